@@ -1,0 +1,54 @@
+<?xml version='1.0' encoding='UTF-8'?>
+<tileset version="1.10" name="effects" tilewidth="16" tileheight="16" tilecount="480" columns="32">
+<image source="effects.png" width="512" height="240" />
+<tile id="312"><animation><frame tileid="312" duration="180" /><frame tileid="312" duration="180" /><frame tileid="313" duration="180" /><frame tileid="313" duration="180" /></animation></tile>
+<tile id="314"><animation><frame tileid="314" duration="180" /><frame tileid="314" duration="180" /><frame tileid="315" duration="180" /><frame tileid="315" duration="180" /></animation></tile>
+<tile id="316"><animation><frame tileid="316" duration="180" /><frame tileid="316" duration="180" /><frame tileid="317" duration="180" /><frame tileid="317" duration="180" /></animation></tile>
+<tile id="318"><animation><frame tileid="318" duration="180" /><frame tileid="318" duration="180" /><frame tileid="319" duration="180" /><frame tileid="319" duration="180" /></animation></tile>
+<tile id="320"><animation><frame tileid="320" duration="180" /><frame tileid="320" duration="180" /><frame tileid="321" duration="180" /><frame tileid="321" duration="180" /></animation></tile>
+<tile id="322"><animation><frame tileid="322" duration="180" /><frame tileid="322" duration="180" /><frame tileid="323" duration="180" /><frame tileid="323" duration="180" /></animation></tile>
+<tile id="324"><animation><frame tileid="324" duration="180" /><frame tileid="324" duration="180" /><frame tileid="325" duration="180" /><frame tileid="325" duration="180" /></animation></tile>
+<tile id="326"><animation><frame tileid="326" duration="180" /><frame tileid="326" duration="180" /><frame tileid="327" duration="180" /><frame tileid="327" duration="180" /></animation></tile>
+<tile id="328"><animation><frame tileid="328" duration="180" /><frame tileid="328" duration="180" /><frame tileid="329" duration="180" /><frame tileid="329" duration="180" /></animation></tile>
+<tile id="330"><animation><frame tileid="330" duration="180" /><frame tileid="330" duration="180" /><frame tileid="331" duration="180" /><frame tileid="331" duration="180" /></animation></tile>
+<tile id="332"><animation><frame tileid="332" duration="180" /><frame tileid="332" duration="180" /><frame tileid="333" duration="180" /><frame tileid="333" duration="180" /></animation></tile>
+<tile id="334"><animation><frame tileid="334" duration="180" /><frame tileid="334" duration="180" /><frame tileid="335" duration="180" /><frame tileid="335" duration="180" /></animation></tile>
+<tile id="336"><animation><frame tileid="336" duration="180" /><frame tileid="336" duration="180" /><frame tileid="337" duration="180" /><frame tileid="337" duration="180" /></animation></tile>
+<tile id="338"><animation><frame tileid="338" duration="180" /><frame tileid="338" duration="180" /><frame tileid="339" duration="180" /><frame tileid="339" duration="180" /></animation></tile>
+<tile id="340"><animation><frame tileid="340" duration="180" /><frame tileid="340" duration="180" /><frame tileid="341" duration="180" /><frame tileid="341" duration="180" /></animation></tile>
+<tile id="342"><animation><frame tileid="342" duration="180" /><frame tileid="342" duration="180" /><frame tileid="343" duration="180" /><frame tileid="343" duration="180" /></animation></tile>
+<tile id="344"><animation><frame tileid="344" duration="180" /><frame tileid="344" duration="180" /><frame tileid="345" duration="180" /><frame tileid="345" duration="180" /></animation></tile>
+<tile id="346"><animation><frame tileid="346" duration="180" /><frame tileid="346" duration="180" /><frame tileid="347" duration="180" /><frame tileid="347" duration="180" /></animation></tile>
+<tile id="348"><animation><frame tileid="348" duration="180" /><frame tileid="348" duration="180" /><frame tileid="349" duration="180" /><frame tileid="349" duration="180" /></animation></tile>
+<tile id="350"><animation><frame tileid="350" duration="180" /><frame tileid="350" duration="180" /><frame tileid="351" duration="180" /><frame tileid="351" duration="180" /></animation></tile>
+<tile id="352"><animation><frame tileid="352" duration="180" /><frame tileid="352" duration="180" /><frame tileid="353" duration="180" /><frame tileid="353" duration="180" /></animation></tile>
+<tile id="354"><animation><frame tileid="354" duration="180" /><frame tileid="354" duration="180" /><frame tileid="355" duration="180" /><frame tileid="355" duration="180" /></animation></tile>
+<tile id="356"><animation><frame tileid="356" duration="180" /><frame tileid="356" duration="180" /><frame tileid="357" duration="180" /><frame tileid="357" duration="180" /></animation></tile>
+<tile id="358"><animation><frame tileid="358" duration="180" /><frame tileid="358" duration="180" /><frame tileid="359" duration="180" /><frame tileid="359" duration="180" /></animation></tile>
+<tile id="360"><animation><frame tileid="360" duration="180" /><frame tileid="360" duration="180" /><frame tileid="361" duration="180" /><frame tileid="361" duration="180" /></animation></tile>
+<tile id="362"><animation><frame tileid="362" duration="180" /><frame tileid="362" duration="180" /><frame tileid="363" duration="180" /><frame tileid="363" duration="180" /></animation></tile>
+<tile id="368"><animation><frame tileid="368" duration="180" /><frame tileid="368" duration="180" /><frame tileid="369" duration="180" /><frame tileid="369" duration="180" /></animation></tile>
+<tile id="370"><animation><frame tileid="370" duration="180" /><frame tileid="370" duration="180" /><frame tileid="371" duration="180" /><frame tileid="371" duration="180" /></animation></tile>
+<tile id="372"><animation><frame tileid="372" duration="180" /><frame tileid="372" duration="180" /><frame tileid="373" duration="180" /><frame tileid="373" duration="180" /></animation></tile>
+<tile id="374"><animation><frame tileid="374" duration="180" /><frame tileid="374" duration="180" /><frame tileid="375" duration="180" /><frame tileid="375" duration="180" /></animation></tile>
+<tile id="382"><animation><frame tileid="382" duration="180" /><frame tileid="382" duration="180" /><frame tileid="383" duration="180" /><frame tileid="383" duration="180" /></animation></tile>
+<tile id="386"><animation><frame tileid="386" duration="180" /><frame tileid="386" duration="180" /><frame tileid="387" duration="180" /><frame tileid="387" duration="180" /></animation></tile>
+<tile id="388"><animation><frame tileid="388" duration="180" /><frame tileid="388" duration="180" /><frame tileid="389" duration="180" /><frame tileid="389" duration="180" /></animation></tile>
+<tile id="390"><animation><frame tileid="390" duration="180" /><frame tileid="391" duration="180" /><frame tileid="392" duration="180" /><frame tileid="391" duration="180" /></animation></tile>
+<tile id="393"><animation><frame tileid="393" duration="180" /><frame tileid="394" duration="180" /><frame tileid="395" duration="180" /><frame tileid="394" duration="180" /></animation></tile>
+<tile id="396"><animation><frame tileid="396" duration="180" /><frame tileid="397" duration="180" /><frame tileid="396" duration="180" /><frame tileid="398" duration="180" /></animation></tile>
+<tile id="399"><animation><frame tileid="399" duration="180" /><frame tileid="400" duration="180" /><frame tileid="399" duration="180" /><frame tileid="401" duration="180" /></animation></tile>
+<tile id="402"><animation><frame tileid="402" duration="180" /><frame tileid="403" duration="180" /><frame tileid="402" duration="180" /><frame tileid="404" duration="180" /></animation></tile>
+<tile id="405"><animation><frame tileid="405" duration="180" /><frame tileid="406" duration="180" /><frame tileid="407" duration="180" /><frame tileid="408" duration="180" /></animation></tile>
+<tile id="409"><animation><frame tileid="409" duration="180" /><frame tileid="410" duration="180" /><frame tileid="411" duration="180" /><frame tileid="412" duration="180" /></animation></tile>
+<tile id="415"><animation><frame tileid="415" duration="180" /><frame tileid="416" duration="180" /><frame tileid="417" duration="180" /><frame tileid="418" duration="180" /></animation></tile>
+<tile id="419"><animation><frame tileid="419" duration="180" /><frame tileid="420" duration="180" /><frame tileid="421" duration="180" /><frame tileid="422" duration="180" /></animation></tile>
+<tile id="423"><animation><frame tileid="423" duration="180" /><frame tileid="424" duration="180" /><frame tileid="423" duration="180" /><frame tileid="425" duration="180" /></animation></tile>
+<tile id="426"><animation><frame tileid="426" duration="180" /><frame tileid="427" duration="180" /><frame tileid="426" duration="180" /><frame tileid="428" duration="180" /></animation></tile>
+<tile id="429"><animation><frame tileid="429" duration="180" /><frame tileid="430" duration="180" /><frame tileid="431" duration="180" /><frame tileid="432" duration="180" /></animation></tile>
+<tile id="433"><animation><frame tileid="433" duration="180" /><frame tileid="434" duration="180" /><frame tileid="435" duration="180" /><frame tileid="436" duration="180" /></animation></tile>
+<tile id="437"><animation><frame tileid="437" duration="180" /><frame tileid="438" duration="180" /><frame tileid="439" duration="180" /><frame tileid="440" duration="180" /></animation></tile>
+<tile id="441"><animation><frame tileid="441" duration="180" /><frame tileid="442" duration="180" /><frame tileid="443" duration="180" /><frame tileid="444" duration="180" /></animation></tile>
+<tile id="445"><animation><frame tileid="445" duration="180" /><frame tileid="446" duration="180" /><frame tileid="447" duration="180" /><frame tileid="448" duration="180" /></animation></tile>
+<tile id="449"><animation><frame tileid="449" duration="180" /><frame tileid="450" duration="180" /><frame tileid="451" duration="180" /><frame tileid="452" duration="180" /></animation></tile>
+</tileset>
