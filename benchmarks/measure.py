@@ -1,0 +1,67 @@
+"""Timing, and the rows of the report."""
+
+import gc
+import time
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Timing(NamedTuple):
+    """Milliseconds."""
+
+    mean: float
+    median: float
+    p99: float
+
+    def __str__(self) -> str:
+        return f"{self.mean:.2f} ms (99th percentile {self.p99:.2f})"
+
+
+class Row(NamedTuple):
+    """One figure, and the bound that it must be at `least` or at `most`."""
+
+    name: str
+    detail: str
+    figure: float
+    unit: str
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def holds(self) -> bool:
+        return (self.least or 0) <= self.figure <= (self.most or np.inf)
+
+    @property
+    def target(self) -> str:
+        return f">= {self.least}" if self.least else f"<= {self.most}" if self.most else ""
+
+
+def time_steps(
+    contenders: Mapping[str, Callable[[int], object]], steps: int = 600, turn: int = 100
+) -> dict[str, Timing]:
+    """Call each with step numbers 0, 1, 2... They take turns, so that load hits them alike."""
+    samples: dict[str, list[float]] = {name: [] for name in contenders}
+    settle = 5  # Steps not counted at the start of a turn, while caches refill.
+    for first in range(0, steps, turn):
+        for name, step in contenders.items():
+            for number in range(first, first + turn):
+                start = time.perf_counter()
+                step(number)
+                if number >= first + settle:
+                    samples[name].append((time.perf_counter() - start) * 1000)
+    return {
+        name: Timing(float(np.mean(ms)), *map(float, np.percentile(ms, [50, 99])))
+        for name, ms in samples.items()
+    }
+
+
+def best_ms(action: Callable[[], object], repeats: int = 5) -> float:
+    times = []
+    for _ in range(repeats):
+        gc.collect()
+        start = time.perf_counter()
+        action()
+        times.append((time.perf_counter() - start) * 1000)
+    return min(times)

@@ -1,0 +1,59 @@
+"""The editor's whole-map picture, as an array."""
+
+import numpy as np
+
+from tilewright.draw.painters import premultiplied
+from tilewright.draw.stage import Shot, Stage
+from tilewright.errors import Place
+from tilewright.kernel.compose import Target, compose
+from tilewright.model.images import Pixels
+from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Rect
+from tilewright.model.world import World
+
+
+def render(
+    source: TileMap | World,
+    rect: tuple[int, int, int, int] | None = None,
+    time_ms: float = 0,
+    background: bool = False,
+) -> Pixels:
+    """The picture that the editor exports: `uint8[h, w, 4]`, RGBA with straight alpha.
+
+    `rect` is a part `(x, y, w, h)`, counted from the picture's top left. As in the editor's
+    export, parallax is ignored, and so is the background colour unless `background` is true.
+    """
+    return Renderer(source, rect, background).picture(time_ms)
+
+
+class Renderer:
+    """Draws one part of a map at many times, preparing its tiles only once."""
+
+    def __init__(
+        self,
+        source: TileMap | World,
+        rect: tuple[int, int, int, int] | None = None,
+        background: bool = False,
+    ) -> None:
+        world = World.of(source)
+        tilemap = world.start.tilemap
+        self._whole = source.picture_rect
+        self.rect = self._whole
+        """The world pixels drawn."""
+        if rect is not None:
+            self.rect = Rect(*map(int, rect)).moved(*self._whole.topleft)
+        if min(self.rect.size) < 0:
+            raise ValueError(f"rect must not have a negative size: {rect}")
+        area = self.rect.w * self.rect.h
+        tilemap.limits.check("picture_pixels", area, Place(world.path), "the picture's area")
+        color = tilemap.background if background else None
+        self._background = premultiplied(color) if color else 0
+        self._stage = Stage(world, live=False)
+
+    def picture(self, time_ms: float = 0) -> Pixels:
+        shot, stacks = self._stage.prepare(Shot(*self.rect.topleft, self.rect.size), time_ms)
+        frame = self._stage.frame(shot, stacks, clip=self._whole)
+        frame.background = self._background
+        picture = np.empty((self.rect.h, self.rect.w, 4), np.uint8)
+        compose(frame, Target(picture.view(np.uint32)[..., 0], red_first=True, straight=True))
+        return picture

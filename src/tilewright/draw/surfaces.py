@@ -1,0 +1,83 @@
+"""pygame surfaces, as the kernel's sources and targets."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pygame
+
+from tilewright.draw.sprites import SpriteBatch
+from tilewright.kernel.atlas import Atlas, Source, Words
+from tilewright.kernel.compose import Frame, Target, compose
+from tilewright.model.values import Rect
+
+# The layouts that the kernel reads and writes, by their red, green and blue masks.
+_RED_FIRST = {(0xFF0000, 0xFF00, 0xFF): False, (0xFF, 0xFF00, 0xFF0000): True}
+
+
+def _red_first(surface: pygame.Surface) -> bool | None:
+    return _RED_FIRST.get(surface.get_masks()[:3]) if surface.get_bytesize() == 4 else None
+
+
+def _words(surface: pygame.Surface) -> Words:
+    """The surface is locked for as long as the array lives."""
+    return np.asarray(surface.get_view("2")).T
+
+
+def read_surface(surface: pygame.Surface) -> Source:
+    """The pixels, with the alpha and colour key that `blit` would use."""
+    alpha = surface.get_alpha()
+    opacity = 255 if alpha is None else alpha
+    red_first = _red_first(surface)
+    if red_first is None:
+        data = np.frombuffer(pygame.image.tobytes(surface, "RGBA"), np.uint32)
+        return Source(data.reshape(surface.get_size()[::-1]), opacity=opacity)
+    has_alpha = alpha is not None and surface.get_masks()[3] != 0
+    key = surface.get_colorkey()
+    mapped = None if key is None else surface.map_rgb(key) & 0xFFFFFF
+    return Source(_words(surface), red_first, has_alpha, mapped, opacity)
+
+
+def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | None:
+    """Read the sprites in sight into `atlas`, each distinct surface once."""
+    shown = [s for s in sprites if s.image is not None and getattr(s, "visible", True)]
+    if not shown:
+        return None
+    index_of: dict[pygame.Surface, int] = {}
+    pictures = np.array([index_of.setdefault(s.image, len(index_of)) for s in shown])
+    boxes = np.array([number for s in shown for number in s.rect[:]], np.float64)
+    if len(boxes) != 4 * len(shown):
+        raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)")
+    boxes = boxes.reshape(-1, 4)
+    corners = boxes[:, :2] = np.floor(boxes[:, :2]) - canvas.topleft
+    sizes = np.array([image.get_size() for image in index_of])[pictures]
+    seen = np.flatnonzero(((corners < canvas.size) & (corners > -sizes) & (sizes > 0)).all(axis=1))
+    if not len(seen):
+        return None
+    atlas.clear()
+    atlas.reserve(len(images := list(index_of)))
+    for index in set(pictures[seen].tolist()):
+        atlas.put(index, read_surface(images[index]))
+    names = [getattr(shown[index], "map_layer", None) for index in seen.tolist()]
+    return SpriteBatch(boxes[seen], pictures[seen], names)
+
+
+class Presenter:
+    """Composes into a surface's own pixels when it can, else into a spare one that it blits."""
+
+    def __init__(self) -> None:
+        self._spare: pygame.Surface | None = None
+
+    def present(self, frame: Frame, surface: pygame.Surface, over: bool) -> None:
+        """`over` lets what is on the surface show through."""
+        size, red_first = surface.get_size(), _red_first(surface)
+        has_alpha = surface.get_masks()[3] != 0
+        if red_first is not None and not over and surface.get_clip().size == size:
+            compose(frame, Target(_words(surface), red_first, straight=has_alpha))
+            return
+        if self._spare is None or self._spare.get_size() != size:
+            self._spare = pygame.Surface(size, pygame.SRCALPHA, 32)
+        spare = self._spare
+        compose(frame, Target(_words(spare), bool(_red_first(spare)), straight=over or has_alpha))
+        spare.set_alpha(255 if over else None)
+        surface.blit(spare, (0, 0))

@@ -1,0 +1,114 @@
+"""The pictures of one map's tiles, made once for each way that the map uses them."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from tilewright.draw.placement import Placement
+from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Source, Words
+from tilewright.model.animation import Animation, Timetable
+from tilewright.model.cells import ID_BITS, ID_MASK
+from tilewright.model.images import Pixels
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.values import Cell, Rect
+
+# Up to four diamonds meet in one shrunk pixel, so one of them covers at least a quarter.
+_INTERLOCKING_GAIN = 4
+
+
+def as_words(pixels: Pixels) -> Words:
+    """RGBA bytes as one word a pixel, with red first."""
+    return pixels.view(np.uint32)[..., 0]
+
+
+class TileAtlas:
+    """Animation rewrites `atlas.shown`, the table from tile id to pictures; cells never change."""
+
+    def __init__(self, tilemap: TileMap, level: int) -> None:
+        self.atlas = Atlas(level)
+        self._map = tilemap
+        self._hexagonal = tilemap.grid.orientation == "hexagonal"
+        self._gain = 1 if tilemap.grid.orientation == "orthogonal" else _INTERLOCKING_GAIN
+        self._first_pictures: dict[tuple[Tileset, int, Cell], int] = {}
+        self._boxes: dict[int, Rect] = {}  # By picture.
+        self._prepared: dict[tuple[int, int], Rect] = {}  # By tile id and variant.
+        self._animated: dict[int, tuple[Animation, list[int]]] = {}
+        self._timetable: Timetable | None = None
+        self._reaches: WeakKeyDictionary[TileLayer, tuple[set[int], Rect]] = WeakKeyDictionary()
+        self.generation = 0
+
+    def forget_animations(self) -> None:
+        """Every tile must then be prepared again, but keeps its pictures."""
+        self._prepared.clear()
+        self._animated.clear()
+        self._reaches.clear()
+        self._timetable = None
+        self.generation += 1
+
+    def reach_of(self, layer: TileLayer) -> Rect:
+        """Prepare a layer's tiles. Returns the box round them all, from a cell's anchor."""
+        done, reach = self._reaches.get(layer) or ({0}, Rect(0, 0, 0, 0))
+        if new := layer.values - done:
+            reach = Rect.around({reach, *map(self.prepare, sorted(new))})
+            self._reaches[layer] = done | new, reach
+        return reach
+
+    def prepare(self, cell: int, bare: bool = False) -> Rect:
+        """Make what a cell value needs. Returns the box round all its frames, from its anchor."""
+        key = cell & ID_MASK, BARE if bare else cell >> ID_BITS
+        if key not in self._prepared:
+            tile = self._map.tilesets.tile(cell)
+            self._prepared[key] = Rect(0, 0, 0, 0) if tile is None else self._add(tile, *key)
+        return self._prepared[key]
+
+    def show_time(self, ms: float) -> None:
+        if not self._animated:
+            return
+        if self._timetable is None:
+            animations, firsts = zip(*self._animated.values(), strict=True)
+            self._timetable = Timetable(animations)
+            self._animated_ids = np.array(list(self._animated))
+            self._frames = np.concatenate(firsts).astype(np.uint32)
+        self.atlas.shown[self._animated_ids] = self._frames[self._timetable.frames_at(ms)]
+
+    def _add(self, tile: Tile, map_id: int, variant: int) -> Rect:
+        grid, animation = self._map.grid, tile.animation
+        self._map.limits.check("tile_id", map_id, tile.tileset.place, "a tile id")
+        # As in Tiled, every frame is drawn at the size of the animated tile itself.
+        fitted = tile.tileset.render_size == "grid"
+        size = (grid.tile_width, grid.tile_height) if fitted else tile.size
+        firsts, boxes = [], []
+        for frame in animation.frames if animation else (tile.id,):
+            key = tile.tileset, frame, size
+            if key not in self._first_pictures:
+                self._first_pictures[key] = self.atlas.reserve(VARIANTS)
+            firsts.append(first := self._first_pictures[key])
+            if first + variant not in self._boxes:
+                flips = tile.flip_x, tile.flip_y, tile.flip_diagonal, tile.rotate_120
+                self._make(first + variant, Tile(tile.tileset, frame, *flips), size, variant)
+            boxes.append(self._boxes[first + variant])
+        self.atlas.show(map_id, firsts[0])
+        if animation and map_id not in self._animated:
+            self._animated[map_id], self._timetable = (animation, firsts), None
+        return Rect.around(boxes) if animation else boxes[0]
+
+    def _make(self, index: int, tile: Tile, size: Cell, variant: int) -> None:
+        pixels = as_words(tile.pixels)
+        placement = None
+        if variant == BARE:
+            box = Rect(0, 0, *tile.size)
+        elif not variant and size == tile.size:
+            box = Rect(0, -size[1], *size).moved(*tile.tileset.offset)
+        else:
+            placement = Placement.in_box(tile, size, self._hexagonal).moved(0, -size[1])
+            box = placement.box
+        total = self.atlas.pixels_used + box.w * box.h
+        self._map.limits.check(
+            "atlas_pixels", total, self._map.place, "the area of all tiles drawn"
+        )
+        if pixels.size:
+            source = Source(placement.apply(pixels) if placement else pixels)
+            self.atlas.put(index, source, box.x, box.y, self._gain)
+        self._boxes[index] = box

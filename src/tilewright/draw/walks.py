@@ -1,0 +1,60 @@
+"""From a grid's geometry to the walk over its cells that the kernel makes."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.kernel.atlas import Words
+from tilewright.kernel.compose import CellGrid, Walk
+from tilewright.model.grids import DrawingOrder
+from tilewright.model.values import Cell, Rect
+
+
+def _sum(a: Cell, b: Cell, times: int = 1) -> Cell:
+    return a[0] + times * b[0], a[1] + times * b[1]
+
+
+def anchor_walk(order: DrawingOrder, anchor: Callable[[int, int], Cell]) -> Walk:
+    """The anchors of the cells that `order` visits."""
+    even, odd = order.start
+    first = anchor(*even)
+    step, advance = (_sum(anchor(*_sum(even, by)), first, -1) for by in (order.step, order.advance))
+    return Walk((first, anchor(*odd)), step, advance)
+
+
+def cell_grid(
+    cells: Words,
+    origin: Cell,
+    order: DrawingOrder,
+    anchor: Callable[[int, int], Cell],
+    cell_size: Cell,
+    reach: Rect,
+    level: int,
+) -> CellGrid:
+    """Where several cells fall in one canvas pixel, the walk visits only about one of them."""
+    anchors = anchor_walk(order, anchor)
+    along, down = abs(anchors.step[0]), abs(anchors.advance[1])
+    places, line_pairs = max((1 << level) // along, 1), (1 << level) // down
+    spread_x, spread_y = (places - 1) * along, 0
+    (even, odd), step, advance = order
+    if line_pairs:  # Only even lines are left, which is also the right shape for staggered grids.
+        odd, advance = _sum(even, advance, line_pairs), _sum((0, 0), advance, 2 * line_pairs)
+        spread_x, spread_y = places * along - cell_size[0], line_pairs * down - cell_size[1]
+    order = DrawingOrder((even, odd), _sum((0, 0), step, places), advance)
+    indices = Walk((_sum(even, origin, -1), _sum(odd, origin, -1)), order.step, order.advance)
+    spread = max(spread_x, 0), max(spread_y, 0)
+    return CellGrid(cells, indices, anchor_walk(order, anchor), reach.edges, spread)
+
+
+def first_line_below(
+    anchors: Walk, x: NDArray[np.float64], y: NDArray[np.float64]
+) -> NDArray[np.float64]:
+    """For each point, the first line of a downward walk whose anchors lie below it."""
+    (step_x, step_y), (advance_x, advance_y) = anchors.step, anchors.advance
+    area = step_x * advance_y - step_y * advance_x
+    even, odd = (
+        2 * ((step_x * (y - top) - step_y * (x - left)) // area + 1) for left, top in anchors.start
+    )
+    lines: NDArray[np.float64] = np.minimum(even, odd + 1)
+    return lines

@@ -1,0 +1,60 @@
+"""The one family of exceptions that bad input raises."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+def printable(text: str) -> str:
+    """`text` with control characters escaped, so that a terminal shows it and never obeys it."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def quoted(value: object, longest: int = 60) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= longest else f"{text[: longest - 3]}..."
+
+
+class Place(NamedTuple):
+    """Where something is: a file, a line if known, and a JSON path, layer or cell."""
+
+    file: Path | None = None
+    line: int | None = None
+    detail: str = ""
+
+    def within(self, detail: str) -> "Place":
+        return self._replace(detail=f"{self.detail}, {detail}" if self.detail else detail)
+
+    def __str__(self) -> str:
+        name = "" if self.file is None else shortest_name(self.file)
+        if self.line:
+            name += f":{self.line}"
+        return ": ".join(filter(None, [name, self.detail]))
+
+
+NOWHERE = Place()
+
+
+def shortest_name(path: Path) -> str:
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+
+
+class MapError(Exception):
+    """Bad input, with its `place`, its `cause` and a `remedy`."""
+
+    def __init__(self, place: Place, cause: str, remedy: str) -> None:
+        super().__init__(place, cause, remedy)
+        self.place, self.cause, self.remedy = place, cause, remedy
+
+    def __str__(self) -> str:
+        problem = ": ".join(filter(None, [str(self.place), self.cause.rstrip(".")]))
+        return printable(f"{problem}. {self.remedy}")
+
+
+class MissingFileError(MapError):
+    """A map, or a file that it refers to, does not exist."""
+
+
+class LimitError(MapError):
+    """The input is larger than one of the `Limits` allows."""

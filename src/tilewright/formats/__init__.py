@@ -1,0 +1,1 @@
+"""Reading and writing files. A format's quirks end in its reader."""

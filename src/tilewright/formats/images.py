@@ -1,0 +1,90 @@
+"""Image files, decoded when their pixels are first needed."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tilewright.errors import MapError, Place, shortest_name
+from tilewright.formats.files import Files
+from tilewright.model.images import Image, Pixels
+from tilewright.model.values import Cell, Color
+
+if TYPE_CHECKING:
+    import PIL.Image
+
+# Those that editors export. Pillow's others include some that start outside programs.
+_FORMATS = ("PNG", "BMP", "GIF", "JPEG", "WEBP", "TGA", "TIFF", "QOI", "PPM", "ICO")
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, TypeError, struct.error)
+
+
+class ImageFile(Image):
+    """An image in a file of its own, or embedded in a map as bytes."""
+
+    def __init__(
+        self,
+        source: Path | bytes,
+        files: Files,
+        place: Place,
+        color_key: Color | None = None,
+        declared_size: Cell | None = None,
+    ) -> None:
+        self.path = source if isinstance(source, Path) else None
+        self.color_key, self.declared_size = color_key, declared_size
+        self._source, self._files, self._place = source, files, place
+
+    def __repr__(self) -> str:
+        return f"<Image {self.path or 'embedded'}>"
+
+    @cached_property
+    def size(self) -> Cell:
+        with self._opened() as picture:
+            return picture.size
+
+    @cached_property
+    def pixels(self) -> Pixels:
+        with self._opened() as picture:
+            pixels = _rgba(picture)
+        if self.color_key is not None:
+            pixels = np.where((pixels == self.color_key).all(axis=2, keepdims=True), 0, pixels)
+        pixels.flags.writeable = False
+        self.size = pixels.shape[1], pixels.shape[0]
+        return pixels
+
+    @contextmanager
+    def _opened(self) -> Iterator["PIL.Image.Image"]:
+        import PIL.Image  # Not at the top: a map loaded for its logic never needs it.
+
+        data, place, name = self._source, self._place, "the embedded image"
+        if isinstance(data, Path):
+            name, data = f"image {shortest_name(data)}", self._files.read(data, "image", place)
+        if data.startswith(b"version ") and b"git-lfs" in data[:64]:
+            raise MapError(place, f"{name} is a Git LFS pointer", "Run `git lfs pull`.")
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                picture = PIL.Image.open(io.BytesIO(data), formats=_FORMATS)
+                pixels = picture.width * picture.height
+                self._files.limits.check("image_pixels", pixels, place, f"the area of {name}")
+                yield picture
+        except PIL.Image.DecompressionBombError:
+            raise MapError(place, f"{name} is too large", "Split it into several.") from None
+        except PIL.UnidentifiedImageError:
+            raise MapError(place, f"{name} is in no known format", "Save it as a PNG.") from None
+        except _DAMAGE as error:
+            raise MapError(place, f"{name} is damaged: {error}", "Save it again.") from None
+
+
+def _rgba(picture: "PIL.Image.Image") -> Pixels:
+    if not picture.mode.startswith("I"):
+        return np.asarray(picture.convert("RGBA"))
+    # Pillow clips 16-bit grey to 255 instead of scaling it.
+    deep = np.asarray(picture).astype(np.int32)
+    grey = ((deep + 128) // 257).astype(np.uint8)
+    alpha = np.where(deep == picture.info.get("transparency", -1), 0, 255).astype(np.uint8)
+    return np.dstack([grey, grey, grey, alpha])

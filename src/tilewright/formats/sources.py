@@ -1,0 +1,36 @@
+"""What the readers of one `load` share."""
+
+from pathlib import Path
+from typing import Literal
+
+from tilewright.errors import NOWHERE, Place
+from tilewright.formats.files import Files
+from tilewright.formats.images import ImageFile
+from tilewright.formats.nodes import JsonNode, XmlNode, parse
+from tilewright.model.tiles import Tileset
+from tilewright.model.values import Cell, Color
+
+
+class Sources:
+    """The files, the caller's options, and what is already loaded, so that rooms share it."""
+
+    def __init__(self, files: Files, project: Path | Literal[False] | None = None) -> None:
+        self.files, self.limits, self.project = files, files.limits, project
+        self.tilesets: dict[Path, Tileset] = {}
+        self._images: dict[object, ImageFile] = {}
+
+    def document(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> XmlNode | JsonNode:
+        return parse(self.files.read(path, what, wanted_at), path)
+
+    def image(
+        self,
+        reference: str,
+        place: Place,
+        color_key: Color | None = None,
+        declared_size: Cell | None = None,
+    ) -> ImageFile:
+        path = self.files.locate(reference, place)
+        key = path, color_key, declared_size
+        if key not in self._images:
+            self._images[key] = ImageFile(path, self.files, place, color_key, declared_size)
+        return self._images[key]

@@ -1,0 +1,1 @@
+"""Tiled's maps, tilesets, templates, projects and worlds, in XML and JSON."""

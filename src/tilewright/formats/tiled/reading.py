@@ -1,0 +1,68 @@
+"""What the parts of the Tiled reader share while they read one map."""
+
+import binascii
+from pathlib import Path
+
+from tilewright.formats.images import ImageFile
+from tilewright.formats.nodes import Node, XmlNode, parse_color
+from tilewright.formats.sources import Sources
+from tilewright.formats.tiled.project import find_project
+from tilewright.formats.tiled.properties import PropertyReader
+from tilewright.limits import Budget
+from tilewright.model.objects import MapObject
+from tilewright.model.values import Color
+
+_FILE_KINDS = ("map", "tileset", "template")
+
+
+class Reading:
+    def __init__(self, path: Path, sources: Sources) -> None:
+        self.sources, self.limits = sources, sources.limits
+        self.budget = Budget(sources.limits)
+        self.properties = PropertyReader(find_project(path, sources), self.budget)
+        self.templates: dict[Path, MapObject] = {}
+
+    def follow(self, node: Node, field: str) -> Path:
+        return self.sources.files.locate(node.text(field, None), node.place)
+
+    def document(self, path: Path, kind: str, wanted_by: Node) -> Node:
+        root = self.sources.document(path, kind, wanted_by.place)
+        expect_kind(root, kind)
+        return root
+
+    def image(self, owner: Node) -> ImageFile | None:
+        """The image of a tileset, a tile or an image layer."""
+        if not isinstance(owner, XmlNode):
+            node, source, key, prefix = owner, "image", "transparentcolor", "image"
+        elif element := owner.child("image"):
+            node, source, key, prefix = element, "source", "trans", ""
+        else:
+            return None
+        width, height = (node.integer(prefix + side) for side in ("width", "height"))
+        size = (width, height) if width > 0 and height > 0 else None
+        color_key = _color_key(node.text(key))
+        if node.has(source):
+            return self.sources.image(node.text(source), node.place, color_key, size)
+        if not isinstance(node, XmlNode) or (data := node.child("data")) is None:
+            return None
+        try:
+            embedded = binascii.a2b_base64(data.content)
+        except ValueError as error:
+            raise data.error(f"the embedded image is not valid base64: {error}") from None
+        return ImageFile(embedded, self.sources.files, node.place, color_key, size)
+
+
+def _color_key(text: str) -> Color | None:
+    return parse_color(f"#{text.removeprefix('#')}")
+
+
+def class_of(node: Node) -> str:
+    """Only Tiled 1.9 calls the class of a tile or an object `class`."""
+    return node.text("class") or node.text("type")
+
+
+def expect_kind(root: Node, kind: str) -> None:
+    found = root.tag if isinstance(root, XmlNode) else root.text("type", kind)
+    if found != kind:
+        what = f"a {found}" if found in _FILE_KINDS else f"something else ({found[:40]!r})"
+        raise root.error(f"expected a Tiled {kind}, but this is {what}", f"Name a {kind} file.")

@@ -1,0 +1,118 @@
+"""One object, wherever it is: on a layer, in a template or in a tile's collision shapes."""
+
+from dataclasses import replace
+
+from tilewright.errors import quoted
+from tilewright.formats.nodes import Node, XmlNode
+from tilewright.formats.tiled.cell_data import MAX_CELL
+from tilewright.formats.tiled.reading import Reading, class_of
+from tilewright.limits import MAX_COORDINATE
+from tilewright.model.objects import MapObject, Shape, Text
+from tilewright.model.tiles import Tile
+from tilewright.model.tilesets import Tilesets
+from tilewright.model.values import Color, Point
+
+_SHAPES: tuple[Shape, ...] = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
+_NO_TEMPLATE = MapObject()
+
+
+def read_object(
+    node: Node,
+    reading: Reading,
+    tilesets: Tilesets | None = None,
+    template: MapObject = _NO_TEMPLATE,
+) -> MapObject:
+    """What the object leaves out comes from `template`, which `read_template_object` gives."""
+    thing = read_template_object(node, reading, tilesets, template)
+    tile = thing.tile
+    if tile is not None:
+        thing.class_name = thing.class_name or tile.class_name
+    inherited = (tile.properties if tile else {}) | template.properties
+    thing.properties = (
+        reading.properties.defaults(thing.class_name, "object")
+        | (reading.properties.inherit(inherited, node.place) if inherited else {})
+        | thing.properties
+    )
+    return thing
+
+
+def read_template_object(
+    node: Node, reading: Reading, tilesets: Tilesets | None, base: MapObject = _NO_TEMPLATE
+) -> MapObject:
+    """An object with only its own properties."""
+    reading.budget.spend("objects", 1, node.place)
+    width, height = node.number("width"), node.number("height")
+    if base is not _NO_TEMPLATE and not (width > 0 and height > 0):
+        width, height = base.width, base.height
+    shape = next((name for name in _SHAPES if _has_shape(node, name)), None)
+    text = node.child("text")
+    return replace(
+        base,
+        id=node.integer("id", high=MAX_CELL),
+        name=node.text("name", base.name),
+        class_name=class_of(node) or base.class_name,
+        x=node.number("x"),
+        y=node.number("y"),
+        width=width,
+        height=height,
+        rotation=node.number("rotation", base.rotation),
+        opacity=node.number("opacity", base.opacity),
+        visible=node.flag("visible", base.visible),
+        shape=shape or base.shape,
+        points=_points(node, shape) if shape else base.points,
+        text=_text(text) if text else base.text,
+        tile=(_tile(node, tilesets) if tilesets is not None else None) or base.tile,
+        properties=reading.properties.own(node),
+        place=node.place,
+    )
+
+
+def _has_shape(node: Node, name: str) -> bool:
+    if isinstance(node, XmlNode):
+        return len(node.element) > 0 and node.child(name) is not None
+    return node.raw(name) not in (None, False)
+
+
+def _tile(node: Node, tilesets: Tilesets) -> Tile | None:
+    # Some versions of Tiled write a flipped tile's gid as a signed number.
+    cell = node.integer("gid", 0, -(2**31), MAX_CELL) & MAX_CELL
+    try:
+        return tilesets.tile(cell)
+    except LookupError as error:
+        remedy = "Delete the object, or restore the tile to its tileset."
+        raise node.error(f"object {node.integer('id', high=MAX_CELL)}: {error}", remedy) from None
+
+
+def _points(node: Node, shape: Shape) -> tuple[Point, ...]:
+    if shape not in ("polygon", "polyline"):
+        return ()
+    if not isinstance(node, XmlNode):
+        return tuple((point.number("x"), point.number("y")) for point in node.children("", shape))
+    element = next(node.named(shape))
+    points = []
+    for pair in element.text("points").split():
+        try:
+            x, y = map(float, pair.split(","))
+            if not (abs(x) <= MAX_COORDINATE and abs(y) <= MAX_COORDINATE):
+                raise ValueError
+        except ValueError:
+            raise element.error(f"{quoted(pair)} in points is not a position x,y") from None
+        points.append((x, y))
+    return tuple(points)
+
+
+def _text(node: Node) -> Text:
+    return Text(
+        node.content if isinstance(node, XmlNode) else node.text("text"),
+        node.text("fontfamily", "sans-serif"),
+        node.integer("pixelsize", 16),
+        node.color("color") or Color(0, 0, 0),
+        node.flag("wrap"),
+        node.flag("bold"),
+        node.flag("italic"),
+        node.flag("underline"),
+        node.flag("strikeout"),
+        node.flag("kerning", True),
+        node.text("halign", "left"),
+        node.text("valign", "top"),
+    )

@@ -1,0 +1,154 @@
+"""Tilesets, embedded or in files of their own."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import get_args
+
+from tilewright.formats.nodes import JsonNode, Node, XmlNode
+from tilewright.formats.tiled.reading import Reading, class_of
+from tilewright.formats.tiled.shapes import read_object
+from tilewright.model.animation import MAX_DURATION, Animation
+from tilewright.model.tiles import Alignment, TileInfo, Tileset, WangColor, WangSet
+from tilewright.model.tilesets import Tilesets
+from tilewright.model.values import Properties, Rect
+
+
+def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) -> None:
+    firsts = set()
+    for node in nodes:
+        first_id = node.integer("firstgid", None, low=1)
+        reading.limits.check("tile_id", first_id, node.place, "the tileset's firstgid")
+        tileset = _external(node, reading) if node.has("source") else _read(node, reading)
+        # Tiled gives an empty tileset the same firstgid as the next one.
+        if first_id in firsts and (tileset.image is None and not tileset.tiles):
+            continue
+        firsts.add(first_id)
+        tilesets.add(tileset, first_id)
+
+
+def _external(node: Node, reading: Reading) -> Tileset:
+    path, loaded = reading.follow(node, "source"), reading.sources.tilesets
+    if path not in loaded:
+        loaded[path] = _read(reading.document(path, "tileset", node), reading)
+        loaded[path].path = path
+    return loaded[path]
+
+
+def _read(node: Node, reading: Reading) -> Tileset:
+    image = reading.image(node)
+    size = [
+        node.integer(f"tile{side}", None if image else 0, low=int(image is not None))
+        for side in ("width", "height")
+    ]
+    if image:
+        reading.limits.check("tile_side", max(size), node.place, "the tile size")
+    offset = node.child("tileoffset")
+    tileset = Tileset(
+        node.text("name"),
+        size[0],
+        size[1],
+        image,
+        margin=node.integer("margin", low=0),
+        spacing=node.integer("spacing", low=0),
+        offset=(offset.integer("x"), offset.integer("y")) if offset else (0, 0),
+        object_alignment=node.choice("objectalignment", get_args(Alignment)),
+        render_size=node.choice("tilerendersize", ("tile", "grid")),
+        fill_mode=node.choice("fillmode", ("stretch", "preserve-aspect-fit")),
+        class_name=node.text("class"),
+        properties=reading.properties.read(node, node.text("class"), "tileset"),
+        wang_sets=[
+            _read_wang_set(each, reading) for each in node.children("wangsets/wangset", "wangsets")
+        ],
+        declared_count=node.integer("tilecount", low=0),
+        place=node.place,
+    )
+    tiles = [(tile.integer("id", low=0), tile) for tile in _tile_nodes(node)]
+    for tile_id, tile in tiles:
+        tileset.tiles[tile_id] = _read_tile(tile, reading)
+    for tile_id, tile in tiles:
+        _read_animation(tile, tileset, tile_id)
+    return tileset
+
+
+def _tile_nodes(tileset: Node) -> Iterator[Node]:
+    old_tables = ("tiles", "tileproperties")
+    if not isinstance(tileset, JsonNode) or not any(
+        isinstance(tileset.raw(table), dict) for table in old_tables
+    ):
+        yield from tileset.children("tile", "tiles")
+        return
+    # Before Tiled 1.2, JSON had three tables keyed by tile id.
+    tiles, properties, types = (
+        tileset.child(name) or JsonNode({}, tileset.file)
+        for name in (*old_tables, "tilepropertytypes")
+    )
+    for key in tiles.fields | properties.fields:
+        extra = {"id": key, "properties": properties.raw(key), "propertytypes": types.raw(key)}
+        tile = tiles.child(key)
+        yield JsonNode((tile.fields if tile else {}) | extra, tileset.file, f"{tiles.path}.{key}")
+
+
+def _read_tile(node: Node, reading: Reading) -> TileInfo:
+    properties = reading.properties.defaults(class_of(node), "tile")
+    shapes = []
+    if group := node.child("objectgroup"):
+        properties |= reading.properties.own(group)  # Where Tiled 1.0 could keep them.
+        shapes = [read_object(each, reading) for each in group.children("object", "objects")]
+    part = Rect(*(node.integer(field) for field in ("x", "y", "width", "height")))
+    return TileInfo(
+        class_of(node),
+        properties | reading.properties.own(node),
+        shapes,
+        reading.image(node),
+        part if part.w > 0 and part.h > 0 else None,
+        node.number("probability", 1),
+    )
+
+
+def _read_animation(node: Node, tileset: Tileset, tile_id: int) -> None:
+    frames = [
+        (frame.integer("tileid", low=0), frame.integer("duration", 0, 0, MAX_DURATION))
+        for frame in node.children("animation/frame", "animation")
+    ] or list(_frames_in_properties(tileset.tiles[tile_id].properties))
+    if not frames or tile_id not in tileset:  # Tiled keeps data for tiles cropped off a sheet.
+        return
+    ids, durations = zip(*frames, strict=True)
+    try:
+        tileset.animate(tile_id, Animation(ids, durations))
+    except (IndexError, ValueError) as error:
+        cause = f"the animation of tile {tile_id} cannot play: {error}"
+        raise node.error(cause, "Correct its frames in the Tile Animation Editor.") from None
+
+
+def _frames_in_properties(properties: Properties) -> Iterator[tuple[int, int]]:
+    """The Mana World's way from before Tiled had animation, which Tiled still plays."""
+    for index in itertools.count():
+        frame, delay = (str(properties.get(f"animation-{n}{index}")) for n in ("frame", "delay"))
+        if not (frame.isdecimal() and delay.isdecimal() and len(frame + delay) < 16):
+            return
+        yield int(frame), int(delay) * 10
+
+
+def _read_wang_set(node: Node, reading: Reading) -> WangSet:
+    colors = [
+        WangColor(
+            color.text("name"),
+            color.color("color"),
+            color.text("class"),
+            reading.properties.read(color, color.text("class"), "wangcolor"),
+        )
+        for color in node.children("wangcolor", "colors")
+    ]
+    tiles = {}
+    for tile in node.children("wangtile", "wangtiles"):
+        listed = tile.text("wangid").split(",") if isinstance(tile, XmlNode) else tile.raw("wangid")
+        # Files from before Tiled 1.5 number their colours in another way, and are passed over.
+        if colors and isinstance(listed, list) and all(_is_index(each) for each in listed):
+            tiles[tile.integer("tileid")] = tuple(map(int, listed))
+    properties = reading.properties.read(node, node.text("class"), "wangset")
+    kind = node.text("type", "mixed")
+    return WangSet(node.text("name"), kind, colors, tiles, node.text("class"), properties)
+
+
+def _is_index(value: object) -> bool:
+    return str(value).isdecimal() and len(str(value)) <= 3

@@ -1,0 +1,75 @@
+"""A `.world` file: maps listed by name, or matched by a pattern."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from tilewright.errors import Place, quoted
+from tilewright.formats.nodes import JsonNode, XmlNode
+from tilewright.formats.sources import Sources
+from tilewright.formats.tiled.maps import read_map
+from tilewright.formats.tiled.reading import Reading
+from tilewright.limits import MAX_COORDINATE
+from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Rect
+from tilewright.model.world import Room, World
+
+_PATTERN_SECONDS = 0.25  # For one file name; an ordinary pattern takes microseconds.
+
+
+def is_world(root: XmlNode | JsonNode) -> bool:
+    named = root.file.suffix.lower() == ".world"
+    return isinstance(root, JsonNode) and (named or root.raw("type") == "world")
+
+
+def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
+    rooms: dict[str, Room] = {}
+    placed = set()
+    for reference, rect, node in _entries(root, sources):
+        path = sources.files.locate(reference, node.place)
+        if (path, rect.topleft) in placed:  # Listed, and matched by a pattern too.
+            continue
+        placed.add((path, rect.topleft))
+        sources.limits.check("rooms", len(placed), node.place, "the number of rooms")
+        if max(map(abs, rect.edges)) > MAX_COORDINATE:
+            raise node.error(f"{reference} is more than {MAX_COORDINATE:,} pixels from the origin")
+        names = (path.stem, str(PurePosixPath(reference)), f"{path.stem}#{len(placed)}")
+        name = next(name for name in names if name not in rooms)
+        size = rect.size if min(rect.size) > 0 else None
+        rooms[name] = Room(name, partial(_read_room, path, node.place, sources), rect.topleft, size)
+    if not rooms:
+        raise root.error("the world has no maps", "List some, or correct its patterns.")
+    return World(rooms.values(), root.file, Reading(root.file, sources).properties.own(root))
+
+
+def _read_room(path: Path, listed_at: Place, sources: Sources) -> TileMap:
+    return read_map(sources.document(path, "map", listed_at), sources)
+
+
+def _entries(root: XmlNode | JsonNode, sources: Sources) -> Iterator[tuple[str, Rect, JsonNode]]:
+    assert isinstance(root, JsonNode)
+    for node in root.each("maps"):
+        rect = Rect(*(node.integer(field) for field in ("x", "y", "width", "height")))
+        yield node.text("fileName", None), rect, node
+    for node in root.each("patterns"):
+        across, down = node.integer("multiplierX", 1), node.integer("multiplierY", 1)
+        left, top = node.integer("offsetX"), node.integer("offsetY")
+        size = node.integer("mapWidth", abs(across)), node.integer("mapHeight", abs(down))
+        for name, x, y in _matches(node, sources.files.names_in(root.file.parent)):
+            yield name, Rect(left + x * across, top + y * down, *size), node
+
+
+def _matches(node: JsonNode, names: list[str]) -> Iterator[tuple[str, int, int]]:
+    import regex  # Unlike `re`, it can give up on a pattern that would run for ever.
+
+    text = node.text("regexp", None)
+    try:
+        pattern = regex.compile(text)
+        if pattern.groups != 2:
+            raise ValueError(f"it has {pattern.groups} groups")
+        for name in sorted(names, key=str.casefold):
+            if match := pattern.search(name, timeout=_PATTERN_SECONDS):
+                yield name, int(match[1]), int(match[2])
+    except (regex.error, ValueError, TypeError, TimeoutError, RecursionError) as error:
+        remedy = r"Give it two groups that match whole numbers, as in map_(-?\d+)_(-?\d+)\.tmx."
+        raise node.error(f"the pattern {quoted(text)} fails: {error}", remedy) from None

@@ -1,0 +1,1 @@
+"""The C inner loops and their binding. They hold no rules and read no files."""

@@ -1,0 +1,111 @@
+"""The kernel's store of premultiplied pictures."""
+
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.kernel.library import address, ffi, lib
+
+Words = NDArray[np.uint32]
+Box = tuple[int, int, int, int]
+_Item = TypeVar("_Item", bound=np.generic)
+
+BARE: int = lib.TW_BARE
+VARIANTS: int = lib.TW_VARIANTS
+PICTURE = np.dtype(
+    [(name, "u4") for name in ("offset", "columns", "rows", "kind")]
+    + [(name, "i4") for name in ("x", "y", "width", "height")]
+)
+_LINE_PIXELS = 16  # A cache line.
+
+
+class Source(NamedTuple):
+    """Straight-alpha pixels, `[y, x]` with any strides, and how to read them."""
+
+    pixels: Words
+    red_first: bool = True
+    has_alpha: bool = True
+    key: int | None = None
+    opacity: int = 255
+
+
+def _with_room(items: NDArray[_Item], needed: int) -> NDArray[_Item]:
+    """`items`, or a longer copy of it that starts on a cache line and ends in zeros."""
+    if needed <= len(items):
+        return items
+    size = max(needed, 2 * len(items)) * items.itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    longer = raw[start : start + size].view(items.dtype)
+    longer[: len(items)] = items
+    return longer
+
+
+class Atlas:
+    """Pictures by index, stored with one pixel for each `2**level` world pixels on a side."""
+
+    def __init__(self, level: int = 0) -> None:
+        self.level = level
+        self.pixels: Words = np.zeros(0, np.uint32)
+        self.pictures = np.zeros(0, PICTURE)
+        self.shown: Words = np.zeros(0, np.uint32)
+        self.pixels_used = 0
+        self.pictures_used = 0
+        self.struct = ffi.new("tw_atlas *")
+
+    def clear(self) -> None:
+        """Forget every picture but keep the memory."""
+        self.pixels_used = self.pictures_used = 0
+
+    def reserve(self, count: int) -> int:
+        """Add empty pictures and return the index of the first."""
+        first = self.pictures_used
+        self.pictures_used += count
+        if self.pictures_used > len(self.pictures):
+            self.pictures = _with_room(self.pictures, self.pictures_used)
+            self._publish()
+        return first
+
+    def show(self, tile_id: int, first_picture: int) -> None:
+        """Draw a tile id with the `VARIANTS` pictures that start at `first_picture`."""
+        if tile_id >= len(self.shown):
+            self.shown = _with_room(self.shown, tile_id + 1)
+            self._publish()
+        self.shown[tile_id] = first_picture
+
+    def put(self, index: int, source: Source, x: int = 0, y: int = 0, gain: int = 1) -> None:
+        """Store a picture whose corner lies `(x, y)` from the point where it is placed.
+
+        `gain` multiplies the coverage of shrunk edges, for pictures that must interlock.
+        """
+        height, width = source.pixels.shape
+        rows, columns = -(-height >> self.level), -(-width >> self.level)
+        offset = self.pixels_used + -self.pixels_used % _LINE_PIXELS
+        self.pixels_used = offset + rows * columns
+        if self.pixels_used > len(self.pixels):
+            self.pixels = _with_room(self.pixels, self.pixels_used)
+            self._publish()
+        out = self.struct.pixels + offset
+        if self.level:
+            full = np.empty(width * height, np.uint32)
+            _premultiply(source, address(full))
+            kind = lib.tw_shrink(address(full), width, height, out, columns, rows, gain)
+        else:
+            kind = _premultiply(source, out)
+        self.pictures[index] = (offset, columns, rows, kind, x, y, width, height)
+
+    def _publish(self) -> None:
+        struct = self.struct
+        struct.pixels, struct.pixel_count = address(self.pixels), len(self.pixels)
+        struct.pictures, struct.picture_count = address(self.pictures), len(self.pictures)
+        struct.shown, struct.id_count = address(self.shown), len(self.shown)
+
+
+def _premultiply(source: Source, out: object) -> int:
+    pixels = source.pixels
+    (height, width), (row_stride, column_stride) = pixels.shape, pixels.strides
+    layout = (address(pixels), column_stride // 4, row_stride // 4, width, height)
+    reading = (source.red_first, source.has_alpha, source.key is not None, source.opacity)
+    kind: int = lib.tw_import(ffi.new("tw_source *", (*layout, *reading, source.key or 0)), out)
+    return kind

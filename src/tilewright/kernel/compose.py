@@ -1,0 +1,124 @@
+"""Passes, and the call that composes them into a target's pixels. kernel.h defines each field."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.kernel.atlas import Atlas, Box, Words
+from tilewright.kernel.library import address, ffi, lib
+
+Pair = tuple[int, int]
+Stamps = NDArray[np.void]
+Sprites = NDArray[np.int32]  # Rows of x, y, picture, before.
+
+MAX_MESH = 256
+NO_TINT = 0xFFFF_FFFF
+NO_CLIP = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
+STAMP = np.dtype(
+    [(name, "i4") for name in ("x", "y", "width", "height")]
+    + [("tile", "u4"), ("variant", "u2"), ("opacity", "u2"), ("u", "f8", 3), ("v", "f8", 3)]
+)
+
+
+class Walk(NamedTuple):
+    """Place `k` of line `2m + p` is at `start[p] + m * advance + k * step`."""
+
+    start: tuple[Pair, Pair]
+    step: Pair
+    advance: Pair
+
+
+class CellGrid(NamedTuple):
+    cells: Words
+    indices: Walk
+    anchors: Walk
+    reach: Box  # Left, top, right, bottom.
+    spread: Pair = (0, 0)
+
+
+class Paint(NamedTuple):
+    blend: str = "normal"
+    opacity: int = 255
+    tint: int = NO_TINT
+
+
+class Pass:
+    """One layer's cells or stamps, and the sprites drawn among them."""
+
+    def __init__(
+        self,
+        atlas: Atlas | None = None,
+        content: CellGrid | Stamps | None = None,
+        paint: Paint = Paint(),  # noqa: B008
+    ) -> None:
+        self.atlas, self.content, self.paint = atlas, content, paint
+        self.sprites: Sprites | None = None
+        self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
+        struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
+        struct.opacity, struct.tint = paint.opacity, paint.tint
+        if atlas is None or content is None:
+            return
+        struct.atlas = atlas.struct
+        if isinstance(content, CellGrid):
+            cells = content.cells
+            (height, width), (row_stride, column_stride) = cells.shape, cells.strides
+            layout = (address(cells), column_stride // 4, row_stride // 4, width, height)
+            geometry = (content.indices, content.anchors, *content.reach, content.spread)
+            struct.grid = self._grid = ffi.new("tw_grid *", (*layout, *geometry))
+        else:
+            struct.stamps, struct.stamp_count = address(content), len(content)
+
+    def place(self, x: int, y: int, clip: Box = NO_CLIP) -> None:
+        """Put the pass's origin and its clip, in world pixels from the canvas's corner."""
+        struct = self.struct
+        struct.x, struct.y, struct.clip = x, y, clip
+
+    def mix_in(self, sprites: Sprites | None, clip: Box = NO_CLIP) -> None:
+        if sprites is not None:
+            sprites = np.ascontiguousarray(sprites, np.int32).reshape(-1, 4)
+            self.struct.sprites, self.struct.sprite_clip = address(sprites), clip
+        self.sprites = sprites
+        self.struct.sprite_count = 0 if sprites is None else len(sprites)
+
+
+class Target(NamedTuple):
+    """Writable pixels, `[y, x]` with each row contiguous, and their form."""
+
+    pixels: Words
+    red_first: bool = False
+    straight: bool = False
+
+
+@dataclass(slots=True)
+class Frame:
+    """Everything that a back end needs to draw one picture."""
+
+    passes: Sequence[Pass]
+    background: int = 0
+    level: int = 0
+    x: float = 0.0
+    y: float = 0.0
+    scale: float = 1.0
+    mesh_size: Pair = (16, 16)
+    mesh_origin: Pair = (0, 0)
+    sprite_atlas: Atlas | None = None
+
+
+_NO_SPRITES = Atlas()
+
+
+def compose(frame: Frame, target: Target) -> None:
+    pixels = target.pixels
+    if not pixels.size:
+        return
+    height, width = pixels.shape
+    layout = (address(pixels), pixels.strides[0] // 4, width, height)
+    form = (target.red_first, target.straight, frame.level, frame.background)
+    camera = (frame.x, frame.y, frame.scale, frame.mesh_size, frame.mesh_origin)
+    sprites = (frame.sprite_atlas or _NO_SPRITES).struct
+    struct = ffi.new("tw_frame *", (*layout, *form, *camera, sprites))
+    if lib.tw_compose(struct, [each.struct for each in frame.passes], len(frame.passes)):
+        raise MemoryError(f"cannot compose a picture of {width}x{height} pixels")

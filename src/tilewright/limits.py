@@ -1,0 +1,67 @@
+"""Named bounds on input, checked before anything of that size is allocated."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from tilewright.errors import LimitError, Place
+
+# The kernel holds positions in 32 bits, and adds several together.
+MAX_COORDINATE = 2**28
+# Far inside Python's recursion limit, however many frames a level takes.
+MAX_NESTING = 100
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one map may hold. Pass `limits=Limits(cells=...)` to `load` to change one."""
+
+    file_bytes: int = 2**28
+    """The size of any one file."""
+    cells: int = 2**27
+    """Cells in all layers together; each takes four bytes."""
+    layers: int = 4096
+    """Layers and groups."""
+    objects: int = 2**20
+    """Objects and collision shapes."""
+    properties: int = 2**21
+    """Property values, counting those inherited from classes, templates and tiles."""
+    tile_id: int = 2**22
+    """The highest map-wide tile id."""
+    tile_side: int = 8192
+    """The width or height of a grid cell or of a sheet's tiles, in pixels."""
+    image_pixels: int = 2**26
+    """Pixels in one image."""
+    atlas_pixels: int = 2**28
+    """Pixels of all the tiles drawn, counting each flipped or resized form."""
+    picture_pixels: int = 2**28
+    """Pixels in a picture that `render` returns."""
+    rooms: int = 2**16
+    """Maps in a world."""
+
+    def check(self, name: str, amount: int, place: Place, what: str) -> None:
+        """Raise `LimitError` if `amount` of `what` is more than the limit called `name`."""
+        allowed = getattr(self, name)
+        if amount > allowed:
+            raise LimitError(
+                place,
+                f"{what} ({amount:,}) exceeds the limit of {allowed:,}",
+                f"If that is intended, load with limits=Limits({name}={amount}) or more.",
+            )
+
+
+class Budget:
+    """Running totals for one map, checked against its limits."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._spent: Counter[str] = Counter()
+
+    def spend(self, name: str, amount: int, place: Place) -> None:
+        self._spent[name] += amount
+        self.limits.check(name, self._spent[name], place, f"the number of {name}")
+
+
+def check_nesting(depth: int, place: Place, what: str) -> None:
+    if depth > MAX_NESTING:
+        cause = f"{what} are nested more than {MAX_NESTING} deep"
+        raise LimitError(place, cause, "Flatten them.")

@@ -1,0 +1,233 @@
+"""Grid geometry: where cells are, which cell is at a pixel, and the order they are drawn in."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from tilewright.model.values import Cell, Point, Rect
+
+RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
+
+
+class DrawingOrder(NamedTuple):
+    """Cells as lines drawn one after another, which covers every orientation.
+
+    Place `k` of line `2m + p` is the cell `start[p] + m * advance + k * step`.
+    """
+
+    start: tuple[Cell, Cell]
+    step: Cell
+    advance: Cell
+
+
+_BY_ROWS = DrawingOrder(((0, 0), (0, 1)), (1, 0), (0, 2))
+
+
+@dataclass(frozen=True)
+class Grid(ABC):
+    """Positions are world pixels, before any layer's offset."""
+
+    tile_width: int
+    tile_height: int
+
+    @property
+    @abstractmethod
+    def orientation(self) -> str:
+        """Tiled's name for it."""
+
+    @abstractmethod
+    def anchor(self, x: int, y: int) -> Cell:
+        """The point that a cell's tile stands on with its bottom left corner."""
+
+    @abstractmethod
+    def outline(self, x: int, y: int) -> list[Point]:
+        """A cell's corners, clockwise."""
+
+    @abstractmethod
+    def cell_at(self, x: float, y: float) -> Cell:
+        """The cell that holds a point."""
+
+    @abstractmethod
+    def bounds(self, cells: Rect) -> Rect:
+        """The box that the editor draws round a range of cells."""
+
+    @abstractmethod
+    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+        """`downwards` asks for top to bottom even if the map says otherwise."""
+
+    def center(self, x: int, y: int) -> Point:
+        xs, ys = zip(*self.outline(x, y), strict=True)
+        return sum(xs) / len(xs), sum(ys) / len(ys)
+
+    def project(self, x: float, y: float) -> Point:
+        """From the coordinates in which the editor stores objects to world pixels."""
+        return x, y
+
+    @property
+    def standing_height(self) -> float:
+        """How far above its anchor a tile meets the ground, for sorting it with sprites."""
+        return self.tile_height / 2
+
+
+@dataclass(frozen=True)
+class SquareGrid(Grid):
+    """Orthogonal or, with `skew`, oblique: each row moves right and each column down by it."""
+
+    render_order: RenderOrder = "right-down"
+    skew: Cell | None = None
+
+    @property
+    def orientation(self) -> str:
+        return "orthogonal" if self.skew is None else "oblique"
+
+    @property
+    def standing_height(self) -> float:
+        return 0
+
+    def _corner(self, x: int, y: int) -> Cell:
+        skew_x, skew_y = self.skew or (0, 0)
+        return x * self.tile_width + y * skew_x, y * self.tile_height + x * skew_y
+
+    def anchor(self, x: int, y: int) -> Cell:
+        return self._corner(x, y + 1)
+
+    def outline(self, x: int, y: int) -> list[Point]:
+        return [self._corner(x + dx, y + dy) for dx, dy in ((0, 0), (1, 0), (1, 1), (0, 1))]
+
+    def cell_at(self, x: float, y: float) -> Cell:
+        skew_x, skew_y = self.skew or (0, 0)
+        area = self.tile_width * self.tile_height - skew_x * skew_y
+        column, row = x * self.tile_height - y * skew_x, y * self.tile_width - x * skew_y
+        return int(column // area), int(row // area)
+
+    def bounds(self, cells: Rect) -> Rect:
+        left, top, right, bottom = cells.edges
+        corners = [self._corner(x, y) for x in (left, right) for y in (top, bottom)]
+        return Rect.around(Rect(x, y, 0, 0) for x, y in corners)
+
+    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+        dx = 1 if self.render_order.startswith("right") else -1
+        dy = 1 if downwards or self.render_order.endswith("down") else -1
+        return DrawingOrder(((0, 0), (0, dy)), (dx, 0), (0, 2 * dy))
+
+    def project(self, x: float, y: float) -> Point:
+        skew_x, skew_y = self.skew or (0, 0)
+        return x + y * skew_x / self.tile_height, y + x * skew_y / self.tile_width
+
+
+@dataclass(frozen=True)
+class IsometricGrid(Grid):
+    """Diamonds. The map's height in `rows` puts its leftmost corner at x = 0."""
+
+    rows: int = 0
+
+    @property
+    def orientation(self) -> str:
+        return "isometric"
+
+    def _corner(self, x: float, y: float) -> Point:
+        origin = self.rows * self.tile_width // 2
+        return (x - y) * self.tile_width / 2 + origin, (x + y) * self.tile_height / 2
+
+    def anchor(self, x: int, y: int) -> Cell:
+        left, top = self._corner(x, y)
+        return math.floor(left) - self.tile_width // 2, math.ceil(top) + self.tile_height
+
+    def outline(self, x: int, y: int) -> list[Point]:
+        return [self._corner(x + dx, y + dy) for dx, dy in ((0, 0), (1, 0), (1, 1), (0, 1))]
+
+    def cell_at(self, x: float, y: float) -> Cell:
+        across, down = (x - self._corner(0, 0)[0]) / self.tile_width, y / self.tile_height
+        return math.floor(down + across), math.floor(down - across)
+
+    def bounds(self, cells: Rect) -> Rect:
+        # Tiled halves in C, which rounds towards zero.
+        left = int((cells.x - cells.bottom) * self.tile_width / 2)
+        top = int((cells.x + cells.y) * self.tile_height / 2)
+        side = cells.w + cells.h
+        size = side * self.tile_width // 2, side * self.tile_height // 2
+        return Rect(left + self.rows * self.tile_width // 2, top, *size)
+
+    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+        return DrawingOrder(((0, 0), (1, 0)), (1, -1), (1, 1))
+
+    def project(self, x: float, y: float) -> Point:
+        return self._corner(x / self.tile_height, y / self.tile_height)
+
+
+@dataclass(frozen=True)
+class StaggeredGrid(Grid):
+    """Every other row or column is shifted by half: diamonds or, with a `side`, hexagons."""
+
+    axis: Literal["x", "y"] = "y"
+    shifted: Literal["odd", "even"] = "odd"
+    side: int | None = None
+
+    @property
+    def orientation(self) -> str:
+        return "staggered" if self.side is None else "hexagonal"
+
+    @property
+    def _slant(self) -> Cell:
+        """The width and height of a cell's slanting edges."""
+        side_x, side_y = self._sides
+        return (self.tile_width - side_x) // 2, (self.tile_height - side_y) // 2
+
+    @property
+    def _sides(self) -> Cell:
+        return (self.side or 0, 0) if self.axis == "x" else (0, self.side or 0)
+
+    @property
+    def pitch(self) -> Cell:
+        """From one cell to the next that it touches with a slanting edge."""
+        (slant_x, slant_y), (side_x, side_y) = self._slant, self._sides
+        return slant_x + side_x, slant_y + side_y
+
+    def is_shifted(self, index: int) -> bool:
+        return index % 2 == (self.shifted == "odd")
+
+    def _topleft(self, x: int, y: int) -> Cell:
+        across, down = self.pitch
+        if self.axis == "x":
+            return x * across, (2 * y + self.is_shifted(x)) * down
+        return (2 * x + self.is_shifted(y)) * across, y * down
+
+    def anchor(self, x: int, y: int) -> Cell:
+        left, top = self._topleft(x, y)
+        return left, top + self.pitch[1] + self._slant[1]
+
+    def outline(self, x: int, y: int) -> list[Point]:
+        (left, top), (slant_x, slant_y) = self._topleft(x, y), self._slant
+        across, down = self.pitch
+        right, bottom = across + slant_x, down + slant_y
+        corners = [(slant_x, 0), (across, 0), (right, slant_y), (right, down)]
+        corners += [(across, bottom), (slant_x, bottom), (0, down), (0, slant_y)]
+        return [(left + dx, top + dy) for dx, dy in dict.fromkeys(corners)]
+
+    def cell_at(self, x: float, y: float) -> Cell:
+        flip = 1 if self.axis == "y" else -1
+        # In a frame where rows are the staggered lines.
+        (along, down), (half, pitch) = (x, y)[::flip], self.pitch[::flip]
+        row = math.floor(down / pitch)
+        column, inside = divmod(along - self.is_shifted(row) * half, 2 * half)
+        if (down - row * pitch) * half < abs(inside - half) * self._slant[::flip][1]:
+            row -= 1  # Above the slanting edge.
+            column = (along - self.is_shifted(row) * half) // (2 * half)
+        return (int(column), row) if self.axis == "y" else (row, int(column))
+
+    def bounds(self, cells: Rect) -> Rect:
+        (left, top), (across, down) = self._topleft(cells.x, cells.y), self.pitch
+        if self.axis == "x":
+            extra = down if cells.w > 1 else 0
+            top -= extra * self.is_shifted(cells.x)
+            return Rect(left, top, cells.w * across + self._slant[0], 2 * cells.h * down + extra)
+        extra = across if cells.h > 1 else 0
+        left -= extra * self.is_shifted(cells.y)
+        return Rect(left, top, 2 * cells.w * across + extra, cells.h * down + self._slant[1])
+
+    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+        if self.axis == "y":
+            return _BY_ROWS
+        upper = int(self.is_shifted(0))
+        return DrawingOrder(((upper, 0), (1 - upper, 0)), (2, 0), (0, 1))

@@ -1,0 +1,256 @@
+"""What all layers share, and the two kinds with no contents of their own to edit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_args
+
+from tilewright.errors import NOWHERE, Place
+from tilewright.model import words
+from tilewright.model.grids import Grid
+from tilewright.model.images import Image
+from tilewright.model.values import Color, Point, Properties
+
+if TYPE_CHECKING:
+    from tilewright.model.tilemap import TileMap
+
+Blend = Literal[
+    "normal",
+    "add",
+    "subtract",
+    "multiply",
+    "screen",
+    "overlay",
+    "darken",
+    "lighten",
+    "color-dodge",
+    "color-burn",
+    "hard-light",
+    "soft-light",
+    "difference",
+    "exclusion",
+]
+BLENDS: tuple[Blend, ...] = get_args(Blend)
+
+# Names that real games give their layers, and the word that each stands for.
+NAME_HABITS = {
+    "above": re.compile(r"above.*|over\d*|overhead|foreground"),
+    "y_sort": re.compile(r"fringe"),
+}
+
+_AnyLayer = TypeVar("_AnyLayer", bound="Layer")
+
+
+class _Word:
+    """A yes-or-no word: from a layer's properties, class or name, else from its group's."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._word = name
+
+    def __get__(self, layer: Layer, owner: type) -> bool:
+        habit = NAME_HABITS.get(self._word)
+        for each in layer.lineage():
+            said = words.marked(self._word, each.properties, each.class_name)
+            if said is not None:
+                return said
+            if habit and habit.fullmatch(words.plain(each.name)):
+                return True
+        return False
+
+    def __set__(self, layer: Layer, value: bool) -> None:
+        words.mark(self._word, layer.properties, bool(value))
+
+
+@dataclass(eq=False, repr=False)
+class Layer:
+    """Any field may be set while the game runs, and shows on the next frame."""
+
+    kind: ClassVar[str]
+
+    name: str = ""
+    _: KW_ONLY
+    id: int = 0
+    class_name: str = ""
+    visible: bool = True
+    opacity: float = 1
+    tint: Color | None = None
+    blend: Blend = "normal"
+    offset: Point = (0, 0)
+    parallax: Point = (1, 1)
+    properties: Properties = field(default_factory=dict)
+    place: Place = NOWHERE
+    parent: Group | None = field(default=None, init=False)
+    revision: int = field(default=0, init=False)
+    """Rises whenever the cells or objects change."""
+
+    y_sort = _Word()
+    """Sprites are sorted with this layer's tiles by where they stand."""
+    above = _Word()
+    """Drawn over sprites."""
+    fixed = _Word()
+    """Pinned to the top left of the screen."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}>"
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "blend" and value not in BLENDS:
+            raise ValueError(f"blend must be one of {', '.join(BLENDS)}; not {value!r}")
+        if name == "tint" and value is not None:
+            value = Color(*value)
+        elif name in ("offset", "parallax"):
+            x, y = value
+            value = x, y
+        super().__setattr__(name, value)
+        if not name.startswith("_"):
+            self._count_restyle()
+
+    def _count_restyle(self) -> None:
+        *_, top = self.lineage()
+        if isinstance(top, Group):
+            top.__dict__["revision"] = top.revision + 1
+
+    def _count_edit(self) -> int:
+        self.__dict__["revision"] = self.revision + 1
+        return self.revision
+
+    def lineage(self) -> Iterator[Layer]:
+        """This layer, then each group that it is in."""
+        layer: Layer | None = self
+        while layer is not None:
+            yield layer
+            layer = layer.parent
+
+    @property
+    def tilemap(self) -> TileMap:
+        *_, top = self.lineage()
+        if not isinstance(top, Group) or top.owner is None:
+            raise ValueError(f"layer {self.name!r} is in no map; use tilemap.layers.add(layer)")
+        return top.owner
+
+    @property
+    def grid(self) -> Grid:
+        return self.tilemap.grid
+
+    @property
+    def path(self) -> str:
+        """Its name after those of its groups: `"town/roofs"`."""
+        names = [layer.name for layer in self.lineage() if layer.parent is not None]
+        return "/".join(reversed(names))
+
+    @property
+    def count(self) -> int:
+        """How many tiles or objects it holds."""
+        return 0
+
+    @property
+    def shown(self) -> bool:
+        return all(layer.visible for layer in self.lineage())
+
+    @property
+    def total_offset(self) -> Point:
+        xs, ys = zip(*(layer.offset for layer in self.lineage()), strict=True)
+        return sum(xs), sum(ys)
+
+    @property
+    def total_parallax(self) -> Point:
+        x = y = 1.0
+        for layer in self.lineage():
+            x, y = x * layer.parallax[0], y * layer.parallax[1]
+        return x, y
+
+    @property
+    def total_opacity(self) -> float:
+        opacity = 1.0
+        for layer in self.lineage():
+            opacity *= min(max(layer.opacity, 0), 1)
+        return opacity
+
+    @property
+    def total_tint(self) -> Color:
+        channels = [255.0] * 4
+        for layer in self.lineage():
+            if layer.tint is not None:
+                channels = [a * b / 255 for a, b in zip(channels, layer.tint, strict=True)]
+        return Color(*map(round, channels))
+
+
+@dataclass(eq=False, repr=False)
+class ImageLayer(Layer):
+    kind = "image"
+    image: Image | None = None
+    _: KW_ONLY
+    repeat_x: bool = False
+    repeat_y: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class Group(Layer):
+    """Layers that share an offset, opacity, tint and parallax. A map's `layers` is one too.
+
+    Iterating gives every layer inside, bottom to top, leaving out the groups themselves.
+    """
+
+    kind = "group"
+    owner: TileMap | None = field(default=None, init=False)
+    _children: list[Layer] = field(default_factory=list, init=False)
+
+    @property
+    def children(self) -> tuple[Layer, ...]:
+        """The layers and groups directly inside."""
+        return tuple(self._children)
+
+    def walk(self) -> Iterator[Layer]:
+        """Every layer and group inside, each group before its contents."""
+        for child in self._children:
+            yield child
+            if isinstance(child, Group):
+                yield from child.walk()
+
+    def __iter__(self) -> Iterator[Layer]:
+        return iter([layer for layer in self.walk() if not isinstance(layer, Group)])
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __contains__(self, key: object) -> bool:
+        return self.get(key) is not None if isinstance(key, str) else key in self.walk()
+
+    def __getitem__(self, key: int | str) -> Any:
+        """By position, name or `"group/name"`. Of several with one name, the lowest."""
+        if not isinstance(key, str):
+            return list(self)[key]
+        if (layer := self.get(key)) is None:
+            raise KeyError(f"no layer is named {key!r}; there are {[each.name for each in self]}")
+        return layer
+
+    def get(self, name: str) -> Layer | None:
+        named = [layer for layer in self.walk() if layer.name == name]
+        named = named or [layer for layer in self.walk() if layer.path == name]
+        return min(named, key=lambda layer: isinstance(layer, Group), default=None)
+
+    def of(self, kind: type[_AnyLayer]) -> list[_AnyLayer]:
+        """The layers of one class, bottom to top."""
+        return [layer for layer in self.walk() if isinstance(layer, kind)]
+
+    def add(self, layer: _AnyLayer, index: int | None = None) -> _AnyLayer:
+        """Put a layer on top, or at an index among the children. It leaves its old place."""
+        if layer in self.lineage():
+            raise ValueError(f"group {layer.name!r} cannot go inside itself")
+        if layer.parent is not None:
+            layer.parent.remove(layer)
+        self._children.insert(len(self._children) if index is None else index, layer)
+        layer.parent = self
+        return layer
+
+    def remove(self, layer: Layer) -> None:
+        if layer.parent is None or self not in layer.lineage():
+            raise ValueError(f"{layer} is not among these layers")
+        layer.parent._children.remove(layer)
+        layer.parent = None
+        self._count_restyle()

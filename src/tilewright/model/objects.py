@@ -1,0 +1,206 @@
+"""Things placed freely on a map: shapes, text and tiles."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tilewright.errors import NOWHERE, Place
+from tilewright.model.layers import Layer
+from tilewright.model.tiles import Tile
+from tilewright.model.values import Color, Point, Properties, Rect
+
+Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
+
+_ARC_STEPS = 8  # Straight pieces in a quarter circle.
+
+
+class Text(NamedTuple):
+    text: str
+    font: str = "sans-serif"
+    size: int = 16
+    color: Color = Color(0, 0, 0)
+    wrap: bool = False
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    strikeout: bool = False
+    kerning: bool = True
+    halign: str = "left"
+    valign: str = "top"
+
+
+@dataclass(eq=False)
+class MapObject:
+    """Fields are as the editor shows them; `position`, `outline` and `rect` are world pixels.
+
+    `properties` include those inherited from its class, tile and template.
+    """
+
+    name: str = ""
+    x: float = 0
+    y: float = 0
+    width: float = 0
+    height: float = 0
+    _: KW_ONLY
+    id: int = 0
+    class_name: str = ""
+    shape: Shape = "rectangle"
+    rotation: float = 0
+    """Degrees clockwise, about `(x, y)`."""
+    opacity: float = 1
+    visible: bool = True
+    points: tuple[Point, ...] = ()
+    """A polygon's or polyline's corners, from `(x, y)`."""
+    tile: Tile | None = None
+    text: Text | None = None
+    properties: Properties = field(default_factory=dict)
+    template: Path | None = field(default=None, repr=False)
+    place: Place = field(default=NOWHERE, repr=False)
+    layer: ObjectLayer | None = field(default=None, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.tile is not None:
+            self.shape = "tile"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self.__dict__[name] = value
+        if layer := self.__dict__.get("layer"):
+            layer.note_edit(self)
+
+    @property
+    def alignment(self) -> Point:
+        """Where `(x, y)` is in its box, as shares of the width and height."""
+        if self.tile is None:
+            return 0, 0
+        name: str = self.tile.tileset.object_alignment
+        if name == "unspecified":
+            isometric = self.layer is not None and self.layer.grid.orientation == "isometric"
+            name = "bottom" if isometric else "bottomleft"
+        across = 0 if "left" in name else 1 if "right" in name else 0.5
+        return across, 0 if "top" in name else 1 if "bottom" in name else 0.5
+
+    @property
+    def size(self) -> Point:
+        """Its width and height; a tile object with none has its tile's."""
+        if self.tile is None or (self.width and self.height):
+            return self.width, self.height
+        return self.width or self.tile.size[0], self.height or self.tile.size[1]
+
+    @property
+    def position(self) -> Point:
+        return self._to_world(self.x, self.y)
+
+    @property
+    def outline(self) -> list[Point]:
+        """Its corners, turned and projected. Curves are given as short straight pieces."""
+        origin_x, origin_y = self.position
+        if self.tile or self.text:  # These stay upright on a slanted grid.
+            (width, height), (across, down) = self.size, self.alignment
+            corners = [(x - across * width, y - down * height) for x, y in _box(width, height)]
+        else:
+            placed = (self._to_world(self.x + x, self.y + y) for x, y in self._corners())
+            corners = [(x - origin_x, y - origin_y) for x, y in placed]
+        cos, sin = turn(self.rotation)
+        return [(origin_x + x * cos - y * sin, origin_y + x * sin + y * cos) for x, y in corners]
+
+    @property
+    def rect(self) -> Rect:
+        """The whole pixels that its outline touches."""
+        xs, ys = zip(*self.outline, strict=True)
+        left, top = math.floor(min(xs)), math.floor(min(ys))
+        if self.shape == "point":
+            return Rect(left, top, 0, 0)
+        return Rect.from_edges(left, top, math.ceil(max(xs)), math.ceil(max(ys)))
+
+    def _to_world(self, x: float, y: float) -> Point:
+        if self.layer is None:
+            return x, y
+        (x, y), (dx, dy) = self.layer.grid.project(x, y), self.layer.total_offset
+        return x + dx, y + dy
+
+    def _corners(self) -> list[Point]:
+        width, height = self.width, self.height
+        if self.shape in ("point", "polygon", "polyline"):
+            return list(self.points) or [(0, 0)]
+        if self.shape == "ellipse":
+            return _rounded_box(width, height, width / 2, height / 2)
+        if self.shape == "capsule":
+            return _rounded_box(width, height, radius := min(width, height) / 2, radius)
+        return _box(width, height)
+
+
+def turn(degrees: float) -> Point:
+    """The cosine and sine, exact at right angles."""
+    quarters, rest = divmod(degrees, 90)
+    if not rest:
+        return ((1, 0), (0, 1), (-1, 0), (0, -1))[int(quarters) % 4]
+    return math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+
+
+def _box(width: float, height: float) -> list[Point]:
+    return [(0, 0), (width, 0), (width, height), (0, height)]
+
+
+def _rounded_box(width: float, height: float, rx: float, ry: float) -> list[Point]:
+    centres = [(width - rx, height - ry), (rx, height - ry), (rx, ry), (width - rx, ry)]
+    return [
+        (x + rx * cos, y + ry * sin)
+        for quarter, (x, y) in enumerate(centres)
+        for cos, sin in (turn(90 * (quarter + i / _ARC_STEPS)) for i in range(_ARC_STEPS + 1))
+    ]
+
+
+@dataclass(eq=False, repr=False)
+class ObjectLayer(Layer):
+    """Objects, by name or position. Only those with a tile are drawn."""
+
+    kind = "objects"
+    _: KW_ONLY
+    draw_order: Literal["topdown", "index"] = "topdown"
+    color: Color | None = None
+    _revisions: dict[MapObject, int] = field(default_factory=dict, init=False)
+
+    def __iter__(self) -> Iterator[MapObject]:
+        return iter(self.objects)
+
+    def __getitem__(self, key: int | str) -> MapObject:
+        if not isinstance(key, str):
+            return self.objects[key]
+        for thing in self._revisions:
+            if thing.name == key:
+                return thing
+        raise KeyError(f"layer {self.name!r} has no object named {key!r}")
+
+    @property
+    def objects(self) -> list[MapObject]:
+        """A copy of the list, so objects can be removed while going through it."""
+        return list(self._revisions)
+
+    @property
+    def count(self) -> int:
+        return len(self._revisions)
+
+    def add(self, thing: MapObject) -> MapObject:
+        """Put an object on top, taking it from any layer that it is on."""
+        if thing.layer is not None:
+            thing.layer.remove(thing)
+        thing.layer = self
+        return thing
+
+    def remove(self, thing: MapObject) -> None:
+        if thing.layer is not self:
+            raise ValueError(f"{thing} is not on layer {self.name!r}")
+        del self._revisions[thing]
+        thing.layer = None
+        self._count_edit()
+
+    def note_edit(self, thing: MapObject) -> None:
+        self._revisions[thing] = self._count_edit()
+
+    def revisions(self) -> Iterable[tuple[MapObject, int]]:
+        """Each object with the layer's `revision` when it last changed."""
+        return self._revisions.items()

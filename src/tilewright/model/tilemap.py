@@ -1,0 +1,100 @@
+"""One map: a grid, its tilesets and its layers."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tilewright.errors import Place
+from tilewright.limits import Limits
+from tilewright.model.grids import Grid
+from tilewright.model.layers import Group, ImageLayer
+from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilesets import Tilesets
+from tilewright.model.values import Color, Point, Properties, Rect
+
+
+@dataclass(eq=False, repr=False)
+class TileMap:
+    """`width` and `height` are in cells; an `infinite` map has cells beyond them."""
+
+    width: int
+    height: int
+    grid: Grid
+    _: KW_ONLY
+    name: str = ""
+    infinite: bool = False
+    background: Color | None = None
+    parallax_origin: Point = (0, 0)
+    class_name: str = ""
+    properties: Properties = field(default_factory=dict)
+    path: Path | None = None
+    limits: Limits = field(default_factory=Limits)
+    tilesets: Tilesets = field(default_factory=Tilesets, init=False)
+    layers: Group = field(default_factory=Group, init=False)
+    _measured: tuple[object, Rect] | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self.layers.owner = self
+
+    def __repr__(self) -> str:
+        return f"<TileMap {self.name!r}, {self.width}x{self.height} {self.grid.orientation}>"
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path)
+
+    def add_tile_layer(self, name: str, **style: Any) -> TileLayer:
+        """Add an empty layer on top. `style` sets any of a `Layer`'s fields."""
+        cells = np.zeros((self.height, self.width), np.uint32)
+        return self.layers.add(TileLayer(name, cells, self.tilesets, **style))
+
+    @property
+    def objects(self) -> Iterator[MapObject]:
+        """The objects of every layer, bottom to top."""
+        return (thing for layer in self.layers.of(ObjectLayer) for thing in layer)
+
+    def object(self, key: str | int) -> MapObject:
+        """The first object with a name or id."""
+        for thing in self.objects:
+            if key == (thing.name if isinstance(key, str) else thing.id):
+                return thing
+        names = sorted({thing.name for thing in self.objects if thing.name})
+        raise KeyError(f"no object is {key!r}; the named ones are {names}")
+
+    @property
+    def area(self) -> Rect:
+        """The range of cells. On an infinite map, that of the 16x16 blocks that hold a tile."""
+        if not self.infinite:
+            return Rect(0, 0, self.width, self.height)
+        layers = self.layers.of(TileLayer)
+        state = [(layer, layer.revision) for layer in layers]
+        if self._measured is None or self._measured[0] != state:
+            used = [blocks for layer in layers if (blocks := layer.used_blocks())]
+            self._measured = state, Rect.around(used or [Rect(0, 0, 1, 1)])
+        return self._measured[1]
+
+    @property
+    def rect(self) -> Rect:
+        """The world pixels that the cells take up."""
+        return self.grid.bounds(self.area)
+
+    @property
+    def picture_rect(self) -> Rect:
+        """The world pixels in the editor's export: `rect`, image layers and layer offsets."""
+        left, top, right, bottom = self.rect.edges
+        for layer in self.layers.of(ImageLayer):
+            x, y = layer.total_offset
+            width, height = layer.image.size if layer.image else (0, 0)
+            if not layer.repeat_x:
+                left, right = min(left, math.floor(x)), max(right, math.ceil(x + width))
+            if not layer.repeat_y:
+                top, bottom = min(top, math.floor(y)), max(bottom, math.ceil(y + height))
+        offsets = [layer.total_offset for layer in self.layers.of(TileLayer)]
+        xs, ys = zip((0, 0), *offsets, strict=True)
+        left, top = left + math.floor(min(xs)), top + math.floor(min(ys))
+        return Rect.from_edges(left, top, right + math.ceil(max(xs)), bottom + math.ceil(max(ys)))

@@ -1,0 +1,233 @@
+"""Tiles and tilesets. What a tile is lives in its tileset's table, never in a cell."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from tilewright.errors import NOWHERE, MapError, Place
+from tilewright.model.animation import Animation
+from tilewright.model.images import Image, Pixels
+from tilewright.model.values import Cell, Color, Properties, Rect
+
+if TYPE_CHECKING:
+    from tilewright.model.objects import MapObject
+
+Alignment = Literal[
+    "unspecified",
+    "topleft",
+    "top",
+    "topright",
+    "left",
+    "center",
+    "right",
+    "bottomleft",
+    "bottom",
+    "bottomright",
+]
+
+
+@dataclass(eq=False)
+class TileInfo:
+    """What a tileset says of one tile."""
+
+    class_name: str = ""
+    properties: Properties = field(default_factory=dict)
+    shapes: list[MapObject] = field(default_factory=list)
+    image: Image | None = None
+    """The tile's own image, in a collection."""
+    image_rect: Rect | None = None
+    probability: float = 1.0
+
+
+class WangColor(NamedTuple):
+    name: str
+    color: Color | None
+    class_name: str
+    properties: Properties
+
+
+class WangSet(NamedTuple):
+    """Tiled's terrain brush data. `tiles` gives eight colours, clockwise from the top edge."""
+
+    name: str
+    kind: str
+    colors: list[WangColor]
+    tiles: dict[int, tuple[int, ...]]
+    class_name: str
+    properties: Properties
+
+
+@dataclass(eq=False, repr=False)
+class Tileset:
+    """A sheet cut into equal tiles or, with no `image`, a collection of separate images."""
+
+    name: str
+    tile_width: int
+    tile_height: int
+    image: Image | None = None
+    _: KW_ONLY
+    margin: int = 0
+    spacing: int = 0
+    offset: Cell = (0, 0)
+    object_alignment: Alignment = "unspecified"
+    render_size: Literal["tile", "grid"] = "tile"
+    fill_mode: Literal["stretch", "preserve-aspect-fit"] = "stretch"
+    class_name: str = ""
+    properties: Properties = field(default_factory=dict)
+    tiles: dict[int, TileInfo] = field(default_factory=dict)
+    wang_sets: list[WangSet] = field(default_factory=list)
+    declared_count: int = 0
+    """How many tiles the file says the sheet has, which saves opening it."""
+    path: Path | None = None
+    """Its own file, unless it is part of a map's."""
+    place: Place = NOWHERE
+    revision: int = field(default=0, init=False)
+    _animations: dict[int, Animation] = field(default_factory=dict, init=False)
+
+    def __repr__(self) -> str:
+        return f"<Tileset {self.name!r}>"
+
+    def __getitem__(self, tile_id: int) -> Tile:
+        """The tile with the id that the editor shows."""
+        if operator.index(tile_id) not in self:
+            raise IndexError(f"tileset {self.name!r} has no tile {tile_id}")
+        return Tile(self, int(tile_id))
+
+    def __contains__(self, tile_id: int) -> bool:
+        if self.image is None:
+            return tile_id in self.tiles
+        return tile_id >= 0 and (tile_id < len(self) or tile_id < self.count_in(self.image.size))
+
+    def __len__(self) -> int:
+        if self.image is None:
+            return len(self.tiles)
+        return self.declared_count or self.count_in(self.image.declared_size or self.image.size)
+
+    def __iter__(self) -> Iterator[Tile]:
+        ids = sorted(self.tiles) if self.image is None else range(len(self))
+        return (Tile(self, tile_id) for tile_id in ids)
+
+    @property
+    def id_span(self) -> int:
+        """One more than the highest id."""
+        return max(self.tiles, default=-1) + 1 if self.image is None else len(self)
+
+    def shape_in(self, size: Cell) -> Cell:
+        """The columns and rows of tiles that fit in a sheet of that size."""
+        spare = self.spacing - self.margin
+        columns = (size[0] + spare) // (self.tile_width + self.spacing)
+        rows = (size[1] + spare) // (self.tile_height + self.spacing)
+        return max(columns, 0), max(rows, 0)
+
+    def count_in(self, size: Cell) -> int:
+        columns, rows = self.shape_in(size)
+        return columns * rows
+
+    def info(self, tile_id: int) -> TileInfo:
+        if tile_id not in self.tiles:
+            self.tiles[tile_id] = TileInfo()
+        return self.tiles[tile_id]
+
+    @property
+    def animations(self) -> dict[int, Animation]:
+        """A copy of the animations, by tile id. `animate` changes them."""
+        return dict(self._animations)
+
+    def animate(self, tile_id: int, animation: Animation | None) -> None:
+        """Play an animation wherever a tile is drawn; `None` stops it."""
+        if animation is None:
+            self._animations.pop(tile_id, None)
+        else:
+            for used in (tile_id, *animation.frames):
+                self[used]
+            self._animations[tile_id] = animation
+        self.revision += 1
+
+    def size_of(self, tile_id: int) -> Cell:
+        if self.image is not None:
+            return self.tile_width, self.tile_height
+        return self._source(tile_id)[1].size
+
+    def pixels_of(self, tile_id: int) -> Pixels:
+        image, (x, y, width, height) = self._source(tile_id)
+        return image.pixels[y : y + height, x : x + width]
+
+    def _source(self, tile_id: int) -> tuple[Image, Rect]:
+        if self.image is None:
+            info = self.tiles[tile_id]
+            if info.image is None:
+                cause = f"tile {tile_id} of tileset {self.name!r} has no image"
+                raise MapError(self.place, cause, "Give it one, or erase the tile from the map.")
+            whole = Rect(0, 0, *info.image.size)
+            return info.image, (info.image_rect or whole).overlap(whole) or Rect(0, 0, 0, 0)
+        # The real size counts, as it does in Tiled, not the size that the file declares.
+        columns, rows = self.shape_in(size := self.image.size)
+        if tile_id >= columns * rows:
+            raise MapError(
+                self.place,
+                f"tile {tile_id} lies outside the {size[0]}x{size[1]} image of tileset "
+                f"{self.name!r}, which holds {columns * rows} tiles",
+                "Restore the full image, or erase the tile from the map.",
+            )
+        row, column = divmod(tile_id, columns)
+        x = self.margin + column * (self.tile_width + self.spacing)
+        y = self.margin + row * (self.tile_height + self.spacing)
+        return self.image, Rect(x, y, self.tile_width, self.tile_height)
+
+
+@dataclass(frozen=True, slots=True)
+class Tile:
+    """A tile as the editor shows it: its tileset, its id there, and how it is turned.
+
+    The diagonal flip swaps x and y, and comes before the other two. On a hexagonal grid it
+    instead turns the tile by 60 degrees, and `rotate_120` applies.
+    """
+
+    tileset: Tileset
+    id: int
+    flip_x: bool = False
+    flip_y: bool = False
+    flip_diagonal: bool = False
+    rotate_120: bool = False
+
+    def flipped(self, x: bool = False, y: bool = False) -> Tile:
+        """This tile mirrored left to right (`x`) or top to bottom (`y`)."""
+        return replace(self, flip_x=self.flip_x != x, flip_y=self.flip_y != y)
+
+    def turned(self, quarters: int = 1) -> Tile:
+        """This tile turned clockwise by quarter turns; not for hexagonal grids."""
+        x, y, diagonal = self.flip_x, self.flip_y, self.flip_diagonal
+        for _ in range(quarters % 4):
+            x, y, diagonal = not y, x, not diagonal
+        return replace(self, flip_x=x, flip_y=y, flip_diagonal=diagonal)
+
+    @property
+    def properties(self) -> Properties:
+        """Shared by every cell that holds this tile."""
+        return self.tileset.info(self.id).properties
+
+    @property
+    def class_name(self) -> str:
+        return self.tileset.info(self.id).class_name
+
+    @property
+    def shapes(self) -> list[MapObject]:
+        """From Tiled's collision editor, in the pixels of the tile before any flip."""
+        return self.tileset.info(self.id).shapes
+
+    @property
+    def animation(self) -> Animation | None:
+        return self.tileset._animations.get(self.id)
+
+    @property
+    def size(self) -> Cell:
+        return self.tileset.size_of(self.id)
+
+    @property
+    def pixels(self) -> Pixels:
+        """Read-only RGBA, before any flip."""
+        return self.tileset.pixels_of(self.id)

@@ -1,0 +1,81 @@
+"""The tilesets of one map, and the map-wide ids that its cells hold."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, ROTATE_120
+from tilewright.model.tiles import Tile, Tileset
+
+_FLAGS = (FLIP_X, FLIP_Y, FLIP_DIAGONAL, ROTATE_120)
+
+
+class Tilesets:
+    """Indexed by name or position. Each takes up the ids from its `first_id`."""
+
+    def __init__(self) -> None:
+        self._firsts: list[int] = []
+        self._sets: list[Tileset] = []
+        self._first_of: dict[Tileset, int] = {}
+        self._highest_used = 0
+
+    def __len__(self) -> int:
+        return len(self._sets)
+
+    def __iter__(self) -> Iterator[Tileset]:
+        return iter(self._sets)
+
+    def __getitem__(self, key: int | str) -> Tileset:
+        if not isinstance(key, str):
+            return self._sets[key]
+        for tileset in self._sets:
+            if tileset.name == key:
+                return tileset
+        raise KeyError(f"no tileset is named {key!r}; there are {[s.name for s in self._sets]}")
+
+    def __repr__(self) -> str:
+        return f"Tilesets({self._sets})"
+
+    def numbered(self) -> list[tuple[int, Tileset]]:
+        """Each tileset with its first id, in order."""
+        return list(zip(self._firsts, self._sets, strict=True))
+
+    def add(self, tileset: Tileset, first_id: int | None = None) -> int:
+        """Give a tileset ids, by default after all others, and return the first."""
+        if first_id is None:
+            end = self._firsts[-1] + max(self._sets[-1].id_span, 1) if self._sets else 1
+            first_id = max(end, self._highest_used + 1)
+        at = bisect_right(self._firsts, first_id)
+        self._firsts.insert(at, first_id)
+        self._sets.insert(at, tileset)
+        self._first_of[tileset] = first_id
+        return first_id
+
+    def first_id(self, tileset: Tileset) -> int:
+        """The map-wide id of a tileset's tile 0. A tileset that is new to the map is added."""
+        return self._first_of.get(tileset) or self.add(tileset)
+
+    def tile(self, cell: int) -> Tile | None:
+        """The tile that a raw cell value stands for. Raises `LookupError` if there is none."""
+        map_id = cell & ID_MASK
+        if not map_id:
+            return None
+        at = bisect_right(self._firsts, map_id) - 1
+        if at < 0 or map_id - self._firsts[at] not in self._sets[at]:
+            raise LookupError(f"no tileset has tile id {map_id}")
+        self._highest_used = max(self._highest_used, map_id)
+        flips = (bool(cell & flag) for flag in _FLAGS)
+        return Tile(self._sets[at], int(map_id - self._firsts[at]), *flips)
+
+    def cell(self, tile: Tile | None) -> int:
+        """The raw cell value for a tile, as `layer.edit()` wants it."""
+        if tile is None:
+            return 0
+        if not isinstance(tile, Tile):
+            raise TypeError(f"a cell holds a Tile, such as tileset[7], or None; not {tile!r}")
+        map_id = self.first_id(tile.tileset) + tile.tileset[tile.id].id
+        at = bisect_right(self._firsts, map_id) - 1
+        if self._sets[at] is not tile.tileset:  # It has grown into the next tileset's ids.
+            map_id = self.add(tile.tileset) + tile.id
+        self._highest_used = max(self._highest_used, map_id)
+        flips = (tile.flip_x, tile.flip_y, tile.flip_diagonal, tile.rotate_120)
+        return map_id | sum(flag for flag, on in zip(_FLAGS, flips, strict=True) if on)

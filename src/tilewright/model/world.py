@@ -1,0 +1,120 @@
+"""Several maps, each at its place."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Cell, Point, Properties, Rect
+
+
+class Room:
+    """A map whose pixel (0, 0) is at `position` in the world. It loads when first needed."""
+
+    def __init__(
+        self,
+        name: str,
+        source: TileMap | Callable[[], TileMap],
+        position: Cell = (0, 0),
+        size: Cell | None = None,
+    ) -> None:
+        self.name, self.position = name, position
+        self._source, self._size = source, size
+
+    def __repr__(self) -> str:
+        return f"<Room {self.name!r} at {self.position}>"
+
+    @cached_property
+    def tilemap(self) -> TileMap:
+        return self._source if isinstance(self._source, TileMap) else self._source()
+
+    @property
+    def rect(self) -> Rect:
+        """The world pixels that its cells take up."""
+        return self.tilemap.rect.moved(*self.position)
+
+    @property
+    def listed_rect(self) -> Rect:
+        """`rect` as the world's file gives it, which needs no loading but may be out of date."""
+        return self.rect if self._size is None else Rect(*self.position, *self._size)
+
+    def cell_at(self, point: Point) -> Cell:
+        """This room's cell at a world position."""
+        return self.tilemap.grid.cell_at(point[0] - self.position[0], point[1] - self.position[1])
+
+
+class World:
+    """`world.rooms` is a dictionary by name, in drawing order."""
+
+    def __init__(
+        self, rooms: Iterable[Room], path: Path | None = None, properties: Properties | None = None
+    ) -> None:
+        self.rooms = {room.name: room for room in rooms}
+        if not self.rooms:
+            raise ValueError("a world needs at least one room")
+        self.path, self.properties = path, properties or {}
+        self.start = next(iter(self))
+
+    @classmethod
+    def of(cls, source: "TileMap | World") -> "World":
+        """A lone map is a world of one room."""
+        if isinstance(source, World):
+            return source
+        if not isinstance(source, TileMap):
+            raise TypeError(f"expected a map or a world, such as load(path) gives; not {source!r}")
+        return cls([Room(source.name, source)], source.path)
+
+    def __repr__(self) -> str:
+        return f"<World of {len(self)} rooms>"
+
+    def __len__(self) -> int:
+        return len(self.rooms)
+
+    def __iter__(self) -> Iterator[Room]:
+        return iter(self.rooms.values())
+
+    def __getitem__(self, name: str) -> Room:
+        if name not in self.rooms:
+            raise KeyError(f"no room is named {name!r}; there are {list(self.rooms)}")
+        return self.rooms[name]
+
+    @property
+    def rect(self) -> Rect:
+        """The box round every room. This loads them all."""
+        return Rect.around(room.rect for room in self)
+
+    @property
+    def picture_rect(self) -> Rect:
+        """The world pixels in the editor's export."""
+        return self.rect
+
+    @property
+    def listed_rect(self) -> Rect:
+        """`rect` as the world's file gives it, found without loading the rooms."""
+        return self.start.rect if len(self) == 1 else self._listed_rect
+
+    @cached_property
+    def _listed_rect(self) -> Rect:
+        return Rect.around(room.listed_rect for room in self)
+
+    def rooms_near(self, area: Rect) -> list[Room]:
+        """The rooms that may reach into an area, found without loading the others."""
+        rooms = list(self)
+        if len(rooms) == 1:
+            return rooms
+        left, top, right, bottom = self._surroundings
+        near = (left < area.right) & (right > area.x) & (top < area.bottom) & (bottom > area.y)
+        return [rooms[index] for index in np.flatnonzero(near)]
+
+    def room_at(self, point: Point) -> Room | None:
+        """The topmost room at a world position."""
+        near = self.rooms_near(Rect(int(point[0]), int(point[1]), 1, 1))
+        return next((room for room in reversed(near) if room.rect.holds(*point)), None)
+
+    @cached_property
+    def _surroundings(self) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
+        # A room's own size on each side allows for tall tiles and for a stale listed size.
+        rects = (room.listed_rect for room in self)
+        return np.array([rect.grown(*rect.size).edges for rect in rects], np.int64).T
