@@ -57,14 +57,14 @@ def compile_library(folder: Path, target: Target) -> Path:
     # Windows builds leave an import library beside the output.
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         built = Path(scratch, library.name)
-        subprocess.run([*zig, *FLAGS, *sorted(folder.glob("*.c")), "-o", built], check=True)
+        subprocess.run([*zig, *FLAGS, *sorted(folder.glob("c/*/*.c")), "-o", built], check=True)
         built.replace(library)
     return library
 
 
 def write_declarations(folder: Path) -> Path:
-    """Parse the header now, which would otherwise slow every import."""
-    header = (folder / "kernel.h").read_text(encoding="utf-8")
+    """Parse the headers now, which would otherwise slow every import."""
+    header = "".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("c/*/api.h")))
     ffi = cffi.FFI()
     ffi.cdef(re.sub(r"^(#.*|TW_API )", "", header, flags=re.MULTILINE))
     ffi.set_source("tilewright.kernel._ffi", None)
@@ -80,3 +80,8 @@ class KernelHook(BuildHookInterface):
         build_data["artifacts"] += [f"/{path.relative_to(self.root).as_posix()}" for path in built]
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{target.wheel_tag}"
+
+
+if __name__ == "__main__":  # Rebuilds the kernel of an editable install.
+    compile_library(KERNEL, host_target())
+    write_declarations(KERNEL)

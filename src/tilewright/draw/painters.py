@@ -168,11 +168,11 @@ class ObjectPainter(Painter):
             stamps = stamps[np.argsort(stamps["y"] + stamps["height"], kind="stable")]
         elif self.layer.draw_order == "topdown":
             stamps = stamps[np.argsort([y for y, _ in shown], kind="stable")]
-        self._feet = stamps["y"] + stamps["height"]
+        self._feet: NDArray[np.int32] = stamps["y"] + stamps["height"]
         self.drawn = Pass(self._tiles.atlas, stamps, self.paint)
 
     def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
-        return self._feet.searchsorted(y - self.drawn.struct.y, "right")
+        return np.asarray(self._feet.searchsorted(y - self.drawn.struct.y, "right"))
 
     def _stamp(self, thing: MapObject) -> bytes | None:
         tile, grid = thing.tile, self.layer.grid

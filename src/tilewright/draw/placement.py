@@ -100,4 +100,5 @@ class Placement(NamedTuple):
             for (start, along, down), size in zip(self.sampler(), (columns, rows), strict=True)
         )
         padded: Words = np.pad(pixels, (0, 1))  # Both -1 and `size` index the clear border.
-        return padded[v, u]
+        sampled: Words = padded[v, u]
+        return sampled

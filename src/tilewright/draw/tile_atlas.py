@@ -16,6 +16,7 @@ from tilewright.model.values import Cell, Rect
 
 # Up to four diamonds meet in one shrunk pixel, so one of them covers at least a quarter.
 _INTERLOCKING_GAIN = 4
+_NOTHING = Rect(0, 0, 0, 0)
 
 
 def as_words(pixels: Pixels) -> Words:
@@ -49,9 +50,9 @@ class TileAtlas:
 
     def reach_of(self, layer: TileLayer) -> Rect:
         """Prepare a layer's tiles. Returns the box round them all, from a cell's anchor."""
-        done, reach = self._reaches.get(layer) or ({0}, Rect(0, 0, 0, 0))
+        done, reach = self._reaches.get(layer) or ({0}, _NOTHING)
         if new := layer.values - done:
-            reach = Rect.around({reach, *map(self.prepare, sorted(new))})
+            reach = Rect.around({reach, *map(self.prepare, sorted(new))} - {_NOTHING} or [_NOTHING])
             self._reaches[layer] = done | new, reach
         return reach
 
@@ -60,7 +61,7 @@ class TileAtlas:
         key = cell & ID_MASK, BARE if bare else cell >> ID_BITS
         if key not in self._prepared:
             tile = self._map.tilesets.tile(cell)
-            self._prepared[key] = Rect(0, 0, 0, 0) if tile is None else self._add(tile, *key)
+            self._prepared[key] = _NOTHING if tile is None else self._add(tile, *key)
         return self._prepared[key]
 
     def show_time(self, ms: float) -> None:

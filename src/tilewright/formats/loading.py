@@ -25,8 +25,10 @@ def load(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]
     Raises `MapError` for any bad input. Images are not opened until they are drawn.
     """
     world = load_world(path, **options)
-    if level is None:
-        return world.start.tilemap
+    return world.start.tilemap if level is None else level_of(world, level)
+
+
+def level_of(world: World, level: str) -> TileMap:
     if level not in world.rooms:
         remedy = f"Choose one of {quoted(list(world.rooms), 400)}."
         raise MapError(Place(world.path), f"there is no level {quoted(level)}", remedy)

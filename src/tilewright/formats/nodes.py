@@ -176,7 +176,9 @@ class JsonNode(Node):
 
 
 def _json_type(value: object) -> str:
-    return {dict: "an object", list: "an array"}.get(type(value)) or quoted(value)
+    if isinstance(value, dict | list):
+        return "an object" if isinstance(value, dict) else "an array"
+    return quoted(value)
 
 
 def parse(data: bytes, file: Path) -> XmlNode | JsonNode:

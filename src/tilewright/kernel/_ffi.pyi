@@ -1,4 +1,4 @@
-# The module itself is generated from kernel.h when the package is built.
+# The module itself is generated from c/*/api.h when the package is built.
 from typing import Any
 
 ffi: Any

@@ -14,7 +14,7 @@ _Item = TypeVar("_Item", bound=np.generic)
 BARE: int = lib.TW_BARE
 VARIANTS: int = lib.TW_VARIANTS
 PICTURE = np.dtype(
-    [(name, "u4") for name in ("offset", "columns", "rows", "kind")]
+    [(name, "u4") for name in ("kind", "offset", "columns", "rows")]
     + [(name, "i4") for name in ("x", "y", "width", "height")]
 )
 _LINE_PIXELS = 16  # A cache line.
@@ -81,7 +81,7 @@ class Atlas:
         """
         height, width = source.pixels.shape
         rows, columns = -(-height >> self.level), -(-width >> self.level)
-        offset = self.pixels_used + -self.pixels_used % _LINE_PIXELS
+        offset = (self.pixels_used // _LINE_PIXELS + 1) * _LINE_PIXELS
         self.pixels_used = offset + rows * columns
         if self.pixels_used > len(self.pixels):
             self.pixels = _with_room(self.pixels, self.pixels_used)
@@ -93,7 +93,7 @@ class Atlas:
             kind = lib.tw_shrink(address(full), width, height, out, columns, rows, gain)
         else:
             kind = _premultiply(source, out)
-        self.pictures[index] = (offset, columns, rows, kind, x, y, width, height)
+        self.pictures[index] = (kind, offset, columns, rows, x, y, width, height)
 
     def _publish(self) -> None:
         struct = self.struct

@@ -1,4 +1,4 @@
-"""Passes, and the call that composes them into a target's pixels. kernel.h defines each field."""
+"""Passes, and the call that composes them into a target's pixels. c/draw/api.h defines each field."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

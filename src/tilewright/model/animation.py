@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +48,11 @@ class Animation:
 
     def frame_at(self, ms: float) -> int:
         """The tile id that shows at a time."""
-        return self.frames[Timetable([self]).frames_at(ms)[0]]
+        return self.frames[int(self._timetable.frames_at(ms)[0])]
+
+    @cached_property
+    def _timetable(self) -> "Timetable":
+        return Timetable([self])
 
 
 class Timetable:

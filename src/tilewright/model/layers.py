@@ -219,7 +219,7 @@ class Group(Layer):
         return True
 
     def __contains__(self, key: object) -> bool:
-        return self.get(key) is not None if isinstance(key, str) else key in self.walk()
+        return self.get(key) is not None if isinstance(key, str) else key in list(self.walk())
 
     def __getitem__(self, key: int | str) -> Any:
         """By position, name or `"group/name"`. Of several with one name, the lowest."""

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.model.layers import Layer
@@ -162,6 +166,7 @@ class ObjectLayer(Layer):
     _: KW_ONLY
     draw_order: Literal["topdown", "index"] = "topdown"
     color: Color | None = None
+    _boxes: tuple[object, NDArray[np.int64]] | None = field(default=None, init=False)
     _revisions: dict[MapObject, int] = field(default_factory=dict, init=False)
 
     def __iter__(self) -> Iterator[MapObject]:
@@ -183,6 +188,15 @@ class ObjectLayer(Layer):
     @property
     def count(self) -> int:
         return len(self._revisions)
+
+    def objects_at(self, point: Point, margin: int = 0) -> list[MapObject]:
+        """The objects whose `rect`, grown by `margin`, holds a world position."""
+        state = self.revision, self.total_offset
+        if self._boxes is None or self._boxes[0] != state:
+            self._boxes = state, np.array([thing.rect.edges for thing in self]).reshape(-1, 4)
+        boxes = self._boxes[1]
+        inside = ((boxes[:, :2] - margin <= point) & (boxes[:, 2:] + margin > point)).all(axis=1)
+        return list(itertools.compress(self._revisions, np.ravel(inside)))
 
     def add(self, thing: MapObject) -> MapObject:
         """Put an object on top, taking it from any layer that it is on."""

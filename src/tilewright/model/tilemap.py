@@ -14,6 +14,7 @@ from tilewright.model.grids import Grid
 from tilewright.model.layers import Group, ImageLayer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Color, Point, Properties, Rect
 
@@ -65,6 +66,12 @@ class TileMap:
                 return thing
         names = sorted({thing.name for thing in self.objects if thing.name})
         raise KeyError(f"no object is {key!r}; the named ones are {names}")
+
+    def tiles_in_use(self) -> set[Tile]:
+        """The tiles of objects, and those that cells hold or have held."""
+        values = {value for layer in self.layers.of(TileLayer) for value in layer.values}
+        tiles = {*map(self.tilesets.tile, values), *(thing.tile for thing in self.objects)}
+        return {tile for tile in tiles if tile is not None}
 
     @property
     def area(self) -> Rect:

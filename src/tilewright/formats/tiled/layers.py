@@ -1,7 +1,7 @@
 """A map's layers and groups."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -107,7 +107,7 @@ class LayerReader:
 
     def _object_layer(self, node: Node, style: dict[str, Any]) -> ObjectLayer:
         reading, tilesets = self._reading, self._map.tilesets
-        order = node.choice("draworder", ("topdown", "index"))
+        order: Literal["topdown", "index"] = node.choice("draworder", ("topdown", "index"))
         layer = ObjectLayer(draw_order=order, color=node.color("color"), **style)
         for each in node.children("object", "objects"):
             template = [template_of(each, reading)] if each.has("template") else []

@@ -1,6 +1,6 @@
 """A TMX or TMJ map."""
 
-from typing import get_args
+from typing import Literal, get_args
 
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
 from tilewright.formats.sources import Sources
@@ -58,7 +58,7 @@ def _read_grid(root: Node, rows: int, limits: Limits) -> Grid:
         return SquareGrid(width, height, order, skew)
     side = root.integer("hexsidelength", low=0) if orientation == "hexagonal" else None
     limits.check("tile_side", side or 0, root.place, "hexsidelength")
-    axis = root.choice("staggeraxis", ("y", "x"))
+    axis: Literal["x", "y"] = root.choice("staggeraxis", ("y", "x"))
     grid = StaggeredGrid(width, height, axis, root.choice("staggerindex", ("odd", "even")), side)
     if min(grid.pitch) < 1:
         raise root.error(f"tiles of {width}x{height} are too small to stagger", "Enlarge them.")

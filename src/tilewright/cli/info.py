@@ -1,0 +1,98 @@
+"""`tilewright info`."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from tilewright.cli.common import AS_USUAL, Loading, print_json, say
+from tilewright.model.describe import Description, describe
+
+_USUAL_LOOK = {
+    "opacity": 1,
+    "tint": "#ffffff",
+    "blend": "normal",
+    "offset": [0, 0],
+    "parallax": [1, 1],
+    "class": "",
+}
+
+
+def info(map: Path, /, *, json: bool = False, loading: Loading = AS_USUAL) -> None:
+    """Summarise a map: its size, tilesets and layers.
+
+    Example: `tilewright info town.tmx --json`
+
+    Parameters
+    ----------
+    map
+        A map or world.
+    json
+        Print it as JSON.
+    """
+    summary = describe(loading.open(map))
+    if json:
+        print_json(summary)
+    else:
+        say(*(_world_lines if "rooms" in summary else _map_lines)(map.name, summary))
+
+
+def _world_lines(name: str, world: Description) -> Iterator[str]:
+    yield f"{name}: {len(world['rooms'])} rooms, {_by(world['rect'][2:])} pixels"
+    yield from _properties(world)
+    rows = [
+        (room["name"], "{}, {}".format(*room["rect"][:2]), _by(room["size"]), room["orientation"])
+        for room in world["rooms"]
+    ]
+    yield from _table(("Room", "At", "Cells", "Grid"), rows)
+    yield from ("", "Add --level NAME for a room's tilesets and layers.")
+
+
+def _map_lines(name: str, tilemap: Description) -> Iterator[str]:
+    grid = f"{'infinite ' * tilemap['infinite']}{tilemap['orientation']}"
+    cells = f"{_by(tilemap['size'])} cells of {_by(tilemap['tile_size'])}"
+    yield f"{name}: {grid}, {cells}, {_by(tilemap['rect'][2:])} pixels"
+    yield from _properties(tilemap)
+    tilesets = [
+        (
+            each["name"],
+            each["tiles"] or "",
+            _by(each["tile_size"]),
+            each["animations"] or "",
+            each["image"] or "",
+        )
+        for each in tilemap["tilesets"]
+    ]
+    yield from _table(("Tileset", "Tiles", "Size", "Animated", "Image"), tilesets)
+    layers = [
+        (layer["path"], layer["kind"], layer["count"] or "", ", ".join(_notes(layer)))
+        for layer in reversed(tilemap["layers"])
+    ]
+    yield from _table(("Layer (top first)", "Kind", "Count", "Notes"), layers)
+
+
+def _notes(layer: Description) -> Iterator[str]:
+    if not layer["visible"]:
+        yield "hidden"
+    yield from layer["words"]
+    for field, usual in _USUAL_LOOK.items():
+        if (value := layer[field]) != usual:
+            values = value if isinstance(value, list) else [value]
+            yield " ".join([field, *(v if isinstance(v, str) else f"{v:g}" for v in values)])
+
+
+def _properties(owner: Description) -> Iterator[str]:
+    return (f"  {name} = {value!r}" for name, value in owner["properties"].items())
+
+
+def _by(size: Sequence[int]) -> str:
+    return f"{size[0]}x{size[1]}"
+
+
+def _table(heads: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterator[str]:
+    if rows:
+        widths = [
+            max(len(str(cell)) for cell in column) for column in zip(heads, *rows, strict=True)
+        ]
+        yield ""
+        for row in (heads, *rows):
+            yield "  ".join(map(str.ljust, map(str, row), widths)).rstrip()

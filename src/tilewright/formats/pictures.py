@@ -1,0 +1,56 @@
+"""Saving pictures and animations."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import PIL.Image
+
+from tilewright.errors import MapError, Place
+from tilewright.formats.writing import replacing
+from tilewright.model.images import Pixels
+
+STILL_SUFFIXES = (".png",)
+MOVING_SUFFIXES = (".gif", ".webp")
+_MAX_SIDE = {".gif": 65535, ".webp": 16383}
+
+
+def save_picture(path: Path, pixels: Pixels, scale: float = 1) -> None:
+    with replacing(path) as stream:
+        _scaled(pixels, scale).save(stream, "PNG")
+
+
+def save_animation(
+    path: Path, frames: Iterable[Pixels], durations_ms: Sequence[int], scale: float = 1
+) -> None:
+    """A looping GIF or WebP, by the path's suffix."""
+    suffix = path.suffix.lower()
+    pictures = (_scaled(frame, scale) for frame in frames)
+    first = next(pictures)
+    if max(first.size) > _MAX_SIDE[suffix]:
+        cause = f"a {suffix} picture is at most {_MAX_SIDE[suffix]} pixels on a side"
+        raise MapError(Place(path), cause, "Draw a part with --rect, or write a .png.")
+    options: dict[str, object] = {"lossless": True, "method": 0}
+    if suffix == ".gif":
+        # Without disposal, clear pixels would show the frame before.
+        clear = first.mode == "RGBA" and first.getchannel("A").getextrema() != (255, 255)
+        options = {"disposal": 2 if clear else 1}
+        if not clear:
+            first, pictures = _indexed(first), (_indexed(picture) for picture in pictures)
+    durations = list(durations_ms) if len(durations_ms) > 1 else durations_ms[0]
+    with replacing(path) as stream:
+        more = {"save_all": True, "append_images": list(pictures), "duration": durations, "loop": 0}
+        first.save(stream, suffix[1:], **more, **options)
+
+
+def _indexed(picture: PIL.Image.Image) -> PIL.Image.Image:
+    """Exact when the colours fit, as pixel art's often do."""
+    rgb = picture.convert("RGB")
+    method = PIL.Image.Quantize.MEDIANCUT if rgb.getcolors() else PIL.Image.Quantize.FASTOCTREE
+    return rgb.quantize(method=method)
+
+
+def _scaled(pixels: Pixels, scale: float) -> PIL.Image.Image:
+    picture = PIL.Image.fromarray(pixels)
+    size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
+    how = PIL.Image.Resampling.NEAREST if scale >= 1 else PIL.Image.Resampling.BOX
+    return picture.resize(size, how)

@@ -1,0 +1,120 @@
+/* The compositor.
+ *
+ * A pixel is a premultiplied 0xAARRGGBB word. World pixels are the map's own. The canvas is the
+ * part of the world being drawn, with one pixel for each 2^level world pixels on a side. */
+#pragma once
+#include "../export.h"
+
+enum { TW_EMPTY, TW_OPAQUE, TW_MASKED, TW_SOFT, TW_KINDS };
+
+enum {
+    TW_NORMAL,
+    TW_ADD,
+    TW_SUBTRACT,
+    TW_MULTIPLY,
+    TW_SCREEN,
+    TW_OVERLAY,
+    TW_DARKEN,
+    TW_LIGHTEN,
+    TW_COLOR_DODGE,
+    TW_COLOR_BURN,
+    TW_HARD_LIGHT,
+    TW_SOFT_LIGHT,
+    TW_DIFFERENCE,
+    TW_EXCLUSION,
+    TW_BLENDS
+};
+
+/* A tile's pictures lie together: one for each value of a cell's four orientation bits, then the
+ * bare image for stamps that bring their own transform. */
+enum { TW_BARE = 16, TW_VARIANTS = 17 };
+
+typedef struct {
+    uint32_t kind;
+    uint32_t offset, columns, rows; /* Where its pixels are in the atlas, row after row. */
+    int32_t x, y, width, height;    /* World pixels, from the point where it is placed. */
+} tw_picture;
+
+typedef struct {
+    const uint32_t *pixels;
+    const tw_picture *pictures;
+    const uint32_t *shown; /* By tile id: the first picture of the tile that shows now. */
+    uint32_t pixel_count, picture_count, id_count;
+} tw_atlas;
+
+typedef struct {
+    int32_t x, y;
+} tw_pair;
+
+/* Cells in drawing order. Place k of line 2m + p is at start[p] + m * advance + k * step. */
+typedef struct {
+    tw_pair start[2], step, advance;
+} tw_walk;
+
+typedef struct {
+    const uint32_t *cells;
+    ptrdiff_t column_stride, row_stride; /* In cells; 0 repeats one cell. */
+    int32_t width, height;
+    tw_walk indices, anchors;         /* The same walk, in `cells` and in world pixels. */
+    int32_t left, top, right, bottom; /* The box round every picture, from its anchor. */
+    tw_pair spread;                   /* World pixels to grow by, when the walk skips cells. */
+} tw_grid;
+
+/* A freely placed tile. With TW_BARE it is sampled: a point (x, y), measured from the box's
+ * corner, shows the picture at u[0] + x * u[1] + y * u[2] of its width, and likewise for v. */
+typedef struct {
+    int32_t x, y, width, height;
+    uint32_t tile;
+    uint16_t variant, opacity;
+    double u[3], v[3];
+} tw_stamp;
+
+/* Drawn just before line or stamp number `before` of its pass, without the pass's paint. */
+typedef struct {
+    int32_t x, y, picture, before;
+} tw_sprite;
+
+typedef struct {
+    const tw_atlas *atlas;
+    const tw_grid *grid; /* Null for a pass of stamps. */
+    const tw_stamp *stamps;
+    const tw_sprite *sprites; /* In order of `before`, placed from the canvas's corner. */
+    uint32_t stamp_count, sprite_count;
+    int32_t x, y; /* World pixels from the canvas's corner to the pass's origin. */
+    int32_t clip[4], sprite_clip[4]; /* Left, top, right, bottom, measured likewise. */
+    uint32_t blend, tint;
+    uint8_t opacity;
+} tw_pass;
+
+typedef struct {
+    uint32_t *pixels;
+    ptrdiff_t stride; /* In pixels. */
+    int32_t width, height;
+    uint8_t red_first, straight; /* Write 0xAABBGGRR; write straight alpha. */
+    uint8_t level;
+    uint32_t background;
+    double x, y, scale; /* Target pixel i shows canvas pixel x + (i + 0.5) * scale. */
+    /* The canvas is composed in bands along this mesh, and whatever lies under an opaque mesh
+     * cell is skipped. It affects only speed. Canvas pixels. */
+    tw_pair mesh_size, mesh_origin;
+    const tw_atlas *sprite_atlas;
+} tw_frame;
+
+/* Returns 0, or -1 for a frame out of range or when out of memory. */
+TW_API int tw_compose(const tw_frame *frame, const tw_pass *const *passes, size_t count);
+
+typedef struct {
+    const uint32_t *pixels; /* Straight alpha. */
+    ptrdiff_t column_stride, row_stride;
+    uint32_t width, height;
+    uint8_t red_first, has_alpha, has_key, opacity;
+    uint32_t key; /* The colour, in the source's own order, that stands for clear. */
+} tw_source;
+
+/* Premultiply `source` into `out` and return its kind. */
+TW_API uint32_t tw_import(const tw_source *source, uint32_t *out);
+
+/* Average a picture down and return its kind. Coverage is multiplied by `gain`, up to the
+ * highest alpha averaged, so that pictures that interlock still leave no gap. */
+TW_API uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint32_t *out,
+                          uint32_t columns, uint32_t rows, uint32_t gain);

@@ -1,0 +1,98 @@
+#include "band.h"
+
+#include <stdlib.h>
+
+enum { SAMPLE_RUN = 256 };
+
+bool grow(band *strip, void **items, size_t *room, size_t needed, size_t item_size) {
+    size_t larger = 2 * needed + 256;
+    void *moved = realloc(*items, larger * item_size);
+    if (!moved) {
+        strip->failed = true;
+        return false;
+    }
+    *items = moved;
+    *room = larger;
+    return true;
+}
+
+/* 32.32 fixed point, which wraps. A value out of range, or no number, lands outside any picture. */
+static uint64_t fixed(double value) {
+    return value > -2e9 && value < 2e9 ? (uint64_t)(int64_t)(value * 4294967296.0) : 1ull << 63;
+}
+
+static void paint_sampled(const job *work, uint32_t *to, slice rows, int level) {
+    const tw_stamp *stamp = work->stamp;
+    const tw_pass *pass = work->pass;
+    const uint32_t width = work->picture->columns, height = work->picture->rows;
+    const uint32_t *pixels = pass->atlas->pixels + work->picture->offset;
+    const paint paint = mix_paint(pass->blend, pass->tint, (uint8_t)stamp->opacity, false);
+
+    /* Rows step from the stamp's own left edge, so clipping cannot change what a pixel shows. */
+    const double size = (double)(1ll << level);
+    const int64_t left = (int64_t)pass->x + stamp->x, top = (int64_t)pass->y + stamp->y;
+    const int64_t first = to_canvas(left, level);
+    const double x = (first + 0.5) * size - left;
+    const uint64_t du = fixed(stamp->u[1] * size * width), dv = fixed(stamp->v[1] * size * height);
+
+    uint32_t run[SAMPLE_RUN];
+    for (int32_t row = rows.top; row < rows.bottom; row++, to += rows.stride) {
+        double y = (row + 0.5) * size - top;
+        uint64_t u = fixed((stamp->u[0] + x * stamp->u[1] + y * stamp->u[2]) * width);
+        uint64_t v = fixed((stamp->v[0] + x * stamp->v[1] + y * stamp->v[2]) * height);
+        u += du * (uint64_t)(work->left - first);
+        v += dv * (uint64_t)(work->left - first);
+        for (int32_t done = 0; done < work->width; done += SAMPLE_RUN) {
+            int32_t count = (int32_t)min64(work->width - done, SAMPLE_RUN);
+            for (int32_t i = 0; i < count; i++, u += du, v += dv) {
+                bool inside = u >> 32 < width && v >> 32 < height;
+                run[i] = inside ? pixels[(v >> 32) * width + (u >> 32)] : 0;
+            }
+            paint_run(&paint, to + done, run, count);
+        }
+    }
+}
+
+void queue_background(band *strip, const uint32_t *row) {
+    if (!strip->uncovered || !HAS_ROOM(strip, spots, strip->column_count) ||
+        !HAS_ROOM(strip, jobs, 1))
+        return;
+    const int32_t size = (int32_t)min64(strip->frame->mesh_size.x, strip->width);
+    spot *first = strip->spots.items + strip->spots.count, *next = first;
+    for (int64_t column = 0; column < strip->column_count; column++) {
+        /* The outer columns slide inwards to fit. What they overlap is painted afterwards. */
+        int64_t left = max64(strip->mesh_left + column * strip->frame->mesh_size.x, 0);
+        *next = (spot){(uint32_t)min64(left, strip->width - size), 0};
+        next += !strip->covered[column];
+    }
+    static const paint unused;
+    strip->jobs.items[strip->jobs.count++] = (job){
+        .loop = plain_paint().loops[TW_OPAQUE],
+        .paint = &unused,
+        .from = row,
+        .first_spot = (uint32_t)strip->spots.count,
+        .spot_count = (int32_t)(next - first),
+        .width = size,
+        .top = strip->top,
+        .bottom = strip->bottom,
+    };
+}
+
+void paint_slice(const band *strip, slice rows) {
+    for (size_t i = strip->jobs.count; i--;) {
+        const job *work = &strip->jobs.items[i];
+        slice part = {.stride = rows.stride,
+                      .top = (int32_t)max64(rows.top, work->top),
+                      .bottom = (int32_t)min64(rows.bottom, work->bottom)};
+        if (part.top >= part.bottom) continue;
+        uint32_t *to = rows.pixels + (part.top - rows.top) * rows.stride + work->left;
+        if (!work->loop) {
+            paint_sampled(work, to, part, strip->frame->level);
+            continue;
+        }
+        const uint32_t *from = work->from + (size_t)(part.top - work->top) * work->from_stride;
+        work->loop(&(blit){work->paint, strip->spots.items + work->first_spot, to, from,
+                           rows.stride, work->from_stride, work->width, part.bottom - part.top,
+                           work->spot_count});
+    }
+}

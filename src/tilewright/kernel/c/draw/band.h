@@ -1,0 +1,128 @@
+/* One horizontal strip of the canvas.
+ *
+ * Pictures are offered to it front to back, so that those under opaque ones can be dropped. The
+ * rest queue up as jobs, which then run back to front, on a few rows at a time: few enough to
+ * stay in the processor's first-level cache through every layer. */
+#pragma once
+#include "blit.h"
+#include "boxes.h"
+
+/* A blit or, with no loop, a sampled stamp. Positions are canvas pixels. */
+typedef struct {
+    blit_loop *loop;
+    union {
+        struct {
+            const paint *paint;
+            const uint32_t *from;
+            uint32_t from_stride, first_spot;
+        };
+        struct {
+            const tw_pass *pass;
+            const tw_stamp *stamp;
+            const tw_picture *picture;
+        };
+    };
+    int32_t left, width, top, bottom, spot_count;
+} job;
+
+/* Rows `top` to `bottom` of the canvas. Tiles may spill into a margin at each side, unclipped. */
+enum { MARGIN = 32 };
+typedef struct {
+    uint32_t *pixels;
+    ptrdiff_t stride;
+    int32_t top, bottom;
+} slice;
+
+#define LIST(type) \
+    struct { \
+        type *items; \
+        size_t count, room; \
+    }
+
+typedef struct {
+    const tw_frame *frame;
+    int32_t width, top, bottom;
+
+    const int32_t *column_of; /* Mesh column by x, with one more past each end. */
+    /* By mesh column: hidden by a picture already queued. One more before and 17 after are 1. */
+    uint8_t *covered;
+    int32_t column_count, uncovered, mesh_left;
+
+    LIST(job) jobs;
+    LIST(spot) spots; /* The first is always (0, 0), for jobs of a single picture. */
+    uint32_t *baked;  /* Tiles with their layer's paint applied, for this frame. */
+    uint32_t baked_count;
+    bool failed;
+} band;
+
+/* Null unless the index, and the pixels that the picture claims, are inside the atlas. */
+INLINE const tw_picture *picture_at(const tw_atlas *atlas, uint64_t index) {
+    if (index >= atlas->picture_count) return NULL;
+    const tw_picture *picture = &atlas->pictures[index];
+    if (picture->kind == TW_EMPTY || picture->kind >= TW_KINDS) return NULL;
+    uint64_t end = picture->offset + (uint64_t)picture->columns * picture->rows;
+    return end <= atlas->pixel_count ? picture : NULL;
+}
+
+INLINE const tw_picture *picture_of(const tw_atlas *atlas, uint32_t tile, uint32_t variant) {
+    return tile < atlas->id_count ? picture_at(atlas, (uint64_t)atlas->shown[tile] + variant)
+                                  : NULL;
+}
+
+/* Out of memory, this marks the band as failed and leaves the array as it was. */
+bool grow(band *strip, void **items, size_t *room, size_t needed, size_t item_size);
+
+#define HAS_ROOM(strip, list, more) \
+    ((strip)->list.count + (more) <= (strip)->list.room || \
+     grow(strip, (void **)&(strip)->list.items, &(strip)->list.room, (strip)->list.count + (more), \
+          sizeof *(strip)->list.items))
+
+/* Queue a job for `area`, which lies inside the band. Null if it would be hidden. */
+INLINE job *queue_job(band *strip, box area) {
+    int32_t column = strip->column_of[area.left], last = strip->column_of[area.right - 1];
+    while (strip->covered[column])
+        if (column++ == last) return NULL;
+    if (!HAS_ROOM(strip, jobs, 1)) return NULL;
+    job *queued = &strip->jobs.items[strip->jobs.count++];
+    *queued = (job){.left = (int32_t)area.left,
+                    .width = (int32_t)(area.right - area.left),
+                    .top = (int32_t)area.top,
+                    .bottom = (int32_t)area.bottom,
+                    .spot_count = 1};
+    return queued;
+}
+
+/* Note that an opaque picture spans the band's height here. */
+INLINE void cover(band *strip, int32_t left, int32_t right) {
+    const int32_t end = strip->column_of[right];
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (int32_t column = strip->column_of[left - 1] + 1; column < end; column++) {
+        strip->uncovered -= !strip->covered[column];
+        strip->covered[column] = 1;
+    }
+}
+
+/* Offer a picture placed at a world position. `clip` lies inside the band. */
+INLINE void offer(band *strip, const tw_atlas *atlas, const tw_picture *picture, int64_t x,
+                  int64_t y, tw_pair spread, int level, box clip, const paint *paint) {
+    box whole = box_to_canvas(x + picture->x, y + picture->y, (int64_t)picture->width + spread.x,
+                              (int64_t)picture->height + spread.y, level);
+    whole.right = min64(whole.right, whole.left + picture->columns);
+    whole.bottom = min64(whole.bottom, whole.top + picture->rows);
+    box area = overlap(whole, clip);
+    job *queued = is_empty(area) ? NULL : queue_job(strip, area);
+    if (!queued) return;
+    queued->loop = paint->loops[picture->kind];
+    queued->paint = paint;
+    queued->from_stride = picture->columns;
+    queued->from = atlas->pixels + picture->offset + (area.top - whole.top) * picture->columns +
+                   (area.left - whole.left);
+    if (picture->kind == TW_OPAQUE && paint->hides && area.top == strip->top &&
+        area.bottom == strip->bottom)
+        cover(strip, (int32_t)area.left, (int32_t)area.right);
+}
+
+/* Last of all: fill what no opaque picture hides. `row` is a mesh cell's width of background. */
+void queue_background(band *strip, const uint32_t *row);
+
+void paint_slice(const band *strip, slice rows);

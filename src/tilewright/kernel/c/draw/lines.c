@@ -1,0 +1,212 @@
+/* On most lines the pictures fill equal boxes side by side, so their order is of no consequence.
+ * They are then sorted by treatment, and each treatment becomes a single job. Which cells are
+ * empty or opaque is beyond prediction, so that is worked out in bit sets, without branches. */
+#include "lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ID_BITS = 28, BATCH = 64, BAKED_PIXELS = 1 << 16 };
+
+/* A treatment is a picture's offset plus one of these: its kind, or one of the two below. */
+enum { BAKED = TW_KINDS, BY_ITSELF, TREATMENT_BITS = 7 };
+
+typedef uint64_t bit_set;
+typedef uint32_t sixteen_words __attribute__((ext_vector_type(16)));
+typedef bool sixteen_bits __attribute__((ext_vector_type(16)));
+
+#define FOR_EACH_BIT(k, set) \
+    for (bit_set rest = (set), k; rest && (k = __builtin_ctzll(rest), 1); rest &= rest - 1)
+
+INLINE const tw_picture *picture_in(const tw_atlas *atlas, uint32_t cell) {
+    return cell ? picture_of(atlas, cell & ((1u << ID_BITS) - 1), cell >> ID_BITS) : NULL;
+}
+
+void look_at_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int level) {
+    const tw_grid *given = pass->grid;
+    const int64_t width = (int64_t)given->right - given->left;
+    const int64_t height = (int64_t)given->bottom - given->top;
+    *grid = (grid_in_view){.pass = pass, .paint = paint};
+    if (width <= 0 || height <= 0 || width > INT32_MAX || height > INT32_MAX) return;
+    grid->shape = (tw_picture){
+        .columns = (uint32_t)((width - 1) >> level) + 1,
+        .rows = (uint32_t)((height - 1) >> level) + 1,
+        .x = given->left,
+        .y = given->top,
+        .width = (int32_t)width,
+        .height = (int32_t)height,
+    };
+}
+
+static void offer_cells(band *strip, const grid_in_view *grid, box clip, line cells, range places) {
+    const tw_atlas *atlas = grid->pass->atlas;
+    const tw_pair step = grid->pass->grid->anchors.step, spread = grid->pass->grid->spread;
+    const int level = strip->frame->level;
+    for (int64_t k = places.end - 1; k >= places.first; k--) {
+        const tw_picture *picture = picture_in(atlas, cells.cells[k * cells.cell_step]);
+        if (picture)
+            offer(strip, atlas, picture, cells.x + k * step.x, cells.y + k * step.y, spread, level,
+                  clip, &grid->paint);
+    }
+}
+
+/* A faded or tinted tile is baked: painted once a frame, not at every cell, while there is room. */
+static __attribute__((noinline)) uint32_t treatment_of(band *strip, const grid_in_view *grid,
+                                                       uint32_t cell) {
+    const tw_pass *pass = grid->pass;
+    const tw_picture *picture = picture_in(pass->atlas, cell);
+    if (!picture) return TW_EMPTY;
+    const size_t compared = sizeof *picture - offsetof(tw_picture, columns);
+    if (picture->offset & TREATMENT_BITS ||
+        memcmp(&picture->columns, &grid->shape.columns, compared))
+        return BY_ITSELF;
+    const uint32_t size = picture->columns * picture->rows, offset = strip->baked_count;
+    const bool styled = pass->blend == TW_NORMAL && (pass->opacity < 255 || pass->tint != NO_TINT);
+    if (!styled || size > BAKED_PIXELS - offset) return picture->offset | picture->kind;
+    if (!strip->baked && !(strip->baked = malloc(BAKED_PIXELS * sizeof *strip->baked)))
+        return picture->offset | picture->kind;
+    memset(strip->baked + offset, 0, size * sizeof *strip->baked);
+    paint_run(&grid->paint, strip->baked + offset, pass->atlas->pixels + picture->offset,
+              (int32_t)size);
+    strip->baked_count += (size + TREATMENT_BITS) & ~TREATMENT_BITS;
+    return offset | BAKED;
+}
+
+#define NONZERO_BITS(vector, from) \
+    ({ \
+        vector values; \
+        memcpy(&values, from, sizeof values); \
+        (bit_set) __builtin_bit_cast(uint16_t, \
+                                     __builtin_convertvector(values != 0, sixteen_bits)); \
+    })
+
+INLINE bit_set filled_cells(line cells) {
+    bit_set filled = 0;
+    int64_t k = 0;
+    for (; cells.cell_step == 1 && k + 16 <= cells.count; k += 16)
+        filled |= NONZERO_BITS(sixteen_words, cells.cells + k) << k;
+    for (; k < cells.count; k++) filled |= (bit_set)(cells.cells[k * cells.cell_step] != 0) << k;
+    return filled;
+}
+
+INLINE bool follows_mesh(const band *strip, int32_t left, int32_t pitch, int32_t width) {
+    return width == strip->frame->mesh_size.x && pitch == width &&
+           (left - strip->mesh_left) % width == 0;
+}
+
+/* Those of `cells` that are not hidden. The first is at `left`, the rest `pitch` apart. */
+INLINE bit_set unhidden(const band *strip, bit_set cells, int32_t left, int32_t pitch,
+                        int32_t width) {
+    if (strip->uncovered == strip->column_count || width > strip->frame->mesh_size.x) return cells;
+    if (width == strip->frame->mesh_size.x && pitch == width) {
+        const uint8_t *first = strip->covered + floor_div(left - strip->mesh_left, width);
+        const uint8_t *last = first + !follows_mesh(strip, left, pitch, width);
+        for (int k = 0; k < BATCH && cells >> k; k += 16)
+            cells &= ~((NONZERO_BITS(quad, first + k) & NONZERO_BITS(quad, last + k)) << k);
+        return cells;
+    }
+    FOR_EACH_BIT (k, cells) { /* Each touches two mesh columns at most. */
+        const int64_t x = left + (int64_t)k * pitch;
+        const int32_t first = strip->column_of[max64(x, 0)];
+        const int32_t last = strip->column_of[min64(x + width, strip->width) - 1];
+        cells ^= (bit_set)(strip->covered[first] & strip->covered[last]) << k;
+    }
+    return cells;
+}
+
+static void cover_cells(band *strip, bit_set cells, int32_t left, int32_t pitch, int32_t width) {
+    if (follows_mesh(strip, left, pitch, width)) {
+        uint8_t *covered = strip->covered + (left - strip->mesh_left) / width;
+        FOR_EACH_BIT (k, cells) covered[k] = 1;
+        strip->uncovered -= __builtin_popcountll(cells);
+        return;
+    }
+    FOR_EACH_BIT (k, cells) {
+        const int64_t x = left + (int64_t)k * pitch;
+        cover(strip, (int32_t)max64(x, 0), (int32_t)min64(x + width, strip->width));
+    }
+}
+
+/* Up to a batch of cells, none needing a clip at a side. `area` is the box of the first. */
+static void offer_batch(band *strip, grid_in_view *grid, box clip, line cells, box area,
+                        int32_t pitch) {
+    const int32_t left = (int32_t)area.left, width = (int32_t)grid->shape.columns;
+    uint32_t offsets[BATCH];
+    bit_set ones = 0, twos = 0, fours = 0; /* The binary digits of each cell's treatment. */
+    FOR_EACH_BIT (k, unhidden(strip, filled_cells(cells), left, pitch, width)) {
+        const uint32_t cell = cells.cells[(int64_t)k * cells.cell_step];
+        __auto_type known = &grid->memo[(cell + (cell >> ID_BITS) * 37) % MEMO_SIZE];
+        if (known->cell != cell)
+            known->cell = cell, known->treatment = treatment_of(strip, grid, cell);
+        const bit_set treatment = known->treatment;
+        offsets[k] = treatment & ~TREATMENT_BITS;
+        ones |= (treatment & 1) << k, twos |= (treatment >> 1 & 1) << k,
+            fours |= (treatment >> 2 & 1) << k;
+    }
+    const bit_set sorted[] = {
+        [TW_OPAQUE] = ones & ~twos & ~fours,
+        [TW_MASKED] = ~ones & twos,
+        [TW_SOFT] = ones & twos,
+        [BAKED] = ~ones & fours,
+        [BY_ITSELF] = ones & fours,
+    };
+    FOR_EACH_BIT (k, sorted[BY_ITSELF]) offer_cells(strip, grid, clip, cells, (range){k, k + 1});
+
+    const box rows = overlap(area, clip);
+    if (!HAS_ROOM(strip, spots, BATCH) || !HAS_ROOM(strip, jobs, BAKED)) return;
+    for (int how = TW_OPAQUE; how <= BAKED; how++) {
+        if (!sorted[how]) continue;
+        const uint32_t *pixels = how == BAKED ? strip->baked : grid->pass->atlas->pixels;
+        spot *first = strip->spots.items + strip->spots.count, *next = first;
+        FOR_EACH_BIT (k, sorted[how])
+            *next++ = (spot){MARGIN + left + (int32_t)k * pitch, offsets[k]};
+        strip->jobs.items[strip->jobs.count++] = (job){
+            .loop = how == BAKED ? plain_paint().loops[TW_SOFT] : grid->paint.loops[how],
+            .paint = &grid->paint,
+            .from = pixels + (rows.top - area.top) * width,
+            .from_stride = width,
+            .first_spot = (uint32_t)strip->spots.count,
+            .spot_count = (int32_t)(next - first),
+            .left = -MARGIN,
+            .width = width,
+            .top = (int32_t)rows.top,
+            .bottom = (int32_t)rows.bottom,
+        };
+        strip->spots.count += next - first;
+    }
+
+    if (grid->paint.hides && rows.top == strip->top && rows.bottom == strip->bottom)
+        cover_cells(strip, sorted[TW_OPAQUE], left, pitch, width);
+}
+
+void offer_line(band *strip, grid_in_view *grid, box clip, line cells) {
+    const tw_pair step = grid->pass->grid->anchors.step, spread = grid->pass->grid->spread;
+    const tw_picture *shape = &grid->shape;
+    const int level = strip->frame->level;
+    const int32_t pitch = step.x >> level;
+    box area =
+        box_to_canvas(cells.x + shape->x, cells.y + shape->y, (int64_t)shape->width + spread.x,
+                      (int64_t)shape->height + spread.y, level);
+    const bool side_by_side = step.y == 0 && (int64_t)pitch * (1 << level) == step.x &&
+                              shape->columns > 0 && shape->columns <= llabs(pitch) &&
+                              area.right - area.left == shape->columns &&
+                              area.bottom - area.top <= shape->rows;
+    range whole = {0, 0};
+    if (side_by_side) {
+        if (max64(area.top, clip.top) >= min64(area.bottom, clip.bottom)) return;
+        const int64_t spill = min64(MARGIN, shape->columns - 1);
+        const int64_t left = clip.left - (clip.left == 0 ? spill : 0);
+        const int64_t right = clip.right + (clip.right == strip->width ? spill : 0);
+        whole =
+            narrowed((range){0, cells.count}, area.left, pitch, left, right - shape->columns + 1);
+    }
+    if (whole.first >= whole.end) whole = (range){0, 0};
+    offer_cells(strip, grid, clip, cells, (range){whole.end, cells.count});
+    for (int64_t k = whole.first; k < whole.end; k += BATCH) {
+        line batch = {cells.cells + k * cells.cell_step, cells.cell_step,
+                      min64(whole.end - k, BATCH), cells.x + k * step.x, cells.y};
+        box first = {area.left + k * pitch, area.top, area.right + k * pitch, area.bottom};
+        offer_batch(strip, grid, clip, batch, first, pitch);
+    }
+    offer_cells(strip, grid, clip, cells, (range){0, whole.first});
+}

@@ -1,0 +1,89 @@
+/* Making atlas pictures from images and sprite surfaces. */
+#include <stdbool.h>
+
+#include "api.h"
+#include "pixels.h"
+
+typedef struct {
+    words any, all, soft;
+} alpha_tally;
+
+static const alpha_tally NOTHING_SEEN = {.all = 255};
+
+INLINE void tally(alpha_tally *seen, quad pixels) {
+    words alpha = (words)pixels >> 24;
+    seen->any |= alpha;
+    seen->all &= alpha;
+    seen->soft |= (alpha + 1) & 0xFE; /* Zero only for 0 and 255. */
+}
+
+static uint32_t kind_of(alpha_tally seen) {
+    if (!__builtin_reduce_or(seen.any)) return TW_EMPTY;
+    if (__builtin_reduce_and(seen.all) == 255) return TW_OPAQUE;
+    return __builtin_reduce_or(seen.soft) ? TW_SOFT : TW_MASKED;
+}
+
+INLINE quad premultiplied(const tw_source *source, quad raw) {
+    words pixels = (words)raw;
+    if (!source->has_alpha) pixels |= ALPHA_BITS;
+    if (source->has_key) pixels &= (words)(((pixels ^ source->key) & ~ALPHA_BITS) != 0);
+    quad colour = source->red_first ? swap_red_and_blue((quad)pixels) : (quad)pixels;
+    quad alpha = ALPHAS(colour);
+    if (source->opacity < 255) alpha = times(alpha, source->opacity);
+    return times(colour | four_of(ALPHA_BITS), alpha);
+}
+
+uint32_t tw_import(const tw_source *given, uint32_t *out) {
+    const tw_source source = *given;
+    const ptrdiff_t step = source.column_stride, width = source.width;
+    alpha_tally seen = NOTHING_SEEN;
+    for (ptrdiff_t y = 0; y < source.height; y++, out += width) {
+        const uint32_t *row = source.pixels + y * source.row_stride;
+        ptrdiff_t x = 0;
+        for (; step == 1 && x + 4 <= width; x += 4) {
+            quad pixels = premultiplied(&source, load(row + x));
+            tally(&seen, pixels);
+            store(out + x, pixels);
+        }
+        for (; x < width; x++) {
+            quad pixel = premultiplied(&source, four_of(row[x * step]));
+            tally(&seen, pixel);
+            out[x] = first_of(pixel);
+        }
+    }
+    return kind_of(seen);
+}
+
+static uint32_t average(const uint32_t *pixels, size_t stride, size_t width, size_t height,
+                        uint32_t gain) {
+    uint64_t sums[4] = {0}, count = width * height;
+    uint32_t highest = 0;
+    for (size_t y = 0; y < height; y++)
+        for (size_t x = 0; x < width; x++) {
+            uint32_t pixel = pixels[y * stride + x];
+            for (int channel = 0; channel < 4; channel++)
+                sums[channel] += pixel >> 8 * channel & 255;
+            if (pixel >> 24 > highest) highest = pixel >> 24;
+        }
+    if (!highest) return 0;
+    uint64_t alpha = (sums[3] * gain + count / 2) / count;
+    if (alpha > highest) alpha = highest;
+    uint32_t mean = 0;
+    for (int channel = 0; channel < 4; channel++)
+        mean |= (uint32_t)((sums[channel] * alpha + sums[3] / 2) / sums[3]) << 8 * channel;
+    return mean;
+}
+
+uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint32_t *out,
+                   uint32_t columns, uint32_t rows, uint32_t gain) {
+    alpha_tally seen = NOTHING_SEEN;
+    for (uint64_t y = 0; y < rows; y++) {
+        size_t top = y * height / rows, bottom = ((y + 1) * height + rows - 1) / rows;
+        for (uint64_t x = 0; x < columns; x++, out++) {
+            size_t left = x * width / columns, right = ((x + 1) * width + columns - 1) / columns;
+            *out = average(pixels + top * width + left, width, right - left, bottom - top, gain);
+            tally(&seen, four_of(*out));
+        }
+    }
+    return kind_of(seen);
+}
