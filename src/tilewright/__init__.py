@@ -8,6 +8,7 @@ from tilewright.errors import LimitError, MapError, MissingFileError
 from tilewright.formats.loading import load, load_world
 from tilewright.limits import Limits
 from tilewright.model.animation import Animation
+from tilewright.model.data_layer import DataLayer
 from tilewright.model.describe import describe
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.images import Image
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Animation",
     "Color",
+    "DataLayer",
     "Group",
     "Image",
     "ImageLayer",

@@ -10,12 +10,13 @@ from tilewright.draw import walks
 from tilewright.draw.placement import Placement, nearest
 from tilewright.draw.tile_atlas import TileAtlas, as_words
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Box, Source
-from tilewright.kernel.compose import STAMP, CellGrid, Paint, Pass
+from tilewright.kernel.compose import STAMP, Paint, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Rect
 
 Floats = NDArray[np.float64]
@@ -72,6 +73,19 @@ class Painter:
     def _rebuild(self) -> None:
         """Make `drawn` show the layer's contents."""
 
+    def _stamp_of(self, tile: Tile, placement: Placement, opacity: float, plain: bool) -> Stamps:
+        """A `plain` tile, neither resized nor turned, can share a cell's picture."""
+        cell = self.layer.tilemap.tilesets.cell(tile)
+        plain = plain and opacity == 1 and tile.tileset.render_size == "tile"
+        plain = plain and placement.keeps_pixels(tile.size)
+        self._tiles.prepare(cell, bare=not plain)
+        look = (
+            cell & ID_MASK,
+            cell >> ID_BITS if plain else BARE,
+            _coverage(self._opacity * opacity),
+        )
+        return np.array((*placement.box, *look, *placement.sampler()), STAMP)
+
 
 class TilePainter(Painter):
     layer: TileLayer
@@ -91,11 +105,26 @@ class TilePainter(Painter):
         content = walks.cell_grid(
             layer.cells, layer.origin, order, grid.anchor, size, reach, atlas.level
         )
-        self.drawn = Pass(atlas, content, self.paint)
+        self.drawn = Pass(atlas, self.paint, content, self._loose_stamps())
+
+    def _loose_stamps(self) -> Stamps | None:
+        loose = self.layer.loose
+        if not len(loose):
+            return None
+        kinds, kind_of = np.unique(loose[["cell", "opacity"]], return_inverse=True)
+        at_origin = np.zeros(len(kinds), STAMP)
+        for index, (cell, opacity) in enumerate(kinds.tolist()):
+            if tile := self.layer.tilemap.tilesets.tile(cell):
+                placement = Placement.in_box(tile, tile.size, False).moved(0, -tile.size[1])
+                at_origin[index] = self._stamp_of(tile, placement, opacity, plain=True)
+        stamps = at_origin[kind_of]
+        stamps["x"] += loose["x"]
+        stamps["y"] += loose["y"]
+        return stamps
 
     def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
-        origin, content = self.drawn.struct, self.drawn.content
-        assert isinstance(content, CellGrid)
+        origin, content = self.drawn.struct, self.drawn.grid
+        assert content is not None
         standing = y + (self.layer.grid.standing_height - origin.y)
         return walks.first_line_below(content.anchors, x - origin.x, standing).clip(-FAR, FAR)
 
@@ -130,7 +159,7 @@ class ImagePainter(Painter):
         grid, reach = SquareGrid(width, height), Rect(0, -height, width, height)
         order = grid.drawing_order()
         content = walks.cell_grid(cells, (0, 0), order, grid.anchor, self._period, reach, level)
-        self.drawn = Pass(self._atlas, content, self.paint)
+        self.drawn = Pass(self._atlas, self.paint, content)
 
     def place(self, x: float, y: float, clip: Box) -> None:
         # Start the repeats just outside the canvas, in steps that keep any shrunk picture steady.
@@ -169,7 +198,7 @@ class ObjectPainter(Painter):
         elif self.layer.draw_order == "topdown":
             stamps = stamps[np.argsort([y for y, _ in shown], kind="stable")]
         self._feet: NDArray[np.int32] = stamps["y"] + stamps["height"]
-        self.drawn = Pass(self._tiles.atlas, stamps, self.paint)
+        self.drawn = Pass(self._tiles.atlas, self.paint, stamps=stamps)
 
     def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
         return np.asarray(self._feet.searchsorted(y - self.drawn.struct.y, "right"))
@@ -178,30 +207,18 @@ class ObjectPainter(Painter):
         tile, grid = thing.tile, self.layer.grid
         if tile is None or not thing.visible:
             return None
-        cell, (width, height) = self.layer.tilemap.tilesets.cell(tile), thing.size
-        (across, down), (x, y) = thing.alignment, grid.project(thing.x, thing.y)
+        (width, height), (across, down) = thing.size, thing.alignment
+        x, y = grid.project(thing.x, thing.y)
         placement = Placement.in_box(tile, (width, height), grid.orientation == "hexagonal")
         placement = placement.moved(-across * width, -down * height).turned(thing.rotation)
         placement = placement.moved(x + self._fraction[0], y + self._fraction[1])
-        as_in_a_cell = (
-            (width, height) == tile.size
-            and tile.tileset.render_size == "tile"
-            and (thing.rotation, thing.opacity) == (0, 1)
-            and placement.keeps_pixels(tile.size)
-        )
-        self._tiles.prepare(cell, bare=not as_in_a_cell)
-        variant = cell >> ID_BITS if as_in_a_cell else BARE
-        opacity = _coverage(self._opacity * thing.opacity)
-        fields = (*placement.box, cell & ID_MASK, variant, opacity, *placement.sampler())
-        return np.array(fields, STAMP).tobytes()
+        plain = (width, height) == tile.size and not thing.rotation
+        return self._stamp_of(tile, placement, thing.opacity, plain).tobytes()
 
 
-_PAINTERS: dict[str, type[Painter]] = {
-    "tiles": TilePainter,
-    "image": ImagePainter,
-    "objects": ObjectPainter,
-}
+_PAINTERS = {TileLayer: TilePainter, ImageLayer: ImagePainter, ObjectLayer: ObjectPainter}
 
 
 def painter_for(layer: Layer, tiles: TileAtlas, live: bool) -> Painter:
-    return _PAINTERS.get(layer.kind, Painter)(layer, tiles, live)
+    kinds = (painter for kind, painter in _PAINTERS.items() if isinstance(layer, kind))
+    return next(kinds, Painter)(layer, tiles, live)

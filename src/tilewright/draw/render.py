@@ -46,13 +46,14 @@ class Renderer:
             raise ValueError(f"rect must not have a negative size: {rect}")
         area = self.rect.w * self.rect.h
         tilemap.limits.check("picture_pixels", area, Place(world.path), "the picture's area")
-        color = tilemap.background if background else None
+        self._backdrop = background
+        color = tilemap.background if background and len(world) == 1 else None
         self._background = premultiplied(color) if color else 0
         self._stage = Stage(world, live=False)
 
     def picture(self, time_ms: float = 0) -> Pixels:
         shot, stacks = self._stage.prepare(Shot(*self.rect.topleft, self.rect.size), time_ms)
-        frame = self._stage.frame(shot, stacks, clip=self._whole)
+        frame = self._stage.frame(shot, stacks, clip=self._whole, background=self._backdrop)
         frame.background = self._background
         picture = np.empty((self.rect.h, self.rect.w, 4), np.uint8)
         compose(frame, Target(picture.view(np.uint32)[..., 0], red_first=True, straight=True))

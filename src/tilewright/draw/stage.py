@@ -79,6 +79,7 @@ class Stage:
         stacks: dict[Room, Stack],
         sprites: SpriteBatch | None = None,
         clip: Rect | None = None,
+        background: bool = True,
     ) -> Frame:
         """The passes for what `prepare` returned. `clip` is in world pixels."""
         canvas, level = shot.canvas, shot.level
@@ -99,6 +100,9 @@ class Stage:
                 if not (painter.fixed and in_rooms and room is not middle)
             }
             left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
+            for painter in stack.refresh_backdrop(len(self.world) > 1) if background else ():
+                painter.place(left, top, _clip_box(room.rect, canvas))
+                passes.append(painter.drawn)
             for painter in painters.values():
                 dx, dy = (0.0, 0.0)
                 if painter.scrolls_apart:

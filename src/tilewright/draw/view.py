@@ -9,7 +9,7 @@ from pygame.typing import ColorLike
 
 from tilewright.draw.camera import Camera
 from tilewright.draw.painters import premultiplied
-from tilewright.draw.stage import Shot, Stage, parallax_shift
+from tilewright.draw.stage import Stage, parallax_shift
 from tilewright.draw.surfaces import Presenter, gather
 from tilewright.kernel.atlas import Atlas
 from tilewright.model.layers import Layer
@@ -63,9 +63,11 @@ class View(Camera):
             return
         shot, stacks = self._stage.prepare(self._shot(), time_ms)
         self._sprite_atlas.level = shot.level
-        frame = self._stage.frame(shot, stacks, gather(sprites, shot.canvas, self._sprite_atlas))
+        batch = gather(sprites, shot.canvas, self._sprite_atlas)
+        own_background = self.clear and self.background is None
+        frame = self._stage.frame(shot, stacks, batch, background=own_background)
         frame.sprite_atlas = self._sprite_atlas
-        frame.background = self._background(shot) if self.clear else 0
+        frame.background = self._background() if self.clear else 0
         self._presenter.present(frame, surface, over=not self.clear)
 
     def to_world(self, screen: Point, layer: Layer | None = None) -> Point:
@@ -104,9 +106,8 @@ class View(Camera):
     def _bounds(self) -> Rect | None:
         return self.world.listed_rect if self.clamp is True else super()._bounds()
 
-    def _background(self, shot: Shot) -> int:
+    def _background(self) -> int:
         if self.background is not None:
             return premultiplied(Color(*pygame.Color(self.background)))
-        room = self.world.room_at(shot.center) if len(self.world) > 1 else None
-        color = (room or self.world.start).tilemap.background
+        color = self.world.start.tilemap.background if len(self.world) == 1 else None
         return _OPAQUE | (premultiplied(color) if color else 0)

@@ -1,4 +1,4 @@
-"""Passes, and the call that composes them into a target's pixels. c/draw/api.h defines each field."""
+"""Passes, and the call that composes them into pixels. c/draw/api.h defines each field."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,31 +45,35 @@ class Paint(NamedTuple):
     tint: int = NO_TINT
 
 
+PLAIN = Paint()
+
+
 class Pass:
-    """One layer's cells or stamps, and the sprites drawn among them."""
+    """One layer's cells, then its stamps, and the sprites drawn among them."""
 
     def __init__(
         self,
         atlas: Atlas | None = None,
-        content: CellGrid | Stamps | None = None,
-        paint: Paint = Paint(),  # noqa: B008
+        paint: Paint = PLAIN,
+        grid: CellGrid | None = None,
+        stamps: Stamps | None = None,
     ) -> None:
-        self.atlas, self.content, self.paint = atlas, content, paint
+        self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
         self.sprites: Sprites | None = None
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
         struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
         struct.opacity, struct.tint = paint.opacity, paint.tint
-        if atlas is None or content is None:
+        if atlas is None:
             return
         struct.atlas = atlas.struct
-        if isinstance(content, CellGrid):
-            cells = content.cells
+        if grid is not None:
+            cells = grid.cells
             (height, width), (row_stride, column_stride) = cells.shape, cells.strides
             layout = (address(cells), column_stride // 4, row_stride // 4, width, height)
-            geometry = (content.indices, content.anchors, *content.reach, content.spread)
+            geometry = (grid.indices, grid.anchors, *grid.reach, grid.spread)
             struct.grid = self._grid = ffi.new("tw_grid *", (*layout, *geometry))
-        else:
-            struct.stamps, struct.stamp_count = address(content), len(content)
+        if stamps is not None:
+            struct.stamps, struct.stamp_count = address(stamps), len(stamps)
 
     def place(self, x: int, y: int, clip: Box = NO_CLIP) -> None:
         """Put the pass's origin and its clip, in world pixels from the canvas's corner."""

@@ -81,7 +81,7 @@ class Layer:
     parallax: Point = (1, 1)
     properties: Properties = field(default_factory=dict)
     place: Place = NOWHERE
-    parent: Group | None = field(default=None, init=False)
+    parent: Layer | None = field(default=None, init=False)
     revision: int = field(default=0, init=False)
     """Rises whenever the cells or objects change."""
 
@@ -242,14 +242,14 @@ class Group(Layer):
         """Put a layer on top, or at an index among the children. It leaves its old place."""
         if layer in self.lineage():
             raise ValueError(f"group {layer.name!r} cannot go inside itself")
-        if layer.parent is not None:
+        if isinstance(layer.parent, Group):
             layer.parent.remove(layer)
         self._children.insert(len(self._children) if index is None else index, layer)
         layer.parent = self
         return layer
 
     def remove(self, layer: Layer) -> None:
-        if layer.parent is None or self not in layer.lineage():
+        if not isinstance(layer.parent, Group) or self not in layer.lineage():
             raise ValueError(f"{layer} is not among these layers")
         layer.parent._children.remove(layer)
         layer.parent = None

@@ -60,6 +60,8 @@ class MapObject:
     points: tuple[Point, ...] = ()
     """A polygon's or polyline's corners, from `(x, y)`."""
     tile: Tile | None = None
+    icon: Tile | None = None
+    """What the editor marks it with. Unlike `tile`, it is no part of the map's picture."""
     text: Text | None = None
     properties: Properties = field(default_factory=dict)
     template: Path | None = field(default=None, repr=False)

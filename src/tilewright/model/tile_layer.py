@@ -1,81 +1,73 @@
-"""A layer of cells: one dense array, with one door for edits."""
+"""A layer of tiles."""
 
-from collections.abc import Iterator, Set
-from contextlib import contextmanager
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilewright.errors import MapError
-from tilewright.limits import MAX_COORDINATE
-from tilewright.model.cells import ID_MASK, Cells, distinct
-from tilewright.model.layers import Layer
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cells import ID_MASK, Cells
+from tilewright.model.data_layer import DataLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Cell, Point, Rect
+from tilewright.model.values import Cell, Rect
 
-BLOCK = 16  # Tiled grows and measures infinite layers in squares of this many cells.
+# `x` and `y` are the pixel of the bottom left corner, as a cell's anchor is. `cell` is a raw value.
+LOOSE = np.dtype([("x", "i4"), ("y", "i4"), ("cell", "u4"), ("opacity", "f8")])
+LooseTiles = NDArray[np.void]
 
 
-class TileLayer(Layer):
+class TileLayer(CellLayer):
     """`layer[x, y]` reads or sets a `Tile` or `None`. Make one with `TileMap.add_tile_layer`."""
 
-    kind = "tiles"
-
     def __init__(
-        self, name: str, cells: Cells, tilesets: Tilesets, origin: Cell = (0, 0), **style: Any
+        self, name: str, cells: Cells, tilesets: Tilesets, origin: Cell = (0, 0), **more: Any
     ) -> None:
-        super().__init__(name, **style)
-        self._tilesets, self._cells, self._origin = tilesets, cells, origin
-        self._values: set[int] = set()
-        self._admit(cells, origin)
+        self._tilesets = tilesets
+        self._loose: LooseTiles = np.zeros(0, LOOSE)
+        self._data: DataLayer | None = None
+        super().__init__(name, cells, origin, **more)
 
     @property
-    def cells(self) -> Cells:
-        """The raw values, `[y, x]` counted from `origin`. Read-only: write through `edit`."""
-        view = self._cells.view()
-        view.flags.writeable = False
-        return view
+    def loose(self) -> LooseTiles:
+        """Tiles that a cell cannot hold: stacked, translucent or off the grid. Read-only.
+
+        They are drawn after the cells, in order. Setting a cell removes those that stand in it.
+        """
+        return self._loose
+
+    @loose.setter
+    def loose(self, tiles: LooseTiles) -> None:
+        loose = np.array(tiles, LOOSE)
+        for value in np.unique(loose["cell"]).tolist():
+            self._tilesets.tile(value)
+        loose.flags.writeable = False
+        self._loose = loose
 
     @property
-    def origin(self) -> Cell:
-        """The cell that `cells[0, 0]` is; on an infinite map it may be negative."""
-        return self._origin
+    def data(self) -> DataLayer | None:
+        """The numbers that the tiles were made from, as in an LDtk IntGrid with auto-tiles."""
+        return self._data
 
-    @property
-    def area(self) -> Rect:
-        """The range of cells that `cells` holds."""
-        height, width = self._cells.shape
-        return Rect(*self._origin, width, height)
-
-    @property
-    def values(self) -> Set[int]:
-        """Every raw value that a cell holds or has held. It only grows."""
-        return self._values
+    @data.setter
+    def data(self, layer: DataLayer | None) -> None:
+        if layer is not None:
+            layer.parent = self
+        self._data = layer
 
     @property
     def count(self) -> int:
-        bare_flags = [value for value in self._values if value and not value & ID_MASK]
-        return int(np.count_nonzero(self._cells & ID_MASK if bare_flags else self._cells))
+        bare_flags = any(value and not value & ID_MASK for value in self._values)
+        in_cells = np.count_nonzero(self._cells & ID_MASK if bare_flags else self._cells)
+        return int(in_cells) + len(self._loose)
 
     def __getitem__(self, cell: Cell) -> Tile | None:
-        x, y = cell
-        column, row = x - self._origin[0], y - self._origin[1]
-        height, width = self._cells.shape
-        if 0 <= column < width and 0 <= row < height:
-            return self._tilesets.tile(self._cells.item(row, column))
-        return None
+        return self._tilesets.tile(self.raw(*cell))
 
     def __setitem__(self, cell: Cell, tile: Tile | None) -> None:
-        x, y = cell
-        value = self._tilesets.cell(tile)
-        if not self.area.holds(x, y):
-            if tile is None:
-                return
-            self._grow_to(Rect(x, y, 1, 1))
-        self._cells[y - self._origin[1], x - self._origin[0]] = value
-        self._values.add(value)
-        self._count_edit()
+        self.set_raw(*cell, self._tilesets.cell(tile))
 
     def __iter__(self) -> Iterator[tuple[Cell, Tile]]:
         """Each cell that holds a tile, with that tile, row by row."""
@@ -87,53 +79,28 @@ class TileLayer(Layer):
                 if tile := tiles.get(value) or self._tilesets.tile(value):
                     yield (left + column, y), tile
 
-    @contextmanager
-    def edit(self, area: tuple[int, int, int, int] | None = None) -> Iterator[Cells]:
-        """Write raw values in bulk, to all the cells or to `(x, y, w, h)` of them.
+    def stack(self, cell: Cell) -> list[Tile]:
+        """The cell's tile and the loose tiles that stand in it, bottom to top."""
+        columns, rows = self._loose_cells()
+        loose = self._loose["cell"][(columns == cell[0]) & (rows == cell[1])].tolist()
+        return [tile for value in (self.raw(*cell), *loose) if (tile := self._tilesets.tile(value))]
 
-        The layer changes when the block ends: wholly or, after an error, not at all.
-        """
-        part = self.area if area is None else Rect(*area)
-        if part.w <= 0 or part.h <= 0:
-            yield np.zeros((max(part.h, 0), max(part.w, 0)), np.uint32)
-            return
-        if self.area.overlap(part) != part:
-            self._grow_to(part)
-        draft = self._window(part).copy()
-        yield draft
-        self._admit(draft, part.topleft)
-        self._window(part)[:] = draft
-        self._count_edit()
+    def _loose_cells(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+        width, height = self.grid.tile_width, self.grid.tile_height
+        return (self._loose["x"] + width // 2) // width, (self._loose["y"] - height // 2) // height
 
-    def cell_at(self, point: Point) -> Cell:
-        """The cell at a world position, allowing for the layer's offset."""
-        dx, dy = self.total_offset
-        return self.grid.cell_at(point[0] - dx, point[1] - dy)
+    def _announce(self, area: Rect, old: Cells | int) -> None:
+        if len(self._loose):
+            x, y = self._loose_cells()
+            gone = (x >= area.left) & (x < area.right) & (y >= area.top) & (y < area.bottom)
+            if not isinstance(old, int):  # A bulk edit sets only the cells that it changes.
+                gone[gone] = (self._window(area) != old)[y[gone] - area.y, x[gone] - area.x]
+            if gone.any():
+                self.loose = self._loose[~gone]
+        super()._announce(area, old)
 
-    def center_of(self, cell: Cell) -> Point:
-        """The world position of a cell's centre."""
-        (x, y), (dx, dy) = self.grid.center(*cell), self.total_offset
-        return x + dx, y + dy
-
-    def used_blocks(self) -> Rect | None:
-        """The range of whole blocks that holds every tile, or `None` if there is no tile."""
-        spans = []
-        for axis, start in enumerate(self._origin):
-            used = np.flatnonzero(self._cells.any(axis=axis))
-            if not len(used):
-                return None
-            spans.append((start + int(used[0]), start + int(used[-1]) + 1))
-        (left, right), (top, bottom) = spans
-        return _whole_blocks(Rect.from_edges(left, top, right, bottom))
-
-    def _window(self, part: Rect) -> Cells:
-        left, top, right, bottom = part.moved(-self._origin[0], -self._origin[1]).edges
-        return self._cells[top:bottom, left:right]
-
-    def _admit(self, cells: Cells, origin: Cell) -> None:
-        """Check that every value is a tile, and remember it."""
-        new = distinct(cells) - self._values
-        for value in sorted(new):
+    def _check(self, new_values: set[int], cells: Cells, origin: Cell) -> None:
+        for value in sorted(new_values):
             try:
                 self._tilesets.tile(value)
             except LookupError as error:
@@ -141,27 +108,3 @@ class TileLayer(Layer):
                 cell = f"layer {self.name!r}, cell ({origin[0] + x}, {origin[1] + y})"
                 remedy = "Erase or repaint the cell, or restore the tile to its tileset."
                 raise MapError(self.place.within(cell), str(error), remedy) from None
-        self._values |= new
-
-    def _grow_to(self, wanted: Rect) -> None:
-        tilemap, old, old_cells = self.tilemap, self.area, self._cells
-        limit = Rect(0, 0, tilemap.width, tilemap.height)
-        if not tilemap.infinite and limit.overlap(wanted) != wanted:
-            cell = wanted.topleft if not limit.holds(*wanted.topleft) else wanted
-            raise IndexError(f"{tuple(cell)} is outside the {limit.w}x{limit.h} map")
-        if max(map(abs, self.grid.bounds(wanted).edges)) > MAX_COORDINATE:
-            raise IndexError(f"{wanted.topleft} is more than {MAX_COORDINATE:,} pixels out")
-        needed = _whole_blocks(wanted) if tilemap.infinite else limit
-        area = Rect.around([old, needed]) if old_cells.size else needed
-        tilemap.limits.check("cells", area.w * area.h, self.place, "the layer's number of cells")
-        self._cells, self._origin = np.zeros((area.h, area.w), np.uint32), area.topleft
-        if old_cells.size:
-            self._window(old)[:] = old_cells
-        self._count_restyle()
-
-
-def _whole_blocks(cells: Rect) -> Rect:
-    left, top, right, bottom = cells.edges
-    return Rect.from_edges(
-        left - left % BLOCK, top - top % BLOCK, right + -right % BLOCK, bottom + -bottom % BLOCK
-    )

@@ -10,13 +10,14 @@ import numpy as np
 
 from tilewright.errors import Place
 from tilewright.limits import Limits
+from tilewright.model.cell_layer import CellLayer
 from tilewright.model.grids import Grid
 from tilewright.model.layers import Group, ImageLayer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Color, Point, Properties, Rect
+from tilewright.model.values import Cell, Color, Point, Properties, Rect
 
 
 @dataclass(eq=False, repr=False)
@@ -35,12 +36,16 @@ class TileMap:
     properties: Properties = field(default_factory=dict)
     path: Path | None = None
     limits: Limits = field(default_factory=Limits)
+    pixel_size: Cell | None = None
+    """The exact size of an LDtk level, which may end inside a cell and is never padded."""
     tilesets: Tilesets = field(default_factory=Tilesets, init=False)
     layers: Group = field(default_factory=Group, init=False)
+    backdrop: Group = field(default_factory=Group, init=False)
+    """Layers that are part of the background, as an LDtk level's image is. Cut off at `rect`."""
     _measured: tuple[object, Rect] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
-        self.layers.owner = self
+        self.layers.owner = self.backdrop.owner = self
 
     def __repr__(self) -> str:
         return f"<TileMap {self.name!r}, {self.width}x{self.height} {self.grid.orientation}>"
@@ -53,6 +58,13 @@ class TileMap:
         """Add an empty layer on top. `style` sets any of a `Layer`'s fields."""
         cells = np.zeros((self.height, self.width), np.uint32)
         return self.layers.add(TileLayer(name, cells, self.tilesets, **style))
+
+    @property
+    def cell_layers(self) -> list[CellLayer]:
+        """Every layer of tiles or numbers, bottom to top, with those that a tile layer holds."""
+        layers = self.layers.of(CellLayer)
+        both = ((layer, layer.data if isinstance(layer, TileLayer) else None) for layer in layers)
+        return [layer for pair in both for layer in pair if layer is not None]
 
     @property
     def objects(self) -> Iterator[MapObject]:
@@ -70,6 +82,7 @@ class TileMap:
     def tiles_in_use(self) -> set[Tile]:
         """The tiles of objects, and those that cells hold or have held."""
         values = {value for layer in self.layers.of(TileLayer) for value in layer.values}
+        values.update(*(layer.loose["cell"].tolist() for layer in self.layers.of(TileLayer)))
         tiles = {*map(self.tilesets.tile, values), *(thing.tile for thing in self.objects)}
         return {tile for tile in tiles if tile is not None}
 
@@ -88,11 +101,13 @@ class TileMap:
     @property
     def rect(self) -> Rect:
         """The world pixels that the cells take up."""
-        return self.grid.bounds(self.area)
+        return Rect(0, 0, *self.pixel_size) if self.pixel_size else self.grid.bounds(self.area)
 
     @property
     def picture_rect(self) -> Rect:
         """The world pixels in the editor's export: `rect`, image layers and layer offsets."""
+        if self.pixel_size:
+            return self.rect
         left, top, right, bottom = self.rect.edges
         for layer in self.layers.of(ImageLayer):
             x, y = layer.total_offset

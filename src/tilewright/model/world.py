@@ -3,11 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 import numpy as np
 
+from tilewright.errors import NOWHERE, Place
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Point, Properties, Rect
+
+Side = Literal["north", "south", "east", "west", "above", "below", "corner", "overlap"]
+
+
+class Link(NamedTuple):
+    """A way out of a room, as its file states it. The way back is the other room's own link."""
+
+    side: Side
+    room: str
+    place: Place = NOWHERE
 
 
 class Room:
@@ -19,7 +31,9 @@ class Room:
         source: TileMap | Callable[[], TileMap],
         position: Cell = (0, 0),
         size: Cell | None = None,
+        links: Iterable[Link] = (),
     ) -> None:
+        self.links = list(links)
         self.name, self.position = name, position
         self._source, self._size = source, size
 
@@ -56,6 +70,8 @@ class World:
             raise ValueError("a world needs at least one room")
         self.path, self.properties = path, properties or {}
         self.start = next(iter(self))
+        self.adjoining = True
+        """Rooms that touch are one space. If false, only their links lead from one to another."""
 
     @classmethod
     def of(cls, source: "TileMap | World") -> "World":

@@ -69,14 +69,14 @@ typedef struct {
     double u[3], v[3];
 } tw_stamp;
 
-/* Drawn just before line or stamp number `before` of its pass, without the pass's paint. */
+/* Drawn just before line (with no grid, stamp) number `before`, without the pass's paint. */
 typedef struct {
     int32_t x, y, picture, before;
 } tw_sprite;
 
 typedef struct {
     const tw_atlas *atlas;
-    const tw_grid *grid; /* Null for a pass of stamps. */
+    const tw_grid *grid; /* May be null. Stamps go over it. */
     const tw_stamp *stamps;
     const tw_sprite *sprites; /* In order of `before`, placed from the canvas's corner. */
     uint32_t stamp_count, sprite_count;

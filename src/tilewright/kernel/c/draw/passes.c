@@ -154,12 +154,13 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
 void offer_pass(band *strip, pass_in_view *seen) {
     box clip = in_band(strip, seen->clip);
     size_t waiting = seen->sprite_count;
-    if (seen->pass->grid && !is_empty(clip)) waiting = offer_grid(strip, seen, clip, waiting);
+    const bool has_grid = seen->pass->grid;
     for (size_t i = seen->stamp_count; i--;) {
         if (!touches(strip, &seen->stamps[i])) continue;
         uint32_t index = seen->stamps[i].index;
-        if (waiting) waiting = offer_sprites(strip, seen, waiting, index);
+        if (waiting && !has_grid) waiting = offer_sprites(strip, seen, waiting, index);
         offer_stamp(strip, seen, clip, &seen->pass->stamps[index]);
     }
+    if (has_grid && !is_empty(clip)) waiting = offer_grid(strip, seen, clip, waiting);
     offer_sprites(strip, seen, waiting, INT64_MIN);
 }
