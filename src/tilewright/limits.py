@@ -35,6 +35,8 @@ class Limits:
     """Pixels of all the tiles drawn, counting each flipped or resized form."""
     picture_pixels: int = 2**28
     """Pixels in a picture that `render` returns."""
+    height_field_tiles: int = 2**24
+    """Tiles in a height field."""
     rooms: int = 2**16
     """Maps in a world."""
 

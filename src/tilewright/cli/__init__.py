@@ -15,6 +15,11 @@ COMMANDS = {
     "play": "Open a map in a window.",
     "render": "Draw a map to a PNG, GIF or WebP.",
     "info": "Summarise a map.",
+    "check": "List every problem in maps.",
+    "convert": "Write a map in another format.",
+    "export": "Export a map or picture for an old machine.",
+    "terrain": "Explore one of The Sentinel's landscapes.",
+    "new": "Start a small game.",
 }
 
 
