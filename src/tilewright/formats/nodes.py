@@ -174,6 +174,17 @@ class JsonNode(Node):
             raise self.error(f"{key} must be an array, not {_json_type(value)}")
         return value or []
 
+    def numbers(self, key: str, count: int, default: Sequence[float] | None = None) -> list[float]:
+        """An array of exactly `count` numbers."""
+        values: Any = self._field(key, default)
+        if values is not default and not (
+            isinstance(values, list)
+            and len(values) == count
+            and all(type(each) in (int, float) and abs(each) <= MAX_COORDINATE for each in values)
+        ):
+            raise self._wrong(key, f"{count} numbers within {MAX_COORDINATE:,} of zero")
+        return list(values or ())
+
 
 def _json_type(value: object) -> str:
     if isinstance(value, dict | list):

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from tilewright.errors import NOWHERE, Place
+from tilewright.formats import aseprite
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import JsonNode, XmlNode, parse
@@ -22,6 +23,12 @@ class Sources:
     def document(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> XmlNode | JsonNode:
         return parse(self.files.read(path, what, wanted_at), path)
 
+    def json(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> JsonNode:
+        root = self.document(path, what, wanted_at)
+        if not isinstance(root, JsonNode):
+            raise root.error(f"expected JSON for {what}, but this is XML", "Check the path.")
+        return root
+
     def image(
         self,
         reference: str,
@@ -32,5 +39,6 @@ class Sources:
         path = self.files.locate(reference, place)
         key = path, color_key, declared_size
         if key not in self._images:
-            self._images[key] = ImageFile(path, self.files, place, color_key, declared_size)
+            kind = aseprite.AsepriteFile if path.suffix.lower() in aseprite.SUFFIXES else ImageFile
+            self._images[key] = kind(path, self.files, place, color_key, declared_size)
         return self._images[key]

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from tilewright.model.layers import Layer
+from tilewright.model.objects import EntityRef
 from tilewright.model.tilemap import TileMap
-from tilewright.model.tiles import Tileset
+from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Color
 from tilewright.model.world import World
 
@@ -38,6 +39,10 @@ def plain_data(value: object) -> Any:
         return {name: plain_data(member) for name, member in value.items()}
     if isinstance(value, Color | Path) or (isinstance(value, float) and not math.isfinite(value)):
         return str(value)
+    if isinstance(value, Tile):
+        return {"tileset": value.tileset.name, "id": value.id}
+    if isinstance(value, EntityRef):
+        return value._asdict()
     if isinstance(value, list | tuple):
         return [plain_data(item) for item in value]
     return value

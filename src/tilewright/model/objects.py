@@ -37,6 +37,13 @@ class Text(NamedTuple):
     valign: str = "top"
 
 
+class EntityRef(NamedTuple):
+    """An object in any level of an LDtk project: `world[ref.level].tilemap.object(ref)`."""
+
+    level: str
+    iid: str
+
+
 @dataclass(eq=False)
 class MapObject:
     """Fields are as the editor shows them; `position`, `outline` and `rect` are world pixels.
@@ -51,6 +58,8 @@ class MapObject:
     height: float = 0
     _: KW_ONLY
     id: int = 0
+    iid: str = field(default="", repr=False)
+    """LDtk's id for it, unique in the project."""
     class_name: str = ""
     shape: Shape = "rectangle"
     rotation: float = 0

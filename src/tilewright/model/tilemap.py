@@ -13,7 +13,7 @@ from tilewright.limits import Limits
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.grids import Grid
 from tilewright.model.layers import Group, ImageLayer
-from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
@@ -71,10 +71,11 @@ class TileMap:
         """The objects of every layer, bottom to top."""
         return (thing for layer in self.layers.of(ObjectLayer) for thing in layer)
 
-    def object(self, key: str | int) -> MapObject:
-        """The first object with a name or id."""
+    def object(self, key: str | int | EntityRef) -> MapObject:
+        """The first object with a name, id or LDtk iid, or the one that a reference means."""
+        key = key.iid if isinstance(key, EntityRef) else key
         for thing in self.objects:
-            if key == (thing.name if isinstance(key, str) else thing.id):
+            if key in (thing.name, thing.id, thing.iid or None):
                 return thing
         names = sorted({thing.name for thing in self.objects if thing.name})
         raise KeyError(f"no object is {key!r}; the named ones are {names}")

@@ -1,0 +1,1 @@
+"""LDtk projects, from version 0.9 on."""

@@ -1,0 +1,126 @@
+"""What a project defines once for all its levels."""
+
+import json
+from typing import NamedTuple
+
+from tilewright.formats.fitted_images import AbsentImage, PaddedImage
+from tilewright.formats.ldtk.layout import Listed
+from tilewright.formats.nodes import JsonNode
+from tilewright.formats.sources import Sources
+from tilewright.model.images import Image
+from tilewright.model.tiles import TileInfo, Tileset
+from tilewright.model.values import Properties
+
+
+class Sheet(NamedTuple):
+    tileset: Tileset
+    columns: int
+    rows: int
+
+    @property
+    def drawable(self) -> bool:
+        return not isinstance(self.tileset.image, AbsentImage)
+
+
+class Definitions:
+    def __init__(self, root: JsonNode, sources: Sources, levels: list[Listed]) -> None:
+        self.sources, self.file = sources, root.file
+        defs = root.child("defs")
+        if defs is None:
+            raise root.error("this JSON has no defs, so it is not an LDtk project", "Name one.")
+        self.grid_size = self.side(root, "defaultGridSize", 16)
+        self.level_names = {
+            level.node.text(key): level.name
+            for level in levels
+            for key in ("iid", "uid")
+            if level.node.has(key)
+        }
+        self._layers = {node.text("uid"): node for node in defs.each("layers")}
+        self.sheets = {node.text("uid"): self._read_sheet(node) for node in defs.each("tilesets")}
+
+    def side(self, node: JsonNode, field: str, default: int | None = None) -> int:
+        side = node.integer(field, default, low=1)
+        self.sources.limits.check("tile_side", side, node.place, field)
+        return side
+
+    def layer(self, instance: JsonNode) -> JsonNode:
+        """An instance repeats most of its definition, so it can do without one."""
+        return self._layers.get(instance.text("layerDefUid")) or JsonNode({}, self.file)
+
+    def sheet(self, layer: JsonNode) -> Sheet | None:
+        uid = layer.text("__tilesetDefUid")
+        if uid and uid not in self.sheets:
+            cause = f"layer {layer.text('__identifier')!r} uses tileset uid {uid}, which is not"
+            raise layer.error(f"{cause} defined", "Choose the layer's tileset again in LDtk.")
+        return self.sheets.get(uid)
+
+    def meanings(self, layer: JsonNode) -> dict[int, TileInfo]:
+        """An IntGrid's values. The name of a value's group is a true property."""
+        definition, meanings = self.layer(layer), {}
+        groups = {
+            group.text("uid"): group.text("identifier")
+            for group in definition.each("intGridValuesGroups")
+        }
+        for position, node in enumerate(definition.each("intGridValues"), 1):
+            group, color = groups.get(node.text("groupUid")), node.color("color")
+            properties: Properties = {"color": color} if color else {}
+            properties |= {group: True} if group else {}
+            value = node.integer("value", position, low=0)
+            meanings[value] = TileInfo(node.text("identifier"), properties)
+        return meanings
+
+    def _read_sheet(self, node: JsonNode) -> Sheet:
+        name, side = node.text("identifier"), self.side(node, "tileGridSize")
+        margin, spacing = node.integer("padding", low=0), node.integer("spacing", low=0)
+        size = node.integer("pxWid", low=0), node.integer("pxHei", low=0)
+        # Unlike Tiled, LDtk counts a last column or row that the image holds only part of.
+        columns, rows = (max(-((2 * margin - each) // (side + spacing)), 0) for each in size)
+        self.sources.limits.check("tile_id", columns * rows, node.place, "the number of tiles")
+        tileset = Tileset(
+            name,
+            side,
+            side,
+            margin=margin,
+            spacing=spacing,
+            declared_count=columns * rows,
+            properties=dict.fromkeys(map(str, node.array("tags")), True),
+            place=node.place,
+        )
+        tileset.image = self._image(node, tileset, size, (columns, rows))
+        _read_tile_data(node, tileset)
+        return Sheet(tileset, columns, rows)
+
+    def _image(
+        self, node: JsonNode, tileset: Tileset, size: tuple[int, int], shape: tuple[int, int]
+    ) -> Image:
+        if not node.has("relPath") or 0 in shape:
+            lack = "uses the icons built into LDtk" if node.has("embedAtlas") else "has no image"
+            remedy = "Give it an image file in LDtk, or hide the layers that use it."
+            return AbsentImage(size, node.error(f"tileset {tileset.name!r} {lack}", remedy))
+        file = self.sources.image(node.text("relPath"), node.place, declared_size=size)
+        if tileset.shape_in(size) != shape:
+            step, spare = tileset.tile_width + tileset.spacing, tileset.margin - tileset.spacing
+            size = shape[0] * step + spare, shape[1] * step + spare
+        return PaddedImage(file, size, self.sources.limits, node.place)
+
+
+def _read_tile_data(node: JsonNode, tileset: Tileset) -> None:
+    for tag in node.each("enumTags"):
+        name = tag.text("enumValueId")
+        for tile_id in tag.array("tileIds"):
+            # LDtk keeps the tags of tiles that were cropped off the image.
+            if type(tile_id) is int and 0 <= tile_id < tileset.declared_count:
+                tileset.info(tile_id).properties[name] = True
+    for entry in node.each("customData"):
+        if 0 <= (tile_id := entry.integer("tileId", None)) < tileset.declared_count:
+            text = entry.text("data")
+            tileset.info(tile_id).properties.update(_members(text), custom_data=text)
+
+
+def _members(text: str) -> Properties:
+    """The simple members of custom data that is a JSON object."""
+    try:
+        members = json.loads(text).items()
+    except (ValueError, AttributeError, RecursionError):
+        return {}
+    return {name: value for name, value in members if isinstance(value, str | int | float)}

@@ -1,0 +1,105 @@
+"""Entities as objects, and custom fields as properties."""
+
+from typing import Any
+
+from tilewright.errors import quoted
+from tilewright.formats.files import absolute
+from tilewright.formats.ldtk.definitions import Definitions
+from tilewright.formats.nodes import JsonNode, parse_color
+from tilewright.limits import Budget
+from tilewright.model import words
+from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
+from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.values import Point, Properties, Rect
+
+
+class EntityReader:
+    """Reads those of one level. A field's odd value is kept as it is and never stops a load."""
+
+    def __init__(self, definitions: Definitions, budget: Budget) -> None:
+        self._definitions, self._budget = definitions, budget
+        self._count = 0
+        self._cutouts: dict[tuple[Tileset, Rect], Tile] = {}
+        self.cutouts = Tileset("Cutouts", 0, 0)
+        """Icons and tile fields that are not exactly one tile of their sheet."""
+
+    def fill(self, layer: ObjectLayer, node: JsonNode, side: int) -> None:
+        for each in node.each("entityInstances"):
+            self._budget.spend("objects", 1, each.place)
+            self._count += 1
+            (x, y), (across, down) = each.numbers("px", 2), each.numbers("__pivot", 2, (0, 0))
+            width, height = each.number("width", side), each.number("height", side)
+            properties: Properties = dict.fromkeys(map(str, each.array("__tags")), True)
+            properties |= self.fields(each, side, layer.offset)
+            kind, name = each.text("__identifier"), words.value_of("name", properties)
+            thing = MapObject(
+                name if name and isinstance(name, str) else kind,
+                x - across * width,
+                y - down * height,
+                width,
+                height,
+                id=self._count,
+                iid=each.text("iid"),
+                class_name=kind,
+                icon=self._tile(icon) if (icon := each.child("__tile")) else None,
+                properties=properties,
+                place=each.place,
+            )
+            layer.add(thing)
+
+    def fields(self, owner: JsonNode, side: int, offset: Point = (0, 0)) -> Properties:
+        """`side` and `offset` are those of the grid that points count in."""
+        properties = {}
+        for field in owner.each("fieldInstances"):
+            kind = field.text("__type").removeprefix("Array<").removesuffix(">")
+            value = field.raw("__value")
+            items = value if isinstance(value, list) else [value]
+            self._budget.spend("properties", len(items), field.place)
+            items = [self._value(kind, item, field, side, offset) for item in items]
+            properties[field.text("__identifier")] = items if isinstance(value, list) else items[0]
+        return properties
+
+    def _value(self, kind: str, value: Any, field: JsonNode, side: int, offset: Point) -> Any:
+        if isinstance(value, dict):
+            node = JsonNode(value, field.file, f"{field.path}.__value")
+            if kind == "Point":
+                x, y = ((node.number(axis) + 0.5) * side for axis in ("cx", "cy"))
+                return x + offset[0], y + offset[1]
+            if kind == "EntityRef":
+                level = self._definitions.level_names.get(node.text("levelIid"))
+                return EntityRef(level, node.text("entityIid")) if level else None
+            if kind == "Tile":
+                return self._tile(node)
+        if isinstance(value, dict | list):
+            return quoted(value, 10_000)
+        if kind == "Float" and type(value) is int and abs(value) < 2**53:
+            return float(value)
+        if kind == "Color":
+            return parse_color(value) or value
+        if kind == "FilePath" and value and isinstance(value, str) and "://" not in value:
+            return absolute(self._definitions.file.parent / value.replace("\\", "/"))
+        return value
+
+    def _tile(self, node: JsonNode) -> Tile | None:
+        sheet = self._definitions.sheets.get(node.text("tilesetUid"))
+        if sheet is None or not sheet.drawable:
+            return None
+        if node.has("srcRect"):  # Before LDtk 1.0.
+            rect = Rect(*map(int, node.numbers("srcRect", 4)))
+        else:
+            rect = Rect(*(node.integer(field) for field in "xywh"))
+        tileset, side = sheet.tileset, sheet.tileset.tile_width
+        step = side + tileset.spacing
+        (column, off_x), (row, off_y) = (divmod(at - tileset.margin, step) for at in rect.topleft)
+        if not (0 <= column < sheet.columns and 0 <= row < sheet.rows and min(rect.size) > 0):
+            return None
+        if rect.size == (side, side) and not off_x and not off_y:
+            return Tile(tileset, row * sheet.columns + column)
+        if (tileset, rect) not in self._cutouts:
+            cutouts = self.cutouts
+            info = cutouts.info(number := len(self._cutouts))
+            info.image, info.image_rect = tileset.image, rect
+            cutouts.tile_width = max(cutouts.tile_width, rect.w)
+            cutouts.tile_height = max(cutouts.tile_height, rect.h)
+            self._cutouts[tileset, rect] = Tile(cutouts, number)
+        return self._cutouts[tileset, rect]

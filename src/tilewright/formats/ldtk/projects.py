@@ -1,0 +1,63 @@
+"""An `.ldtk` project: its levels as the rooms of one world."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from tilewright.formats.ldtk.definitions import Definitions
+from tilewright.formats.ldtk.layout import Listed, arrange
+from tilewright.formats.ldtk.levels import read_level
+from tilewright.formats.nodes import JsonNode, XmlNode
+from tilewright.formats.sources import Sources
+from tilewright.model.world import Room, World
+
+
+def is_ldtk(root: XmlNode | JsonNode) -> bool:
+    """Whether a file is a project, or one of its separate level files."""
+    if not isinstance(root, JsonNode):
+        return False
+    named = root.file.suffix.lower() in (".ldtk", ".ldtkl")
+    return named or root.has("jsonVersion") or root.has("layerInstances")
+
+
+def read_project(root: XmlNode | JsonNode, sources: Sources) -> World:
+    """Every level of every world. Given a separate level file, that level is the start."""
+    if not isinstance(root, JsonNode):
+        raise root.error("an LDtk project is JSON, but this is XML", "Check the file's name.")
+    if not root.has("layerInstances"):
+        return _read_world(root, sources)
+    world = _read_world(_project_of(root, sources), sources)
+    if (name := root.text("identifier")) not in world.rooms:
+        raise root.error(f"its project has no level {name!r}", "Save the project again from LDtk.")
+    world.start = world[name]
+    return world
+
+
+def _project_of(level: JsonNode, sources: Sources) -> JsonNode:
+    """LDtk keeps the levels of `game.ldtk` in the folder `game`."""
+    path = Path(f"{level.file.parent}.ldtk")
+    return sources.json(path, "this level's project", level.place)
+
+
+def _read_world(root: JsonNode, sources: Sources) -> World:
+    levels = list(_list_levels(root, sources))
+    if not levels:
+        raise root.error("the project has no levels", "Add one in LDtk.")
+    definitions = Definitions(root, sources, levels)
+    rooms = [
+        Room(level.name, partial(read_level, level, definitions), rect.topleft, rect.size, links)
+        for level, rect, links in arrange(levels, definitions.level_names)
+    ]
+    return World(rooms, root.file)
+
+
+def _list_levels(root: JsonNode, sources: Sources) -> Iterator[Listed]:
+    names: set[str] = set()
+    for number, world in enumerate([root, *root.each("worlds")]):
+        for node in world.each("levels"):
+            sources.limits.check("rooms", len(names) + 1, node.place, "the number of levels")
+            name = node.text("identifier", None)
+            while name in names:
+                name = f"{name}#{len(names) + 1}"
+            names.add(name)
+            yield Listed(name, node, number, world.text("worldLayout"))
