@@ -1,14 +1,25 @@
 """`load` and `load_world`: from a path to the model, whatever the format."""
 
+from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats import csv
 from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.formats.mage.reader import MAGIC, read_mage
+from tilewright.formats.problems import Problems
+from tilewright.formats.rules.applying import apply_rules
+from tilewright.formats.rules.reader import read_rules
+from tilewright.formats.sheets import Sheet, as_tile_size
 from tilewright.formats.sources import Sources
+from tilewright.formats.text.reader import read_text_map
 from tilewright.formats.tiled import maps, worlds
 from tilewright.limits import Limits
 from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Cell
 from tilewright.model.world import World
+
+_EDITORS_SUFFIXES = (".tmx", ".tmj", ".json", ".world", ".ldtk")
 
 
 class LoadOptions(TypedDict, total=False):
@@ -17,6 +28,12 @@ class LoadOptions(TypedDict, total=False):
     root: StrPath | None
     """A folder that the map and every file that it refers to must be inside."""
     limits: Limits | None
+    rules: StrPath | None
+    """A rules file, which adds words to the map."""
+    sheet: StrPath | None
+    """The tile sheet of a CSV, MAGE or text map. It comes before any that a file names."""
+    tile_size: int | Cell | None
+    """The size of that sheet's tiles."""
 
 
 def load(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]) -> TileMap:
@@ -42,12 +59,43 @@ def load_world(path: StrPath, **options: Unpack[LoadOptions]) -> World:
 
 def read(path: StrPath, **options: Unpack[LoadOptions]) -> TileMap | World:
     """Read a file as whichever it is."""
+    return read_with(absolute(path), options, Problems())
+
+
+def sources_for(options: LoadOptions) -> Sources:
     if unknown := options.keys() - LoadOptions.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
     files = Files(options.get("limits") or Limits(), options.get("root"))
     project = options.get("project")
-    sources = Sources(files, absolute(project) if project else False if project is False else None)
-    root = sources.document(absolute(path), "map")
+    return Sources(files, absolute(project) if project else False if project is False else None)
+
+
+def read_with(path: Path, options: LoadOptions, problems: Problems) -> TileMap | World:
+    """`read`, giving `problems` the mistakes that it can step over."""
+    sources = sources_for(options)
+    image, size, rules_path = options.get("sheet"), options.get("tile_size"), options.get("rules")
+    sheet = Sheet(absolute(image) if image else None, None if size is None else as_tile_size(size))
+    if not rules_path:
+        return _read_any(path, sheet, sources, problems)
+    rules = read_rules(absolute(rules_path), path, sources.files, problems)
+    source = _read_any(path, sheet.over(rules.sheet), sources, problems)
+    apply_rules(rules, source, sources.files, problems)
+    return source
+
+
+def _read_any(path: Path, sheet: Sheet, sources: Sources, problems: Problems) -> TileMap | World:
+    suffix, files = path.suffix.lower(), sources.files
+    if suffix == ".toml":
+        return read_text_map(path, sheet, files, problems)
+    if suffix in (".csv", ".tsv"):
+        return csv.read_csv(path, sheet, files, problems)
+    if suffix not in _EDITORS_SUFFIXES:
+        if (data := files.read(path, "map")).startswith(MAGIC):
+            return read_mage(data, path, sheet, files, problems)
+        if suffix in (".map", ".mage"):
+            cause = "the file does not begin with the magic word MAGE"
+            raise MapError(Place(path), cause, "Name a map in one of the known formats.")
+    root = sources.document(path, "map")
     if worlds.is_world(root):
         return worlds.read_world(root, sources)
     return maps.read_map(root, sources)

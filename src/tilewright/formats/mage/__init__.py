@@ -1,0 +1,1 @@
+"""The MAGE maps of Blaze, with two layers of bytes or three."""

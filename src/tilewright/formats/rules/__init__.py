@@ -1,0 +1,1 @@
+"""Rules files: words for maps that do not carry them."""

@@ -1,0 +1,178 @@
+"""A rules file."""
+
+import fnmatch
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tilewright.errors import quoted
+from tilewright.formats.clips import as_property, clip_table, read_clip
+from tilewright.formats.files import Files
+from tilewright.formats.problems import Problems
+from tilewright.formats.sheets import SHEET_KEYS, Sheet
+from tilewright.formats.tables import Table, is_whole
+from tilewright.limits import MAX_COORDINATE
+from tilewright.model import words
+from tilewright.model.animation import Animation
+from tilewright.model.cells import ID_MASK
+from tilewright.model.showing import Frame, Lift, Look, Own
+from tilewright.model.values import Cell, Properties
+
+VERSION = 1
+_BY_NAME = ("layers", "classes", "objects")
+_KEYS = (
+    *("format", "masks", "map", "start", "animations", "tiles", "values", "properties"),
+    *_BY_NAME,
+    *SHEET_KEYS,
+)
+_RANGE = re.compile(r"\s*(\d{1,10})\s*(?:-\s*(\d{1,10})\s*)?")
+_OWN = re.compile(r"own(?:\s*([+-])\s*(\d{1,9}))?")
+_LIFTS: dict[object, Lift | None] = {True: "whole", "whole": "whole", "masked": "masked"}
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`table` holds what it says. `name` and `which` are the keys that choose to what."""
+
+    table: Table
+    words: Properties
+    name: str = "*"
+    which: str = "*"
+    numbers: tuple[range, ...] = ()
+    look: Look | None = None
+    animation: Animation | None = None
+
+
+class Start(NamedTuple):
+    cell: Cell
+    room: str | None
+    rule: Rule
+
+
+@dataclass
+class Rules:
+    sheet: Sheet
+    masks: Path | None
+    root: Table
+    animations: Properties = field(default_factory=dict)
+    start: Start | None = None
+    sections: dict[str, list[Rule]] = field(default_factory=dict)
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Compared as words are, with `*` and `?` as wildcards."""
+    return fnmatch.fnmatchcase(words.plain(name), words.plain(pattern).replace("[", "[[]"))
+
+
+def read_rules(path: Path, map_path: Path, files: Files, problems: Problems) -> Rules:
+    root = Table.parse(files.read(path, "rules file"), path, "rules file", VERSION)
+    with problems.skipping():
+        root.allow_only(_KEYS)
+    sheet = Sheet(_image_path(root, "sheet", map_path, files)).over(Sheet.read(root, files))
+    rules = Rules(sheet, _image_path(root, "masks", map_path, files), root)
+    named = root.table("animations")
+    for name in named.data:
+        with problems.skipping():
+            rules.animations[name] = as_property(named.table(name), _named_frame)
+    with problems.skipping():
+        if "start" in root:
+            start = root.table("start")
+            rules.start = Start(
+                start.pair("cell", -MAX_COORDINATE, MAX_COORDINATE),
+                start.text("room") if "room" in start else None,
+                Rule(start, start.words(("cell", "room"))),
+            )
+    rules.sections["map"] = [Rule(root.table("map"), root.table("map").words())]
+    for section in (*_BY_NAME, "tiles", "values", "properties"):
+        rules.sections[section] = []
+        for outer, key in _entries(root.table(section), section not in _BY_NAME, problems):
+            with problems.skipping():
+                rules.sections[section].append(_rule(section, outer, key, rules))
+    return rules
+
+
+def _image_path(root: Table, key: str, map_path: Path, files: Files) -> Path | None:
+    """Beside the rules file, else beside the map, so that one file can serve many folders."""
+    if key not in root:
+        return None
+    places = root.place(key), root.place(key)._replace(file=map_path)
+    paths = [files.locate(root.text(key), place) for place in places]
+    return next((path for path in paths if path.name in files.names_in(path.parent)), paths[0])
+
+
+def _entries(section: Table, nested: bool, problems: Problems) -> Iterator[tuple[Table, str]]:
+    for name in section.data:
+        if not nested:
+            yield section, name
+        elif isinstance(inner := section.data[name], dict):
+            yield from ((section.table(name), key) for key in inner)
+        else:
+            problems.add(section.wrong(name, "a table of rules"))
+
+
+def _rule(section: str, outer: Table, key: str, rules: Rules) -> Rule:
+    if section in _BY_NAME:
+        return Rule(outer.table(key), outer.table(key).words(), key)
+    name, named = str(outer.path[-1]), rules.root.table("animations")
+    numbers = () if section == "properties" else _numbers(outer, key)
+    table, look, animation = outer.table(key), None, None
+    if section == "values":
+        look = _look(table, f"{name} {key}", rules)
+    if section == "tiles" and "animation" in table:
+        animation = Animation(*read_clip(clip_table(table, "animation", named), _tile_frame))
+    return Rule(table, table.words(), name, key, numbers, look, animation)
+
+
+def _numbers(outer: Table, key: str) -> tuple[range, ...]:
+    if key == "*":
+        return (range(outer.path[0] == "values", 2**32),)  # A data value of 0 is nothing.
+    ranges = []
+    for part in key.split(","):
+        found = _RANGE.fullmatch(part)
+        if not found or int(found[2] or found[1]) < int(found[1]):
+            owner = "tileset" if outer.path[0] == "tiles" else "layer"
+            remedy = f'Under [{outer.path[0]}.{owner.upper()}], write 7, "10-19, 24" or "*".'
+            raise outer.error(f"{quoted(key)} is not a list of numbers and ranges", remedy, key)
+        ranges.append(range(int(found[1]), int(found[2] or found[1]) + 1))
+    return tuple(ranges)
+
+
+def _look(table: Table, name: str, rules: Rules) -> Look | None:
+    lift = table.data.get("lift", False)
+    if lift is not False and not (isinstance(lift, bool | str) and lift in _LIFTS):
+        raise table.wrong("lift", 'true, false or "masked"')
+    if lift == "masked" and rules.masks is None:
+        remedy = 'Add masks = "masks.png" at the top of the file.'
+        raise table.error("there are no masks to lift the tile through", remedy, "lift")
+    look = Look(lift=_LIFTS.get(lift), name=name, place=table.place("show"))
+    if "show" not in table:
+        return look if lift else None
+    show = table.data["show"]
+    if isinstance(show, dict) or (isinstance(show, str) and not _is_frame_word(show)):
+        frames, ms = read_clip(clip_table(table, "show", rules.root.table("animations")), _frame)
+        return look._replace(frames=frames, ms=ms, name=show if isinstance(show, str) else name)
+    return look._replace(frames=(_frame(show, table),), ms=(0,))
+
+
+def _is_frame_word(text: str) -> bool:
+    return text == "none" or _OWN.fullmatch(text) is not None
+
+
+def _frame(frame: Any, clip: Table) -> Frame:
+    if not isinstance(frame, str) or not _is_frame_word(frame):
+        return _tile_frame(frame, clip)
+    own = _OWN.fullmatch(frame)
+    return Own(int("".join(own.groups("0")))) if own else None
+
+
+def _named_frame(frame: Any, clip: Table) -> object:
+    _frame(frame, clip)
+    return frame
+
+
+def _tile_frame(frame: Any, clip: Table) -> int:
+    if not is_whole(frame, 0, ID_MASK):
+        raise clip.error(f"{quoted(frame)} is not a tile id", "Write the id that the editor shows.")
+    return int(frame)

@@ -1,0 +1,147 @@
+"""The tile sheet of a map whose own file does not describe one fully."""
+
+from __future__ import annotations
+
+import contextlib
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+import numpy as np
+
+from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.files import Files
+from tilewright.formats.images import ImageFile
+from tilewright.formats.nodes import parse_color
+from tilewright.formats.problems import Problems
+from tilewright.formats.tables import Table
+from tilewright.limits import MAX_COORDINATE, Limits
+from tilewright.model.cells import ID_MASK, Cells
+from tilewright.model.grids import SquareGrid
+from tilewright.model.images import Image, Pixels
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import Tileset
+from tilewright.model.values import Cell, Color
+
+SHEET_KEYS = ("sheet", "tile_size", "margin", "spacing", "color_key")
+_SIZE_WITHOUT_SHEET = 16, 16
+
+
+class NoSheet(Image):
+    """Stands in until a sheet is named, so that the map loads for its logic."""
+
+    def __init__(self, place: Place) -> None:
+        self._place = place
+
+    @property
+    def pixels(self) -> Pixels:
+        remedy = "Name one with --sheet (sheet= in code), or in a rules file."
+        raise MapError(self._place, "this kind of map does not name its tile sheet", remedy)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """What is known of a sheet; `None` is not said."""
+
+    source: Path | Image | None = None
+    tile_size: Cell | None = None
+    margin: int | None = None
+    spacing: int | None = None
+    color_key: Color | None = None
+    named_at: Place | None = None
+
+    @classmethod
+    def read(cls, table: Table, files: Files) -> Sheet:
+        side, place = files.limits.tile_side, table.place("sheet")
+        key = parse_color(table.data.get("color_key"))
+        if "color_key" in table and key is None:
+            raise table.wrong("color_key", 'a colour such as "#ff00ff"')
+        return cls(
+            files.locate(table.text("sheet"), place) if "sheet" in table else None,
+            table.pair("tile_size", 1, side, square=True) if "tile_size" in table else None,
+            table.integer("margin", 0, side) if "margin" in table else None,
+            table.integer("spacing", 0, side) if "spacing" in table else None,
+            key,
+            place if "sheet" in table else None,
+        )
+
+    def over(self, other: Sheet) -> Sheet:
+        """This, with its gaps filled from another."""
+        said = {each.name: getattr(self, each.name) for each in fields(self)}
+        return replace(other, **{name: value for name, value in said.items() if value is not None})
+
+    def tileset(self, files: Files, place: Place, assumed_count: int) -> Tileset:
+        """If the image cannot be opened, it is taken to have `assumed_count` tiles."""
+        if self.source is not None and self.tile_size is None:
+            remedy = "Give it with --tile-size, or as tile_size."
+            raise MapError(place, "the size of the sheet's tiles is not known", remedy)
+        size = self.tile_size or _SIZE_WITHOUT_SHEET
+        files.limits.check("tile_side", max(size), place, "the tile size")
+        image, name = self.source or NoSheet(place), "tiles"
+        if isinstance(image, Path):
+            name = image.stem
+            image = ImageFile(image, files, self.named_at or place, self.color_key)
+        tileset = Tileset(
+            name, *size, image, margin=self.margin or 0, spacing=self.spacing or 0, place=place
+        )
+        tileset.declared_count = max(assumed_count, 1)
+        with contextlib.suppress(MapError):  # Drawing and `check` say what is wrong with it.
+            image.declared_size = image.size
+            tileset.declared_count = tileset.count_in(image.size)
+        files.limits.check("tile_id", len(tileset), place, "the number of tiles")
+        return tileset
+
+
+def as_tile_size(size: int | Cell) -> Cell:
+    width, height = map(operator.index, size if isinstance(size, tuple | list) else (size, size))
+    if min(width, height) < 1:
+        raise ValueError(f"tile_size must be at least 1, not {quoted(size)}")
+    return width, height
+
+
+def beyond(tileset: Tileset, tile_id: int, place: Place) -> MapError:
+    cause = f"there is no tile {tile_id}: {tileset.name!r} has {len(tileset)} tiles, from 0"
+    return MapError(place, cause, "Correct the number, or check the sheet and its tile size.")
+
+
+def blank_map(size: Cell, tileset: Tileset, name: str, place: Place, limits: Limits) -> TileMap:
+    """A square-gridded map with one tileset and no layers."""
+    grid = SquareGrid(tileset.tile_width, tileset.tile_height)
+    tilemap = TileMap(*size, grid, name=name, path=place.file, limits=limits)
+    if max(tilemap.rect.size) > MAX_COORDINATE:
+        cause = f"the map is too large: more than {MAX_COORDINATE:,} pixels across"
+        raise MapError(place, cause, "Split it into rooms.")
+    tilemap.tilesets.add(tileset)
+    return tilemap
+
+
+def without_stale(
+    cells: Cells, tileset: Tileset, place_of_row: Callable[[int], Place], problems: Problems
+) -> Cells:
+    """Report the first cell of each tile that the sheet lacks, and empty them all."""
+    stale = cells & ID_MASK > len(tileset)
+    rows, columns = np.nonzero(stale)
+    ids, firsts = np.unique(cells[stale] & ID_MASK, return_index=True)
+    for first, map_id in sorted(zip(firsts.tolist(), ids.tolist(), strict=True)):
+        x, y = columns[first], int(rows[first])
+        problems.add(beyond(tileset, map_id - 1, place_of_row(y).within(f"cell ({x}, {y})")))
+    return cells * ~stale
+
+
+def one_layer_map(
+    cells: Cells,
+    sheet: Sheet,
+    files: Files,
+    place_of_row: Callable[[int], Place],
+    problems: Problems,
+    assumed_count: int = 0,
+) -> TileMap:
+    place = place_of_row(0)._replace(line=None)
+    tileset = sheet.tileset(files, place, max(int((cells & ID_MASK).max()), assumed_count))
+    name = place.file.stem if place.file else "map"
+    tilemap = blank_map((cells.shape[1], cells.shape[0]), tileset, name, place, files.limits)
+    cells = without_stale(cells, tileset, place_of_row, problems)
+    tilemap.layers.add(TileLayer("map", cells, tilemap.tilesets, place=place))
+    return tilemap

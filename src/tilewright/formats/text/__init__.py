@@ -1,0 +1,1 @@
+"""Text maps: a palette of glyphs, and rooms that read as pictures."""

@@ -1,0 +1,64 @@
+"""Rows of glyphs."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+import numpy as np
+
+from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.problems import Problems
+from tilewright.limits import Budget
+from tilewright.model.cells import Cells
+
+
+def glyphs_in(text: str) -> Sequence[str]:
+    """Characters as a reader sees them: an accent or an emoji's modifier joins its base."""
+    if text.isascii():
+        return text
+    import regex  # `re` knows no grapheme clusters.
+
+    return list(regex.findall(r"\X", unicodedata.normalize("NFC", text)))
+
+
+def usual_length(rows: Iterable[Sequence[object]]) -> int:
+    """That of most rows, so that the odd one is blamed even if it is the first."""
+    return Counter(map(len, rows)).most_common(1)[0][0]
+
+
+def ragged(y: int, length: int, width: int, place: Place) -> MapError:
+    fault, fix = ("short", "Add") if length < width else ("long", "Remove")
+    cause = f"row {y} (counting from 0) is too {fault}: it has {length} cells, not {width}"
+    return MapError(place, cause, f"{fix} {abs(length - width)}, so that all rows are alike.")
+
+
+def read_picture(
+    lines: Sequence[str],
+    values: Mapping[str, int],
+    place_of_line: Callable[[int], Place],
+    budget: Budget,
+    problems: Problems,
+) -> Cells:
+    """The value of each glyph. Space round the picture is ignored unless it is a glyph."""
+    spaces = "".join(space for space in " \t" if space not in values)
+    lines = [line.strip(spaces) for line in lines]
+    used = [index for index, line in enumerate(lines) if line]
+    if not used:
+        raise MapError(place_of_line(0), "the map has no rows", "Draw it with glyphs.")
+    rows = [glyphs_in(line) for line in lines[used[0] : used[-1] + 1]]
+    width = usual_length(filter(None, rows))
+    if len(rows[-1]) != width and not "".join(rows[-1]).strip():  # Before the closing quotes.
+        rows.pop()
+    budget.spend("cells", width * len(rows), place_of_line(0))
+    cells = np.zeros((len(rows), width), np.uint32)
+    unknown: set[str] = set()
+    for y, row in enumerate(rows):
+        if len(row) < width or "".join(row[width:]).strip():
+            problems.add(ragged(y, len(row), width, place_of_line(used[0] + y)))
+        for glyph in sorted(set(row).difference(values, unknown), key=row.index):
+            unknown.add(glyph)
+            place = place_of_line(used[0] + y).within(f"cell ({row.index(glyph)}, {y})")
+            remedy = f"Define it, or use one of {quoted(''.join(values))}."
+            problems.add(MapError(place, f"unknown glyph {quoted(glyph)}", remedy))
+        cells[y, : min(len(row), width)] = [values.get(glyph, 0) for glyph in row[:width]]
+    return cells

@@ -1,0 +1,167 @@
+"""A text map's file."""
+
+import copy
+from pathlib import Path
+from typing import NamedTuple
+
+from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.files import Files
+from tilewright.formats.problems import Problems
+from tilewright.formats.sheets import SHEET_KEYS, Sheet, blank_map
+from tilewright.formats.tables import Table, choose_from
+from tilewright.formats.text.layout import STEPS, lay_out
+from tilewright.formats.text.palette import PICTURE_KEYS, Palette
+from tilewright.formats.text.pictures import read_picture
+from tilewright.limits import MAX_COORDINATE, Budget
+from tilewright.model import words
+from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import Tileset
+from tilewright.model.world import Link, Room, World
+
+VERSION = 1
+MOVEMENTS = ("cell", "walk", "platform")
+FILE_KEYS = ("format", "player", "glyphs", "rooms", "animations", *SHEET_KEYS)
+ROOM_KEYS = ("map", "objects", *STEPS)
+OBJECT_KEYS = ("cell", "size", "class", *PICTURE_KEYS)
+
+
+class _Thing(NamedTuple):
+    name: str
+    table: Table
+    tile_id: int | None
+
+
+def read_text_map(path: Path, sheet: Sheet, files: Files, problems: Problems) -> World:
+    root = Table.parse(files.read(path, "map"), path, "text map", VERSION)
+    return _Reader(root, sheet.over(Sheet.read(root, files)), files, problems).world()
+
+
+class _Reader:
+    def __init__(self, root: Table, sheet: Sheet, files: Files, problems: Problems) -> None:
+        self._root, self._rooms, self._problems = root, root.table("rooms"), problems
+        if not self._rooms.data:
+            remedy = "Add [rooms.NAME] with a map. A rules file goes after --rules."
+            raise root.error("the file has no rooms", remedy)
+        self._budget = Budget(files.limits)
+        self._budget.spend("rooms", len(self._rooms.data), self._rooms.place())
+        self._palette = palette = Palette(root, sheet, files, problems)
+        self._values = dict.fromkeys(palette.faulty, 0)
+        self._values |= {glyph: tile_id + 1 for glyph, tile_id in palette.ids.items()}
+        self._properties = root.words(FILE_KEYS)
+        if palette.animations:
+            self._properties["animations"] = palette.animations
+
+    def world(self) -> World:
+        self._check_movement(self._root)
+        tables, things = {}, {}
+        for name in self._rooms.data:
+            with self._problems.skipping():
+                things[name] = self._things(self._rooms.table(name).table("objects"))
+                tables[name] = self._rooms.table(name)
+        start, player = next(iter(self._rooms.data)), None
+        with self._problems.skipping():
+            if "player" in self._root:
+                table = self._root.table("player")
+                start = self._room_name(table, "room") if "room" in table else start
+                player = _Thing("start", table, self._palette.picture_of(table))
+
+        tileset, maps = self._palette.finish(), {}
+        for name, table in tables.items():
+            with self._problems.skipping():
+                maps[name] = self._tilemap(name, table, tileset)
+                for thing in [player] * (name == start) + things[name]:
+                    with self._problems.skipping():
+                        if thing is not None:
+                            self._place(thing, maps[name], is_player=thing is player)
+        if not maps:
+            raise self._problems.found.pop()
+        exits = {name: self._exits(tables[name]) for name in maps}
+        links = {name: [link for link in own if link.room in maps] for name, own in exits.items()}
+        positions = lay_out({name: each.rect.size for name, each in maps.items()}, links)
+        if max(map(max, positions.values())) > MAX_COORDINATE:
+            cause = f"the rooms are more than {MAX_COORDINATE:,} pixels across"
+            raise self._rooms.error(cause, "Split them into several files.")
+        rooms = [Room(name, maps[name], positions[name], links=exits[name]) for name in maps]
+        world = World(rooms, self._root.file, self._properties)
+        world.adjoining, world.start = False, world.rooms.get(start, world.start)
+        return world
+
+    def _check_movement(self, table: Table) -> None:
+        movement = str(table.data.get("movement", MOVEMENTS[0]))
+        if words.plain(movement) not in MOVEMENTS:
+            cause, remedy = f"unknown movement {quoted(movement)}", choose_from(movement, MOVEMENTS)
+            self._problems.add(table.error(cause, remedy, "movement"))
+
+    def _room_name(self, table: Table, key: str) -> str:
+        if (name := table.text(key)) not in self._rooms:
+            cause = f"there is no room {quoted(name)}"
+            raise table.error(cause, choose_from(name, self._rooms.data), key)
+        return name
+
+    def _exits(self, room: Table) -> list[Link]:
+        links = []
+        for side in STEPS:
+            if side in room:
+                try:
+                    self._room_name(room, side)
+                except MapError as error:
+                    self._problems.add(error)
+                links.append(Link(side, str(room.data[side]), room.place(side)))
+        return links
+
+    def _things(self, objects: Table) -> list[_Thing]:
+        self._budget.spend("objects", len(objects.data), objects.place())
+        things = []
+        for name in objects.data:
+            with self._problems.skipping():
+                table = objects.table(name)
+                things.append(_Thing(name, table, self._palette.picture_of(table)))
+        return things
+
+    def _tilemap(self, name: str, room: Table, tileset: Tileset) -> TileMap:
+        self._check_movement(room)
+        picture, place = room.data.get("map"), room.place("map")
+        lines = picture.split("\n") if isinstance(picture, str) else picture
+        if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
+            raise room.wrong("map", "rows of glyphs between lines of '''")
+        first = room.lines.get((*room.path, "map", 0))
+
+        def place_of_line(index: int) -> Place:
+            return place._replace(line=first + index) if first else place
+
+        cells = read_picture(lines, self._values, place_of_line, self._budget, self._problems)
+        size = cells.shape[1], cells.shape[0]
+        tilemap = blank_map(size, tileset, name, room.place(), self._budget.limits)
+        self._budget.spend("properties", len(self._properties), place)
+        tilemap.properties = copy.copy(self._properties) | room.words(ROOM_KEYS)
+        tilemap.layers.add(TileLayer("map", cells, tilemap.tilesets, place=place_of_line(0)))
+        return tilemap
+
+    def _place(self, thing: _Thing, tilemap: TileMap, is_player: bool) -> None:
+        table, tileset = thing.table, tilemap.tilesets[0]
+        x, y = table.pair("cell", -MAX_COORDINATE, MAX_COORDINATE)
+        if not tilemap.area.holds(x, y):
+            cause = f"cell ({x}, {y}) is outside room {quoted(tilemap.name)}"
+            remedy = f"Choose from (0, 0) to ({tilemap.width - 1}, {tilemap.height - 1})."
+            raise table.error(cause, remedy, "cell")
+        longest = max(tilemap.area.size)
+        across, down = table.pair("size", 1, longest, square=True) if "size" in table else (1, 1)
+        width, height = tileset.tile_width, tileset.tile_height
+        placed = MapObject(thing.name, x * width, y * height, across * width, down * height)
+        placed.class_name = table.text("class", "player" if is_player else "")
+        placed.properties = table.words((*OBJECT_KEYS, *["room"] * is_player))
+        placed.place = table.place("cell")
+        tile = None if thing.tile_id is None else tileset[thing.tile_id]
+        if is_player:
+            placed.icon = tile
+        elif tile is not None:  # As in Tiled, it stands on `y` and inherits from its tile.
+            placed.tile, placed.shape, placed.y = tile, "tile", placed.y + placed.height
+            placed.class_name = placed.class_name or tile.class_name
+            for word, value in tile.properties.items():
+                if word not in PICTURE_KEYS and words.value_of(word, placed.properties) is None:
+                    placed.properties[word] = value
+        layers = tilemap.layers.of(ObjectLayer) or [tilemap.layers.add(ObjectLayer("objects"))]
+        placed.id = layers[0].count + 1
+        layers[0].add(placed)

@@ -1,0 +1,240 @@
+"""Data values that replace the tile shown in their cell, or lift it above the sprites."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tilewright.errors import NOWHERE, MapError, Place
+from tilewright.model import copies
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cells import ID_MASK, Cells
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.images import Image
+from tilewright.model.layers import Group
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.values import Rect
+
+Lift = Literal["whole", "masked"]
+
+
+class Own(NamedTuple):
+    """As a frame: the cell's own tile, or the one `plus` ids after it."""
+
+    plus: int = 0
+
+
+Frame = int | Own | None
+
+
+class Look(NamedTuple):
+    """What a value does to its cell. With no `frames`, the cell keeps its tile."""
+
+    frames: tuple[Frame, ...] = ()
+    ms: tuple[int, ...] = ()
+    lift: Lift | None = None
+    name: str = ""
+    place: Place = NOWHERE
+
+    def under(self, other: Look) -> Look:
+        return (other if other.frames else self)._replace(lift=other.lift or self.lift)
+
+
+class Showing:
+    """Keeps a tile layer, and a layer of lifted tiles, in step with data layers.
+
+    A tile set directly in the layer shows at once and becomes its cell's own tile.
+    """
+
+    def __init__(self, layer: TileLayer, tileset: Tileset) -> None:
+        self.layer, self.tileset = layer, tileset
+        """`tileset` holds the tiles that frames number."""
+        self.lifted: TileLayer | None = None
+        self.masks: Image | None = None
+        """Laid out as `tileset` is, and white where a masked tile covers sprites."""
+        self.looks: dict[DataLayer, dict[int, Look]] = {}
+        self.made: set[Tileset] = set()
+        self._tilesets, self._area = layer.tilemap.tilesets, layer.area
+        self._own = layer.cells.copy()
+        self._covered = self._own.copy()  # The own tiles when a look last replaced them.
+        self._strips: dict[object, Tileset] = {}
+        self._recipes: dict[Tileset, tuple[Tileset, tuple[int | None, ...], Look]] = {}
+        self._copies: dict[tuple[Tileset, bool], Tileset] = {}
+        self._writing = False
+        vars(layer)["_showing"] = self  # Watchers are held weakly, so the layer keeps this alive.
+        layer.watch(self._tiles_edited)
+
+    @staticmethod
+    def of(layer: CellLayer) -> Showing | None:
+        """What drives a tile layer, or what a data layer drives."""
+        showing: Showing | None = vars(layer).get("_showing")
+        return showing
+
+    def follow(self, data: DataLayer, looks: dict[int, Look]) -> None:
+        """Give values their looks, and show them."""
+        self._attach(data)
+        self.looks[data].update(looks)
+        for (source, _), made in self._copies.items():
+            for tile_id, animation in source.animations.items():
+                made.animate(tile_id, animation)
+        for look in looks.values():
+            if not any(isinstance(frame, Own) for frame in look.frames):
+                self._shown(None, look)  # So that ids do not depend on the order of edits.
+            if look.lift:
+                self.add_lifted_layer(f"above {self.layer.name}")
+        self.refresh()
+
+    def add_lifted_layer(self, name: str) -> None:
+        if self.lifted is None:
+            layer = self.layer
+            cells = np.zeros_like(self._own)
+            self.lifted = TileLayer(
+                name, cells, self._tilesets, self._area.topleft, own_grid=layer.own_grid
+            )
+            for field in ("visible", "offset", "parallax", "tint", "opacity"):
+                setattr(self.lifted, field, getattr(layer, field))
+            self.lifted.above = True
+            assert isinstance(layer.parent, Group)
+            layer.parent.add(self.lifted)
+
+    def refresh(self, area: Rect | None = None, keep_tiles: bool = False) -> None:
+        """Work out the cells again. With `keep_tiles`, only the lifted ones."""
+        part = self._area.overlap(area or self._area)
+        if part is None:
+            return
+        own = self._read(self.layer, part) if keep_tiles else self._own_cells(part)
+        columns = [own, *(self._read(data, part) for data in self.looks)]
+        # One number for each combination, so that each is worked out once.
+        kinds = np.zeros(own.size, np.int64)
+        for column in columns:
+            _, first, kinds = np.unique(
+                kinds << 32 | column.ravel(), return_index=True, return_inverse=True
+            )
+        results = []
+        for cell, *values in zip(*(each.ravel()[first].tolist() for each in columns), strict=True):
+            look, tile = self._look(dict(zip(self.looks, values, strict=True))), self._tile(cell)
+            tile = tile if keep_tiles else self._shown(tile, look)
+            results.append([*map(self._tilesets.cell, (tile, self._lifted(tile, look.lift)))])
+        shown, lifted = np.array(results, np.uint32)[kinds].T.reshape(2, part.h, part.w)
+        with self._own_writes():
+            if not keep_tiles:
+                self._covered[self._index(part)] = own
+                _write(self.layer, part, shown)
+            if self.lifted is not None:
+                _write(self.lifted, part, lifted)
+
+    def _attach(self, data: DataLayer) -> None:
+        self.looks.setdefault(data, {})
+        vars(data)["_showing"] = self
+        data.watch(self._data_edited)
+
+    def _look(self, values: dict[DataLayer, int]) -> Look:
+        look = Look()
+        for data, value in values.items():
+            look = look.under(self.looks[data].get(value, Look()))
+        return look
+
+    def _own_cells(self, part: Rect) -> Cells:
+        return self._own[self._index(part)]
+
+    def _set_own_cells(self, part: Rect, cells: Cells) -> None:
+        self._own[self._index(part)] = cells
+
+    def _tile(self, cell: int) -> Tile | None:
+        return self._tilesets.tile(cell)
+
+    def _data_edited(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
+        if not self._writing:
+            self.refresh(area)
+
+    def _tiles_edited(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
+        if self._writing or (part := self._area.overlap(area)) is None:
+            return
+        cells = self._read(layer, part)
+        strips = [self._tilesets.first_id(each) for each in self._recipes]
+        own = np.where(np.isin(cells & ID_MASK, strips), self._covered[self._index(part)], cells)
+        if part == area and not isinstance(old, int):  # A bulk edit sets only what it changes.
+            own = np.where(cells == old, self._own_cells(part), own)
+        with self._own_writes():
+            self._set_own_cells(part, own)
+        self.refresh(part, keep_tiles=True)
+
+    @contextmanager
+    def _own_writes(self) -> Iterator[None]:
+        self._writing = True
+        try:
+            yield
+        finally:
+            self._writing = False
+
+    def _index(self, part: Rect) -> tuple[slice, slice]:
+        left, top, right, bottom = part.moved(-self._area.x, -self._area.y).edges
+        return slice(top, bottom), slice(left, right)
+
+    @staticmethod
+    def _read(layer: CellLayer, part: Rect) -> Cells:
+        x, y = part.x - layer.origin[0], part.y - layer.origin[1]
+        return layer.cells[y : y + part.h, x : x + part.w]
+
+    def _shown(self, own: Tile | None, look: Look) -> Tile | None:
+        if not look.frames:
+            return own
+        relative = any(isinstance(frame, Own) for frame in look.frames)
+        if relative and own is None:
+            return None
+        source = own.tileset if own and relative else self.tileset
+        base = own.id if own else 0
+        ids = tuple(base + each.plus if isinstance(each, Own) else each for each in look.frames)
+        for tile_id in ids:
+            if tile_id is not None and tile_id not in source:
+                cause = f"tileset {source.name!r} has no tile {tile_id}"
+                raise MapError(look.place, cause, "Correct the frames, or check the sheet.")
+        if len(set(ids)) > 1:
+            named = look._replace(name=f"{look.name} from {base}") if relative else look
+            source, tile_id = self._strip(source, ids, named), 0
+        elif (tile_id := ids[0]) is None:
+            return None
+        return replace(own, tileset=source, id=tile_id) if own else Tile(source, tile_id)
+
+    def _strip(self, source: Tileset, ids: tuple[int | None, ...], look: Look) -> Tileset:
+        if (key := (source, ids, look.ms)) not in self._strips:
+            made = self._strips[key] = copies.strip(look.name, source, ids, look.ms)
+            if ids[0] is not None:
+                made.tiles[0] = replace(source.info(ids[0]), image=None, image_rect=None)
+            self._recipes[made] = source, ids, look
+            self.made.add(made)
+            self._tilesets.first_id(made)
+        return self._strips[key]
+
+    def _lifted(self, tile: Tile | None, lift: Lift | None) -> Tile | None:
+        """A copy with no words, so that nothing blocks or fires twice."""
+        if tile is None or lift is None:
+            return None
+        return replace(tile, tileset=self._copy(tile.tileset, lift == "masked"))
+
+    def _copy(self, source: Tileset, masked: bool) -> Tileset:
+        if (source, masked) not in self._copies:
+            if source in self._recipes:
+                sheet, ids, look = self._recipes[source]
+                name = f"{look.name} {'masked' if masked else 'lifted'}"
+                made = copies.strip(name, self._copy(sheet, masked), ids, look.ms)
+            else:
+                has_masks = masked and source is self.tileset
+                made = copies.pictures_only(source, self.masks if has_masks else None)
+            self._copies[source, masked] = made
+            self.made.add(made)
+        return self._copies[source, masked]
+
+
+def _write(layer: TileLayer, part: Rect, cells: Cells) -> None:
+    if part.size == (1, 1):
+        if layer.raw(*part.topleft) != cells.item():
+            layer.set_raw(*part.topleft, cells.item())
+    else:
+        with layer.edit(part) as draft:
+            draft[:] = cells
