@@ -6,6 +6,7 @@ from typing import Literal, TypedDict, Unpack
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats import csv
 from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.formats.ldtk import projects
 from tilewright.formats.mage.reader import MAGIC, read_mage
 from tilewright.formats.problems import Problems
 from tilewright.formats.rules.applying import apply_rules
@@ -96,6 +97,8 @@ def _read_any(path: Path, sheet: Sheet, sources: Sources, problems: Problems) ->
             cause = "the file does not begin with the magic word MAGE"
             raise MapError(Place(path), cause, "Name a map in one of the known formats.")
     root = sources.document(path, "map")
+    if projects.is_ldtk(root):
+        return projects.read_project(root, sources)
     if worlds.is_world(root):
         return worlds.read_world(root, sources)
     return maps.read_map(root, sources)
