@@ -4,8 +4,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from tilewright.cli.common import AS_USUAL, Loading, print_json, say
+from tilewright.checks.inferred import inferences
+from tilewright.cli.common import print_json, say
+from tilewright.cli.loading import AS_USUAL, Loading
+from tilewright.errors import quoted
 from tilewright.model.describe import Description, describe
+from tilewright.model.world import World
 
 _USUAL_LOOK = {
     "opacity": 1,
@@ -18,7 +22,7 @@ _USUAL_LOOK = {
 
 
 def info(map: Path, /, *, json: bool = False, loading: Loading = AS_USUAL) -> None:
-    """Summarise a map: its size, tilesets and layers.
+    """Summarise a map: its size, tilesets and layers, and the words that it was given.
 
     Example: `tilewright info town.tmx --json`
 
@@ -29,21 +33,38 @@ def info(map: Path, /, *, json: bool = False, loading: Loading = AS_USUAL) -> No
     json
         Print it as JSON.
     """
-    summary = describe(loading.open(map))
+    world = World.of(source := loading.open(map))
+    summary = describe(source)
+    found = [(room, each) for room in world for each in inferences(room.tilemap)]
     if json:
-        print_json(summary)
+        print_json(summary | {"inferred": [{"room": r.name, **i._asdict()} for r, i in found]})
+        return
+    if len(world) > 1:
+        say(*_world_lines(map.name, summary, world))
     else:
-        say(*(_world_lines if "rooms" in summary else _map_lines)(map.name, summary))
-
-
-def _world_lines(name: str, world: Description) -> Iterator[str]:
-    yield f"{name}: {len(world['rooms'])} rooms, {_by(world['rect'][2:])} pixels"
-    yield from _properties(world)
+        say(*_map_lines(map.name, describe(world.start.tilemap)))
     rows = [
-        (room["name"], "{}, {}".format(*room["rect"][:2]), _by(room["size"]), room["orientation"])
-        for room in world["rooms"]
+        (subject, word if value is True else f"{word} = {quoted(value, 32)}", because)
+        for _, (subject, word, value, because) in found
     ]
-    yield from _table(("Room", "At", "Cells", "Grid"), rows)
+    if rows:
+        say(*_table(("Inferred for", "Word", "From"), list(dict.fromkeys(rows))))
+
+
+def _world_lines(name: str, summary: Description, world: World) -> Iterator[str]:
+    yield f"{name}: {len(world)} rooms, {_by(summary['rect'][2:])} pixels"
+    yield from _properties(summary)
+    rows = [
+        (
+            room["name"],
+            "{}, {}".format(*room["rect"][:2]),
+            _by(room["size"]),
+            room["orientation"],
+            ", ".join(f"{link.side} {link.room}" for link in world[room["name"]].links),
+        )
+        for room in summary["rooms"]
+    ]
+    yield from _table(("Room", "At", "Cells", "Grid", "Links"), rows)
     yield from ("", "Add --level NAME for a room's tilesets and layers.")
 
 
@@ -81,7 +102,7 @@ def _notes(layer: Description) -> Iterator[str]:
 
 
 def _properties(owner: Description) -> Iterator[str]:
-    return (f"  {name} = {value!r}" for name, value in owner["properties"].items())
+    return (f"  {name} = {quoted(value, 80)}" for name, value in owner["properties"].items())
 
 
 def _by(size: Sequence[int]) -> str:

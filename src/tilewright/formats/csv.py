@@ -13,7 +13,7 @@ from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import Sheet, one_layer_map
 from tilewright.formats.tables import decode
 from tilewright.formats.text.pictures import ragged, usual_length
-from tilewright.model.cells import ID_MASK
+from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.tilemap import TileMap
 
 _NUMBER = re.compile(r"([+-]?\d{1,10})(?:[.,]0*)?")
@@ -78,8 +78,9 @@ def _cell(field: str) -> int | None:
     return number % 2**32 + 1 if fits else None
 
 
-def csv_bytes(cells: np.ndarray, first_id: int) -> bytes:
-    ids = np.where(cells & ID_MASK, (cells - np.uint32(first_id)).view(np.int32), -1)
+def csv_bytes(cells: Cells) -> bytes:
+    """Of raw cells whose tiles count from 1."""
+    ids = np.where(cells & ID_MASK, (cells - np.uint32(1)).view(np.int32), -1)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(ids.tolist())
     return text.getvalue().encode()

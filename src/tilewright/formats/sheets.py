@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats import aseprite
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import parse_color
@@ -82,7 +83,8 @@ class Sheet:
         image, name = self.source or NoSheet(place), "tiles"
         if isinstance(image, Path):
             name = image.stem
-            image = ImageFile(image, files, self.named_at or place, self.color_key)
+            kind = aseprite.AsepriteFile if image.suffix.lower() in aseprite.SUFFIXES else ImageFile
+            image = kind(image, files, self.named_at or place, self.color_key)
         tileset = Tileset(
             name, *size, image, margin=self.margin or 0, spacing=self.spacing or 0, place=place
         )

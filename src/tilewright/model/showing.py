@@ -58,7 +58,6 @@ class Showing:
         self.masks: Image | None = None
         """Laid out as `tileset` is, and white where a masked tile covers sprites."""
         self.looks: dict[DataLayer, dict[int, Look]] = {}
-        self.made: set[Tileset] = set()
         self._tilesets, self._area = layer.tilemap.tilesets, layer.area
         self._own = layer.cells.copy()
         self._covered = self._own.copy()  # The own tiles when a look last replaced them.
@@ -74,6 +73,11 @@ class Showing:
         """What drives a tile layer, or what a data layer drives."""
         showing: Showing | None = vars(layer).get("_showing")
         return showing
+
+    @property
+    def own(self) -> Cells:
+        """The layer's raw cells before any value replaces them."""
+        return self._own
 
     def follow(self, data: DataLayer, looks: dict[int, Look]) -> None:
         """Give values their looks, and show them."""
@@ -107,7 +111,7 @@ class Showing:
         part = self._area.overlap(area or self._area)
         if part is None:
             return
-        own = self._read(self.layer, part) if keep_tiles else self._own_cells(part)
+        own = self._read(self.layer, part) if keep_tiles else self._own[self._index(part)]
         columns = [own, *(self._read(data, part) for data in self.looks)]
         # One number for each combination, so that each is worked out once.
         kinds = np.zeros(own.size, np.int64)
@@ -117,7 +121,8 @@ class Showing:
             )
         results = []
         for cell, *values in zip(*(each.ravel()[first].tolist() for each in columns), strict=True):
-            look, tile = self._look(dict(zip(self.looks, values, strict=True))), self._tile(cell)
+            look = self._look(dict(zip(self.looks, values, strict=True)))
+            tile = self._tilesets.tile(cell)
             tile = tile if keep_tiles else self._shown(tile, look)
             results.append([*map(self._tilesets.cell, (tile, self._lifted(tile, look.lift)))])
         shown, lifted = np.array(results, np.uint32)[kinds].T.reshape(2, part.h, part.w)
@@ -139,14 +144,8 @@ class Showing:
             look = look.under(self.looks[data].get(value, Look()))
         return look
 
-    def _own_cells(self, part: Rect) -> Cells:
-        return self._own[self._index(part)]
-
     def _set_own_cells(self, part: Rect, cells: Cells) -> None:
         self._own[self._index(part)] = cells
-
-    def _tile(self, cell: int) -> Tile | None:
-        return self._tilesets.tile(cell)
 
     def _data_edited(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
         if not self._writing:
@@ -159,7 +158,7 @@ class Showing:
         strips = [self._tilesets.first_id(each) for each in self._recipes]
         own = np.where(np.isin(cells & ID_MASK, strips), self._covered[self._index(part)], cells)
         if part == area and not isinstance(old, int):  # A bulk edit sets only what it changes.
-            own = np.where(cells == old, self._own_cells(part), own)
+            own = np.where(cells == old, self._own[self._index(part)], own)
         with self._own_writes():
             self._set_own_cells(part, own)
         self.refresh(part, keep_tiles=True)
@@ -207,7 +206,6 @@ class Showing:
             if ids[0] is not None:
                 made.tiles[0] = replace(source.info(ids[0]), image=None, image_rect=None)
             self._recipes[made] = source, ids, look
-            self.made.add(made)
             self._tilesets.first_id(made)
         return self._strips[key]
 
@@ -227,7 +225,6 @@ class Showing:
                 has_masks = masked and source is self.tileset
                 made = copies.pictures_only(source, self.masks if has_masks else None)
             self._copies[source, masked] = made
-            self.made.add(made)
         return self._copies[source, masked]
 
 

@@ -58,11 +58,6 @@ class Planes(Showing):
             self._attach(layers.add(self.metadata, layers.children.index(self.special) + 1))
         return self.metadata
 
-    @property
-    def own(self) -> Cells:
-        """The raw cells before any value replaces them."""
-        return self._own
-
     def stored_cells(self, part: Rect) -> Cells:
         """The raw cells that the bytes stand for, whether or not the sheet has their tiles."""
         visual = self._read(self.visual, part)
@@ -87,7 +82,7 @@ class Planes(Showing):
         super()._data_edited(layer, area, old)
 
     def _set_own_cells(self, part: Rect, cells: Cells) -> None:
-        changed = cells != self._own_cells(part)
+        changed = cells != self._own[self._index(part)]
         super()._set_own_cells(part, cells)
         visual, bits = bytes_from(cells * (cells & ~np.uint32(HALF_TURN) <= len(self.tileset)))
         with self.visual.edit(part) as draft:

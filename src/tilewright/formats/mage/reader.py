@@ -15,7 +15,7 @@ from tilewright.model.tilemap import TileMap
 MAGIC = b"MAGE"
 HEADER = struct.Struct(">4sHH")
 _BLAZE = Sheet(tile_size=(32, 32))
-_TWO_BANKS = 511
+TWO_BANKS = 511
 
 
 def read_mage(data: bytes, path: Path, sheet: Sheet, files: Files, problems: Problems) -> TileMap:
@@ -34,7 +34,7 @@ def read_mage(data: bytes, path: Path, sheet: Sheet, files: Files, problems: Pro
     files.limits.check("cells", body + 2 * area, place, "the number of cells")
     planes = np.frombuffer(data, np.uint8, offset=HEADER.size).reshape(-1, height, width)
     wide = planes.astype(np.uint32)
-    tileset = sheet.over(_BLAZE).tileset(files, place, _TWO_BANKS)
+    tileset = sheet.over(_BLAZE).tileset(files, place, TWO_BANKS)
     cells = cells_from(wide[0], wide[2] if len(wide) > 2 else np.zeros_like(wide[0]))
     without_stale(cells, tileset, lambda row: place.within("layer 'visual'"), problems)
     tilemap = blank_map((width, height), tileset, path.stem, place, files.limits)

@@ -85,6 +85,7 @@ class Palette:
         if sheet is not None and self._next_id == len(sheet):
             sheet.tiles, tileset = tileset.tiles, sheet
         elif sheet is not None:
+            tileset.margin, tileset.spacing = sheet.margin, sheet.spacing
             for tile_id in range(len(sheet)):
                 self._cut(tileset.info(tile_id), tile_id)
         if tileset.image is None and (tileset.tile_width, tileset.tile_height) != (8, 8):

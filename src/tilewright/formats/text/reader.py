@@ -1,6 +1,5 @@
 """A text map's file."""
 
-import copy
 from pathlib import Path
 from typing import NamedTuple
 
@@ -135,7 +134,7 @@ class _Reader:
         size = cells.shape[1], cells.shape[0]
         tilemap = blank_map(size, tileset, name, room.place(), self._budget.limits)
         self._budget.spend("properties", len(self._properties), place)
-        tilemap.properties = copy.copy(self._properties) | room.words(ROOM_KEYS)
+        tilemap.properties = self._properties | room.words(ROOM_KEYS)
         tilemap.layers.add(TileLayer("map", cells, tilemap.tilesets, place=place_of_line(0)))
         return tilemap
 

@@ -1,0 +1,74 @@
+"""What a map means without saying so: by its layers' names, and by rules."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from tilewright.checks.walls import SOLID_WORDS
+from tilewright.errors import quoted
+from tilewright.model import origins, words
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.describe import plain_data
+from tilewright.model.layers import NAME_HABITS, Layer
+from tilewright.model.objects import MapObject
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import TileInfo
+
+
+class Inference(NamedTuple):
+    subject: str
+    word: str
+    value: Any
+    because: str
+
+
+def inferences(tilemap: TileMap) -> Iterator[Inference]:
+    yield from _by_rules("the map", tilemap)
+    for layer in dict.fromkeys([*tilemap.layers.walk(), *tilemap.cell_layers]):
+        yield from _by_name(layer)
+        yield from (
+            each for each in _by_rules(f"layer {layer.path!r}", layer) if each.word != "start"
+        )
+        if isinstance(layer, DataLayer):
+            yield from _numbered(f"of layer {layer.name!r}", "value", layer.meanings)
+    for tileset in tilemap.tilesets:
+        yield from _numbered(f"of {tileset.name!r}", "tile", tileset.tiles)
+    for thing in tilemap.objects:
+        yield from _by_rules(f"object {quoted(thing.name or thing.id)}", thing)
+
+
+def _by_name(layer: Layer) -> Iterator[Inference]:
+    name, subject = words.plain(layer.name), f"layer {layer.path!r}"
+    habits = [word for word, habit in NAME_HABITS.items() if habit.fullmatch(name)]
+    for word in habits + ["solid"] * (name in SOLID_WORDS):
+        if words.marked(word, layer.properties, layer.class_name) is None:
+            yield Inference(subject, word, True, "its name")
+    if name == "collision" and layer.visible and not isinstance(layer, DataLayer):
+        yield Inference(subject, "hidden in a scene", True, "its name")
+
+
+def _by_rules(subject: str, owner: TileMap | Layer | MapObject | TileInfo) -> Iterator[Inference]:
+    for word, place, _ in origins.from_rules(owner):
+        value = owner.properties.get(
+            word, getattr(owner, word.replace("class", "class_name"), True)
+        )
+        yield Inference(subject, word, plain_data(value), str(place._replace(detail="")))
+
+
+def _numbered(owner: str, kind: str, infos: dict[int, TileInfo]) -> Iterator[Inference]:
+    """One for all the numbers that a rule says the same of."""
+    groups: dict[str, tuple[Inference, list[int]]] = {}
+    for number in sorted(infos):
+        for each in _by_rules("", infos[number]):
+            groups.setdefault(repr(each), (each, []))[1].append(number)
+    for each, numbers in groups.values():
+        yield each._replace(subject=f"{kind}{'s' * (len(numbers) > 1)} {_spans(numbers)} {owner}")
+
+
+def _spans(numbers: Iterable[int]) -> str:
+    spans: list[list[int]] = []
+    for number in numbers:
+        if spans and spans[-1][-1] == number - 1:
+            spans[-1][1:] = [number]
+        else:
+            spans.append([number])
+    return ", ".join("-".join(map(str, span)) for span in spans)

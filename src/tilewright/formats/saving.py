@@ -1,0 +1,65 @@
+"""`save`: from the model to a file, in the format that its name asks for."""
+
+from pathlib import Path
+
+from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.files import StrPath, absolute
+from tilewright.formats.writing import write_file
+from tilewright.model.tilemap import TileMap
+from tilewright.model.world import World
+
+FORMATS = {
+    ".toml": "a text map",
+    ".csv": "CSV",
+    ".map": "MAGE",
+    ".mage": "MAGE",
+}
+_MOST_NAMED = 12
+
+
+def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str]:
+    """Write a map or world, and return what was left out.
+
+    What the format cannot hold raises `MapError` and nothing is written, unless `drop` is true.
+    """
+    # Imported here, as a game that only loads never needs the writers.
+    from tilewright.formats import csv, fitting
+    from tilewright.formats.mage.writer import mage_bytes
+    from tilewright.formats.text.writer import text_bytes
+
+    target, world = absolute(path), World.of(source)
+    if (suffix := target.suffix.lower()) not in FORMATS:
+        remedy = f"End the name in one of {', '.join(FORMATS)}."
+        raise MapError(Place(target), f"no format is called {quoted(suffix)}", remedy)
+    lost: list[str] = []
+    if suffix == ".toml":
+        data = text_bytes(world, target, lost)
+    else:
+        tilemap = _one_room(world, lost)
+        if suffix == ".csv":
+            data = csv.csv_bytes(fitting.Fit(tilemap, lost).numbers())
+        else:
+            data = mage_bytes(tilemap, lost)
+    lost = _agreed(lost, target, drop, world)
+    write_file(target, data)
+    return lost
+
+
+def _one_room(world: World, lost: list[str]) -> TileMap:
+    lost += [f"room {quoted(room.name)}" for room in world if room is not world.start]
+    if len(world) == 1 and not world.adjoining and world.start.links:
+        lost.append("the room's exits")
+    return world.start.tilemap
+
+
+def _agreed(lost: list[str], target: Path, drop: bool, world: World) -> list[str]:
+    names = list(dict.fromkeys(lost))
+    if names and not drop:
+        more = len(names) - _MOST_NAMED
+        listed = "; ".join(names[:_MOST_NAMED] + [f"and {more} more"] * (more > 0))
+        remedy = "Choose another format, or leave that out with --drop (drop=True in code)."
+        if len(world) > 1 and target.suffix.lower() != ".toml":
+            remedy += " --level picks one room."
+        cause = f"{FORMATS[target.suffix.lower()]} cannot hold {listed}"
+        raise MapError(Place(target), cause, remedy)
+    return names
