@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tilewright.errors import MapError, Place
+from tilewright.formats.sheets import NoSheet
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK
 from tilewright.model.images import Image
@@ -17,7 +18,8 @@ from tilewright.model.world import World
 
 def unreadable_images(world: World) -> Iterator[MapError]:
     for image in dict.fromkeys(image for room in world for image in _images(room.tilemap)):
-        if image is not None and (error := _fault(image)):
+        # A file that cannot name its sheet is not at fault for that.
+        if image is not None and not isinstance(image, NoSheet) and (error := _fault(image)):
             yield error
 
 

@@ -140,9 +140,9 @@ class Fit:
             lost.append(f"the stacked or off-grid tiles of layer {quoted(self.layer.name)}")
         for tile in self.tiles.values():
             tileset, name = tile.tileset, quoted(tile.tileset.name)
-            misfit = tileset.render_size != "grid" and tile.size != (
-                grid.tile_width,
-                grid.tile_height,
+            # A text map stretches its bitmaps to the grid again.
+            misfit = tile.size != (grid.tile_width, grid.tile_height) and (
+                "glyph" not in tile.properties or tileset.render_size != "grid"
             )
             if misfit or tileset.offset != (0, 0):
                 lost.append(f"the size or offset of the tiles of tileset {name}")

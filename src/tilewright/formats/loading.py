@@ -4,16 +4,11 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from tilewright.errors import MapError, Place, quoted
-from tilewright.formats import csv
 from tilewright.formats.files import Files, StrPath, absolute
 from tilewright.formats.ldtk import projects
-from tilewright.formats.mage.reader import MAGIC, read_mage
 from tilewright.formats.problems import Problems
-from tilewright.formats.rules.applying import apply_rules
-from tilewright.formats.rules.reader import read_rules
 from tilewright.formats.sheets import Sheet, as_tile_size
 from tilewright.formats.sources import Sources
-from tilewright.formats.text.reader import read_text_map
 from tilewright.formats.tiled import maps, worlds
 from tilewright.limits import Limits
 from tilewright.model.tilemap import TileMap
@@ -78,6 +73,9 @@ def read_with(path: Path, options: LoadOptions, problems: Problems) -> TileMap |
     sheet = Sheet(absolute(image) if image else None, None if size is None else as_tile_size(size))
     if not rules_path:
         return _read_any(path, sheet, sources, problems)
+    from tilewright.formats.rules.applying import apply_rules
+    from tilewright.formats.rules.reader import read_rules
+
     rules = read_rules(absolute(rules_path), path, sources.files, problems)
     source = _read_any(path, sheet.over(rules.sheet), sources, problems)
     apply_rules(rules, source, sources.files, problems)
@@ -85,12 +83,19 @@ def read_with(path: Path, options: LoadOptions, problems: Problems) -> TileMap |
 
 
 def _read_any(path: Path, sheet: Sheet, sources: Sources, problems: Problems) -> TileMap | World:
+    """Each reader is imported on first use, which keeps `import tilewright` quick."""
     suffix, files = path.suffix.lower(), sources.files
     if suffix == ".toml":
+        from tilewright.formats.text.reader import read_text_map
+
         return read_text_map(path, sheet, files, problems)
     if suffix in (".csv", ".tsv"):
-        return csv.read_csv(path, sheet, files, problems)
+        from tilewright.formats.csv import read_csv
+
+        return read_csv(path, sheet, files, problems)
     if suffix not in _EDITORS_SUFFIXES:
+        from tilewright.formats.mage.reader import MAGIC, read_mage
+
         if (data := files.read(path, "map")).startswith(MAGIC):
             return read_mage(data, path, sheet, files, problems)
         if suffix in (".map", ".mage"):

@@ -55,8 +55,8 @@ class _Writer:
             if len(glyphs_in(glyph)) == 1 and glyph not in self._entries and glyph != "\n":
                 self._glyphs[tile], self._entries[glyph] = glyph, {}
         self._spare = self._spare_glyphs()
-        for tile in list(self._glyphs):
-            self._define(tile)
+        for defined in list(self._glyphs):
+            self._define(defined)
 
     def data(self) -> Data:
         world = self._world
@@ -147,8 +147,10 @@ class _Writer:
 
     def _animations(self) -> Data:
         tilemap, clips = self._world.start.tilemap, {}
-        named = tilemap.properties.get("animations", {})
-        for name, clip in named.items() if isinstance(named, dict) else [("animations", None)]:
+        if not isinstance(named := tilemap.properties.get("animations", {}), dict):
+            self._lost.append("property 'animations' of the map")
+            return {}
+        for name, clip in named.items():
             try:
                 frames = [self._frame(tilemap.tilesets[0][n]) for n in clip["frames"]]
                 clips[name] = plain_data(clip) | {"frames": frames}
