@@ -73,7 +73,7 @@ def _describe_tileset(first_id: int, tileset: Tileset) -> Description:
         "tile_size": [tileset.tile_width, tileset.tile_height],
         "tiles": len(tileset) if counted else None,
         "animations": len(tileset.animations),
-        "image": image.path.name if image and image.path else None,
+        "image": tileset.image_name,
     }
 
 

@@ -81,6 +81,8 @@ class Layer:
     parallax: Point = (1, 1)
     properties: Properties = field(default_factory=dict)
     place: Place = NOWHERE
+    as_read: object = None
+    """What its file said, from which saving keeps whatever these fields do not hold."""
     parent: Layer | None = field(default=None, init=False)
     revision: int = field(default=0, init=False)
     """Rises whenever the cells or objects change."""

@@ -75,6 +75,8 @@ class MapObject:
     properties: Properties = field(default_factory=dict)
     template: Path | None = field(default=None, repr=False)
     place: Place = field(default=NOWHERE, repr=False)
+    as_read: object = field(default=None, repr=False)
+    """What its file said, from which saving keeps whatever these fields do not hold."""
     layer: ObjectLayer | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -38,6 +38,8 @@ class TileMap:
     limits: Limits = field(default_factory=Limits)
     pixel_size: Cell | None = None
     """The exact size of an LDtk level, which may end inside a cell and is never padded."""
+    as_read: object = None
+    """What its file said, from which saving keeps whatever these fields do not hold."""
     tilesets: Tilesets = field(default_factory=Tilesets, init=False)
     layers: Group = field(default_factory=Group, init=False)
     backdrop: Group = field(default_factory=Group, init=False)

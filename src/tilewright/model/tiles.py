@@ -85,6 +85,10 @@ class Tileset:
     path: Path | None = None
     """Its own file, unless it is part of a map's."""
     place: Place = NOWHERE
+    as_read: object = None
+    """What its file said, from which saving keeps whatever these fields do not hold."""
+    made_from: dict[Image, str | None] = field(default_factory=dict)
+    """For an image that a conversion wrote: the name of the original's file, if it had one."""
     revision: int = field(default=0, init=False)
     _animations: dict[int, Animation] = field(default_factory=dict, init=False)
 
@@ -110,6 +114,13 @@ class Tileset:
     def __iter__(self) -> Iterator[Tile]:
         ids = sorted(self.tiles) if self.image is None else range(len(self))
         return (Tile(self, tile_id) for tile_id in ids)
+
+    @property
+    def image_name(self) -> str | None:
+        """The name of the file that the sheet was drawn in."""
+        if self.image is None:
+            return None
+        return self.made_from.get(self.image, self.image.path.name if self.image.path else None)
 
     @property
     def id_span(self) -> int:

@@ -20,6 +20,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["MAX_CELL", "CellData", "zstd"]
+
 MAX_CELL = 2**32 - 1
 _PIECE = 1 << 18  # Bytes or characters decoded at a time.
 

@@ -6,18 +6,26 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from tilewright.formats.nodes import Node, XmlNode
-from tilewright.formats.tiled.cell_data import CellData
+from tilewright.formats.tiled.cell_data import MAX_CELL, CellData
+from tilewright.formats.tiled.excerpts import excerpt
+from tilewright.formats.tiled.folding import Folder, Piece, can_fold
+from tilewright.formats.tiled.marks import NEAREST_MODE, Mark
+from tilewright.formats.tiled.properties import mark_of
 from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.shapes import read_object
 from tilewright.formats.tiled.templates import template_of
 from tilewright.limits import MAX_COORDINATE, check_nesting
 from tilewright.model import words
-from tilewright.model.cells import ID_MASK
-from tilewright.model.layers import BLENDS, Group, ImageLayer, Layer
+from tilewright.model.cells import ID_MASK, distinct
+from tilewright.model.layers import BLENDS, Blend, Group, ImageLayer, Layer
 from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Rect
+from tilewright.model.tilesets import Tilesets
+from tilewright.model.values import Properties, Rect
+
+# What a group passes on to the layers in it.
+SHARED_STYLE = ("visible", "opacity", "tint", "offset", "parallax", "properties", "class_name")
 
 _KINDS = ("layer", "objectgroup", "imagelayer", "group")
 _BLEND_WORDS = {words.plain(blend): blend for blend in BLENDS}
@@ -28,6 +36,7 @@ class _Found(NamedTuple):
     node: Node
     data: CellData | None
     children: list["_Found"]
+    mark: Mark
 
 
 class LayerReader:
@@ -37,7 +46,16 @@ class LayerReader:
     def read(self, root: Node) -> None:
         # Every size is checked before the first layer is decoded.
         for found in list(self._survey(root, 0)):
-            self._map.layers.add(self._build(found))
+            layer, role = self._build(found, self._map.tilesets), found.mark.raw("as")
+            if not isinstance(layer, Group) or role not in ("backdrop", "all"):
+                self._map.layers.add(layer)
+                continue
+            whole = self._map.backdrop if role == "backdrop" else self._map.layers
+            for name in SHARED_STYLE:
+                setattr(whole, name, getattr(layer, name))
+            self._map.backdrop.visible = True
+            for child in layer.children:
+                whole.add(child)
 
     def _survey(self, parent: Node, depth: int) -> Iterator[_Found]:
         check_nesting(depth, parent.place, "groups")
@@ -45,7 +63,7 @@ class LayerReader:
             self._reading.budget.spend("layers", 1, node.place)
             data = self._measure(node) if kind == "layer" else None
             children = list(self._survey(node, depth + 1)) if kind == "group" else []
-            yield _Found(kind, node, data, children)
+            yield _Found(kind, node, data, children, mark_of(node))
 
     def _measure(self, node: Node) -> CellData:
         tilemap = self._map
@@ -58,27 +76,45 @@ class LayerReader:
             raise node.error(cause, "Move them closer, or split the map into a world.")
         return data
 
-    def _build(self, found: _Found) -> Layer:
-        node, style = found.node, self._style(found.node)
+    def _build(self, found: _Found, tilesets: Tilesets) -> Layer:
+        style = self._style(found.node, found.mark)
+        if found.mark.raw("as") != "values":
+            return self._build_as(found, style, tilesets)
+        value_sets = self._reading.value_sets
+        painted = self._build_as(found, style, value_sets.tilesets)
+        if not isinstance(painted, TileLayer) or len(painted.loose):
+            cause = f"{style['name']!r} holds numbers, so its tiles must each fill one cell"
+            raise found.mark.error(cause, "Move anything else out of it.")
+        return value_sets.data_layer(painted, found.mark, style)
+
+    def _build_as(self, found: _Found, style: dict[str, Any], tilesets: Tilesets) -> Layer:
+        node = found.node
         if found.data is not None:
-            return self._tile_layer(node, found.data, style)
+            return self._tile_layer(node, found.data, style, tilesets)
         if found.kind == "objectgroup":
-            return self._object_layer(node, style)
+            return self._object_layer(node, style, tilesets)
         if found.kind == "imagelayer":
             if isinstance(node, XmlNode) and not node.has("offsetx"):  # Before Tiled 0.15.
                 style["offset"] = node.number("x"), node.number("y")
             repeat_x, repeat_y = node.flag("repeatx"), node.flag("repeaty")
             image = self._reading.image(node)
             return ImageLayer(image=image, repeat_x=repeat_x, repeat_y=repeat_y, **style)
+        pieces = [
+            Piece(self._build(child, tilesets), child.mark.raw("as") == "cells")
+            for child in found.children
+        ]
+        if found.mark.raw("as") in ("tiles", "values") and can_fold(pieces, found.mark):
+            return Folder(self._map, tilesets, self._reading.budget).fold(pieces, found.mark, style)
         group = Group(**style)
-        for child in found.children:
-            group.add(self._build(child))
+        for piece in pieces:
+            group.add(piece.layer)
         return group
 
-    def _style(self, node: Node) -> dict[str, Any]:
+    def _style(self, node: Node, mark: Mark) -> dict[str, Any]:
         properties = self._reading.properties.read(node, node.text("class"), "layer")
-        blends = words.value_of("blend", properties), node.text("mode")
-        known = (_BLEND_WORDS.get(words.plain(str(blend))) for blend in blends)
+        blend, mode = _BLEND_WORDS.get(words.plain(mark.text("blend"))), node.text("mode", "normal")
+        if blend is None or NEAREST_MODE.get(blend, blend) != mode:
+            blend = blend_of(properties, mode)
         return {
             "name": node.text("name"),
             "id": node.integer("id"),
@@ -86,36 +122,50 @@ class LayerReader:
             "visible": node.flag("visible", True),
             "opacity": node.number("opacity", 1),
             "tint": node.color("tintcolor"),
-            "blend": next(filter(None, known), "normal"),
+            "blend": blend,
             "offset": (node.number("offsetx"), node.number("offsety")),
             "parallax": (node.number("parallaxx", 1), node.number("parallaxy", 1)),
             "properties": properties,
             "place": node.place,
+            "as_read": excerpt(node),
         }
 
-    def _tile_layer(self, node: Node, data: CellData, style: dict[str, Any]) -> TileLayer:
+    def _tile_layer(
+        self, node: Node, data: CellData, style: dict[str, Any], tilesets: Tilesets
+    ) -> TileLayer:
         tilemap = self._map
         if data.cost or tilemap.infinite:
             cells = data.decode()
         else:
             cells = np.zeros((tilemap.height, tilemap.width), np.uint32)
         origin = _area(node, data).topleft
-        layer = TileLayer(cells=cells, tilesets=tilemap.tilesets, origin=origin, **style)
+        if self._reading.value_sets.tilesets:
+            self._reading.value_sets.lend(distinct(cells), tilesets)
+        layer = TileLayer(cells=cells, tilesets=tilesets, origin=origin, **style)
         highest = max((value & ID_MASK for value in layer.values), default=0)
         tilemap.limits.check("tile_id", highest, node.place, "a tile id")
         return layer
 
-    def _object_layer(self, node: Node, style: dict[str, Any]) -> ObjectLayer:
-        reading, tilesets = self._reading, self._map.tilesets
+    def _object_layer(self, node: Node, style: dict[str, Any], tilesets: Tilesets) -> ObjectLayer:
+        reading = self._reading
         order: Literal["topdown", "index"] = node.choice("draworder", ("topdown", "index"))
         layer = ObjectLayer(draw_order=order, color=node.color("color"), **style)
         for each in node.children("object", "objects"):
+            if reading.value_sets.tilesets:
+                reading.value_sets.lend({each.integer("gid", 0, -(2**31), MAX_CELL)}, tilesets)
             template = [template_of(each, reading)] if each.has("template") else []
             thing = layer.add(read_object(each, reading, tilesets, *template))
             if thing.tile is not None:
                 tile_id = tilesets.cell(thing.tile) & ID_MASK
                 reading.limits.check("tile_id", tile_id, each.place, "the object's tile id")
         return layer
+
+
+def blend_of(properties: Properties, mode: str) -> Blend:
+    """The word `blend` beats Tiled's own mode."""
+    said = words.value_of("blend", properties), mode
+    known = (_BLEND_WORDS.get(words.plain(str(blend))) for blend in said)
+    return next(filter(None, known), "normal")
 
 
 def _area(node: Node, data: CellData) -> Rect:

@@ -4,12 +4,16 @@ from typing import Literal, get_args
 
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
 from tilewright.formats.sources import Sources
+from tilewright.formats.tiled.excerpts import excerpt
 from tilewright.formats.tiled.layers import LayerReader
+from tilewright.formats.tiled.marks import Mark
+from tilewright.formats.tiled.properties import mark_of
 from tilewright.formats.tiled.reading import Reading, expect_kind
 from tilewright.formats.tiled.tilesets import add_tilesets
 from tilewright.limits import MAX_COORDINATE, Limits
 from tilewright.model.grids import Grid, IsometricGrid, RenderOrder, SquareGrid, StaggeredGrid
 from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Cell
 
 _ORIENTATIONS = ("orthogonal", "isometric", "staggered", "hexagonal", "oblique")
 
@@ -20,25 +24,37 @@ def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
         raise root.error("this JSON has no layers, so it is not a Tiled map", "Name a map file.")
     reading = Reading(root.file, sources)
     width, height = root.integer("width", None, low=0), root.integer("height", None, low=0)
+    mark = mark_of(root)
     tilemap = TileMap(
         width,
         height,
-        _read_grid(root, height, sources.limits),
+        _read_grid(root, mark.integer("rows", height), sources.limits),
         name=root.file.stem,
         infinite=root.flag("infinite"),
         background=root.color("backgroundcolor"),
         parallax_origin=(root.number("parallaxoriginx"), root.number("parallaxoriginy")),
         class_name=root.text("class"),
-        properties=reading.properties.read(root, root.text("class"), "map"),
         path=root.file,
         limits=sources.limits,
+        as_read=excerpt(root),
     )
     if max(map(abs, tilemap.rect.edges)) > MAX_COORDINATE:
         cause = f"the map is too large: more than {MAX_COORDINATE:,} pixels across"
         raise root.error(cause, "Split it into the rooms of a world.")
     add_tilesets(root.children("tileset", "tilesets"), tilemap.tilesets, reading)
+    reading.properties.tilesets = tilemap.tilesets
+    tilemap.properties = reading.properties.read(root, root.text("class"), "map")
+    tilemap.pixel_size = _exact_size(tilemap, mark)
     LayerReader(tilemap, reading).read(root)
     return tilemap
+
+
+def _exact_size(tilemap: TileMap, mark: Mark) -> Cell | None:
+    """That of the LDtk level that the map was made from, unless it has since been resized."""
+    width, height = map(int, mark.numbers("size", 2, (0, 0)))
+    cells = -(-width // tilemap.grid.tile_width), -(-height // tilemap.grid.tile_height)
+    fits = mark.has("size") and cells == (tilemap.width, tilemap.height)
+    return (width, height) if fits and min(width, height) > 0 else None
 
 
 def _read_grid(root: Node, rows: int, limits: Limits) -> Grid:

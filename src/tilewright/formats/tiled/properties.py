@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 from tilewright.errors import Place
 from tilewright.formats.files import absolute
 from tilewright.formats.nodes import JsonNode, Node, XmlNode, parse_color
+from tilewright.formats.tiled import marks
 from tilewright.formats.tiled.project import Project
 from tilewright.limits import Budget, check_nesting
+from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import ClassValue, ObjectRef, Properties
 from tilewright.model.words import truth
 
@@ -19,18 +21,28 @@ class Written(NamedTuple):
     class_name: str
     value: Any
     place: Place
+    node: Node | None = None
 
 
 class PropertyReader:
     def __init__(self, project: Project, budget: Budget) -> None:
         self._project, self._budget = project, budget
+        self.tilesets = Tilesets()
+        """Those of the map, for values that are tiles."""
 
     def read(self, owner: Node, class_name: str = "", use: str = "") -> Properties:
         """An owner's properties, over the defaults of its class."""
         return self.defaults(class_name, use) | self.own(owner)
 
     def own(self, owner: Node) -> Properties:
-        return {name: self._convert(written, 0, ()) for name, written in _listed(owner)}
+        return self.own_and_mark(owner)[0]
+
+    def own_and_mark(self, owner: Node) -> tuple[Properties, marks.Mark]:
+        values = {name: self._convert(written, 0, ()) for name, written in listed(owner)}
+        if marks.NAME not in values:
+            return values, marks.NO_MARK
+        mark = marks.Mark(values.pop(marks.NAME), owner.place)
+        return mark.restore(values, mark.raw("types"), self.tilesets), mark
 
     def defaults(self, class_name: str, use: str) -> Properties:
         members = (_named(member) for member in self._project.members(class_name, use))
@@ -48,13 +60,13 @@ class PropertyReader:
 
     def _convert(self, written: Written, depth: int, defining: tuple[str, ...]) -> Any:
         """`defining` holds the classes whose defaults are being built, to cut a cycle."""
-        kind, _, value, place = written
+        kind, _, value, place, _ = written
         self._budget.spend("properties", 1, place)
         check_nesting(depth, place, "properties")
         if kind == "class" or isinstance(value, dict):
             return self._class_value(written, depth + 1, defining)
         if kind == "list" or isinstance(value, list):
-            return [self._convert(item, depth + 1, defining) for item in _items(written)]
+            return [self._convert(item, depth + 1, defining) for item in items_of(written)]
         try:
             return _simple(kind, value, place)
         except (TypeError, ValueError, OverflowError):
@@ -68,7 +80,7 @@ class PropertyReader:
             member: self._convert(default, depth, (*defining, name))
             for member, default in declared.items()
         }
-        for member, given in _members(written):
+        for member, given in members_of(written):
             if not given.type and member in declared:  # JSON leaves out the types of members.
                 default = declared[member]
                 given = given._replace(type=default.type, class_name=default.class_name)
@@ -91,6 +103,20 @@ def _simple(kind: str, value: Any, place: Place) -> Any:
     return value
 
 
+def reads_as(written: Written, value: str | None) -> bool:
+    """Whether the value, written as text with the same type, would be read back as it is."""
+    try:
+        simple = written.type not in ("class", "list")
+        return simple and bool(_simple(written.type, value or "", written.place) == value)
+    except ValueError:
+        return value is not None
+
+
+def mark_of(owner: Node) -> marks.Mark:
+    found = (written.value for name, written in listed(owner) if name == marks.NAME)
+    return marks.Mark(text, owner.place) if (text := next(found, None)) else marks.NO_MARK
+
+
 def _written(node: Node) -> Written:
     kind = node.text("type", "string" if isinstance(node, XmlNode) else "")
     # Maps and projects spell this key differently.
@@ -98,14 +124,14 @@ def _written(node: Node) -> Written:
     value = node.raw("value")
     if isinstance(node, XmlNode):
         value = node if kind in ("class", "list") else value or node.content
-    return Written(kind, class_name, value, node.place)
+    return Written(kind, class_name, value, node.place, node)
 
 
 def _named(node: Node) -> tuple[str, Written]:
     return node.text("name"), _written(node)
 
 
-def _listed(owner: Node) -> Iterator[tuple[str, Written]]:
+def listed(owner: Node) -> Iterator[tuple[str, Written]]:
     values = owner.raw("properties")
     if isinstance(values, dict):  # JSON from before Tiled 1.2.
         types = owner.child("propertytypes")
@@ -115,15 +141,15 @@ def _listed(owner: Node) -> Iterator[tuple[str, Written]]:
         yield from map(_named, owner.children("properties/property", "properties"))
 
 
-def _members(written: Written) -> Iterator[tuple[str, Written]]:
+def members_of(written: Written) -> Iterator[tuple[str, Written]]:
     if isinstance(written.value, XmlNode):
-        yield from _listed(written.value)
+        yield from listed(written.value)
     elif isinstance(written.value, dict):
         for name, value in written.value.items():
             yield name, Written("", "", value, written.place)
 
 
-def _items(written: Written) -> Iterator[Written]:
+def items_of(written: Written) -> Iterator[Written]:
     place = written.place
     if isinstance(written.value, XmlNode):
         yield from map(_written, written.value.named("item"))

@@ -3,9 +3,11 @@
 import binascii
 from pathlib import Path
 
+from tilewright.errors import Place
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import Node, XmlNode, parse_color
 from tilewright.formats.sources import Sources
+from tilewright.formats.tiled.folding import ValueSets
 from tilewright.formats.tiled.project import find_project
 from tilewright.formats.tiled.properties import PropertyReader
 from tilewright.limits import Budget
@@ -21,12 +23,13 @@ class Reading:
         self.budget = Budget(sources.limits)
         self.properties = PropertyReader(find_project(path, sources), self.budget)
         self.templates: dict[Path, MapObject] = {}
+        self.value_sets = ValueSets()
 
     def follow(self, node: Node, field: str) -> Path:
         return self.sources.files.locate(node.text(field, None), node.place)
 
-    def document(self, path: Path, kind: str, wanted_by: Node) -> Node:
-        root = self.sources.document(path, kind, wanted_by.place)
+    def document(self, path: Path, kind: str, wanted_at: Place) -> Node:
+        root = self.sources.document(path, kind, wanted_at)
         expect_kind(root, kind)
         return root
 

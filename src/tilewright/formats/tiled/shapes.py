@@ -1,10 +1,13 @@
 """One object, wherever it is: on a layer, in a template or in a tile's collision shapes."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from tilewright.errors import quoted
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL
+from tilewright.formats.tiled.excerpts import excerpt
+from tilewright.formats.tiled.marks import Mark, tile_named
 from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.objects import MapObject, Shape, Text
@@ -46,6 +49,7 @@ def read_template_object(
         width, height = base.width, base.height
     shape = next((name for name in _SHAPES if _has_shape(node, name)), None)
     text = node.child("text")
+    properties, mark = reading.properties.own_and_mark(node)
     return replace(
         base,
         id=node.integer("id", high=MAX_CELL),
@@ -62,9 +66,18 @@ def read_template_object(
         points=_points(node, shape) if shape else base.points,
         text=_text(text) if text else base.text,
         tile=(_tile(node, tilesets) if tilesets is not None else None) or base.tile,
-        properties=reading.properties.own(node),
+        iid=mark.text("iid") if mark.fields else "",
+        icon=_icon(mark, reading) if mark.fields else None,
+        properties=properties,
         place=node.place,
+        as_read=excerpt(node),
     )
+
+
+def _icon(mark: Mark, reading: Reading) -> Tile | None:
+    with suppress(LookupError, ValueError):  # None, or its tileset has since been removed.
+        return tile_named(mark.text("icon"), reading.properties.tilesets)
+    return None
 
 
 def _has_shape(node: Node, name: str) -> bool:

@@ -1,5 +1,8 @@
 """Object templates."""
 
+from pathlib import Path
+
+from tilewright.errors import Place
 from tilewright.formats.nodes import Node
 from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.shapes import read_template_object
@@ -9,9 +12,12 @@ from tilewright.model.tilesets import Tilesets
 
 
 def template_of(instance: Node, reading: Reading) -> MapObject:
-    path = reading.follow(instance, "template")
+    return template_at(reading.follow(instance, "template"), instance.place, reading)
+
+
+def template_at(path: Path, wanted_at: Place, reading: Reading) -> MapObject:
     if path not in reading.templates:
-        root = reading.document(path, "template", instance)
+        root = reading.document(path, "template", wanted_at)
         node = root.child("object")
         if node is None:
             raise root.error("the template has no object")

@@ -2,9 +2,14 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import get_args
 
+from tilewright.errors import Place
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
+from tilewright.formats.tiled.excerpts import excerpt
+from tilewright.formats.tiled.marks import Mark
+from tilewright.formats.tiled.properties import mark_of
 from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.shapes import read_object
 from tilewright.model.animation import MAX_DURATION, Animation
@@ -18,7 +23,13 @@ def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) ->
     for node in nodes:
         first_id = node.integer("firstgid", None, low=1)
         reading.limits.check("tile_id", first_id, node.place, "the tileset's firstgid")
-        tileset = _external(node, reading) if node.has("source") else _read(node, reading)
+        if node.has("source"):
+            tileset = tileset_at(reading.follow(node, "source"), node.place, reading)
+        else:
+            tileset = _read(node, reading)
+        if (mark := mark_of(node)).has("values"):
+            reading.value_sets.add(tileset, first_id, mark)
+            continue
         # Tiled gives an empty tileset the same firstgid as the next one.
         if first_id in firsts and (tileset.image is None and not tileset.tiles):
             continue
@@ -26,10 +37,10 @@ def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) ->
         tilesets.add(tileset, first_id)
 
 
-def _external(node: Node, reading: Reading) -> Tileset:
-    path, loaded = reading.follow(node, "source"), reading.sources.tilesets
+def tileset_at(path: Path, wanted_at: Place, reading: Reading) -> Tileset:
+    loaded = reading.sources.tilesets
     if path not in loaded:
-        loaded[path] = _read(reading.document(path, "tileset", node), reading)
+        loaded[path] = _read(reading.document(path, "tileset", wanted_at), reading)
         loaded[path].path = path
     return loaded[path]
 
@@ -61,8 +72,12 @@ def _read(node: Node, reading: Reading) -> Tileset:
         ],
         declared_count=node.integer("tilecount", low=0),
         place=node.place,
+        as_read=excerpt(node),
     )
-    tiles = [(tile.integer("id", low=0), tile) for tile in _tile_nodes(node)]
+    mark = mark_of(node)
+    if image and image.path and image.path.name == mark.raw("image"):
+        tileset.made_from[image] = mark.text("made_from") or None
+    tiles = [(tile.integer("id", low=0), tile) for tile in tile_nodes(node)]
     for tile_id, tile in tiles:
         tileset.tiles[tile_id] = _read_tile(tile, reading)
     for tile_id, tile in tiles:
@@ -70,7 +85,7 @@ def _read(node: Node, reading: Reading) -> Tileset:
     return tileset
 
 
-def _tile_nodes(tileset: Node) -> Iterator[Node]:
+def tile_nodes(tileset: Node) -> Iterator[Node]:
     old_tables = ("tiles", "tileproperties")
     if not isinstance(tileset, JsonNode) or not any(
         isinstance(tileset.raw(table), dict) for table in old_tables
@@ -114,10 +129,26 @@ def _read_animation(node: Node, tileset: Tileset, tile_id: int) -> None:
         return
     ids, durations = zip(*frames, strict=True)
     try:
-        tileset.animate(tile_id, Animation(ids, durations))
+        tileset.animate(tile_id, _in_ticks(Animation(ids, durations), mark_of(node)))
     except (IndexError, ValueError) as error:
         cause = f"the animation of tile {tile_id} cannot play: {error}"
         raise node.error(cause, "Correct its frames in the Tile Animation Editor.") from None
+
+
+def milliseconds(animation: Animation) -> tuple[int, ...]:
+    """Each frame's duration, ending on the first millisecond that shows the next."""
+    ticks = itertools.accumulate(animation.durations, initial=0)
+    ends = [-(-1000 * tick // animation.hz) for tick in ticks]
+    return tuple(end - start for start, end in itertools.pairwise(ends))
+
+
+def _in_ticks(animation: Animation, mark: Mark) -> Animation:
+    """On its own clock again, unless its frames have since been changed in Tiled."""
+    if len(ticks := mark.array("ticks")) != len(animation.frames):
+        return animation
+    durations = tuple(map(int, mark.numbers("ticks", len(ticks))))
+    exact = Animation(animation.frames, durations, mark.integer("hz", None))
+    return exact if milliseconds(exact) == animation.durations else animation
 
 
 def _frames_in_properties(properties: Properties) -> Iterator[tuple[int, int]]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
+from typing import get_args
 
 from tilewright.errors import Place, quoted
 from tilewright.formats.nodes import JsonNode, XmlNode
@@ -12,7 +13,7 @@ from tilewright.formats.tiled.reading import Reading
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
-from tilewright.model.world import Room, World
+from tilewright.model.world import Link, Room, Side, World
 
 _PATTERN_SECONDS = 0.25  # For one file name; an ordinary pattern takes microseconds.
 
@@ -25,6 +26,8 @@ def is_world(root: XmlNode | JsonNode) -> bool:
 def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
     rooms: dict[str, Room] = {}
     placed = set()
+    properties, mark = Reading(root.file, sources).properties.own_and_mark(root)
+    marked = mark.child("rooms")
     for reference, rect, node in _entries(root, sources):
         path = sources.files.locate(reference, node.place)
         if (path, rect.topleft) in placed:  # Listed, and matched by a pattern too.
@@ -33,17 +36,34 @@ def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
         sources.limits.check("rooms", len(placed), node.place, "the number of rooms")
         if max(map(abs, rect.edges)) > MAX_COORDINATE:
             raise node.error(f"{reference} is more than {MAX_COORDINATE:,} pixels from the origin")
-        names = (path.stem, str(PurePosixPath(reference)), f"{path.stem}#{len(placed)}")
-        name = next(name for name in names if name not in rooms)
+        more = (marked and marked.child(reference)) or JsonNode({}, root.file)
+        names = more.text("name", path.stem), str(PurePosixPath(reference))
+        name = next((name for name in names if name not in rooms), f"{path.stem}#{len(placed)}")
         size = rect.size if min(rect.size) > 0 else None
-        rooms[name] = Room(name, partial(_read_room, path, node.place, sources), rect.topleft, size)
+        links = [
+            Link(link.choice("side", get_args(Side)), link.text("room"), mark.place)
+            for link in more.each("links")
+        ]
+        source = partial(_read_room, path, more.text("name"), node.place, sources)
+        rooms[name] = Room(name, source, rect.topleft, size, links)
     if not rooms:
         raise root.error("the world has no maps", "List some, or correct its patterns.")
-    return World(rooms.values(), root.file, Reading(root.file, sources).properties.own(root))
+    for room in rooms.values():  # A map may since have been taken out of the world.
+        room.links = [link for link in room.links if link.room in rooms]
+    world = World(rooms.values(), root.file, properties)
+    world.start = rooms.get(mark.text("start"), world.start)
+    world.adjoining = mark.flag("adjoining", True)
+    return world
 
 
-def _read_room(path: Path, listed_at: Place, sources: Sources) -> TileMap:
-    return read_map(sources.document(path, "map", listed_at), sources)
+def listed_maps(root: JsonNode, sources: Sources) -> set[Path]:
+    return {sources.files.locate(name, node.place) for name, _, node in _entries(root, sources)}
+
+
+def _read_room(path: Path, name: str, listed_at: Place, sources: Sources) -> TileMap:
+    tilemap = read_map(sources.document(path, "map", listed_at), sources)
+    tilemap.name = name or tilemap.name
+    return tilemap
 
 
 def _entries(root: XmlNode | JsonNode, sources: Sources) -> Iterator[tuple[str, Rect, JsonNode]]:

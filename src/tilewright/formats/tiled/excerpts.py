@@ -1,0 +1,48 @@
+"""What a file said of a map, tileset, layer or object, kept so that saving loses none of it."""
+
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from tilewright.formats.nodes import JsonNode, Node, XmlNode, parse
+
+# These have excerpts of their own, or are cells.
+_BULK_TAGS = {"tileset", "layer", "objectgroup", "imagelayer", "group", "object", "data"}
+_BULK_KEYS = {"tilesets", "layers", "objects", "data", "chunks"}
+
+
+class Excerpt(NamedTuple):
+    """Plain data, so that it does not keep the whole document in memory."""
+
+    file: Path
+    content: bytes | dict[str, Any]
+
+
+def excerpt(node: Node) -> Excerpt:
+    if isinstance(node, JsonNode):
+        return Excerpt(node.file, {k: v for k, v in node.fields.items() if k not in _BULK_KEYS})
+    assert isinstance(node, XmlNode)
+    element = whole = node.element
+    if whole.tag not in ("object", "tileset"):
+        element, stubbed = _stub(whole), set()
+        for child in whole.iterchildren(etree.Element):
+            if child.tag not in _BULK_TAGS:
+                element.append(deepcopy(child))
+            elif child.tag not in stubbed:  # One of each marks where the others belong.
+                element.append(_stub(child))
+                stubbed.add(child.tag)
+    return Excerpt(node.file, etree.tostring(element, with_tail=False))
+
+
+def _stub(element: Any) -> etree._Element:
+    return etree.Element(element.tag, element.attrib, element.nsmap)
+
+
+def origin_of(as_read: object) -> Node | None:
+    """The node in a model object's `as_read`, if it came from Tiled."""
+    if not isinstance(as_read, Excerpt):
+        return None
+    file, content = as_read
+    return parse(content, file) if isinstance(content, bytes) else JsonNode(content, file)

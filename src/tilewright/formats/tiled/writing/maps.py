@@ -1,0 +1,81 @@
+"""A whole map."""
+
+from typing import Any
+
+from tilewright.formats.nodes import XmlNode
+from tilewright.formats.tiled.excerpts import origin_of
+from tilewright.formats.tiled.writing.cell_text import chunk_size_of
+from tilewright.formats.tiled.writing.layers import LayerWriter
+from tilewright.formats.tiled.writing.parts import Part
+from tilewright.formats.tiled.writing.properties import add_properties
+from tilewright.formats.tiled.writing.settings import add_settings
+from tilewright.formats.tiled.writing.target import Target
+from tilewright.formats.tiled.writing.tilesets import is_as_saved, tileset_part
+from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
+from tilewright.model.tilemap import TileMap
+
+VERSION = "1.10"  # Of Tiled's formats.
+
+
+def map_part(tilemap: TileMap, target: Target) -> Part:
+    origin = origin_of(tilemap.as_read)
+    # The version of an older JSON file describes a layout that is not the one written here.
+    version = origin.raw("version") if isinstance(origin, XmlNode) and not target.is_json else None
+    part = Part("map", origin, {"version": version or VERSION}, place=tilemap.place)
+    part.put("class", tilemap.class_name, "")
+    part.fields |= _geometry(tilemap, part)
+    for axis, at in zip("xy", tilemap.parallax_origin, strict=True):
+        part.put(f"parallaxorigin{axis}", at, 0)
+    part.put("backgroundcolor", tilemap.background and str(tilemap.background))
+    add_settings(part, target)
+
+    for first_id, tileset in tilemap.tilesets.numbered():
+        target.tilesets.add(tileset, first_id)
+    listed = set(tilemap.tilesets)
+    for tile in tilemap.tiles_in_use():
+        if tile.tileset in listed:  # A sheet may be in use beyond its declared size.
+            target.tilesets.cell(tile)
+    as_saved = {tileset: is_as_saved(tileset, target) for tileset in tilemap.tilesets}
+
+    writer = LayerWriter(tilemap, part, target, chunk_size_of(origin) if tilemap.infinite else None)
+    defaults = target.reading.properties.defaults(tilemap.class_name, "map")
+    add_properties(part, tilemap.properties, target, defaults, _mark(tilemap))
+    layers = list(writer.parts())
+    part.fields |= {"nextlayerid": writer.layer_ids.next, "nextobjectid": writer.object_ids.next}
+
+    for first_id, tileset in target.tilesets.numbered():
+        if tileset not in as_saved:
+            as_saved[tileset] = is_as_saved(tileset, target)
+        if as_saved[tileset] and tileset.path:
+            entry = Part("tileset", None, {"firstgid": 0, "source": target.relative(tileset.path)})
+        else:
+            values = writer.value_sets.get(tileset)
+            entry = tileset_part(tileset, target, {"values": values} if values else None)
+        entry.fields["firstgid"] = first_id
+        part.children.append(entry)
+    part.children += layers
+    return part
+
+
+def _geometry(tilemap: TileMap, part: Part) -> dict[str, Any]:
+    grid = tilemap.grid
+    fields: dict[str, Any] = {"orientation": grid.orientation}
+    if isinstance(grid, SquareGrid):
+        fields["renderorder"] = grid.render_order
+    elif part.origin is None:
+        fields["renderorder"] = "right-down"
+    fields |= {"width": tilemap.width, "height": tilemap.height}
+    fields |= {"tilewidth": grid.tile_width, "tileheight": grid.tile_height}
+    fields["infinite"] = bool(tilemap.infinite)
+    if isinstance(grid, SquareGrid) and grid.skew is not None:
+        fields["skewx"], fields["skewy"] = grid.skew
+    if isinstance(grid, StaggeredGrid):
+        fields |= {} if grid.side is None else {"hexsidelength": grid.side}
+        fields |= {"staggeraxis": grid.axis, "staggerindex": grid.shifted}
+    return fields
+
+
+def _mark(tilemap: TileMap) -> dict[str, Any]:
+    grid = tilemap.grid
+    rows = grid.rows if isinstance(grid, IsometricGrid) and grid.rows != tilemap.height else None
+    return {"size": tilemap.pixel_size, "rows": rows}

@@ -1,0 +1,87 @@
+"""What the parts of the writer share while they write one file."""
+
+import base64
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from tilewright.errors import MapError, Place
+from tilewright.formats.files import Files
+from tilewright.formats.fitted_images import PaddedImage
+from tilewright.formats.images import ImageFile
+from tilewright.formats.sources import Sources
+from tilewright.formats.tiled.reading import Reading
+from tilewright.formats.tiled.writing.output import Output, png
+from tilewright.formats.tiled.writing.parts import Part
+from tilewright.model.images import Image, Pixels
+from tilewright.model.objects import EntityRef
+from tilewright.model.tilesets import Tilesets
+
+JSON_SUFFIXES = (".tmj", ".json", ".world")
+
+
+class Target:
+    def __init__(self, path: Path, output: Output) -> None:
+        self.path, self.output = path, output
+        self.is_json = path.suffix.lower() in JSON_SUFFIXES
+        files = Files(output.limits)
+        try:
+            reading = Reading(path, Sources(files))
+        except MapError:
+            reading = Reading(path, Sources(files, project=False))
+        self.reading = reading
+        """What a reader of this file will find: its project, tilesets and templates."""
+        self.tilesets = Tilesets()
+        self.object_ids: dict[EntityRef, int] = {}
+        self._pictures: dict[Image, Path] = {}
+
+    def relative(self, path: Path) -> str:
+        return self.output.relative(path.absolute(), self.path)
+
+    def add_image(self, owner: Part, image: Image | None, name: str) -> Path | None:
+        """Refer to an image's own file if Tiled can use it. Else write a PNG, and return that."""
+        if image is None:
+            return None
+        part = owner.add("image", source=None, trans=None, format=None)
+        part.fields["width"], part.fields["height"] = image.declared_size or (None, None)
+        if (file := _own_file(image)) and file.path:
+            part.fields["source"] = self.relative(file.path)
+            part.fields["trans"] = file.color_key and str(file.color_key)[-6:]
+            return None
+        if type(image) is ImageFile and image.path is None and not self.is_json:
+            part.fields |= {"format": "png", "trans": image.color_key and str(image.color_key)[-6:]}
+            data = png(self._pixels(image, owner))
+            part.add("data", encoding="base64").content = base64.b64encode(data).decode()
+            return None
+        if image not in self._pictures:
+            self._pictures[image] = self.output.picture(name, self._pixels(image, owner))
+        part.fields["source"] = self.relative(self._pictures[image])
+        return self._pictures[image]
+
+    def _pixels(self, image: Image, owner: Part) -> Pixels:
+        try:
+            if image.pixels.size:
+                return image.pixels
+        except MapError as error:
+            self.output.lose(f"the image of {owner.title}, as {error.cause}", error.place)
+        width, height = (max(side, 1) for side in image.declared_size or (1, 1))
+        self.output.limits.check(
+            "image_pixels", width * height, Place(self.path), "an image's area"
+        )
+        return np.zeros((height, width, 4), np.uint8)
+
+
+def _own_file(image: Image) -> ImageFile | None:
+    """A file that is missing is still referred to, so that putting it back mends the map."""
+    if isinstance(image, PaddedImage):
+        size = image.original.declared_size
+        with suppress(MapError):
+            size = image.original.size
+        return _own_file(image.original) if size == image.declared_size else None
+    if type(image) is not ImageFile or image.path is None:
+        return None
+    if not image.path.exists():
+        with suppress(MapError):
+            return None if image.size else image  # It can be read, but not from a folder.
+    return image
