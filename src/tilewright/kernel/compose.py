@@ -15,6 +15,9 @@ Stamps = NDArray[np.void]
 Sprites = NDArray[np.int32]  # Rows of x, y, picture, before.
 
 MAX_MESH = 256
+MAX_SIDE = 2**24  # Of a target.
+# Tracking what tinier tiles hide costs more than it saves.
+_NARROWEST_MESH, _COARSE_MESH = 4, (32, 8)
 NO_TINT = 0xFFFF_FFFF
 NO_CLIP = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
 STAMP = np.dtype(
@@ -121,7 +124,8 @@ def compose(frame: Frame, target: Target) -> None:
     height, width = pixels.shape
     layout = (address(pixels), pixels.strides[0] // 4, width, height)
     form = (target.red_first, target.straight, frame.level, frame.background)
-    camera = (frame.x, frame.y, frame.scale, frame.mesh_size, frame.mesh_origin)
+    mesh_size = frame.mesh_size if frame.mesh_size[0] >= _NARROWEST_MESH else _COARSE_MESH
+    camera = (frame.x, frame.y, frame.scale, mesh_size, frame.mesh_origin)
     sprites = (frame.sprite_atlas or _NO_SPRITES).struct
     struct = ffi.new("tw_frame *", (*layout, *form, *camera, sprites))
     if lib.tw_compose(struct, [each.struct for each in frame.passes], len(frame.passes)):

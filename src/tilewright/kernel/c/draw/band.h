@@ -49,9 +49,10 @@ typedef struct {
     int32_t column_count, uncovered, mesh_left;
 
     LIST(job) jobs;
-    LIST(spot) spots; /* The first is always (0, 0), for jobs of a single picture. */
-    uint32_t *baked;  /* Tiles with their layer's paint applied, for this frame. */
-    uint32_t baked_count;
+    LIST(spot) spots;   /* The first is always (0, 0), for jobs of a single picture. */
+    uint32_t *baked;    /* Tiles with their layer's paint applied, for this frame. */
+    uint32_t *gathered; /* Lines of tiny tiles, each as one picture, for this band. */
+    uint32_t baked_count, gathered_count;
     bool failed;
 } band;
 

@@ -100,7 +100,7 @@ static void compose_bands(band *strip, int32_t height, pass_in_view *seen, size_
         strip->top = (int32_t)max64(y, 0);
         strip->bottom = (int32_t)min64(y + size, height);
         strip->uncovered = strip->column_count;
-        strip->jobs.count = 0, strip->spots.count = 1;
+        strip->jobs.count = 0, strip->spots.count = 1, strip->gathered_count = 0;
         memset(strip->covered, 0, strip->column_count);
         for (size_t i = count; i-- && strip->uncovered;) offer_pass(strip, &seen[i]);
         queue_background(strip, background);
@@ -151,7 +151,7 @@ int tw_compose(const tw_frame *frame, const tw_pass *const *passes, size_t count
         compose_bands(&strip, height, seen, count, &out);
     }
     free(pixels), free(tables), free(seen), free(sightings);
-    free(covered), free(strip.baked);
+    free(covered), free(strip.baked), free(strip.gathered);
     free(strip.jobs.items), free(strip.spots.items);
     return strip.failed ? -1 : 0;
 }

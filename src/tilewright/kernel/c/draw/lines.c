@@ -8,6 +8,9 @@
 
 enum { ID_BITS = 28, BATCH = 64, BAKED_PIXELS = 1 << 16 };
 
+/* Specks are tiles of at most this many canvas pixels on a side, as when zoomed far out. */
+enum { SPECK_SIDE = 3, GATHERED_PIXELS = 1 << 20 };
+
 /* A treatment is a picture's offset plus one of these: its kind, or one of the two below. */
 enum { BAKED = TW_KINDS, BY_ITSELF, TREATMENT_BITS = 7 };
 
@@ -19,7 +22,8 @@ typedef bool sixteen_bits __attribute__((ext_vector_type(16)));
     for (bit_set rest = (set), k; rest && (k = __builtin_ctzll(rest), 1); rest &= rest - 1)
 
 INLINE const tw_picture *picture_in(const tw_atlas *atlas, uint32_t cell) {
-    return cell ? picture_of(atlas, cell & ((1u << ID_BITS) - 1), cell >> ID_BITS) : NULL;
+    const uint32_t tile = cell & ((1u << ID_BITS) - 1); /* An empty cell may still have flags. */
+    return tile ? picture_of(atlas, tile, cell >> ID_BITS) : NULL;
 }
 
 void look_at_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int level) {
@@ -36,6 +40,10 @@ void look_at_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int leve
         .width = (int32_t)width,
         .height = (int32_t)height,
     };
+    const int64_t pitch = llabs(given->anchors.step.x);
+    grid->specks = grid->shape.columns <= SPECK_SIDE && grid->shape.rows <= SPECK_SIDE &&
+                   given->anchors.step.y == 0 && pitch > 0 && width + given->spread.x == pitch &&
+                   pitch <= (int64_t)grid->shape.columns << level;
 }
 
 static void offer_cells(band *strip, const grid_in_view *grid, box clip, line cells, range places) {
@@ -62,7 +70,8 @@ static __attribute__((noinline)) uint32_t treatment_of(band *strip, const grid_i
         return BY_ITSELF;
     const uint32_t size = picture->columns * picture->rows, offset = strip->baked_count;
     const bool styled = pass->blend == TW_NORMAL && (pass->opacity < 255 || pass->tint != NO_TINT);
-    if (!styled || size > BAKED_PIXELS - offset) return picture->offset | picture->kind;
+    if (!styled || grid->specks || size > BAKED_PIXELS - offset)
+        return picture->offset | picture->kind;
     if (!strip->baked && !(strip->baked = malloc(BAKED_PIXELS * sizeof *strip->baked)))
         return picture->offset | picture->kind;
     memset(strip->baked + offset, 0, size * sizeof *strip->baked);
@@ -70,6 +79,13 @@ static __attribute__((noinline)) uint32_t treatment_of(band *strip, const grid_i
               (int32_t)size);
     strip->baked_count += (size + TREATMENT_BITS) & ~TREATMENT_BITS;
     return offset | BAKED;
+}
+
+INLINE uint32_t recall(band *strip, grid_in_view *grid, uint32_t cell) {
+    __auto_type known = &grid->memo[(cell + (cell >> ID_BITS) * 37) % MEMO_SIZE];
+    if (__builtin_expect(known->cell != cell, 0))
+        known->cell = cell, known->treatment = treatment_of(strip, grid, cell);
+    return known->treatment;
 }
 
 #define NONZERO_BITS(vector, from) \
@@ -134,11 +150,7 @@ static void offer_batch(band *strip, grid_in_view *grid, box clip, line cells, b
     uint32_t offsets[BATCH];
     bit_set ones = 0, twos = 0, fours = 0; /* The binary digits of each cell's treatment. */
     FOR_EACH_BIT (k, unhidden(strip, filled_cells(cells), left, pitch, width)) {
-        const uint32_t cell = cells.cells[(int64_t)k * cells.cell_step];
-        __auto_type known = &grid->memo[(cell + (cell >> ID_BITS) * 37) % MEMO_SIZE];
-        if (known->cell != cell)
-            known->cell = cell, known->treatment = treatment_of(strip, grid, cell);
-        const bit_set treatment = known->treatment;
+        const bit_set treatment = recall(strip, grid, cells.cells[(int64_t)k * cells.cell_step]);
         offsets[k] = treatment & ~TREATMENT_BITS;
         ones |= (treatment & 1) << k, twos |= (treatment >> 1 & 1) << k,
             fours |= (treatment >> 2 & 1) << k;
@@ -179,7 +191,66 @@ static void offer_batch(band *strip, grid_in_view *grid, box clip, line cells, b
         cover_cells(strip, sorted[TW_OPAQUE], left, pitch, width);
 }
 
+/* Copy some rows of each speck, left to right. Where one is too wide, the next overwrites it.
+ * Returns whether any was left out, to be drawn by itself. */
+INLINE bool gather(band *strip, grid_in_view *grid, line cells, range rows, uint32_t *to,
+                   int64_t stride, uint32_t columns) {
+    static const uint32_t CLEAR[SPECK_SIDE * SPECK_SIDE];
+    const int level = strip->frame->level;
+    const int64_t pitch = llabs(grid->pass->grid->anchors.step.x), pixel = 1ll << level;
+    const uint32_t *pixels = grid->pass->atlas->pixels + rows.first * columns;
+    int64_t x = (cells.x + grid->shape.x + (pixel - 1) / 2) & (pixel - 1);
+    uint32_t seen = 0;
+    for (int64_t k = 0; k < cells.count; k++, x += pitch) {
+        const uint32_t treatment = recall(strip, grid, cells.cells[k * cells.cell_step]);
+        const bool usual = (treatment & TREATMENT_BITS) - TW_OPAQUE < TW_KINDS - TW_OPAQUE;
+        const uint32_t *from =
+            __builtin_unpredictable(usual) ? pixels + (treatment & ~TREATMENT_BITS) : CLEAR;
+        for (int64_t row = 0; row < SPECK_SIDE && row < rows.end - rows.first; row++)
+            memcpy(to + row * stride + (x >> level), from + row * columns, columns * sizeof *to);
+        seen |= treatment;
+    }
+    return seen & TW_KINDS; /* No speck is baked, so only BY_ITSELF has this bit. */
+}
+
+/* Specks are too small to be worth a blit each, so a line of them is gathered into one picture.
+ * Returns false if there is no room for it. */
+static bool offer_specks(band *strip, grid_in_view *grid, box clip, line given) {
+    const tw_grid *layout = grid->pass->grid;
+    const tw_picture *shape = &grid->shape;
+    const int64_t step = layout->anchors.step.x, last = given.count - 1;
+    const line cells = step > 0 ? given
+                                : (line){given.cells + last * given.cell_step, -given.cell_step,
+                                         given.count, given.x + last * step, given.y};
+    box whole = box_to_canvas(cells.x + shape->x, cells.y + shape->y, cells.count * llabs(step),
+                              (int64_t)shape->height + layout->spread.y, strip->frame->level);
+    whole.bottom = min64(whole.bottom, whole.top + shape->rows);
+    const box area = overlap(whole, clip);
+    if (is_empty(area)) return true;
+
+    const int64_t stride = whole.right - whole.left + SPECK_SIDE;
+    const int64_t size = stride * (area.bottom - area.top);
+    if (!strip->gathered) strip->gathered = malloc(GATHERED_PIXELS * sizeof *strip->gathered);
+    if (!strip->gathered || size > GATHERED_PIXELS - strip->gathered_count) return false;
+    job *queued = queue_job(strip, area);
+    if (!queued) return true;
+    uint32_t *to = strip->gathered + strip->gathered_count;
+    strip->gathered_count += (uint32_t)size;
+    queued->loop = grid->paint.loops[TW_SOFT], queued->paint = &grid->paint;
+    queued->from = to + (area.left - whole.left), queued->from_stride = (uint32_t)stride;
+
+    const range rows = {area.top - whole.top, area.bottom - whole.top};
+    const bool misfits = shape->columns == 1   ? gather(strip, grid, cells, rows, to, stride, 1)
+                         : shape->columns == 2 ? gather(strip, grid, cells, rows, to, stride, 2)
+                                               : gather(strip, grid, cells, rows, to, stride, 3);
+    for (int64_t k = 0; misfits && k < given.count; k++)
+        if (recall(strip, grid, given.cells[k * given.cell_step]) == BY_ITSELF)
+            offer_cells(strip, grid, clip, given, (range){k, k + 1});
+    return true;
+}
+
 void offer_line(band *strip, grid_in_view *grid, box clip, line cells) {
+    if (grid->specks && offer_specks(strip, grid, clip, cells)) return;
     const tw_pair step = grid->pass->grid->anchors.step, spread = grid->pass->grid->spread;
     const tw_picture *shape = &grid->shape;
     const int level = strip->frame->level;

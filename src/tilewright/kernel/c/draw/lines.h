@@ -9,6 +9,7 @@ typedef struct {
     const tw_pass *pass;
     paint paint;
     tw_picture shape; /* What a picture that fills the box round them all looks like. */
+    bool specks;      /* Such pictures are tiny, and abut along a line. */
     struct {
         uint32_t cell, treatment;
     } memo[MEMO_SIZE];

@@ -35,9 +35,9 @@ INLINE quad premultiplied(const tw_source *source, quad raw) {
 
 uint32_t tw_import(const tw_source *given, uint32_t *out) {
     const tw_source source = *given;
-    const ptrdiff_t step = source.column_stride, width = source.width;
+    const ptrdiff_t step = source.column_stride, width = source.width, height = source.height;
     alpha_tally seen = NOTHING_SEEN;
-    for (ptrdiff_t y = 0; y < source.height; y++, out += width) {
+    for (ptrdiff_t y = 0; y < height; y++, out += width) {
         const uint32_t *row = source.pixels + y * source.row_stride;
         ptrdiff_t x = 0;
         for (; step == 1 && x + 4 <= width; x += 4) {

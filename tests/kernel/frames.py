@@ -1,0 +1,136 @@
+"""Random atlases, passes and frames for the kernel."""
+
+import numpy as np
+
+from tilewright.draw import walks
+from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Source
+from tilewright.kernel.compose import NO_CLIP, NO_TINT, STAMP, Frame, Paint, Pass
+from tilewright.model.cells import FLIP_X, ID_BITS
+from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
+from tilewright.model.layers import BLENDS
+from tilewright.model.values import Rect
+
+TILES = 6
+TILE_SIDES = (1, 2, 3, 4, 5, 7, 8, 8, 12, 13, 16, 16, 16, 24, 32, 33, 40)
+ORDERS = ("right-down", "right-up", "left-down", "left-up")
+
+
+class Maker:
+    def __init__(self, seed):
+        self.random = np.random.default_rng(seed)
+
+    def pick(self, *options):
+        return options[self.random.integers(len(options))]
+
+    def number(self, low, high):
+        return int(self.random.integers(low, high, endpoint=True))
+
+    def pair(self, low, high):
+        return self.number(low, high), self.number(low, high)
+
+    def image(self, width, height, alphas=None):
+        alphas = alphas or self.pick([255], [255], [255], [0, 255], range(256), [0])
+        pixels = self.random.integers(0, 2**24, (height, width), np.uint32)
+        pixels[self.random.random(pixels.shape) < 0.1] = self.pick(0, 0xFFFFFF, 0x808080)
+        return pixels | self.random.choice(alphas, pixels.shape).astype(np.uint32) << 24
+
+    def color(self):
+        alpha = self.pick(255, 255, self.number(0, 255))
+        return alpha << 24 | sum(self.number(0, alpha) << shift for shift in (0, 8, 16))
+
+    def paint(self):
+        return Paint(
+            self.pick("normal", "normal", self.pick(*BLENDS)),
+            self.pick(255, 255, self.number(0, 255)),
+            self.pick(NO_TINT, NO_TINT, self.color()),
+        )
+
+    def grid(self, width, height):
+        staggering = self.pick("x", "y"), self.pick("odd", "even"), self.pick(None, 0, 3)
+        if self.number(0, 2):
+            return SquareGrid(width, height, self.pick(*ORDERS))
+        return self.pick(
+            SquareGrid(width + 3, height + 3, self.pick(*ORDERS), self.pair(-3, 3)),
+            IsometricGrid(width, height, 2),
+            StaggeredGrid(width + 4, height + 4, *staggering),
+        )
+
+    def atlas(self, level, width, height):
+        """Tiles with a flipped and a bare form, and the box round them all."""
+        atlas, boxes = Atlas(level), [Rect(0, -height, width, height)]
+        misfits = self.pick("none", "none", "smaller", "any")
+        for tile in range(1, TILES + 1):
+            atlas.show(tile, first := atlas.reserve(VARIANTS))
+            for variant in (0, FLIP_X >> ID_BITS, BARE):
+                box = boxes[0]
+                if misfits == "smaller" and tile % 2:
+                    box = Rect(0, -height, self.number(1, width), self.number(1, height))
+                elif misfits == "any" and tile % 2:
+                    box = Rect(*self.pair(-20, 8), *self.pair(1, 40))
+                atlas.put(first + variant, Source(self.image(*box.size)), box.x, box.y)
+                boxes.append(box)
+        return atlas, Rect.around(boxes)
+
+    def cells(self, columns, rows):
+        cells = self.random.integers(1, TILES + 1, (rows, columns), np.uint32)
+        cells[self.random.random(cells.shape) < self.pick(0, 0.2, 0.8)] = 0
+        cells[self.random.random(cells.shape) < 0.2] |= FLIP_X
+        strided = np.asfortranarray(cells[::-1, ::-1])[::-1, ::-1]
+        return self.pick(cells, cells, strided, np.broadcast_to(cells[0, 0], cells.shape))
+
+    def stamps(self, atlas, span):
+        stamps = np.zeros(self.number(1, 6), STAMP)
+        for index in range(len(stamps)):
+            tile, variant = self.number(1, TILES), self.pick(0, BARE)
+            size = atlas.pictures[atlas.shown[tile]].tolist()[-2:]
+            size = self.pair(1, span) if variant == BARE else size
+            u, v = self.random.uniform(-1, 1, (2, 3)) / (2, *size) + (0.5, 0, 0)
+            opacity = self.pick(255, self.number(0, 255))
+            stamps[index] = (*self.pair(-20, span), *size, tile, variant, opacity, u, v)
+        return stamps
+
+    def clip(self, span):
+        some = (*self.pair(-5, span // 3), *self.pair(span // 4, span))
+        return self.pick(NO_CLIP, NO_CLIP, some)
+
+    def layer(self, level, span, tile_size, corner):
+        grid = self.grid(*tile_size)
+        size = grid.tile_width, grid.tile_height
+        atlas, reach = self.atlas(level, *size)
+        cells = self.cells(min(span // size[0] + 3, 90), self.number(1, 5))
+        order, origin = grid.drawing_order(), self.pair(-2, 0)
+        content = walks.cell_grid(cells, origin, order, grid.anchor, size, reach, level)
+        parts = self.pick("grid", "grid", "grid", "stamps", "grid stamps", "")
+        drawn = Pass(
+            atlas,
+            self.paint(),
+            content if "grid" in parts else None,
+            self.stamps(atlas, span) if "stamps" in parts else None,
+        )
+        drawn.place(*self.pick(corner, corner, self.pair(-30, 10)), self.clip(span))
+        if not parts or not self.number(0, 2):
+            sprites = [
+                (*self.pair(-20, span), self.number(0, 2), self.number(-2, 6)) for _ in range(5)
+            ]
+            drawn.mix_in(np.array(sorted(sprites, key=lambda row: row[3])), self.clip(span))
+        return drawn
+
+    def frame(self):
+        """A frame, and the size of a target for it."""
+        level, scale = self.pick(0, 0, 0, 1, 2, 3, 4), self.pick(1, 1, 1, 0.5, 1 / 3, 0.77, 1.41)
+        size = self.pick(1, self.number(2, 40), self.number(40, 140)), self.number(1, 40)
+        span = int(max(size) * scale + 2) << level
+        side = self.pick(*TILE_SIDES)
+        tile_size, corner = (side, self.pick(side, self.pick(*TILE_SIDES))), self.pair(-20, 3)
+        passes = [self.layer(level, span, tile_size, corner) for _ in range(self.number(1, 4))]
+        sprites = Atlas(level)
+        for index in range(sprites.reserve(3), 3):
+            sprites.put(index, Source(self.image(*self.pair(1, 40))), *self.pair(-3, 3))
+        along_tiles = (
+            tuple(max(side >> level, 1) for side in tile_size),
+            tuple(at >> level for at in corner),
+        )
+        mesh = self.pick(along_tiles, along_tiles, (self.pair(1, 60), self.pair(-99, 99)))
+        x, y = self.pick((0, 0), self.random.random(2))
+        background = self.pick(0, self.color())
+        return Frame(passes, background, level, x, y, scale, *mesh, sprites), size

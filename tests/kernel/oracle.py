@@ -1,0 +1,224 @@
+"""The drawing loops again, with no short cuts. Pixels are `int64[..., 4]`: B, G, R, A."""
+
+import numpy as np
+
+from tilewright.kernel.atlas import BARE
+from tilewright.kernel.compose import NO_TINT
+from tilewright.model.cells import ID_BITS, ID_MASK
+
+EMPTY, OPAQUE, MASKED, SOFT = range(4)
+SHIFTS = np.array([0, 8, 16, 24])
+SWAP_RED_AND_BLUE = [2, 1, 0, 3]
+
+
+def channels(words):
+    return np.asarray(words, np.int64)[..., None] >> SHIFTS & 255
+
+
+def words(pixels):
+    assert ((pixels >= 0) & (pixels <= 255)).all()
+    return (pixels << SHIFTS).sum(axis=-1).astype(np.uint32)
+
+
+def over_255(value):
+    return (2 * value + 255) // 510
+
+
+def kind_of(pixels):
+    alphas = set(pixels[..., 3].ravel().tolist())
+    if alphas <= {0}:
+        return EMPTY
+    return OPAQUE if alphas == {255} else MASKED if alphas == {0, 255} else SOFT
+
+
+def premultiply(source):
+    pixels = channels(source.pixels)
+    if not source.has_alpha:
+        pixels[..., 3] = 255
+    if source.key is not None:
+        pixels[(pixels[..., :3] == channels(source.key)[:3]).all(axis=-1)] = 0
+    if source.red_first:
+        pixels = pixels[..., SWAP_RED_AND_BLUE]
+    alpha = over_255(pixels[..., 3:] * source.opacity)
+    return np.concatenate([over_255(pixels[..., :3] * alpha), alpha], axis=-1)
+
+
+def shrink(pixels, columns, rows, gain):
+    height, width = pixels.shape[:2]
+    small = np.zeros((rows, columns, 4), np.int64)
+    for y, x in np.ndindex(rows, columns):
+        block = pixels[
+            y * height // rows : -(-(y + 1) * height // rows),
+            x * width // columns : -(-(x + 1) * width // columns),
+        ].reshape(-1, 4)
+        sums, count = block.sum(axis=0), len(block)
+        if sums[3]:
+            alpha = min((sums[3] * gain + count // 2) // count, block[:, 3].max())
+            small[y, x] = (sums * alpha + sums[3] // 2) // sums[3]
+    return small
+
+
+def _hard_light(under, over):
+    return np.where(over <= 0.5, 2 * over * under, 1 - 2 * (1 - over) * (1 - under))
+
+
+def _soft_light(under, over):
+    lifted = np.where(under <= 0.25, ((16 * under - 12) * under + 4) * under, np.sqrt(under))
+    return under + (2 * over - 1) * np.where(over <= 0.5, under * (1 - under), lifted - under)
+
+
+SEPARABLE = {
+    "overlay": lambda under, over: _hard_light(over, under),
+    "hard-light": _hard_light,
+    "soft-light": _soft_light,
+    "darken": np.minimum,
+    "lighten": np.maximum,
+    "color-dodge": lambda under, over: np.minimum(1, under / np.maximum(1 - over, 1e-6)),
+    "color-burn": lambda under, over: 1 - np.minimum(1, (1 - under) / np.maximum(over, 1e-6)),
+    "difference": lambda under, over: abs(under - over),
+    "exclusion": lambda under, over: under + over - 2 * under * over,
+}
+
+
+def blend(mode, source, canvas):
+    if mode in SEPARABLE:  # In single precision, as the kernel does it.
+        s, d = source.astype(np.float32), canvas.astype(np.float32)
+        sa, da = s[..., 3:], d[..., 3:]
+        mixed = SEPARABLE[mode](d / np.maximum(da, 1), s / np.maximum(sa, 1))
+        mixed[..., 3] = 1
+        total = s * (255 - da) + d * (255 - sa) + sa * da * mixed
+        return (total * np.float32(1 / 255) + 0.5).astype(np.int64)
+    s, d, sa, da = source, canvas, source[..., 3:], canvas[..., 3:]
+    return {
+        "normal": lambda: s + over_255(d * (255 - sa)),
+        "add": lambda: np.minimum(s + d, 255),
+        "subtract": lambda: np.maximum(d - s * [1, 1, 1, 0], 0),
+        "multiply": lambda: over_255(s * d + s * (255 - da) + d * (255 - sa)),
+        "screen": lambda: s + over_255(d * (255 - s)),
+    }[mode]()
+
+
+def painted(source, canvas, mode="normal", opacity=255, tint=NO_TINT):
+    if tint != NO_TINT:
+        alpha = source[..., 3:]
+        source = over_255(over_255(channels(tint) * (source + 255 - alpha)) * alpha)
+    if mode == "normal":
+        return blend(mode, over_255(source * opacity), canvas)
+    return over_255(blend(mode, source, canvas) * opacity + canvas * (255 - opacity))
+
+
+def _fixed(value):
+    return (np.asarray(value) * 2**32).astype(np.int64)
+
+
+class Canvas:
+    def __init__(self, width, height, frame):
+        self.pixels = np.tile(channels(frame.background), (height, width, 1))
+        self.level, self.sprite_atlas = frame.level, frame.sprite_atlas
+
+    def at(self, world):
+        """The first canvas pixel whose centre is at or past a world position."""
+        size = 1 << self.level
+        return -((size - 2 * int(world)) // (2 * size))
+
+    def window(self, x, y, width, height, clip):
+        """The canvas columns and rows of a box in world pixels."""
+        rows, columns = self.pixels.shape[:2]
+        left, top, right, bottom = map(self.at, clip)
+        return (
+            np.arange(max(self.at(x), left, 0), min(self.at(x + width), right, columns)),
+            np.arange(max(self.at(y), top, 0), min(self.at(y + height), bottom, rows)),
+        )
+
+    def paint(self, xs, ys, source, paint):
+        where = np.ix_(ys, xs)
+        self.pixels[where] = painted(source, self.pixels[where], *paint)
+
+    def put(self, atlas, index, x, y, clip, paint=(), spread=(0, 0)):
+        """A picture with its own corner at a world position."""
+        pixels, (_, _, width, height) = picture(atlas, index)
+        xs, ys = self.window(x, y, width + spread[0], height + spread[1], clip)
+        left, top = self.at(x), self.at(y)
+        xs, ys = xs[xs - left < pixels.shape[1]], ys[ys - top < pixels.shape[0]]
+        if len(xs) and len(ys):
+            self.paint(xs, ys, pixels[np.ix_(ys - top, xs - left)], paint)
+
+    def stamp(self, drawn, stamp):
+        x, y = drawn.struct.x + int(stamp["x"]), drawn.struct.y + int(stamp["y"])
+        index, clip = drawn.atlas.shown[stamp["tile"]] + stamp["variant"], drawn.struct.clip
+        if stamp["variant"] != BARE:
+            self.put(drawn.atlas, index, x, y, clip, drawn.paint)
+            return
+        pixels, size = picture(drawn.atlas, index)[0], 1 << self.level
+        xs, ys = self.window(x, y, int(stamp["width"]), int(stamp["height"]), clip)
+        first_x, each_y = (self.at(x) + 0.5) * size - x, (ys[:, None] + 0.5) * size - y
+        u, v = (
+            _fixed((start + first_x * along + each_y * down) * side)
+            + _fixed(along * size * side) * (xs - self.at(x))
+            >> 32
+            for (start, along, down), side in zip(
+                (stamp["u"], stamp["v"]), pixels.shape[1::-1], strict=True
+            )
+        )
+        bordered = np.pad(pixels, ((0, 1), (0, 1), (0, 0)))
+        source = bordered[v.clip(-1, pixels.shape[0]), u.clip(-1, pixels.shape[1])]
+        self.paint(xs, ys, source, drawn.paint._replace(opacity=int(stamp["opacity"])))
+
+    def cell(self, drawn, value, x, y):
+        if value & ID_MASK:
+            index = drawn.atlas.shown[value & ID_MASK] + (value >> ID_BITS)
+            dx, dy = picture(drawn.atlas, index)[1][:2]
+            x, y = drawn.struct.x + x + dx, drawn.struct.y + y + dy
+            self.put(drawn.atlas, index, x, y, drawn.struct.clip, drawn.paint, drawn.grid.spread)
+
+    def sprite(self, drawn, x, y, index):
+        dx, dy = picture(self.sprite_atlas, index)[1][:2]
+        self.put(self.sprite_atlas, index, x + dx, y + dy, drawn.struct.sprite_clip)
+
+    def draw(self, drawn):
+        sprites = [] if drawn.sprites is None else drawn.sprites.tolist()
+        steps = [(before, self.sprite, (x, y, index)) for x, y, index, before in sprites]
+        if drawn.grid is not None:
+            steps += [(line, self.cell, rest) for line, *rest in walked(drawn.grid)]
+        for number, stamp in enumerate(() if drawn.stamps is None else drawn.stamps):
+            steps.append((number if drawn.grid is None else np.inf, self.stamp, (stamp,)))
+        for _, action, arguments in sorted(steps, key=lambda step: step[0]):
+            action(drawn, *arguments)
+
+
+def picture(atlas, index):
+    """Its pixels, and its box in world pixels."""
+    _, offset, columns, rows, *box = atlas.pictures[index].tolist()
+    return channels(atlas.pixels[offset : offset + rows * columns].reshape(rows, columns)), box
+
+
+def walked(grid):
+    """The line number, value and anchor of each cell, in drawing order."""
+    height, width = grid.cells.shape
+    reach = width + 2 * height + np.abs(grid.indices.start).sum()
+    line, k = np.mgrid[-reach:reach, -reach:reach]
+
+    def positions(walk):
+        start, m = np.array(walk.start)[line & 1], line[..., None] >> 1
+        return np.moveaxis(start + m * walk.advance + k[..., None] * walk.step, -1, 0)
+
+    i, j = positions(grid.indices)
+    inside = (i >= 0) & (i < width) & (j >= 0) & (j < height)
+    line, k = line[inside], k[inside]
+    found = line, grid.cells[j[inside], i[inside]], *positions(grid.anchors)
+    return zip(*(column.tolist() for column in found), strict=True)
+
+
+def compose(frame, size, red_first=False, straight=False):
+    xs, ys = (
+        (start + (np.arange(side) + 0.5) * frame.scale).astype(int)
+        for start, side in zip((frame.x, frame.y), size, strict=True)
+    )
+    canvas = Canvas(xs[-1] + 1, ys[-1] + 1, frame)
+    for drawn in frame.passes:
+        canvas.draw(drawn)
+    pixels = canvas.pixels[np.ix_(ys, xs)]
+    if straight:
+        alpha = pixels[..., 3:]
+        pixels[..., :3] = (pixels[..., :3] * 255 + alpha // 2) // np.maximum(alpha, 1)
+    return words(pixels[..., SWAP_RED_AND_BLUE] if red_first else pixels)

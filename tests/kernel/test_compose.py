@@ -1,0 +1,145 @@
+"""`tw_compose` gives exactly the oracle's pixels, and survives anything in its arrays."""
+
+import numpy as np
+import pytest
+
+from tests.kernel import oracle
+from tests.kernel.frames import Maker
+from tilewright.draw import walks
+from tilewright.kernel.atlas import VARIANTS, Atlas, Source
+from tilewright.kernel.compose import NO_TINT, Frame, Paint, Pass, Target, Walk, compose
+from tilewright.model.grids import SquareGrid
+from tilewright.model.layers import BLENDS
+from tilewright.model.values import Rect
+
+FENCE = 0x12345678
+WILD = (0, 1, -1, 7, 2**15, -(2**15), 2**30, 2**31 - 1, -(2**31))
+
+
+def composed(frame, size, *form):
+    """Drawn inside a larger array, whose border must stay as it was."""
+    fenced = np.full((size[1] + 2, size[0] + 8), FENCE, np.uint32)
+    compose(frame, Target(fenced[1:-1, 3:-5], *form))
+    inside = fenced[1:-1, 3:-5].copy()
+    fenced[1:-1, 3:-5] = FENCE
+    assert (fenced == FENCE).all()
+    return inside
+
+
+def assert_equals_oracle(frame, size, *form):
+    wrong = np.argwhere(composed(frame, size, *form) != oracle.compose(frame, size, *form))
+    assert not len(wrong), f"{len(wrong)} pixels differ, from (y, x) = {wrong[0]}"
+
+
+def sheet_pass(images, cells, paint, level=0):
+    """A square grid of the images, numbered from 1."""
+    atlas, (height, width) = Atlas(level), images[0].shape
+    for tile, image in enumerate(images, 1):
+        atlas.show(tile, first := atlas.reserve(VARIANTS))
+        atlas.put(first, Source(image), 0, -height)
+    grid, reach = SquareGrid(width, height), Rect(0, -height, width, height)
+    content = walks.cell_grid(
+        np.array(cells, np.uint32),
+        (0, 0),
+        grid.drawing_order(),
+        grid.anchor,
+        reach.size,
+        reach,
+        level,
+    )
+    return Pass(atlas, paint, content)
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(150), pytest.param(range(150, 1000), marks=pytest.mark.slow)], ids=str
+)
+def test_random_frames(seeds):
+    for seed in seeds:
+        make = Maker(seed)
+        print("seed", seed)
+        assert_equals_oracle(*make.frame(), make.pick(False, True), make.pick(False, True))
+
+
+@pytest.mark.parametrize("blend", BLENDS)
+def test_every_blend_with_every_style_and_kind_of_picture(blend):
+    make = Maker(blend.encode()[-1])
+    for width in (4, 8, 16, 32, 23):
+        images = [make.image(width, 3, alphas) for alphas in ([255], [0, 255], range(256))]
+        under = sheet_pass(images, [[1, 1, 1], [2, 2, 2], [3, 3, 3]], Paint())
+        for style in [(255, NO_TINT), (100, NO_TINT), (255, 0xFF4080C0), (200, 0x80102070)]:
+            over = sheet_pass(
+                [each[::-1] for each in images], [[1, 2, 3]] * 3, Paint(blend, *style)
+            )
+            for background in (0, 0xFF305070):
+                assert_equals_oracle(Frame([under, over], background), (3 * width, 9))
+
+
+def test_more_faded_tiles_than_the_kernel_remembers():
+    make = Maker(1)
+    images = [make.image(16, 16) for _ in range(700)]
+    cells = make.random.integers(0, 701, (12, 100))
+    assert_equals_oracle(Frame([sheet_pass(images, cells, Paint(opacity=99))]), (1590, 190))
+
+
+@pytest.mark.parametrize("side", [8, 10, 16, 24])
+@pytest.mark.parametrize("level", [2, 3, 4, 5])
+def test_tiles_shrunk_to_a_few_pixels(side, level):
+    make = Maker(side)
+    images = [make.image(side, side) for _ in range(9)]
+    passes = [
+        sheet_pass(images, make.random.integers(0, 10, (6, 70)), paint, level)
+        for paint in (Paint(), Paint(opacity=128), Paint("add"))
+    ]
+    for drawn in passes:
+        drawn.place(*make.pair(-20, 20))
+    assert_equals_oracle(Frame(passes, level=level), (60 * side >> level, 20))
+
+
+def test_the_mesh_changes_only_the_speed():
+    for seed in range(30):
+        make = Maker(seed)
+        frame, size = make.frame()
+        expected = composed(frame, size)
+        for frame.mesh_size in [(1, 1), (256, 256), (16, 16), make.pair(1, 70)]:
+            frame.mesh_origin = make.pick(*WILD), make.pick(*WILD)
+            assert (composed(frame, size) == expected).all(), (seed, frame.mesh_size)
+
+
+def test_wild_cells_pictures_stamps_and_positions_stay_inside_their_arrays():
+    for seed in range(300):
+        make = Maker(seed)
+        frame, size = make.frame()
+        frame.passes = [spoilt(make, drawn) for drawn in frame.passes]
+        frame.level = make.pick(frame.level, frame.level, 24)
+        assert (composed(frame, size) == composed(frame, size)).all(), seed
+
+
+def spoilt(make, drawn):
+    def wild(count):
+        return tuple(make.pick(*WILD) for _ in range(count))
+
+    def spoil(array):
+        flat = array.view(np.int32).reshape(-1)
+        flat[make.random.integers(0, len(flat), len(flat) // 10)] = wild(len(flat) // 10)
+
+    grid, sprites = drawn.grid, drawn.sprites
+    if grid is not None:
+        spoil(cells := np.array(grid.cells, order="C"))
+        walk = Walk((wild(2), wild(2)), wild(2), wild(2))
+        odd = make.pick({}, {"anchors": walk}, {"reach": wild(4)}, {"spread": wild(2)})
+        grid = grid._replace(cells=cells, **odd)
+    for array in (drawn.atlas.pictures, drawn.atlas.shown, drawn.stamps, sprites):
+        if array is not None and make.number(0, 1):
+            spoil(array)
+    result = Pass(drawn.atlas, drawn.paint, grid, drawn.stamps)
+    result.place(*make.pick((0, 0), wild(2)), make.pick(tuple(drawn.struct.clip), wild(4)))
+    result.mix_in(sprites)
+    return result
+
+
+@pytest.mark.parametrize(
+    "field", [{"scale": 0}, {"scale": 5}, {"x": np.nan}, {"y": -1}, {"level": 25}], ids=str
+)
+def test_a_frame_out_of_range_is_refused(field):
+    with pytest.raises(MemoryError, match="cannot compose"):
+        composed(Frame([], **field), (4, 4))
