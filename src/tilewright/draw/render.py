@@ -4,8 +4,8 @@ import numpy as np
 
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.stage import Shot, Stage
-from tilewright.errors import Place
-from tilewright.kernel.compose import Target, compose
+from tilewright.errors import LimitError, Place
+from tilewright.kernel.compose import MAX_SIDE, Target, compose
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
@@ -46,6 +46,9 @@ class Renderer:
             raise ValueError(f"rect must not have a negative size: {rect}")
         area = self.rect.w * self.rect.h
         tilemap.limits.check("picture_pixels", area, Place(world.path), "the picture's area")
+        if max(self.rect.size) > MAX_SIDE:
+            cause = f"the picture is more than {MAX_SIDE:,} pixels on a side"
+            raise LimitError(Place(world.path), cause, "Draw it in parts, with rect.")
         self._backdrop = background
         color = tilemap.background if background and len(world) == 1 else None
         self._background = premultiplied(color) if color else 0

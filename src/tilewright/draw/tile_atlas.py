@@ -14,8 +14,8 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Cell, Rect
 
-# Up to four diamonds meet in one shrunk pixel, so one of them covers at least a quarter.
-_INTERLOCKING_GAIN = 4
+# A shrunk diamond or hexagon lands up to half a pixel off, so even its thin edges must be solid.
+_INTERLOCKING_GAIN = 64
 _NOTHING = Rect(0, 0, 0, 0)
 
 

@@ -23,6 +23,21 @@ def anchor_walk(order: DrawingOrder, anchor: Callable[[int, int], Cell]) -> Walk
     return Walk((first, anchor(*odd)), step, advance)
 
 
+def _thinning(anchors: Walk, cell_size: Cell, pixel: int) -> tuple[int, int, Cell]:
+    """The places and line pairs between visited cells, and how far a tile grows to fill in."""
+    (along, slope), (lean, down) = (map(abs, by) for by in (anchors.step, anchors.advance))
+    if slope:  # Upright pixels cover a slanted grid only if they overlap.
+        places, line_pairs = pixel // 2 // max(along, slope), pixel // 2 // max(down, lean)
+        size = pixel, pixel
+    else:
+        # Even lines alone are enough only if a tile can grow to reach its neighbour.
+        places, line_pairs = pixel // along, pixel // down * (along <= max(pixel, cell_size[0]))
+        width = max(places, 1) * along
+        size = (width, line_pairs * down) if line_pairs else (width - along + cell_size[0], 0)
+    spread = max(size[0] - cell_size[0], 0), max(size[1] - cell_size[1], 0)
+    return max(places, 1), line_pairs, spread
+
+
 def cell_grid(
     cells: Words,
     origin: Cell,
@@ -33,17 +48,12 @@ def cell_grid(
     level: int,
 ) -> CellGrid:
     """Where several cells fall in one canvas pixel, the walk visits only about one of them."""
-    anchors = anchor_walk(order, anchor)
-    along, down = abs(anchors.step[0]), abs(anchors.advance[1])
-    places, line_pairs = max((1 << level) // along, 1), (1 << level) // down
-    spread_x, spread_y = (places - 1) * along, 0
+    places, line_pairs, spread = _thinning(anchor_walk(order, anchor), cell_size, 1 << level)
     (even, odd), step, advance = order
     if line_pairs:  # Only even lines are left, which is also the right shape for staggered grids.
         odd, advance = _sum(even, advance, line_pairs), _sum((0, 0), advance, 2 * line_pairs)
-        spread_x, spread_y = places * along - cell_size[0], line_pairs * down - cell_size[1]
     order = DrawingOrder((even, odd), _sum((0, 0), step, places), advance)
     indices = Walk((_sum(even, origin, -1), _sum(odd, origin, -1)), order.step, order.advance)
-    spread = max(spread_x, 0), max(spread_y, 0)
     return CellGrid(cells, indices, anchor_walk(order, anchor), reach.edges, spread)
 
 

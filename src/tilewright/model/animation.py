@@ -1,5 +1,6 @@
 """Ambient animation: which frame a tile shows is a function of the time alone."""
 
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,9 @@ class Animation:
     hz: int = 1000
 
     def __post_init__(self) -> None:
+        # Lists would make it unhashable, and the clock counts whole ticks.
+        object.__setattr__(self, "frames", tuple(map(operator.index, self.frames)))
+        object.__setattr__(self, "durations", tuple(map(round, self.durations)))
         if not self.frames or len(self.frames) != len(self.durations):
             raise ValueError("an animation needs at least one frame, and a duration for each")
         if not all(0 <= duration <= MAX_DURATION for duration in self.durations):

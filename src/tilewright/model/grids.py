@@ -131,8 +131,9 @@ class IsometricGrid(Grid):
         return (x - y) * self.tile_width / 2 + origin, (x + y) * self.tile_height / 2
 
     def anchor(self, x: int, y: int) -> Cell:
-        left, top = self._corner(x, y)
-        return math.floor(left) - self.tile_width // 2, math.ceil(top) + self.tile_height
+        # Odd sizes leave halves of a pixel. These round as they do in Tiled's export.
+        left = ((x - y - 1 + self.rows) * self.tile_width + 1) // 2
+        return left, (x + y + 2) * self.tile_height // 2 + self.tile_height % 2
 
     def outline(self, x: int, y: int) -> list[Point]:
         return [self._corner(x + dx, y + dy) for dx, dy in ((0, 0), (1, 0), (1, 1), (0, 1))]

@@ -24,6 +24,9 @@ class Tilesets:
     def __iter__(self) -> Iterator[Tileset]:
         return iter(self._sets)
 
+    def __contains__(self, key: object) -> bool:
+        return any(key is tileset or key == tileset.name for tileset in self._sets)
+
     def __getitem__(self, key: int | str) -> Tileset:
         if not isinstance(key, str):
             return self._sets[key]

@@ -66,6 +66,30 @@ class Rect(NamedTuple):
         return self.x, self.y
 
     @property
+    def topright(self) -> Cell:
+        return self.right, self.y
+
+    @property
+    def bottomleft(self) -> Cell:
+        return self.x, self.bottom
+
+    @property
+    def bottomright(self) -> Cell:
+        return self.right, self.bottom
+
+    @property
+    def midtop(self) -> Cell:
+        return self.centerx, self.y
+
+    @property
+    def midleft(self) -> Cell:
+        return self.x, self.centery
+
+    @property
+    def midright(self) -> Cell:
+        return self.right, self.centery
+
+    @property
     def center(self) -> Cell:
         return self.centerx, self.centery
 
