@@ -24,7 +24,7 @@ from tilewright.formats.pictures import (
     save_animation,
     save_picture,
 )
-from tilewright.model.animation import Animation
+from tilewright.model.animation import Animation, Timetable
 from tilewright.model.values import Rect
 from tilewright.model.world import World
 
@@ -96,11 +96,10 @@ def _changes(animations: set[Animation], start_ms: int) -> list[int]:
     loop = math.lcm(*lengths) if lengths else 1000
     if loop > LONGEST_LOOP_MS:
         loop = min(max(lengths), LONGEST_LOOP_MS)
-    times = [0]
+    timetable = Timetable(list(animations))
+    times, shown = [0], timetable.frames_at(start_ms).tolist()
     for ms in range(10, loop, 10):  # A GIF counts in hundredths of a second.
-        changed = (
-            a.frame_at(start_ms + ms) != a.frame_at(start_ms + times[-1]) for a in animations
-        )
-        if ms - times[-1] >= SHORTEST_FRAME_MS and any(changed):
-            times.append(ms)
+        frames = timetable.frames_at(start_ms + ms).tolist()
+        if frames != shown and ms - times[-1] >= SHORTEST_FRAME_MS:
+            times, shown = [*times, ms], frames
     return [*times, loop]

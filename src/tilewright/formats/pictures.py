@@ -1,5 +1,6 @@
 """Saving pictures and animations."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from tilewright.model.images import Pixels
 STILL_SUFFIXES = (".png",)
 MOVING_SUFFIXES = (".gif", ".webp")
 _MAX_SIDE = {".gif": 65535, ".webp": 16383}
+_CLEAR = 255  # The palette entry that a GIF keeps for clear pixels.
 
 
 def save_picture(path: Path, pixels: Pixels, scale: float = 1) -> None:
@@ -31,22 +33,32 @@ def save_animation(
         raise MapError(Place(path), cause, "Draw a part with --rect, or write a .png.")
     options: dict[str, object] = {"lossless": True, "method": 0}
     if suffix == ".gif":
+        first, *rest = map(_indexed, itertools.chain([first], pictures))
         # Without disposal, clear pixels would show the frame before.
-        clear = first.mode == "RGBA" and first.getchannel("A").getextrema() != (255, 255)
-        options = {"disposal": 2 if clear else 1}
-        if not clear:
-            first, pictures = _indexed(first), (_indexed(picture) for picture in pictures)
+        clear = any("transparency" in picture.info for picture in (first, *rest))
+        options = {"disposal": 2, "transparency": _CLEAR} if clear else {"disposal": 1}
+    else:
+        rest = list(pictures)
     durations = list(durations_ms) if len(durations_ms) > 1 else durations_ms[0]
     with replacing(path) as stream:
-        more = {"save_all": True, "append_images": list(pictures), "duration": durations, "loop": 0}
+        more = {"save_all": True, "append_images": rest, "duration": durations, "loop": 0}
         first.save(stream, suffix[1:], **more, **options)
 
 
 def _indexed(picture: PIL.Image.Image) -> PIL.Image.Image:
     """Exact when the colours fit, as pixel art's often do."""
     rgb = picture.convert("RGB")
-    method = PIL.Image.Quantize.MEDIANCUT if rgb.getcolors() else PIL.Image.Quantize.FASTOCTREE
-    return rgb.quantize(method=method)
+    method = (
+        PIL.Image.Quantize.MEDIANCUT if rgb.getcolors(_CLEAR) else PIL.Image.Quantize.FASTOCTREE
+    )
+    indexed = rgb.quantize(_CLEAR, method)
+    if picture.mode == "RGBA":
+        clear = picture.getchannel("A").point(lambda alpha: 255 * (alpha < 128))
+        if clear.getbbox():
+            indexed.putpalette(bytes(indexed.getpalette() or ()).ljust(3 * 256, b"\0"))
+            indexed.paste(_CLEAR, mask=clear)
+            indexed.info["transparency"] = _CLEAR
+    return indexed
 
 
 def _scaled(pixels: Pixels, scale: float) -> PIL.Image.Image:
