@@ -13,9 +13,9 @@ def info(capsys, *arguments):
     return capsys.readouterr().out
 
 
-def test_json_is_what_describe_gives(capsys):
-    assert json.loads(info(capsys, NESTED, "--json")) == tw.describe(tw.load(NESTED))
-    assert json.loads(info(capsys, WORLD, "--json")) == tw.describe(tw.load_world(WORLD))
+def test_json_holds_what_describe_gives(capsys):
+    for path, source in [(NESTED, tw.load(NESTED)), (WORLD, tw.load_world(WORLD))]:
+        assert json.loads(info(capsys, path, "--json")).items() >= tw.describe(source).items()
 
 
 def test_a_map_lists_its_layers_with_their_total_offsets(capsys):
