@@ -1,0 +1,19 @@
+"""Export to old machines, and read their data back."""
+
+from tilewright.consoles.decoding import decode, tileset_of
+from tilewright.consoles.loading import load_export
+from tilewright.consoles.report import DoesNotFit, Export, Report, Usage
+from tilewright.consoles.targets import TARGETS, budget, export
+
+__all__ = [
+    "TARGETS",
+    "DoesNotFit",
+    "Export",
+    "Report",
+    "Usage",
+    "budget",
+    "decode",
+    "export",
+    "load_export",
+    "tileset_of",
+]

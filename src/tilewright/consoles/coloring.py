@@ -1,0 +1,88 @@
+"""Cells' pixels as a machine's colour codes. Whatever changes them goes in the report."""
+
+import numpy as np
+
+from tilewright.consoles.encoding import DARKEST, Codes, color_codes, colors_of
+from tilewright.consoles.machines import Machine
+from tilewright.consoles.options import Options
+from tilewright.consoles.planes import Numbers
+from tilewright.consoles.refusals import Refusals
+from tilewright.consoles.sharing import CLEAR
+from tilewright.model.images import Pixels
+from tilewright.model.values import Color
+
+_LUMA = np.array([299, 587, 114])  # ITU-R BT.601, in thousandths.
+_WHITE = 255, 255, 255
+
+
+def reduce_colors(
+    machine: Machine, pixels: Pixels, behind: Color | None, options: Options, refusals: Refusals
+) -> Codes:
+    """`[cell, y, x]`. Clear pixels are `CLEAR` or, if the machine has none, the colour `behind`."""
+    alpha, note = pixels[..., 3], refusals.report.note
+    clear = alpha == 0
+    refusals.refuse_cells(
+        (~clear & (alpha < 255)).any(axis=(1, 2)),
+        lambda _: f"it has half-transparent pixels, which the {machine.title} cannot show",
+        "Make each pixel opaque or clear, or flatten the layer onto an opaque one.",
+    )
+    colors, color_of = _distinct(pixels[~clear])
+    if machine.grey and options.shades:
+        table = _shades_by_brightness(colors, pixels, refusals)
+    else:
+        table = color_codes(machine, colors)
+        if machine.grey:
+            _refuse_tints(pixels, refusals)
+        if (left := len(set(table.tolist()))) < len(colors):
+            depth = f"{machine.channel_bits} bits a channel"
+            note(f"At {depth}, {len(colors):,} colours become {left:,}.")
+    codes = np.full(alpha.shape, CLEAR, np.uint16)
+    codes[~clear] = table[color_of]
+    if clear.any() and not machine.transparent:
+        codes[clear] = code = color_codes(machine, behind or _WHITE)
+        note(f"The {machine.title} has no clear pixels, so they are {name_of(machine, int(code))}.")
+    return codes
+
+
+def name_of(machine: Machine, code: int) -> str:
+    return str(Color(*colors_of(machine, code).tolist()))
+
+
+def _distinct(pixels: Pixels) -> tuple[Pixels, Numbers]:
+    """The distinct colours of `[n, RGBA]`, whatever their alpha, and each pixel's index there."""
+    words, color_of = np.unique(pixels.view("<u4")[:, 0] | 0xFF00_0000, return_inverse=True)
+    return words.astype("<u4").view(np.uint8).reshape(-1, 4), color_of
+
+
+def _refuse_tints(pixels: Pixels, refusals: Refusals) -> None:
+    levels = pixels[..., :3] >> 6
+    tinted = (levels != levels[..., :1]).any(axis=-1) & (pixels[..., 3] > 0)
+    refusals.refuse_cells(
+        tinted.any(axis=(1, 2)),
+        lambda cell: (
+            f"{Color(*pixels[cell][tinted[cell]][0].tolist())} is not grey, "
+            "and the limit of the Game Boy is 4 shades of grey"
+        ),
+        "Repaint it in greys, use --shades for art of up to 4 colours, or export for gbc.",
+    )
+
+
+def _shades_by_brightness(colors: Pixels, pixels: Pixels, refusals: Refusals) -> Codes:
+    brightness = colors[:, :3] @ _LUMA
+    if len(colors) > DARKEST + 1:
+        words = pixels.view("<u4")[..., 0]
+        values, counts = np.unique(words[pixels[..., 3] > 0], return_counts=True)
+        rare = values[np.argsort(-counts, kind="stable")[DARKEST + 1 :]]
+        refusals.refuse_cells(
+            np.isin(words, rare).max(axis=(1, 2)),
+            lambda _: f"the art has {len(colors):,} colours, and the limit is 4 shades",
+            "Repaint the rarer colours, or export for gbc.",
+        )
+    shades: Codes = (DARKEST - brightness // 64_000).astype(np.uint16)
+    if len(set(shades.tolist())) < len(colors) <= DARKEST + 1:  # Two would merge.
+        shades[np.argsort(-brightness, kind="stable")] = np.linspace(0, DARKEST, len(colors))
+    if 0 < len(colors) <= DARKEST + 1:
+        pairs = sorted(zip(shades.tolist(), colors.tolist(), strict=True))
+        changes = ", ".join(f"{Color(*color)} is {shade}" for shade, color in pairs)
+        refusals.report.note(f"Shades by brightness: {changes}.")
+    return shades

@@ -1,0 +1,123 @@
+"""What each console's background hardware holds, and where it keeps each bit."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tilewright.consoles.listings import CA65, GNU_AS, MOTOROLA, RGBASM, Assembler
+
+TILE = 8  # Pixels on a side.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Machine:
+    name: str
+    title: str
+    assembler: Assembler
+    tiles: int
+    palettes: int
+    pixel_bits: int = 4
+    pixel_order: Literal["planes", "low nibble first", "high nibble first"] = "planes"
+    byte_order: Literal["<", ">"] = "<"
+    channel_bits: int = 5
+    channel_shifts: tuple[int, int, int] | None = (0, 5, 10)
+    """Where red, green and blue start in a colour's word. `None` for shades of grey."""
+    transparent: bool = True
+    """Index 0 shows what is behind it, and in the end the one backdrop colour."""
+    # The bits of a map entry. The tile's number takes the lowest, unless `bank_bit` is its ninth.
+    palette_shift: int | None = None
+    flip_bits: tuple[int, int] | None = None
+    priority_bit: int | None = None
+    bank_bit: int | None = None
+    screen_widths: tuple[int, ...] = (32,)
+    """How many entries a row of the map can have in video memory."""
+
+    @property
+    def slots(self) -> int:
+        """Entries in a palette."""
+        return 1 << self.pixel_bits
+
+    @property
+    def own_colors(self) -> int:
+        """Colours that a palette chooses for itself."""
+        return self.slots - self.transparent
+
+    @property
+    def tile_bytes(self) -> int:
+        return TILE * self.pixel_bits
+
+    @property
+    def grey(self) -> bool:
+        return self.channel_shifts is None
+
+    @property
+    def word_type(self) -> str:
+        return f"{self.byte_order}u2"
+
+    @property
+    def entry_type(self) -> str:
+        return "u1" if self.palette_shift is None else self.word_type
+
+
+_ALL = (
+    Machine(
+        name="snes",
+        title="SNES",
+        assembler=CA65,
+        tiles=1024,
+        palettes=8,
+        palette_shift=10,
+        flip_bits=(14, 15),
+        priority_bit=13,
+    ),
+    Machine(
+        name="gba",
+        title="Game Boy Advance",
+        assembler=GNU_AS,
+        tiles=1024,
+        palettes=16,
+        pixel_order="low nibble first",
+        palette_shift=12,
+        flip_bits=(10, 11),
+    ),
+    Machine(
+        name="gbc",
+        title="Game Boy Color",
+        assembler=RGBASM,
+        tiles=512,
+        palettes=8,
+        pixel_bits=2,
+        transparent=False,
+        # The tile byte and the attribute byte, read as one word.
+        palette_shift=8,
+        flip_bits=(13, 14),
+        priority_bit=15,
+        bank_bit=11,
+    ),
+    Machine(
+        name="gb",
+        title="Game Boy",
+        assembler=RGBASM,
+        tiles=256,
+        palettes=1,
+        pixel_bits=2,
+        channel_bits=2,
+        channel_shifts=None,
+        transparent=False,
+    ),
+    Machine(
+        name="md",
+        title="Mega Drive",
+        assembler=MOTOROLA,
+        tiles=2048,
+        palettes=4,
+        pixel_order="high nibble first",
+        byte_order=">",
+        channel_bits=3,
+        channel_shifts=(1, 5, 9),
+        palette_shift=13,
+        flip_bits=(11, 12),
+        priority_bit=15,
+        screen_widths=(32, 64, 128),
+    ),
+)
+MACHINES = {machine.name: machine for machine in _ALL}

@@ -1,0 +1,48 @@
+"""The `.console` file: what the raw binaries beside it do not say about themselves."""
+
+from typing import Annotated
+
+import msgspec
+
+from tilewright.consoles.encoding import Layout
+
+SUFFIX = ".console"
+FORMAT = 1
+
+_Count = Annotated[int, msgspec.Meta(ge=0, le=0xFFFF)]
+_Side = Annotated[int, msgspec.Meta(ge=1, le=2**24)]
+_Coordinate = Annotated[int, msgspec.Meta(ge=-(2**28), le=2**28)]
+
+
+class Version(msgspec.Struct):
+    format: int
+
+
+class MapRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
+    name: str = ""
+    columns: _Side
+    rows: _Side
+    """In 8x8 cells."""
+    level: str = ""
+    position: tuple[_Coordinate, _Coordinate] = (0, 0)
+    opaque: bool = False
+    """Its index 0 stands for the backdrop's colour, and not for a hole in the art."""
+
+
+class Manifest(Version, kw_only=True):
+    target: str
+    name: str
+    layout: Layout
+    first_tile: _Count
+    first_palette: _Count
+    maps: Annotated[list[MapRecord], msgspec.Meta(min_length=1)]
+    blocks: bool = False
+    animated: bool = False
+    behaviours: list[dict[str, str]] = []
+    """From number 1."""
+
+    def file(self, kind: str, plane: str = "") -> str:
+        return ".".join(filter(None, [self.name, plane, kind]))
+
+    def to_bytes(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"

@@ -1,0 +1,132 @@
+"""What every target gives back: a budget report and, if the art fits, files."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.errors import MapError, Place
+from tilewright.formats.writing import write_file
+from tilewright.model.images import Pixels
+
+_MARK = 255, 0, 64, 255
+_MARKED_SIDE = 1024  # A smaller picture is enlarged towards this many pixels, up to four times.
+
+
+class Usage(NamedTuple):
+    """One line of a budget. A `guideline` may be exceeded; `at_least` marks a lower bound."""
+
+    name: str
+    used: int
+    allowed: int
+    guideline: bool = False
+    at_least: bool = False
+
+    @property
+    def over(self) -> bool:
+        return self.used > self.allowed
+
+    def __str__(self) -> str:
+        used, share = f"{'at least ' * self.at_least}{self.used:,}", self.used / self.allowed
+        line = f"{self.name:<17}{used:>15} of {self.allowed:<5,} {share:>5.0%}"
+        remarks = ["guideline"] * self.guideline + ["over"] * self.over
+        return f"{line}  {', '.join(remarks)}".rstrip()
+
+
+@dataclass
+class Report:
+    """What art uses of a machine. `report["tiles"]` is one line of it."""
+
+    target: str
+    usage: list[Usage] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """Everything that the export changes or leaves out."""
+    problems: list[MapError] = field(default_factory=list)
+    picture: Pixels | None = field(default=None, repr=False)
+    """The art, with the cells that cause the problems marked."""
+
+    def __getitem__(self, name: str) -> Usage:
+        return {line.name: line for line in self.usage}[name]
+
+    @property
+    def fits(self) -> bool:
+        return not self.problems
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def lines(self) -> list[str]:
+        """The budget and the notes, for a terminal."""
+        return [*(f"  {line}" for line in self.usage), *(f"  Note: {note}" for note in self.notes)]
+
+    def as_data(self) -> dict[str, Any]:
+        """Plain data, for JSON."""
+        return {
+            "format": 1,
+            "target": self.target,
+            "fits": self.fits,
+            "usage": [line._asdict() for line in self.usage],
+            "notes": self.notes,
+            "problems": [
+                {"place": str(each.place), "cause": each.cause, "remedy": each.remedy}
+                for each in self.problems
+            ],
+        }
+
+
+class DoesNotFit(MapError):
+    """The machine cannot hold the art. This is the first problem of its `report`."""
+
+    report: Report
+
+    @classmethod
+    def of(cls, report: Report) -> "DoesNotFit":
+        error = cls(*report.problems[0].args)
+        error.report = report
+        return error
+
+
+@dataclass
+class Export:
+    report: Report
+    files: dict[str, bytes] = field(default_factory=dict, repr=False)
+    """By file name. There are none unless the report fits."""
+    source: Path | None = None
+
+    def write(self, folder: Path | str) -> list[Path]:
+        """Write the files into a folder, which is made if need be."""
+        paths = [Path(folder, name) for name in self.files]
+        for path in paths:
+            if self.source and path.resolve() == self.source.resolve():
+                cause = "the export would overwrite its own source"
+                raise MapError(Place(path), cause, "Choose another folder.")
+        make_folder(Path(folder))
+        for path, data in zip(paths, self.files.values(), strict=True):
+            write_file(path, data)
+        return paths
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = f"cannot make the folder: {error.strerror or error}"
+        raise MapError(Place(folder), cause, "Choose another, or check permissions.") from None
+
+
+def marked_picture(pixels: Pixels, offenders: NDArray[np.bool_]) -> Pixels:
+    """The picture dimmed, but for a frame round each offender, `[y, x]` of equal square cells."""
+    zoom = min(max(_MARKED_SIDE // max(pixels.shape[:2]), 1), 4)
+    side = zoom * len(pixels) // len(offenders)
+    picture = pixels.repeat(zoom, axis=0).repeat(zoom, axis=1)
+    picture[picture[..., 3] == 0] = 96
+    picture[..., 3] = 255
+    rows, columns = offenders.shape
+    cells = picture.reshape(rows, side, columns, side, 4).swapaxes(1, 2)
+    cells[~offenders, :, :, :3] //= 3
+    for edge in {0, -1, (zoom - 1) // 2, ~((zoom - 1) // 2)}:
+        cells[offenders, edge] = cells[offenders, :, edge] = _MARK
+    return picture

@@ -1,0 +1,169 @@
+"""The order of colours within palettes, chosen so that recoloured cells share a tile.
+
+Packing has given each look a home: a palette with room for its colours. Here each look in turn
+takes an existing tile of its shape if any palette can be made to show it rightly, using spare slots
+if need be; otherwise it gets a new tile at home. The best of many orders of turns is kept.
+"""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from tilewright.consoles.packing import ColorSet
+from tilewright.consoles.shapes import Colors, Look
+
+# Beyond any machine's colour codes. Both are index 0, but the backdrop may take other slots too.
+CLEAR = 0x8000
+BACKDROP = 0x8001
+INDEX_ZERO = frozenset({CLEAR, BACKDROP})
+
+Slots = tuple[int, ...]  # A tile: the index that each region of its shape has.
+BlankPalette = Sequence[int | None]
+
+_MOST_ATTEMPTS = 60
+_EFFORT = 40_000  # Trials of a tile with a palette, after which no new attempt starts.
+
+
+class Choice(NamedTuple):
+    slots: Slots
+    palette: int
+    colors: Colors
+
+
+class _Palette:
+    def __init__(self, blank: BlankPalette) -> None:
+        self.slots = list(blank)
+        self.placed = {color: slot for slot, color in enumerate(blank) if color is not None}
+        if CLEAR in self.placed:
+            self.placed[BACKDROP] = self.placed[CLEAR]
+        self.owed: Counter[int] = Counter()
+        """Colours without a slot yet, and how many looks count on each."""
+
+    def free_slots(self) -> list[int]:
+        return [slot for slot, color in enumerate(self.slots) if color is None]
+
+    def promise(self, colors: Colors, looks: int) -> None:
+        for color in colors:
+            if color not in self.placed:
+                self.owed[color] += looks
+                if not self.owed[color]:
+                    del self.owed[color]
+
+    def shows(self, slot: int, color: int) -> bool:
+        held = self.slots[slot]
+        return held == color or (held == CLEAR and color == BACKDROP)
+
+    def cost(self, slots: Slots, colors: Colors) -> tuple[int, int] | None:
+        """The spare slots, and all the slots, that it takes to show a tile in those colours."""
+        spare = taken = 0
+        for slot, color in zip(slots, colors, strict=True):
+            if self.slots[slot] is None and color != CLEAR:
+                taken += 1
+                spare += color not in self.owed
+            elif not self.shows(slot, color):
+                return None
+        return (spare, taken) if spare <= self.slots.count(None) - len(self.owed) else None
+
+    def put(self, slot: int, color: int) -> None:
+        if self.slots[slot] is None:
+            self.slots[slot] = color
+            self.placed.setdefault(color, slot)
+            self.owed.pop(color, None)
+
+
+class Arrangement:
+    """Palettes in order, and a tile and palette for every look."""
+
+    def __init__(
+        self, looks: Sequence[Look], packing: Sequence[ColorSet], blank: BlankPalette, seed: int
+    ) -> None:
+        self._looks, self._random = looks, random.Random(seed)
+        self._palettes = [_Palette(blank) for _ in packing]
+        self._homes = [self._find_home(look, packing) for look in looks]
+        self.choices: dict[int, Choice] = {}
+        self.tile_count, self.work = 0, len(looks) * len(packing)
+        families = defaultdict(list)
+        for index in self._shuffled(range(len(looks))):
+            families[looks[index].shape].append(index)
+        # A shape with one look has nothing to share, so it takes the slots that are left.
+        for family in sorted(families.values(), key=lambda family: len(family) == 1):
+            self._place(family)
+
+    @property
+    def palettes(self) -> dict[int, list[int | None]]:
+        """Those in use, by the number that `choices` has for them."""
+        used = sorted({choice.palette for choice in self.choices.values()})
+        return {number: self._palettes[number].slots for number in used}
+
+    def _shuffled(self, items: Iterable[int]) -> list[int]:
+        # Python promises the same numbers in every version for `random()` alone.
+        return sorted(items, key=lambda _: self._random.random())
+
+    def _find_home(self, look: Look, packing: Sequence[ColorSet]) -> int:
+        colors = set(look.orders[0]) - INDEX_ZERO
+        home = self._shuffled(at for at, held in enumerate(packing) if colors <= held)[0]
+        self._palettes[home].promise(look.orders[0], 1)
+        return home
+
+    def _place(self, family: list[int]) -> None:
+        tiles: list[Slots] = []
+        for turn, index in enumerate(family):
+            look = self._looks[index]
+            self._palettes[self._homes[index]].promise(look.orders[0], -1)
+            choice = self._reuse(look, tiles) or self._new_tile(index, family[turn + 1 : turn + 17])
+            for slot, color in zip(choice.slots, choice.colors, strict=True):
+                self._palettes[choice.palette].put(slot, color)
+            if choice.slots not in tiles:
+                tiles.append(choice.slots)
+            self.choices[index] = choice
+        self.tile_count += len(tiles)
+
+    def _reuse(self, look: Look, tiles: list[Slots]) -> Choice | None:
+        self.work += len(tiles) * len(self._palettes) * len(look.orders)
+        ways = [
+            (cost, self._random.random(), Choice(slots, number, colors))
+            for slots in tiles
+            for number, palette in enumerate(self._palettes)
+            for colors in look.orders
+            if (cost := palette.cost(slots, colors))
+        ]
+        return min(ways)[-1] if ways else None
+
+    def _new_tile(self, index: int, waiting: list[int]) -> Choice:
+        """Colours that have no slot yet take those that best suit the looks still waiting."""
+        number, colors = self._homes[index], self._looks[index].orders[0]
+        home = self._palettes[number]
+        others = [other for other in waiting if self._homes[other] != number]
+        for region, color in enumerate(colors):
+            if color not in home.placed:
+                free = self._shuffled(home.free_slots()) if waiting else home.free_slots()
+                appeal = [
+                    sum(self._suits(other, region, slot) for other in others) for slot in free
+                ]
+                home.put(free[appeal.index(max(appeal))], color)
+        return Choice(tuple(home.placed[color] for color in colors), number, colors)
+
+    def _suits(self, index: int, region: int, slot: int) -> int:
+        palette, color = self._palettes[self._homes[index]], self._looks[index].orders[0][region]
+        return 2 if palette.shows(slot, color) else palette.slots[slot] is None
+
+
+def arrange(
+    looks: Sequence[Look], packings: Iterable[Sequence[ColorSet]], blank: BlankPalette
+) -> Arrangement:
+    """The arrangement with the fewest tiles found for any of the packings."""
+    shapes = len({look.shape for look in looks})
+    best: Arrangement | None = None
+    for packing in packings:
+        work = 0
+        for seed in range(_MOST_ATTEMPTS):
+            attempt = Arrangement(looks, packing, blank, seed)
+            if best is None or attempt.tile_count < best.tile_count:
+                best = attempt
+            if best.tile_count == shapes:
+                return best
+            if (work := work + attempt.work) > _EFFORT:
+                break
+    assert best is not None
+    return best

@@ -1,0 +1,64 @@
+"""The registry of targets, and the two calls that reach any of them."""
+
+import os
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Unpack
+
+from tilewright.consoles.options import BadOption, Options
+from tilewright.consoles.report import DoesNotFit, Export, Report
+from tilewright.errors import Place
+from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.formats.images import ImageFile
+from tilewright.formats.loading import LoadOptions, level_of, read
+from tilewright.limits import Limits
+from tilewright.model.images import Image
+from tilewright.model.tilemap import TileMap
+from tilewright.model.world import World
+
+Art = TileMap | World | Image
+
+# Each target's module has `build(art, target, options) -> Export`. It writes nothing, and lists
+# what does not fit in the report instead of raising it.
+TARGETS = {
+    "snes": "tilewright.consoles.backgrounds",
+    "gba": "tilewright.consoles.backgrounds",
+    "gbc": "tilewright.consoles.backgrounds",
+    "gb": "tilewright.consoles.backgrounds",
+    "md": "tilewright.consoles.backgrounds",
+}
+
+_PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".webp", ".tga", ".qoi", ".jpg", ".jpeg")
+
+
+def open_art(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]) -> Art:
+    """A picture, by its extension, or else a map or world."""
+    if Path(path).suffix.lower() in _PICTURE_SUFFIXES:
+        files = Files(options.get("limits") or Limits(), options.get("root"))
+        return ImageFile(absolute(path), files, Place())
+    source = read(path, **options)
+    return source if level is None else level_of(World.of(source), level)
+
+
+def budget(source: Art | StrPath, target: str, **options: Any) -> Report:
+    """What a map or picture would use of a machine, and what would not fit. Writes nothing."""
+    return _build(source, target, Options(**options)).report
+
+
+def export(source: Art | StrPath, target: str, **options: Any) -> Export:
+    """A machine's files for a map or picture, ready to `write`. Raises `DoesNotFit`."""
+    built = _build(source, target, Options(**options))
+    if not built.report.fits:
+        raise DoesNotFit.of(built.report)
+    return built
+
+
+def _build(source: Art | StrPath, target: str, options: Options) -> Export:
+    if target not in TARGETS:
+        raise BadOption(f"target must be one of {', '.join(TARGETS)}; not {target!r}")
+    art = open_art(source) if isinstance(source, str | os.PathLike) else source
+    options = replace(options, name=options.name or (art.path.stem if art.path else "art"))
+    built: Export = import_module(TARGETS[target]).build(art, target, options)
+    built.source = art.path
+    return built

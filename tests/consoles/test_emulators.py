@@ -1,0 +1,84 @@
+"""Exports on emulated hardware, pixel for pixel."""
+
+import numpy as np
+import PIL.Image
+import pytest
+
+import tilewright as tw
+from tests.consoles import art, cartridges
+from tests.consoles.hardware import reduced
+from tests.places import SHARED, needs_shared
+from tilewright import consoles
+
+pytestmark = pytest.mark.filterwarnings("ignore:Using SDL2 binaries")
+
+
+def assert_runs_on_game_boy(folder, source, target, **first):
+    files = consoles.export(tw.Image(source), target, layout="screens", **first).files
+    writes = cartridges.game_boy_writes(files, target == "gbc", **first)
+    screen = cartridges.run_game_boy(folder, writes, target == "gbc")
+    np.testing.assert_array_equal(reduced(screen, target), reduced(source, target))
+
+
+@pytest.mark.parametrize("first", [{}, {"first_tile": 100}])
+def test_game_boy(tmp_path, first):
+    cells = [art.cell(art.GREYS, seed) for seed in range(35)]
+    assert_runs_on_game_boy(tmp_path, art.scattered(cells, 1), "gb", **first)
+
+
+def test_game_boy_color_with_flips_and_shared_tiles(tmp_path):
+    assert_runs_on_game_boy(tmp_path, art.recolored(1, palettes=8), "gbc")
+
+
+def test_game_boy_color_with_both_banks_and_offsets(tmp_path):
+    colors = art.colors(20)
+    cells = [art.cell(colors[seed % 5 :: 5], seed) for seed in range(360)]
+    assert_runs_on_game_boy(
+        tmp_path, art.scattered(cells, 2), "gbc", first_tile=16, first_palette=3
+    )
+
+
+def test_game_boy_color_draws_an_above_layer_over_sprites(tmp_path):
+    colors = art.colors(4)
+    tiles = art.tileset([art.cell(colors), art.cell(colors[:3], 1)])
+    tilemap = art.tilemap(tiles, ground=[[0, 0]], above=[[None, 1]])
+    files = consoles.export(tilemap, "gbc", layout="screens").files
+    black = [(0xFF4F, 0), *cartridges.at(0x8FF0, [255] * 16), (0xFF6A, 0x86), *[(0xFF6B, 0)] * 2]
+    sprites = cartridges.at(0xFE00, [16, 8, 255, 0, 16, 16, 255, 0])
+    writes = cartridges.game_boy_writes(files, color=True) + black + sprites
+    screen = reduced(cartridges.run_game_boy(tmp_path, writes, True, control=0x93), "gbc")
+    assert not screen[:8, :8].any()
+    np.testing.assert_array_equal(screen[:8, 8:16], reduced(tiles[1].pixels, "gbc"))
+
+
+@needs_shared
+@pytest.mark.parametrize("case", ["grey gb", "grey gbc", "village gbc", "many gbc"])
+def test_reference_pictures_on_game_boy(tmp_path, case):
+    name, target = case.split()
+    with PIL.Image.open(SHARED / "classics/consoles" / name / "image.png") as picture:
+        assert_runs_on_game_boy(tmp_path, np.asarray(picture), target)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["snes", "gba"])
+def test_two_layers_of_four_screens(tmp_path, target):
+    colors, chance = art.colors(45), np.random.default_rng(0)
+    cells = [art.cell(colors[n % 3 :: 3], n // 2) for n in range(12)]
+    cells += [art.cell([None, *colors[n::3][:4]], 99) for n in range(3)]
+    tiles = art.tileset(cells)
+
+    def rows(low, high):
+        spots = chance.integers([low, 0, 0], [high, 2, 2], (50, 60, 3)).tolist()
+        return [[tiles[n].flipped(x, y) for n, x, y in row] for row in spots]
+
+    tilemap = art.tilemap(tiles, ground=rows(0, 12), above=rows(12, 15))
+    files = consoles.export(tilemap, target, per_layer=True, layout="screens").files
+    maps, (x, y) = ["art.ground.map", "art.above.map"], (131, 170)
+    if target == "snes":  # The ground is the front background, so only priority lifts the other.
+        rom = cartridges.snes_rom(files, maps, (x, y))
+        screen = cartridges.run_libretro("bsnes_mercury_performance", tmp_path / "art.sfc", rom)
+    else:
+        rom = cartridges.gba_rom(files, maps[::-1], (x, y))
+        screen = cartridges.run_libretro("mgba", tmp_path / "art.gba", rom)
+    expected = tw.render(tilemap, (x, y, screen.shape[1], len(screen)))
+    np.testing.assert_array_equal(screen, reduced(expected, target))
