@@ -1,0 +1,32 @@
+"""The first view of a landscape, and saving views."""
+
+import itertools
+import math
+from pathlib import Path
+
+import numpy as np
+
+from tilewright.formats.pictures import save_picture
+from tilewright.model.values import Cell
+from tilewright.terrain import Camera, Landscape, TerrainView
+
+_LOOK_AROUND = 24  # Tiles.
+
+
+def opening_camera(land: Landscape, aspect: float, first_person: bool) -> Camera:
+    if not first_person:
+        return Camera.overlooking(land, aspect)
+    x, z = land.player.tile if land.player else (land.size[0] // 2, land.size[1] // 2)
+    rows, columns = np.nonzero(land.visible_from(x, z, radius=_LOOK_AROUND))
+    # Face where the most can be seen, since a player often starts against a cliff.
+    yaw = math.degrees(math.atan2((columns - x).sum(), (rows - z).sum()))
+    return Camera(land.eye_at(x, z), yaw)
+
+
+def save_view(path: Path, view: TerrainView, size: Cell) -> None:
+    save_picture(path, view.picture(size))
+
+
+def unused_name(name: str) -> Path:
+    stems = (f"landscape-{name}{f'-{n}' if n > 1 else ''}" for n in itertools.count(1))
+    return next(path for stem in stems if not (path := Path(f"{stem}.png")).exists())
