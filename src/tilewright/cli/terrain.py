@@ -7,8 +7,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tilewright.cli.common import WrongCall, check_suffix, say, whole_numbers
-from tilewright.cli.explorer.snapshots import opening_camera, save_view, unused_name
+from tilewright.cli.explorer.snapshots import opening_camera, unused_name
 from tilewright.errors import quoted
+from tilewright.formats.pictures import save_picture
 from tilewright.formats.writing import write_file
 from tilewright.terrain import Landscape, TerrainView, to_glb
 
@@ -73,7 +74,7 @@ def terrain(
         write_file(output, land.to_bytes() if suffix == ".bin" else to_glb(land))
     else:
         camera = opening_camera(land, width / rows, first_person)
-        save_view(output, TerrainView(land, camera), (width, rows))
+        save_picture(output, TerrainView(land, camera).picture((width, rows)))
     say(f"Wrote {output}")
 
 

@@ -1,4 +1,4 @@
-"""The first view of a landscape, and saving views."""
+"""The first view of a landscape, and names for pictures of it."""
 
 import itertools
 import math
@@ -6,9 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tilewright.formats.pictures import save_picture
-from tilewright.model.values import Cell
-from tilewright.terrain import Camera, Landscape, TerrainView
+from tilewright.terrain import Camera, Landscape
 
 _LOOK_AROUND = 24  # Tiles.
 
@@ -21,10 +19,6 @@ def opening_camera(land: Landscape, aspect: float, first_person: bool) -> Camera
     # Face where the most can be seen, since a player often starts against a cliff.
     yaw = math.degrees(math.atan2((columns - x).sum(), (rows - z).sum()))
     return Camera(land.eye_at(x, z), yaw)
-
-
-def save_view(path: Path, view: TerrainView, size: Cell) -> None:
-    save_picture(path, view.picture(size))
 
 
 def unused_name(name: str) -> Path:

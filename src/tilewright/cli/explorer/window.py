@@ -6,10 +6,11 @@ import pygame
 
 from tilewright.cli.explorer.inspector import describe_landscape
 from tilewright.cli.explorer.rig import WALK_SPEED, Rig
-from tilewright.cli.explorer.snapshots import opening_camera, save_view, unused_name
+from tilewright.cli.explorer.snapshots import opening_camera, unused_name
 from tilewright.cli.explorer.workbench import Workbench
 from tilewright.cli.player.panels import Panels
 from tilewright.errors import MapError, printable
+from tilewright.formats.pictures import save_picture
 from tilewright.model.values import Cell
 from tilewright.terrain import Kind, Landscape, TerrainView
 from tilewright.terrain.generator import LANDSCAPES
@@ -25,7 +26,8 @@ ORBIT_DRAG = 0.3  # Degrees a pixel.
 TURN_SPEED = 0.11  # Degrees a millisecond.
 DRAG_PIXELS = 5  # A press that travels further is a drag, not a click.
 NOTICE_MS = 3500
-SLOW_DRAW_MS = 22  # Past this, the view is drawn at half size while it moves.
+ROOM_FOR_BOTH = 960  # In a narrower window, a tile's details take the help's place.
+SLOW_DRAW_MS = 18  # Past this, the view is drawn at half size while it moves.
 _LIFTS = dict.fromkeys([pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS], 1)
 _LIFTS |= dict.fromkeys([pygame.K_MINUS, pygame.K_KP_MINUS], -1)
 _PAGES = {pygame.K_n: 1, pygame.K_PAGEDOWN: 1, pygame.K_b: -1, pygame.K_PAGEUP: -1}
@@ -146,9 +148,10 @@ class Window:
         choices = [f"{n}  {kind.label}" for n, kind in enumerate(KINDS, 1)]
         others = [i for i, kind in enumerate(KINDS) if kind is not self.kind]
         self._buttons = panels.draw(screen, choices, "topright", others)
-        panels.draw(screen, HELP, "bottomright", dim=range(len(HELP)))
         if pointed:
             panels.draw(screen, bench.describe(pointed)[:12], "bottomleft")
+        if not pointed or screen.get_width() >= ROOM_FOR_BOTH:
+            panels.draw(screen, HELP, "bottomright", dim=range(len(HELP)))
 
     def _drag(self, by: Cell, buttons: tuple[int, ...]) -> None:
         self._travel = self._travel + abs(by[0]) + abs(by[1]) if any(buttons) else 0
@@ -195,7 +198,7 @@ class Window:
             self._show((bench.land.number + _PAGES[key]) % LANDSCAPES)
         elif key == pygame.K_p:
             path = unused_name(bench.name)
-            save_view(path, TerrainView(bench.land, self.rig.camera), (width, height))
+            save_picture(path, TerrainView(bench.land, self.rig.camera).picture((width, height)))
             self._tell(f"Wrote {path}")
 
     def _show(self, number: int) -> None:

@@ -8,7 +8,7 @@ from tilewright.terrain.pieces import tile_place
 from tilewright.terrain.table import HIGHEST, LOWEST
 
 # Red, green, blue and strength.
-_ALLOWED, _REFUSED = (255, 250, 190, 150), (255, 255, 255, 70)
+_ALLOWED, _REFUSED = (255, 236, 90, 150), (110, 150, 255, 125)
 _UNSEEN, _WATCHER = (14, 12, 44, 165), (255, 70, 60, 170)
 _SIGHT_RADIUS = 200  # Tiles; on a very large field, more would stall the window.
 
@@ -48,4 +48,6 @@ class Workbench:
                 marks[self.watcher[::-1]] = _WATCHER
         if pointed:
             self._under_pointer = pointed, marks[pointed[::-1]].tolist()
-            marks[pointed[::-1]] = _REFUSED if self.land.refusal(kind, *pointed) else _ALLOWED
+            *colour, strength = _REFUSED if self.land.refusal(kind, *pointed) else _ALLOWED
+            # Fainter on objects, which would otherwise lose their own colours.
+            marks[pointed[::-1]] = *colour, strength // (3 if self.land.stack(*pointed) else 1)
