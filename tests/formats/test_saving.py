@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+import tilewright as tw
+from tests.sheets import KEEP, drawn, mage, sheet_pixels, tmx, tmx_layer, write, write_sheet
+from tilewright.formats.arrays import from_array
+from tilewright.formats.saving import save
+
+ROWS = [[0, 5, -1], [7, 1, 2]]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.toml", "out.Map"])
+def test_a_map_made_in_code_comes_back(tmp_path, name):
+    sheet = write_sheet(tmp_path)
+    assert save(from_array(ROWS, **sheet), tmp_path / name) == []
+    again = tw.load(tmp_path / name, **({} if name == "out.toml" else sheet))
+    assert drawn(again) == ROWS
+    save(again, tmp_path / "again.csv")
+    assert (tmp_path / "again.csv").read_text() == "0,5,-1\n7,1,2\n"
+
+
+def test_csv_keeps_flips_and_mage_a_half_turn(tmp_path):
+    path = write(tmp_path / "map.csv", text := "-1073741824,300,-2147483647\n")
+    save(tilemap := tw.load(path), path)
+    assert path.read_text() == text
+    assert save(tilemap, tmp_path / "out.map", drop=True) == ["flips other than a half turn"]
+    assert (tmp_path / "out.map").read_bytes() == mage([[1, 45, 2]], [[0, 0, 0]], [[8, 1, 0]])
+
+
+def test_a_text_map_keeps_all_that_it_says(tmp_path):
+    write_sheet(tmp_path)
+    more = """mood = { light = 2 }
+objects.box = { cell = [1, 1], size = [2, 1], glyph = "s", class = "box", gold = 3 }
+[glyphs]
+'"' = { tile = 5, solid = true, animation = { frames = ["#", 2], ms = [5, 9] } }
+s = { tile = 5, class = "secret" }
+f = { attribute = 0xC7, solid = false }
+[animations]
+spark = { frames = [1, "s"], ms = 30 }"""
+    text = 'sheet = "sheet.png"\ntile_size = 4\n' + KEEP.replace("#....", '#"sf.') + more
+    first = tw.load_world(write(tmp_path / "keep.toml", text))
+    (tmp_path / "out").mkdir()
+    assert save(first, tmp_path / "out" / "keep.toml") == []
+    again = tw.load_world(tmp_path / "out" / "keep.toml")
+
+    def facts(world):
+        hall = world.start.tilemap
+        return (
+            [(tile.class_name, tile.properties) for _, tile in hall.layers["map"]],
+            [(each.name, each.class_name, each.rect, each.properties) for each in hall.objects],
+            [(room.name, [link[:2] for link in room.links]) for room in world],
+            hall.properties,
+            hall.object("start").icon.properties,
+            [tw.render(world, time_ms=ms).tobytes() for ms in (0, 6, 320)],
+        )
+
+    assert facts(again) == facts(first)
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.toml", "out.map"])
+def test_what_does_not_fit_is_named_and_nothing_is_written(tmp_path, name):
+    sheet = write_sheet(tmp_path)
+    source = write(tmp_path / "in.tmx", tmx(tmx_layer("low", "1,2,3") + tmx_layer("high", "0,5,0")))
+    tilemap, target = tw.load(source), write(tmp_path / name, "precious")
+    tilemap.layers["low"].opacity = 0.5
+    with pytest.raises(tw.MapError, match=r"layer 'high'; `opacity` of layer 'low'.*--drop"):
+        save(tilemap, target)
+    assert target.read_text() == "precious"
+    assert len(save(tilemap, target, drop=True)) == 2
+    assert drawn(tw.load(target, **sheet)) == [[0, 1, 2]]
+
+
+def test_other_refusals(tmp_path):
+    keep = tw.load_world(write(tmp_path / "keep.toml", KEEP))
+    for source, name, message in (
+        (keep, "out.csv", "room 'gallery'.*--level"),
+        (keep, "out.doc", "no format"),
+        (from_array(ROWS, solid=[5]), "out.csv", "tile properties"),
+        (from_array(np.array([[511]])), "out.map", "from number 511"),
+        (from_array(ROWS, sheet_pixels(), 4), "out.toml", "sheet in a file"),
+    ):
+        with pytest.raises(tw.MapError, match=message):
+            save(source, tmp_path / name)
