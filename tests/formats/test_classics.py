@@ -9,7 +9,10 @@ import tomli_w
 
 import tilewright as tw
 from tests.places import ROOT, SHARED, needs_shared
+from tilewright.checks import check
 from tilewright.formats import spectrum
+from tilewright.formats.mage.writer import upgrade
+from tilewright.formats.saving import save
 
 pytestmark = needs_shared
 SPECTRUM, MAGE = SHARED / "classics" / "spectrum", SHARED / "classics" / "mage"
@@ -90,3 +93,19 @@ def test_the_rules_give_every_tick_of_every_animation():
             assert np.array_equal(tile.tileset[frame].pixels[..., :3], cells[(number or 256) - 1])
     for value, heights in list(facts(MAGE / "floors.json").items())[1:]:
         assert level.layers["special"].meanings[int(value)].properties["floor"] == heights
+
+
+@pytest.mark.parametrize("part", ["", "keep", "lit"])
+def test_the_real_rooms_have_no_problems(part, tmp_path):
+    assert check(keep(SPECTRUM / part, tmp_path)[0]) == []
+
+
+def test_the_level_is_written_back_the_same_and_upgrades(tmp_path):
+    save(level := tw.load(LEVEL, rules=RULES), tmp_path / "two.map")
+    assert (tmp_path / "two.map").read_bytes() == LEVEL.read_bytes()
+    upgrade(level)
+    save(level, tmp_path / "three.map")
+    three = tw.load(tmp_path / "three.map", sheet=MAGE / "tiles.png")
+    special, metadata = three.layers["special"].cells, three.layers["metadata"].cells
+    assert np.array_equal(metadata, 5 * (special == 163) + 2 * (special >= 200) * (special <= 240))
+    assert three.layers["map"][110, 44].id == 256

@@ -107,11 +107,11 @@ def test_inferences_name_their_source(load):
 @pytest.mark.parametrize(
     ("rules", "message"),
     [
-        ("[tile.sheet]", "Did you mean 'tiles'"),
-        ('tiles.tiles."3-1".solid = true', "numbers and ranges"),
+        ("tile.sheet = {}", "Did you mean 'tiles'"),
+        ('tiles.sheet."3-1".solid = true', "numbers and ranges"),
         ("tiles.3.solid = true", r"\[tiles.TILESET\]"),
-        ("tiles.tiles.600.solid = true", "no tile 600"),
-        ("tiles.tiles.1.animation.frames = [600]", "no tile 600"),
+        ("tiles.sheet.600.solid = true", "no tile 600"),
+        ("tiles.sheet.1.animation.frames = [600]", "no tile 600"),
         ("layers.map = true", "table"),
         ('layers.map.blend = "mix"', "unknown blend"),
         ('values.special.1.show = "gem"', "no animation 'gem'"),
@@ -125,4 +125,4 @@ def test_inferences_name_their_source(load):
 )
 def test_a_bad_rule_is_named_at_its_line(load, rules, message):
     with pytest.raises(tw.MapError, match=f"rules.toml:2: .*{message}"):
-        load(rules, "level.map", mage([[1]], [[1]]))
+        load(f'{rules}\nsheet = "sheet.png"\ntile_size = 4', "level.map", mage([[1]], [[1]]))

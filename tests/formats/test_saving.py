@@ -9,7 +9,7 @@ from tilewright.formats.saving import save
 ROWS = [[0, 5, -1], [7, 1, 2]]
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.toml", "out.Map"])
+@pytest.mark.parametrize("name", ["out.csv", "out.toml", "out.Map", "out.tmx", "out.tmj"])
 def test_a_map_made_in_code_comes_back(tmp_path, name):
     sheet = write_sheet(tmp_path)
     assert save(from_array(ROWS, **sheet), tmp_path / name) == []
@@ -81,3 +81,16 @@ def test_other_refusals(tmp_path):
     ):
         with pytest.raises(tw.MapError, match=message):
             save(source, tmp_path / name)
+
+
+def test_classic_maps_draw_the_same_in_tileds_formats(tmp_path):
+    sheet = write_sheet(tmp_path)
+    keep = tw.load_world(write(tmp_path / "keep.toml", KEEP))
+    rules = 'format = 1\nvalues.special.1 = { show = { frames = [4, "none"] }, lift = true }'
+    data = write(tmp_path / "level.map", mage([[1, 2, 3]], [[0, 1, 0]], [[8, 0, 2]]))
+    level = tw.load(data, rules=write(tmp_path / "rules.toml", rules), **sheet)
+    for source, name in ((keep, "keep.world"), (level, "level.tmx"), (level, "level.tmj")):
+        assert save(source, tmp_path / name) == []
+        again = tw.load_world(tmp_path / name)
+        for ms in (0, 100):
+            assert np.array_equal(tw.render(again, time_ms=ms), tw.render(source, time_ms=ms))

@@ -26,7 +26,7 @@ def doorways_to_nowhere(world: World) -> Iterator[MapError]:
             doors = [
                 cell
                 for cell, inner in pairs
-                if cell in gaps and _is_open(tilemap, inner) and not _has_behaviour(tilemap, cell)
+                if cell in gaps and _is_open(tilemap, inner) and not _warps(tilemap, cell)
             ]
             if doors and 2 * len(gaps) <= len(edge):
                 cause = f"the doorway on the {side} side of {quoted(room.name)} leads nowhere"
@@ -99,13 +99,14 @@ def _is_open(tilemap: TileMap, cell: Cell) -> bool:
     return known and not is_wall(tilemap, tilemap.grid.center(*cell))
 
 
-def _has_behaviour(tilemap: TileMap, cell: Cell) -> bool:
-    """It may then be a door that warps."""
+def _warps(tilemap: TileMap, cell: Cell) -> bool:
     tiles = [tile for layer in tilemap.layers.of(TileLayer) if (tile := layer[cell])]
     things = [each for each in tilemap.objects if each.rect.holds(*tilemap.grid.center(*cell))]
     said = [tile.properties for tile in tiles] + [thing.properties for thing in things]
     handlers = ("on_enter", "on_use", "on_touch")
-    return any(words.value_of(word, each) for each in said for word in handlers)
+    return any(
+        "warp" in str(words.value_of(word, each)).lower() for each in said for word in handlers
+    )
 
 
 def _cell_place(tilemap: TileMap, cell: Cell) -> Place:

@@ -9,6 +9,10 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
 
 FORMATS = {
+    ".tmx": "TMX",
+    ".tmj": "TMJ",
+    ".json": "TMJ",
+    ".world": "a Tiled world",
     ".toml": "a text map",
     ".csv": "CSV",
     ".map": "MAGE",
@@ -26,12 +30,18 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
     from tilewright.formats import csv, fitting
     from tilewright.formats.mage.writer import mage_bytes
     from tilewright.formats.text.writer import text_bytes
+    from tilewright.formats.tiled.writer import write_map, write_world
 
     target, world = absolute(path), World.of(source)
     if (suffix := target.suffix.lower()) not in FORMATS:
         remedy = f"End the name in one of {', '.join(FORMATS)}."
         raise MapError(Place(target), f"no format is called {quoted(suffix)}", remedy)
     lost: list[str] = []
+    if suffix == ".world":
+        return write_world(world, target, drop=drop)
+    if suffix in (".tmx", ".tmj", ".json"):
+        tilemap = _one_room(world, lost)
+        return _agreed(lost, target, drop, world) + write_map(tilemap, target, drop=drop)
     if suffix == ".toml":
         data = text_bytes(world, target, lost)
     else:
@@ -59,7 +69,7 @@ def _agreed(lost: list[str], target: Path, drop: bool, world: World) -> list[str
         listed = "; ".join(names[:_MOST_NAMED] + [f"and {more} more"] * (more > 0))
         remedy = "Choose another format, or leave that out with --drop (drop=True in code)."
         if len(world) > 1 and target.suffix.lower() != ".toml":
-            remedy += " --level picks one room."
+            remedy += " --level picks one room, and a .world holds all."
         cause = f"{FORMATS[target.suffix.lower()]} cannot hold {listed}"
         raise MapError(Place(target), cause, remedy)
     return names

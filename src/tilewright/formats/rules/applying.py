@@ -175,8 +175,9 @@ def _tile_ids(tileset: Tileset, rule: Rule) -> Iterator[int]:
     for frame in rule.animation.frames if rule.animation else ():
         if frame not in tileset:
             raise beyond(tileset, frame, rule.table.place("animation"))
+    counted = tileset.image is None or tileset.image.declared_size is not None
     for span in rule.numbers:
-        if "*" not in rule.name + rule.which and span.start >= tileset.id_span:
+        if counted and "*" not in rule.name + rule.which and span.start >= tileset.id_span:
             raise beyond(tileset, span.start, rule.table.place())
         ids = (
             tileset.tiles if tileset.image is None else range(len(tileset))[span.start : span.stop]
