@@ -215,7 +215,8 @@ INLINE bool gather(band *strip, grid_in_view *grid, line cells, range rows, uint
 
 /* Specks are too small to be worth a blit each, so a line of them is gathered into one picture.
  * Returns false if there is no room for it. */
-static bool offer_specks(band *strip, grid_in_view *grid, box clip, line given) {
+static __attribute__((noinline)) bool offer_specks(band *strip, grid_in_view *grid, box clip,
+                                                   line given) {
     const tw_grid *layout = grid->pass->grid;
     const tw_picture *shape = &grid->shape;
     const int64_t step = layout->anchors.step.x, last = given.count - 1;
@@ -250,7 +251,7 @@ static bool offer_specks(band *strip, grid_in_view *grid, box clip, line given) 
 }
 
 void offer_line(band *strip, grid_in_view *grid, box clip, line cells) {
-    if (grid->specks && offer_specks(strip, grid, clip, cells)) return;
+    if (__builtin_expect(grid->specks, 0) && offer_specks(strip, grid, clip, cells)) return;
     const tw_pair step = grid->pass->grid->anchors.step, spread = grid->pass->grid->spread;
     const tw_picture *shape = &grid->shape;
     const int level = strip->frame->level;
