@@ -2,7 +2,19 @@ import numpy as np
 import pytest
 
 import tilewright as tw
-from tests.draw.maps import BLUE, GREY, GRIDS, RED, at, block, noisy_map, plain_map, shown, sprite
+from tests.draw.maps import (
+    BLUE,
+    GREY,
+    GRIDS,
+    RED,
+    at,
+    block,
+    noisy_map,
+    plain_map,
+    sheet,
+    shown,
+    sprite,
+)
 
 each_grid = pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
 
@@ -27,6 +39,15 @@ def test_no_seam_shows_between_tiles(grid, zoom):
     for step in range(4):
         view.center = x + step * 7.3, y + step * 3.1
         assert np.abs(shown(view, (40, 30)) - GREY).max() <= 1
+
+
+def test_a_thin_fringe_over_an_isometric_tile_does_not_thicken():
+    pixels = block(GREY, 32, 16)
+    pixels[:4] = 0
+    pixels[:4, ::4] = (*RED, 255)
+    tilemap = tw.TileMap(1, 1, tw.IsometricGrid(32, 16, 1))
+    tilemap.add_tile_layer("grass")[0, 0] = sheet(pixels)[0]
+    assert at(shown(tw.View(tilemap, 0.25)), 3, 0) == (64, 0, 0)
 
 
 def test_half_size_averages_blocks_of_pixels():

@@ -43,7 +43,7 @@ def premultiply(source):
     return np.concatenate([over_255(pixels[..., :3] * alpha), alpha], axis=-1)
 
 
-def shrink(pixels, columns, rows, gain):
+def shrink(pixels, columns, rows, gain, soft_top=False):
     height, width = pixels.shape[:2]
     small = np.zeros((rows, columns, 4), np.int64)
     for y, x in np.ndindex(rows, columns):
@@ -55,6 +55,10 @@ def shrink(pixels, columns, rows, gain):
         if sums[3]:
             alpha = min((sums[3] * gain + count // 2) // count, block[:, 3].max())
             small[y, x] = (sums * alpha + sums[3] // 2) // sums[3]
+    if soft_top:
+        plain = shrink(pixels, columns, rows, 1)
+        exempt = np.arange(rows)[:, None] < (plain[..., 3] == 255).argmax(axis=0)
+        small[exempt] = plain[exempt]
     return small
 
 

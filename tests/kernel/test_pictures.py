@@ -8,9 +8,9 @@ from tests.kernel.frames import Maker
 from tilewright.kernel.atlas import Atlas, Source
 
 
-def stored(source, level=0, gain=1):
+def stored(source, level=0, gain=1, soft_top=False):
     atlas = Atlas(level)
-    atlas.put(atlas.reserve(1), source, gain=gain)
+    atlas.put(atlas.reserve(1), source, gain=gain, soft_top=soft_top)
     return oracle.picture(atlas, 0)[0], atlas.pictures[0]["kind"]
 
 
@@ -36,11 +36,11 @@ def test_every_colour_at_every_alpha_rounds_to_nearest():
 def test_shrink_at_odd_sizes():
     for seed in range(150):
         make = Maker(seed)
-        (width, height), level, gain = make.pair(1, 25), make.number(1, 6), make.pick(1, 4)
+        (width, height), level, gain = make.pair(1, 25), make.pick(1, 1, 2, 3, 6), make.pick(1, 4)
         source = Source(make.image(width, height))
         size = -(-width >> level), -(-height >> level)
-        expected = oracle.shrink(oracle.premultiply(source), *size, gain)
-        actual, kind = stored(source, level, gain)
+        expected = oracle.shrink(oracle.premultiply(source), *size, gain, soft_top := seed % 2 == 0)
+        actual, kind = stored(source, level, gain, soft_top)
         assert np.array_equal(actual, expected), seed
         assert kind == oracle.kind_of(expected), seed
 

@@ -8,6 +8,7 @@ from tilewright.draw.placement import Placement
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Source, Words
 from tilewright.model.animation import Animation, Timetable
 from tilewright.model.cells import ID_BITS, ID_MASK
+from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Pixels
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
@@ -32,6 +33,12 @@ class TileAtlas:
         self._map = tilemap
         self._hexagonal = tilemap.grid.orientation == "hexagonal"
         self._gain = 1 if tilemap.grid.orientation == "orthogonal" else _INTERLOCKING_GAIN
+        steps = np.subtract(
+            [tilemap.grid.anchor(1, 0), tilemap.grid.anchor(0, 1)], tilemap.grid.anchor(0, 0)
+        )
+        self._aligned = (
+            not isinstance(tilemap.grid, SquareGrid) and not (steps % (1 << level)).any()
+        )
         self._first_pictures: dict[tuple[Tileset, int, Cell], int] = {}
         self._boxes: dict[int, Rect] = {}  # By picture.
         self._prepared: dict[tuple[int, int], Rect] = {}  # By tile id and variant.
@@ -95,6 +102,13 @@ class TileAtlas:
             self._animated[map_id], self._timetable = (animation, firsts), None
         return Rect.around(boxes) if animation else boxes[0]
 
+    def _overlaps_exactly(self, box: Rect) -> bool:
+        """Whether a shrunk tile's upper edge lies just on the solid lower edges of earlier ones.
+
+        It can then stay soft, so that a fringe such as grass does not thicken into a grid.
+        """
+        return self._aligned and not (box.w | box.h) % (1 << self.atlas.level)
+
     def _make(self, index: int, tile: Tile, size: Cell, variant: int) -> None:
         pixels = as_words(tile.pixels)
         placement = None
@@ -111,5 +125,5 @@ class TileAtlas:
         )
         if pixels.size:
             source = Source(placement.apply(pixels) if placement else pixels)
-            self.atlas.put(index, source, box.x, box.y, self._gain)
+            self.atlas.put(index, source, box.x, box.y, self._gain, self._overlaps_exactly(box))
         self._boxes[index] = box

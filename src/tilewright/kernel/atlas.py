@@ -74,10 +74,19 @@ class Atlas:
             self._publish()
         self.shown[tile_id] = first_picture
 
-    def put(self, index: int, source: Source, x: int = 0, y: int = 0, gain: int = 1) -> None:
+    def put(
+        self,
+        index: int,
+        source: Source,
+        x: int = 0,
+        y: int = 0,
+        gain: int = 1,
+        soft_top: bool = False,
+    ) -> None:
         """Store a picture whose corner lies `(x, y)` from the point where it is placed.
 
         `gain` multiplies the coverage of shrunk edges, for pictures that must interlock.
+        `soft_top` exempts the upper edge.
         """
         height, width = source.pixels.shape
         rows, columns = -(-height >> self.level), -(-width >> self.level)
@@ -90,7 +99,7 @@ class Atlas:
         if self.level:
             full = np.empty(width * height, np.uint32)
             _premultiply(source, address(full))
-            kind = lib.tw_shrink(address(full), width, height, out, columns, rows, gain)
+            kind = lib.tw_shrink(address(full), width, height, out, columns, rows, gain, soft_top)
         else:
             kind = _premultiply(source, out)
         self.pictures[index] = (kind, offset, columns, rows, x, y, width, height)

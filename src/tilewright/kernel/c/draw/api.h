@@ -115,6 +115,7 @@ typedef struct {
 TW_API uint32_t tw_import(const tw_source *source, uint32_t *out);
 
 /* Average a picture down and return its kind. Coverage is multiplied by `gain`, up to the
- * highest alpha averaged, so that pictures that interlock still leave no gap. */
+ * highest alpha averaged, so that pictures that interlock still leave no gap. With `soft_top`,
+ * pixels above the first opaque one of their column are exempt. */
 TW_API uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint32_t *out,
-                          uint32_t columns, uint32_t rows, uint32_t gain);
+                          uint32_t columns, uint32_t rows, uint32_t gain, uint8_t soft_top);

@@ -122,8 +122,8 @@ INLINE void paint_spots(int mode, int style, const blit *shared, int32_t width) 
     X(TW_OVERLAY) \
     X(TW_DARKEN) \
     X(TW_LIGHTEN) \
-    X(TW_COLOR_DODGE) X(TW_COLOR_BURN) X(TW_HARD_LIGHT) X(TW_SOFT_LIGHT) X(TW_DIFFERENCE) \
-        X(TW_EXCLUSION)
+    X(TW_COLOR_DODGE) \
+    X(TW_COLOR_BURN) X(TW_HARD_LIGHT) X(TW_SOFT_LIGHT) X(TW_DIFFERENCE) X(TW_EXCLUSION)
 
 #define DEFINE_COMMON(mode) \
     USUAL_WIDTHS(plain_##mode, mode, PLAIN) \

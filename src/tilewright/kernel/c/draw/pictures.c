@@ -74,15 +74,27 @@ static uint32_t average(const uint32_t *pixels, size_t stride, size_t width, siz
     return mean;
 }
 
+/* Part `y` of `parts` of a strip that is `width` across and `height` down. */
+static uint32_t shrunk(const uint32_t *strip, size_t stride, uint64_t height, size_t width,
+                       uint64_t y, uint64_t parts, uint32_t gain) {
+    size_t top = y * height / parts, bottom = ((y + 1) * height + parts - 1) / parts;
+    return average(strip + top * stride, stride, width, bottom - top, gain);
+}
+
 uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint32_t *out,
-                   uint32_t columns, uint32_t rows, uint32_t gain) {
+                   uint32_t columns, uint32_t rows, uint32_t gain, uint8_t soft_top) {
     alpha_tally seen = NOTHING_SEEN;
-    for (uint64_t y = 0; y < rows; y++) {
-        size_t top = y * height / rows, bottom = ((y + 1) * height + rows - 1) / rows;
-        for (uint64_t x = 0; x < columns; x++, out++) {
-            size_t left = x * width / columns, right = ((x + 1) * width + columns - 1) / columns;
-            *out = average(pixels + top * width + left, width, right - left, bottom - top, gain);
-            tally(&seen, four_of(*out));
+    for (uint64_t x = 0; x < columns; x++) {
+        size_t left = x * width / columns, right = ((x + 1) * width + columns - 1) / columns;
+        uint64_t first_gained = 0;
+        for (; soft_top && first_gained < rows; first_gained++)
+            if (shrunk(pixels + left, width, height, right - left, first_gained, rows, 1) >=
+                ALPHA_BITS)
+                break;
+        for (uint64_t y = 0; y < rows; y++) {
+            const uint32_t own_gain = y < first_gained && first_gained < rows ? 1 : gain;
+            uint32_t pixel = shrunk(pixels + left, width, height, right - left, y, rows, own_gain);
+            tally(&seen, four_of(out[y * columns + x] = pixel));
         }
     }
     return kind_of(seen);
