@@ -1,5 +1,6 @@
 """Images that a map describes in terms of a file, made when their pixels are first needed."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +11,7 @@ from tilewright.model.images import Image, Pixels
 from tilewright.model.values import Cell, Point
 
 
-class FittedImage(Image):
+class FittedImage(Image, ABC):
     """Another image's pixels, in a frame of a set size."""
 
     def __init__(self, original: Image, size: Cell, limits: Limits, place: Place) -> None:
@@ -30,8 +31,8 @@ class FittedImage(Image):
         pixels.flags.writeable = False
         return pixels
 
-    def _fit(self, pixels: Pixels) -> Pixels:
-        raise NotImplementedError
+    @abstractmethod
+    def _fit(self, pixels: Pixels) -> Pixels: ...
 
 
 class PaddedImage(FittedImage):
@@ -46,18 +47,21 @@ class PaddedImage(FittedImage):
 
 
 class ScaledImage(FittedImage):
-    """The part from `corner` on, enlarged by `scale` with no smoothing."""
+    """The part from `corner` on, enlarged by `scale` with no smoothing and placed `at` a pixel."""
 
     corner: Point = (0, 0)
     scale: Point = (1, 1)
+    at: Cell = (0, 0)
 
     def _fit(self, pixels: Pixels) -> Pixels:
-        axes = zip(self._size, self.corner, self.scale, pixels.shape[1::-1], strict=True)
+        axes = zip(self._size, self.at, self.corner, self.scale, pixels.shape[1::-1], strict=True)
         columns, rows = (
-            (start + (np.arange(count) + 0.5) / scale).clip(0, side - 1).astype(np.intp)
-            for count, start, scale, side in axes
+            (start + (np.arange(count) - at + 0.5) / scale).clip(0, side - 1).astype(np.intp)
+            for count, at, start, scale, side in axes
         )
-        return pixels.take(rows, axis=0).take(columns, axis=1)
+        fitted = pixels.take(rows, axis=0).take(columns, axis=1)
+        fitted[: max(self.at[1], 0)] = fitted[:, : max(self.at[0], 0)] = 0
+        return fitted
 
 
 class AbsentImage(Image):

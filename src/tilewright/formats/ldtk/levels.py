@@ -21,6 +21,7 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 
 _KINDS = ("Tiles", "AutoLayer", "IntGrid", "Entities")
+_TINY = 1e-6
 
 
 def read_level(level: Listed, definitions: Definitions) -> TileMap:
@@ -145,9 +146,9 @@ class _LevelReader:
         if self._node.raw("bgPos") == "Repeat":
             offset = left - x, top - y
             return ImageLayer("Background", file, offset=offset, repeat_x=True, repeat_y=True)
-        if min(across, down, width, height) <= 0:
+        if min(across, down, width, height) < _TINY:
             raise placing.error("the background image's scale and size must be more than 0")
-        size = max(round(width * across), 1), max(round(height * down), 1)
+        size = max(round(left + width * across), 1), max(round(top + height * down), 1)
         image = ScaledImage(file, size, self._map.limits, placing.place)
-        image.corner, image.scale = (x, y), (across, down)
-        return ImageLayer("Background", image, offset=(left, top))
+        image.corner, image.scale, image.at = (x, y), (across, down), (int(left), int(top))
+        return ImageLayer("Background", image)

@@ -76,6 +76,8 @@ class Mark(JsonNode):
             return tile_named(text, tilesets)
         if hint == "file":
             return absolute(self.file.parent / text)
+        if hint == "float":
+            return float(text)
         if hint == "color":
             return parse_color(text) or value
         return ObjectRef(text) if hint == "object" else value

@@ -1,7 +1,7 @@
 """Layers. One that Tiled has no form for becomes a marked group that Tiled draws the same."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import Group, ImageLayer, Layer
-from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
+from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
@@ -30,17 +30,18 @@ from tilewright.model.values import Cell
 
 
 class Numbering:
-    """Keeps the ids that things have, and gives new ones to those with none or with another's."""
+    """Keeps the ids that things have, and gives new ones to those with none."""
 
-    def __init__(self, things: list[Any], first_free: int) -> None:
+    def __init__(self, things: Sequence[Layer | MapObject], first_free: int) -> None:
         self.next = max(first_free, max((thing.id for thing in things), default=0) + 1)
-        owners = {thing.id: thing for thing in reversed(things) if thing.id > 0}
-        self._ids = {thing: number for number, thing in owners.items()}
+        # Properties refer to objects by id, so a copy of one needs its own.
+        owners = {(isinstance(each, Layer) and each, each.id): each for each in reversed(things)}
+        self._ids = {thing: thing.id for thing in owners.values() if thing.id > 0}
 
-    def of(self, thing: object) -> int:
+    def of(self, thing: Layer | MapObject) -> int:
         if thing not in self._ids:
             self._ids[thing], self.next = self.next, self.next + 1
-        return int(self._ids[thing])
+        return self._ids[thing]
 
 
 class LayerWriter:
@@ -54,11 +55,7 @@ class LayerWriter:
         ]
         self.layer_ids, self.object_ids = Numbering(layers, free[0]), Numbering(objects, free[1])
         self.value_sets: dict[Tileset, list[int]] = {}
-        target.object_ids = {
-            EntityRef(tilemap.name, thing.iid): self.object_ids.of(thing)
-            for thing in objects
-            if thing.iid
-        }
+        target.object_ids = {each.iid: self.object_ids.of(each) for each in objects if each.iid}
 
     def parts(self) -> Iterator[Part]:
         backdrop, layers = self._map.backdrop, self._map.layers
@@ -98,7 +95,7 @@ class LayerWriter:
         part.fields |= dict.fromkeys(["x", "y", "width", "height"])
         part.put("visible", bool(layer.visible), True)
         part.put("opacity", layer.opacity, 1)
-        part.put("tintcolor", layer.tint and str(layer.tint))
+        part.put_color("tintcolor", layer.tint)
         for axis, offset, parallax in zip("xy", layer.offset, layer.parallax, strict=True):
             part.put(f"offset{axis}", offset, None if any(layer.offset) else 0)
             part.put(f"parallax{axis}", parallax, 1)
@@ -119,7 +116,7 @@ class LayerWriter:
 
     def _objects(self, layer: ObjectLayer, mark: dict[str, Any]) -> Part:
         part = self._styled("objectgroup", layer, mark)
-        part.put("color", layer.color and str(layer.color))
+        part.put_color("color", layer.color)
         part.put("draworder", layer.draw_order, "topdown")
         part.children += (
             object_part(each, self.object_ids.of(each), self._target) for each in layer

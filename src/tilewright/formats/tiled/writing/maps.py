@@ -26,7 +26,7 @@ def map_part(tilemap: TileMap, target: Target) -> Part:
     part.fields |= _geometry(tilemap, part)
     for axis, at in zip("xy", tilemap.parallax_origin, strict=True):
         part.put(f"parallaxorigin{axis}", at, 0)
-    part.put("backgroundcolor", tilemap.background and str(tilemap.background))
+    part.put_color("backgroundcolor", tilemap.background)
     add_settings(part, target)
 
     for first_id, tileset in tilemap.tilesets.numbered():

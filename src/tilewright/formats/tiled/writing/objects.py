@@ -22,10 +22,14 @@ def object_part(thing: MapObject, number: int, target: Target) -> Part:
     part.put_class(thing.class_name, base.class_name or (tile.class_name if tile else ""))
     part.put("gid", tile and target.tilesets.cell(tile), _gid_from(base, thing, target))
     part.fields |= {"x": thing.x, "y": thing.y}
+    size = thing.width, thing.height
+    if target.is_json and base.template is None:  # Tiled 1.8 does not find a tile's size itself.
+        with suppress(MapError):
+            size = thing.size
     # A size overrides a template's only as a whole.
-    resized = base.template and (thing.width, thing.height) != (base.width, base.height)
-    part.put("width", thing.width, None if resized else base.width)
-    part.put("height", thing.height, None if resized else base.height)
+    resized = base.template and size != (base.width, base.height)
+    part.put("width", size[0], None if resized else base.width)
+    part.put("height", size[1], None if resized else base.height)
     for name in ("rotation", "opacity", "visible"):
         part.put(name, getattr(thing, name), getattr(base, name))
 

@@ -25,10 +25,10 @@ class Output:
         self._files: dict[Path, bytes | None] = {}  # None for one that is there already.
         self._taken = {path.name.casefold()}
         self._pictures: dict[bytes, Path] = {}
-        self._losses: dict[str, Place] = {}
+        self._losses: dict[str, tuple[Place, str]] = {}
 
-    def lose(self, what: str, place: Place) -> None:
-        self._losses.setdefault(what, place)
+    def lose(self, what: str, place: Place, remedy: str = "Change that.") -> None:
+        self._losses.setdefault(what, (place, remedy))
 
     def relative(self, path: Path, start: Path) -> str:
         """How the file `start` refers to another."""
@@ -75,8 +75,8 @@ class Output:
         if lost and not drop:
             more = f"; and {len(lost) - _MOST_NAMED} more" if len(lost) > _MOST_NAMED else ""
             cause = f"Tiled's format cannot hold {'; '.join(lost[:_MOST_NAMED])}{more}"
-            remedy = "Change that, or leave it out with --drop (drop=True)."
-            place = self._losses[lost[0]]
+            place, remedy = self._losses[lost[0]]
+            remedy += " Or leave it out with --drop (drop=True in code)."
             raise MapError(place if place.file else Place(self.path), cause, remedy)
         for path, data in self._files.items():
             if data is not None:

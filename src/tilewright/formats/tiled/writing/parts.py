@@ -8,6 +8,7 @@ from lxml import etree
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
+from tilewright.model.values import Color
 from tilewright.model.words import truth
 
 # Elements, and JSON keys, that are written from the model. Any others are carried over.
@@ -20,6 +21,7 @@ _KNOWN_KEYS = _KNOWN_TAGS - {"tile", "terrain"} | {"type", "propertytypes", "obj
 _KNOWN_KEYS |= {"tileproperties", "tilepropertytypes", "colors", "wangtiles", "terrains"}
 _KNOWN_KEYS |= {"encoding", "compression", "startx", "starty"}
 _KNOWN_KEYS |= {"imagewidth", "imageheight", "transparentcolor"}
+LAYER_DEFAULTS = {"name": "", "x": 0, "y": 0, "opacity": 1, "visible": True}
 # The types that JSON gives the attributes that are carried over.
 _FLAGS = {"locked", "hflip", "vflip", "rotate", "preferuntransformed", "dflip", "visible"}
 _NUMBERS = {"compressionlevel", "hexsidelength", "skewx", "skewy", "tile", "tileid", "probability"}
@@ -45,6 +47,12 @@ class Part:
         deliberate = isinstance(origin, XmlNode) or self.fields.get("template")
         stated = deliberate and origin is not None and origin.raw(name) is not None
         self.fields[name] = value if stated or value != default else None
+
+    def put_color(self, name: str, color: Color | None) -> None:
+        """An unchanged one keeps its spelling, even one that is no colour to Tiled."""
+        origin = self.origin
+        unchanged = origin is not None and origin.color(name) == color
+        self.fields[name] = origin.raw(name) if origin and unchanged else color and str(color)
 
     def put_class(self, class_name: str, default: str = "") -> None:
         """That of a tile or an object, which only Tiled 1.9 calls `class`."""

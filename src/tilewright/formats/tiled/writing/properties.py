@@ -1,5 +1,6 @@
 """Custom properties. A value that Tiled has no type for is written as text, with a hint."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -86,10 +87,10 @@ class _PropertyWriter:
             members, hints = self.members(value, dict(members_of(written)), defaults, depth + 1)
             part.fields |= {"type": "class", "propertytype": name or None}
             part.add_list("properties", members)
-            return hints
+            return hints or None
         if simple := self._simple(value):
             kind, part.fields["value"], hint = simple
-            if written.type and kind == "string" and reads_as(written, value):
+            if written.type and isinstance(value, str | None) and reads_as(written, value):
                 kind, hint = written.type, None  # An empty colour, say, or a number that is not.
             part.fields["type"] = None if kind == "string" else kind
             if written.type == kind:
@@ -121,7 +122,7 @@ class _PropertyWriter:
             case Path():
                 return "file", self._target.relative(value), None
             case EntityRef(level, iid):
-                if number := self._target.object_ids.get(value):
+                if number := self._target.object_ids.get(iid):
                     self.entities[number] = f"{level}#{iid}"
                     return "object", number, "entity"
                 return "string", f"{level}#{iid}", "entity"
@@ -143,5 +144,7 @@ def _with_type(hint: Any, member: Part) -> Any:
     """JSON leaves out the types of a class's members, and here no project gives them."""
     kind, class_name = member.fields["type"], member.fields["propertytype"]
     if kind == "class" and class_name:
-        return hint | {marks.NAME: class_name}
+        return (hint or {}) | {marks.NAME: class_name}
+    if isinstance(value := member.fields["value"], float) and not math.isfinite(value):
+        return kind  # JSON holds it as text.
     return hint or (kind if kind in ("color", "file", "object") else None)

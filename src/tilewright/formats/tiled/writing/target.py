@@ -15,7 +15,6 @@ from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.writing.output import Output, png
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.model.images import Image, Pixels
-from tilewright.model.objects import EntityRef
 from tilewright.model.tilesets import Tilesets
 
 JSON_SUFFIXES = (".tmj", ".json", ".world")
@@ -33,7 +32,8 @@ class Target:
         self.reading = reading
         """What a reader of this file will find: its project, tilesets and templates."""
         self.tilesets = Tilesets()
-        self.object_ids: dict[EntityRef, int] = {}
+        self.object_ids: dict[str, int] = {}
+        """By LDtk's iid."""
         self._pictures: dict[Image, Path] = {}
 
     def relative(self, path: Path) -> str:
@@ -64,7 +64,8 @@ class Target:
             if image.pixels.size:
                 return image.pixels
         except MapError as error:
-            self.output.lose(f"the image of {owner.title}, as {error.cause}", error.place)
+            what = f"the image of {owner.title}, as {error.cause}"
+            self.output.lose(what, error.place, error.remedy)
         width, height = (max(side, 1) for side in image.declared_size or (1, 1))
         self.output.limits.check(
             "image_pixels", width * height, Place(self.path), "an image's area"

@@ -10,7 +10,7 @@ from tilewright.formats.tiled.excerpts import origin_of
 from tilewright.formats.tiled.tilesets import milliseconds, tile_nodes, tileset_at
 from tilewright.formats.tiled.writing.objects import object_part
 from tilewright.formats.tiled.writing.output import Output
-from tilewright.formats.tiled.writing.parts import Part
+from tilewright.formats.tiled.writing.parts import LAYER_DEFAULTS, Part
 from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.settings import add_settings
 from tilewright.formats.tiled.writing.target import Target
@@ -112,6 +112,8 @@ def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target
     target.add_image(part, info.image, f"{tileset.name}-{tile_id}")
     if info.shapes or group:
         shapes = part.add("objectgroup", **({} if group else {"draworder": "index"}))
+        for name, default in LAYER_DEFAULTS.items():
+            shapes.put(name, shapes.stated().get(name), default)
         add_properties(shapes, on_group, target)
         highest = max((shape.id for shape in info.shapes), default=0)
         for number, shape in enumerate(info.shapes, highest + 1):

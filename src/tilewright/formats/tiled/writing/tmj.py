@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from tilewright.formats.tiled.writing.output import Output
-from tilewright.formats.tiled.writing.parts import Part, tidy
+from tilewright.formats.tiled.writing.parts import LAYER_DEFAULTS, Part, tidy
 
 _LAYERS = {"layer": "tilelayer", **{tag: tag for tag in ("objectgroup", "imagelayer", "group")}}
 # The array that each repeated element goes in, and the key of each element that holds a list.
@@ -16,14 +16,13 @@ _LISTS |= {"terraintypes": "terrains"}
 _IMAGE_KEYS = {"source": "image", "width": "imagewidth", "height": "imageheight"}
 
 # JSON states what XML leaves to defaults, and other programs' readers rely on that.
-_LAYER = {"name": "", "x": 0, "y": 0, "opacity": 1, "visible": True}
 _STATED: dict[str, dict[str, Any]] = {
     "map": {"type": "map", "tilesets": (), "layers": ()},
     "tileset": {"margin": 0, "spacing": 0},
-    "layer": _LAYER,
-    "group": _LAYER | {"layers": ()},
-    "imagelayer": _LAYER | {"image": ""},
-    "objectgroup": _LAYER | {"draworder": "topdown", "objects": ()},
+    "layer": LAYER_DEFAULTS,
+    "group": LAYER_DEFAULTS | {"layers": ()},
+    "imagelayer": LAYER_DEFAULTS | {"image": ""},
+    "objectgroup": LAYER_DEFAULTS | {"draworder": "topdown", "objects": ()},
     "object": {"name": "", "type": "", "width": 0, "height": 0, "rotation": 0, "visible": True},
     "wangset": {"colors": (), "wangtiles": ()},
 }

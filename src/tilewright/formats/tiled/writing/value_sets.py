@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from tilewright.errors import Place
 from tilewright.limits import Limits
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.images import Image
@@ -22,7 +21,7 @@ def value_set(layer: DataLayer, name: str, limits: Limits) -> tuple[Tileset, lis
     values = sorted({*layer.values - {0}, *layer.meanings}) or [1]
     columns, rows = min(len(values), _COLUMNS), -(-len(values) // _COLUMNS)
     width, height = layer.grid.tile_width, layer.grid.tile_height
-    place: Place = layer.place
+    place = layer.place
     limits.check("image_pixels", columns * rows * width * height, place, f"the area of {name!r}")
     colors = np.zeros((rows * columns, 4), np.uint8)
     colors[: len(values)] = [(*_color(layer, value)[:3], _ALPHA) for value in values]
