@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
 
 import tilewright as tw
 from tests.formats.ldtk import building
@@ -248,3 +249,24 @@ def test_a_map_that_tiled_has_saved_again_still_folds(project):
     assert "tiledversion" in path.read_text()
     assert tw.describe(again)["layers"] == tw.describe(tilemap)["layers"]
     assert np.array_equal(tw.render(again, background=True), tw.render(tilemap, background=True))
+
+
+@pytest.mark.slow
+def test_any_one_wrong_value_in_a_mark_loads_or_is_a_map_error(project):
+    tilemap = tw.load(project)
+    tilemap.layers.add(tw.DataLayer("fine", [[1, 2]], own_grid=tw.SquareGrid(2, 2)))
+    tilemap.tilesets[0].animate(1, tw.Animation((1, 2), (1, 1), hz=60))
+    write_map(tilemap, path := project.with_suffix(".tmx"))
+    tree, refused = etree.parse(path), 0
+    for mark in tree.iterfind(".//property[@name='tilewright.mark']"):
+        text = mark.get("value")
+        for key in [*json.loads(text), "as", "blend", "rows"]:
+            for wrong in (None, -1, 2**28, "values", "all", [0, 0], [2**28] * 4, [[]], {"a": 1}):
+                mark.set("value", json.dumps(json.loads(text) | {key: wrong}))
+                tree.write(path)
+                try:
+                    json.dumps(tw.describe(tw.load(path)))
+                except tw.MapError:
+                    refused += 1
+        mark.set("value", text)
+    assert refused > 100

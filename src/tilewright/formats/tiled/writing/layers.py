@@ -165,9 +165,8 @@ class LayerWriter:
         group = self._styled("group", layer, {"as": "tiles"} | mark | shape)
         if own_grid:
             snap = not (size[0] % self._map.grid.tile_width or size[1] % self._map.grid.tile_height)
-            for sheet in spread(
-                tiles_of(cells, layer.origin, size), self._map, target.tilesets, snap
-            ):
+            placed = tiles_of(cells, layer.origin, size)
+            for sheet in spread(placed, self._map, target.tilesets, snap):
                 group.children.append(self._sheet(sheet, layer, group, {"as": "cells"}))
         else:
             base = Layer(layer.name, blend=layer.blend)

@@ -5,9 +5,9 @@ from copy import copy
 from typing import Any
 
 from tilewright.errors import MapError
-from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.excerpts import origin_of
 from tilewright.formats.tiled.tilesets import milliseconds, tile_nodes, tileset_at
+from tilewright.formats.tiled.writing.brushes import add_terrains, add_wang_sets, terrain_corners
 from tilewright.formats.tiled.writing.objects import object_part
 from tilewright.formats.tiled.writing.output import Output
 from tilewright.formats.tiled.writing.parts import LAYER_DEFAULTS, Part
@@ -15,7 +15,7 @@ from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.settings import add_settings
 from tilewright.formats.tiled.writing.target import Target
 from tilewright.model.animation import MAX_DURATION, Animation
-from tilewright.model.tiles import TileInfo, Tileset, WangSet
+from tilewright.model.tiles import TileInfo, Tileset
 
 
 def is_as_saved(tileset: Tileset, target: Target) -> bool:
@@ -41,7 +41,7 @@ def tileset_part(tileset: Tileset, target: Target, mark: dict[str, Any] | None =
     part.fields |= {"tilewidth": tileset.tile_width, "tileheight": tileset.tile_height}
     part.put("spacing", tileset.spacing, 0)
     part.put("margin", tileset.margin, 0)
-    part.fields |= _counts(tileset)
+    part.fields |= _counts(tileset, origin.integer("columns") if origin else 0)
     part.put("objectalignment", tileset.object_alignment, "unspecified")
     part.put("tilerendersize", tileset.render_size, "tile")
     part.put("fillmode", tileset.fill_mode, "stretch")
@@ -55,8 +55,7 @@ def tileset_part(tileset: Tileset, target: Target, mark: dict[str, Any] | None =
         mark = {"image": file.name, "made_from": tileset.image_name}
     defaults = target.reading.properties.defaults(tileset.class_name, "tileset")
     add_properties(part, tileset.properties, target, defaults, mark)
-    terrains = origin.children("terraintypes/terrain", "terrains") if origin else ()
-    part.add_list("terraintypes", [_carried("terrain", each, target) for each in terrains])
+    add_terrains(part, target)
 
     nodes = {node.integer("id"): node for node in tile_nodes(origin)} if origin else {}
     animations = tileset.animations
@@ -67,28 +66,17 @@ def tileset_part(tileset: Tileset, target: Target, mark: dict[str, Any] | None =
             _fill_tile(tile, tileset, animations.get(tile_id), target)
             if tile.origin or tile.children or len(tile.stated()) > 1:
                 part.children.append(tile)
-    old = list(origin.children("wangsets/wangset", "wangsets")) if origin else []
-    by_name = {node.text("name"): node for node in old}
-    wang_sets = [
-        _wang_set(
-            each, old[i] if len(old) == len(tileset.wang_sets) else by_name.get(each.name), target
-        )
-        for i, each in enumerate(tileset.wang_sets)
-    ]
-    part.add_list("wangsets", wang_sets)
+    add_wang_sets(part, tileset.wang_sets, target)
     return part
 
 
-def _counts(tileset: Tileset) -> dict[str, int | None]:
+def _counts(tileset: Tileset, columns_read: int) -> dict[str, int | None]:
     """Found without opening the image, which may be missing."""
     if tileset.image is None:
-        origin = origin_of(tileset.as_read)
-        return {"tilecount": len(tileset), "columns": origin.integer("columns") if origin else 0}
+        return {"tilecount": len(tileset), "columns": columns_read}
     if size := tileset.image.declared_size:
         return {"tilecount": len(tileset), "columns": tileset.shape_in(size)[0]}
-    origin = origin_of(tileset.as_read)
-    columns = origin.integer("columns") if origin else 0
-    return {"tilecount": tileset.declared_count or None, "columns": columns or None}
+    return {"tilecount": tileset.declared_count or None, "columns": columns_read or None}
 
 
 def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target: Target) -> None:
@@ -97,16 +85,14 @@ def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target
     part.put_class(info.class_name)
     part.fields |= zip(("x", "y", "width", "height"), info.image_rect or [None] * 4, strict=True)
     part.put("probability", info.probability, 1)
-    part.fields["terrain"] = _corners(part.origin)
+    part.fields["terrain"] = terrain_corners(part.origin)
 
     reader, group = target.reading.properties, part.origin and part.origin.child("objectgroup")
     on_group = reader.own(group) if group else {}
     on_group = {name: value for name, value in on_group.items() if name in info.properties}
-    mark = (
-        {"hz": animation.hz, "ticks": animation.durations}
-        if animation and animation.hz != 1000
-        else None
-    )
+    mark = None
+    if animation is not None and animation.hz != 1000:
+        mark = {"hz": animation.hz, "ticks": animation.durations}
     inherited = reader.defaults(info.class_name, "tile") | on_group
     add_properties(part, info.properties, target, inherited, mark)
     target.add_image(part, info.image, f"{tileset.name}-{tile_id}")
@@ -118,52 +104,24 @@ def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target
         highest = max((shape.id for shape in info.shapes), default=0)
         for number, shape in enumerate(info.shapes, highest + 1):
             shapes.children.append(object_part(shape, shape.id or number, target))
+    frames = _frames(part, tileset, animation, target)
+    part.add_list(
+        "animation", [Part("frame", None, {"tileid": a, "duration": b}) for a, b in frames]
+    )
+
+
+def _frames(
+    tile: Part, tileset: Tileset, animation: Animation | None, target: Target
+) -> list[tuple[int, int]]:
+    """Each frame's tile id and milliseconds."""
+    tile_id = tile.fields["id"]
     if animation is not None:
         durations = milliseconds(animation)
         if max(durations) > MAX_DURATION:
-            target.output.lose(f"the very long frames of tile {tile_id} of {tileset}", part.place)
-        frames = zip(animation.frames, durations, strict=True)
-        fields = ({"tileid": frame, "duration": min(ms, MAX_DURATION)} for frame, ms in frames)
-        part.add_list("animation", [Part("frame", None, each) for each in fields])
-    elif part.origin is not None and tile_id >= tileset.declared_count > 0 and tileset.image:
+            target.output.lose(f"the very long frames of tile {tile_id} of {tileset}", tile.place)
+        return list(zip(animation.frames, (min(ms, MAX_DURATION) for ms in durations), strict=True))
+    if tile.origin is not None and tileset.image and tile_id >= tileset.declared_count > 0:
         # The reader passes over the animation of a tile that was cropped off its sheet.
-        kept = part.origin.children("animation/frame", "animation")
-        fields = ({name: each.integer(name) for name in ("tileid", "duration")} for each in kept)
-        part.add_list("animation", [Part("frame", None, each) for each in fields])
-
-
-def _corners(tile: Node | None) -> list[int] | None:
-    """A tile's terrain from before Tiled 1.5. -1 is none."""
-    value = tile and tile.raw("terrain")
-    if isinstance(tile, XmlNode) and isinstance(value, str):
-        return [int(each) if each.strip().isdecimal() else -1 for each in value.split(",")]
-    return value if isinstance(value, list) else None
-
-
-def _carried(tag: str, origin: Node, target: Target) -> Part:
-    part = Part(tag, origin)
-    add_properties(part, target.reading.properties.own(origin), target)
-    return part
-
-
-def _wang_set(wang_set: WangSet, origin: Node | None, target: Target) -> Part:
-    defaults = target.reading.properties.defaults
-    part = Part("wangset", origin, {"name": wang_set.name} | ({} if origin else {"tile": -1}))
-    part.put("class", wang_set.class_name, "")
-    part.put("type", wang_set.kind, None if wang_set.colors else "mixed")
-    old = list(origin.children("wangcolor", "colors")) if origin else []
-    for index, color in enumerate(wang_set.colors):
-        fields = {"name": color.name, "color": color.color and str(color.color)}
-        usual = {} if index < len(old) else {"tile": -1, "probability": 1}
-        child = Part("wangcolor", old[index] if index < len(old) else None, fields | usual)
-        child.put("class", color.class_name, "")
-        add_properties(child, color.properties, target, defaults(color.class_name, "wangcolor"))
-        part.children.append(child)
-    for tile_id, colors in wang_set.tiles.items():
-        part.children.append(Part("wangtile", None, {"tileid": tile_id, "wangid": list(colors)}))
-    if origin and not wang_set.colors:  # From before Tiled 1.5, which the reader passes over.
-        part.children += [
-            Part("wangtile", each) for each in origin.children("wangtile", "wangtiles")
-        ]
-    add_properties(part, wang_set.properties, target, defaults(wang_set.class_name, "wangset"))
-    return part
+        kept = tile.origin.children("animation/frame", "animation")
+        return [(frame.integer("tileid"), frame.integer("duration")) for frame in kept]
+    return []
