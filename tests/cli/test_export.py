@@ -96,6 +96,7 @@ def test_bad_input(tmp_path, capsys, line, cause):
     assert (tmp_path / "town.inc").read_text() == MAP
 
 
+@pytest.mark.slow
 def test_every_run_writes_the_same_bytes_without_pygame(tmp_path):
     PIL.Image.fromarray(art.planted(0)).save("art.png")
     code = "import sys; from tilewright.cli import main; main(); assert 'pygame' not in sys.modules"

@@ -137,8 +137,10 @@ def test_an_animation_that_stops_stays_stopped(tmp_path, town, tiles):
 
 def test_animations_with_no_short_loop_are_refused(town, tiles):
     tiles.animate(6, tw.Animation.timed([6, 7], [997, 2]))
-    with pytest.raises(consoles.DoesNotFit, match=r"map cell \(2, 0\).*255 frames"):
+    with pytest.raises(consoles.DoesNotFit, match=r"map cell \(2, 0\).*255 frames") as caught:
         consoles.export(town, "snes")
+    assert caught.value.report.picture is not None
+    assert consoles.budget(town, "snes", still=True).fits
 
 
 def test_a_fault_in_a_later_frame_is_placed():

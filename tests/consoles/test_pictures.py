@@ -217,3 +217,11 @@ def test_decoding_names_what_is_wrong(change, cause):
     data = {"tiles": bytes(32), "palette": bytes(32), "map": bytes(2)} | change
     with pytest.raises(tw.MapError, match=cause):
         consoles.decode("snes", **data, columns=1)
+
+
+@pytest.mark.slow
+def test_a_vast_picture_is_refused_before_any_packing():
+    dither = np.random.default_rng(0).integers(0, 2, (2056, 2048, 1), np.uint8).repeat(3, 2) * 255
+    report = consoles.budget(tw.Image(dither), "gba")
+    assert report.usage == [("tiles", 1028, 1024, False, True)]
+    assert not report.fits

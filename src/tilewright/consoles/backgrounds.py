@@ -1,5 +1,6 @@
 """The targets with tiled backgrounds: SNES, GBA, Game Boy Color, Game Boy and Mega Drive."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from tilewright.consoles import encoding
 from tilewright.consoles.blocks import BlockSet
 from tilewright.consoles.coloring import reduce_colors
 from tilewright.consoles.fitting import Fit, Fitter
+from tilewright.consoles.frames import refuse_loopless
 from tilewright.consoles.layering import Layering
 from tilewright.consoles.listings import Listing, assembler_include, c_header
 from tilewright.consoles.machines import MACHINES, Machine
@@ -30,6 +32,8 @@ def build(art: Art, target: str, options: Options) -> Export:
     if options.first_tile >= machine.tiles or options.first_palette >= machine.palettes:
         last = f"tile is {machine.tiles - 1} and its last palette {machine.palettes - 1}"
         raise BadOption(f"the {machine.title}'s last {last}")
+    if options.blocks is None:
+        options = replace(options, blocks=not isinstance(art, Image))
     layering = Layering(machine, options, report)
     if isinstance(art, Image):
         layering.add_picture(art)
@@ -48,11 +52,12 @@ def build(art: Art, target: str, options: Options) -> Export:
     # Index 0 would let sprites show through a cell with priority.
     floor = bottom & ~priority & opaque
     fit = Fitter(machine, options, codes, priority, refusals).fit(floor, backdrop)
+    refuse_loopless(planes, refusals)
 
     files = {}
     if fit is not None:
         writer = _Writer(machine, options, fit, planes, opaque)
-        if not isinstance(art, Image) if options.blocks is None else options.blocks:
+        if options.blocks:
             writer.add_blocks(BlockSet(planes, writer.words, refusals))
         files = writer.files() if report.fits else {}
     report.picture = refusals.picture()

@@ -18,6 +18,7 @@ from tilewright.consoles.sharing import BACKDROP, CLEAR, INDEX_ZERO, Arrangement
 
 GUIDELINE_COLORS = 128  # About what a 16-bit role-playing game's tileset had.
 
+_MOST_ENTRIES = 1 << 16
 _BACKDROPS_TRIED = 6
 _PACKINGS_TRIED = 5
 
@@ -38,7 +39,7 @@ class Fitter:
     ) -> None:
         self._machine, self._options, self._refusals = machine, options, refusals
         self._codes, self._priority = codes, priority
-        self._sets = [frozenset(cell.ravel().tolist()) - INDEX_ZERO for cell in codes]
+        self._sets: list[ColorSet] = []
         self._tiles_allowed = _allowed(machine.tiles, options.first_tile, options.max_tiles)
         self._palettes_allowed = _allowed(
             machine.palettes, options.first_palette, options.max_palettes
@@ -51,16 +52,24 @@ class Fitter:
         free. A `backdrop` of `None` is chosen to save palettes.
         """
         machine, report = self._machine, self._refusals.report
-        colors = len(frozenset().union(*self._sets))
+        colors = int(np.count_nonzero(np.unique(self._codes) < CLEAR))
+        counts = _colors_in_each(self._codes)
+        # Cells that are beyond any backdrop's help take no further part, which spares photographs.
+        crowded = counts > machine.slots
+        codes = np.where(crowded[:, None, None], CLEAR, self._codes)
+        if self._refuse_vast(codes):
+            return None
+        self._sets = [frozenset(cell.ravel().tolist()) - INDEX_ZERO for cell in codes]
         backdrop, packer = self._pack(floor, backdrop)
-        codes = np.where(floor[:, None, None] & (self._codes == backdrop), BACKDROP, self._codes)
-        sets = self._sets_with(floor, backdrop)
-        shapes = Shapes(codes, can_flip=machine.flip_bits is not None)
-        most = self._check_cells(sets)
-        self._check_palettes(sets, packer)
+        free = floor[:, None, None] & (self._codes == backdrop)
+        counts -= free.max(axis=(1, 2))
+        self._check_cells(counts)
+        self._check_palettes(self._sets_with(floor, backdrop), packer)
+        shapes = Shapes(np.where(free & (codes != CLEAR), BACKDROP, codes), bool(machine.flip_bits))
         tiles = Usage("tiles", len(shapes), self._tiles_allowed, at_least=True)
         needed = len(packer) if packer.complete else max(packer.fewest_possible, len(packer) + 1)
-        palettes = Usage("palettes", needed, self._palettes_allowed, at_least=not packer.complete)
+        partial = not packer.complete or int(counts.max()) > machine.own_colors
+        palettes = Usage("palettes", needed, self._palettes_allowed, at_least=partial)
         fit = None
         if report.fits and tiles.used <= 2 * machine.tiles:
             fit = self._assemble(shapes, self._arrange(shapes, packer), backdrop)
@@ -73,7 +82,7 @@ class Fitter:
             tiles,
             palettes,
             Usage("colours", colors, room),
-            Usage("colours a cell", most, machine.own_colors),
+            Usage("colours a cell", int(counts.max()), machine.own_colors),
             Usage("colours a tileset", colors, GUIDELINE_COLORS, guideline=True),
         ]
         return fit if report.fits else None
@@ -147,8 +156,20 @@ class Fitter:
             _spare_index_zero(tiles, palettes, entries)
         return Fit(tiles, palettes, entries, backdrop)
 
-    def _check_cells(self, sets: list[ColorSet]) -> int:
-        machine, counts = self._machine, np.array([len(colors) for colors in sets])
+    def _refuse_vast(self, codes: Codes) -> bool:
+        """Stop early if there are more distinct cells than any machine has map entries."""
+        numbers: dict[bytes, int] = {}
+        number_of = np.array([numbers.setdefault(cell.tobytes(), len(numbers)) for cell in codes])
+        if len(numbers) <= _MOST_ENTRIES:
+            return False
+        least = -(-len(numbers) // (4 * self._machine.palettes))
+        tiles = Usage("tiles", least, self._tiles_allowed, at_least=True)
+        self._check_tiles(tiles, number_of)
+        self._refusals.report.usage.append(tiles)
+        return True
+
+    def _check_cells(self, counts: Numbers) -> None:
+        machine = self._machine
         besides = " besides the backdrop" * machine.transparent
         self._refusals.refuse_cells(
             counts > machine.own_colors,
@@ -158,7 +179,6 @@ class Fitter:
             ),
             "Use fewer colours in each 8x8 cell.",
         )
-        return int(counts.max())
 
     def _check_palettes(self, sets: list[ColorSet], packer: Packer) -> None:
         """Blame the cells that are left over when the most useful palettes are kept."""
@@ -197,6 +217,13 @@ class Fitter:
 
 def _allowed(total: int, first: int, most: int | None) -> int:
     return min(total - first, most or total)
+
+
+def _colors_in_each(codes: Codes) -> Numbers:
+    ordered = np.sort(codes.reshape(len(codes), -1))
+    counts: Numbers = 1 + (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1)
+    counts[ordered[:, -1] == CLEAR] -= 1
+    return counts
 
 
 def _spare_index_zero(tiles: Tiles, palettes: Codes, entries: Entries) -> None:

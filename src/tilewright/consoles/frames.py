@@ -13,10 +13,9 @@ from itertools import accumulate, product
 import numpy as np
 
 from tilewright.consoles.planes import BLOCK, CellBank, Frame, Mask, Plane, cut
-from tilewright.consoles.report import Report
+from tilewright.consoles.refusals import Refusals
 from tilewright.draw.render import Renderer
 from tilewright.draw.tile_atlas import TileAtlas
-from tilewright.errors import MapError
 from tilewright.model.animation import Animation
 from tilewright.model.layers import Layer
 from tilewright.model.objects import ObjectLayer
@@ -29,24 +28,15 @@ LONGEST_FRAME_MS = 0xFFFF
 Schedule = tuple[tuple[int, int], ...]  # Each frame's start and duration.
 
 
-def block_animations(
-    plane: Plane,
-    layers: Sequence[Layer],
-    renderer: Renderer,
-    bank: CellBank,
-    priority: Mask,
-    report: Report,
-) -> dict[Cell, tuple[Frame, ...]]:
-    """The frames of each block that changes. Their cells join the bank."""
+def animate(
+    plane: Plane, layers: Sequence[Layer], renderer: Renderer, bank: CellBank, priority: Mask
+) -> None:
+    """Give the plane the frames of each block that changes. Their cells join the bank."""
     due: defaultdict[int, list[tuple[Cell, int]]] = defaultdict(list)
     for animations, blocks in _blocks_by_animations(layers, renderer.rect).items():
         if (schedule := _schedule(animations)) is None:
-            x, y = min(blocks)
-            cause = f"the animations here make no loop of at most {MOST_FRAMES} frames"
-            remedy = "Give them loops of the same length, export per layer, or use --still."
-            report.problems.append(MapError(plane.place_of(2 * x, 2 * y), cause, remedy))
-            return {}
-        for start, ms in schedule:
+            plane.loopless += blocks
+        for start, ms in schedule or ():
             due[start] += [(block, ms) for block in blocks]
     frames = defaultdict(list)
     for start in sorted(due):
@@ -54,7 +44,19 @@ def block_animations(
         numbers = bank.add(cut(renderer.picture(start))[ys, xs], priority[ys, xs], plane.bottom)
         for (block, ms), cells in zip(due[start], numbers.tolist(), strict=True):
             frames[block].append(Frame(tuple(cells), ms))
-    return {block: loop for block in sorted(frames) if len(loop := _shortest(frames[block])) > 1}
+    loops = {block: _shortest(frames[block]) for block in sorted(frames)}
+    plane.animations = {block: loop for block, loop in loops.items() if len(loop) > 1}
+
+
+def refuse_loopless(planes: Sequence[Plane], refusals: Refusals) -> None:
+    where = {plane: np.zeros(plane.cells.shape, bool) for plane in planes if plane.loopless}
+    for plane, mask in where.items():
+        for block in plane.loopless:
+            mask[plane.spots_of(block)] = True
+    if where:
+        cause = f"its animations make no loop within the limit of {MOST_FRAMES} frames"
+        remedy = "Give them loops of the same length, export per layer, or use --still."
+        refusals.refuse_places(where, cause, remedy)
 
 
 def _blocks_by_animations(
@@ -100,19 +102,19 @@ def _animated_boxes(layer: Layer) -> Iterator[tuple[Animation, Rect]]:
 
 def _schedule(animations: frozenset[Animation]) -> Schedule | None:
     """One loop of animations that play together, or one run if all of them come to a stop."""
-    stops = {0 in each.durations for each in animations}
-    if len(stops) > 1:
+    stops = any(0 in each.durations for each in animations)
+    if stops and not all(0 in each.durations for each in animations):
         return None
     lengths = {each: Fraction(1000 * sum(each.durations), each.hz) for each in animations}
     loop = math.lcm(*(length.numerator for length in lengths.values()))
     starts = {0}
     for each, length in lengths.items():
-        ticks = each.durations[: each.durations.index(0)] if True in stops else each.durations
-        repeats = 1 if True in stops else int(loop / length)
+        ticks = each.durations[: each.durations.index(0)] if stops else each.durations
+        repeats = 1 if stops else int(loop / length)
         if repeats * len(ticks) > MOST_FRAMES:
             return None
         starts.update(-(-1000 * tick // each.hz) for tick in accumulate(ticks * repeats))
-    times = sorted(starts) + [max(starts)] * (True in stops)
+    times = sorted(starts) + [max(starts)] * stops
     if len(times) - 1 > MOST_FRAMES or times[-1] > MOST_FRAMES * LONGEST_FRAME_MS:
         return None
     return tuple((start, times[at + 1] - start) for at, start in enumerate(times[:-1]))

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from tilewright.consoles.frames import block_animations
+from tilewright.consoles.frames import animate
 from tilewright.consoles.listings import identifier
 from tilewright.consoles.machines import TILE, Machine
 from tilewright.consoles.options import Options
@@ -69,10 +69,8 @@ class Layering:
                 cells = self.bank.add(cut(renderer.picture()), priority, bottom=not index)
                 plane = Plane(name * (len(groups) > 1), cells, within, not index, tilemap, level)
                 plane.position = room.rect.topleft
-                if self._options.blocks is not False and not self._options.still:
-                    plane.animations = block_animations(
-                        plane, layers, renderer, self.bank, priority, self._report
-                    )
+                if self._options.blocks and not self._options.still:
+                    animate(plane, layers, renderer, self.bank, priority)
             self.planes.append(plane)
 
     def _check_size(self, tilemap: TileMap, place: Place) -> None:
@@ -83,6 +81,8 @@ class Layering:
             note(f"{rect.w}x{rect.h} pixels are extended to {whole.w}x{whole.h}, whole 8x8 cells.")
         if tilemap.picture_rect != rect:
             note("Whatever lies beyond the map's own cells is cut off.")
+        if not self._options.blocks and any(tile.animation for tile in tilemap.tiles_in_use()):
+            note("Without blocks, animations are left out.")
         if len(tilemap.backdrop):
             note("The level's background image is left out.")
 

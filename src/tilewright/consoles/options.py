@@ -53,5 +53,7 @@ class Options:
             raise BadOption("the first tile and the first palette cannot be negative")
         if any(most is not None and most < 1 for most in (self.max_tiles, self.max_palettes)):
             raise BadOption("at least one tile and one palette must be allowed")
+        if self.backdrop and not all(0 <= channel <= 255 for channel in self.backdrop):
+            raise BadOption(f"the backdrop's channels are from 0 to 255, not {self.backdrop}")
         if set(self.name) & set("/\\\0"):
             raise BadOption(f"the name {self.name!r} must be a plain file name")

@@ -39,6 +39,8 @@ class Plane:
     """Where its top left is in the world."""
     animations: dict[Cell, tuple[Frame, ...]] = field(default_factory=dict)
     """By block."""
+    loopless: list[Cell] = field(default_factory=list)
+    """Blocks whose animations take too long to come round together."""
 
     def showing(self, chosen: Mask) -> Mask:
         """Where any of the chosen cells of the bank shows, in any frame."""

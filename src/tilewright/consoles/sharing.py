@@ -8,6 +8,7 @@ if need be; otherwise it gets a new tile at home. The best of many orders of tur
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tilewright.consoles.packing import ColorSet
@@ -22,6 +23,9 @@ Slots = tuple[int, ...]  # A tile: the index that each region of its shape has.
 BlankPalette = Sequence[int | None]
 
 _MOST_ATTEMPTS = 60
+# These two keep a shape with thousands of looks from taking quadratic time.
+_RECENT_TILES = 32
+_LOOK_AHEAD = 16
 _EFFORT = 40_000  # Trials of a tile with a palette, after which no new attempt starts.
 
 
@@ -54,6 +58,13 @@ class _Palette:
         held = self.slots[slot]
         return held == color or (held == CLEAR and color == BACKDROP)
 
+    def has_room_for(self, colors: Colors) -> bool:
+        strangers = sum(color not in self.placed and color not in self.owed for color in colors)
+        return strangers <= self.spare()
+
+    def spare(self) -> int:
+        return self.slots.count(None) - len(self.owed)
+
     def cost(self, slots: Slots, colors: Colors) -> tuple[int, int] | None:
         """The spare slots, and all the slots, that it takes to show a tile in those colours."""
         spare = taken = 0
@@ -63,7 +74,7 @@ class _Palette:
                 spare += color not in self.owed
             elif not self.shows(slot, color):
                 return None
-        return (spare, taken) if spare <= self.slots.count(None) - len(self.owed) else None
+        return (spare, taken) if spare <= self.spare() else None
 
     def put(self, slot: int, color: int) -> None:
         if self.slots[slot] is None:
@@ -107,27 +118,30 @@ class Arrangement:
         return home
 
     def _place(self, family: list[int]) -> None:
-        tiles: list[Slots] = []
+        tiles: dict[Slots, None] = {}
         for turn, index in enumerate(family):
             look = self._looks[index]
             self._palettes[self._homes[index]].promise(look.orders[0], -1)
-            choice = self._reuse(look, tiles) or self._new_tile(index, family[turn + 1 : turn + 17])
+            waiting = family[turn + 1 : turn + 1 + _LOOK_AHEAD]
+            choice = self._reuse(look, tiles) or self._new_tile(index, waiting)
             for slot, color in zip(choice.slots, choice.colors, strict=True):
                 self._palettes[choice.palette].put(slot, color)
-            if choice.slots not in tiles:
-                tiles.append(choice.slots)
+            tiles[choice.slots] = None
             self.choices[index] = choice
         self.tile_count += len(tiles)
 
-    def _reuse(self, look: Look, tiles: list[Slots]) -> Choice | None:
-        self.work += len(tiles) * len(self._palettes) * len(look.orders)
-        ways = [
-            (cost, self._random.random(), Choice(slots, number, colors))
-            for slots in tiles
-            for number, palette in enumerate(self._palettes)
-            for colors in look.orders
-            if (cost := palette.cost(slots, colors))
-        ]
+    def _reuse(self, look: Look, tiles: dict[Slots, None]) -> Choice | None:
+        ways, recent = [], list(islice(reversed(tiles), _RECENT_TILES))
+        for number, palette in enumerate(self._palettes):
+            if palette.has_room_for(look.orders[0]):
+                for colors in look.orders:
+                    as_placed = tuple(palette.placed.get(color, -1) for color in colors)
+                    for slots in recent + [as_placed] * (as_placed in tiles):
+                        if cost := palette.cost(slots, colors):
+                            ways.append(
+                                (cost, self._random.random(), Choice(slots, number, colors))
+                            )
+                    self.work += len(recent)
         return min(ways)[-1] if ways else None
 
     def _new_tile(self, index: int, waiting: list[int]) -> Choice:
