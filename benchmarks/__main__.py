@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-GROUPS = ["drawing", "loading"]
+GROUPS = ["drawing", "loading", "ldtk", "moving", "terrain", "consoles"]
 
 
 def main() -> int:

@@ -58,3 +58,7 @@ class MissingFileError(MapError):
 
 class LimitError(MapError):
     """The input is larger than one of the `Limits` allows."""
+
+
+class UnknownNameError(MapError, LookupError):
+    """The map has no object or room of a name that was asked for."""

@@ -37,6 +37,8 @@ class Limits:
     """Pixels in a picture that `render` returns."""
     height_field_tiles: int = 2**24
     """Tiles in a height field."""
+    shape_rows: int = 2**20
+    """Pixel rows along the edges of one collision shape that is not a plain rectangle."""
     rooms: int = 2**16
     """Maps in a world."""
 

@@ -3,41 +3,16 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypeVar
-
-from cyclopts import Parameter
+from typing import TypeVar
 
 from tilewright.errors import printable, quoted
-from tilewright.formats.loading import LoadOptions, level_of, read
-from tilewright.model.tilemap import TileMap
-from tilewright.model.world import World
 
 _Item = TypeVar("_Item")
 
 
 class WrongCall(Exception):
     """The command line makes no sense, whatever the files hold."""
-
-
-@Parameter(name="*", group="Loading")
-@dataclass(frozen=True, kw_only=True)
-class Loading:
-    level: Annotated[str | None, Parameter(help="One level or room of a file with several.")] = None
-    project: Annotated[Path | None, Parameter(help="A .tiled-project with class defaults.")] = None
-    root: Annotated[Path | None, Parameter(help="Refuse any file outside this folder.")] = None
-
-    @property
-    def options(self) -> LoadOptions:
-        return {"project": self.project, "root": self.root}
-
-    def open(self, path: Path) -> TileMap | World:
-        source = read(path, **self.options)
-        return source if self.level is None else level_of(World.of(source), self.level)
-
-
-AS_USUAL = Loading()
 
 
 def whole_numbers(text: str, option: str, form: str) -> list[int]:

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from tilewright import consoles
-from tilewright.cli.common import AS_USUAL, Loading, WrongCall, print_json, say
+from tilewright.cli.common import WrongCall, print_json, say
+from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.consoles.options import BadOption
 from tilewright.consoles.report import make_folder
 from tilewright.consoles.targets import open_art

@@ -6,29 +6,39 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from tilewright.cli import common
-from tilewright.formats.loading import LoadOptions
+from tilewright.cli.common import WrongCall, whole_numbers
+from tilewright.formats.loading import LoadOptions, level_of, read
+from tilewright.model.tilemap import TileMap
+from tilewright.model.world import World
 
 
 @Parameter(name="*", group="Loading")
 @dataclass(frozen=True, kw_only=True)
-class Loading(common.Loading):
+class Loading:
+    level: Annotated[str | None, Parameter(help="One level or room of a file with several.")] = None
+    project: Annotated[Path | None, Parameter(help="A .tiled-project with class defaults.")] = None
+    root: Annotated[Path | None, Parameter(help="Refuse any file outside this folder.")] = None
     rules: Annotated[Path | None, Parameter(help="A rules file that adds words to the map.")] = None
     sheet: Annotated[Path | None, Parameter(help="The tiles of a CSV, MAGE or text map.")] = None
     tile_size: Annotated[str | None, Parameter(help="The sheet's tiles: 16, or 16x24.")] = None
 
     @property
     def options(self) -> LoadOptions:
-        options = super().options | {"rules": self.rules, "sheet": self.sheet}
-        if self.tile_size is not None:
-            text = (
-                f"{self.tile_size}x{self.tile_size}" if self.tile_size.isdigit() else self.tile_size
+        options = LoadOptions(
+            project=self.project, root=self.root, rules=self.rules, sheet=self.sheet
+        )
+        if (text := self.tile_size) is not None:
+            width, height = whole_numbers(
+                f"{text}x{text}" if text.isdigit() else text, "--tile-size", "WxH"
             )
-            width, height = common.whole_numbers(text, "--tile-size", "WxH")
             if min(width, height) < 1:
-                raise common.WrongCall("--tile-size must be at least 1")
+                raise WrongCall("--tile-size must be at least 1")
             options["tile_size"] = width, height
         return options
+
+    def open(self, path: Path) -> TileMap | World:
+        source = read(path, **self.options)
+        return source if self.level is None else level_of(World.of(source), self.level)
 
 
 AS_USUAL = Loading()

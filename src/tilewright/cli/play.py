@@ -3,12 +3,22 @@
 import itertools
 from importlib import resources
 from pathlib import Path
+from typing import Annotated
 
-from tilewright.cli.common import AS_USUAL, Loading, WrongCall, say, whole_numbers
+from cyclopts import Parameter
+
+from tilewright.cli.common import WrongCall, check_suffix, say, whole_numbers
+from tilewright.cli.loading import AS_USUAL, Loading
+from tilewright.cli.player.game import Game, Options
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
+from tilewright.motion.bodies import MAX_SIDE
+from tilewright.motion.controllers import Movement
 
 DEMO = Path(str(resources.files("tilewright"))) / "demo" / "harbour.tmx"
 MAX_WINDOW_SIDE = 16384
+
+Hero = Parameter(group="Hero")
+Script = Parameter(group="Without a window")
 
 
 def play(
@@ -16,12 +26,25 @@ def play(
     /,
     *,
     zoom: float | None = None,
-    size: str = "1280x720",
+    size: str | None = None,
+    movement: Annotated[Movement | None, Hero] = None,
+    at: Annotated[str | None, Hero, Parameter(allow_leading_hyphen=True)] = None,
+    hero: Annotated[Path | None, Hero] = None,
+    hero_size: Annotated[str | None, Hero] = None,
+    no_hero: Annotated[bool, Hero] = False,
+    keys: Annotated[Path | None, Script] = None,
+    trace: Annotated[Path | None, Script] = None,
+    screenshot: Annotated[Path | None, Script] = None,
+    record: Path | None = None,
     loading: Loading = AS_USUAL,
 ) -> None:
-    """Open a map in a window. With no display, record a tour of it as a GIF.
+    """Walk about a map in a window, which reloads it whenever it is saved.
+
+    With no display, record a tour of the map as a GIF instead.
 
     Example: `tilewright play town.tmx --zoom 3`
+
+    Example: `tilewright play keep.toml --keys walk.txt --trace walk.json --screenshot end.scr`
 
     Parameters
     ----------
@@ -30,25 +53,60 @@ def play(
     zoom
         Screen pixels for each of the map's. By default it suits the tile size.
     size
-        The window's size, as WxH.
+        The window's or picture's size, as WxH.
+    movement
+        By default the map's `movement` property, or a guess from what it holds.
+    at
+        Where to start: an object's name, or a cell as X,Y.
+    hero
+        A picture for the hero.
+    hero_size
+        The hero's collision box, as WxH.
+    no_hero
+        Only look: the keys move the camera.
+    keys
+        Play a script: a line for each step, naming the keys held (left right up down jump use).
+    trace
+        Write the hero's room, cell and rect after each step, as JSON.
+    screenshot
+        Save the last picture, as .png or as a Spectrum .scr.
+    record
+        Save what is played, as .gif or .webp.
     """
-    width, height = whole_numbers(size, "--size", "WxH")
-    if not (0 < min(width, height) <= max(width, height) <= MAX_WINDOW_SIDE):
-        raise WrongCall(f"--size must be from 1 to {MAX_WINDOW_SIDE} on each side")
     if zoom is not None and not MIN_ZOOM <= zoom <= MAX_ZOOM:
         raise WrongCall(f"--zoom must be from {MIN_ZOOM:.5f} to {MAX_ZOOM}")
-    path = map or DEMO
-    source = loading.open(path)
+    if screenshot:
+        check_suffix(screenshot, (".png", ".scr"), "--screenshot")
+    if record:
+        check_suffix(record, (".gif", ".webp"), "--record")
+    if no_hero and (keys or trace):
+        raise WrongCall("--keys and --trace need a hero")
+    path, scripted = map or DEMO, bool(keys or trace or screenshot)
+    picture_size = _size(size, "--size", MAX_WINDOW_SIDE)
+    box = _size(hero_size, "--hero-size", MAX_SIDE)
+    options = Options(path, loading, movement, at, hero, box, not no_hero, scripted)
+    game = Game(options)
 
-    from tilewright.cli.player import tour, window  # pygame is slow to import.
+    from tilewright.cli.player import script, tour, window  # pygame is slow to import.
 
-    if window.has_display():
-        window.Window(source, path.name, (width, height), zoom).run()
-        return
-    say("There is no display, so here is a tour instead.")
-    output = _unused_name(f"{path.stem}-tour")
-    tour.record(source, output, zoom)
-    say(f"Wrote {output.absolute()}")
+    if scripted:
+        script.run(game, keys, script.Outputs(trace, screenshot, record), picture_size, zoom)
+    elif window.has_display():
+        window.Window(game, picture_size or (1280, 720), zoom, record).run()
+    else:
+        say("There is no display, so here is a tour instead.")
+        output = record or _unused_name(f"{path.stem}-tour")
+        tour.record(game, output, zoom)
+        say(f"Wrote {output.absolute()}")
+
+
+def _size(text: str | None, option: str, longest: int) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    width, height = whole_numbers(text, option, "WxH")
+    if not 0 < min(width, height) <= max(width, height) <= longest:
+        raise WrongCall(f"{option} must be from 1 to {longest} on each side")
+    return width, height
 
 
 def _unused_name(stem: str) -> Path:

@@ -8,14 +8,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tilewright.cli.common import (
-    AS_USUAL,
-    Loading,
     WrongCall,
     check_suffix,
     progress,
     say,
     whole_numbers,
 )
+from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.draw.render import Renderer
 from tilewright.errors import MapError, Place
 from tilewright.formats.pictures import (

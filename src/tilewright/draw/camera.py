@@ -19,7 +19,7 @@ def _point(value: Any, name: str) -> Point:
 
 def _position_of(target: Any) -> Point:
     """The centre of anything with a `rect`, of a rectangle, or a point."""
-    where = getattr(target, "rect", target)
+    where = getattr(target, "focus", None) or getattr(target, "rect", target)
     if len(where) == 2:
         return _point(where, "the point to follow")
     x, y, width, height = where
@@ -108,7 +108,9 @@ class Camera:
         """Go straight to the followed thing on the next frame, as after a teleport."""
         self._followed_at = None
 
-    def _bounds(self) -> Rect | None:
+    @property
+    def bounds(self) -> Rect | None:
+        """What `clamp` keeps it inside."""
         return None if isinstance(self.clamp, bool) else Rect(*self.clamp)
 
     def _shot(self) -> Shot:
@@ -120,7 +122,7 @@ class Camera:
 
     def _clamped(self, x: float, y: float) -> Point:
         """A map smaller than the view is centred."""
-        if (bounds := self._bounds()) is None:
+        if (bounds := self.bounds) is None:
             return x, y
         half_x, half_y = (
             min(side / self.zoom, limit) / 2

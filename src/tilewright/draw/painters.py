@@ -1,13 +1,13 @@
 """One painter for each layer. It keeps the layer's pass in step with the layer."""
 
 import math
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw import walks
-from tilewright.draw.placement import Placement, nearest
 from tilewright.draw.tile_atlas import TileAtlas, as_words
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Box, Source
 from tilewright.kernel.compose import STAMP, Paint, Pass, Stamps
@@ -15,6 +15,7 @@ from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.placement import Placement, nearest
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Rect
@@ -39,8 +40,10 @@ def _coverage(opacity: float) -> int:
 class Painter:
     """`live` is for a view: the editor's export has no parallax, pinning or sorting."""
 
-    def __init__(self, layer: Layer, tiles: TileAtlas, live: bool) -> None:
-        self.layer, self._tiles, self._live = layer, tiles, live
+    def __init__(
+        self, layer: Layer, tiles: TileAtlas, live: bool, hidden: Container[object]
+    ) -> None:
+        self.layer, self._tiles, self._live, self._hidden = layer, tiles, live, hidden
         self.drawn = Pass()
         self._revision: int | None = None
 
@@ -191,7 +194,11 @@ class ObjectPainter(Painter):
             entry = known.get(thing)
             current = entry if entry and entry[0] == revision else (revision, self._stamp(thing))
             self._stamps[thing] = current
-        shown = [(thing.y, made) for thing, (_, made) in self._stamps.items() if made is not None]
+        shown = [
+            (thing.y, made)
+            for thing, (_, made) in self._stamps.items()
+            if made is not None and thing not in self._hidden
+        ]
         stamps = np.frombuffer(b"".join(stamp for _, stamp in shown), STAMP)
         if self.y_sort:
             stamps = stamps[np.argsort(stamps["y"] + stamps["height"], kind="stable")]
@@ -219,6 +226,6 @@ class ObjectPainter(Painter):
 _PAINTERS = {TileLayer: TilePainter, ImageLayer: ImagePainter, ObjectLayer: ObjectPainter}
 
 
-def painter_for(layer: Layer, tiles: TileAtlas, live: bool) -> Painter:
+def painter_for(layer: Layer, tiles: TileAtlas, live: bool, hidden: Container[object]) -> Painter:
     kinds = (painter for kind, painter in _PAINTERS.items() if isinstance(layer, kind))
-    return next(kinds, Painter)(layer, tiles, live)
+    return next(kinds, Painter)(layer, tiles, live, hidden)

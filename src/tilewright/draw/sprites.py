@@ -1,14 +1,42 @@
 """One frame's sprites, as arrays."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw.painters import FAR, Painter
-from tilewright.draw.stack import Stack
+from tilewright.draw.stack import Slot, Stack
 from tilewright.kernel.compose import Sprites
+from tilewright.model.images import Image, Mirrored, Pixels
+from tilewright.model.tiles import Tile
+from tilewright.model.values import Cell, Rect
+
+
+class Sprite(NamedTuple):
+    """`image` is a surface, a `Tile`, an `Image`, or one of those `Mirrored`."""
+
+    image: Any
+    rect: Rect
+    map_layer: Slot = None
+
+
+def size_of(image: Any) -> Cell:
+    if isinstance(image, Mirrored):
+        return size_of(image.image)
+    if isinstance(image, Tile):
+        return (image.size[1], image.size[0]) if image.flip_diagonal else image.size
+    size: Cell = image.size if isinstance(image, Image) else image.get_size()
+    return size
+
+
+def pixels_of(image: Tile | Image) -> Pixels:
+    """With a tile's flips."""
+    if isinstance(image, Image):
+        return image.pixels
+    pixels = image.pixels.swapaxes(0, 1) if image.flip_diagonal else image.pixels
+    return pixels[:: -1 if image.flip_y else 1, :: -1 if image.flip_x else 1]
 
 
 class SpriteBatch(NamedTuple):
@@ -16,7 +44,7 @@ class SpriteBatch(NamedTuple):
 
     boxes: NDArray[np.float64]
     pictures: NDArray[np.intp]
-    layer_names: Sequence[str | None]
+    layer_names: Sequence[Slot]
 
     @property
     def everyone(self) -> NDArray[np.intp]:
@@ -30,10 +58,10 @@ class SpriteBatch(NamedTuple):
         slots = {}
         for name in set(self.layer_names):
             slot = stack.slot_for(name)
-            if slot is None and strict:
+            if slot is None and strict and isinstance(name, str):
                 known = [layer.name for layer in stack.tilemap.layers]
                 raise KeyError(f"a sprite's map_layer is {name!r}, but the layers are {known}")
-            slots[name] = slot or stack.slot_for(None) or 0
+            slots[name] = (stack.slot_for(None) or 0) if slot is None else slot
         if len(used := set(slots.values())) == 1:
             return {used.pop(): self.everyone}
         each = np.array([slots[name] for name in self.layer_names])

@@ -1,5 +1,9 @@
 """One map's painters in drawing order, and the places among them where sprites go."""
 
+from collections.abc import Collection
+from enum import Enum
+from typing import NamedTuple
+
 import numpy as np
 
 from tilewright.draw.painters import Painter, painter_for
@@ -15,10 +19,26 @@ from tilewright.model.values import Cell, Color
 _BAND_ROWS = 32  # More rows than this outgrow the processor's cache at 4K.
 
 
+class Under(NamedTuple):
+    """A sprite's place: its usual one, but lower than a layer."""
+
+    layer: Layer
+
+
+class Plane(Enum):
+    UPPER = 1
+
+
+Slot = str | Under | Plane | None  # A layer's name; `None` is the lower plane's usual place.
+
+
 class Stack:
     """Slot `2i` is just under layer `i`. Slot `2i + 1` is over it, or sorted with it."""
 
-    def __init__(self, tilemap: TileMap, level: int, live: bool) -> None:
+    def __init__(
+        self, tilemap: TileMap, level: int, live: bool, hidden: Collection[object]
+    ) -> None:
+        self._hidden = hidden
         self.tilemap, self._level, self._live = tilemap, level, live
         self._tiles = TileAtlas(tilemap, level)
         self._painters: dict[Layer, Painter] = {}
@@ -40,6 +60,7 @@ class Stack:
             tilemap.layers.revision,
             tilemap.backdrop.revision,
             tilemap.background,
+            len(self._hidden),
             tileset_edits,
         )
         if self._seen != (state, self._properties):
@@ -56,14 +77,21 @@ class Stack:
             painter.refresh()
         return painters
 
-    def slot_for(self, name: str | None) -> int | None:
-        """The slot of the layer with that name, or by default the usual one for sprites."""
-        if name not in self._slots and name is not None:
-            layer = self.tilemap.layers.get(name)
+    def slot_for(self, place: Slot) -> int | None:
+        """`None` if this map has no such layer."""
+        if place not in self._slots:
+            layer = (
+                self.tilemap.layers.get(place)
+                if isinstance(place, str)
+                else getattr(place, "layer", None)
+            )
             if isinstance(layer, Group):
                 layer = layer[-1] if len(layer) else None
-            self._slots[name] = None if layer is None else 2 * self._layers.index(layer) + 1
-        return self._slots[name]
+            slot = 2 * self._layers.index(layer) + 1 if layer in self._layers else None
+            if isinstance(place, Under) and slot is not None:
+                slot = min(slot - 1, self._slots[None] or 0)
+            self._slots[place] = slot
+        return self._slots[place]
 
     def sorts(self, slot: int) -> bool:
         return slot in self._sorted_slots
@@ -76,30 +104,46 @@ class Stack:
             self._fill, self._fill_color = [_solid_layer(color)] if color else [], color
         backdrop = [*self._fill, *(layer for layer in self.tilemap.backdrop if layer.shown)]
         self._painters = {
-            layer: self._painters.get(layer) or painter_for(layer, self._tiles, self._live)
+            layer: self._painters.get(layer)
+            or painter_for(layer, self._tiles, self._live, self._hidden)
             for layer in backdrop + layers
         }
         self._backdrop = [self._painters[layer] for layer in backdrop]
         self.shown = [
             (2 * index + 1, self._painters[layer])
             for index, layer in enumerate(layers)
-            if layer.shown and layer.total_opacity
+            if layer.shown and layer.total_opacity and layer not in self._hidden
         ]
         for painter in self._backdrop + [painter for _, painter in self.shown]:
             painter.restyle()
         self.scrolls_apart = any(painter.scrolls_apart for _, painter in self.shown)
         self._sorted_slots = {2 * i + 1 for i, layer in enumerate(layers) if layer.y_sort}
-        self._slots: dict[str | None, int | None] = {None: self._usual_slot()}
+        self._place_sprites()
         self._choose_mesh()
 
-    def _usual_slot(self) -> int:
+    def _place_sprites(self) -> None:
         layers = self._layers
         top = 2 * len(layers)
         # Fixed layers at the very bottom are a backdrop. Any others are over the sprites.
         scenery = next((i for i, layer in enumerate(layers) if not layer.fixed), 0)
-        pinned = (2 * i for i, layer in enumerate(layers) if layer.fixed and i >= scenery)
-        overhead = (2 * i for i, layer in enumerate(layers) if layer.above or _is_upper(layer))
-        return min(min(self._sorted_slots, default=next(overhead, top)), next(pinned, top))
+        pinned = next(
+            (2 * i for i, layer in enumerate(layers) if layer.fixed and i >= scenery), top
+        )
+        upper = [2 * i for i, layer in enumerate(layers) if _is_upper(layer)]
+        overhead = [2 * i for i, layer in enumerate(layers) if layer.above]
+        usual = min(self._sorted_slots, default=min([*upper, *overhead, top]))
+        raised = max([usual, *(slot + 1 for slot in upper)])
+        self._slots: dict[Slot, int | None] = {
+            None: min(usual, pinned),
+            Plane.UPPER: min(raised, pinned),
+        }
+        loose = [
+            slot
+            for slot, painter in self.shown
+            if not painter.fixed and painter.layer.kind != "objects"
+        ]
+        self.interface_slot = max([pinned, *(slot + 1 for slot in loose)])
+        """From here up, the layers are pinned to the screen: over every room, and never lit."""
 
     def _choose_mesh(self) -> None:
         """Line the kernel's bands up with the layer likeliest to hide those under it."""
@@ -125,7 +169,9 @@ def _solid_layer(color: Color) -> Layer:
 
 
 def _is_upper(layer: Layer) -> bool:
-    plane = next(
-        filter(None, (words.value_of("plane", each.properties) for each in layer.lineage())), ""
-    )
-    return words.plain(str(plane)) in ("upper", "1")
+    for each in layer.lineage():
+        if (plane := words.value_of("plane", each.properties)) is not None:
+            return words.plain(str(plane)) in ("upper", "1")
+        if words.value_of("bridge", each.properties):
+            return True
+    return False

@@ -1,6 +1,7 @@
 """From a world, a camera and a time to the list of passes that a back end draws."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 from tilewright.draw.painters import FAR, ImagePainter, Painter
@@ -47,18 +48,20 @@ class Shot(NamedTuple):
 class Stage:
     """Keeps what is made from a world's maps between frames: atlases and passes, never pixels."""
 
-    def __init__(self, world: World, live: bool) -> None:
-        self.world, self._live = world, live
+    def __init__(self, world: World, live: bool, hidden: Collection[object] = ()) -> None:
+        self.world, self._live, self._hidden = world, live, hidden
         self._stacks: dict[tuple[Room, int], Stack] = {}
         self._scrolls_apart = False
 
-    def prepare(self, shot: Shot, time_ms: float) -> tuple[Shot, dict[Room, Stack]]:
+    def prepare(
+        self, shot: Shot, time_ms: float, only: list[Room] | None = None
+    ) -> tuple[Shot, dict[Room, Stack]]:
         """Bring the rooms in sight up to date, and settle where the camera is."""
         level = shot.level
         stacks = {}
-        for room in self.world.rooms_near(shot.canvas) if self._live else self.world:
+        for room in only or (self.world.rooms_near(shot.canvas) if self._live else self.world):
             if (room, level) not in self._stacks:
-                self._stacks[room, level] = Stack(room.tilemap, level, self._live)
+                self._stacks[room, level] = Stack(room.tilemap, level, self._live, self._hidden)
             stacks[room] = self._stacks[room, level]
             stacks[room].refresh(time_ms)
         self._scrolls_apart = any(stack.scrolls_apart for stack in stacks.values())
@@ -80,6 +83,7 @@ class Stage:
         sprites: SpriteBatch | None = None,
         clip: Rect | None = None,
         background: bool = True,
+        light: Pass | None = None,
     ) -> Frame:
         """The passes for what `prepare` returned. `clip` is in world pixels."""
         canvas, level = shot.canvas, shot.level
@@ -89,11 +93,18 @@ class Stage:
         frame = Frame(passes, 0, level, min(x + _TIE, 1), min(y + _TIE, 1), 1 / shot.zoom / pixel)
         whole = _clip_box(clip, canvas) if clip else NO_CLIP
         in_rooms = self._live and len(self.world) > 1
-        middle = self.world.room_at(shot.center) if in_rooms else None
+        middle = (
+            next((r for r in reversed(stacks) if r.rect.holds(*shot.center)), None)
+            if in_rooms
+            else None
+        )
+        interface: list[Pass] = []
         if in_rooms and sprites:
             passes += _between_rooms(sprites, [room.rect for room in stacks], canvas)
         for room, stack in stacks.items():
             own = _clip_box(room.rect, canvas) if in_rooms else whole
+            # LDtk cuts a level's layers off at its edge.
+            masked = _clip_box(room.rect, canvas) if room.tilemap.pixel_size else None
             painters = {
                 slot: painter
                 for slot, painter in stack.shown
@@ -109,12 +120,15 @@ class Stage:
                     dx, dy = parallax_shift(painter.fixed, painter.parallax, room, shot)
                 # A repeating image would otherwise cover the neighbouring rooms.
                 endless = isinstance(painter, ImagePainter) and not painter.fixed
-                painter.place(left + dx, top + dy, own if endless else whole)
-            passes += _interleave(stack, painters, sprites, own, strict=not in_rooms)
+                clipped = masked if masked and not painter.fixed else own if endless else whole
+                painter.place(left + dx, top + dy, clipped)
+            for slot, each in _interleave(stack, painters, sprites, own, strict=not in_rooms):
+                (interface if self._live and slot > stack.interface_slot else passes).append(each)
             if stack.lead and room is (middle or room):
                 origin, half = stack.lead.drawn.struct, (pixel - 1) // 2
                 frame.mesh_size = stack.mesh_size
                 frame.mesh_origin = (origin.x + half) >> level, (origin.y + half) >> level
+        passes += [light, *interface] if light else interface
         return frame
 
 
@@ -142,12 +156,12 @@ def _sprite_pass(rows: Sprites, clip: Box) -> Pass:
 
 def _interleave(
     stack: Stack, painters: dict[int, Painter], sprites: SpriteBatch | None, clip: Box, strict: bool
-) -> list[Pass]:
+) -> list[tuple[int, Pass]]:
     for painter in painters.values():
         if painter.drawn.sprites is not None:
             painter.drawn.mix_in(None)
     if sprites is None:
-        return [painter.drawn for painter in painters.values()]
+        return [(slot, painter.drawn) for slot, painter in painters.items()]
     passes = {slot: [painter.drawn] for slot, painter in painters.items()}
     for slot, chosen in sprites.by_slot(stack, strict).items():
         among = painters.get(slot) if stack.sorts(slot) else None
@@ -156,7 +170,7 @@ def _interleave(
             among.drawn.mix_in(rows, clip)
         else:
             passes.setdefault(slot, []).append(_sprite_pass(rows, clip))
-    return [each for slot in sorted(passes) for each in passes[slot]]
+    return [(slot, each) for slot in sorted(passes) for each in passes[slot]]
 
 
 def _between_rooms(sprites: SpriteBatch, rooms: list[Rect], canvas: Rect) -> list[Pass]:

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 import pygame
 
-from tilewright.draw.sprites import SpriteBatch
+from tilewright.draw.sprites import SpriteBatch, pixels_of, size_of
+from tilewright.draw.tile_atlas import as_words
 from tilewright.kernel.atlas import Atlas, Source, Words
 from tilewright.kernel.compose import Frame, Target, compose
+from tilewright.model.images import Image, Mirrored
+from tilewright.model.tiles import Tile
 from tilewright.model.values import Rect
 
 # The layouts that the kernel reads and writes, by their red, green and blue masks.
@@ -30,12 +33,26 @@ def read_surface(surface: pygame.Surface) -> Source:
     opacity = 255 if alpha is None else alpha
     red_first = _red_first(surface)
     if red_first is None:
-        data = np.frombuffer(pygame.image.tobytes(surface, "RGBA"), np.uint32)
-        return Source(data.reshape(surface.get_size()[::-1]), opacity=opacity)
+        # Not `image.tobytes`, which turns 16-bit white into grey and 4-bit opaque into 240.
+        plain = pygame.Surface(surface.get_size(), pygame.SRCALPHA, 32)
+        unblended = surface.copy()
+        unblended.set_alpha(None)
+        plain.blit(unblended, (0, 0))
+        has_alpha = alpha is not None or not surface.get_masks()[3]
+        return Source(_words(plain), bool(_red_first(plain)), has_alpha, opacity=opacity)
     has_alpha = alpha is not None and surface.get_masks()[3] != 0
     key = surface.get_colorkey()
     mapped = None if key is None else surface.map_rgb(key) & 0xFFFFFF
     return Source(_words(surface), red_first, has_alpha, mapped, opacity)
+
+
+def read_image(image: Any) -> Source:
+    if isinstance(image, Mirrored):
+        source = read_image(image.image)
+        return source._replace(pixels=source.pixels[:, ::-1])
+    if isinstance(image, Tile | Image):
+        return Source(as_words(pixels_of(image)))
+    return read_surface(image)
 
 
 def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | None:
@@ -43,21 +60,21 @@ def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | 
     shown = [s for s in sprites if s.image is not None and getattr(s, "visible", True)]
     if not shown:
         return None
-    index_of: dict[pygame.Surface, int] = {}
+    index_of: dict[Any, int] = {}
     pictures = np.array([index_of.setdefault(s.image, len(index_of)) for s in shown])
     boxes = np.array([number for s in shown for number in s.rect[:]], np.float64)
     if len(boxes) != 4 * len(shown):
         raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)")
     boxes = boxes.reshape(-1, 4)
     corners = boxes[:, :2] = np.floor(boxes[:, :2]) - canvas.topleft
-    sizes = np.array([image.get_size() for image in index_of])[pictures]
+    sizes = np.array([size_of(image) for image in index_of])[pictures]
     seen = np.flatnonzero(((corners < canvas.size) & (corners > -sizes) & (sizes > 0)).all(axis=1))
     if not len(seen):
         return None
     atlas.clear()
     atlas.reserve(len(images := list(index_of)))
     for index in set(pictures[seen].tolist()):
-        atlas.put(index, read_surface(images[index]))
+        atlas.put(index, read_image(images[index]))
     names = [getattr(shown[index], "map_layer", None) for index in seen.tolist()]
     return SpriteBatch(boxes[seen], pictures[seen], names)
 

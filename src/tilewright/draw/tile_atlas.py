@@ -4,12 +4,12 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tilewright.draw.placement import Placement
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Source, Words
 from tilewright.model.animation import Animation, Timetable
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Pixels
+from tilewright.model.placement import Placement
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset

@@ -1,5 +1,6 @@
 """`load` and `load_world`: from a path to the model, whatever the format."""
 
+import os
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
@@ -55,7 +56,17 @@ def load_world(path: StrPath, **options: Unpack[LoadOptions]) -> World:
 
 def read(path: StrPath, **options: Unpack[LoadOptions]) -> TileMap | World:
     """Read a file as whichever it is."""
-    return read_with(absolute(path), options, Problems())
+    source = read_with(absolute(path), options, Problems())
+    # Absolute, since the working folder may have changed by the time that a door is opened.
+    kept = {k: absolute(v) if isinstance(v, str | os.PathLike) else v for k, v in options.items()}
+    for room in World.of(source):
+        room.when_loaded(lambda tilemap: setattr(tilemap, "load_options", kept))
+    return source
+
+
+def options_of(tilemap: TileMap) -> LoadOptions:
+    options: LoadOptions = tilemap.load_options or LoadOptions(limits=tilemap.limits)
+    return options
 
 
 def sources_for(options: LoadOptions) -> Sources:

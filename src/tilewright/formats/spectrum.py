@@ -1,6 +1,6 @@
 """ZX Spectrum cells: an 8x8 bitmap and an attribute byte, as tiles and as screen memory."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from numbers import Integral
 
 import numpy as np
@@ -79,7 +79,9 @@ def add_glyph(
     return tile
 
 
-def screen_bytes(tilemap: TileMap, over: Mapping[Cell, Tile] | None = None) -> bytes:
+def screen_bytes(
+    tilemap: TileMap, over: Mapping[Cell, Tile] | None = None, hidden: Container[object] = ()
+) -> bytes:
     """The 6912 bytes of a `.scr` file. Tiles `over` cells replace them; an empty cell is black."""
     if tilemap.width > COLUMNS or tilemap.height > ROWS:
         cause = f"a Spectrum screen is {COLUMNS}x{ROWS} cells, not {tilemap.width}x{tilemap.height}"
@@ -88,7 +90,13 @@ def screen_bytes(tilemap: TileMap, over: Mapping[Cell, Tile] | None = None) -> b
     for layer in tilemap.layers.of(TileLayer):
         shown.update(iter(layer) if layer.shown else ())
     for thing in tilemap.objects:
-        if thing.tile and thing.visible and thing.layer and thing.layer.shown:
+        if (
+            thing.tile
+            and thing.visible
+            and thing.layer
+            and thing.layer.shown
+            and thing not in hidden
+        ):
             shown[tilemap.grid.cell_at(*thing.rect.center)] = thing.tile
     lines, attributes = np.zeros((ROWS, COLUMNS, 8), np.uint8), np.zeros((ROWS, COLUMNS), np.uint8)
     for (x, y), tile in {**shown, **(over or {})}.items():

@@ -89,12 +89,7 @@ class Atlas:
         `soft_top` exempts the upper edge.
         """
         height, width = source.pixels.shape
-        rows, columns = -(-height >> self.level), -(-width >> self.level)
-        offset = (self.pixels_used // _LINE_PIXELS + 1) * _LINE_PIXELS
-        self.pixels_used = offset + rows * columns
-        if self.pixels_used > len(self.pixels):
-            self.pixels = _with_room(self.pixels, self.pixels_used)
-            self._publish()
+        offset, rows, columns = self._allot(width, height)
         out = self.struct.pixels + offset
         if self.level:
             full = np.empty(width * height, np.uint32)
@@ -103,6 +98,22 @@ class Atlas:
         else:
             kind = _premultiply(source, out)
         self.pictures[index] = (kind, offset, columns, rows, x, y, width, height)
+
+    def put_opaque(self, index: int, width: int, height: int) -> Words:
+        """Make room for an opaque picture, and return its pixels for the caller to fill in."""
+        offset, rows, columns = self._allot(width, height)
+        self.pictures[index] = (lib.TW_OPAQUE, offset, columns, rows, 0, 0, width, height)
+        return self.pixels[offset : offset + rows * columns].reshape(rows, columns)
+
+    def _allot(self, width: int, height: int) -> tuple[int, int, int]:
+        rows, columns = -(-height >> self.level), -(-width >> self.level)
+        # A spare line between pictures spreads their rows over the cache's sets.
+        offset = (self.pixels_used // _LINE_PIXELS + 1) * _LINE_PIXELS
+        self.pixels_used = offset + rows * columns
+        if self.pixels_used > len(self.pixels):
+            self.pixels = _with_room(self.pixels, self.pixels_used)
+            self._publish()
+        return offset, rows, columns
 
     def _publish(self) -> None:
         struct = self.struct

@@ -1,6 +1,7 @@
 """Pictures that tiles and image layers show."""
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from tilewright.model.values import Cell, Color
 
 Pixels = NDArray[np.uint8]
+
+
+class Mirrored(NamedTuple):
+    """A sprite's picture, flipped left to right."""
+
+    image: Any
 
 
 class Image:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_args
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.model import words
+from tilewright.model.edits import as_counted, counts
 from tilewright.model.grids import Grid
 from tilewright.model.images import Image
 from tilewright.model.values import Color, Point, Properties
@@ -105,11 +106,12 @@ class Layer:
         elif name in ("offset", "parallax"):
             x, y = value
             value = x, y
-        super().__setattr__(name, value)
+        super().__setattr__(name, as_counted(name, value))
         if not name.startswith("_"):
             self._count_restyle()
 
     def _count_restyle(self) -> None:
+        counts.all += 1
         *_, top = self.lineage()
         if isinstance(top, Group):
             top.__dict__["revision"] = top.revision + 1

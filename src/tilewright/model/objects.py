@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.errors import NOWHERE, Place
+from tilewright.model.edits import as_counted, counts
 from tilewright.model.layers import Layer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Point, Properties, Rect
@@ -84,7 +85,7 @@ class MapObject:
             self.shape = "tile"
 
     def __setattr__(self, name: str, value: object) -> None:
-        self.__dict__[name] = value
+        self.__dict__[name] = as_counted(name, value)
         if layer := self.__dict__.get("layer"):
             layer.note_edit(self)
 
@@ -223,9 +224,11 @@ class ObjectLayer(Layer):
             raise ValueError(f"{thing} is not on layer {self.name!r}")
         del self._revisions[thing]
         thing.layer = None
+        counts.all += 1
         self._count_edit()
 
     def note_edit(self, thing: MapObject) -> None:
+        counts.all += 1
         self._revisions[thing] = self._count_edit()
 
     def revisions(self) -> Iterable[tuple[MapObject, int]]:

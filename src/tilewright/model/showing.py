@@ -64,7 +64,7 @@ class Showing:
         self._strips: dict[object, Tileset] = {}
         self._recipes: dict[Tileset, tuple[Tileset, tuple[int | None, ...], Look]] = {}
         self._copies: dict[tuple[Tileset, bool], Tileset] = {}
-        self._writing = False
+        self.is_writing = False
         vars(layer)["_showing"] = self  # Watchers are held weakly, so the layer keeps this alive.
         layer.watch(self._tiles_edited)
 
@@ -148,11 +148,11 @@ class Showing:
         self._own[self._index(part)] = cells
 
     def _data_edited(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
-        if not self._writing:
+        if not self.is_writing:
             self.refresh(area)
 
     def _tiles_edited(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
-        if self._writing or (part := self._area.overlap(area)) is None:
+        if self.is_writing or (part := self._area.overlap(area)) is None:
             return
         cells = self._read(layer, part)
         strips = [self._tilesets.first_id(each) for each in self._recipes]
@@ -165,11 +165,11 @@ class Showing:
 
     @contextmanager
     def _own_writes(self) -> Iterator[None]:
-        self._writing = True
+        self.is_writing = True
         try:
             yield
         finally:
-            self._writing = False
+            self.is_writing = False
 
     def _index(self, part: Rect) -> tuple[slice, slice]:
         left, top, right, bottom = part.moved(-self._area.x, -self._area.y).edges

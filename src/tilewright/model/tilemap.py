@@ -36,6 +36,8 @@ class TileMap:
     properties: Properties = field(default_factory=dict)
     path: Path | None = None
     limits: Limits = field(default_factory=Limits)
+    load_options: Any = None
+    """How it was loaded, so that the maps behind its doors are loaded likewise."""
     pixel_size: Cell | None = None
     """The exact size of an LDtk level, which may end inside a cell and is never padded."""
     as_read: object = None

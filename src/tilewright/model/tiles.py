@@ -5,11 +5,13 @@ from __future__ import annotations
 import operator
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model.animation import Animation
+from tilewright.model.edits import as_counted, counted
 from tilewright.model.images import Image, Pixels
 from tilewright.model.values import Cell, Color, Properties, Rect
 
@@ -41,6 +43,11 @@ class TileInfo:
     """The tile's own image, in a collection."""
     image_rect: Rect | None = None
     probability: float = 1.0
+
+    def __setattr__(self, name: str, value: object) -> None:
+        self.__dict__[name] = (
+            counted(name, value) if name in self.__dict__ else as_counted(name, value)
+        )
 
 
 class WangColor(NamedTuple):
@@ -158,10 +165,30 @@ class Tileset:
             self._animations[tile_id] = animation
         self.revision += 1
 
+    @cached_property
+    def stills(self) -> Tileset:
+        """The same tiles with no animations, for showing one frame of an animated tile."""
+        twin = replace(self, name=f"{self.name} (still)", path=None, as_read=None)
+        twin.original = self
+        return twin
+
+    @cached_property
+    def original(self) -> Tileset:
+        """Itself, unless it is another's `stills`."""
+        return self
+
     def size_of(self, tile_id: int) -> Cell:
         if self.image is not None:
             return self.tile_width, self.tile_height
         return self._source(tile_id)[1].size
+
+    def nominal_size(self, tile_id: int) -> Cell:
+        """`size_of` as the file states it, which needs no image."""
+        info = self.tiles.get(tile_id) if self.image is None else None
+        stated = info and (
+            (info.image_rect and info.image_rect.size) or (info.image and info.image.declared_size)
+        )
+        return stated or self.size_of(tile_id)
 
     def pixels_of(self, tile_id: int) -> Pixels:
         image, (x, y, width, height) = self._source(tile_id)
@@ -204,6 +231,18 @@ class Tile:
     flip_y: bool = False
     flip_diagonal: bool = False
     rotate_120: bool = False
+
+    @property
+    def is_turned(self) -> bool:
+        return self.flip_x or self.flip_y or self.flip_diagonal or self.rotate_120
+
+    def still(self) -> Tile:
+        """A tile that shows this one's own picture, even if this one is animated."""
+        return replace(self, tileset=self.tileset.stills) if self.animation else self
+
+    def at(self, ms: float) -> Tile:
+        """The frame that shows at a time."""
+        return replace(self, id=self.animation.frame_at(ms)) if self.animation else self
 
     def flipped(self, x: bool = False, y: bool = False) -> Tile:
         """This tile mirrored left to right (`x`) or top to bottom (`y`)."""

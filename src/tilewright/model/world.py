@@ -45,6 +45,28 @@ class Room:
         return self._source if isinstance(self._source, TileMap) else self._source()
 
     @property
+    def is_loaded(self) -> bool:
+        return "tilemap" in vars(self) or isinstance(self._source, TileMap)
+
+    def when_loaded(self, prepare: Callable[[TileMap], None]) -> None:
+        """Call a function with the map: now if it is loaded, else before anyone else sees it."""
+        load = self._source
+        if self.is_loaded or isinstance(load, TileMap):
+            prepare(self.tilemap)
+            return
+
+        def load_and_prepare() -> TileMap:
+            prepare(tilemap := load())
+            return tilemap
+
+        self._source = load_and_prepare
+
+    def center_of(self, cell: Cell) -> Point:
+        """The world position of a cell's centre."""
+        x, y = self.tilemap.grid.center(*cell)
+        return x + self.position[0], y + self.position[1]
+
+    @property
     def rect(self) -> Rect:
         """The world pixels that its cells take up."""
         return self.tilemap.rect.moved(*self.position)

@@ -1,33 +1,34 @@
-"""How the camera first looks at a map."""
+"""How the camera first looks at a game."""
 
 import math
 
+from tilewright.cli.player.game import Game
 from tilewright.draw.view import View
-from tilewright.model import words
-from tilewright.model.values import Cell, Point
-from tilewright.model.world import World
+from tilewright.model.values import Cell
+from tilewright.motion.movement import start_of
 
 _CELLS_HIGH = 15  # About what a console game shows.
-_START_WORDS = ("start", "player", "playerstart", "spawn", "hero")
+_MOST_ZOOM = 4
 
 
-def start_of(world: World) -> Point:
-    """Where an object marks the start, else the middle of the first room."""
-    room = world.start
-    for thing in room.tilemap.objects:
-        if {words.plain(thing.name), words.plain(thing.class_name)} & set(_START_WORDS):
-            return thing.rect.moved(*room.position).center
-    return room.rect.center
-
-
-def frame(view: View, size: Cell, zoom: float | None) -> None:
-    tile_height = view.world.start.tilemap.grid.tile_height
-    fit = size[1] / _CELLS_HIGH / tile_height
-    if view.world.start.tilemap.grid.orientation != "orthogonal":
-        fit /= 2
+def view_of(game: Game, size: Cell, zoom: float | None) -> View:
+    scene = game.scene
+    tile = scene.tilemap.grid.tile_height
+    view = View(scene, zoom or _usual_zoom(game, size), game.hero, smoothing_ms=60)
+    view.dead_zone = (tile, tile * (3 if scene.movement_of(scene.room) == "platform" else 1))
+    start = start_of(scene.tilemap)
     view.size = size
-    view.zoom = zoom or (
-        min(round(fit), 4) if fit >= 0.7 else 2 ** round(math.log2(max(fit, 0.01)))
-    )
-    view.center = start_of(view.world)
+    view.center = (start.rect.moved(*scene.room.position) if start else scene.room.rect).center
     view.pan(0, 0)
+    return view
+
+
+def _usual_zoom(game: Game, size: Cell) -> float:
+    room, grid = game.scene.room.rect, game.scene.tilemap.grid
+    fit = size[1] / _CELLS_HIGH / grid.tile_height / (1 if grid.orientation == "orthogonal" else 2)
+    whole_room = min(size[0] // max(room.w, 1), size[1] // max(room.h, 1))
+    if not game.scene.world.adjoining and whole_room:
+        return min(whole_room, 2 * _MOST_ZOOM)
+    return (
+        min(round(fit), _MOST_ZOOM) if fit >= 0.7 else float(2 ** round(math.log2(max(fit, 0.01))))
+    )

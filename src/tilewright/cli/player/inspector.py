@@ -16,7 +16,7 @@ _REACH = 3  # World pixels by which a point or a thin object may be missed.
 
 def inspect(view: View, mouse: Point) -> Iterator[str]:
     x, y = view.to_world(mouse)
-    room = view.world.room_at((x, y)) or view.world.start
+    room = view.world.room_at((x, y)) or view.room
     prefix = f"{room.name}: " if len(view.world) > 1 else ""
     yield f"{prefix}cell {view.cell_at(mouse)}, pixel ({x // 1:.0f}, {y // 1:.0f})"
     for layer in reversed(list(room.tilemap.layers)):

@@ -15,7 +15,7 @@ _FAR = 1 << 15  # pygame fills every row of a line, even those off the surface.
 
 
 def draw_cell(surface: pygame.Surface, view: View, mouse: Point) -> None:
-    room = view.world.room_at(view.to_world(mouse)) or view.world.start
+    room = view.world.room_at(view.to_world(mouse)) or view.room
     left, top = room.position
     corners = room.tilemap.grid.outline(*view.cell_at(mouse))
     pygame.draw.lines(

@@ -1,32 +1,35 @@
-"""The window: a free camera, layer switches, an inspector and a frame-time counter."""
+"""The window of `tilewright play`."""
 
-import itertools
+import os
+import sys
 import time
-from collections import deque
-from statistics import median
+from pathlib import Path
 
 import pygame
 
-from tilewright.cli.player import outlines
-from tilewright.cli.player.framing import frame
-from tilewright.cli.player.inspector import inspect
-from tilewright.cli.player.panels import Panels
-from tilewright.draw.camera import MIN_ZOOM
-from tilewright.draw.view import View
+from tilewright.cli.common import say
+from tilewright.cli.player import outlines, overlays, steering
+from tilewright.cli.player.framing import view_of
+from tilewright.cli.player.game import Game
+from tilewright.cli.player.hud import Hud, layers_in
+from tilewright.cli.player.recording import Recording
+from tilewright.cli.player.reloading import Watch
+from tilewright.errors import MapError
+from tilewright.input import read_controls
 from tilewright.model.layers import Layer
-from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell
-from tilewright.model.world import World
+from tilewright.motion.controllers import Controls, Platformer, Walker
 
-PAN_SPEED = 0.7  # Screen pixels a millisecond; three times that with Shift.
-ZOOMS = [*(MIN_ZOOM * 2**n for n in range(12)), 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16]
-HELP = "Arrows or drag: move   Wheel: zoom   F: fit   1-9: layers   O: objects   Tab: panels"
 _DIGITS = [*range(pygame.K_1, pygame.K_9 + 1), pygame.K_0]
 _UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
+_CLICK_SLACK = 5  # Screen pixels that the mouse may move without it being a drag.
+_PROBLEMS_MS = 10_000
 
 
 def has_display() -> bool:
     """With no screen, SDL falls back on a driver whose windows nobody can see."""
+    if sys.platform == "linux":  # Wayland's library would complain that this is not set.
+        os.environ.setdefault("XDG_RUNTIME_DIR", os.devnull)
     try:
         pygame.display.init()
     except pygame.error:
@@ -35,18 +38,19 @@ def has_display() -> bool:
 
 
 class Window:
-    def __init__(self, source: TileMap | World, title: str, size: Cell, zoom: float | None) -> None:
-        self.view = View(source)
-        frame(self.view, size, zoom)
+    def __init__(
+        self, game: Game, size: Cell, zoom: float | None, record: Path | None = None
+    ) -> None:
+        self.game, self.view = game, view_of(game, size, zoom)
         self.view.draw(pygame.Surface(size, depth=32))  # Any error comes before a window opens.
         self.screen = pygame.display.set_mode(size, pygame.RESIZABLE)
-        pygame.display.set_caption(f"{title} - tilewright")
-        self.running, self.show_panels, self.show_objects = True, True, False
-        self._panels = Panels()
-        self._draw_ms: deque[float] = deque(maxlen=60)
-        self._switches: list[tuple[pygame.Rect, Layer]] = []
-        self._clock = pygame.Clock()
-        self._wheel = 0.0
+        pygame.display.set_caption(f"{game.options.path.name} - tilewright")
+        self.running, self.show_objects, self.free_camera = True, False, game.hero is None
+        self.legend: overlays.Legend | None = None
+        self.error: MapError | None = None
+        self._hud, self._watch, self._clock = Hud(), Watch(game), pygame.Clock()
+        self._record, self._recording = record, Recording()
+        self._wheel = self._dragged = self._open_ms = self._loaded_ms = 0.0
 
     def run(self) -> None:
         try:
@@ -54,11 +58,29 @@ class Window:
                 ms = self._clock.tick(60)
                 for event in pygame.event.get():
                     self.handle(event)
-                self._pan(ms)
-                self.draw()
+                self.advance(read_controls(), ms)
                 pygame.display.flip()
         finally:
             pygame.display.quit()
+        if self._record:
+            self._recording.save(self._record)
+            say(f"Wrote {self._record}")
+
+    def advance(self, controls: Controls, ms: float) -> None:
+        """One frame. A broken file shows as a message until it is saved again."""
+        self._open_ms += ms
+        try:
+            if self._watch.changed(self.game, ms):
+                self._reload()
+            self._play(controls, ms)
+            self._draw()
+        except MapError as error:
+            self.error = error
+            self._watch.note(error)
+        recent = self._open_ms - self._loaded_ms < _PROBLEMS_MS
+        self._hud.draw_errors(
+            self.screen, [self.error] if self.error else self.game.scene.problems * recent
+        )
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.QUIT:
@@ -66,81 +88,100 @@ class Window:
         elif event.type == pygame.KEYDOWN:
             self._press(event.key)
         elif event.type == pygame.MOUSEMOTION and any(event.buttons):
-            self.view.pan(-event.rel[0], -event.rel[1])
+            self._dragged += abs(event.rel[0]) + abs(event.rel[1])
+            if self._dragged > _CLICK_SLACK:
+                self.view.follow = None
+                self.view.pan(-event.rel[0], -event.rel[1])
         elif event.type == pygame.MOUSEWHEEL:
             self._wheel += event.precise_y  # A touchpad sends many small steps.
             steps, self._wheel = int(self._wheel), self._wheel - int(self._wheel)
-            self._zoom(steps, pygame.mouse.get_pos())
-        elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            for place, layer in self._switches:
-                if place.collidepoint(event.pos):
-                    _toggle(layer)
+            steering.zoom_by(self.view, steps, pygame.mouse.get_pos())
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self._dragged, clicked = 0, self._dragged <= _CLICK_SLACK
+            if clicked and event.button == pygame.BUTTON_LEFT:
+                self._click(event.pos)
 
-    def draw(self) -> None:
+    def _play(self, controls: Controls, ms: float) -> None:
+        if self.free_camera:
+            steering.pan(self.view, controls, ms)
+        elif any(controls):
+            self.view.follow = self.game.hero
+        for event in self.game.step(Controls() if self.free_camera else controls, ms):
+            if event.kind == "say":
+                self._hud.say(event.name, self.game.scene.time_ms)
+
+    def _draw(self) -> None:
+        screen, view, scene = self.screen, self.view, self.game.scene
         start = time.perf_counter()
-        self.view.draw(self.screen)
-        self._draw_ms.append((time.perf_counter() - start) * 1000)
-        outlines.draw_objects(self.screen, self.view, self.show_objects)
-        self._switches = []
-        if self.show_panels:
-            self._draw_panels()
+        view.draw(screen)
+        self._hud.draw_ms.append((time.perf_counter() - start) * 1000)
+        outlines.draw_objects(screen, view, self.show_objects)
+        kinds = overlays.draw_masks(screen, view, scene, self.legend) if self.legend else []
+        if self.game.hero:
+            overlays.draw_route(screen, view, self.game.hero)
+        if self._record and self._recording.wants(self._open_ms):
+            self._recording.add(pygame.transform.scale_by(screen, 1 / max(int(view.zoom), 1)))
+        self._hud.draw(screen, view, scene, self._clock.get_fps(), kinds)
 
-    def _layers(self) -> list[Layer]:
-        world = self.view.world
-        return list((world.room_at(self.view.center) or world.start).tilemap.layers)
+    def _reload(self) -> None:
+        game, old = Game(self.game.options), self.view
+        game.carry_on_from(self.game)
+        view = view_of(game, self.screen.get_size(), old.zoom)
+        view.center, view.follow = old.center, old.follow and game.hero
+        view.draw(self.screen)
+        self.game, self.view, self.error = game, view, None
+        self._watch, self._loaded_ms = Watch(game), self._open_ms
+
+    def _click(self, position: Cell) -> None:
+        switch = next(
+            (layer for place, layer in self._hud.switches if place.collidepoint(position)), None
+        )
+        hero, point = self.game.hero, self.view.to_world(position)
+        try:
+            if switch is not None:
+                self._toggle(switch)
+            elif (
+                not self.game.scene.click(point)
+                and hero
+                and not isinstance(hero.controller, Platformer)
+            ):
+                speed = hero.controller.speed if isinstance(hero.controller, Walker) else None
+                hero.walk_to(hero.room.cell_at(point), speed, diagonal=speed is not None)
+        except MapError as error:
+            self.error = error
+            self._watch.note(error)
 
     def _press(self, key: int) -> None:
         middle = self.screen.get_rect().center
+        legends = {pygame.K_c: overlays.COLLIDERS, pygame.K_p: overlays.PLANES}
         if key in (pygame.K_ESCAPE, pygame.K_q):
             self.running = False
         elif key == pygame.K_TAB:
-            self.show_panels = not self.show_panels
+            self._hud.shown = not self._hud.shown
         elif key == pygame.K_o:
             self.show_objects = not self.show_objects
+        elif key in legends:
+            self.legend = None if self.legend is legends[key] else legends[key]
+        elif key == pygame.K_g and self.game.hero:
+            self.free_camera = not self.free_camera
+            self.view.follow = None if self.free_camera else self.game.hero
+        elif key == pygame.K_r:
+            self.game.respawn()
         elif key == pygame.K_f:
-            whole = self.view.world.listed_rect
-            fit = min(a / max(b, 1) for a, b in zip(self.view.size, whole.size, strict=True))
-            self.view.zoom_at(min(max(fit, ZOOMS[0]), ZOOMS[-1]), middle)
+            self.view.follow = None
+            steering.fit(self.view)
         elif key in (pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS):
-            self._zoom(1, middle)
+            steering.zoom_by(self.view, 1, middle)
         elif key in (pygame.K_MINUS, pygame.K_KP_MINUS):
-            self._zoom(-1, middle)
-        elif key in _DIGITS and _DIGITS.index(key) < len(layers := self._layers()):
-            _toggle(layers[_DIGITS.index(key)])
+            steering.zoom_by(self.view, -1, middle)
+        elif key in _DIGITS and _DIGITS.index(key) < len(layers := layers_in(self.view)):
+            self._toggle(layers[_DIGITS.index(key)])
 
-    def _zoom(self, steps: int, about: Cell) -> None:
-        further = sorted((z for z in ZOOMS if (z - self.view.zoom) * steps > 0), reverse=steps < 0)
-        if further:
-            self.view.zoom_at(further[: abs(steps)][-1], about)
-
-    def _pan(self, ms: int) -> None:
-        keys = pygame.key.get_pressed()
-        dx = (keys[pygame.K_RIGHT] or keys[pygame.K_d]) - (keys[pygame.K_LEFT] or keys[pygame.K_a])
-        dy = (keys[pygame.K_DOWN] or keys[pygame.K_s]) - (keys[pygame.K_UP] or keys[pygame.K_w])
-        step = PAN_SPEED * ms * (3 if pygame.key.get_mods() & pygame.KMOD_SHIFT else 1)
-        self.view.pan(dx * step, dy * step)
-
-    def _draw_panels(self) -> None:
-        screen, panels = self.screen, self._panels
-        if pygame.mouse.get_focused():
-            mouse = pygame.mouse.get_pos()
-            outlines.draw_cell(screen, self.view, mouse)
-            panels.draw(screen, list(itertools.islice(inspect(self.view, mouse), 24)), "bottomleft")
-        numbered = list(enumerate(self._layers(), 1))[::-1]
-        lines = [f"{n % 10 if n <= 10 else '  '}  {layer.path[:30]}" for n, layer in numbered]
-        hidden = [i for i, (_, layer) in enumerate(numbered) if not layer.shown]
-        places = panels.draw(screen, lines, "topright", hidden)
-        self._switches = [
-            (place, layer) for place, (_, layer) in zip(places, numbered, strict=False)
-        ]
-        speed = f"draw {median(self._draw_ms):.2f} ms (worst {max(self._draw_ms):.2f})"
-        status = f"{speed}   {self._clock.get_fps():.0f} fps   zoom {self.view.zoom:.3g}"
-        panels.draw(screen, [status, HELP], "bottomright", dim=[1])
-
-
-def _toggle(layer: Layer) -> None:
-    if layer.shown:
-        layer.visible = False
-        return
-    for each in layer.lineage():
-        each.visible = True
+    def _toggle(self, layer: Layer) -> None:
+        hidden = self.game.scene.hidden
+        if layer.shown and layer not in hidden:
+            layer.visible = False
+            return
+        hidden.discard(layer)
+        for each in layer.lineage():
+            each.visible = True

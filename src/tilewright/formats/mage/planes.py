@@ -75,7 +75,7 @@ class Planes(Showing):
         return (lifted if bits & FOREGROUND else Look()).under(super()._look(chosen))
 
     def _data_edited(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
-        if not self._writing and layer in (self.visual, self.metadata):
+        if not self.is_writing and layer in (self.visual, self.metadata):
             cells = self.stored_cells(area)
             in_sheet = cells & ~np.uint32(HALF_TURN) <= len(self.tileset)
             self._own[self._index(area)] = cells * in_sheet

@@ -1,6 +1,6 @@
 """Giving a map the words of a rules file."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from tilewright.errors import MapError, quoted
@@ -42,16 +42,7 @@ def apply_rules(rules: Rules, source: TileMap | World, files: Files, problems: P
     for word, value in rules.sections["map"][0].words.items():
         words.mark(word, world.properties, value)
     for room in world:
-        apply = partial(applier.apply, start=start if room is world.start else None)
-        if "tilemap" in vars(room) or isinstance(room._source, TileMap):
-            apply(room.tilemap)
-        else:
-            room._source = partial(_then, room._source, apply)
-
-
-def _then(load: Callable[[], TileMap], apply: Callable[[TileMap], None]) -> TileMap:
-    apply(tilemap := load())
-    return tilemap
+        room.when_loaded(partial(applier.apply, start=start if room is world.start else None))
 
 
 class _Applier:

@@ -29,9 +29,11 @@ class Placement(NamedTuple):
     down: Point
 
     @classmethod
-    def in_box(cls, tile: Tile, box: Point, hexagonal: bool) -> "Placement":
+    def in_box(
+        cls, tile: Tile, box: Point, hexagonal: bool, size: Cell | None = None
+    ) -> "Placement":
         """A tile drawn as Tiled draws it, in a box whose top left is (0, 0)."""
-        (width, height), tileset = (max(side, 1) for side in tile.size), tile.tileset
+        (width, height), tileset = (max(side, 1) for side in size or tile.size), tile.tileset
         scale_x, scale_y = box[0] / width, box[1] / height
         if tileset.fill_mode == "preserve-aspect-fit":
             scale_x = scale_y = min(scale_x, scale_y)

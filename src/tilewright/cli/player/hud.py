@@ -1,0 +1,83 @@
+"""The panels round the picture."""
+
+import itertools
+import textwrap
+from collections import deque
+from statistics import median
+
+import pygame
+
+from tilewright.cli.player import outlines
+from tilewright.cli.player.inspector import inspect
+from tilewright.cli.player.panels import Panels
+from tilewright.draw.view import View
+from tilewright.errors import MapError
+from tilewright.model.layers import Layer
+from tilewright.scene.scene import Scene
+
+HELP = [
+    "Arrows: move   Space: jump   E: use   Click: walk there   Drag, wheel, F: look",
+    "1-9: layers   C: colliders   P: planes   O: objects   G: free camera   Tab: panels",
+]
+_CHARACTER_WIDTH = 8  # Generous, in pixels.
+
+
+class Hud:
+    def __init__(self) -> None:
+        self.shown = True
+        self.draw_ms: deque[float] = deque(maxlen=60)
+        self.switches: list[tuple[pygame.Rect, Layer]] = []
+        self._panels = Panels()
+        self._speech, self._speech_until = "", 0.0
+
+    def say(self, text: str, now_ms: float) -> None:
+        self._speech, self._speech_until = text, now_ms + 2000 + 50 * len(text)
+
+    def draw(
+        self, screen: pygame.Surface, view: View, scene: Scene, fps: float, legend: list[str]
+    ) -> None:
+        self.switches = []
+        if scene.time_ms < self._speech_until:
+            self._panels.draw(
+                screen,
+                _wrapped([self._speech], screen),
+                "midbottom" if not self.shown else "midtop",
+            )
+        if not self.shown:
+            return
+        if pygame.mouse.get_focused():
+            mouse = pygame.mouse.get_pos()
+            outlines.draw_cell(screen, view, mouse)
+            self._panels.draw(
+                screen, list(itertools.islice(inspect(view, mouse), 24)), "bottomleft"
+            )
+        self._draw_layers(screen, layers_in(view), scene.hidden)
+        flags = [f"{name}: {value}" for name, value in scene.flags.items()]
+        self._panels.draw(screen, [*flags[-12:], *legend], "midleft")
+        speed = f"draw {median(self.draw_ms):.2f} ms (worst {max(self.draw_ms):.2f})"
+        status = f"{speed}   {fps:.0f} fps   zoom {view.zoom:.3g}   {scene.movement_of(scene.room)}"
+        self._panels.draw(screen, [status, *HELP], "bottomright", dim=[1, 2])
+
+    def draw_errors(self, screen: pygame.Surface, errors: list[MapError]) -> None:
+        if errors:
+            self._panels.draw(screen, _wrapped([*map(str, errors[:4])], screen), "center")
+
+    def _draw_layers(
+        self, screen: pygame.Surface, layers: list[Layer], hidden: set[object]
+    ) -> None:
+        numbered = list(enumerate(layers, 1))[::-1]
+        lines = [f"{n % 10 if n <= 10 else '  '}  {layer.path[:30]}" for n, layer in numbered]
+        dim = [i for i, (_, layer) in enumerate(numbered) if not layer.shown or layer in hidden]
+        places = self._panels.draw(screen, lines, "topright", dim)
+        self.switches = [
+            (place, layer) for place, (_, layer) in zip(places, numbered, strict=False)
+        ]
+
+
+def layers_in(view: View) -> list[Layer]:
+    return list((view.world.room_at(view.center) or view.room).tilemap.layers)
+
+
+def _wrapped(texts: list[str], screen: pygame.Surface) -> list[str]:
+    width = min(max(screen.get_width() // _CHARACTER_WIDTH - 8, 20), 90)
+    return [line for text in texts for line in textwrap.wrap(text[:1000], width)]

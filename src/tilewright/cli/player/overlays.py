@@ -1,0 +1,72 @@
+"""Colliders, planes and paths, drawn over the picture."""
+
+import pygame
+
+from tilewright.draw.view import View
+from tilewright.kernel.space import Flag
+from tilewright.model.values import Rect
+from tilewright.scene.actor import Actor
+from tilewright.scene.scene import Scene
+
+COLLIDERS = {
+    Flag.TRIGGER: ("behaviour", (255, 230, 60, 70)),
+    Flag.WATER: ("water", (60, 140, 255, 130)),
+    Flag.LADDER: ("ladder", (90, 255, 140, 130)),
+    Flag.SOLID | Flag.SOLID_UPPER: ("solid", (255, 50, 70, 140)),
+    Flag.ONE_WAY: ("one way", (255, 255, 255, 255)),
+}
+PLANES = {
+    Flag.UPPER_GROUND: ("upper ground", (190, 110, 255, 130)),
+    Flag.DECK: ("bridge", (255, 160, 40, 150)),
+    Flag.STAIRS: ("stairs", (80, 255, 230, 150)),
+    Flag.SOLID_UPPER: ("upper solid", (255, 50, 70, 170)),
+}
+Legend = dict[Flag, tuple[str, tuple[int, int, int, int]]]
+
+_MOST_CELLS = 20_000  # Further out, there is nothing to make out.
+
+
+def _on_screen(view: View, rect: Rect) -> pygame.Rect:
+    (left, top), (right, bottom) = (
+        view.to_screen(rect.topleft),
+        view.to_screen((rect.right, rect.bottom)),
+    )
+    return pygame.Rect(
+        round(left),
+        round(top),
+        max(round(right) - round(left), 1),
+        max(round(bottom) - round(top), 1),
+    )
+
+
+def draw_masks(surface: pygame.Surface, view: View, scene: Scene, legend: Legend) -> list[str]:
+    """Returns the names of the kinds in sight."""
+    area, grid = view.rect.overlap(scene.collision.bounds), scene.tilemap.grid
+    if area is None or area.w * area.h > _MOST_CELLS * grid.tile_width * grid.tile_height:
+        return []
+    sheet, spans, seen = (
+        pygame.Surface(surface.get_size(), pygame.SRCALPHA),
+        list(scene.collision.spans_in(area)),
+        [],
+    )
+    for kind, (name, color) in legend.items():
+        rects = [part for rect, flags in spans if flags & kind and (part := rect.overlap(area))]
+        seen += [name] * bool(rects)
+        for rect in rects:
+            sheet.fill(color, _on_screen(view, rect).clip(sheet.get_rect()))
+    surface.blit(sheet, (0, 0))
+    for actor in scene.actors_in(area):
+        pygame.draw.rect(
+            surface, "violet" if actor.plane else "white", _on_screen(view, actor.rect), 1
+        )
+    return seen
+
+
+def draw_route(surface: pygame.Surface, view: View, actor: Actor) -> None:
+    if (route := actor.route) is None:
+        return
+    width, height = actor.rect.size
+    centres = [(x + width / 2, y + height / 2) for x, y in route.corners[route.index :]]
+    points = [view.to_screen(point) for point in (actor.center, *centres)]
+    pygame.draw.lines(surface, "white", False, points, 2)
+    pygame.draw.circle(surface, "white", points[-1], 5)

@@ -1,0 +1,28 @@
+"""The window's camera, when it is not following the hero."""
+
+import pygame
+
+from tilewright.draw.camera import MIN_ZOOM
+from tilewright.draw.view import View
+from tilewright.model.values import Cell
+from tilewright.motion.controllers import Controls
+
+PAN_SPEED = 0.7  # Screen pixels a millisecond; three times that with Shift.
+ZOOMS = [*(MIN_ZOOM * 2**n for n in range(12)), 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16]
+
+
+def zoom_by(view: View, steps: int, about: Cell) -> None:
+    further = sorted((zoom for zoom in ZOOMS if (zoom - view.zoom) * steps > 0), reverse=steps < 0)
+    if further:
+        view.zoom_at(further[: abs(steps)][-1], about)
+
+
+def fit(view: View) -> None:
+    whole = view.bounds or view.world.listed_rect
+    zoom = min(screen / max(side, 1) for screen, side in zip(view.size, whole.size, strict=True))
+    view.zoom, view.center = min(max(zoom, ZOOMS[0]), ZOOMS[-1]), whole.center
+
+
+def pan(view: View, controls: Controls, ms: float) -> None:
+    step = PAN_SPEED * ms * (3 if pygame.key.get_mods() & pygame.KMOD_SHIFT else 1)
+    view.pan(controls.x * step, controls.y * step)

@@ -1,0 +1,87 @@
+"""Looking at a scene: which rooms show, and how the camera gets from one to the next."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, Protocol, get_args
+
+from tilewright.draw.camera import Camera
+from tilewright.draw.lighting import Lighting
+from tilewright.draw.sprites import Sprite
+from tilewright.model import words
+from tilewright.model.values import Point, Rect
+from tilewright.model.world import Room, World
+
+Transition = Literal["seamless", "flick", "slide"]
+TRANSITIONS: tuple[Transition, ...] = get_args(Transition)
+SLIDE_MS = 400
+
+
+class Running(Protocol):
+    """What a view needs of a scene."""
+
+    time_ms: float
+    room: Room
+    cuts: int
+
+    @property
+    def world(self) -> World: ...
+    @property
+    def hidden(self) -> Collection[object]: ...
+    def sprites(self) -> Sequence[Sprite]: ...
+    def lighting(self, area: Rect) -> Lighting | None: ...
+
+
+class Director:
+    """Seamless rooms are one picture. Otherwise the camera flicks or slides between them."""
+
+    def __init__(self, scene: Running, transition: Transition | None) -> None:
+        if transition is not None and transition not in TRANSITIONS:
+            raise ValueError(
+                f"transition must be one of {', '.join(TRANSITIONS)}; not {transition!r}"
+            )
+        self.scene, self._asked = scene, transition
+        self._room, self._world, self._cuts = scene.room, scene.world, scene.cuts
+        self._leaving: tuple[Room, Point, float] | None = None
+        self._transition = self._choose()
+
+    @property
+    def bounds(self) -> Rect:
+        return self._world.listed_rect if self._transition == "seamless" else self._room.rect
+
+    @property
+    def rooms(self) -> list[Room] | None:
+        """Those to draw; `None` for all."""
+        if self._transition == "seamless":
+            return None
+        return [self._leaving[0], self._room] if self._leaving else [self._room]
+
+    def notice_changes(self, camera: Camera, now_ms: float) -> None:
+        """Before the camera follows its target."""
+        scene, left, (x, y) = self.scene, self._room, camera.center
+        jumped, self._cuts = scene.cuts != self._cuts, scene.cuts
+        if scene.room is not left:
+            self._room, self._world = scene.room, scene.world
+            self._transition = self._choose()
+            sliding = self._transition == "slide" and not jumped
+            self._leaving = (left, (x, y), now_ms) if sliding else None
+            jumped = jumped or self._transition != "seamless"
+            if jumped and camera.follow is None:
+                dx, dy = scene.room.rect.x - left.rect.x, scene.room.rect.y - left.rect.y
+                camera.center = x + dx, y + dy
+        if jumped:
+            camera.snap()
+
+    def slide(self, goal: Point, now_ms: float) -> Point:
+        """Where to look while on the way to where the camera wants to be."""
+        if self._leaving is not None:
+            _, (x, y), started_ms = self._leaving
+            if 0 <= (share := (now_ms - started_ms) / SLIDE_MS) < 1:
+                share = share * share * (3 - 2 * share)
+                return x + (goal[0] - x) * share, y + (goal[1] - y) * share
+        self._leaving = None
+        return goal
+
+    def _choose(self) -> Transition:
+        owners = self._room.tilemap, self._world
+        said = (words.plain(str(words.value_of("transition", each.properties))) for each in owners)
+        known = (TRANSITIONS[TRANSITIONS.index(word)] for word in said if word in TRANSITIONS)
+        return self._asked or next(known, "seamless" if self._world.adjoining else "flick")

@@ -1,0 +1,167 @@
+/* Collision, movement, rays and path search.
+ *
+ * Every shape is a pixel mask, stored as rectangles ("spans") that carry flags. Positions are
+ * world pixels; right and bottom edges are exclusive. */
+#pragma once
+#include "../export.h"
+
+enum {
+    TW_SOLID = 0x1, /* On the lower plane, and on the upper one where there is no deck. */
+    TW_SOLID_UPPER = 0x2,
+    TW_WATER = 0x4,
+    TW_ONE_WAY = 0x8, /* Marks only the top surface. */
+    TW_LADDER = 0x10,
+    TW_SLANTED = 0x20, /* Part of a shape that bodies slide along or walk up. */
+    TW_UPPER_GROUND = 0x40,
+    TW_DECK_X = 0x80,
+    TW_DECK_Y = 0x100,
+    TW_STAIRS = 0x200,
+    TW_PASSABLE = 0x400, /* Cancels TW_SOLID and TW_WATER. */
+    TW_TRIGGER = 0x800,
+    TW_EDGE_SIDE = 0x1000,
+    TW_EDGE_TOP = 0x2000,
+    TW_EDGE_BOTTOM = 0x4000,
+    TW_FIRM = 0x10000,   /* One-way, but not to be dropped through. */
+    TW_UNLOADED = 0x8000 /* A room that must be loaded before anything near it is decided. */
+};
+
+typedef struct {
+    int32_t x, y;
+} tw_point;
+
+typedef struct {
+    int32_t left, top, right, bottom;
+    uint32_t flags;
+    float cost; /* Of a path step; 0 if it says nothing. */
+} tw_span;
+
+/* A run of spans. In a layer's hash table, those of the cell `value`; value 0 is a free slot. */
+typedef struct {
+    uint32_t value, first, count;
+} tw_mask;
+
+/* Cell (2a + p, 2b + q) is at start[p + 2q] + a * across + b * down, on every kind of grid. */
+typedef struct {
+    tw_point start[4], across, down;
+} tw_lattice;
+
+typedef struct {
+    const uint32_t *cells; /* Null if every cell in range is empty. */
+    int32_t width, height;
+    tw_lattice anchors;
+    tw_span reach; /* The box round every mask, from its anchor. */
+    const tw_mask *masks;
+    uint32_t mask_slots; /* A power of two. */
+    tw_mask outside;     /* For cells out of range. */
+} tw_layer;
+
+/* A moving body, or a placed shape. */
+typedef struct {
+    int32_t x, y, width, height;
+    uint32_t flags; /* What it is to others. */
+    tw_mask mask;   /* From (x, y). With no spans, its whole box has `flags`. */
+    uint32_t stops; /* The flags that block it. */
+    uint8_t used, is_body, upper, senses;
+    uint8_t slide, ease; /* How far it looks sideways for a way past a slant; past a corner. */
+    uint8_t climb;       /* If not 0 it has weight, and walks slopes of this rise a pixel. */
+    int8_t face_x, face_y;
+    double rest_x, rest_y; /* Fractions of a pixel, not yet moved. */
+    double moved_at;
+    double speed, credit; /* Towards `goal`, in pixels a millisecond; distance left over. */
+    tw_point goal;
+    int32_t bucket, next, previous; /* The kernel's own. Each is an index plus one. */
+} tw_body;
+
+enum { TW_BUMPED, TW_PASSED, TW_INSIDE, TW_ARRIVED };
+enum { TW_FROM_EDGE = -1, TW_FROM_BODY = -2 };
+
+/* `source` is a layer's index, with its cell; TW_FROM_EDGE; or TW_FROM_BODY, with its index in x.
+ */
+typedef struct {
+    int32_t body, what, source, x, y, normal_x, normal_y;
+    uint32_t flags;
+} tw_report;
+
+typedef struct {
+    const tw_span *spans;
+    const tw_layer *layers;
+    tw_body *bodies;
+    int32_t *buckets; /* A hash table of bodies by place and size. */
+    uint32_t span_count, layer_count, body_count, bucket_count;
+    uint32_t sizes[2]; /* The size classes in use: by bodies without flags, and with. */
+    tw_span bounds;
+    double time;
+    int32_t wanted; /* Set to an unloaded room's body index plus one. */
+    tw_report *reports;
+    uint32_t report_count, report_room;
+    void *scratch;
+} tw_space;
+
+/* A call that returns this has changed nothing: load `wanted` and call again. If that is 0, memory
+ * ran out. */
+enum { TW_AGAIN = -1 };
+
+TW_API void tw_release(tw_space *space);
+
+/* Call after changing a body's box, `flags` or `used`. */
+TW_API void tw_file_body(tw_space *space, uint32_t index);
+
+/* These return the number of reports. */
+TW_API int32_t tw_move(tw_space *space, uint32_t index, double dx, double dy);
+/* Everything in a box that has any of `flags`; with no flags, every moving body. */
+TW_API int32_t tw_find(tw_space *space, int32_t x, int32_t y, int32_t width, int32_t height,
+                       uint32_t flags);
+
+/* Every span in a box, with its edges in x, y, normal_x and normal_y. */
+TW_API int32_t tw_list_spans(tw_space *space, int32_t x, int32_t y, int32_t width, int32_t height);
+
+/* These return how far they got. Reports add up until `report_count` is reset, and only triggers
+ * are reported. `blocked` gets a pair for each move: the direction stopped on each axis, or 0. */
+TW_API uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *deltas,
+                             int8_t *blocked, uint32_t first, uint32_t count);
+/* Moves each body that has a speed. Every body that senses is told what it is inside. */
+TW_API uint32_t tw_seek_goals(tw_space *space, double ms, uint32_t first);
+
+/* Whether a body would be inside an obstacle at (x, y). */
+TW_API int32_t tw_collides(tw_space *space, uint32_t index, int32_t x, int32_t y, uint8_t upper);
+/* Whether it could make a move without being stopped or turned. */
+TW_API int32_t tw_can_move(tw_space *space, uint32_t index, int32_t dx, int32_t dy);
+
+/* For each end, the share of the way that the ray gets, and a report on what it hit, whose `what`
+ * is TW_ARRIVED for nothing. */
+TW_API int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double *shares,
+                       uint32_t count, uint32_t stops, uint8_t upper);
+
+/* All zero means not yet looked at. */
+typedef struct {
+    uint64_t distance;
+    float weight;
+    uint32_t visit;
+    uint8_t ground, known, open, flips, from;
+} tw_node;
+
+enum { TW_STEP = 1048576 }; /* The distance of one straight step at cost 1. */
+
+typedef struct {
+    tw_node *nodes; /* The lower plane's rows, then the upper's. */
+    int32_t width, height;
+    tw_lattice corners; /* Where the body's top left is when it stands on a cell. */
+    tw_span cell;       /* The box round a cell, from that corner. */
+    tw_body body;
+    uint8_t snug; /* Cells are rectangles, and the body fits in one. */
+    /* Directions by a cell's place in `start`. Straight ones go round in order; the next
+     * `diagonals` lie each between the straight one of the same number and the one after. */
+    tw_point steps[4][8];
+    uint8_t straights, diagonals;
+    tw_lattice axes; /* Cells in coordinates whose unit steps are straight ones. */
+    float least_weight;
+    uint32_t visit;
+} tw_graph;
+
+/* Search from a cell to `goal` on any of the planes in the bit set `goal_planes`. Returns the
+ * number of reports: the path from the goal back, with each plane in `flags`. */
+TW_API int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t upper,
+                            tw_point goal, uint8_t goal_planes);
+/* Fill in, for each node within `limit` of the goal, its distance and its next node. */
+TW_API int32_t tw_flood(tw_space *space, tw_graph *graph, tw_point goal, uint8_t goal_planes,
+                        double limit, float *distances, int32_t *next);

@@ -1,0 +1,70 @@
+#include "steps.h"
+
+#include <stdlib.h>
+
+/* The upper plane may pass a deck's ends but not its sides; the lower plane, the reverse. */
+static bool crosses_rail(nearby *near, rect ahead, int dx, int dy, bool upper) {
+    const uint32_t along = dx ? TW_DECK_X : TW_DECK_Y;
+    for (int32_t y = ahead.top; y < ahead.bottom; y++)
+        for (int32_t x = ahead.left; x < ahead.right; x++) {
+            const rect pixel = {x, y, x + 1, y + 1};
+            const uint32_t to = flags_in(near, pixel),
+                           from = flags_in(near, shifted(pixel, -dx, -dy));
+            if (!(to & DECK) == !(from & DECK)) continue;
+            const uint32_t deck = (to | from) & DECK, beside = to & DECK ? from : to;
+            if (upper ? !(deck & along) : deck == along || beside & TW_STAIRS) return true;
+        }
+    return false;
+}
+
+static bool stopped(nearby *near, const tw_body *body, stance at, int dx, int dy) {
+    const rect ahead = ahead_of(at.box, dx, dy), edge = shifted(ahead, -dx, -dy);
+    reach(near, around(at.box, ahead));
+    if (blocks(near, ahead, body->stops, at.upper)) return true;
+    if (dy > 0 && near->flags & body->stops & (TW_ONE_WAY | TW_LADDER)) {
+        const uint32_t below = flags_in(near, ahead) & body->stops;
+        if (below & TW_ONE_WAY || (below & TW_LADDER && !(flags_in(near, edge) & TW_LADDER)))
+            return true;
+    }
+    return near->flags & DECK && body->stops & TW_SOLID &&
+           crosses_rail(near, ahead, dx, dy, at.upper);
+}
+
+bool try_step(nearby *near, const tw_body *body, stance *at, int dx, int dy) {
+    const stance moved = {shifted(at->box, dx, dy), at->upper}, other = {at->box, !at->upper};
+    if (abs(moved.box.left) >= FARTHEST / 2 || abs(moved.box.top) >= FARTHEST / 2) return false;
+    if (!stopped(near, body, *at, dx, dy)) return *at = moved, true;
+    if (!(near->flags & TW_STAIRS) || (flags_in(near, at->box) & (TW_STAIRS | DECK)) != TW_STAIRS)
+        return false;
+    if (stopped(near, body, other, dx, dy) || blocks(near, moved.box, body->stops, other.upper))
+        return false;
+    return *at = (stance){moved.box, other.upper}, true;
+}
+
+bool try_line(nearby *near, const tw_body *body, stance *at, int32_t dx, int32_t dy) {
+    const int64_t along_x = llabs(dx), total = along_x + llabs(dy);
+    for (int64_t step = 0; step < total; step++) {
+        const bool in_x =
+            steps_along_x(step + 1, along_x, total) > steps_along_x(step, along_x, total);
+        if (!try_step(near, body, at, in_x ? sign_of(dx) : 0, in_x ? 0 : sign_of(dy))) return false;
+    }
+    return true;
+}
+
+int32_t tw_can_move(tw_space *space, uint32_t index, int32_t dx, int32_t dy) {
+    if (index >= space->body_count) return false;
+    const tw_body *body = &space->bodies[index];
+    nearby near = nothing_near(space, body, true);
+    const bool can = try_line(&near, body, &(stance){box_of(body), body->upper}, dx, dy);
+    return near.failed ? TW_AGAIN : can;
+}
+
+int32_t tw_collides(tw_space *space, uint32_t index, int32_t x, int32_t y, uint8_t upper) {
+    if (index >= space->body_count) return false;
+    const tw_body *body = &space->bodies[index];
+    nearby near = nothing_near(space, body, true);
+    const rect box = rect_at(x, y, body->width, body->height);
+    gather(&near, box);
+    const bool inside = blocks(&near, box, body->stops, upper);
+    return near.failed ? TW_AGAIN : inside;
+}

@@ -1,0 +1,1 @@
+"""Collision, bodies, controllers, paths and sight. Nothing here draws or reads keys."""

@@ -1,0 +1,125 @@
+"""What an author's words say about collision. An oddly typed value says nothing."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from tilewright.kernel.space import Flag
+from tilewright.model.layers import Layer
+from tilewright.model.words import plain, truth
+
+Marks = dict[str, Any]
+
+HANDLERS = ("on_enter", "on_exit", "on_use", "on_touch")
+_SOLID = ("solid", "collide", "collision", "wall")
+_SWITCHES = {
+    plain(spelling + ending): word
+    for word, spellings in {
+        "solid": _SOLID,
+        "one_way": ("one_way",),
+        "ladder": ("ladder",),
+        "water": ("water",),
+        "stairs": ("stair",),
+        "passable": ("passable",),
+        "bridge": ("bridge",),
+    }.items()
+    for spelling in spellings
+    for ending in ("", "s")
+}
+_HANDLERS = {plain(word): word for word in HANDLERS}
+_KINDS = {*_SWITCHES.values(), "quarters", "floor"}
+_DECKS = {"horizontal": Flag.DECK_X, "vertical": Flag.DECK_Y}
+_PLANES = {"lower": False, "0": False, "upper": True, "1": True}
+_QUARTERS = re.compile(r"[0-9a-fA-F]{4}")
+MAX_COST = 1e6
+
+
+def marks_of(properties: Mapping[str, Any], class_name: str = "") -> Marks:
+    """The words of one tile, layer, object or shape, under their usual names."""
+    marks: Marks = {}
+    if word := _SWITCHES.get(plain(class_name)):
+        marks[word] = True
+    for name, value in properties.items():
+        word, said = _read(plain(name), value)
+        if word and said is not None:
+            marks[word] = said
+    return marks
+
+
+def _read(name: str, value: Any) -> tuple[str, Any]:
+    if name in _SWITCHES:
+        word = _SWITCHES[name]
+        direction = (
+            _DECKS.get(plain(value)) if word == "bridge" and isinstance(value, str) else None
+        )
+        return word, direction or truth(value)
+    if name in _HANDLERS:
+        return _HANDLERS[name], value if isinstance(value, str) else "" if value is False else None
+    if name == "plane":
+        return "upper", _PLANES.get(plain(str(value)))
+    if name == "quarters":
+        digits = f"{value:04}" if type(value) is int else str(value).strip()
+        return name, int(digits, 16) if _QUARTERS.fullmatch(digits) else None
+    if name == "cost":
+        return name, next(iter(_numbers([value], 1 / MAX_COST, MAX_COST)), None)
+    if name == "floor" and isinstance(value, list | tuple | str):
+        heights = value.replace(",", " ").split() if isinstance(value, str) else value
+        return name, tuple(map(int, _numbers(heights, -(2**16), 2**16))) or None
+    return "", None
+
+
+def _numbers(values: Any, low: float, high: float) -> list[float]:
+    try:
+        numbers = [float(value) for value in values]
+    except (TypeError, ValueError, OverflowError):
+        return []
+    return numbers if all(low <= number <= high for number in numbers) else []
+
+
+def over(own: Marks, inherited: Marks) -> Marks:
+    """A thing's own words beat those it inherits. Naming any kind replaces the inherited kind."""
+    if any(own.get(word, False) is not False for word in _KINDS):
+        inherited = {word: said for word, said in inherited.items() if word not in _KINDS}
+    return inherited | own
+
+
+def marks_of_layer(layer: Layer) -> Marks:
+    marks: Marks = {}
+    for each in reversed(list(layer.lineage())):
+        by_name = {"solid": True} if _SWITCHES.get(plain(each.name)) == "solid" else {}
+        marks = over(over(marks_of(each.properties, each.class_name), by_name), marks)
+    if layer.fixed or layer.total_parallax != (1, 1):  # Scenery, not drawn where it would collide.
+        marks.setdefault("solid", False)
+    return marks
+
+
+def obstacle_flags(marks: Marks) -> Flag:
+    """What a shape with these words is, if they say."""
+    if marks.get("one_way") or "floor" in marks:
+        firm = Flag.NONE if marks.get("one_way") else Flag.FIRM
+        return Flag.ONE_WAY | firm | (Flag.LADDER if marks.get("ladder") else Flag.NONE)
+    if marks.get("ladder"):
+        return Flag.LADDER
+    if marks.get("solid"):
+        return solid_flag(marks)
+    return Flag.WATER if marks.get("water") else Flag.NONE
+
+
+def solid_flag(marks: Marks) -> Flag:
+    return Flag.SOLID_UPPER if marks.get("upper") or marks.get("bridge") else Flag.SOLID
+
+
+def ground_flags(marks: Marks) -> Flag:
+    """What the ground is, all over a cell or an object."""
+    flags = Flag.NONE
+    if deck := marks.get("bridge"):
+        flags |= Flag.DECK if deck is True else deck
+    elif marks.get("stairs"):
+        flags |= Flag.STAIRS
+    elif marks.get("upper") and not marks.get("solid"):
+        flags |= Flag.UPPER_GROUND
+    return flags | (Flag.PASSABLE if marks.get("passable") else Flag.NONE)
+
+
+def has_handlers(marks: Marks) -> bool:
+    return any(marks.get(word) for word in HANDLERS)

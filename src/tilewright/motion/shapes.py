@@ -1,0 +1,178 @@
+"""From a tile, a number or an object, with its words, to the spans that collide."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tilewright.errors import Place
+from tilewright.kernel.space import Flag, Spans
+from tilewright.limits import Limits
+from tilewright.model.grids import Grid
+from tilewright.model.objects import MapObject
+from tilewright.model.placement import Placement
+from tilewright.model.tiles import Tile, TileInfo
+from tilewright.model.values import Cell, Point
+from tilewright.motion import masks, quarters
+from tilewright.motion.marks import (
+    Marks,
+    ground_flags,
+    has_handlers,
+    marks_of,
+    obstacle_flags,
+    over,
+    solid_flag,
+)
+
+Transform = Callable[[float, float], Point]
+
+_POINT_REACH = 4  # A point object with a behaviour counts as a square of twice this.
+
+
+class Shaper:
+    """Makes the spans for one layer."""
+
+    def __init__(self, grid: Grid, layer_marks: Marks, limits: Limits, place: Place) -> None:
+        self._grid, self._marks, self._limits, self._place = grid, layer_marks, limits, place
+        left, bottom = grid.anchor(0, 0)
+        self._outline = [(x - left, y - bottom) for x, y in grid.outline(0, 0)]
+        self._hexagonal = grid.orientation == "hexagonal"
+        self._unmarked = masks.joined(self._whole(self._outline, layer_marks, has_shapes=False))
+
+    def whole_cell(self, flags: Flag) -> Spans:
+        return self._filled(self._outline, flags)
+
+    def of_cell(self, info: TileInfo | None, tile: Tile | None) -> Spans:
+        """From the cell's anchor. `tile` is `None` for a number of a data layer."""
+        own = marks_of(info.properties, info.class_name) if info else {}
+        if info is None or not (own or info.shapes):
+            return self._unmarked
+        marks = over(own, self._marks)
+        parts = list(self._whole(self._outline, marks, bool(info.shapes), tile))
+        if info.shapes:
+            parts += self._of_shapes(info.shapes, marks, self._in_cell(tile))
+        if "quarters" in marks:
+            parts += self._of_quarters(marks, self._unit_cell(tile), tile)
+        if "floor" in marks:
+            heights = marks["floor"][:: -1 if tile and tile.flip_x else 1]
+            profile = masks.floor_profile(heights, self._grid.tile_width)
+            parts.append(
+                masks.spans(profile, obstacle_flags(marks) | Flag.SLANTED | _trigger(marks))
+            )
+        return masks.joined(parts)
+
+    def of_object(self, thing: MapObject, origin: Cell) -> Spans:
+        """From `origin`, a position in the map."""
+        marks = over(marks_of(thing.properties, thing.class_name), self._marks)
+        shapes = thing.tile.shapes if thing.tile else []
+        if not (marks or shapes) or thing.shape == "text":
+            return masks.joined([])
+        outline = [(x - origin[0], y - origin[1]) for x, y in thing.outline]
+        if len(set(outline)) == 1:
+            (x, y), far = outline[0], _POINT_REACH
+            square = [
+                (x - far, y - far),
+                (x + far, y - far),
+                (x + far, y + far),
+                (x - far, y + far),
+            ]
+            return self._filled(square, _trigger(marks))
+        if thing.shape == "polyline":
+            return self._filled(outline, obstacle_flags(marks) | _trigger(marks), closed=False)
+        parts = list(self._whole(outline, marks, bool(shapes), thing.tile))
+        if thing.tile and shapes:
+            (width, height), (across, down), (x, y) = thing.size, thing.alignment, thing.position
+            size = thing.tile.tileset.nominal_size(thing.tile.id)
+            placement = Placement.in_box(thing.tile, (width, height), self._hexagonal, size)
+            placement = placement.moved(-across * width, -down * height).turned(thing.rotation)
+            to_place = _through(placement.moved(x - origin[0], y - origin[1]), size)
+            parts += self._of_shapes(shapes, marks, to_place)
+        return masks.joined(parts)
+
+    def _whole(
+        self, outline: Sequence[Point], marks: Marks, has_shapes: bool, tile: Tile | None = None
+    ) -> Iterator[Spans]:
+        ground = _turned(ground_flags(marks), tile)
+        yield self._filled(outline, ground | _trigger(marks), cost=marks.get("cost", 0))
+        if not (has_shapes or "quarters" in marks or "floor" in marks):
+            yield from self._obstacle(outline, obstacle_flags(marks), marks)
+
+    def _of_shapes(
+        self, shapes: list[MapObject], marks: Marks, to_place: Transform
+    ) -> Iterator[Spans]:
+        for shape in shapes:
+            said = over(marks_of(shape.properties, shape.class_name), marks)
+            flags = obstacle_flags(said)
+            # A shape blocks unless it is only the outline of something to walk into.
+            if not flags and said.get("solid") is not False and not said.get("on_enter"):
+                flags = solid_flag(said)
+            if shape.shape not in ("point", "text"):
+                points = [to_place(x, y) for x, y in shape.outline]
+                yield from self._obstacle(points, flags, marks, shape.shape != "polyline")
+
+    def _of_quarters(self, marks: Marks, to_place: Transform, tile: Tile | None) -> Iterator[Spans]:
+        for corners, flags in quarters.parts_of(marks["quarters"]):
+            points = [to_place(x, y) for x, y in corners]
+            yield from self._obstacle(points, _turned(flags, tile), marks)
+
+    def _obstacle(
+        self, points: Sequence[Point], flags: Flag, marks: Marks, closed: bool = True
+    ) -> Iterator[Spans]:
+        if flags & Flag.ONE_WAY and flags & Flag.LADDER:  # Only a platform's surface is kept.
+            yield self._filled(points, Flag.LADDER, closed)
+            flags &= ~Flag.LADDER
+        yield self._filled(points, flags | _trigger(marks), closed)
+
+    def _filled(
+        self, points: Sequence[Point], flags: Flag, closed: bool = True, cost: float = 0
+    ) -> Spans:
+        if not (flags or cost):
+            return masks.joined([])
+        work = masks.work_for(points, closed)
+        self._limits.check("shape_rows", work, self._place, "the pixel rows of a shape's edges")
+        blocks = Flag.SOLID | Flag.SOLID_UPPER | Flag.WATER | Flag.ONE_WAY | Flag.EDGE_SIDE
+        if flags & (blocks | Flag.UPPER_GROUND) and masks.is_slanted(points, closed):
+            flags |= Flag.SLANTED
+        return masks.spans((masks.polygon if closed else masks.polyline)(points), flags, cost)
+
+    def _in_cell(self, tile: Tile | None) -> Transform:
+        """From a tile's own pixels to where they are drawn."""
+        grid = self._grid
+        if tile is None:
+            return lambda x, y: (x, y - grid.tile_height)
+        fitted = tile.tileset.render_size == "grid"
+        size = tile.tileset.nominal_size(tile.id)
+        box = (grid.tile_width, grid.tile_height) if fitted else size
+        return _through(Placement.in_box(tile, box, self._hexagonal, size).moved(0, -box[1]), size)
+
+    def _unit_cell(self, tile: Tile | None) -> Transform:
+        """From a square of side 1, flipped with the tile, to the cell."""
+        (x0, y0), (x1, y1), *_, (x3, y3) = self._outline
+        if len(self._outline) != 4:
+            xs, ys = zip(*self._outline, strict=True)
+            x0, y0, x1, y1, x3, y3 = min(xs), min(ys), max(xs), min(ys), min(xs), max(ys)
+
+        def to_place(u: float, v: float) -> Point:
+            if tile:
+                u, v = (v, u) if tile.flip_diagonal else (u, v)
+                u, v = 1 - u if tile.flip_x else u, 1 - v if tile.flip_y else v
+            return x0 + u * (x1 - x0) + v * (x3 - x0), y0 + u * (y1 - y0) + v * (y3 - y0)
+
+        return to_place
+
+
+def _trigger(marks: Marks) -> Flag:
+    return Flag.TRIGGER if has_handlers(marks) else Flag.NONE
+
+
+def _turned(flags: Flag, tile: Tile | None) -> Flag:
+    """A deck turns with its tile."""
+    one_axis = flags & Flag.DECK in (Flag.DECK_X, Flag.DECK_Y)
+    return flags ^ Flag.DECK if one_axis and tile and tile.flip_diagonal else flags
+
+
+def _through(placement: Placement, size: Cell) -> Transform:
+    (center_x, center_y), (ax, ay), (dx, dy) = placement
+
+    def to_place(x: float, y: float) -> Point:
+        u, v = x / (size[0] or 1) - 0.5, y / (size[1] or 1) - 0.5
+        return round(center_x + u * ax + v * dx, 6), round(center_y + u * ay + v * dy, 6)
+
+    return to_place

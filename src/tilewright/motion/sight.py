@@ -1,0 +1,78 @@
+"""Rays, line of sight and field of view. Walls stop sight; water, platforms and bodies do not."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.kernel.library import address, lib
+from tilewright.kernel.space import ARRIVED, Flag
+from tilewright.model.values import Cell, Point, Rect
+from tilewright.model.world import Room
+from tilewright.motion.collision import Collision
+from tilewright.motion.neighbours import axes_of, steps_from, straight_count
+from tilewright.motion.spots import Hit
+
+MAX_RADIUS = 256
+
+
+def cast_many(
+    collision: Collision, start: Point, ends: NDArray[np.float64], plane: int = 0
+) -> NDArray[np.float64]:
+    """For each end, the share of the way there that is clear."""
+    ends = np.ascontiguousarray(ends, np.float64).reshape(-1, 2)
+    shares = np.empty(len(ends))
+    collision.ask(
+        lib.tw_cast, *start, address(ends), address(shares), len(ends), Flag.SOLID, bool(plane)
+    )
+    return shares
+
+
+def cast(collision: Collision, start: Point, end: Point, plane: int = 0) -> Hit | None:
+    """The first wall on the way from one point to another."""
+    if not all(map(math.isfinite, (*start, *end))):
+        raise ValueError(f"a ray must be finite, not from {start} to {end}")
+    share = float(cast_many(collision, start, np.array([end]), plane)[0])
+    report = collision.space.struct.reports[0]
+    if report.what == ARRIVED:
+        return None
+    point = start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+    return Hit(point, math.dist(start, point), collision.contact(report))
+
+
+def field_of_view(
+    collision: Collision, room: Room, eye: Point, radius: float, plane: int = 0
+) -> set[Cell]:
+    """The cells within `radius` cells whose centres can be seen, and the walls that face them."""
+    if not 0 <= radius <= MAX_RADIUS:
+        raise ValueError(f"radius must be from 0 to {MAX_RADIUS} cells, not {radius}")
+    grid, own = room.tilemap.grid, room.cell_at(eye)
+    reach = math.ceil(radius) * (
+        1 if grid.orientation in ("orthogonal", "isometric", "oblique") else 2
+    )
+    area = Rect(*own, 1, 1).grown(reach, reach)
+    if len(collision.world) == 1:
+        area = area.overlap(room.tilemap.area) or Rect(*own, 1, 1)
+    own_u, own_v = axes_of(grid, *own)
+    away: dict[Cell, float] = {}
+    for cell in (
+        (x, y) for y in range(area.top, area.bottom) for x in range(area.left, area.right)
+    ):
+        u, v = axes_of(grid, *cell)
+        u, v = u - own_u, v - own_v
+        far = max(abs(u), abs(v), abs(u + v)) if straight_count(grid) == 6 else math.hypot(u, v)
+        if far <= radius:
+            away[cell] = far
+    centres = np.array([grid.center(*cell) for cell in away]).reshape(-1, 2) + room.position
+    shares = cast_many(collision, eye, centres, plane)
+    seen = {cell for cell, share in zip(away, shares, strict=True) if share == 1}
+
+    def is_facing_wall(cell: Cell, centre: Point) -> bool:
+        beside = ((cell[0] + dx, cell[1] + dy) for dx, dy in steps_from(grid, cell, True))
+        if not any(other in seen and away[other] < away[cell] for other in beside):
+            return False
+        inside = cast(collision, centre, (centre[0] + 0.25, centre[1] + 0.25), plane)
+        return inside is not None and inside.distance == 0
+
+    hidden = (pair for pair in zip(away, centres.tolist(), strict=True) if pair[0] not in seen)
+    return seen | {cell for cell, centre in hidden if is_facing_wall(cell, centre)}

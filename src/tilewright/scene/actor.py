@@ -1,0 +1,248 @@
+"""A body with a picture, in a scene."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from tilewright.draw.sprites import size_of
+from tilewright.kernel.space import ARRIVED, Flag
+from tilewright.model.objects import MapObject
+from tilewright.model.tiles import Tile
+from tilewright.model.values import Cell, Point, Properties, Rect
+from tilewright.motion.bodies import Body
+from tilewright.motion.controllers import Controller, Controls, Platformer, Stepper
+from tilewright.motion.paths import Traveller
+from tilewright.motion.spots import Contact
+from tilewright.scene.events import Event
+from tilewright.scene.poses import Poses
+from tilewright.scene.routes import Repeat, Route
+from tilewright.scene.senses import Senses
+
+if TYPE_CHECKING:
+    from tilewright.scene.scene import Scene
+    from tilewright.scene.zones import Zone
+
+_STILL_WALKING_MS = 120  # A slow walker does not gain a pixel in every frame.
+
+
+class Actor(Body):
+    """Made by `Scene.spawn`, or from a map's object. Games may add attributes to it."""
+
+    def __init__(self, scene: Scene, zone: Zone, rect: Rect, image: Any, key: str) -> None:
+        super().__init__(zone.collision, rect)
+        self.scene, self.zone, self.key = scene, zone, key
+        self.image = image
+        """A surface, a `Tile`, an `Image`, `Poses` or `None`."""
+        self.image_offset: Point = (0, 0)
+        """From the box's bottom centre to the picture's."""
+        self.name = self.class_name = ""
+        self.properties: Properties = {}
+        """Saved with the scene."""
+        self.source: MapObject | None = None
+        """The object that it was made from."""
+        self.visible = True
+        self.map_layer: str | None = None
+        self.pose: str | None = None
+        """A state to show in place of the one that its movement suggests."""
+        self.route: Route | None = None
+        self.senses = Senses(self)
+        self._controller: Controller | None = None
+        self._planned_for = -1
+
+    def __repr__(self) -> str:
+        return f"<Actor {self.name or self.class_name or self.key!r} at {self.rect.topleft}>"
+
+    @property
+    def triggers(self) -> bool:
+        """Whether it sets off behaviours and uses exits. Those made from objects do not."""
+        return bool(self.state.senses)
+
+    @triggers.setter
+    def triggers(self, on: bool) -> None:
+        self.state.senses = on
+        self.zone.note(self)
+
+    @property
+    def controller(self) -> Controller:
+        """How `steer` moves it. By default, as the map's `movement` says."""
+        if self._controller is None:
+            self.controller = self.scene.controller_for(self.room)
+        assert self._controller is not None
+        return self._controller
+
+    @controller.setter
+    def controller(self, controller: Controller) -> None:
+        self._controller = controller
+        controller.attach(self)
+        self.zone.note(self)
+
+    @property
+    def steered_by(self) -> Controller | None:
+        """Its controller, if it has been given or has needed one."""
+        return self._controller
+
+    def steer(self, controls: Controls, ms: float) -> list[Contact]:
+        """Move for one frame as a player's keys ask, and use what is at hand."""
+        controller = self.controller
+        if (route := self.route) and any(controls[:4]):
+            if isinstance(controller, Stepper):  # It must end on a cell.
+                self.take(Route([route.corners[route.index]], route.speed))
+            else:
+                self.stop()
+        contacts = controller.step(self, controls, ms) if self.route is None else []
+        self.senses.hold_use(controls.use, repeating=isinstance(controller, Stepper))
+        return contacts
+
+    def use(self) -> None:
+        """Use what is in front of it or underfoot, at the next update."""
+        self.senses.hold_use(True, repeating=False)
+        self.senses.use_held = False
+
+    def carry(self, dx: float, dy: float) -> list[Body]:
+        crushed = super().carry(dx, dy)
+        for body in crushed:
+            self.scene.report(
+                Event("crushed", "", body if isinstance(body, Actor) else None, self.spot)
+            )
+        return crushed
+
+    def patrol(self, points: Iterable[Point], speed: float, repeat: Repeat = "back") -> None:
+        """Take the box's centre through world positions, at pixels a second.
+
+        With `"back"` it turns round at each end; with `"loop"` it goes from the last to the first.
+        """
+        width, height = self.rect.size
+        corners = [(math.floor(x - width / 2), math.floor(y - height / 2)) for x, y in points]
+        self.take(Route(corners, speed, repeat) if corners else None)
+
+    def walk_to(
+        self, goal: Cell | Body, speed: float | None = None, diagonal: bool = False
+    ) -> bool:
+        """Set off along the shortest path, finding it again if the map changes. False if none."""
+        room = self.room
+        graph = self.zone.paths.graph(room, Traveller.of(self))
+        cells = self.zone.paths.path(graph, self, goal, diagonal)
+        if cells is None:
+            self.stop()
+            return False
+        corners = [graph.corner(*cell) for cell in cells]
+        x, y = self.rect.topleft
+        if len(corners) > 1 and self.can_move(corners[1][0] - x, corners[1][1] - y):
+            del corners[0]  # No need to go back to the middle of its own cell first.
+        speed = 5 * room.tilemap.grid.tile_height if speed is None else speed
+        width, height = self.rect.size
+        end = corners[-1][0] + width // 2, corners[-1][1] + height // 2
+        self.take(Route(corners, speed, goal=end, diagonal=diagonal))
+        return True
+
+    def stop(self) -> None:
+        """Give up any patrol or path."""
+        if self.route is not None:
+            self.take(None)
+
+    def take(self, route: Route | None) -> None:
+        if route is not None and not 0 <= route.speed < math.inf:
+            raise ValueError(f"speed must be finite and not negative, not {route.speed}")
+        self.route, self._planned_for = route, self.collision.version
+        self.state.speed = self.state.credit = 0
+        self.zone.note(self)
+        if route is not None and not self.is_platform:
+            self.state.speed, self.state.goal = route.speed / 1000, route.corners[route.index]
+
+    @property
+    def is_platform(self) -> bool:
+        """A platform on a route goes through walls and carries bodies."""
+        return self.solid == "one_way" or bool(self.solid and self.ghost)
+
+    def follow_route(self, ms: float) -> None:
+        """The part that the kernel does not do: carrying, and finding the way again."""
+        route = self.route
+        assert route is not None
+        if route.goal is not None and self._planned_for != self.collision.version:
+            self.walk_to(self.room.cell_at(route.goal), route.speed, route.diagonal)
+        elif self.is_platform:
+            (goal_x, goal_y), state = route.corners[route.index], self.state
+            dx, dy = goal_x - state.x - state.rest_x, goal_y - state.y - state.rest_y
+            share = min(route.speed * ms / 1000 / (math.hypot(dx, dy) or 1), 1)
+            self.carry(dx * share, dy * share)
+            if share == 1 or not (dx or dy):
+                self._arrive()
+
+    def hear(self, reports: list[Any]) -> None:
+        if self.state.senses:
+            self.senses.hear(reports)
+        if reports and reports[-1].what == ARRIVED:
+            self._arrive()
+
+    def remove(self) -> None:
+        super().remove()
+        self.zone.note(self)
+
+    def enter_zone(self, zone: Zone) -> None:
+        """Move to another space, or come back after being removed."""
+        self.remove()
+        self.zone = zone
+        self._join(zone.collision, self.state)
+        zone.note(self)
+
+    def mark_as_trigger(self) -> None:
+        self._set_flags(self.state.flags | Flag.TRIGGER)
+
+    @property
+    def moving(self) -> bool:
+        return bool(self.scene.time_ms - self.state.moved_at < _STILL_WALKING_MS) or self._lag != (
+            0,
+            0,
+        )
+
+    @property
+    def picture(self) -> Any:
+        """What it looks like now."""
+        image, ms = self.image, self.scene.time_ms
+        if isinstance(image, Poses):
+            image = image.frame(self.pose or self._doing(), self.facing, ms)
+        if isinstance(image, Tile) and image.animation:
+            image = image.at(ms)
+        return image
+
+    @property
+    def image_rect(self) -> Rect:
+        """Where its picture is drawn."""
+        return self.rect_for(self.picture)
+
+    def rect_for(self, picture: Any) -> Rect:
+        width, height = (0, 0) if picture is None else size_of(picture)
+        (x, y), (dx, dy), (lag_x, lag_y) = self.rect.midbottom, self.image_offset, self._lag
+        return Rect(
+            round(x + dx + lag_x) - width // 2, round(y + dy + lag_y) - height, width, height
+        )
+
+    @property
+    def focus(self) -> Point:
+        """What a view that follows it looks at."""
+        (x, y), (lag_x, lag_y) = self.center, self._lag
+        return x + round(lag_x), y + round(lag_y)
+
+    @property
+    def _lag(self) -> Point:
+        return self._controller.lag if isinstance(self._controller, Stepper) else (0, 0)
+
+    def _doing(self) -> str:
+        if isinstance(self._controller, Platformer):
+            if self._controller.climbing:
+                return "climb"
+            if not self.on_ground:
+                return "swim" if self.in_water else "jump"
+        return "walk" if self.moving else "idle"
+
+    def _arrive(self) -> None:
+        route = self.route
+        if route is None:
+            return
+        if route.advance():
+            self.state.goal = route.corners[route.index]
+        else:
+            self.take(None)
+            self.scene.report(Event("arrived", "", self))

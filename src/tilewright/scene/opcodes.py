@@ -1,0 +1,214 @@
+"""The built-in opcodes, and the register of a game's own."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.words import plain
+from tilewright.model.world import Room
+from tilewright.motion.controllers import Platformer
+from tilewright.motion.spots import Spot
+from tilewright.scene import targets
+from tilewright.scene.events import Event, Trigger
+from tilewright.scene.language import Opcode
+from tilewright.scene.names import Clip, Fill, Where
+from tilewright.scene.senses import key_of
+
+if TYPE_CHECKING:
+    from tilewright.scene.actor import Actor
+    from tilewright.scene.scene import Scene
+
+Value = int | float | bool | str
+Comparison = Literal["==", "=", "!=", "<", "<=", ">", ">="]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+REGISTERED: dict[str, Opcode] = {}
+
+
+def opcode(function: _Function) -> _Function:
+    """Let every scene made afterwards call a function from behaviours, by its name.
+
+    It takes an `Action`, then parameters annotated `int`, `float`, `bool`, `str`, `Tile` or a
+    `Literal`. Returning `False` skips the statements up to the next `else`.
+    """
+    name = function.__name__.rstrip("_")
+    REGISTERED[plain(name)] = Opcode(name, function)
+    return function
+
+
+@dataclass
+class Action:
+    """What an opcode is told: who did what, and to which cell, object or actor."""
+
+    scene: Scene
+    trigger: Trigger
+    actor: Actor | None
+    spot: Spot
+    room: Room
+
+    def spots(self, at: Where | None, layer: CellLayer | None = None) -> list[Spot]:
+        """Here, or at a place. An object with no picture stands for the cells under it."""
+        if at is None and layer is None and (self.spot.cell or _has_picture(self.spot)):
+            return [self.spot]
+        room, spot = self.room, self.spot
+        if at is not None:
+            room, spot = self.scene.locate(at, self.room)
+        if layer is None and _has_picture(spot):
+            return [spot]
+        if layer is not None and room is not self.room:
+            layer = next(
+                (each for each in room.tilemap.cell_layers if each.path == layer.path), None
+            )
+        cells = (
+            targets.cells_under(spot.object, room) if spot.object else [room.cell_at(spot.center)]
+        )
+        return [
+            targets.in_layer(room, cell, layer, self.spot.layer if room is self.room else None)
+            for cell in cells
+        ]
+
+
+def _has_picture(spot: Spot) -> bool:
+    return spot.body is not None or (spot.object is not None and spot.object.tile is not None)
+
+
+@opcode
+def warp(action: Action, to: Where, *, room: str | None = None, map: str | None = None) -> None:
+    if action.actor is not None:
+        action.scene.warp_from(action.room, action.actor, to, room, map)
+
+
+@opcode
+def animate(
+    action: Action,
+    name: Clip | None = None,
+    *,
+    then: Literal["restore"] | Fill = "restore",
+    at: Where | None = None,
+    layer: CellLayer | None = None,
+) -> None:
+    for spot in action.spots(at, layer):
+        tile = targets.tile_at(spot)
+        clip = name or (Clip.of_tile(tile) if tile and tile.animation else Clip("", (tile,), (0,)))
+        ending = None if then == "restore" else then
+        action.scene.animations.start(spot, clip, ending, action.scene.time_ms)
+
+
+@opcode
+def set_tile(
+    action: Action, tile: Fill, *, at: Where | None = None, layer: CellLayer | None = None
+) -> None:
+    for spot in action.spots(at, layer):
+        targets.fill(spot, tile)
+
+
+@opcode
+def remove(action: Action, at: Where | None = None, *, layer: CellLayer | None = None) -> None:
+    spot = action.spot if at is None else action.scene.locate(at, action.room)[1]
+    whole = layer is None and (spot.object or spot.body)
+    for each in [spot] if whole else action.spots(at, layer):
+        targets.fill(each, Fill(None, 0))
+
+
+@opcode
+def set_(action: Action, flag: str, value: Value = True) -> None:
+    action.scene.flags[flag] = value
+
+
+@opcode
+def clear(action: Action, flag: str) -> None:
+    action.scene.flags.pop(flag, None)
+
+
+@opcode
+def toggle(action: Action, flag: str) -> None:
+    action.scene.flags[flag] = not action.scene.flags[flag]
+
+
+@opcode
+def add(action: Action, counter: str, amount: int | float = 1) -> None:
+    value = action.scene.flags[counter]
+    action.scene.flags[counter] = (0 if isinstance(value, str) else value) + amount
+
+
+@opcode
+def if_(action: Action, flag: str, test: Comparison | None = None, value: Value = 0) -> bool:
+    held = action.scene.flags[flag]
+    if test is None:
+        return bool(held)
+    alike = isinstance(held, str) == isinstance(value, str)
+    return _COMPARISONS[test](held, value) if alike else test == "!="
+
+
+@opcode
+def unless(action: Action, flag: str, test: Comparison | None = None, value: Value = 0) -> bool:
+    return not if_(action, flag, test, value)
+
+
+@opcode
+def once(action: Action) -> bool:
+    done, key = action.scene.behaviours.done, (action.trigger, key_of(action.spot))
+    first, done[key] = key not in done, action.spot
+    return first
+
+
+@opcode
+def else_(action: Action) -> None:
+    """Only a mark: the runner acts on it."""
+
+
+@opcode
+def push(action: Action, x: float, y: float) -> None:
+    """A conveyor: for as long as the actor is on it. From a use or an exit, a throw."""
+    actor, key = action.actor, key_of(action.spot)
+    if actor is None:
+        return
+    if action.trigger in ("use", "exit"):
+        launch(action, x, y)
+    elif key in actor.senses.touching:
+        actor.senses.pushes.pop(key, None)
+        actor.senses.pushes[key] = x, y
+
+
+@opcode
+def launch(action: Action, x: float, y: float) -> None:
+    """A spring."""
+    if (actor := action.actor) is None:
+        return
+    if isinstance(actor.steered_by, Platformer):
+        actor.steered_by.launch(x, y)
+    else:
+        actor.senses.thrown = x, y
+        actor.zone.alert[actor] = None
+
+
+@opcode
+def say(action: Action, *text: str) -> None:
+    action.scene.report(Event("say", " ".join(text), action.actor, action.spot))
+
+
+@opcode
+def emit(action: Action, name: str, value: Value | None = None) -> None:
+    action.scene.report(Event("emit", name, action.actor, action.spot, value))
+
+
+@opcode
+def use(action: Action, at: Where) -> None:
+    """Set off another place's `on_use`, as a lever does a door's."""
+    spot = action.scene.locate(at, action.room)[1]
+    for each in action.spots(at) if spot.cell else [spot]:
+        action.scene.behaviours.queue("use", action.actor, each)

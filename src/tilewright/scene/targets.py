@@ -1,0 +1,79 @@
+"""Reading and changing the tile of a cell, an object or an actor, in one way."""
+
+from typing import Any
+
+from tilewright.errors import MapError, quoted
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.objects import MapObject
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tiles import Tile
+from tilewright.model.values import Cell
+from tilewright.model.world import Room
+from tilewright.motion.spots import Spot
+from tilewright.scene.names import Fill
+
+
+def tile_at(spot: Spot) -> Tile | None:
+    """What a spot shows now."""
+    if spot.body is not None:
+        image = getattr(spot.body, "image", None)
+        return image if isinstance(image, Tile) else None
+    if spot.object is not None:
+        return spot.object.tile
+    return spot.layer[spot.cell] if isinstance(spot.layer, TileLayer) and spot.cell else None
+
+
+def show(spot: Spot, tile: Tile | None) -> None:
+    body: Any = spot.body
+    if body is not None:
+        body.image = tile
+    elif spot.object is not None:
+        spot.object.tile = tile
+    elif isinstance(spot.layer, TileLayer) and spot.cell:
+        spot.layer[spot.cell] = tile
+
+
+def fill(spot: Spot, content: Fill) -> None:
+    """Filling an object or an actor with nothing removes it."""
+    if isinstance(spot.layer, DataLayer) and spot.cell:
+        if content.number is None:
+            cause = f"layer {quoted(spot.layer.name)} holds numbers, not tiles"
+            raise MapError(spot.layer.place, cause, "Give a number, or name a layer with layer=.")
+        spot.layer[spot.cell] = content.number
+    elif content.tile is None and content.number:
+        place = spot.layer.place if spot.layer else spot.room.tilemap.place if spot.room else None
+        assert place is not None
+        raise MapError(place, f"there is no tile {content.number}", "Correct the behaviour.")
+    elif content.tile is None and spot.body is not None:
+        spot.body.remove()
+    elif content.tile is None and spot.object is not None:
+        if spot.object.layer is not None:
+            spot.object.layer.remove(spot.object)
+    else:
+        show(spot, content.tile)
+
+
+def in_layer(room: Room, cell: Cell, layer: CellLayer | None, usual: object = None) -> Spot:
+    """With no layer named: the topmost under the sprites that has a tile there, else `usual`."""
+    if layer is None:
+        layers = [each for each in room.tilemap.layers.of(TileLayer) if not each.fixed]
+        low = [each for each in layers if not each.above and each.blend == "normal"] or layers
+        filled = (each for each in reversed(low) if each[cell])
+        layer = next(filled, usual if isinstance(usual, CellLayer) else low[-1] if low else None)
+    if layer is None:
+        raise MapError(room.tilemap.place, "the map has no layer of tiles", "Add one.")
+    return Spot(room, layer, cell, layer[cell] if isinstance(layer, TileLayer) else None)
+
+
+def cells_under(thing: MapObject, room: Room) -> list[Cell]:
+    """The cells whose centres are in an object's box, or else the one under its own centre."""
+    grid, rect = room.tilemap.grid, thing.rect
+    corners = [grid.cell_at(x, y) for x in (rect.left, rect.right) for y in (rect.top, rect.bottom)]
+    area = room.tilemap.area
+    xs, ys = zip(*corners, strict=True)
+    rows = range(max(min(ys), area.top), min(max(ys) + 1, area.bottom))
+    columns = range(max(min(xs), area.left), min(max(xs) + 1, area.right))
+    inside = [(x, y) for y in rows for x in columns if rect.holds(*grid.center(x, y))]
+    middle = grid.cell_at(*rect.center)
+    return inside or [middle] * area.holds(*middle)

@@ -1,0 +1,117 @@
+"""Rooms that are one space, and the ways from one such space to another."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container
+from typing import TYPE_CHECKING
+
+from tilewright.kernel.library import lib
+from tilewright.model.values import Cell, Rect
+from tilewright.model.world import Room, World
+from tilewright.motion.collision import Collision
+from tilewright.motion.paths import Pathfinder
+
+if TYPE_CHECKING:
+    from tilewright.scene.actor import Actor
+
+_SIDES = {"west": (-1, 0), "east": (1, 0), "north": (0, -1), "south": (0, 1)}  # In order of trial.
+
+
+class Zone:
+    """A whole world whose rooms adjoin, or else one room of it."""
+
+    def __init__(
+        self,
+        world: World,
+        room: Room,
+        on_load: Callable[[Room], None],
+        skipped: Container[object],
+    ) -> None:
+        self.world = world
+        self.collision = Collision(world if world.adjoining else World([room]), on_load, skipped)
+        self.paths = Pathfinder(self.collision)
+        self.exits = {} if world.adjoining else _exits_of(room, world)
+        # Dictionaries, as sets that keep their order.
+        self.players: dict[Actor, None] = {}
+        """The actors that set off behaviours. Time passes in a zone while it has any."""
+        self.alert: dict[Actor, None] = {}
+        """Those of them that have met something."""
+        self._guided: dict[Actor, None] = {}
+        self._jumpers: dict[Actor, None] = {}
+        self._fallen: list[Actor] = []
+
+    def note(self, actor: Actor) -> None:
+        """Keep the lists in step with an actor."""
+        route = actor.route
+        guided = route is not None and (route.goal is not None or actor.is_platform)
+        for members, belongs in (
+            (self.players, actor.triggers),
+            (self._guided, guided),
+            (self._jumpers, actor.steered_by is not None),
+        ):
+            if belongs and actor.alive:
+                members[actor] = None
+            else:
+                members.pop(actor, None)
+        if not actor.alive:
+            self.alert.pop(actor, None)
+
+    def advance(self, ms: float) -> None:
+        """Move the actors that move by themselves, and let every player sense where it is."""
+        collision, struct = self.collision, self.collision.space.struct
+        collision.refresh()
+        for actor in sorted(self._guided, key=lambda each: each.key):
+            actor.follow_route(ms)
+        for actor in list(self.alert):
+            actor.senses.drift(ms)
+        done = 0
+        while done < struct.body_count:
+            struct.report_count = 0
+            done = lib.tw_seek_goals(struct, ms, done)
+            collision.deliver_reports()
+            if struct.wanted:
+                collision.load_wanted()
+
+    def fallen(self) -> list[Actor]:
+        """The players that have dropped out of the bottom since the last call."""
+        bottom = self.collision.bounds.bottom
+        out = [actor for actor in self._jumpers if actor.state.y > bottom]
+        new, self._fallen = [actor for actor in out if actor not in self._fallen], out
+        return new
+
+    def way_out(self, actor: Actor, by_cell: bool) -> tuple[Room, Cell] | None:
+        """The room that an actor is leaving for, and its box's top left there."""
+        senses, room, rect = actor.senses, actor.room, actor.rect
+        bumped, senses.bumped_edge = senses.bumped_edge, None
+        last, senses.last_cell = senses.last_cell, actor.cell
+        (x, y), inside = actor.cell, room.rect
+        width, height = room.tilemap.width, room.tilemap.height
+        on_edge = x <= 0, x >= width - 1, y <= 0, y >= height - 1
+        beyond = x < 0, x >= width, y < 0, y >= height
+        for way, landed, outside in zip(_SIDES.values(), on_edge, beyond, strict=True):
+            leaves = landed and last != (x, y) if by_cell else outside or bumped == way
+            if leaves and way in self.exits:
+                there = self.exits[way]
+                return there, _arrival(rect.moved(-inside.x, -inside.y), way, there, by_cell)
+        return None
+
+
+def _exits_of(room: Room, world: World) -> dict[Cell, Room]:
+    links = (link for link in room.links if link.side in _SIDES and link.room in world.rooms)
+    return {_SIDES[link.side]: world[link.room] for link in links}
+
+
+def _arrival(box: Rect, way: Cell, room: Room, by_cell: bool) -> Cell:
+    """At the far side, keeping the other coordinate. By cell, one cell in from the edge."""
+    inside, grid = room.rect, room.tilemap.grid
+    place = []
+    cell_size = grid.tile_width, grid.tile_height
+    for at, size, step, length, cell in zip(
+        box.topleft, box.size, way, inside.size, cell_size, strict=True
+    ):
+        if step and by_cell:
+            at = at % cell + (cell if step > 0 else length - 2 * cell)
+        elif step:
+            at = 0 if step > 0 else length - size
+        place.append(min(max(at, 0), length - size))
+    return inside.x + place[0], inside.y + place[1]
