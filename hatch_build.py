@@ -1,5 +1,6 @@
 """Compile the C kernel with zig from PyPI, so that installing needs no compiler."""
 
+import os
 import platform
 import re
 import subprocess
@@ -36,50 +37,70 @@ class Target(NamedTuple):
     suffix: str
 
 
+TARGETS = {
+    "linux-x86_64": Target("x86_64-linux-gnu.2.17", "manylinux2014_x86_64", ".so"),
+    "linux-aarch64": Target("aarch64-linux-gnu.2.17", "manylinux2014_aarch64", ".so"),
+    "musl-x86_64": Target("x86_64-linux-musl", "musllinux_1_2_x86_64", ".so"),
+    "musl-aarch64": Target("aarch64-linux-musl", "musllinux_1_2_aarch64", ".so"),
+    "macos-x86_64": Target("x86_64-macos.11.0", "macosx_11_0_x86_64", ".dylib"),
+    "macos-arm64": Target("aarch64-macos.11.0", "macosx_11_0_arm64", ".dylib"),
+    "win-amd64": Target("x86_64-windows-gnu", "win_amd64", ".dll"),
+    "win-arm64": Target("aarch64-windows-gnu", "win_arm64", ".dll"),
+    "win32": Target("x86-windows-gnu", "win32", ".dll"),
+}
+
+
 def host_target() -> Target:
     """The system that the running Python was built for."""
-    name = sysconfig.get_platform()
     if sys.platform == "win32":
-        cpu = {"win-amd64": "x86_64", "win-arm64": "aarch64", "win32": "x86"}[name]
-        return Target(f"{cpu}-windows-gnu", name.replace("-", "_"), ".dll")
-    machine = platform.machine()
-    if sys.platform == "darwin":
-        cpu = machine.replace("arm64", "aarch64")
-        return Target(f"{cpu}-macos.11.0", f"macosx_11_0_{machine}", ".dylib")
-    if platform.libc_ver()[0] == "glibc":
-        return Target(f"{machine}-linux-gnu.2.17", f"manylinux2014_{machine}", ".so")
-    return Target(f"{machine}-linux-musl", f"musllinux_1_2_{machine}", ".so")
+        name = sysconfig.get_platform()
+    elif sys.platform == "darwin":
+        name = f"macos-{platform.machine()}"
+    else:
+        name = f"{'linux' if platform.libc_ver()[0] == 'glibc' else 'musl'}-{platform.machine()}"
+    if name not in TARGETS:
+        raise RuntimeError(f"tilewright has no build for {name}, only for {', '.join(TARGETS)}")
+    return TARGETS[name]
 
 
-def compile_library(folder: Path, target: Target) -> Path:
-    library = folder / f"libkernel{target.suffix}"
+def compile_library(folder: Path, target: Target, output: Path | None = None) -> Path:
+    library = (output or folder) / f"libkernel{target.suffix}"
     zig = [sys.executable, "-m", "ziglang", "cc", "-target", target.zig]
     # Windows builds leave an import library beside the output.
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+    with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
         built = Path(scratch, library.name)
         subprocess.run([*zig, *FLAGS, *sorted(folder.glob("c/*/*.c")), "-o", built], check=True)
         built.replace(library)
     return library
 
 
-def write_declarations(folder: Path) -> Path:
+def write_declarations(folder: Path, output: Path | None = None) -> Path:
     """Parse the headers now, which would otherwise slow every import."""
     header = "".join(path.read_text(encoding="utf-8") for path in sorted(folder.glob("c/*/api.h")))
     ffi = cffi.FFI()
     ffi.cdef(re.sub(r"^(#.*|TW_API )", "", header, flags=re.MULTILINE))
     ffi.set_source("tilewright.kernel._ffi", None)
-    module = folder / "_ffi.py"
+    module = (output or folder) / "_ffi.py"
     ffi.emit_python_code(str(module))
     return module
 
 
 class KernelHook(BuildHookInterface):
+    """TILEWRIGHT_TARGET, one of `TARGETS`, builds a wheel for another system."""
+
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        target, folder = host_target(), self.root / KERNEL
-        built = [compile_library(folder, target), write_declarations(folder)]
-        build_data["artifacts"] += [f"/{path.relative_to(self.root).as_posix()}" for path in built]
+        name, folder = os.environ.get("TILEWRIGHT_TARGET"), self.root / KERNEL
+        target = TARGETS[name] if name else host_target()
+        self._scratch = tempfile.TemporaryDirectory()
+        output = folder if version == "editable" else Path(self._scratch.name)
+        built = [compile_library(folder, target, output), write_declarations(folder, output)]
+        if version != "editable":
+            build_data["force_include"] |= {str(p): f"tilewright/kernel/{p.name}" for p in built}
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{target.wheel_tag}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()
 
 
 if __name__ == "__main__":  # Rebuilds the kernel of an editable install.

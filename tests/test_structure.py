@@ -1,0 +1,69 @@
+"""Imports run one way, and a program loads only what it uses."""
+
+import ast
+import subprocess
+import sys
+
+import pytest
+
+from tests.places import ROOT
+
+SOURCE = ROOT / "src" / "tilewright"
+BASE = {"errors", "limits", "kernel"}
+MAY_IMPORT = {
+    "errors": set(),
+    "limits": {"errors"},
+    "kernel": set(),
+    "freezing": set(),
+    "model": {"errors", "limits"},
+    "formats": {"errors", "limits", "model"},
+    "draw": BASE | {"model"},
+    "motion": BASE | {"model"},
+    "input": {"motion"},
+    "terrain": BASE | {"model", "formats"},
+    "scene": BASE | {"model", "formats", "draw", "motion"},
+    "checks": BASE | {"model", "formats", "motion", "scene"},
+    "consoles": BASE | {"model", "formats", "draw", "motion", "scene"},
+}
+
+
+def parts_imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (name.split(".")[1] for name in names if name.startswith("tilewright."))
+
+
+def files_of(part):
+    return [*SOURCE.glob(f"{part}.py"), *SOURCE.glob(f"{part}/**/*.py")]
+
+
+def test_every_part_has_a_rule():
+    parts = {path.relative_to(SOURCE).parts[0].removesuffix(".py") for path in SOURCE.rglob("*.py")}
+    assert parts - {"__init__", "__main__", "cli", "starter"} == MAY_IMPORT.keys()
+
+
+@pytest.mark.parametrize("part", MAY_IMPORT)
+def test_imports_run_one_way(part):
+    wrong = [
+        f"{path.relative_to(SOURCE)} imports {other}"
+        for path in files_of(part)
+        for other in set(parts_imported_by(path)) - MAY_IMPORT[part] - {part}
+    ]
+    assert wrong == []
+
+
+def test_a_server_needs_no_pygame_and_no_images():
+    program = """
+import sys, tilewright as tw
+scene = tw.Scene(tw.load(sys.argv[1]))
+hero = scene.spawn(size=(10, 6))
+hero.move(0, 20)
+scene.update(16)
+assert scene.path(hero, hero.cell) == [hero.cell]
+print(*sorted({"pygame", "PIL"} & sys.modules.keys()))
+"""
+    command = [sys.executable, "-c", program, SOURCE / "demo" / "harbour.tmx"]
+    assert subprocess.check_output(command, text=True).strip() == ""
