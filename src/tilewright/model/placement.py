@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tilewright.kernel.atlas import Words
 from tilewright.model.objects import turn
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Point, Rect
@@ -88,7 +88,7 @@ class Placement(NamedTuple):
         )
         return u, v
 
-    def apply(self, pixels: Words) -> Words:
+    def apply(self, pixels: NDArray[np.uint32]) -> NDArray[np.uint32]:
         """The picture as it fills `box`."""
         rows, columns = pixels.shape
         if self.keeps_pixels((columns, rows)):
@@ -101,6 +101,8 @@ class Placement(NamedTuple):
             np.floor((start + x * along + y * down) * size).clip(-1, size).astype(np.int32)
             for (start, along, down), size in zip(self.sampler(), (columns, rows), strict=True)
         )
-        padded: Words = np.pad(pixels, (0, 1))  # Both -1 and `size` index the clear border.
-        sampled: Words = padded[v, u]
+        padded: NDArray[np.uint32] = np.pad(
+            pixels, (0, 1)
+        )  # Both -1 and `size` index the clear border.
+        sampled: NDArray[np.uint32] = padded[v, u]
         return sampled
