@@ -11,7 +11,10 @@ def printable(text: str) -> str:
 
 def quoted(value: object, longest: int = 60) -> str:
     """A user's value, short enough for a message."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # Thousands of digits, or of brackets.
+        text = f"a huge {type(value).__name__}"
     return text if len(text) <= longest else f"{text[: longest - 3]}..."
 
 
@@ -36,8 +39,10 @@ NOWHERE = Place()
 
 
 def shortest_name(path: Path) -> str:
-    here = Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, OSError):  # It is elsewhere, or the working folder has been deleted.
+        return str(path)
 
 
 class MapError(Exception):

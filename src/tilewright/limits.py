@@ -13,14 +13,20 @@ MAX_NESTING = 100
 
 @dataclass(frozen=True)
 class Limits:
-    """What one map may hold. Pass `limits=Limits(cells=...)` to `load` to change one."""
+    """What one map or world may hold. Pass `limits=Limits(cells=...)` to `load` to change one."""
 
     file_bytes: int = 2**28
-    """The size of any one file."""
+    """The size of any one file; of one in a zip archive, when inflated."""
+    total_bytes: int = 2**31
+    """The size of all the files read, counting one again each time that it is."""
+    elements: int = 2**23
+    """The tags of one XML file, or the objects and arrays of one JSON file."""
     cells: int = 2**27
     """Cells in all layers together; each takes four bytes."""
     layers: int = 4096
-    """Layers and groups."""
+    """Layers and groups in one map."""
+    world_layers: int = 2**18
+    """Layers and groups in all the rooms of a world."""
     objects: int = 2**20
     """Objects and collision shapes."""
     properties: int = 2**21
@@ -54,15 +60,17 @@ class Limits:
 
 
 class Budget:
-    """Running totals for one map, checked against its limits."""
+    """Running totals for one load, checked against its limits."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._spent: Counter[str] = Counter()
 
-    def spend(self, name: str, amount: int, place: Place) -> None:
-        self._spent[name] += amount
-        self.limits.check(name, self._spent[name], place, f"the number of {name}")
+    def spend(self, name: str, amount: int, place: Place, what: str = "") -> None:
+        total = self._spent[name] + amount
+        if total > getattr(self.limits, name):
+            self.limits.check(name, total, place, what or f"the number of {name}")
+        self._spent[name] = total
 
 
 def check_nesting(depth: int, place: Place, what: str) -> None:

@@ -1,16 +1,25 @@
 """The one door through which readers reach files."""
 
+from __future__ import annotations
+
 import os
 import re
+import stat
+import unicodedata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tilewright.errors import NOWHERE, MapError, MissingFileError, Place, quoted, shortest_name
-from tilewright.limits import Limits
+from tilewright.limits import Budget, Limits
+
+if TYPE_CHECKING:
+    from tilewright.formats.archives import Archive
 
 StrPath = str | os.PathLike[str]
 
 # A URL, a Qt resource, or a network share, which Windows would log in to.
-_NOT_LOCAL = re.compile(r"//|:/|[A-Za-z][A-Za-z0-9+.-]+:/")
+_NOT_LOCAL = re.compile(r"//|:/|/\?\?/|[A-Za-z][A-Za-z0-9+.-]+:/")
+_LONGEST_REFERENCE = 4096  # Linux's PATH_MAX.
 
 
 def absolute(path: StrPath) -> Path:
@@ -18,21 +27,41 @@ def absolute(path: StrPath) -> Path:
     return Path(os.path.normpath(Path(path).absolute()))
 
 
+def archive_holding(path: Path) -> Path | None:
+    """The zip archive that a path names or leads through, as `pack.zip/maps/town.tmx` does."""
+    for depth, part in enumerate(path.parts, 1):
+        # Path.is_file raises on overlong names.
+        if part.lower().endswith(".zip") and os.path.isfile(file := Path(*path.parts[:depth])):  # noqa: PTH113
+            return file
+    return None
+
+
 class Files:
-    """Regular files on disk, all of them inside `root` if there is one."""
+    """The regular files that one load reads, on disk or in zip archives.
+
+    All are inside `root` if there is one, and a file in an archive refers only to others in it.
+    """
 
     def __init__(self, limits: Limits, root: StrPath | None = None) -> None:
         self.limits = limits
-        self._root = None if root is None else Path(root).resolve()
+        self.budget = Budget(limits)
+        """What the load has used, over all its rooms."""
+        self._root = None if root is None else Path(os.path.realpath(root))
+        self._archives: dict[Path, Archive] = {}
+        self._spellings: dict[Path, dict[str, list[str]]] = {}
 
     def locate(self, reference: str, place: Place) -> Path:
         """The file that the file at `place` means by a reference. It need not exist."""
         reference = reference.replace("\\", "/")
-        if _NOT_LOCAL.match(reference) or "\0" in reference:
+        if _NOT_LOCAL.match(reference) or "\0" in reference or len(reference) > _LONGEST_REFERENCE:
             cause = f"{quoted(reference)} is not the path of a local file"
             raise MapError(place, cause, "Put the file beside the map and refer to it there.")
         assert place.file is not None
-        return self._as_spelt_on_disk(absolute(place.file.parent / reference), place)
+        path, home = absolute(place.file.parent / reference), archive_holding(place.file)
+        if home is not None and not path.is_relative_to(home):
+            cause = f"{quoted(reference)} is outside the archive"
+            raise MapError(place, cause, "Put the file in the archive and refer to it there.")
+        return self._as_spelt_on_disk(path, place)
 
     def read(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> bytes:
         name = f"{what} {shortest_name(path)}"
@@ -40,10 +69,14 @@ class Files:
             if not self._allows(path):
                 cause = f"{name} is outside the root folder"
                 raise MapError(wanted_at, cause, "Move it inside, or load with a wider root.")
-            size = path.stat().st_size
-            if not path.is_file():
+            archive = self._archive(path)
+            size = _size_on_disk(path) if archive is None else archive.size_of(path)
+            if size is None:
                 raise MapError(wanted_at, f"{name} is not a regular file", "Name a file.")
             self.limits.check("file_bytes", size, Place(path), "the file's size in bytes")
+            self.budget.spend("total_bytes", size, Place(path), "the size of all the files read")
+            if archive is not None:
+                return archive.read(path)
             with path.open("rb") as stream:
                 return stream.read(size)
         except (FileNotFoundError, NotADirectoryError):
@@ -51,34 +84,83 @@ class Files:
             raise MissingFileError(wanted_at, f"{name} does not exist", remedy) from None
         except (OSError, ValueError) as error:
             cause = f"{name} cannot be read: {getattr(error, 'strerror', None) or error}"
-            raise MapError(wanted_at, cause, "Check its path and its permissions.") from None
+            remedy = "Check its path and its permissions, or copy it again."
+            raise MapError(wanted_at, cause, remedy) from None
+
+    def exists(self, path: Path) -> bool:
+        if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on overlong names)
+            return True
+        archive = self._listed(path)
+        return archive is not None and path in archive
 
     def names_in(self, folder: Path) -> list[str]:
         """Sorted; none if the folder cannot be listed."""
         try:
-            return sorted(each.name for each in folder.iterdir()) if self._allows(folder) else []
+            if (archive := self._listed(folder)) is not None:
+                return sorted(archive.names_in(folder))
+            return sorted(os.listdir(folder)) if self._allows(folder) else []  # noqa: PTH208
         except (OSError, ValueError):
             return []
 
-    def _allows(self, path: Path) -> bool:
-        return self._root is None or Path(os.path.realpath(path)).is_relative_to(self._root)
+    def contents_of(self, path: Path) -> list[Path]:
+        """Every file in an archive."""
+        if (archive := self._listed(path)) is None:
+            self.read(path, "archive")  # Raises, with the reason.
+        return list(archive or ())
 
-    def _exists(self, path: Path) -> bool:
-        return os.path.exists(path)  # noqa: PTH110 (Path.exists raises on overlong names)
+    def _archive(self, path: Path) -> Archive | None:
+        if (file := archive_holding(path)) is not None and file not in self._archives:
+            from tilewright.formats.archives import Archive  # `zipfile` is slow to import.
+
+            self.limits.check("file_bytes", file.stat().st_size, Place(file), "the archive's size")
+            self._archives[file] = Archive(file)
+        return None if file is None else self._archives[file]
+
+    def _listed(self, path: Path) -> Archive | None:
+        """`_archive`, if it may be opened and can be."""
+        try:
+            return self._archive(path) if archive_holding(path) and self._allows(path) else None
+        except (OSError, ValueError):
+            return None
+
+    def _allows(self, path: Path) -> bool:
+        if self._root is None:
+            return True
+        file = archive_holding(path) or path
+        # Unless strict, `realpath` stops following links at an overlong name; the system does not.
+        real = os.path.realpath(file, strict=os.path.exists(file))  # noqa: PTH110
+        return (real / path.relative_to(file)).is_relative_to(self._root)
 
     def _as_spelt_on_disk(self, path: Path, place: Place) -> Path:
         """Maps made on Windows and macOS may spell a path in any letter case."""
-        if self._exists(path):
+        if self.exists(path):
             return path
         found = Path(path.anchor)
         for part in path.parts[1:]:
-            if not self._exists(found / part):
-                alike = [n for n in self.names_in(found) if n.casefold() == part.casefold()]
+            if not self.exists(found / part):
+                alike = self._spellings_in(found).get(_folded(part))
                 if not alike:
                     return path
                 if len(alike) > 1:
-                    cause = f"{quoted(part)} could mean any of {', '.join(alike)}"
+                    cause = f"{quoted(part)} could mean any of {', '.join(alike[:8])}"
                     raise MapError(place, cause, "Spell the path in the file's own letter case.")
                 part = alike[0]
             found /= part
         return found
+
+    def _spellings_in(self, folder: Path) -> dict[str, list[str]]:
+        if folder not in self._spellings:
+            spellings = self._spellings[folder] = {}
+            for name in self.names_in(folder):
+                spellings.setdefault(_folded(name), []).append(name)
+        return self._spellings[folder]
+
+
+def _folded(name: str) -> str:
+    """macOS may keep an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _size_on_disk(path: Path) -> int | None:
+    status = path.stat()
+    return status.st_size if stat.S_ISREG(status.st_mode) else None

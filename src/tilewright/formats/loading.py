@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from tilewright.errors import MapError, Place, quoted
-from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.formats.files import Files, StrPath, absolute, archive_holding
 from tilewright.formats.ldtk import projects
+from tilewright.formats.packs import main_map
 from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import Sheet, as_tile_size
 from tilewright.formats.sources import Sources
@@ -80,6 +81,8 @@ def sources_for(options: LoadOptions) -> Sources:
 def read_with(path: Path, options: LoadOptions, problems: Problems) -> TileMap | World:
     """`read`, giving `problems` the mistakes that it can step over."""
     sources = sources_for(options)
+    if path == archive_holding(path):
+        path = main_map(path, sources.files)
     image, size, rules_path = options.get("sheet"), options.get("tile_size"), options.get("rules")
     sheet = Sheet(absolute(image) if image else None, None if size is None else as_tile_size(size))
     if not rules_path:

@@ -18,10 +18,16 @@ class Sources:
     def __init__(self, files: Files, project: Path | Literal[False] | None = None) -> None:
         self.files, self.limits, self.project = files, files.limits, project
         self.tilesets: dict[Path, Tileset] = {}
+        self.projects_in: dict[Path, list[JsonNode]] = {}
+        """Tiled's projects, by folder."""
         self._images: dict[object, ImageFile] = {}
 
     def document(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> XmlNode | JsonNode:
-        return parse(self.files.read(path, what, wanted_at), path)
+        data = self.files.read(path, what, wanted_at)
+        if len(data) > self.limits.elements:  # Parsed, each takes a hundred bytes or more.
+            elements = data.count(b"<") - data.count(b"</") + data.count(b"{") + data.count(b"[")
+            self.limits.check("elements", elements, Place(path), "the number of elements")
+        return parse(data, path)
 
     def json(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> JsonNode:
         root = self.document(path, what, wanted_at)

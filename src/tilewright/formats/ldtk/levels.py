@@ -11,7 +11,6 @@ from tilewright.formats.ldtk.entities import EntityReader
 from tilewright.formats.ldtk.layout import Listed, size_of
 from tilewright.formats.ldtk.tiles import read_tiles, read_values, settle
 from tilewright.formats.nodes import JsonNode
-from tilewright.limits import Budget
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import SquareGrid
@@ -37,8 +36,10 @@ def read_level(level: Listed, definitions: Definitions) -> TileMap:
 class _LevelReader:
     def __init__(self, name: str, node: JsonNode, definitions: Definitions) -> None:
         self._node, self._definitions = node, definitions
-        self._budget = Budget(definitions.sources.limits)
-        self._budget.spend("layers", len(node.array("layerInstances")), node.place)
+        self._budget = definitions.sources.files.budget
+        count = len(node.array("layerInstances"))
+        self._budget.limits.check("layers", count, node.place, "the number of layers")
+        self._budget.spend("world_layers", count, node.place, "the world's layers")
         self._layers = list(node.each("layerInstances"))[::-1]
         self._entities = EntityReader(definitions, self._budget)
         side, size = self._commonest_side(), size_of(node)

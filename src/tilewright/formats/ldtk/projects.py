@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
 from tilewright.formats.ldtk.definitions import Definitions
 from tilewright.formats.ldtk.layout import Listed, arrange
@@ -35,7 +34,7 @@ def read_project(root: XmlNode | JsonNode, sources: Sources) -> World:
 
 def _project_of(level: JsonNode, sources: Sources) -> JsonNode:
     """LDtk keeps the levels of `game.ldtk` in the folder `game`."""
-    path = Path(f"{level.file.parent}.ldtk")
+    path = sources.files.locate(f"../{level.file.parent.name}.ldtk", level.place)
     return sources.json(path, "this level's project", level.place)
 
 

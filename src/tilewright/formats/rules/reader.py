@@ -97,9 +97,11 @@ def _image_path(root: Table, key: str, map_path: Path, files: Files) -> Path | N
     """Beside the rules file, else beside the map, so that one file can serve many folders."""
     if key not in root:
         return None
-    places = root.place(key), root.place(key)._replace(file=map_path)
-    paths = [files.locate(root.text(key), place) for place in places]
-    return next((path for path in paths if path.name in files.names_in(path.parent)), paths[0])
+    own = files.locate(root.text(key), root.place(key))
+    if files.exists(own):
+        return own
+    other = files.locate(root.text(key), root.place(key)._replace(file=map_path))
+    return other if files.exists(other) else own
 
 
 def _entries(section: Table, nested: bool, problems: Problems) -> Iterator[tuple[Table, str]]:

@@ -11,7 +11,7 @@ from tilewright.formats.tables import Table, choose_from
 from tilewright.formats.text.layout import STEPS, lay_out
 from tilewright.formats.text.palette import PICTURE_KEYS, Palette
 from tilewright.formats.text.pictures import read_picture
-from tilewright.limits import MAX_COORDINATE, Budget
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model import words
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
@@ -43,7 +43,7 @@ class _Reader:
         if not self._rooms.data:
             remedy = "Add [rooms.NAME] with a map. A rules file goes after --rules."
             raise root.error("the file has no rooms", remedy)
-        self._budget = Budget(files.limits)
+        self._budget = files.budget
         self._budget.spend("rooms", len(self._rooms.data), self._rooms.place())
         self._palette = palette = Palette(root, sheet, files, problems)
         self._values = dict.fromkeys(palette.faulty, 0)

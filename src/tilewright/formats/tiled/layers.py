@@ -42,6 +42,7 @@ class _Found(NamedTuple):
 class LayerReader:
     def __init__(self, tilemap: TileMap, reading: Reading) -> None:
         self._map, self._reading = tilemap, reading
+        self._count = 0
 
     def read(self, root: Node) -> None:
         # Every size is checked before the first layer is decoded.
@@ -60,7 +61,9 @@ class LayerReader:
     def _survey(self, parent: Node, depth: int) -> Iterator[_Found]:
         check_nesting(depth, parent.place, "groups")
         for kind, node in _layer_nodes(parent):
-            self._reading.budget.spend("layers", 1, node.place)
+            self._count += 1
+            self._reading.limits.check("layers", self._count, node.place, "the number of layers")
+            self._reading.budget.spend("world_layers", 1, node.place, "the world's layers")
             data = self._measure(node) if kind == "layer" else None
             children = list(self._survey(node, depth + 1)) if kind == "group" else []
             yield _Found(kind, node, data, children, mark_of(node))

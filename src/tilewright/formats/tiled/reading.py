@@ -10,7 +10,6 @@ from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.folding import ValueSets
 from tilewright.formats.tiled.project import find_project
 from tilewright.formats.tiled.properties import PropertyReader
-from tilewright.limits import Budget
 from tilewright.model.objects import MapObject
 from tilewright.model.values import Color
 
@@ -20,7 +19,7 @@ _FILE_KINDS = ("map", "tileset", "template")
 class Reading:
     def __init__(self, path: Path, sources: Sources) -> None:
         self.sources, self.limits = sources, sources.limits
-        self.budget = Budget(sources.limits)
+        self.budget = sources.files.budget
         self.properties = PropertyReader(find_project(path, sources), self.budget)
         self.templates: dict[Path, MapObject] = {}
         self.value_sets = ValueSets()
