@@ -101,8 +101,6 @@ class Placement(NamedTuple):
             np.floor((start + x * along + y * down) * size).clip(-1, size).astype(np.int32)
             for (start, along, down), size in zip(self.sampler(), (columns, rows), strict=True)
         )
-        padded: NDArray[np.uint32] = np.pad(
-            pixels, (0, 1)
-        )  # Both -1 and `size` index the clear border.
+        padded = np.pad(pixels, (0, 1))  # Both -1 and `size` index the clear border.
         sampled: NDArray[np.uint32] = padded[v, u]
         return sampled
