@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Unpack
 
-from tilewright.checks import exits, images, walls
+from tilewright.checks import behaviours, exits, images, walls
 from tilewright.checks.salvage import salvage
 from tilewright.errors import MapError
 from tilewright.formats.files import StrPath, absolute
@@ -34,19 +34,19 @@ def check(
     try:
         if not isinstance(source, TileMap | World):
             source = read_with(absolute(source), options, problems)
-        world = World.of(source)
+        world = whole = World.of(source)
         if level is not None:
             level_of(world, level)
             world = _part_of(world, [world[level]])
     except MapError as error:
         found += salvage(error, sources_for(options))
     else:
-        found += _in_world(world, options)
+        found += _in_world(world, whole, options)
     unique = {str(error): error for error in problems.found + found}
     return sorted(unique.values(), key=lambda error: (str(error.place.file), error.place.line or 0))
 
 
-def _in_world(world: World, options: LoadOptions) -> Iterator[MapError]:
+def _in_world(world: World, whole: World, options: LoadOptions) -> Iterator[MapError]:
     sound = []
     for room in world:
         try:
@@ -59,6 +59,7 @@ def _in_world(world: World, options: LoadOptions) -> Iterator[MapError]:
             yield from each(world if len(sound) == len(world) else _part_of(world, sound))
         except MapError as error:
             yield error
+    yield from behaviours.faulty_behaviours(sound, whole, options)
 
 
 def _part_of(world: World, rooms: list[Room]) -> World:

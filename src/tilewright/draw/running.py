@@ -1,7 +1,7 @@
 """Looking at a scene: which rooms show, and how the camera gets from one to the next."""
 
-from collections.abc import Collection, Sequence
-from typing import Literal, Protocol, get_args
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Literal, Protocol, get_args
 
 from tilewright.draw.camera import Camera
 from tilewright.draw.lighting import Lighting
@@ -15,19 +15,27 @@ TRANSITIONS: tuple[Transition, ...] = get_args(Transition)
 SLIDE_MS = 400
 
 
+class Display(Protocol):
+    cuts: int
+
+    def reveal(self, rooms: Iterable[Room]) -> None: ...
+    def is_own(self, sprite: object) -> bool: ...
+    def sprites(self, area: Rect) -> Sequence[Sprite]: ...
+    def lighting(self, area: Rect) -> Lighting | None: ...
+
+
 class Running(Protocol):
     """What a view needs of a scene."""
 
     time_ms: float
     room: Room
-    cuts: int
 
     @property
     def world(self) -> World: ...
     @property
     def hidden(self) -> Collection[object]: ...
-    def sprites(self) -> Sequence[Sprite]: ...
-    def lighting(self, area: Rect) -> Lighting | None: ...
+    @property
+    def display(self) -> Display: ...
 
 
 class Director:
@@ -39,7 +47,7 @@ class Director:
                 f"transition must be one of {', '.join(TRANSITIONS)}; not {transition!r}"
             )
         self.scene, self._asked = scene, transition
-        self._room, self._world, self._cuts = scene.room, scene.world, scene.cuts
+        self._room, self._world, self._cuts = scene.room, scene.world, scene.display.cuts
         self._leaving: tuple[Room, Point, float] | None = None
         self._transition = self._choose()
 
@@ -54,10 +62,21 @@ class Director:
             return None
         return [self._leaving[0], self._room] if self._leaving else [self._room]
 
+    def reveal(self, area: Rect) -> None:
+        """Before an area is drawn."""
+        self.scene.display.reveal(self.rooms or self._world.rooms_near(area))
+
+    def sprites(self, area: Rect, given: Iterable[Any]) -> list[Any]:
+        """The scene's actors in the rooms that show, then the game's own sprites."""
+        display = self.scene.display
+        if (rooms := self.rooms) and self._world.adjoining and len(self._world) > 1:
+            area = area.overlap(Rect.around(room.rect for room in rooms)) or Rect(0, 0, 0, 0)
+        return [*display.sprites(area), *(each for each in given if not display.is_own(each))]
+
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """Before the camera follows its target."""
         scene, left, (x, y) = self.scene, self._room, camera.center
-        jumped, self._cuts = scene.cuts != self._cuts, scene.cuts
+        jumped, self._cuts = scene.display.cuts != self._cuts, scene.display.cuts
         if scene.room is not left:
             self._room, self._world = scene.room, scene.world
             self._transition = self._choose()
@@ -67,6 +86,8 @@ class Director:
             if jumped and camera.follow is None:
                 dx, dy = scene.room.rect.x - left.rect.x, scene.room.rect.y - left.rect.y
                 camera.center = x + dx, y + dy
+        elif jumped:
+            self._leaving = None
         if jumped:
             camera.snap()
 
@@ -81,7 +102,10 @@ class Director:
         return goal
 
     def _choose(self) -> Transition:
-        owners = self._room.tilemap, self._world
-        said = (words.plain(str(words.value_of("transition", each.properties))) for each in owners)
-        known = (TRANSITIONS[TRANSITIONS.index(word)] for word in said if word in TRANSITIONS)
-        return self._asked or next(known, "seamless" if self._world.adjoining else "flick")
+        if self._asked:
+            return self._asked
+        for owner in (self._room.tilemap, self._world):
+            said = words.plain(str(words.value_of("transition", owner.properties)))
+            if said in TRANSITIONS:
+                return said
+        return "seamless" if self._world.adjoining else "flick"

@@ -49,7 +49,7 @@ class View(Camera):
         super().__init__(zoom, follow, dead_zone=dead_zone, smoothing_ms=smoothing_ms, clamp=clamp)
         self.source = source
         self._director: Director | None = None
-        if isinstance(source, TileMap | World) or not hasattr(source, "sprites"):
+        if isinstance(source, TileMap | World) or not hasattr(source, "display"):
             self._stage = Stage(World.of(source), live=True)  # type: ignore[arg-type]
         else:
             self._director = Director(source, transition)
@@ -86,17 +86,15 @@ class View(Camera):
             self._track(time_ms)
         else:
             self._direct(director, time_ms)
-            others = (
-                each for each in sprites if getattr(each, "scene", None) is not director.scene
-            )
-            sprites = [*director.scene.sprites(), *others]
-        shot, stacks = self._stage.prepare(
-            self._shot(), time_ms, director.rooms if director else None
-        )
+            director.reveal(self._shot().canvas)
+        rooms = director.rooms if director else None
+        shot, stacks = self._stage.prepare(self._shot(), time_ms, rooms)
         canvas = shot.canvas
+        if director is not None:
+            sprites = director.sprites(canvas, sprites)
         self._sprite_atlas.level = shot.level
         batch = gather(sprites, canvas, self._sprite_atlas)
-        lighting = director.scene.lighting(canvas) if director else None
+        lighting = director.scene.display.lighting(canvas) if director else None
         light = self._light_map.pass_for(lighting, canvas, shot.level) if lighting else None
         own_background = self.clear and self.background is None
         frame = self._stage.frame(shot, stacks, batch, background=own_background, light=light)

@@ -21,6 +21,7 @@ from tilewright.scene.routes import Repeat, Route
 from tilewright.scene.senses import Senses
 
 if TYPE_CHECKING:
+    from tilewright.scene.animations import Playing
     from tilewright.scene.scene import Scene
     from tilewright.scene.zones import Zone
 
@@ -33,8 +34,9 @@ class Actor(Body):
     def __init__(self, scene: Scene, zone: Zone, rect: Rect, image: Any, key: str) -> None:
         super().__init__(zone.collision, rect)
         self.scene, self.zone, self.key = scene, zone, key
+        self.image_before_tiles: Any = None
+        """Its latest image of a kind that no save can hold."""
         self.image = image
-        """A surface, a `Tile`, an `Image`, `Poses` or `None`."""
         self.image_offset: Point = (0, 0)
         """From the box's bottom centre to the picture's."""
         self.name = self.class_name = ""
@@ -48,11 +50,25 @@ class Actor(Body):
         """A state to show in place of the one that its movement suggests."""
         self.route: Route | None = None
         self.senses = Senses(self)
+        self.playing: Playing | None = None
+        """An event animation, whose frames show in place of its image."""
+        self.asleep = self.has_fallen = False
         self._controller: Controller | None = None
         self._planned_for = -1
 
     def __repr__(self) -> str:
         return f"<Actor {self.name or self.class_name or self.key!r} at {self.rect.topleft}>"
+
+    @property
+    def image(self) -> Any:
+        """A surface, a `Tile`, an `Image`, `Poses` or `None`."""
+        return self._image
+
+    @image.setter
+    def image(self, image: Any) -> None:
+        self._image = image
+        if not isinstance(image, Tile):
+            self.image_before_tiles = image
 
     @property
     def triggers(self) -> bool:
@@ -68,7 +84,7 @@ class Actor(Body):
     def controller(self) -> Controller:
         """How `steer` moves it. By default, as the map's `movement` says."""
         if self._controller is None:
-            self.controller = self.scene.controller_for(self.room)
+            self.controller = self.scene.rooms.controller_for(self.room)
         assert self._controller is not None
         return self._controller
 
@@ -103,9 +119,8 @@ class Actor(Body):
     def carry(self, dx: float, dy: float) -> list[Body]:
         crushed = super().carry(dx, dy)
         for body in crushed:
-            self.scene.report(
-                Event("crushed", "", body if isinstance(body, Actor) else None, self.spot)
-            )
+            victim = body if isinstance(body, Actor) else None
+            self.scene.journal.report(Event("crushed", "", victim, self.spot))
         return crushed
 
     def patrol(self, points: Iterable[Point], speed: float, repeat: Repeat = "back") -> None:
@@ -145,11 +160,30 @@ class Actor(Body):
     def take(self, route: Route | None) -> None:
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
-        self.route, self._planned_for = route, self.collision.version
+        self.route, self.asleep, self.must_find_way_again = route, False, False
         self.state.speed = self.state.credit = 0
         self.zone.note(self)
         if route is not None and not self.is_platform:
             self.state.speed, self.state.goal = route.speed / 1000, route.corners[route.index]
+
+    def sleep(self) -> None:
+        """Keep its route, but wait until it is given it again."""
+        self.asleep, self.state.speed = True, 0
+        self.zone.note(self)
+
+    @property
+    def must_find_way_again(self) -> bool:
+        """Whether it is on a path that was found before the map last changed."""
+        if self.route is None or self.route.goal is None:
+            return False
+        self.collision.refresh()
+        return self._planned_for != self.collision.version
+
+    @must_find_way_again.setter
+    def must_find_way_again(self, must: bool) -> None:
+        if self.route is not None and self.route.goal is not None:
+            self.collision.refresh()
+            self._planned_for = -1 if must else self.collision.version
 
     @property
     def is_platform(self) -> bool:
@@ -160,7 +194,7 @@ class Actor(Body):
         """The part that the kernel does not do: carrying, and finding the way again."""
         route = self.route
         assert route is not None
-        if route.goal is not None and self._planned_for != self.collision.version:
+        if route.goal is not None and self.must_find_way_again:
             self.walk_to(self.room.cell_at(route.goal), route.speed, route.diagonal)
         elif self.is_platform:
             (goal_x, goal_y), state = route.corners[route.index], self.state
@@ -192,15 +226,15 @@ class Actor(Body):
 
     @property
     def moving(self) -> bool:
-        return bool(self.scene.time_ms - self.state.moved_at < _STILL_WALKING_MS) or self._lag != (
-            0,
-            0,
-        )
+        since_ms: float = self.scene.time_ms - self.state.moved_at
+        return since_ms < _STILL_WALKING_MS or any(self._lag)
 
     @property
     def picture(self) -> Any:
         """What it looks like now."""
-        image, ms = self.image, self.scene.time_ms
+        if self.playing is not None:
+            return self.playing.frame
+        image, ms = self._image, self.scene.time_ms
         if isinstance(image, Poses):
             image = image.frame(self.pose or self._doing(), self.facing, ms)
         if isinstance(image, Tile) and image.animation:
@@ -245,4 +279,4 @@ class Actor(Body):
             self.state.goal = route.corners[route.index]
         else:
             self.take(None)
-            self.scene.report(Event("arrived", "", self))
+            self.scene.journal.report(Event("arrived", "", self))

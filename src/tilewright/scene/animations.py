@@ -6,6 +6,7 @@ import itertools
 from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from tilewright.model.showing import Showing
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Rect
-from tilewright.model.world import Room
+from tilewright.model.world import Room, World
 from tilewright.motion.spots import Spot
 from tilewright.scene import targets
 from tilewright.scene.events import Event
@@ -35,9 +36,35 @@ class Playing:
     original: Tile | None
     then: Fill | None
     """What `spot` becomes at the end. `None` restores it."""
+    frame: Tile | None = None
+    """The one that it last showed."""
 
     def __post_init__(self) -> None:
         self.ends = list(itertools.accumulate(self.clip.durations))
+
+    @property
+    def room(self) -> Room:
+        room = self.spot.body.room if self.spot.body else self.spot.room
+        assert room is not None
+        return room
+
+    def show(self, frame: Tile | None) -> None:
+        """A frame takes the flips of the tile that it replaces, and does not animate by itself."""
+        if frame and self.original and self.original.is_turned:
+            frame = replace(self.original, tileset=frame.tileset, id=frame.id)
+        self.frame = frame and frame.still()
+        actor: Any = self.screen.body
+        if actor is None:
+            targets.show(self.screen, self.frame)
+        else:
+            actor.playing = self
+
+    def is_overridden(self) -> bool:
+        """Whether its object or actor has been removed, or given another tile."""
+        thing, body = self.screen.object, self.screen.body
+        if body is not None:
+            return not body.alive or targets.tile_at(self.screen) != self.original
+        return thing is not None and (thing.layer is None or thing.tile != self.frame)
 
 
 class EventAnimations:
@@ -56,6 +83,7 @@ class EventAnimations:
         self._free = list(reversed(range(size)))
         self._order: dict[Playing, int] = {}  # To its slot, oldest first.
         self._by_key: dict[Hashable, Playing] = {}
+        self._off_grid: dict[Playing, None] = {}  # Nothing announces an edit to these.
         self._watched: set[CellLayer] = set()
         self._writing = False
 
@@ -70,6 +98,9 @@ class EventAnimations:
         return key_of(spot) in self._by_key
 
     def start(self, spot: Spot, clip: Clip, then: Fill | None, now_ms: float) -> None:
+        """Raises `MapError`, before anything has changed, if it could not end as `then` says."""
+        if then is not None:
+            targets.check_fill(spot, then)
         screen = _screen_of(spot)
         for each in (spot, screen):
             if earlier := self._by_key.get(key_of(each)):
@@ -81,49 +112,69 @@ class EventAnimations:
             self.finish(next(iter(self._order)))
         self._order[playing] = slot = self._free.pop()
         self._slots[slot] = playing
+        if playing.spot.cell is None:
+            self._off_grid[playing] = None
         for spot in (playing.spot, playing.screen):
             self._by_key[key_of(spot)] = playing
             if isinstance(spot.layer, CellLayer) and spot.layer not in self._watched:
                 self._watched.add(spot.layer)
                 spot.layer.watch(self._on_edit)
-        self._show(playing, now_ms)
+        self._show(playing, now_ms, even_if_over=True)
 
     def advance(self, now_ms: float) -> None:
+        """Those that end in one long frame do so in the order in which they would have."""
+        if not self._order:
+            return
+        self.drop_overridden()
         due = [self._slots[slot] for slot in np.flatnonzero(self._due <= now_ms).tolist()]
-        ended = [playing for playing in due if playing and not self._show(playing, now_ms)]
-        if len(ended) > 1:
-            ended = [playing for playing in self._order if playing in set(ended)]
-        for playing in ended:
-            self.finish(playing)
+        ended = {playing for playing in due if playing and not self._show(playing, now_ms)}
+        oldest_first = [playing for playing in self._order if playing in ended] if ended else []
+        for playing in sorted(oldest_first, key=lambda each: each.started_ms + each.ends[-1]):
+            if playing in self._order:  # The end of one may be an edit to another's cell.
+                self.finish(playing)
 
-    def finish_room(self, room: Room) -> None:
+    def drop_overridden(self) -> None:
+        for playing in [each for each in self._off_grid if each.is_overridden()]:
+            self._drop(playing)
+
+    def finish_in(self, world: World) -> None:
+        rooms = set(world)
         for playing in self.playing:
-            if playing.spot.room is room:
+            if playing in self._order and playing.room in rooms:
                 self.finish(playing)
 
     def finish(self, playing: Playing) -> None:
+        if playing.is_overridden():
+            self._drop(playing)
+            return
         self.withdraw(playing)
         if playing.then is not None:
             targets.fill(playing.spot, playing.then)
-        self._report(Event("animation", playing.clip.name, None, playing.spot))
+        self._report_end(playing)
 
     def withdraw(self, playing: Playing) -> None:
         """Put the original back, as if it had never started."""
         self._release(playing)
-        targets.show(playing.screen, playing.original)
+        if playing.screen.body is None:
+            targets.show(playing.screen, playing.original)
 
-    def _show(self, playing: Playing, now_ms: float) -> bool:
+    def _drop(self, playing: Playing) -> None:
+        """End it, leaving the cell or object as it now is."""
+        self._release(playing)
+        self._report_end(playing)
+
+    def _report_end(self, playing: Playing) -> None:
+        self._report(Event("animation", playing.clip.name, None, playing.spot))
+
+    def _show(self, playing: Playing, now_ms: float, even_if_over: bool = False) -> bool:
         """Write the frame for a time. False if it is over."""
         index = bisect_right(playing.ends, now_ms - playing.started_ms)
         slot, over = self._order[playing], index == len(playing.ends)
         self._due[slot] = now_ms if over else playing.started_ms + playing.ends[index]
-        if not over:
-            frame, original = playing.clip.frames[index], playing.original
-            if frame and original and original.is_turned:
-                frame = replace(original, tileset=frame.tileset, id=frame.id)
+        if even_if_over or not over:
             self._writing = True
             try:
-                targets.show(playing.screen, frame and frame.still())
+                playing.show(playing.clip.frames[index - over])
             finally:
                 self._writing = False
         return not over
@@ -131,8 +182,12 @@ class EventAnimations:
     def _release(self, playing: Playing) -> None:
         self._free.append(slot := self._order.pop(playing))
         self._slots[slot], self._due[slot] = None, np.inf
+        self._off_grid.pop(playing, None)
         for spot in (playing.spot, playing.screen):
             self._by_key.pop(key_of(spot), None)
+        actor: Any = playing.screen.body
+        if actor is not None:
+            actor.playing = None
 
     def _on_edit(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
         if self._writing or not self._order:
@@ -140,23 +195,20 @@ class EventAnimations:
         if isinstance(old, int):
             edited = [self._by_key.get((layer, area.topleft))]
         else:
-            cells = (
-                (p, s.cell)
-                for p in self._order
-                for s in (p.spot, p.screen)
-                if s.layer is layer and s.cell
-            )
-            edited = [
-                p
-                for p, (x, y) in cells
-                if area.holds(x, y) and layer.raw(x, y) != old[y - area.y, x - area.x]
-            ]
-        for playing in dict.fromkeys(filter(None, edited)):
-            self._release(playing)
-            showing = Showing.of(layer)
-            if playing.screen.layer is not layer and showing is None:
-                targets.show(playing.screen, playing.original)
-            self._report(Event("animation", playing.clip.name, None, playing.spot))
+            edited = [each for each in self._order if _is_changed(each, layer, area, old)]
+        for playing in filter(None, edited):
+            if playing.screen.layer is layer or Showing.of(layer) is not None:
+                self._drop(playing)
+            else:  # Only its number changed, so its picture is still a frame.
+                self.withdraw(playing)
+                self._report_end(playing)
+
+
+def _is_changed(playing: Playing, layer: CellLayer, area: Rect, old: Cells) -> bool:
+    if playing.spot.cell is None or layer not in (playing.spot.layer, playing.screen.layer):
+        return False
+    x, y = playing.spot.cell
+    return area.holds(x, y) and layer.raw(x, y) != old.item(y - area.y, x - area.x)
 
 
 def _screen_of(spot: Spot) -> Spot:

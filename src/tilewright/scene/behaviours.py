@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from tilewright.errors import MapError
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.edits import counts
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.world import Room
 from tilewright.motion.spots import Spot, meaning_of
+from tilewright.scene.audit import Auditor
 from tilewright.scene.events import Event, Trigger
 from tilewright.scene.opcodes import Action
-from tilewright.scene.programs import Compiler, Owner, Program, place_of
+from tilewright.scene.programs import Compiler, Owner, Program, blamed_on, place_of
+from tilewright.scene.senses import key_of
 
 if TYPE_CHECKING:
     from tilewright.scene.actor import Actor
@@ -21,27 +24,52 @@ if TYPE_CHECKING:
 
 MAX_CHAINED = 1000  # Behaviours set off by other behaviours, in one update.
 
+Waiting = tuple[Trigger, "Actor | None", Spot]
+
 
 class Behaviours:
     def __init__(self, scene: Scene, opcodes: Mapping[str, Any] | None) -> None:
-        self._scene, self.compiler = scene, Compiler(opcodes)
-        self.waiting: deque[tuple[Trigger, Actor | None, Spot]] = deque()
+        self._scene, self._compiler = scene, Compiler(opcodes)
+        self._checked: set[Room] = set()
+        self.waiting: deque[Waiting] = deque()
         self.done: dict[tuple[Trigger, Hashable], Spot] = {}
         """What `once` has seen."""
         self._programs: dict[tuple[Owner, Trigger], Program | None] = {}
         self._words_seen = counts.words
 
+    def check(self, room: Room) -> None:
+        """Complain, once, of each of a room's faulty behaviours."""
+        if room not in self._checked:
+            self._checked.add(room)
+            for problem in Auditor(self._compiler, self._scene.rooms).problems_in(room):
+                self._scene.journal.complain(problem)
+
     def queue(self, trigger: Trigger, actor: Actor | None, spot: Spot) -> None:
         self.waiting.append((trigger, actor, spot))
 
-    def forget(self, actor: Actor) -> None:
-        """Drop what an actor would have met further on, now that it is somewhere else."""
-        self.waiting = deque(
-            each for each in self.waiting if each[1] is not actor or each[0] == "use"
-        )
+    def use_first(self, spots: Iterable[Spot], actor: Actor | None) -> bool:
+        """Queue a use of the first that has an `on_use`. False if none has."""
+        for spot in spots:
+            if self._program("use", spot) is not None:
+                self.queue("use", actor, spot)
+                return True
+        return False
 
-    def first_usable(self, spots: list[Spot]) -> Spot | None:
-        return next((spot for spot in spots if self._program("use", spot) is not None), None)
+    def cut_short(self, actor: Actor) -> None:
+        """Drop what an actor would have met further on, since it is being sent elsewhere."""
+        kept: deque[Waiting] = deque()
+        unreached = set()
+        for entry in self.waiting:
+            trigger, who, spot = entry
+            if who is not actor or trigger == "use":
+                kept.append(entry)
+            elif trigger == "enter":
+                unreached.add(key_of(spot))
+            elif trigger == "exit" and key_of(spot) not in unreached:
+                kept.append(entry)
+        self.waiting = kept
+        for key in unreached:
+            actor.senses.inside.pop(key, None)
 
     def run_waiting(self) -> None:
         allowed = len(self.waiting) + MAX_CHAINED
@@ -52,17 +80,17 @@ class Behaviours:
                 self.waiting.clear()
                 cause = f"behaviours set one another off more than {MAX_CHAINED:,} times"
                 error = MapError(place_of(owner, f"on_{trigger}"), cause, "Break the loop.")
-                self._scene.complain(error)
+                self._scene.journal.complain(error)
             elif actor is None or actor.alive:
                 self._run(trigger, actor, spot)
 
     def _run(self, trigger: Trigger, actor: Actor | None, spot: Spot) -> None:
-        program, scene = self._program(trigger, spot), self._scene
-        if program is None:
+        program, owner, scene = self._program(trigger, spot), self._owner(spot), self._scene
+        if program is None or owner is None:
             return
         room = spot.body.room if spot.body else spot.room
         assert room is not None
-        scene.report(Event(trigger, "", actor, spot))
+        scene.journal.report(Event(trigger, "", actor, spot))
         action, skipping = Action(scene, trigger, actor, spot, room), False
         try:
             for name, run, arguments, options in program:
@@ -73,27 +101,22 @@ class Behaviours:
                 elif not skipping:
                     skipping = run(action, *arguments, **options) is False
         except MapError as error:
-            scene.complain(error)
+            scene.journal.complain(blamed_on(owner, f"on_{trigger}", error))
 
     def _owner(self, spot: Spot) -> Owner | None:
         """What is at a spot now, which an earlier behaviour may have changed."""
         body: Any = spot.body
         if body is not None:
-            source = body.source if body.alive else None
-            return source and Owner(
-                self._scene.cast.home_of(body), source.layer, source, source.tile
-            )
+            if (source := body.source) is None or not body.alive:
+                return None
+            return Owner(self._scene.cast.homes[body], source.layer, source, source.tile)
         room, layer, cell = spot.room, spot.layer, spot.cell
         if room is not None and spot.object is not None:
             return Owner(room, layer, spot.object, spot.object.tile) if spot.object.layer else None
         if room is None or cell is None or not isinstance(layer, CellLayer):
             return None
-        if (
-            isinstance(layer, TileLayer)
-            and len(layer.loose)
-            and spot.tile
-            and spot.tile in layer.stack(cell)
-        ):
+        loose = layer.stack(cell) if isinstance(layer, TileLayer) and len(layer.loose) else ()
+        if spot.tile and spot.tile in loose:
             return Owner(room, layer, spot.tile.tileset.info(spot.tile.id), spot.tile)
         value = layer.raw(*cell)
         return Owner(room, layer, *meaning_of(layer, value)) if value else None
@@ -105,13 +128,12 @@ class Behaviours:
         if self._words_seen != counts.words:
             self._programs, self._words_seen = {}, counts.words
         if (owner, trigger) not in self._programs:
-            word, program = f"on_{trigger}", None
-            if text := owner.handlers().get(word):
-                try:
-                    program = self.compiler.compile(
-                        owner, word, text, self._scene.world_of(owner.room)
-                    )
-                except MapError as error:
-                    self._scene.complain(error)
-            self._programs[owner, trigger] = program
+            self._programs[owner, trigger] = self._compile(owner, f"on_{trigger}")
         return self._programs[owner, trigger]
+
+    def _compile(self, owner: Owner, word: str) -> Program | None:
+        try:
+            return self._compiler.compile(owner, word) if word in owner.handlers() else None
+        except MapError as error:
+            self._scene.journal.complain(error)
+            return None

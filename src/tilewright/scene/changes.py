@@ -8,11 +8,11 @@ import numpy as np
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.layers import Layer
-from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.showing import Showing
 from tilewright.model.tile_layer import LooseTiles, TileLayer
+from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Rect
-from tilewright.model.world import Room
 
 LAYER_FIELDS = ("visible", "opacity", "offset", "tint")
 OBJECT_FIELDS = ("x", "y", "width", "height", "rotation", "visible", "tile")
@@ -26,8 +26,8 @@ def fields_of(thing: Layer | MapObject) -> dict[str, Any]:
 class RoomChanges:
     """Edited cells are noted as they change, so the cost follows the edits, not the map."""
 
-    def __init__(self, room: Room) -> None:
-        self.room, tilemap = room, room.tilemap
+    def __init__(self, tilemap: TileMap) -> None:
+        self._tilemap = tilemap
         self.cells: dict[tuple[CellLayer, Cell], int] = {}
         """What each edited cell first held, in the order of their latest edits."""
         self.layers = {layer: fields_of(layer) for layer in tilemap.layers.walk()}
@@ -42,10 +42,8 @@ class RoomChanges:
             layer.watch(self._on_edit)
 
     def name_new_things(self) -> None:
-        tilemap, taken = (
-            self.room.tilemap,
-            Counter(key.rpartition("#")[0] for key in self.keys.values()),
-        )
+        tilemap = self._tilemap
+        taken = Counter(key.rpartition("#")[0] for key in self.keys.values())
         things: list[Layer | MapObject] = [
             *tilemap.layers.walk(),
             *tilemap.cell_layers,
@@ -68,6 +66,12 @@ class RoomChanges:
             if layer.raw(*cell) != first or layer in self._loose
         ]
 
+    def removed_object(self, name: object) -> MapObject | None:
+        """A place keeps its name after its object is gone, so a second lever finds no fault."""
+        wanted = name.iid if isinstance(name, EntityRef) else name
+        named = [thing for thing in self.objects if wanted in (thing.name, thing.id, thing.iid)]
+        return named[0] if named and all(thing.layer is None for thing in named) else None
+
     def revert(self) -> None:
         for (layer, cell), first in reversed(list(self.cells.items())):
             layer.set_raw(*cell, first)
@@ -76,7 +80,7 @@ class RoomChanges:
             layer.loose = loose
         for each, fields in self.layers.items():
             set_fields(each, fields)
-        for objects in self.room.tilemap.layers.of(ObjectLayer):
+        for objects in self._tilemap.layers.of(ObjectLayer):
             own = [thing for thing, (home, _) in self.objects.items() if home is objects]
             if objects.objects != own:
                 for thing in objects:
@@ -111,15 +115,3 @@ def set_fields(thing: Layer | MapObject, fields: dict[str, Any]) -> None:
     for name, value in fields.items():
         if getattr(thing, name) != value:
             setattr(thing, name, dict(value) if name == "properties" else value)
-
-
-class Changes(dict[Room, RoomChanges]):
-    def follow(self, room: Room) -> None:
-        if room not in self:
-            self[room] = RoomChanges(room)
-
-    def removed_object(self, room: Room, name: object) -> MapObject | None:
-        """A place keeps its name after its object is gone, so a second lever finds no fault."""
-        things = self[room].objects
-        named = [thing for thing in things if name in (thing.name, thing.id)]
-        return named[0] if named and all(thing.layer is None for thing in named) else None

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from tilewright.draw.lighting import Lighting
 from tilewright.draw.sprites import Sprite
 from tilewright.draw.stack import Plane, Slot, Under
 from tilewright.kernel.space import Flag
 from tilewright.model import words
-from tilewright.model.values import Color, Rect
+from tilewright.model.values import Color, Point, Rect
+from tilewright.model.world import Room
+from tilewright.motion.spots import Spot
 from tilewright.scene.actor import Actor
 from tilewright.scene.lights import as_color
 
@@ -19,17 +24,52 @@ if TYPE_CHECKING:
 _WHITE = Color(255, 255, 255)
 
 
-def sprites_of(scene: Scene) -> list[Sprite]:
-    """The actors, from the top of the map down."""
-    sprites = []
-    has_decks = bool(scene.collision.space.flags & Flag.DECK)
-    actors: Any = scene.collision.bodies.values()
-    for actor in actors:
-        if isinstance(actor, Actor) and actor.visible and (picture := actor.picture) is not None:
-            rect = actor.rect_for(picture)
-            layer = actor.map_layer or _slot_of(actor, rect, has_decks)
-            sprites.append((rect.bottom, actor.key, Sprite(picture, rect, layer)))
-    return [sprite for *_, sprite in sorted(sprites, key=lambda each: each[:2])]
+class Display:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self.cuts = 0
+        """Rises whenever the hero jumps to somewhere else."""
+
+    def reveal(self, rooms: Iterable[Room]) -> None:
+        """Rooms that come into sight get their actors, and lose their scaffolding."""
+        for room in rooms:
+            self._scene.rooms.furnish(room)
+
+    def is_own(self, sprite: object) -> bool:
+        return isinstance(sprite, Actor) and sprite.scene is self._scene
+
+    def sprites(self, area: Rect) -> list[Sprite]:
+        """The actors that reach into an area, from the top of the map down."""
+        collision, shown = self._scene.collision, []
+        has_decks = bool(collision.space.flags & Flag.DECK)
+        for actor in list(collision.bodies.values()):
+            if not isinstance(actor, Actor) or not actor.visible:
+                continue
+            picture = actor.picture
+            if picture is not None and (rect := actor.rect_for(picture)).overlap(area):
+                layer = actor.map_layer or _slot_of(actor, rect, has_decks)
+                shown.append(((rect.bottom, actor.key), Sprite(picture, rect, layer)))
+        return [sprite for _, sprite in sorted(shown, key=itemgetter(0))]
+
+    def lighting(self, area: Rect) -> Lighting | None:
+        scene = self._scene
+        tilemap, collision = scene.tilemap, scene.collision
+        ambient = scene.ambient or as_color(words.value_of("ambient", tilemap.properties))
+        if ambient is None or Color(*ambient[:3]) == _WHITE:
+            return None
+        glows = []
+        for light in list(scene.lights):
+            at = light.position(collision)
+            if at is not None and area.grown(light.reach, light.reach).holds(*at):
+                glows.append(light.glow(at, collision, tilemap.grid.tile_height / 2))
+        return Lighting(Color(*ambient[:3]), glows)
+
+    def spots_at(self, point: Point) -> list[Spot]:
+        """What has a behaviour at a world position, the uppermost first."""
+        scene, pixel = self._scene, Rect(math.floor(point[0]), math.floor(point[1]), 1, 1)
+        actors = [each for each in scene.actors if each.source and each.image_rect.overlap(pixel)]
+        found = scene.collision.find(pixel, Flag.TRIGGER)
+        return [*(actor.spot for actor in actors), *reversed(found)]
 
 
 def _slot_of(actor: Actor, picture: Rect, has_decks: bool) -> Slot:
@@ -42,16 +82,3 @@ def _slot_of(actor: Actor, picture: Rect, has_decks: bool) -> Slot:
     if any(flags & Flag.STAIRS for flags in found.values()):
         return Plane.UPPER
     return next((Under(spot.layer) for spot in found if spot.layer is not None), None)
-
-
-def lighting_of(scene: Scene, area: Rect) -> Lighting | None:
-    tilemap, collision = scene.room.tilemap, scene.collision
-    ambient = scene.ambient or as_color(words.value_of("ambient", tilemap.properties))
-    if ambient is None or Color(*ambient[:3]) == _WHITE:
-        return None
-    glows = []
-    for light in scene.lights:
-        at, far = light.position(collision), int(light.radius) + 1
-        if at is not None and area.grown(far, far).holds(*at):
-            glows.append(light.glow(at, collision, tilemap.grid.tile_height / 2))
-    return Lighting(Color(*ambient[:3]), glows)

@@ -13,9 +13,12 @@ from typing import Any, Literal, NamedTuple
 
 from tilewright.errors import quoted
 from tilewright.model.words import plain, truth
+from tilewright.scene.names import NAMED_TYPES
 
 MAX_LENGTH = 10_000
 
+_SIMPLE = (str, bool, int, float, Any, type(None))
+_UNIONS = (typing.Union, types.UnionType)
 _TOKEN = re.compile(
     r"""(?P<end>[;\n])|(?:(?P<key>[^\W\d]\w*)=(?!=))?
         (?:"(?P<double>[^"]*)"|“(?P<curly>[^”]*)”|'(?P<single>[^']*)'(?=[\s;]|$)|(?P<bare>[^\s;"“]+)|(?P<open>["“]))""",
@@ -42,6 +45,10 @@ class Statement(NamedTuple):
     run: Callable[..., Any]
     arguments: tuple[Any, ...]
     options: dict[str, Any]
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        return *self.arguments, *self.options.values()
 
 
 Converters = Mapping[Any, Callable[[Any], Any]]
@@ -77,6 +84,9 @@ class Opcode:
         scope = getattr(function, "__globals__", {})
         hints = {p.name: p.annotation for p in parameters[1:] if p.annotation is not p.empty}
         self._types = typing.get_type_hints(types.SimpleNamespace(__annotations__=hints), scope)
+        for parameter, wanted in self._types.items():
+            if not _can_be_written(wanted):
+                raise TypeError(f"opcode {name!r}: no text can stand for {parameter}: {wanted}")
 
     @property
     def usage(self) -> str:
@@ -116,6 +126,12 @@ class Opcode:
         return Statement(self.name, self.function, bound.args, bound.kwargs)
 
 
+def _can_be_written(wanted: Any) -> bool:
+    if typing.get_origin(wanted) in _UNIONS:
+        return all(map(_can_be_written, typing.get_args(wanted)))
+    return typing.get_origin(wanted) is Literal or wanted in (*_SIMPLE, *NAMED_TYPES)
+
+
 def _value_of(word: Word, variables: Mapping[str, Any]) -> Any:
     """`$name` stands for a property of whatever has the behaviour."""
     if word.is_quoted or not re.fullmatch(r"\$[^\W\d]\w*", word.text):
@@ -139,7 +155,7 @@ def convert(value: Any, wanted: Any, converters: Converters) -> Any:
         if not match:
             raise ValueError(f"not one of {', '.join(map(str, choices))}")
         return match[0]
-    if typing.get_origin(wanted) in (typing.Union, types.UnionType):
+    if typing.get_origin(wanted) in _UNIONS:
         *others, last = (choice for choice in choices if choice is not type(None))
         for choice in others:
             try:
@@ -157,8 +173,6 @@ def _simple(value: Any, wanted: Any) -> Any:
         if (said := truth(value)) is None:
             raise ValueError("not true or false")
         return said
-    if wanted not in (int, float):
-        raise TypeError(f"an opcode cannot take a parameter of type {wanted}")
     try:
         number = wanted(str(value))
     except ValueError:

@@ -25,9 +25,8 @@ WARM = Color(255, 214, 150)
 def as_color(value: Any) -> Color | None:
     """A colour property, text such as `#304060`, or three numbers."""
     if isinstance(value, list | tuple) and len(value) in (3, 4):
-        return (
-            Color(*value) if all(type(each) is int and 0 <= each <= 255 for each in value) else None
-        )
+        are_bytes = all(type(each) is int and 0 <= each <= 255 for each in value)
+        return Color(*value) if are_bytes else None
     return parse_color(value)
 
 
@@ -42,6 +41,7 @@ class Light:
     room: Room | None = None
     """If given, it shines only while that room's space is shown."""
     source: MapObject | None = None
+    """An object of `room` that it goes with, in place of `at`."""
     _cast: tuple[object, NDArray[np.float64]] | None = field(default=None, init=False, repr=False)
 
     @classmethod
@@ -54,14 +54,14 @@ class Light:
             radius = 4 * room.tilemap.grid.tile_height
         color = as_color(words.value_of("light_color", thing.properties)) or WARM
         shadows = bool(words.marked("shadows", thing.properties))
-        return cls(
-            actor or (0, 0),
-            radius,
-            color,
-            shadows,
-            None if actor else room,
-            None if actor else thing,
-        )
+        if actor is not None:
+            return cls(actor, radius, color, shadows)
+        return cls(thing.rect.moved(*room.position).center, radius, color, shadows, room, thing)
+
+    @property
+    def reach(self) -> int:
+        """`radius` as it is drawn."""
+        return round(min(max(self.radius, 1), MAX_RADIUS))
 
     def position(self, collision: Collision) -> Point | None:
         """`None` if it does not shine in that space."""
@@ -77,25 +77,15 @@ class Light:
 
     def glow(self, at: Point, collision: Collision, wall_depth: float) -> Glow:
         """Light goes `wall_depth` pixels into a wall, so that the wall's face shows."""
-        x, y, radius = (
-            math.floor(at[0]),
-            math.floor(at[1]),
-            min(max(round(self.radius), 1), MAX_RADIUS),
-        )
+        x, y, radius = math.floor(at[0]), math.floor(at[1]), self.reach
         if not self.shadows:
             return Glow(x, y, radius, Color(*self.color), None)
         plane = self.at.plane if isinstance(self.at, Body) else 0
         collision.refresh()
-        if self._cast is None or self._cast[0] != (
-            x,
-            y,
-            radius,
-            plane,
-            collision,
-            collision.version,
-        ):
+        state = x, y, radius, plane, collision, collision.version
+        if self._cast is None or self._cast[0] != state:
             angles = (np.arange(rays := min(6 * radius, 720)) + 0.5) * (math.tau / rays)
             ends = np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
             depths = cast_many(collision, (x + 0.01, y + 0.01), ends, plane) * radius + wall_depth
-            self._cast = (x, y, radius, plane, collision, collision.version), depths
+            self._cast = state, depths
         return Glow(x, y, radius, Color(*self.color), self._cast[1])

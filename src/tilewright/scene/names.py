@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, NewType
 
 from tilewright.errors import quoted
 from tilewright.model import words
 from tilewright.model.animation import MAX_DURATION
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.data_layer import DataLayer
 from tilewright.model.objects import EntityRef, MapObject
 from tilewright.model.showing import Showing
 from tilewright.model.tiles import Tile, Tileset
@@ -20,6 +21,15 @@ from tilewright.model.world import Room
 _CELL = re.compile(r"(-?\d{1,7}),(-?\d{1,7})")
 _NUMBER = re.compile(r"\d{1,9}")
 _NOTHING = ("none", "clear", "empty")
+
+FlagName = NewType("FlagName", str)
+
+
+def flag_name(value: Any) -> str:
+    """Catches `if gems>2`, which would otherwise test a flag of that name."""
+    if not set(str(value)).isdisjoint("<=>!"):
+        raise ValueError("but a comparison needs a space on each side")
+    return str(value)
 
 
 class Where(NamedTuple):
@@ -74,6 +84,10 @@ class Clip(NamedTuple):
         return cls(name or tile.class_name, frames, durations)
 
 
+NAMED_TYPES = (FlagName, Where, Tile, Fill, Clip, CellLayer)
+"""What `Names.converters` makes from text."""
+
+
 def _hint(name: str, known: Iterable[str]) -> str:
     near = difflib.get_close_matches(name, sorted(set(known) - {""}), 1)
     return f" (there is {quoted(near[0])})" if near else ""
@@ -85,8 +99,15 @@ class Names:
     def __init__(self, room: Room, tileset: Tileset | None, layer: object = None) -> None:
         self._room, self._map, self._layer = room, room.tilemap, layer
         showing = Showing.of(layer) if isinstance(layer, CellLayer) else None
-        usual = showing.tileset if showing else tileset.original if tileset else None
-        self._tilesets = [*([usual] if usual is not None else []), *self._map.tilesets]
+        usual = tileset if showing is None else showing.tileset
+        self._tilesets = list(self._map.tilesets)
+        if usual is not None:
+            self._tilesets.insert(0, usual.original)
+
+    @property
+    def converters(self) -> dict[Any, Callable[[Any], Any]]:
+        functions = flag_name, Where.parse, self.tile, self.fill, self.clip, self.layer
+        return dict(zip(NAMED_TYPES, functions, strict=True))
 
     def tile(self, value: Any) -> Tile:
         """By glyph, number, `tileset:number`, class or `name` property."""
@@ -105,15 +126,13 @@ class Names:
 
     def fill(self, value: Any) -> Fill:
         text = str(value)
-        if words.plain(text) in _NOTHING:
+        if value is None or words.plain(text) in _NOTHING:
             return Fill(None, 0)
         number = int(text) if _NUMBER.fullmatch(text) else self._data_value(text)
         try:
             return Fill(self.tile(value), number)
         except ValueError:
-            if number is None or not any(
-                _meanings(layer) is not None for layer in self._map.cell_layers
-            ):
+            if number is None or not self._data_layers():
                 raise
             return Fill(None, number)
 
@@ -127,11 +146,14 @@ class Names:
 
     def clip(self, value: Any) -> Clip:
         """From the map's `animations`, or an animated tile."""
-        name, table = str(value), words.value_of("animations", self._map.properties)
+        if isinstance(value, Clip):
+            return value
+        name = "" if isinstance(value, Tile) else str(value)
+        table = words.value_of("animations", self._map.properties)
         entry = words.value_of(name, table) if isinstance(table, dict) else None
         if isinstance(entry, dict):
             return self._listed_clip(name, entry)
-        animated = (tile for tile in self._named(name) if tile.animation)
+        animated = (tile for tile in self._named(name) if name and tile.animation)
         try:
             tile = next(animated, None) or self.tile(value)
         except ValueError:
@@ -149,21 +171,24 @@ class Names:
         )
         if not valid or len(durations) != len(frames):
             raise ValueError("whose ms is not a number, or one for each frame")
-        tileset = self._tilesets[0] if self._tilesets else None
-        tiles = [
-            tileset[frame]
-            if type(frame) is int and tileset and frame in tileset
-            else self.fill(frame or "none").tile
-            for frame in frames
-        ]
-        return Clip(name, tuple(tiles), tuple(durations))
+        return Clip(name, tuple(map(self._frame, frames)), tuple(durations))
+
+    def _frame(self, frame: Any) -> Tile | None:
+        """A number is an id, even where a digit is a glyph."""
+        if type(frame) is int and self._tilesets and frame in self._tilesets[0]:
+            return self._tilesets[0][frame]
+        return self.fill(frame).tile
+
+    def _data_layers(self) -> list[DataLayer]:
+        layers = self._layer, *self._map.cell_layers
+        return [each for each in layers if isinstance(each, DataLayer)]
 
     def _data_value(self, name: str) -> int | None:
-        layers = [self._layer, *self._map.cell_layers]
-        meanings = (item for layer in layers for item in (_meanings(layer) or {}).items())
-        return next(
-            (n for n, info in meanings if words.plain(info.class_name) == words.plain(name)), None
-        )
+        for layer in self._data_layers():
+            for number, info in layer.meanings.items():
+                if words.plain(info.class_name) == words.plain(name):
+                    return number
+        return None
 
     def _marked(self, word: str, text: str) -> Iterator[Tile]:
         for tileset in self._tilesets:
@@ -175,14 +200,6 @@ class Names:
         yield from self._marked("name", text)
         for tileset in self._tilesets:
             for tile_id, info in sorted(tileset.tiles.items()):
-                if (
-                    info.class_name
-                    and words.plain(info.class_name) == words.plain(text)
-                    and tile_id in tileset
-                ):
+                is_named = info.class_name and words.plain(info.class_name) == words.plain(text)
+                if is_named and tile_id in tileset:
                     yield tileset[tile_id]
-
-
-def _meanings(layer: object) -> dict[int, Any] | None:
-    meanings: dict[int, Any] | None = getattr(layer, "meanings", None)
-    return meanings

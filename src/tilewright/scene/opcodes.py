@@ -12,10 +12,10 @@ from tilewright.model.words import plain
 from tilewright.model.world import Room
 from tilewright.motion.controllers import Platformer
 from tilewright.motion.spots import Spot
-from tilewright.scene import targets
-from tilewright.scene.events import Event, Trigger
+from tilewright.scene import targets, travel
+from tilewright.scene.events import Event, Kind, Trigger
 from tilewright.scene.language import Opcode
-from tilewright.scene.names import Clip, Fill, Where
+from tilewright.scene.names import Clip, Fill, FlagName, Where
 from tilewright.scene.senses import key_of
 
 if TYPE_CHECKING:
@@ -39,6 +39,13 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
 REGISTERED: dict[str, Opcode] = {}
 
 
+class Flags(dict[str, Value]):
+    """Flags and counters. One that was never set is 0."""
+
+    def __missing__(self, name: str) -> Value:
+        return 0
+
+
 def opcode(function: _Function) -> _Function:
     """Let every scene made afterwards call a function from behaviours, by its name.
 
@@ -60,26 +67,25 @@ class Action:
     spot: Spot
     room: Room
 
+    def report(self, kind: Kind, name: str, value: Any = None) -> None:
+        """Add an event to those that the update returns."""
+        self.scene.journal.report(Event(kind, name, self.actor, self.spot, value))
+
+    def locate(self, at: Where | None) -> tuple[Room, Spot]:
+        return (self.room, self.spot) if at is None else travel.locate(self.scene, at, self.room)
+
     def spots(self, at: Where | None, layer: CellLayer | None = None) -> list[Spot]:
         """Here, or at a place. An object with no picture stands for the cells under it."""
-        if at is None and layer is None and (self.spot.cell or _has_picture(self.spot)):
-            return [self.spot]
-        room, spot = self.room, self.spot
-        if at is not None:
-            room, spot = self.scene.locate(at, self.room)
-        if layer is None and _has_picture(spot):
+        room, spot = self.locate(at)
+        if layer is None and (_has_picture(spot) or (at is None and spot.cell)):
             return [spot]
         if layer is not None and room is not self.room:
-            layer = next(
-                (each for each in room.tilemap.cell_layers if each.path == layer.path), None
-            )
-        cells = (
-            targets.cells_under(spot.object, room) if spot.object else [room.cell_at(spot.center)]
-        )
-        return [
-            targets.in_layer(room, cell, layer, self.spot.layer if room is self.room else None)
-            for cell in cells
-        ]
+            layer = next((one for one in room.tilemap.cell_layers if one.path == layer.path), None)
+        cells = [room.cell_at(spot.center)]
+        if spot.object is not None:
+            cells = targets.cells_under(spot.object, room)
+        usual = self.spot.layer if room is self.room else None
+        return [targets.in_layer(room, cell, layer, usual) for cell in cells]
 
 
 def _has_picture(spot: Spot) -> bool:
@@ -87,9 +93,12 @@ def _has_picture(spot: Spot) -> bool:
 
 
 @opcode
-def warp(action: Action, to: Where, *, room: str | None = None, map: str | None = None) -> None:
+def warp(
+    action: Action, to: Where | None = None, *, room: str | None = None, map: str | None = None
+) -> None:
     if action.actor is not None:
-        action.scene.warp_from(action.room, action.actor, to, room, map)
+        action.scene.behaviours.cut_short(action.actor)
+        travel.warp(action.actor, action.room, to, room, map)
 
 
 @opcode
@@ -118,35 +127,35 @@ def set_tile(
 
 @opcode
 def remove(action: Action, at: Where | None = None, *, layer: CellLayer | None = None) -> None:
-    spot = action.spot if at is None else action.scene.locate(at, action.room)[1]
+    spot = action.locate(at)[1]
     whole = layer is None and (spot.object or spot.body)
     for each in [spot] if whole else action.spots(at, layer):
         targets.fill(each, Fill(None, 0))
 
 
 @opcode
-def set_(action: Action, flag: str, value: Value = True) -> None:
+def set_(action: Action, flag: FlagName, value: Value = True) -> None:
     action.scene.flags[flag] = value
 
 
 @opcode
-def clear(action: Action, flag: str) -> None:
+def clear(action: Action, flag: FlagName) -> None:
     action.scene.flags.pop(flag, None)
 
 
 @opcode
-def toggle(action: Action, flag: str) -> None:
+def toggle(action: Action, flag: FlagName) -> None:
     action.scene.flags[flag] = not action.scene.flags[flag]
 
 
 @opcode
-def add(action: Action, counter: str, amount: int | float = 1) -> None:
+def add(action: Action, counter: FlagName, amount: int | float = 1) -> None:
     value = action.scene.flags[counter]
     action.scene.flags[counter] = (0 if isinstance(value, str) else value) + amount
 
 
 @opcode
-def if_(action: Action, flag: str, test: Comparison | None = None, value: Value = 0) -> bool:
+def if_(action: Action, flag: FlagName, test: Comparison | None = None, value: Value = 0) -> bool:
     held = action.scene.flags[flag]
     if test is None:
         return bool(held)
@@ -155,7 +164,9 @@ def if_(action: Action, flag: str, test: Comparison | None = None, value: Value 
 
 
 @opcode
-def unless(action: Action, flag: str, test: Comparison | None = None, value: Value = 0) -> bool:
+def unless(
+    action: Action, flag: FlagName, test: Comparison | None = None, value: Value = 0
+) -> bool:
     return not if_(action, flag, test, value)
 
 
@@ -198,17 +209,17 @@ def launch(action: Action, x: float, y: float) -> None:
 
 @opcode
 def say(action: Action, *text: str) -> None:
-    action.scene.report(Event("say", " ".join(text), action.actor, action.spot))
+    action.report("say", " ".join(text))
 
 
 @opcode
 def emit(action: Action, name: str, value: Value | None = None) -> None:
-    action.scene.report(Event("emit", name, action.actor, action.spot, value))
+    action.report("emit", name, value)
 
 
 @opcode
 def use(action: Action, at: Where) -> None:
     """Set off another place's `on_use`, as a lever does a door's."""
-    spot = action.scene.locate(at, action.room)[1]
+    spot = action.locate(at)[1]
     for each in action.spots(at) if spot.cell else [spot]:
         action.scene.behaviours.queue("use", action.actor, each)

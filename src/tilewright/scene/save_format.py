@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from tilewright.limits import MAX_COORDINATE
+from tilewright.scene.events import Kind, Trigger
 
 VERSION = 1
 
@@ -21,7 +22,6 @@ Sign = Annotated[int, Meta(ge=-1, le=1)]
 Side = Annotated[int, Meta(ge=1, le=4096)]
 Cell = tuple[Whole, Whole]
 Point = tuple[Real, Real]
-Trigger = Literal["enter", "exit", "use", "touch"]
 
 
 class Record(Struct, omit_defaults=True):
@@ -41,7 +41,7 @@ class TileRecord(Record):
 
 
 class SpotRecord(Record):
-    """A cell of a layer, an object, or an actor."""
+    """A cell of a layer, an object or a whole room; with no room, an actor."""
 
     room: str = ""
     key: str = ""
@@ -88,6 +88,8 @@ class RoomRecord(Record):
     changed: dict[str, ThingRecord] = {}
     removed: list[str] = []
     added: list[AddedObject] = []
+    layer_ids: dict[str, int] = {}
+    """The editor's ids, by which a layer that has been renamed is found."""
 
 
 class RouteRecord(Record):
@@ -98,6 +100,9 @@ class RouteRecord(Record):
     goal: Cell | None
     diagonal: bool
     credit: Real
+    asleep: bool = False
+    outdated: bool = False
+    """The map has changed since the way was found."""
 
 
 class SensesRecord(Record):
@@ -128,7 +133,8 @@ class ActorRecord(Record):
     alive: bool = True
     visible: bool = True
     triggers: bool = False
-    moved_at: float | None = None
+    fallen: bool = False
+    moved_at: Time | None = None
     tile: TileRecord | None = None
     pose: str | None = None
     map_layer: str | None = None
@@ -148,6 +154,14 @@ class AnimationRecord(Record):
     then: tuple[TileRecord | None, Word | None] | None
 
 
+class EventRecord(Record):
+    kind: Kind
+    name: str
+    actor: str | None
+    spot: SpotRecord
+    value: Any
+
+
 class Header(Struct):
     kind: Literal["tilewright save"]
     format: int
@@ -163,8 +177,19 @@ class Save(Header, omit_defaults=True):
     flags: dict[str, bool | int | float | str] = {}
     ambient: tuple[Byte, Byte, Byte] | None = None
     rooms: dict[str, RoomRecord] = {}
-    actors: dict[str, ActorRecord] = {}
+    homes: list[str] = []
+    """The rooms whose objects `actors` were made from."""
+    actors: dict[str, dict[str, Any]] = {}
+    """The fields of an `ActorRecord`: for one made from an object, only those that changed."""
     animations: list[AnimationRecord] = []
     done: list[tuple[Trigger, SpotRecord]] = []
     waiting: list[tuple[Trigger, str | None, SpotRecord]] = []
+    events: list[EventRecord] = []
     data: dict[str, Any] = {}
+
+    @property
+    def spots(self) -> list[SpotRecord]:
+        """Every one outside `actors`."""
+        animated = (spot for each in self.animations for spot in (each.spot, each.screen))
+        queued = [spot for _, spot in self.done] + [spot for _, _, spot in self.waiting]
+        return [*animated, *queued, *(event.spot for event in self.events)]

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Callable
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 
 from tilewright.errors import quoted
 from tilewright.kernel.space import Flag
-from tilewright.model import words
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Rect
 from tilewright.motion.controllers import Controller, Platformer, Stepper, Walker
@@ -20,13 +20,13 @@ from tilewright.scene.routes import Route
 from tilewright.scene.save_format import ActorRecord, RouteRecord, SensesRecord, ThingRecord
 from tilewright.scene.senses import Senses, key_of
 
-if TYPE_CHECKING:
-    from tilewright.scene.scene import Scene
-
 _CONTROLLERS: dict[str, type[Controller]] = {
     kind.__name__: kind for kind in (Walker, Platformer, Stepper)
 }
 _BODY_FLAGS = Flag.SOLID | Flag.ONE_WAY | Flag.TRIGGER
+_WHEREABOUTS = {"room", "box", "rest", "route"}  # Each means little without the others.
+_SIGNED = ("vx", "vy", "waiting_ms", "last_step")
+_LONG_AGO = -1e18
 
 
 def _shifted(point: Cell, by: Cell, sign: int = 1) -> Cell:
@@ -37,45 +37,79 @@ def _first_fields(actor: Actor | None) -> dict[str, Any]:
     return {"properties": dict(actor.source.properties) if actor and actor.source else {}}
 
 
-def record_actor(scene: Scene, actor: Actor) -> ActorRecord:
-    recorder, state, room = Recorder(scene), actor.state, actor.room
-    corner, route, controller = room.position, actor.route, actor.steered_by
-    kind: Any = next(
-        (name for name, each in _CONTROLLERS.items() if isinstance(controller, each)), None
-    )
-    fields = _CONTROLLERS[kind].__dataclass_fields__ if kind else {}
+def record_actor(actor: Actor) -> ActorRecord:
+    recorder, state, room = Recorder(actor.scene), actor.state, actor.room
     return ActorRecord(
-        scene.key_of(room),
-        (*_shifted(actor.rect.topleft, corner, -1), *actor.rect.size),
-        (state.rest_x, state.rest_y),
-        actor.facing,
-        state.stops,
-        state.flags,
-        (actor.slide, actor.ease, actor.climb),
-        1 if actor.plane else 0,
-        actor.name,
-        actor.class_name,
-        actor.alive,
-        actor.visible,
-        actor.triggers,
-        state.moved_at if actor.moving else None,
-        recorder.tile(actor.image, room) if isinstance(actor.image, Tile) else None,
-        actor.pose,
-        actor.map_layer,
-        (kind, {k: v for k, v in asdict(controller).items() if k in fields})
-        if kind and controller
-        else None,
-        None if route is None else _record_route(route, corner, state.credit),
-        _record_senses(recorder, actor.senses) if actor.triggers else None,
-        recorder.differences({"properties": actor.properties}, _first_fields(actor), room),
+        room=actor.scene.rooms.key_of(room),
+        box=(*_shifted(actor.rect.topleft, room.position, -1), *actor.rect.size),
+        rest=(state.rest_x, state.rest_y),
+        facing=actor.facing,
+        stops=state.stops,
+        flags=state.flags,
+        reach=(actor.slide, actor.ease, actor.climb),
+        plane=1 if actor.plane else 0,
+        name=actor.name,
+        class_name=actor.class_name,
+        alive=actor.alive,
+        visible=actor.visible,
+        triggers=actor.triggers,
+        fallen=actor.has_fallen,
+        moved_at=state.moved_at if actor.moving and state.moved_at >= 0 else None,
+        tile=recorder.tile(actor.image, room) if isinstance(actor.image, Tile) else None,
+        pose=actor.pose,
+        map_layer=actor.map_layer,
+        controller=_record_controller(actor.steered_by),
+        route=_record_route(actor, room.position),
+        senses=_record_senses(recorder, actor.senses) if actor.triggers else None,
+        state=recorder.differences({"properties": actor.properties}, _first_fields(actor), room),
     )
 
 
-def _record_route(route: Route, origin: Cell, credit: float) -> RouteRecord:
-    corners = [_shifted(each, origin, -1) for each in route.corners]
-    goal = route.goal and _shifted(route.goal, origin, -1)
+def differences(record: ActorRecord, start: ActorRecord | None) -> dict[str, Any]:
+    """What a save holds of a record. The rest follows the map, however that is edited."""
+    msgspec.convert(msgspec.to_builtins(record), ActorRecord)  # Refuse what would not come back.
+    if start is None:
+        fields: dict[str, Any] = msgspec.to_builtins(record)
+        return fields
+    now = msgspec.structs.asdict(record)
+    changed = {name for name in now if now[name] != getattr(start, name)}
+    if changed & _WHEREABOUTS:
+        changed |= _WHEREABOUTS
+    return {name: value for name, value in now.items() if name in changed}
+
+
+def completed(
+    resolver: Resolver, key: str, fields: dict[str, Any], start: ActorRecord | None
+) -> ActorRecord:
+    try:
+        return msgspec.convert((msgspec.to_builtins(start) or {}) | fields, ActorRecord)
+    except msgspec.ValidationError as error:
+        raise resolver.damaged(f"actor {quoted(key)}: {error}") from None
+
+
+def _record_controller(controller: Controller | None) -> Any:
+    """A subclass is saved as the kind that it extends."""
+    for name, kind in _CONTROLLERS.items():
+        if isinstance(controller, kind):
+            return name, {
+                each.name: getattr(controller, each.name) for each in dataclasses.fields(kind)
+            }
+    return None
+
+
+def _record_route(actor: Actor, origin: Cell) -> RouteRecord | None:
+    if (route := actor.route) is None:
+        return None
     return RouteRecord(
-        corners, route.speed, route.repeat, route.index, goal, route.diagonal, credit
+        corners=[_shifted(each, origin, -1) for each in route.corners],
+        speed=route.speed,
+        repeat=route.repeat,
+        index=route.index,
+        goal=route.goal and _shifted(route.goal, origin, -1),
+        diagonal=route.diagonal,
+        credit=actor.state.credit,
+        asleep=actor.asleep,
+        outdated=actor.must_find_way_again,
     )
 
 
@@ -96,50 +130,51 @@ def plan_actor(resolver: Resolver, key: str, record: ActorRecord) -> Callable[[]
     scene, room = resolver.scene, resolver.room(record.room)
     tile, controller = resolver.tile(record.tile, room), _controller(resolver, record)
     box = Rect(*record.box).moved(*room.position)
-    if max(map(abs, box.edges)) >= 2**28 or (
-        record.route and record.route.index >= len(record.route.corners)
-    ):
-        raise resolver.error(f"actor {quoted(key)} is out of range")
+    off_route = record.route is not None and record.route.index >= len(record.route.corners)
+    if off_route or max(map(abs, box.edges)) >= MAX_COORDINATE:
+        raise resolver.damaged(f"actor {quoted(key)} is out of range")
     senses = record.senses or SensesRecord()
     for spot in (*senses.inside, *senses.touching, *(spot for spot, _ in senses.pushes)):
         resolver.spot(spot)
 
     def apply() -> Actor:
-        zone, actor = scene.zone_of(room), scene.cast.by_key.get(key)
+        zone, actor = scene.rooms.zone_around(room), scene.cast.by_key.get(key)
         if actor is None:
             actor = scene.cast.by_key[key] = Actor(scene, zone, box, None, key)
             actor.name, actor.class_name = record.name, record.class_name
-            if setup := scene.cast.setups.get(words.plain(record.class_name)):
-                setup(actor)
+            scene.cast.set_up(actor)
         if actor.zone is not zone or not actor.alive:
             actor.enter_zone(zone)
         if controller is not None:
             actor.controller = _merged(actor.steered_by, controller)
-        actor.name, actor.class_name, actor.visible = record.name, record.class_name, record.visible
-        actor.image, actor.pose, actor.map_layer = (
-            tile or actor.image,
-            record.pose,
-            record.map_layer,
-        )
-        actor.properties = resolver.fields(
-            record.state or ThingRecord(), _first_fields(actor), room
-        )["properties"]
-        state = actor.state
-        state.width, state.height, state.stops, state.flags = (
-            *box.size,
-            record.stops,
-            record.flags & _BODY_FLAGS,
-        )
-        actor.place(*box.topleft)
-        (state.rest_x, state.rest_y), state.moved_at = record.rest, record.moved_at or -1e18
-        actor.slide, actor.ease, actor.climb = record.reach
-        actor.facing, actor.plane, actor.triggers = record.facing, record.plane, record.triggers
+        actor.image = tile or actor.image_before_tiles
+        changes = record.state or ThingRecord()
+        actor.properties = resolver.fields(changes, _first_fields(actor), room)["properties"]
+        _restore_looks(actor, record)
+        _restore_body(actor, record, box)
         _take_route(actor, record.route, room.position)
         if not record.alive:
             actor.remove()
         return actor
 
     return apply
+
+
+def _restore_looks(actor: Actor, record: ActorRecord) -> None:
+    actor.name, actor.class_name, actor.visible = record.name, record.class_name, record.visible
+    actor.pose, actor.map_layer = record.pose, record.map_layer
+
+
+def _restore_body(actor: Actor, record: ActorRecord, box: Rect) -> None:
+    state = actor.state
+    state.width, state.height = box.size
+    state.stops, state.flags = record.stops, record.flags & _BODY_FLAGS
+    actor.place(*box.topleft)
+    state.rest_x, state.rest_y = record.rest
+    state.moved_at = _LONG_AGO if record.moved_at is None else record.moved_at
+    actor.slide, actor.ease, actor.climb = record.reach
+    actor.facing, actor.plane = record.facing, record.plane
+    actor.triggers, actor.has_fallen = record.triggers, record.fallen
 
 
 def restore_senses(resolver: Resolver, actor: Actor, record: SensesRecord | None) -> None:
@@ -156,11 +191,8 @@ def restore_senses(resolver: Resolver, actor: Actor, record: SensesRecord | None
         key_of(spot): speed for spot, speed in pushes if spot and key_of(spot) in senses.touching
     }
     senses.use_held, senses.use_pressed, senses.use_repeats = record.use
-    senses.thrown, senses.bumped_edge, senses.last_cell = (
-        record.thrown,
-        record.bumped_edge,
-        record.last_cell,
-    )
+    senses.thrown = record.thrown
+    senses.bumped_edge, senses.last_cell = record.bumped_edge, record.last_cell
     actor.zone.alert[actor] = None
 
 
@@ -171,12 +203,11 @@ def _controller(resolver: Resolver, record: ActorRecord) -> Controller | None:
     try:
         controller = msgspec.convert(fields, _CONTROLLERS[kind])
     except msgspec.ValidationError as error:
-        raise resolver.error(f"its {kind} is damaged: {error}") from None
-    signed = ("vx", "vy", "waiting_ms", "last_step")
-    for name, value in asdict(controller).items():
+        raise resolver.damaged(f"a {kind}: {error}") from None
+    for name, value in dataclasses.asdict(controller).items():
         numbers = value if isinstance(value, tuple) else [value]
-        if not all((-1e9 if name in signed else 0) <= number <= 1e15 for number in numbers):
-            raise resolver.error(f"its {kind} has {name} = {value}")
+        if not all((-1e9 if name in _SIGNED else 0) <= number <= 1e15 for number in numbers):
+            raise resolver.damaged(f"a {kind} has {name} = {value}")
     return controller
 
 
@@ -195,4 +226,6 @@ def _take_route(actor: Actor, record: RouteRecord | None, corner: Cell) -> None:
     corners = [_shifted(each, corner) for each in record.corners]
     goal = record.goal and _shifted(record.goal, corner)
     actor.take(Route(corners, record.speed, record.repeat, record.index, goal, record.diagonal))
-    actor.state.credit = record.credit
+    actor.state.credit, actor.must_find_way_again = record.credit, record.outdated
+    if record.asleep:
+        actor.sleep()

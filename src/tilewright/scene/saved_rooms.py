@@ -3,24 +3,25 @@
 from collections.abc import Callable
 
 from tilewright.errors import quoted
+from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.values import Cell
 from tilewright.model.world import Room
-from tilewright.scene.changes import RoomChanges, fields_of, set_fields
+from tilewright.scene.changes import fields_of, set_fields
 from tilewright.scene.references import Recorder, Resolver
 from tilewright.scene.save_format import (
     AddedObject,
     CellRecord,
     RoomRecord,
-    ThingRecord,
-    TileRecord,
 )
 
 
-def record_room(recorder: Recorder, changes: RoomChanges) -> RoomRecord:
+def record_room(recorder: Recorder, room: Room) -> RoomRecord:
+    changes = recorder.scene.rooms.changes[room]
     changes.name_new_things()
-    record, room, keys = RoomRecord(), changes.room, changes.keys
+    record, keys = RoomRecord(), changes.keys
     for layer, cell in changes.edited_cells():
         value = (
             recorder.tile(layer[cell], room) if isinstance(layer, TileLayer) else layer.raw(*cell)
@@ -36,6 +37,8 @@ def record_room(recorder: Recorder, changes: RoomChanges) -> RoomRecord:
             fields = recorder.differences(fields_of(thing), {}, room)
             about = thing.name, thing.class_name, thing.shape, list(thing.points)
             record.added.append(AddedObject(keys[thing], keys[thing.layer], *about, fields))
+    if record != RoomRecord():
+        record.layer_ids = {keys[layer]: layer.id for layer in changes.layers if layer.id}
     return record
 
 
@@ -44,20 +47,9 @@ def plan_room(resolver: Resolver, room: Room, record: RoomRecord) -> Callable[[]
 
     A change to a layer or an object that the map has since lost is passed over.
     """
-    changes, things = resolver.scene.changes[room], resolver.things(room)
-    cells = []
-    for each in record.cells:
-        layer, value = resolver.cell_layer(room, each.layer, each.cell), each.value
-        if isinstance(layer, DataLayer) != isinstance(value, int):
-            raise resolver.error(f"layer {quoted(layer.name)} is of another kind")
-        tile = resolver.tile(value, room) if isinstance(value, TileRecord) else None
-        cells.append(
-            (
-                layer,
-                each.cell,
-                value if isinstance(value, int) else room.tilemap.tilesets.cell(tile),
-            )
-        )
+    resolver.find_renamed_layers(room, record.layer_ids)
+    changes, things = resolver.scene.rooms.changes[room], resolver.things(room)
+    cells = [_cell_edit(resolver, room, each) for each in record.cells]
     first = changes.first_fields()
     changed = [
         (thing, resolver.fields(fields, first[thing], room))
@@ -86,6 +78,15 @@ def plan_room(resolver: Resolver, room: Room, record: RoomRecord) -> Callable[[]
     return apply
 
 
+def _cell_edit(resolver: Resolver, room: Room, record: CellRecord) -> tuple[CellLayer, Cell, int]:
+    layer, value = resolver.cell_layer(room, record.layer, record.cell), record.value
+    if isinstance(layer, DataLayer) != isinstance(value, int):
+        raise resolver.error(f"layer {quoted(layer.name)} is of another kind")
+    if not isinstance(value, int):
+        value = room.tilemap.tilesets.cell(resolver.tile(value, room))
+    return layer, record.cell, value
+
+
 def _new_object(
     resolver: Resolver, room: Room, record: AddedObject
 ) -> tuple[ObjectLayer, MapObject]:
@@ -95,5 +96,5 @@ def _new_object(
     thing = MapObject(
         record.name, class_name=record.class_name, shape=record.shape, points=tuple(record.points)
     )
-    set_fields(thing, resolver.fields(record.fields or ThingRecord(), fields_of(thing), room))
+    set_fields(thing, resolver.fields(record.fields, fields_of(thing), room))
     return layer, thing

@@ -38,6 +38,10 @@ class Senses:
         self.last_cell: Cell | None = None
         self.heard_at = -1
 
+    @property
+    def is_using(self) -> bool:
+        return self.use_pressed or self.use_repeats
+
     def hear(self, reports: list[Any]) -> None:
         actor = self._actor
         met = []
@@ -49,7 +53,7 @@ class Senses:
                 actor.zone.alert[actor] = None
         if not met and not self.inside:
             return
-        self.heard_at = actor.scene.updates
+        self.heard_at = actor.zone.frames
         overlapped = {key_of(spot) for spot, what in met if what != BUMPED}
         if overlapped or not reports:
             self._leave([key for key in self.inside if key not in overlapped])
@@ -60,12 +64,23 @@ class Senses:
     def settle(self) -> None:
         """Take what it overlaps as already entered, as on arriving through a door."""
         actor = self._actor
-        self.inside = {
-            key_of(s): s for s in actor.collision.find(actor.rect, _TRIGGER) if s.body is not actor
-        }
+        found = actor.collision.find(actor.rect, _TRIGGER)
+        self.inside = {key_of(spot): spot for spot in found if spot.body is not actor}
         self.touching, self.pushes = dict(self.inside), {}
         self.bumped_edge, self.last_cell = None, actor.cell
         actor.zone.alert[actor] = None
+
+    def report_leaving(self, was_in: dict[Hashable, Spot]) -> None:
+        """After a jump from one place to another."""
+        for key, spot in was_in.items():
+            if key not in self.inside:
+                self._actor.scene.behaviours.queue("exit", self._actor, spot)
+
+    def report_arriving(self) -> None:
+        """After `settle`, enter what it overlaps after all."""
+        for spot in self.inside.values():
+            self._actor.scene.behaviours.queue("enter", self._actor, spot)
+            self._actor.scene.behaviours.queue("touch", self._actor, spot)
 
     def hold_use(self, held: bool, repeating: bool) -> None:
         self.use_pressed |= held and not self.use_held
@@ -94,7 +109,7 @@ class Senses:
     def review(self) -> bool:
         """Notice what it has left. Returns whether there is more to watch next time."""
         actor = self._actor
-        if self.inside and self.heard_at != actor.scene.updates:
+        if self.inside and self.heard_at != actor.zone.frames:
             self._leave(list(self.inside))
         if apart := self.touching.keys() - self.inside.keys():
             beside = {

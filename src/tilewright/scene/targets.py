@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tilewright.errors import MapError, quoted
+from tilewright.errors import NOWHERE, MapError, quoted
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.objects import MapObject
@@ -12,6 +12,10 @@ from tilewright.model.values import Cell
 from tilewright.model.world import Room
 from tilewright.motion.spots import Spot
 from tilewright.scene.names import Fill
+
+
+def of_object(room: Room, thing: MapObject) -> Spot:
+    return Spot(room, thing.layer, None, thing.tile, thing)
 
 
 def tile_at(spot: Spot) -> Tile | None:
@@ -34,17 +38,21 @@ def show(spot: Spot, tile: Tile | None) -> None:
         spot.layer[spot.cell] = tile
 
 
-def fill(spot: Spot, content: Fill) -> None:
-    """Filling an object or an actor with nothing removes it."""
+def check_fill(spot: Spot, content: Fill) -> None:
     if isinstance(spot.layer, DataLayer) and spot.cell:
         if content.number is None:
             cause = f"layer {quoted(spot.layer.name)} holds numbers, not tiles"
             raise MapError(spot.layer.place, cause, "Give a number, or name a layer with layer=.")
-        spot.layer[spot.cell] = content.number
     elif content.tile is None and content.number:
-        place = spot.layer.place if spot.layer else spot.room.tilemap.place if spot.room else None
-        assert place is not None
+        place = spot.layer.place if spot.layer else NOWHERE
         raise MapError(place, f"there is no tile {content.number}", "Correct the behaviour.")
+
+
+def fill(spot: Spot, content: Fill) -> None:
+    """Filling an object or an actor with nothing removes it."""
+    check_fill(spot, content)
+    if isinstance(spot.layer, DataLayer) and spot.cell:
+        spot.layer[spot.cell] = content.number or 0
     elif content.tile is None and spot.body is not None:
         spot.body.remove()
     elif content.tile is None and spot.object is not None:
@@ -57,13 +65,20 @@ def fill(spot: Spot, content: Fill) -> None:
 def in_layer(room: Room, cell: Cell, layer: CellLayer | None, usual: object = None) -> Spot:
     """With no layer named: the topmost under the sprites that has a tile there, else `usual`."""
     if layer is None:
-        layers = [each for each in room.tilemap.layers.of(TileLayer) if not each.fixed]
-        low = [each for each in layers if not each.above and each.blend == "normal"] or layers
-        filled = (each for each in reversed(low) if each[cell])
-        layer = next(filled, usual if isinstance(usual, CellLayer) else low[-1] if low else None)
-    if layer is None:
-        raise MapError(room.tilemap.place, "the map has no layer of tiles", "Add one.")
+        layer = _likeliest_layer(room, cell, usual)
     return Spot(room, layer, cell, layer[cell] if isinstance(layer, TileLayer) else None)
+
+
+def _likeliest_layer(room: Room, cell: Cell, usual: object) -> CellLayer:
+    layers = [each for each in room.tilemap.layers.of(TileLayer) if not each.fixed]
+    low = [each for each in layers if not each.above and each.blend == "normal"] or layers
+    if filled := [each for each in low if each[cell]]:
+        return filled[-1]
+    if isinstance(usual, CellLayer):
+        return usual
+    if not low:
+        raise MapError(room.tilemap.place, "the map has no layer of tiles", "Add one.")
+    return low[-1]
 
 
 def cells_under(thing: MapObject, room: Room) -> list[Cell]:

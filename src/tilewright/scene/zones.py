@@ -27,7 +27,6 @@ class Zone:
         on_load: Callable[[Room], None],
         skipped: Container[object],
     ) -> None:
-        self.world = world
         self.collision = Collision(world if world.adjoining else World([room]), on_load, skipped)
         self.paths = Pathfinder(self.collision)
         self.exits = {} if world.adjoining else _exits_of(room, world)
@@ -38,7 +37,7 @@ class Zone:
         """Those of them that have met something."""
         self._guided: dict[Actor, None] = {}
         self._jumpers: dict[Actor, None] = {}
-        self._fallen: list[Actor] = []
+        self.frames = 0
 
     def note(self, actor: Actor) -> None:
         """Keep the lists in step with an actor."""
@@ -46,7 +45,7 @@ class Zone:
         guided = route is not None and (route.goal is not None or actor.is_platform)
         for members, belongs in (
             (self.players, actor.triggers),
-            (self._guided, guided),
+            (self._guided, guided and not actor.asleep),
             (self._jumpers, actor.steered_by is not None),
         ):
             if belongs and actor.alive:
@@ -56,9 +55,13 @@ class Zone:
         if not actor.alive:
             self.alert.pop(actor, None)
 
+    def set_time(self, time_ms: float) -> None:
+        self.collision.space.struct.time = time_ms
+
     def advance(self, ms: float) -> None:
         """Move the actors that move by themselves, and let every player sense where it is."""
         collision, struct = self.collision, self.collision.space.struct
+        self.frames += 1
         collision.refresh()
         for actor in sorted(self._guided, key=lambda each: each.key):
             actor.follow_route(ms)
@@ -72,11 +75,19 @@ class Zone:
             if struct.wanted:
                 collision.load_wanted()
 
+    def review_senses(self) -> None:
+        for actor in list(self.alert):
+            if not actor.senses.review() and not actor.senses.is_using:
+                del self.alert[actor]
+
     def fallen(self) -> list[Actor]:
         """The players that have dropped out of the bottom since the last call."""
-        bottom = self.collision.bounds.bottom
-        out = [actor for actor in self._jumpers if actor.state.y > bottom]
-        new, self._fallen = [actor for actor in out if actor not in self._fallen], out
+        bottom, new = self.collision.bounds.bottom, []
+        for actor in self._jumpers:
+            is_out = actor.state.y > bottom
+            if is_out and not actor.has_fallen:
+                new.append(actor)
+            actor.has_fallen = is_out
         return new
 
     def way_out(self, actor: Actor, by_cell: bool) -> tuple[Room, Cell] | None:

@@ -15,7 +15,7 @@ def view_of(game: Game, size: Cell, zoom: float | None) -> View:
     scene = game.scene
     tile = scene.tilemap.grid.tile_height
     view = View(scene, zoom or _usual_zoom(game, size), game.hero, smoothing_ms=60)
-    view.dead_zone = (tile, tile * (3 if scene.movement_of(scene.room) == "platform" else 1))
+    view.dead_zone = (tile, tile * (3 if scene.movement == "platform" else 1))
     start = start_of(scene.tilemap)
     view.size = size
     view.center = (start.rect.moved(*scene.room.position) if start else scene.room.rect).center

@@ -9,6 +9,7 @@ from tilewright.formats.loading import level_of, read
 from tilewright.model.values import Cell
 from tilewright.model.world import Room, World
 from tilewright.motion.controllers import Controls, Movement, Platformer, Stepper
+from tilewright.scene import travel
 from tilewright.scene.actor import Actor
 from tilewright.scene.events import Event
 from tilewright.scene.names import Where
@@ -59,8 +60,8 @@ class Game:
     def respawn(self) -> None:
         """Go back to where the hero came into this room."""
         if self.hero is not None and self._safe_place is not None:
-            self.scene.put(self.hero, *self._safe_place)
-            self.scene.cuts += 1
+            travel.put(self.hero, *self._safe_place)
+            self.scene.display.cuts += 1
             if isinstance(controller := self.hero.controller, Platformer):
                 controller.vx = controller.vy = 0
 
@@ -71,12 +72,12 @@ class Game:
         if self.hero is None or old.hero is None:
             return
         was = old.hero.room
-        key = old.scene.key_of(was)
+        key = old.scene.rooms.key_of(was)
         if "|" not in key and key not in self.scene.rooms.first.rooms:
             return
         room = self.scene.rooms.by_key(key, was.tilemap.place)
         x, y = old.hero.rect.moved(-was.position[0], -was.position[1]).moved(*room.position).topleft
-        self.scene.put(self.hero, room, (x, y))
+        travel.put(self.hero, room, (x, y))
         self.hero.plane, self.hero.facing = old.hero.plane, old.hero.facing
         if not self.hero.step_clear():
             self.respawn()
@@ -84,7 +85,7 @@ class Game:
 
     def _spawn(self) -> Actor:
         scene, options = self.scene, self.options
-        movement = scene.movement_of(scene.room)
+        movement = scene.movement
         size = options.size or heroes.size_for(scene.tilemap, movement)
         hero = scene.spawn(
             heroes.picture_for(scene.tilemap, options.picture), size=size, name="hero"
@@ -93,10 +94,11 @@ class Game:
         if isinstance(controller, Stepper):
             controller.step_ms = 0 if options.scripted else controller.step_ms or STEP_MS
         if options.at is not None:
-            scene.warp_from(scene.room, hero, Where.parse(options.at), None, None)
+            travel.warp(hero, scene.room, Where.parse(options.at), None, None)
         elif movement == "cell":
             scene.warp(hero, hero.cell)
-        scene.forget_events()
+        scene.journal.take_events()
+        scene.behaviours.waiting.clear()
         return hero
 
     def _note_safe_place(self) -> None:

@@ -15,8 +15,8 @@ from tilewright.model.values import Cell
 from tilewright.model.world import Room, World
 from tilewright.motion.controllers import Movement
 from tilewright.motion.movement import start_of
-from tilewright.scene.cast import image_of
 from tilewright.scene.poses import Poses
+from tilewright.scene.roles import image_of
 
 _VILLAGER = Path(str(resources.files("tilewright"))) / "demo" / "hero.png"
 _DRAWN_FOR = 16  # The tile size that the villager suits.

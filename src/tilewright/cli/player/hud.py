@@ -55,7 +55,7 @@ class Hud:
         flags = [f"{name}: {value}" for name, value in scene.flags.items()]
         self._panels.draw(screen, [*flags[-12:], *legend], "midleft")
         speed = f"draw {median(self.draw_ms):.2f} ms (worst {max(self.draw_ms):.2f})"
-        status = f"{speed}   {fps:.0f} fps   zoom {view.zoom:.3g}   {scene.movement_of(scene.room)}"
+        status = f"{speed}   {fps:.0f} fps   zoom {view.zoom:.3g}   {scene.movement}"
         self._panels.draw(screen, [status, *HELP], "bottomright", dim=[1, 2])
 
     def draw_errors(self, screen: pygame.Surface, errors: list[MapError]) -> None:

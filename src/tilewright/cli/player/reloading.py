@@ -48,7 +48,7 @@ class Watch:
         """Add the files of any rooms that have been loaded since."""
         scene = game.scene
         for tilemap in {
-            room.tilemap for room in [*scene.changes, *scene.world] if room.is_loaded
+            room.tilemap for room in [*scene.rooms.changes] if room.is_loaded
         } - self._rooms:
             self._rooms.add(tilemap)
             self._stamps = {

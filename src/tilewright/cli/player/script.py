@@ -55,7 +55,7 @@ def run(
 ) -> None:
     scene, hero = game.scene, game.hero
     steps = read_keys(keys) if keys else []
-    by_cell = scene.movement_of(scene.room) == "cell"
+    by_cell = scene.movement == "cell"
     recording = Recording(CELL_STEP_MS if by_cell else FRAME_MS)
     surface, view = _camera(game, size, zoom)
     trace = []

@@ -1,0 +1,24 @@
+"""Behaviours and patrols, read as a scene would read them."""
+
+from collections.abc import Iterator
+
+from tilewright.errors import MapError
+from tilewright.formats.loading import LoadOptions
+from tilewright.model.world import Room, World
+from tilewright.scene.audit import Auditor
+from tilewright.scene.doors import Worlds
+from tilewright.scene.patrols import route_of
+from tilewright.scene.programs import Compiler
+from tilewright.scene.roles import acting_objects
+
+
+def faulty_behaviours(rooms: list[Room], world: World, options: LoadOptions) -> Iterator[MapError]:
+    """Unknown opcodes, bad arguments, and places, doors and patrols that lead nowhere."""
+    auditor = Auditor(Compiler(), Worlds(world, options), thorough=True)
+    for room in rooms:
+        yield from auditor.problems_in(room)
+        for thing in acting_objects(room.tilemap):
+            try:
+                route_of(thing, room)
+            except MapError as error:
+                yield error

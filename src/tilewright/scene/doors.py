@@ -1,0 +1,89 @@
+"""The worlds that doors lead to, and the rooms that a `warp` can name."""
+
+import os
+from pathlib import Path
+
+from tilewright.errors import MapError, Place, UnknownNameError, quoted
+from tilewright.formats.files import Files
+from tilewright.formats.loading import LoadOptions, load_world, options_of, sources_for
+from tilewright.model.world import Room, World
+
+
+class Worlds:
+    """A first world, and those opened from it, each loaded as the first was."""
+
+    def __init__(self, first: World, options: LoadOptions | None = None) -> None:
+        self.first = first
+        self._options = options_of(first.start.tilemap) if options is None else options
+        self._homes: dict[Room, tuple[str, World]] = dict.fromkeys(first, ("", first))
+        self._opened = [first]
+
+    def world_of(self, room: Room) -> World:
+        return self._homes[room][1]
+
+    def key_of(self, room: Room) -> str:
+        """A name for a room that is the same in the next run, wherever the game's folder is."""
+        file = self._homes[room][0]
+        return f"{file}|{room.name}" if file else room.name
+
+    def by_key(self, key: str, place: Place) -> Room:
+        file, _, name = key.partition("|")
+        if key in self.first.rooms or not name:
+            return _named(self.first, key, place)
+        return _named(self.world_of(self._open(file, Place(self.first.path))), name, place)
+
+    def destination(self, origin: Room, name: str | None, file: str | None) -> Room:
+        """`name` is a room's, or a side of `origin` such as "above". `file` is from its folder."""
+        place = self.place_of(origin)
+        room = self._open(file, place) if file else origin
+        if name is None:
+            return room
+        world = self.world_of(room)
+        if name not in world.rooms:
+            name = next((link.room for link in room.links if link.side == name), name)
+        return _named(world, name, place)
+
+    def place_of(self, room: Room) -> Place:
+        return Place(room.tilemap.path or self.world_of(room).path)
+
+    def check_file(self, reference: str, origin: Room) -> None:
+        """That it can be read, without the cost of loading it."""
+        place = self.place_of(origin)
+        self._files().read(self._locate(reference, place), "map", place)
+
+    def on_open(self, world: World) -> None:
+        """For subclasses."""
+
+    def _files(self) -> Files:
+        return sources_for(self._options).files
+
+    def _locate(self, reference: str, place: Place) -> Path:
+        if place.file is None:
+            raise MapError(place, "a map made in code has no folder to find others in", "Save it.")
+        return self._files().locate(reference, place)
+
+    def _open(self, reference: str, place: Place) -> Room:
+        """The room that a file holds, or starts in. No file is ever loaded twice."""
+        path = self._locate(reference, place)
+        for world in self._opened:
+            if world.path == path:
+                return world.start
+            for room in world:
+                may_be_it = room.is_loaded or Path(room.name).stem == path.stem
+                if may_be_it and room.tilemap.path == path:
+                    return room
+        world = load_world(path, **self._options)
+        key = Path(os.path.relpath(path, (self.first.path or path).parent)).as_posix()
+        self._homes |= dict.fromkeys(world, (key, world))
+        self._opened.append(world)
+        self.on_open(world)
+        return world.start
+
+
+def _named(world: World, name: str, place: Place) -> Room:
+    if name not in world.rooms:
+        remedy = f"Choose one of {quoted(list(world.rooms), 200)}."
+        if len(world) == 1:
+            remedy += " `load` gives one room, and `load_world` gives them all."
+        raise UnknownNameError(place, f"there is no room {quoted(name)}", remedy)
+    return world[name]

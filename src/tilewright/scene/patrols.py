@@ -1,0 +1,64 @@
+"""The `patrol` of an object: a polyline or polygon that it names, or a list of points."""
+
+from typing import Any
+
+from tilewright.errors import MapError, Place, quoted
+from tilewright.limits import MAX_COORDINATE
+from tilewright.model import origins, words
+from tilewright.model.objects import EntityRef, MapObject
+from tilewright.model.values import ObjectRef, Point
+from tilewright.model.world import Room
+from tilewright.scene.actor import Actor
+from tilewright.scene.roles import box_of, patrol_of
+from tilewright.scene.routes import Repeat
+
+MAX_SPEED = 100_000  # Pixels a second.
+_USUAL_CELLS_A_SECOND = 2
+
+
+def set_off(actor: Actor, thing: MapObject, room: Room) -> None:
+    if (route := route_of(thing, room)) is None:
+        return
+    speed = words.value_of("speed", thing.properties)
+    if type(speed) not in (int, float) or not 0 <= speed <= MAX_SPEED:
+        speed = _USUAL_CELLS_A_SECOND * room.tilemap.grid.tile_height
+    (points, repeat), (left, top) = route, room.position
+    actor.patrol([(x + left, y + top) for x, y in points], speed, repeat)
+
+
+def route_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat] | None:
+    """In the room's own pixels. Raises `MapError` for a patrol that names nothing."""
+    if not (value := patrol_of(thing)):
+        return None
+    home = box_of(thing, room).center
+    if isinstance(value, str | ObjectRef | EntityRef):
+        try:
+            line = room.tilemap.object(value)
+        except KeyError:
+            cause = f"patrol: there is no object {quoted(value)}"
+            raise MapError(_place_of(thing), cause, "Name a polyline or a polygon.") from None
+        if line.shape == "point":
+            return [home, *line.outline], "back"
+        return line.outline, "back" if line.shape == "polyline" else "loop"
+    try:
+        points = [_point(each, room) for each in (value if isinstance(value, list) else [value])]
+    except (TypeError, ValueError, OverflowError):
+        cause = f"patrol is {quoted(value)}, not an object or a list of points"
+        remedy = "Name a polyline, or list cells as [[x, y], ...]."
+        raise MapError(_place_of(thing), cause, remedy) from None
+    return [home, *points], "back"
+
+
+def _point(value: Any, room: Room) -> Point:
+    """LDtk's points are tuples of pixels; a text map's are lists that name cells."""
+    if not isinstance(value, list | tuple):
+        raise TypeError
+    x, y = value if isinstance(value, tuple) else room.tilemap.grid.center(*map(int, value))
+    if not abs(x) + abs(y) < MAX_COORDINATE:
+        raise ValueError
+    return x, y
+
+
+def _place_of(thing: MapObject) -> Place:
+    written = origins.place_of(thing, "patrol") or thing.place
+    return written.within(f"object {quoted(thing.name or thing.id)}")
