@@ -42,6 +42,7 @@ class Flag(IntFlag):
     EDGE_TOP = lib.TW_EDGE_TOP
     EDGE_BOTTOM = lib.TW_EDGE_BOTTOM
     FIRM = lib.TW_FIRM
+    COSTLY = lib.TW_COSTLY
     UNLOADED = lib.TW_UNLOADED
     DECK = DECK_X | DECK_Y
     EDGES = EDGE_SIDE | EDGE_TOP | EDGE_BOTTOM

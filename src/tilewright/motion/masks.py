@@ -19,9 +19,9 @@ _ON_EDGE = 1e-6  # A centre this near a slanting edge is inside, so that mirror 
 def spans(rects: Rects, flags: int, cost: float = 0) -> Spans:
     if flags & Flag.ONE_WAY:
         rects = top_surface(rects)
-    made = np.zeros(len(rects) if flags or cost else 0, SPAN)
-    if len(made):
-        made["edges"], made["flags"], made["cost"] = rects.clip(-(2**29), 2**29), flags, cost
+    made = np.zeros(len(rects), SPAN)
+    made["edges"], made["cost"] = rects.clip(-(2**29), 2**29), cost
+    made["flags"] = flags | (Flag.COSTLY if cost else 0)
     return made
 
 

@@ -22,6 +22,7 @@ from tilewright.motion.neighbours import axes_of, steps_from, straight_count
 
 _KEPT_GRAPHS = 8
 _NODE_BYTES: int = ffi.sizeof("tw_node")
+_MOST_VISITS = 2**16 - 1
 _BOTH_PLANES = 0b11
 
 
@@ -92,9 +93,9 @@ class Graph:
         struct = self.struct
 
         def attempt(space: object) -> int:
-            if struct.visit > 2**32 - 16:
+            if struct.visit == _MOST_VISITS:
                 self._forget_all()
-            self._used, struct.nodes = True, address(self._nodes)
+            self._used = True
             struct.diagonals = 4 if diagonal and struct.straights == 4 else 0
             struct.least_weight = self.collision.space.least_cost
             if (answer := function(space, struct, *arguments)) < 0:
@@ -129,6 +130,8 @@ class Graph:
     def _forget_all(self) -> None:
         # Fresh zeros cost no memory until a search touches them.
         self._nodes = np.zeros((2, self.area.h, self.area.w, _NODE_BYTES), np.uint8)
+        self._weights = np.zeros((self.area.h, self.area.w), np.float32)
+        self.struct.nodes, self.struct.weights = address(self._nodes), address(self._weights)
         self._used, self.struct.visit = False, 0
 
     def _cells(self, pixels: Rect) -> Rect:

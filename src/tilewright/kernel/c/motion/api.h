@@ -21,8 +21,9 @@ enum {
     TW_EDGE_SIDE = 0x1000,
     TW_EDGE_TOP = 0x2000,
     TW_EDGE_BOTTOM = 0x4000,
-    TW_FIRM = 0x10000,   /* One-way, but not to be dropped through. */
-    TW_UNLOADED = 0x8000 /* A room that must be loaded before anything near it is decided. */
+    TW_UNLOADED = 0x8000, /* A room that must be loaded before anything near it is decided. */
+    TW_FIRM = 0x10000,    /* One-way, but not to be dropped through. */
+    TW_COSTLY = 0x20000   /* It has a `cost`. */
 };
 
 typedef struct {
@@ -32,7 +33,7 @@ typedef struct {
 typedef struct {
     int32_t left, top, right, bottom;
     uint32_t flags;
-    float cost; /* Of a path step; 0 if it says nothing. */
+    float cost; /* Of a path step. */
 } tw_span;
 
 /* A run of spans. In a layer's hash table, those of the cell `value`; value 0 is a free slot. */
@@ -73,10 +74,10 @@ typedef struct {
 } tw_body;
 
 enum { TW_BUMPED, TW_PASSED, TW_INSIDE, TW_ARRIVED };
-enum { TW_FROM_EDGE = -1, TW_FROM_BODY = -2 };
+enum { TW_FROM_EDGE = -1, TW_FROM_BODY = -2, TW_FROM_BRINK = -3 };
 
-/* `source` is a layer's index, with its cell; TW_FROM_EDGE; or TW_FROM_BODY, with its index in x.
- */
+/* `source` is a layer's index, with its cell; TW_FROM_BODY, with its index in x; TW_FROM_EDGE for
+ * the edge of the map; or TW_FROM_BRINK for that of a plane. */
 typedef struct {
     int32_t body, what, source, x, y, normal_x, normal_y;
     uint32_t flags;
@@ -134,16 +135,17 @@ TW_API int32_t tw_cast(tw_space *space, double x, double y, const double *ends, 
 
 /* All zero means not yet looked at. */
 typedef struct {
-    uint64_t distance;
-    float weight;
-    uint32_t visit;
-    uint8_t ground, known, open, flips, from;
+    uint16_t visit;      /* The last search that settled it. */
+    uint8_t known;       /* See graph.h. */
+    uint8_t open, flips; /* A bit for each direction that can be taken; that changes the plane. */
+    uint8_t from;        /* The step by which that search came. */
 } tw_node;
 
 enum { TW_STEP = 1048576 }; /* The distance of one straight step at cost 1. */
 
 typedef struct {
     tw_node *nodes; /* The lower plane's rows, then the upper's. */
+    float *weights; /* One plane's rows: the cost of entering each cell that has one. */
     int32_t width, height;
     tw_lattice corners; /* Where the body's top left is when it stands on a cell. */
     tw_span cell;       /* The box round a cell, from that corner. */
@@ -155,13 +157,13 @@ typedef struct {
     uint8_t straights, diagonals;
     tw_lattice axes; /* Cells in coordinates whose unit steps are straight ones. */
     float least_weight;
-    uint32_t visit;
+    uint16_t visit; /* Counts searches. The nodes must be cleared before it wraps. */
 } tw_graph;
 
 /* Search from a cell to `goal` on any of the planes in the bit set `goal_planes`. Returns the
  * number of reports: the path from the goal back, with each plane in `flags`. */
 TW_API int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t upper,
                             tw_point goal, uint8_t goal_planes);
-/* Fill in, for each node within `limit` of the goal, its distance and its next node. */
+/* Fill in, for each node within `limit` of the goal, its distance and its next cell. */
 TW_API int32_t tw_flood(tw_space *space, tw_graph *graph, tw_point goal, uint8_t goal_planes,
-                        double limit, float *distances, int32_t *next);
+                        double limit, float *distances, int32_t *onward);

@@ -1,43 +1,7 @@
 #include "graph.h"
 
-static rect box_at(const tw_graph *graph, spot at) {
-    const far_point corner = place_of(&graph->corners, at.x, at.y);
-    return rect_at(corner.x, corner.y, graph->body.width, graph->body.height);
-}
-
-static __attribute__((noinline)) void look_at_cell(survey *map, spot at, tw_node *node) {
-    const tw_graph *graph = map->graph;
-    nearby *near = &map->near;
-    const rect box = box_at(graph, at);
-    const tw_span cell = graph->cell;
-    gather(near,
-           around(box, rect_at((int64_t)box.left + cell.left, (int64_t)box.top + cell.top,
-                               (int64_t)cell.right - cell.left, (int64_t)cell.bottom - cell.top)));
-    const rect middle =
-        rect_at(box.left + (box.right - box.left) / 2, box.top + (box.bottom - box.top) / 2, 1, 1);
-    node->weight = 1;
-    for (uint32_t i = 0; i < near->count; i++) /* The topmost layer has the last word. */
-        if (near->pieces[i].cost > 0 && meets(near->pieces[i].area, middle))
-            node->weight = near->pieces[i].cost;
-    const uint32_t stops = graph->body.stops, has_upper = TW_UPPER_GROUND | TW_STAIRS | DECK;
-    node->ground = LOOKED_AT | STANDS_LOWER | BARE;
-    if (!(near->flags & (stops | has_upper))) return;
-    node->ground = LOOKED_AT | (blocks(near, box, stops, false) ? 0 : STANDS_LOWER) |
-                   (near->flags & has_upper && !blocks(near, box, stops, true) ? STANDS_UPPER : 0);
-}
-
-INLINE uint8_t ground_at(survey *map, spot at) {
-    tw_node *node = node_at(map, (spot){at.x, at.y, false});
-    if (!node->ground) look_at_cell(map, at, node);
-    return node->ground;
-}
-
-bool can_stand(survey *map, spot at) {
-    return ground_at(map, at) & (at.upper ? STANDS_UPPER : STANDS_LOWER);
-}
-
 /* Whether the body gets from a spot to the next cell, and on which plane it arrives. */
-static bool sweep_to(survey *map, spot from, spot *to) {
+static __attribute__((noinline)) bool sweep_to(survey *map, spot from, spot *to) {
     stance at = {box_at(map->graph, from), from.upper};
     const rect end = box_at(map->graph, *to);
     gather(&map->near, around(at.box, end));
@@ -49,15 +13,17 @@ static bool sweep_to(survey *map, spot from, spot *to) {
 
 static void find_straights(survey *map, spot at, tw_node *node) {
     const tw_graph *graph = map->graph;
-    const bool simple = graph->snug && !at.upper && ground_at(map, at) & BARE;
-    node->open = node->flips = 0;
+    const uint8_t bare = graph->snug && !at.upper ? ground_at(map, at) & BARE : 0;
+    uint8_t open = 0, flips = 0;
     for (int direction = 0; direction < graph->straights; direction++) {
         spot to = neighbour(graph, at, direction, false);
         const uint8_t ground = in_graph(graph, to) ? ground_at(map, to) : 0;
-        if (!(ground & (STANDS_LOWER | STANDS_UPPER))) continue;
-        if (!(simple && ground & BARE) && !sweep_to(map, at, &to)) continue;
-        node->open |= 1 << direction, node->flips |= (to.upper != at.upper) << direction;
+        if (ground & bare)
+            open |= 1 << direction;
+        else if (ground & (STANDS_LOWER | STANDS_UPPER) && sweep_to(map, at, &to))
+            open |= 1 << direction, flips |= (to.upper != at.upper) << direction;
     }
+    node->open = open, node->flips = flips;
 }
 
 static bool goes_by(survey *map, spot at, int first, int second) {
@@ -84,8 +50,10 @@ static void find_diagonals(survey *map, spot at, tw_node *node) {
     }
 }
 
-void find_steps(survey *map, spot at, int level) {
+void find_steps(survey *map, spot at, int wanted) {
     tw_node *node = node_at(map, at);
-    if (!node->known) find_straights(map, at, node), node->known = KNOWS_STRAIGHTS;
-    if (level == KNOWS_ALL) find_diagonals(map, at, node), node->known = KNOWS_ALL;
+    if (!(node->known & KNOWS_STRAIGHTS)) find_straights(map, at, node);
+    node->known |= KNOWS_STRAIGHTS;
+    if (wanted == KNOWS_DIAGONALS) find_diagonals(map, at, node);
+    node->known |= wanted;
 }

@@ -2,8 +2,17 @@
 #pragma once
 #include "steps.h"
 
-enum { LOOKED_AT = 1, STANDS_LOWER = 2, STANDS_UPPER = 4, BARE = 8 };
-enum { KNOWS_STRAIGHTS = 1, KNOWS_ALL = 2 };
+/* The bits of a node's `known`. The lower plane's node holds what is known of the cell itself. */
+enum {
+    SKIMMED = 0x1, /* Its block has been, which may not have settled it. */
+    LOOKED_AT = 0x2,
+    STANDS_LOWER = 0x4,
+    STANDS_UPPER = 0x8,
+    BARE = 0x10, /* Nothing in the cell could stop the body or change its plane. */
+    WEIGHTED = 0x20,
+    KNOWS_STRAIGHTS = 0x40,
+    KNOWS_DIAGONALS = 0x80,
+};
 
 typedef struct {
     tw_graph *graph;
@@ -30,17 +39,27 @@ INLINE spot neighbour(const tw_graph *graph, spot at, int direction, bool flips)
                   at.upper != flips};
 }
 
-/* These take a spot that is in the graph. */
-bool can_stand(survey *map, spot at);
-void find_steps(survey *map, spot at, int level);
+/* These take a spot that is in the graph. `wanted` is KNOWS_STRAIGHTS or KNOWS_DIAGONALS. */
+void look_at_cell(survey *map, spot at);
+void find_steps(survey *map, spot at, int wanted);
 
-INLINE tw_node *with_steps(survey *map, spot at, int level) {
+INLINE uint8_t ground_at(survey *map, spot at) {
+    const tw_node *node = node_at(map, (spot){at.x, at.y, false});
+    if (!(node->known & LOOKED_AT)) look_at_cell(map, at);
+    return node->known;
+}
+
+INLINE bool can_stand(survey *map, spot at) {
+    return ground_at(map, at) & (at.upper ? STANDS_UPPER : STANDS_LOWER);
+}
+
+INLINE tw_node *with_steps(survey *map, spot at, int wanted) {
     tw_node *node = node_at(map, at);
-    if (node->known < level) find_steps(map, at, level);
+    if (!(node->known & wanted)) find_steps(map, at, wanted);
     return node;
 }
 
-/* Of entering a cell, once it has been looked at. */
-INLINE float weight_at(const survey *map, spot at) {
-    return node_at(map, (spot){at.x, at.y, false})->weight;
+INLINE rect box_at(const tw_graph *graph, spot at) {
+    const far_point corner = place_of(&graph->corners, at.x, at.y);
+    return rect_at(corner.x, corner.y, graph->body.width, graph->body.height);
 }

@@ -74,8 +74,8 @@ INLINE rect cells_near(const nearby *near, const tw_layer *layer) {
                           near->area.right - 1ll - layer->reach.left - start[0].x};
     const int64_t ys[] = {near->area.top + 1ll - layer->reach.bottom - start[0].y,
                           near->area.bottom - 1ll - layer->reach.top - start[0].y};
-    if (!across.y && !down.x && start[1].y == start[0].y && start[2].x == start[0].x &&
-        across.x > 1 && down.y > 1) {
+    const bool staggered = start[1].y != start[0].y || start[2].x != start[0].x;
+    if (!staggered && !across.y && !down.x && across.x > 1 && down.y > 1) {
         const int32_t width = across.x / 2, height = down.y / 2;
         return (rect){bounded(divided(xs[0] - 1, width) + 1),
                       bounded(divided(ys[0] - 1, height) + 1), bounded(divided(xs[1], width) + 1),
@@ -87,15 +87,8 @@ INLINE rect cells_near(const nearby *near, const tw_layer *layer) {
     for (int corner = 0; corner < 4; corner++) {
         const double x = (double)xs[corner & 1], y = (double)ys[corner >> 1];
         const double i = (x * down.y - y * down.x) / area, j = (y * across.x - x * across.y) / area;
-        const double limit = FARTHEST;
         /* Staggering puts an anchor up to half a cell from where the lattice's mean would. */
-        cells = around(cells, rect_at((int64_t)__builtin_floor(i < -limit  ? -limit
-                                                               : i > limit ? limit
-                                                                           : i),
-                                      (int64_t)__builtin_floor(j < -limit  ? -limit
-                                                               : j > limit ? limit
-                                                                           : j),
-                                      2, 2));
+        cells = around(cells, rect_at(floor_of(i), floor_of(j), 2, 2));
     }
     return cells;
 }
@@ -158,13 +151,11 @@ void gather(nearby *near, rect area) {
         gather_layer(near, (int32_t)index);
     if (space->sizes[true]) each_body(space, area, true, gather_body, near);
     const tw_span in = space->bounds;
-    if (area.left < in.left || area.top < in.top || area.right > in.right ||
-        area.bottom > in.bottom)
-        gather_edges(near);
+    if (!holds((rect){in.left, in.top, in.right, in.bottom}, area)) gather_edges(near);
 }
 
 static bool pixel_blocks(uint32_t flags, uint32_t stops, bool upper) {
-    const bool wall = flags & stops & (TW_SOLID | TW_WATER) && !(flags & TW_PASSABLE);
+    const bool wall = flags & stops & WALLS && !(flags & TW_PASSABLE);
     if (!(stops & TW_SOLID)) return wall;
     if (!upper) return wall || (flags & (TW_UPPER_GROUND | TW_STAIRS | DECK)) == TW_UPPER_GROUND;
     return flags & TW_SOLID_UPPER ||
@@ -174,8 +165,7 @@ static bool pixel_blocks(uint32_t flags, uint32_t stops, bool upper) {
 bool blocks(nearby *near, rect area, uint32_t stops, bool upper) {
     const uint32_t all = flags_in(near, area);
     if (all & stops & EDGES) return true;
-    if (!upper && !(all & (TW_UPPER_GROUND | TW_PASSABLE)))
-        return all & stops & (TW_SOLID | TW_WATER);
+    if (!upper && !(all & (TW_UPPER_GROUND | TW_PASSABLE))) return all & stops & WALLS;
     /* Flags combine pixel by pixel, but change only at the edge of a piece. */
     for (int32_t y = area.top, next_y; y < area.bottom; y = next_y) {
         next_y = area.bottom;

@@ -6,6 +6,7 @@
 
 enum {
     DECK = TW_DECK_X | TW_DECK_Y,
+    WALLS = TW_SOLID | TW_WATER,
     EDGES = TW_EDGE_SIDE | TW_EDGE_TOP | TW_EDGE_BOTTOM,
     FARTHEST = 1 << 29, /* No body goes beyond this, so sums of two positions fit 32 bits. */
 };
@@ -51,6 +52,21 @@ INLINE rect around(rect a, rect b) {
                   (int32_t)greater(a.right, b.right), (int32_t)greater(a.bottom, b.bottom)};
 }
 
+/* The part of `a` in `b`, which it meets. */
+INLINE rect within(rect a, rect b) {
+    return (rect){(int32_t)greater(a.left, b.left), (int32_t)greater(a.top, b.top),
+                  (int32_t)lesser(a.right, b.right), (int32_t)lesser(a.bottom, b.bottom)};
+}
+
+INLINE bool holds(rect outer, rect inner) {
+    return (outer.left <= inner.left) & (outer.top <= inner.top) & (inner.right <= outer.right) &
+           (inner.bottom <= outer.bottom);
+}
+
+INLINE bool is_in_range(rect box) {
+    return greater(greater(box.left, -box.left), greater(box.top, -box.top)) < FARTHEST / 2;
+}
+
 INLINE rect rect_at(int64_t x, int64_t y, int64_t width, int64_t height) {
     return (rect){bounded(x), bounded(y), bounded(x + width), bounded(y + height)};
 }
@@ -73,15 +89,18 @@ INLINE nearby nothing_near(tw_space *space, const tw_body *self, bool with_bodie
     return (nearby){.space = space, .self = self, .with_bodies = with_bodies};
 }
 
+/* Rounded down, and brought into range. */
+INLINE int32_t floor_of(double value) {
+    return (int32_t)__builtin_floor(__builtin_fmin(__builtin_fmax(value, -FARTHEST), FARTHEST));
+}
+
 /* Replace what is gathered. Only one `nearby` of a space is valid at a time. */
 void gather(nearby *near, rect area);
 
 /* Make sure that `area` is gathered. */
 INLINE void reach(nearby *near, rect area) {
     enum { SPARE = 16 };
-    const rect has = near->area;
-    if (area.left < has.left || area.top < has.top || area.right > has.right ||
-        area.bottom > has.bottom)
+    if (!holds(near->area, area))
         gather(near, (rect){area.left - SPARE, area.top - SPARE, area.right + SPARE,
                             area.bottom + SPARE});
 }

@@ -1,3 +1,4 @@
+/* Rays, against the exact edges of spans. */
 #include "nearby.h"
 
 enum { LEG = 96, SHARED_SIDE = 1024 };
@@ -6,79 +7,83 @@ typedef struct {
     double x, y, dx, dy;
 } ray;
 
-/* Narrow the shares of the way for which the ray is between two lines. */
-static bool cross(double from, double by, int32_t low, int32_t high, double *enter, double *leave,
-                  bool *later) {
-    *later = false;
+/* The shares of the way for which a ray is inside a box, and the side by which it goes in. */
+typedef struct {
+    double enter, leave;
+    tw_point normal;
+} passage;
+
+/* Narrow a passage to where the ray is between two lines. False if it never is. */
+static bool narrow(passage *part, double from, double by, int32_t low, int32_t high,
+                   tw_point axis) {
     if (by == 0) return low <= from && from < high;
     const double first = ((by > 0 ? low : high) - from) / by,
                  last = ((by > 0 ? high : low) - from) / by;
-    if (first >= *enter) *enter = first, *later = true;
-    if (last < *leave) *leave = last;
+    const int facing = by > 0 ? -1 : 1;
+    if (first >= part->enter)
+        part->enter = first, part->normal = (tw_point){facing * axis.x, facing * axis.y};
+    if (last < part->leave) part->leave = last;
     return true;
 }
 
-/* Lower `share` to the nearest hit. Touching a corner is a hit, so that none slips between two. */
-static void trace(nearby *near, ray line, uint32_t stops, bool upper, double *share,
+static bool passes(ray line, rect box, passage *part) {
+    *part = (passage){0, 2, {0, 0}};
+    return narrow(part, line.x, line.dx, box.left, box.right, (tw_point){1, 0}) &&
+           narrow(part, line.y, line.dy, box.top, box.bottom, (tw_point){0, 1}) &&
+           part->enter <= part->leave && part->leave > 0;
+}
+
+/* Skip the start of a passage for as long as pieces with `flags` cover it. False if that is all. */
+static bool skip_covered(const nearby *near, ray line, uint32_t flags, passage *part) {
+    for (uint32_t i = 0; i < near->count; i++) {
+        passage cover;
+        if (!(near->pieces[i].flags & flags) || !passes(line, near->pieces[i].area, &cover) ||
+            cover.enter > part->enter || cover.leave < part->enter)
+            continue;
+        if (cover.leave >= part->leave) return false;
+        if (cover.leave > part->enter) part->enter = cover.leave, i = -1; /* Look again. */
+    }
+    return true;
+}
+
+/* Lower `share` to the nearest hit up to `end`. Touching a corner is a hit, so that no ray slips
+ * between two. */
+static void trace(nearby *near, ray line, uint32_t stops, bool upper, double end, double *share,
                   tw_report *hit) {
     const uint32_t opaque = stops | (upper ? TW_SOLID_UPPER : 0);
-    for (uint32_t i = 0; i < near->count; i++) {
-        const piece *found = &near->pieces[i];
-        const rect r = found->area;
-        double enter = 0, leave = 2;
-        bool by_x, by_y;
-        if (!(found->flags & opaque) ||
-            !cross(line.x, line.dx, r.left, r.right, &enter, &leave, &by_x) ||
-            !cross(line.y, line.dy, r.top, r.bottom, &enter, &leave, &by_y) || enter > leave ||
-            leave <= 0 || enter >= *share)
-            continue;
-        if (near->flags & (TW_PASSABLE | DECK) && !(found->flags & TW_SOLID_UPPER)) {
-            const int64_t x = greater(
-                lesser((int64_t)__builtin_floor(line.x + line.dx * enter), r.right - 1), r.left);
-            const int64_t y = greater(
-                lesser((int64_t)__builtin_floor(line.y + line.dy * enter), r.bottom - 1), r.top);
-            uint32_t flags = 0;
-            for (uint32_t other = 0; other < near->count; other++)
-                flags |= meets(near->pieces[other].area, rect_at(x, y, 1, 1))
-                             ? near->pieces[other].flags
-                             : 0;
-            if (flags & (TW_PASSABLE | (upper ? DECK : 0))) continue;
-        }
-        *share = enter;
-        *hit = (tw_report){0,
-                           TW_BUMPED,
-                           found->source,
-                           found->x,
-                           found->y,
-                           by_x && !by_y ? (line.dx > 0 ? -1 : 1) : 0,
-                           by_y ? (line.dy > 0 ? -1 : 1) : 0,
-                           found->flags};
+    const uint32_t cancels = near->flags & (TW_PASSABLE | (upper ? DECK : 0));
+    for (const piece *found = near->pieces; found < near->pieces + near->count; found++) {
+        passage part;
+        if (!(found->flags & opaque) || !passes(line, found->area, &part)) continue;
+        const bool firm = !cancels || found->flags & opaque & TW_SOLID_UPPER;
+        if (!firm && !skip_covered(near, line, cancels, &part)) continue;
+        if (part.enter >= *share || part.enter > end) continue;
+        *share = part.enter;
+        *hit = (tw_report){0,        TW_BUMPED,     found->source, found->x,
+                           found->y, part.normal.x, part.normal.y, found->flags};
     }
 }
 
 static rect pixel_near(double x, double y) {
-    const double far = FARTHEST - 2;
-    x = x > -far ? (x < far ? x : far) : -far, y = y > -far ? (y < far ? y : far) : -far;
-    return rect_at((int64_t)__builtin_floor(x) - 1, (int64_t)__builtin_floor(y) - 1, 3, 3);
+    return rect_at(floor_of(x) - 1, floor_of(y) - 1, 3, 3);
 }
 
 /* A long ray is followed a leg at a time, and only while it is over the map. */
 static void trace_in_legs(nearby *near, ray line, uint32_t stops, bool upper, double *share,
                           tw_report *hit) {
     const tw_span in = near->space->bounds;
-    double at = 0, leave = 1;
-    bool later;
-    if (!cross(line.x, line.dx, bounded(in.left) - LEG, bounded(in.right) + LEG, &at, &leave,
-               &later) ||
-        !cross(line.y, line.dy, bounded(in.top) - LEG, bounded(in.bottom) + LEG, &at, &leave,
-               &later))
-        return;
+    const rect map = {bounded(in.left) - LEG, bounded(in.top) - LEG, bounded(in.right) + LEG,
+                      bounded(in.bottom) + LEG};
+    passage over;
+    if (!passes(line, map, &over)) return;
+    const double leave = __builtin_fmin(over.leave, 1);
     const double leg = LEG / (__builtin_fabs(line.dx) + __builtin_fabs(line.dy) + 1);
-    for (; at < leave && at <= *share && at + leg > at && !near->failed; at += leg) {
+    for (double at = over.enter; at < leave && at <= *share && at + leg > at && !near->failed;
+         at += leg) {
         const double end = __builtin_fmin(at + leg, leave);
         gather(near, around(pixel_near(line.x + line.dx * at, line.y + line.dy * at),
                             pixel_near(line.x + line.dx * end, line.y + line.dy * end)));
-        trace(near, line, stops, upper, share, hit);
+        trace(near, line, stops, upper, end, share, hit);
     }
 }
 
@@ -95,8 +100,9 @@ int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double 
         const ray line = {x, y, ends[2 * i] - x, ends[2 * i + 1] - y};
         tw_report hit = {.what = TW_ARRIVED};
         shares[i] = 1;
-        if (__builtin_isfinite(line.dx + line.dy))
-            (shared ? trace : trace_in_legs)(&near, line, stops, upper, &shares[i], &hit);
+        const bool finite = __builtin_isfinite(line.dx + line.dy);
+        if (finite && shared) trace(&near, line, stops, upper, 1, &shares[i], &hit);
+        if (finite && !shared) trace_in_legs(&near, line, stops, upper, &shares[i], &hit);
         add_report(&near, hit);
     }
     return near.failed ? TW_AGAIN : (int32_t)count;

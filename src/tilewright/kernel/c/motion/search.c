@@ -1,76 +1,60 @@
-/* A* and Dijkstra over a graph, with a radix heap: distances are whole numbers that only rise, and
- * the many that tie come off a plain stack, newest first, which heads straight for the goal. */
-#include <stdlib.h>
-
+/* A* and Dijkstra over a graph. A spot may wait in the queue more than once, and is settled when it
+ * first comes out, so nodes need no room for a distance and far more of them stay in the cache. */
 #include "graph.h"
+#include "queue.h"
 
-typedef struct {
-    uint64_t key;
-    int32_t x;
-    uint32_t y : 31, upper : 1;
-} entry;
-
-typedef struct {
-    struct {
-        entry *items;
-        size_t count, room;
-    } buckets[65];
-    uint64_t least;
-    bool failed;
-} heap;
-
-INLINE void push_entry(heap *queue, entry item) {
-    if (item.key < queue->least) item.key = queue->least;
-    __auto_type bucket =
-        &queue->buckets[item.key == queue->least ? 0
-                                                 : 64 - __builtin_clzll(item.key ^ queue->least)];
-    if (bucket->count == bucket->room) {
-        entry *moved = realloc(bucket->items, (2 * bucket->room + 256) * sizeof *moved);
-        if (!moved) return (void)(queue->failed = true);
-        bucket->items = moved, bucket->room = 2 * bucket->room + 256;
-    }
-    bucket->items[bucket->count++] = item;
-}
-
-INLINE bool pop(heap *queue, spot *at) {
-    if (!queue->buckets[0].count) {
-        __auto_type bucket = queue->buckets + 1;
-        while (!bucket->count)
-            if (++bucket == queue->buckets + 65) return false;
-        queue->least = UINT64_MAX;
-        for (size_t i = 0; i < bucket->count; i++)
-            if (bucket->items[i].key < queue->least) queue->least = bucket->items[i].key;
-        for (size_t i = 0; i < bucket->count; i++) push_entry(queue, bucket->items[i]);
-        bucket->count = 0;
-    }
-    if (queue->failed) return false;
-    const entry item = queue->buckets[0].items[--queue->buckets[0].count];
-    *at = (spot){item.x, item.y, item.upper};
-    return true;
-}
+enum { FLIPPED = 8, FROM_START = 16 }; /* With a direction, in a node's `from`. */
+enum { SIDE_BITS = 29, SIDE = 1 << SIDE_BITS };
 
 typedef struct {
     survey map;
-    heap queue;
-    uint32_t reached, settled; /* This search's marks in `visit`. */
-    int level, directions;
+    queue waiting;
+    int wanted, directions;
 } search;
+
+/* A spot, the step that led to it, and its key in the queue. */
+typedef struct {
+    spot at;
+    uint8_t from;
+    uint64_t key;
+} arrival;
 
 static bool begin(search *run, tw_space *space, tw_graph *graph) {
     *run = (search){
-        .map = {graph, nothing_near(space, NULL, false), (size_t)graph->width * graph->height}};
-    run->reached = ++graph->visit, run->settled = ++graph->visit;
-    run->directions = graph->straights + graph->diagonals;
-    run->level = graph->diagonals ? KNOWS_ALL : KNOWS_STRAIGHTS;
+        .map = {graph, nothing_near(space, NULL, false), (size_t)graph->width * graph->height},
+        .wanted = graph->diagonals ? KNOWS_DIAGONALS : KNOWS_STRAIGHTS,
+        .directions = graph->straights + graph->diagonals,
+    };
+    graph->visit++;
     space->report_count = 0;
-    return graph->width > 0 && graph->height > 0 && run->directions <= 8 &&
-           graph->diagonals <= graph->straights;
+    return graph->width > 0 && graph->width < SIDE && graph->height > 0 && graph->height < SIDE &&
+           graph->straights && run->directions <= 8 && graph->diagonals <= graph->straights;
 }
 
 static int32_t finish(search *run) {
-    for (int i = 0; i < 65; i++) free(run->queue.buckets[i].items);
-    return run->queue.failed || run->map.near.failed ? TW_AGAIN
-                                                     : (int32_t)run->map.near.space->report_count;
+    release(&run->waiting);
+    const bool failed = run->waiting.failed || run->map.near.failed;
+    return failed ? TW_AGAIN : (int32_t)run->map.near.space->report_count;
+}
+
+INLINE void offer(search *run, spot at, int from, uint64_t key) {
+    const uint64_t place = (uint64_t)at.y << SIDE_BITS | (uint32_t)at.x;
+    push(&run->waiting, (entry){key, place << 6 | at.upper << 5 | from});
+}
+
+/* The next spot whose distance is final. */
+INLINE bool settle(search *run, arrival *next) {
+    const uint16_t visit = run->map.graph->visit;
+    for (entry item; !run->map.near.failed && pop(&run->waiting, &item);) {
+        const spot at = {item.value >> 6 & (SIDE - 1), (int32_t)(item.value >> (6 + SIDE_BITS)),
+                         item.value >> 5 & 1};
+        tw_node *node = node_at(&run->map, at);
+        if (node->visit == visit) continue;
+        *next = (arrival){at, item.value & 31, item.key};
+        node->visit = visit, node->from = next->from;
+        return true;
+    }
+    return false;
 }
 
 INLINE uint64_t length_of(bool diagonal, float weight) {
@@ -78,31 +62,21 @@ INLINE uint64_t length_of(bool diagonal, float weight) {
     return (uint64_t)(limited * (diagonal ? TW_STEP * 1.4142135623730951 : TW_STEP));
 }
 
-INLINE bool improve(search *run, spot at, uint64_t distance, uint64_t estimate, uint8_t from) {
-    tw_node *node = node_at(&run->map, at);
-    if (node->visit == run->settled || (node->visit == run->reached && node->distance <= distance))
-        return false;
-    node->visit = run->reached, node->distance = distance, node->from = from;
-    push_entry(&run->queue, (entry){distance + estimate, at.x, (uint32_t)at.y, at.upper});
-    return true;
-}
-
-/* The next spot whose distance is final. */
-INLINE bool settle(search *run, spot *at) {
-    while (!run->map.near.failed && pop(&run->queue, at)) {
-        tw_node *node = node_at(&run->map, *at);
-        if (node->visit != run->settled) return node->visit = run->settled, true;
-    }
-    return false;
+/* Of a step into a cell that has been looked at. */
+INLINE uint64_t length_into(const tw_graph *graph, spot to, bool diagonal) {
+    const size_t cell = (size_t)to.y * graph->width + to.x;
+    if (graph->nodes[cell].known & WEIGHTED) return length_of(diagonal, graph->weights[cell]);
+    return diagonal ? length_of(true, 1) : length_of(false, 1);
 }
 
 INLINE int opposite(const tw_graph *graph, int direction) {
-    const int half = graph->straights / 2,
-              turned = (direction % graph->straights + half) % graph->straights;
-    return direction < graph->straights ? turned : graph->straights + turned;
+    const int turned = (direction + graph->straights / 2) % graph->straights;
+    return (direction < graph->straights ? turned : graph->straights + turned) % 8;
 }
 
-enum { FROM_START = 0xFF, FLIPPED = 8 };
+INLINE spot step_back(const tw_graph *graph, spot at, uint8_t from) {
+    return neighbour(graph, at, opposite(graph, from % FLIPPED), from & FLIPPED);
+}
 
 static void report_path(search *run, spot at) {
     const tw_graph *graph = run->map.graph;
@@ -110,76 +84,109 @@ static void report_path(search *run, spot at) {
         add_report(&run->map.near, (tw_report){.x = at.x, .y = at.y, .flags = at.upper});
         const uint8_t from = node_at(&run->map, at)->from;
         if (from == FROM_START) return;
-        at = neighbour(graph, at, opposite(graph, from % FLIPPED) % 8, from & FLIPPED);
+        at = step_back(graph, at, from);
+    }
+}
+
+/* What the estimates of one search share. */
+typedef struct {
+    far_point goal;           /* On the graph's axes. */
+    uint64_t straight, saved; /* The cheapest straight step; what a diagonal saves over two. */
+} compass;
+
+/* The length to the goal if nothing were in the way. */
+INLINE uint64_t estimate(const tw_graph *graph, compass way, spot at, bool plain) {
+    const far_point here = plain ? (far_point){at.x, at.y} : place_of(&graph->axes, at.x, at.y);
+    const int64_t u = here.x - way.goal.x, v = here.y - way.goal.y;
+    if (plain) return way.straight * (llabs(u) + llabs(v));
+    if (graph->straights == 6)
+        return way.straight * greater(greater(llabs(u), llabs(v)), llabs(u + v));
+    return way.straight * (llabs(u) + llabs(v)) - way.saved * lesser(llabs(u), llabs(v));
+}
+
+/* `plain` is for four ways on rectangular cells. As a constant, it lets the loop be unrolled. */
+INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bool plain) {
+    static const tw_point square[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+    const tw_graph graph = *run->map.graph; /* A copy, which no store can be taken to change. */
+    const uint64_t straight = length_of(false, graph.least_weight);
+    const compass way = {
+        plain ? (far_point){goal.x, goal.y} : place_of(&graph.axes, goal.x, goal.y), straight,
+        graph.diagonals ? 2 * straight - length_of(true, graph.least_weight) : 0};
+    const size_t plane_size = run->map.plane_size;
+    offer(run, start, FROM_START, estimate(&graph, way, start, plain));
+    for (arrival next; settle(run, &next);) {
+        const spot at = next.at;
+        if (at.x == goal.x && at.y == goal.y && goal_planes >> at.upper & 1)
+            return report_path(run, at);
+        const tw_node node = *with_steps(&run->map, at, run->wanted);
+        const uint64_t distance = next.key - estimate(&graph, way, at, plain);
+#pragma unroll 4
+        for (int direction = 0; direction < (plain ? 4 : run->directions); direction++) {
+            if (!(node.open >> direction & 1)) continue;
+            const bool flips = node.flips >> direction & 1;
+            const spot to = plain ? (spot){at.x + square[direction].x, at.y + square[direction].y,
+                                           at.upper != flips}
+                                  : neighbour(&graph, at, direction, flips);
+            if (!in_graph(&graph, to)) continue;
+            const size_t index = to.upper * plane_size + (size_t)to.y * graph.width + to.x;
+            if (graph.nodes[index].visit == graph.visit) continue;
+            const uint64_t length = length_into(&graph, to, !plain && direction >= graph.straights);
+            offer(run, to, direction | flips * FLIPPED,
+                  distance + length + estimate(&graph, way, to, plain));
+        }
     }
 }
 
 int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t upper, tw_point goal,
                      uint8_t goal_planes) {
     search run;
-    spot at = {start.x, start.y, upper};
-    if (!begin(&run, space, graph) || !in_graph(graph, at) ||
+    const spot first = {start.x, start.y, upper};
+    if (!begin(&run, space, graph) || !in_graph(graph, first) ||
         !in_graph(graph, (spot){goal.x, goal.y, false}))
         return 0;
     for (int plane = 0; plane < 2; plane++)
         if (!can_stand(&run.map, (spot){goal.x, goal.y, plane})) goal_planes &= ~(1 << plane);
-    if (goal_planes && can_stand(&run.map, at)) improve(&run, at, 0, 0, FROM_START);
-
-    const far_point end = place_of(&graph->axes, goal.x, goal.y);
-    const uint64_t straight = length_of(false, graph->least_weight);
-    const uint64_t saved =
-        graph->diagonals ? 2 * straight - length_of(true, graph->least_weight) : 0;
-    while (settle(&run, &at)) {
-        if (at.x == goal.x && at.y == goal.y && goal_planes >> at.upper & 1) {
-            report_path(&run, at);
-            break;
-        }
-        const tw_node *node = with_steps(&run.map, at, run.level);
-        for (uint32_t open = node->open & ((1u << run.directions) - 1); open; open &= open - 1) {
-            const int direction = __builtin_ctz(open), flips = node->flips >> direction & 1;
-            const spot to = neighbour(graph, at, direction, flips);
-            if (!in_graph(graph, to) || node_at(&run.map, to)->visit == run.settled) continue;
-            const far_point here = place_of(&graph->axes, to.x, to.y);
-            const int64_t u = llabs(here.x - end.x), v = llabs(here.y - end.y);
-            const uint64_t estimate =
-                graph->straights == 6
-                    ? straight * greater(greater(u, v), llabs(here.x - end.x + here.y - end.y))
-                    : straight * (u + v) - saved * lesser(u, v);
-            const uint64_t distance =
-                node->distance + length_of(direction >= graph->straights, weight_at(&run.map, to));
-            improve(&run, to, distance, estimate, (uint8_t)(direction | flips * FLIPPED));
-        }
-    }
+    if (!goal_planes || !can_stand(&run.map, first)) return finish(&run);
+    if (graph->snug && run.directions == 4)
+        seek(&run, first, goal, goal_planes, true);
+    else
+        seek(&run, first, goal, goal_planes, false);
     return finish(&run);
 }
 
-int32_t tw_flood(tw_space *space, tw_graph *graph, tw_point goal, uint8_t goal_planes, double limit,
-                 float *distances, int32_t *next) {
-    search run;
-    spot at = {goal.x, goal.y, false};
-    if (!begin(&run, space, graph) || !in_graph(graph, at)) return 0;
-    for (int plane = 0; plane < 2; plane++) {
-        at.upper = plane;
-        if (goal_planes >> plane & 1 && can_stand(&run.map, at))
-            improve(&run, at, 0, 0, FROM_START);
-    }
-    while (settle(&run, &at)) {
-        const tw_node *node = node_at(&run.map, at);
-        distances[node - graph->nodes] = (float)((double)node->distance / TW_STEP);
-        /* Steps may be one-way, so ask each neighbour whether it can come here. */
-        for (int way = 0; way < 2 * run.directions; way++) {
-            const int direction = way / 2, back = opposite(graph, direction) % 8;
-            const spot from = neighbour(graph, at, direction, way % 2);
-            if (!in_graph(graph, from) || !can_stand(&run.map, from)) continue;
-            const uint64_t distance =
-                node->distance + length_of(direction >= graph->straights, weight_at(&run.map, at));
-            const tw_node *source = with_steps(&run.map, from, run.level);
+/* Steps may be one-way, so each neighbour is asked whether it can come here. */
+INLINE void offer_sources(search *run, arrival next, double limit) {
+    const tw_graph *graph = run->map.graph;
+    for (int direction = 0; direction < run->directions; direction++) {
+        const int back = opposite(graph, direction);
+        const uint64_t distance =
+            next.key + length_into(graph, next.at, direction >= graph->straights);
+        for (int flips = 0; flips < 2 && (double)distance <= limit * TW_STEP; flips++) {
+            const spot from = neighbour(graph, next.at, direction, flips);
+            if (!in_graph(graph, from) || !can_stand(&run->map, from)) continue;
+            const tw_node *source = with_steps(&run->map, from, run->wanted);
             const bool leads_here =
-                source->open >> back & 1 && (source->flips >> back & 1) == way % 2;
-            if (leads_here && (double)distance <= limit * TW_STEP &&
-                improve(&run, from, distance, 0, 0))
-                next[source - graph->nodes] = (int32_t)(node - graph->nodes);
+                source->open >> back & 1 && (source->flips >> back & 1) == flips;
+            if (leads_here && source->visit != graph->visit)
+                offer(run, from, direction | flips * FLIPPED, distance);
         }
+    }
+}
+
+int32_t tw_flood(tw_space *space, tw_graph *graph, tw_point goal, uint8_t goal_planes, double limit,
+                 float *distances, int32_t *onward) {
+    search run;
+    if (!begin(&run, space, graph) || !in_graph(graph, (spot){goal.x, goal.y, false})) return 0;
+    for (int plane = 0; plane < 2; plane++) {
+        const spot at = {goal.x, goal.y, plane};
+        if (goal_planes >> plane & 1 && can_stand(&run.map, at)) offer(&run, at, FROM_START, 0);
+    }
+    for (arrival next; settle(&run, &next);) {
+        const size_t index = node_at(&run.map, next.at) - graph->nodes;
+        const spot to = next.from == FROM_START ? next.at : step_back(graph, next.at, next.from);
+        distances[index] = (float)((double)next.key / TW_STEP);
+        onward[index] = (int32_t)((size_t)to.y * graph->width + to.x);
+        offer_sources(&run, next, limit);
     }
     return finish(&run);
 }

@@ -32,7 +32,7 @@ static bool stopped(nearby *near, const tw_body *body, stance at, int dx, int dy
 
 bool try_step(nearby *near, const tw_body *body, stance *at, int dx, int dy) {
     const stance moved = {shifted(at->box, dx, dy), at->upper}, other = {at->box, !at->upper};
-    if (abs(moved.box.left) >= FARTHEST / 2 || abs(moved.box.top) >= FARTHEST / 2) return false;
+    if (!is_in_range(moved.box)) return false;
     if (!stopped(near, body, *at, dx, dy)) return *at = moved, true;
     if (!(near->flags & TW_STAIRS) || (flags_in(near, at->box) & (TW_STAIRS | DECK)) != TW_STAIRS)
         return false;

@@ -1,0 +1,77 @@
+/* Where a body can stand, and what that costs. */
+#include "graph.h"
+
+enum { BLOCK = 16 }; /* Cells each way. */
+enum { HAS_UPPER = TW_UPPER_GROUND | TW_STAIRS | DECK, FILLED = 1 << 30 };
+
+static rect cell_at(const tw_graph *graph, spot at) {
+    const rect box = box_at(graph, at);
+    const tw_span cell = graph->cell;
+    return rect_at((int64_t)box.left + cell.left, (int64_t)box.top + cell.top,
+                   (int64_t)cell.right - cell.left, (int64_t)cell.bottom - cell.top);
+}
+
+/* Most cells hold nothing or are all wall. One pass over a block's pieces settles those. */
+static void skim_block(survey *map, spot at) {
+    const tw_graph *graph = map->graph;
+    const spot first = {at.x & -BLOCK, at.y & -BLOCK, false};
+    const int32_t columns = (int32_t)lesser(BLOCK, graph->width - first.x),
+                  rows = (int32_t)lesser(BLOCK, graph->height - first.y);
+    const rect corner = cell_at(graph, first);
+    const int32_t width = corner.right - corner.left, height = corner.bottom - corner.top;
+    if (width <= 0 || height <= 0) return;
+    const rect area =
+        rect_at(corner.left, corner.top, (int64_t)columns * width, (int64_t)rows * height);
+    gather(&map->near, area);
+
+    const uint32_t stops = graph->body.stops;
+    uint32_t found[BLOCK][BLOCK] = {0};
+    for (const piece *each = map->near.pieces; each < map->near.pieces + map->near.count; each++) {
+        if (!meets(each->area, area)) continue;
+        const rect r = shifted(within(each->area, area), -area.left, -area.top);
+        const uint32_t flags = each->flags & ~FILLED, fills = flags & stops & WALLS ? FILLED : 0;
+        for (int32_t j = r.top / height; j * height < r.bottom; j++)
+            for (int32_t i = r.left / width; i * width < r.right; i++) {
+                const rect cell = {i * width, j * height, (i + 1) * width, (j + 1) * height};
+                found[j][i] |= flags | (holds(r, cell) ? fills : 0);
+            }
+    }
+    for (int32_t j = 0; j < rows; j++) {
+        tw_node *row = node_at(map, (spot){first.x, first.y + j, false});
+        for (int32_t i = 0; i < columns; i++) {
+            const bool bare = !(found[j][i] & (stops | HAS_UPPER | TW_COSTLY));
+            const bool wall = (found[j][i] & (FILLED | HAS_UPPER | TW_PASSABLE)) == FILLED;
+            row[i].known |=
+                SKIMMED | (bare ? LOOKED_AT | STANDS_LOWER | BARE : 0) | (wall ? LOOKED_AT : 0);
+        }
+    }
+}
+
+/* The cost under the middle of the body. The topmost layer has the last word. */
+static bool weigh(survey *map, spot at, rect box) {
+    const rect middle =
+        rect_at(box.left + (box.right - box.left) / 2, box.top + (box.bottom - box.top) / 2, 1, 1);
+    for (uint32_t i = map->near.count; i--;) {
+        const piece *found = &map->near.pieces[i];
+        if (found->flags & TW_COSTLY && meets(found->area, middle))
+            return map->graph->weights[(size_t)at.y * map->graph->width + at.x] = found->cost, true;
+    }
+    return false;
+}
+
+void look_at_cell(survey *map, spot at) {
+    const tw_graph *graph = map->graph;
+    tw_node *node = node_at(map, (spot){at.x, at.y, false});
+    if (graph->snug && !(node->known & SKIMMED)) skim_block(map, at);
+    if (node->known & LOOKED_AT) return;
+
+    nearby *near = &map->near;
+    const rect box = box_at(graph, at);
+    const uint32_t stops = graph->body.stops;
+    gather(near, around(box, cell_at(graph, at)));
+    node->known |= LOOKED_AT;
+    if (weigh(map, at, box)) node->known |= WEIGHTED;
+    if (!(near->flags & (stops | HAS_UPPER))) node->known |= BARE;
+    if (!blocks(near, box, stops, false)) node->known |= STANDS_LOWER;
+    if (near->flags & HAS_UPPER && !blocks(near, box, stops, true)) node->known |= STANDS_UPPER;
+}

@@ -1,0 +1,26 @@
+/* One move of one body, a pixel at a time, so that nothing tunnels. */
+#pragma once
+#include "steps.h"
+
+typedef struct {
+    nearby near;
+    const tw_body *body;
+    int32_t index;
+    stance at;
+    tw_point heading;  /* The signs of the move asked for. */
+    tw_point blocked;  /* The direction last stopped on each axis. */
+    uint32_t reported; /* The flags of the bumps worth a report. */
+    uint32_t first_report;
+    bool embedded;
+} sweep;
+
+/* contacts.c: report the triggers that the body overlaps; what is in the way of a step. */
+void sense(sweep *run, int what);
+void bump(sweep *run, int dx, int dy);
+
+/* escape.c: a step for a body that is inside something. */
+bool escape(sweep *run, int dx, int dy);
+
+/* slopes.c: a step sideways for a blocked body; a step along x for one with weight. */
+bool sidestep(sweep *run, int dx, int dy);
+bool walk(sweep *run, int dx);
