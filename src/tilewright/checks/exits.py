@@ -1,8 +1,7 @@
 """The exits of rooms that are joined only by their links, as a text map's are."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from tilewright.checks.walls import is_wall
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.text.layout import OPPOSITE, STEPS
 from tilewright.model import words
@@ -10,23 +9,25 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell
 from tilewright.model.world import Link, Room, Side, World
+from tilewright.motion.collision import Collision
 
 
 def doorways_to_nowhere(world: World) -> Iterator[MapError]:
     """A gap in a side that is mostly wall, with no exit."""
     for room in () if world.adjoining else world:
         tilemap, exits = room.tilemap, {link.side for link in room.links}
+        is_open = _opening_test(tilemap)
         for side in _checked_sides(room):
             # A platform game has pits and sky.
             if side in exits or (_movement(tilemap) == "platform" and STEPS[side][1]):
                 continue
             edge, inward = _line(tilemap, side, 0), _line(tilemap, side, 1)
-            gaps = [cell for cell in edge if _is_open(tilemap, cell)]
+            gaps = [cell for cell in edge if is_open(cell)]
             pairs = zip(edge, inward, strict=True)
             doors = [
                 cell
                 for cell, inner in pairs
-                if cell in gaps and _is_open(tilemap, inner) and not _warps(tilemap, cell)
+                if cell in gaps and is_open(inner) and not _warps(tilemap, cell)
             ]
             if doors and 2 * len(gaps) <= len(edge):
                 cause = f"the doorway on the {side} side of {quoted(room.name)} leads nowhere"
@@ -53,14 +54,15 @@ def blocked_exits(world: World) -> Iterator[MapError]:
     """An exit with no doorway, or a doorway that arrives in a wall or outside the next room."""
     for room, link, other in _exits(world):
         here, there, side = room.tilemap, other.tilemap, link.side
-        doors = [cell for cell in _line(here, side, 0) if _is_open(here, cell)]
+        doors = list(filter(_opening_test(here), _line(here, side, 0)))
         if not doors:
             cause = f"{quoted(room.name)} has an exit {side} but no doorway on that side"
             remedy = f'Open a cell on that edge, or say unchecked = ["{side}"] for a locked door.'
             yield MapError(link.place, cause, remedy)
         edge_x, edge_y = _line(there, OPPOSITE[side], int(_movement(here) == "cell"))[0]
         arrivals = {(x, y): (edge_x, y) if STEPS[side][0] else (x, edge_y) for x, y in doors}
-        blocked = [door for door in doors if not _is_open(there, arrivals[door])]
+        is_open = _opening_test(there)
+        blocked = [door for door in doors if not is_open(arrivals[door])]
         # Bodies that move freely just stop at a wall, so one way through is enough for them.
         if blocked and (_movement(here) == "cell" or blocked == doors):
             arrival = arrivals[blocked[0]]
@@ -93,10 +95,15 @@ def _line(tilemap: TileMap, side: Side, inset: int) -> list[Cell]:
     return [(x, inset if dy < 0 else tilemap.height - 1 - inset) for x in range(tilemap.width)]
 
 
-def _is_open(tilemap: TileMap, cell: Cell) -> bool:
+def _opening_test(tilemap: TileMap) -> Callable[[Cell], bool]:
     """An empty cell of a text map is a mistake already reported, so it is no doorway."""
-    known = any(layer.raw(*cell) for layer in tilemap.cell_layers)
-    return known and not is_wall(tilemap, tilemap.grid.center(*cell))
+    collision = Collision(tilemap)
+
+    def is_open(cell: Cell) -> bool:
+        known = any(layer.raw(*cell) for layer in tilemap.cell_layers)
+        return known and not collision.is_solid(tilemap.grid.center(*cell))
+
+    return is_open
 
 
 def _warps(tilemap: TileMap, cell: Cell) -> bool:

@@ -22,6 +22,7 @@ PASSED: int = lib.TW_PASSED
 INSIDE: int = lib.TW_INSIDE
 ARRIVED: int = lib.TW_ARRIVED
 NO_MASK = 0, 0
+LONG_AGO = -1e18
 
 
 class Flag(IntFlag):
@@ -136,7 +137,8 @@ class Space:
         self.struct.layers, self.struct.layer_count = layers, len(sources)
         self._keep = layers, tables, sources
 
-    def add_body(self, **fields: Any) -> int:
+    def add_body(self, record: Any) -> int:
+        """Store a copy of a `tw_body`, and return its index."""
         struct = self.struct
         if not self._free:
             if struct.body_count == self._room:
@@ -145,8 +147,9 @@ class Space:
             struct.body_count += 1
         index = self._free.pop()
         self.turnover += 1
-        struct.bodies[index] = ffi.new("tw_body *", {"used": 1, "moved_at": -1e18, **fields})[0]
-        lib.tw_file_body(struct, index)
+        struct.bodies[index] = record[0]
+        struct.bodies[index].used, struct.bodies[index].moved_at = 1, LONG_AGO
+        self._file_anew(index)
         return index
 
     def remove_body(self, index: int) -> None:
@@ -162,15 +165,17 @@ class Space:
     def _grow(self) -> None:
         struct, count = self.struct, self.struct.body_count
         self._room = max(2 * self._room, 64)
-        bodies, self._buckets = (
-            ffi.new("tw_body[]", self._room),
-            ffi.new("int32_t[]", 4 * self._room),
-        )
+        bodies = ffi.new("tw_body[]", self._room)
+        self._buckets = ffi.new("int32_t[]", 4 * self._room)
         if count:
             ffi.memmove(bodies, self._bodies, count * ffi.sizeof("tw_body"))
         struct.bodies = self._bodies = bodies
         struct.buckets, struct.bucket_count = self._buckets, 4 * self._room
         for index in range(count):
-            bodies[index].bucket = bodies[index].next = bodies[index].previous = 0
-            lib.tw_file_body(struct, index)
+            self._file_anew(index)
         self._moved()
+
+    def _file_anew(self, index: int) -> None:
+        body = self.struct.bodies[index]
+        body.bucket = body.next = body.previous = 0
+        lib.tw_file_body(self.struct, index)

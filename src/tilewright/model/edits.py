@@ -20,33 +20,46 @@ class _Counts:
 counts = _Counts()
 
 
-def _counted(name: str) -> Any:
-    change = getattr(dict, name)
+def _counted(kind: type, *names: str) -> list[Any]:
+    def counting(change: Any) -> Any:
+        def method(self: object, *arguments: Any, **named: Any) -> Any:
+            counts.note_words()
+            return change(self, *arguments, **named)
 
-    def method(self: dict[str, Any], *arguments: Any, **named: Any) -> Any:
-        counts.note_words()
-        return change(self, *arguments, **named)
+        return method
 
-    return method
+    return [counting(getattr(kind, name)) for name in names]
 
 
 class CountedProperties(dict[str, Any]):
     """A dictionary whose changes are counted."""
 
     __slots__ = ()
-    __setitem__, __delitem__, __ior__ = map(_counted, ("__setitem__", "__delitem__", "__ior__"))
-    update, setdefault, clear = map(_counted, ("update", "setdefault", "clear"))
-    pop, popitem = map(_counted, ("pop", "popitem"))
+    __setitem__, __delitem__, __ior__ = _counted(dict, "__setitem__", "__delitem__", "__ior__")
+    update, setdefault, clear = _counted(dict, "update", "setdefault", "clear")
+    pop, popitem = _counted(dict, "pop", "popitem")
+
+
+class CountedShapes(list[Any]):
+    """A list whose changes are counted."""
+
+    __slots__ = ()
+    __setitem__, __delitem__, __iadd__ = _counted(list, "__setitem__", "__delitem__", "__iadd__")
+    append, extend, insert = _counted(list, "append", "extend", "insert")
+    pop, remove, clear = _counted(list, "pop", "remove", "clear")
 
 
 def as_counted(name: str, value: Any) -> Any:
     """What to store in a field of a layer, object or tile."""
-    plain = name == "properties" and type(value) is not CountedProperties
-    return CountedProperties(value) if plain else value
+    if name == "properties" and type(value) is not CountedProperties:
+        return CountedProperties(value)
+    if name == "shapes":
+        counts.note_words()  # A new meaning may be about to replace another.
+        return CountedShapes(value)
+    return value
 
 
 def counted(name: str, value: Any) -> Any:
-    """`as_counted`, for a field that is being changed."""
-    counts.all += 1
-    counts.words += name in ("properties", "class_name", "shapes")
+    """`as_counted`, for a field of a tile that is being changed."""
+    counts.note_words()
     return as_counted(name, value)

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model.animation import Animation
 from tilewright.model.edits import as_counted, counted
+from tilewright.model.grids import IsometricGrid
 from tilewright.model.images import Image, Pixels
-from tilewright.model.values import Cell, Color, Properties, Rect
+from tilewright.model.values import Cell, Color, Point, Properties, Rect
 
 if TYPE_CHECKING:
     from tilewright.model.objects import MapObject
@@ -83,6 +84,8 @@ class Tileset:
     object_alignment: Alignment = "unspecified"
     render_size: Literal["tile", "grid"] = "tile"
     fill_mode: Literal["stretch", "preserve-aspect-fit"] = "stretch"
+    isometric_grid: Cell | None = None
+    """The size of the diamond, at each tile's bottom left, that its shapes are measured along."""
     class_name: str = ""
     properties: Properties = field(default_factory=dict)
     tiles: dict[int, TileInfo] = field(default_factory=dict)
@@ -266,8 +269,19 @@ class Tile:
 
     @property
     def shapes(self) -> list[MapObject]:
-        """From Tiled's collision editor, in the pixels of the tile before any flip."""
+        """From Tiled's collision editor, as it shows them. See `outline_of`."""
         return self.tileset.info(self.id).shapes
+
+    def outline_of(self, shape: MapObject) -> list[Point]:
+        """The corners of one of its shapes, in the tile's own pixels before any flip."""
+        if (diamond := self.tileset.isometric_grid) is None:
+            return shape.outline
+        grid, drop = IsometricGrid(*diamond, 1), self.tileset.nominal_size(self.id)[1] - diamond[1]
+        # Tiled projects a shape first, and then turns it about its position.
+        left, top = grid.project(shape.x, shape.y)
+        flat = (grid.project(*corner) for corner in replace(shape, rotation=0).outline)
+        points = tuple((x - left, y - top) for x, y in flat)
+        return replace(shape, x=left, y=top + drop, shape="polygon", points=points).outline
 
     @property
     def animation(self) -> Animation | None:

@@ -17,12 +17,14 @@ from tilewright.model.edits import counts
 from tilewright.model.values import Cell, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion.collision import Collision
+from tilewright.motion.platforms import carry_to
 from tilewright.motion.spots import Contact, Spot
 
 MAX_SIDE = 4096
 SLIDE = 3  # Pixels sideways for one ahead: slants steeper than this stop a body.
 USUAL_STOPS = Flag.SOLID | Flag.WATER | Flag.ONE_WAY | Flag.EDGES
 
+_NOWHERE = 2**32 - 1  # An index that the kernel ignores.
 _serials = itertools.count()
 _move = lib.tw_move
 
@@ -79,18 +81,16 @@ class Body:
         _check_position(x, y)
         self.serial = next(_serials)
         self.spot = Spot(body=self)
-        fields = {"stops": USUAL_STOPS, "slide": SLIDE, "face_y": 1, "is_body": 1}
-        self._join(
-            collision,
-            ffi.new("tw_body *", {"x": x, "y": y, "width": width, "height": height, **fields}),
-        )
+        record = ffi.new("tw_body *", [x, y, width, height])
+        record.stops, record.slide, record.face_y, record.is_body = USUAL_STOPS, SLIDE, 1, 1
+        self._join(collision, record)
 
     def move(self, dx: float, dy: float) -> list[Contact]:
         """Move as far as the way allows, and return what stopped or turned it."""
         collision = self.collision
         if collision.seen != counts.all:
             collision.refresh()
-        if dx - dx or dy - dy:
+        if dx - dx or dy - dy:  # Far quicker than two calls to `isfinite`.
             raise ValueError(f"a move must be finite, not {(dx, dy)}")
         count = _move(self._space, self.index, dx, dy)
         if not count:
@@ -102,6 +102,13 @@ class Body:
         if self.state.senses:
             self.hear(found)
         return [collision.contact(report) for report in found if report.what == BUMPED]
+
+    def shift(self, dx: float, dy: float) -> list[Contact]:
+        """Be moved by something else: like `move`, but it neither turns nor seems to walk."""
+        facing, moved_at = self.facing, self.state.moved_at
+        contacts = self.move(dx, dy)
+        self.facing, self.state.moved_at = facing, moved_at
+        return contacts
 
     def can_move(self, dx: int, dy: int) -> bool:
         """Whether a straight move would meet nothing. It changes nothing."""
@@ -132,6 +139,14 @@ class Body:
         state.x, state.y, state.rest_x, state.rest_y = math.floor(x), math.floor(y), 0, 0
         lib.tw_file_body(self._space, self.index)
 
+    def find_plane(self) -> None:
+        """Stand on the ground or, if there is only room above it, on the upper plane."""
+        x, y = self.rect.topleft
+        on_ground, above = (
+            not self.collision.ask(lib.tw_collides, self.index, x, y, plane) for plane in (0, 1)
+        )
+        self.plane = above and not on_ground
+
     def step_clear(self, within: int = 64) -> bool:
         """Go to the nearest place where the box fits, upwards if there is a choice."""
         x, y = self.rect.topleft
@@ -152,13 +167,9 @@ class Body:
         x, y = state.x + state.rest_x + dx, state.y + state.rest_y + dy
         _check_position(x, y)
         goal = round(x), round(y)
-        crushed = []
-        # In hops no longer than itself, so that it passes through nobody.
-        while (old := self.rect).topleft != goal:
-            hop_x = min(max(goal[0] - old.x, -old.w), old.w)
-            crushed += self._hop(hop_x, 0 if hop_x else min(max(goal[1] - old.y, -old.h), old.h))
+        crushed = carry_to(self, goal)
         self.state.rest_x, self.state.rest_y = x - goal[0], y - goal[1]
-        return list(dict.fromkeys(crushed))
+        return crushed
 
     def overlapping(self) -> list[Any]:
         """The other bodies whose boxes overlap this one's."""
@@ -224,8 +235,8 @@ class Body:
 
     @solid.setter
     def solid(self, kind: bool | Literal["one_way"]) -> None:
-        flags = Flag.ONE_WAY if kind == "one_way" else Flag.SOLID if kind else Flag.NONE
-        self._set_flags(self.state.flags & Flag.TRIGGER | flags)
+        flag = Flag.ONE_WAY if kind == "one_way" else Flag.SOLID
+        self._set_flags(self.state.flags & Flag.TRIGGER | (flag if kind else 0))
 
     @property
     def on_ground(self) -> bool:
@@ -243,13 +254,7 @@ class Body:
 
     def _join(self, collision: Collision, record: Any) -> None:
         self.collision, self._space = collision, collision.space.struct
-        names = (name for name, _ in ffi.typeof("tw_body").fields)
-        own = {
-            n: getattr(record, n)
-            for n in names
-            if n not in ("bucket", "next", "previous", "used", "moved_at")
-        }
-        self.index = collision.space.add_body(**own)
+        self.index = collision.space.add_body(record)
         collision.bodies[self.index] = self
         self.rebind()
 
@@ -257,47 +262,10 @@ class Body:
         self.state.flags = flags
         lib.tw_file_body(self._space, self.index)
 
-    def _hop(self, dx: int, dy: int) -> list[Body]:
-        old, kind = self.rect, self.solid
-        new = old.moved(dx, dy)
-        near = self.collision.bodies_in(Rect.around([old.grown(0, 1), new])) if kind else []
-        pushes = {}
-        for body in near:
-            box = body.rect
-            if body is self or body.plane != self.plane or body.ghost or box.overlap(old):
-                continue
-            lifted = dy < 0 and box.bottom <= old.top and body.state.stops & Flag.ONE_WAY
-            if box.overlap(new) and (kind is True or lifted):
-                pushes[body] = _push_out(box, new, dx, dy)
-            elif body.climb and box.bottom == old.top and box.overlap(old.moved(0, -1)):
-                pushes[body] = dx, dy
-        self.solid = False
-        for body, (push_x, push_y) in pushes.items():
-            body.shift(push_x, push_y)
-        self.place(*new.topleft)
-        self.solid = kind
-        return [body for body in pushes if kind is True and body.rect.overlap(new)]
-
-    def shift(self, dx: float, dy: float) -> list[Contact]:
-        """Be moved by something else: like `move`, but it neither turns nor seems to walk."""
-        facing, moved_at = self.facing, self.state.moved_at
-        contacts = self.move(dx, dy)
-        self.facing, self.state.moved_at = facing, moved_at
-        return contacts
-
-
-_NOWHERE = 2**32 - 1  # An index that the kernel ignores.
-
 
 def _check_position(x: float, y: float) -> None:
     if not (abs(x) < MAX_COORDINATE and abs(y) < MAX_COORDINATE):
         raise ValueError(f"a body must be within {MAX_COORDINATE:,} pixels of the origin: {(x, y)}")
-
-
-def _push_out(box: Rect, pusher: Rect, dx: int, dy: int) -> Cell:
-    if dx:
-        return (pusher.right - box.left if dx > 0 else pusher.left - box.right), 0
-    return 0, (pusher.bottom - box.top if dy > 0 else pusher.top - box.bottom)
 
 
 class Crowd:
@@ -346,9 +314,7 @@ class Crowd:
         self._collision = collision = alive.collision
         if self._known != (state := (collision, collision.space.turnover, len(self.bodies))):
             if any(body.alive and body.collision is not collision for body in self.bodies):
-                raise ValueError(
-                    "a crowd's bodies must be in the same room, or in rooms that adjoin"
-                )
+                raise ValueError("a crowd must be in one room, or in rooms that adjoin")
             self._indices = np.array([body.index for body in self.bodies], np.uint32)
             self._known = state
         return np.asarray(self._indices != _NOWHERE)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Container, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tilewright.kernel.library import lib
-from tilewright.kernel.space import AGAIN, FROM_BODY, FROM_EDGE, CellSource, Flag, Lattice, Space
+from tilewright.kernel.space import AGAIN, FROM_BODY, CellSource, Flag, Lattice, Space
 from tilewright.model.edits import counts
 from tilewright.model.layers import Layer
 from tilewright.model.objects import ObjectLayer
@@ -49,8 +50,9 @@ class Collision:
         self._sources: dict[Room, dict[Layer, Source]] = {}
         self._revisions: dict[Room, int] = {}
         self._in_kernel: list[CellsSource] = []
+        self._published: object = None
         self._words_seen = -1
-        self._outline: list[Rect] = []
+        self._outline: list[Rect] | None = None
         self._filler: list[int] = []
         self._draw_edges()
 
@@ -66,7 +68,6 @@ class Collision:
         self._sources[room], self._revisions[room], self.seen = {}, -1, -1
         if self._on_load:
             self._on_load(room)
-        self._draw_edges()
         self.refresh()
 
     def room_at(self, point: Point) -> Room:
@@ -81,11 +82,10 @@ class Collision:
         """Catch up with edits. Every question does this first."""
         if self.seen == counts.all:
             return
-        words_changed, rebuilt = self._words_seen != counts.words, False
         for room in list(self._sources):
-            rebuilt |= self._refresh_room(room, words_changed)
-        if rebuilt:
-            self._publish()
+            self._refresh_room(room, words_changed=self._words_seen != counts.words)
+        self._draw_edges()
+        self._publish()
         self.seen, self._words_seen = counts.all, counts.words
 
     def ask(self, question: Callable[..., int], *arguments: Any) -> int:
@@ -105,10 +105,10 @@ class Collision:
     def spot(self, report: Any) -> Spot:
         """What one of the kernel's reports is about."""
         source = report.source
-        if source == FROM_EDGE:
-            return _EDGE
-        if source != FROM_BODY:
+        if source >= 0:
             return self._in_kernel[int(source)].spot(report.x, report.y)
+        if source != FROM_BODY:
+            return _EDGE
         body = self.bodies.get(report.x)
         spot: Spot = self._placed.owners[report.x] if body is None else body.spot
         return spot
@@ -126,25 +126,33 @@ class Collision:
     def find(self, area: tuple[int, int, int, int], flags: int) -> dict[Spot, Flag]:
         """What has any of `flags` in an area, each with those of its flags that are there."""
         found: dict[Spot, Flag] = {}
-        count, reports = self.ask(lib.tw_find, *area, flags), self.space.struct.reports
-        for index in range(count):
-            spot = self.spot(reports[index])
-            found[spot] = found.get(spot, Flag.NONE) | reports[index].flags
+        for report in self._reports(lib.tw_find, *area, flags):
+            spot = self.spot(report)
+            found[spot] = found.get(spot, Flag.NONE) | report.flags
         return found
 
-    def bodies_in(self, area: tuple[int, int, int, int]) -> list[Body]:
-        count, reports = self.ask(lib.tw_find, *area, 0), self.space.struct.reports
-        return sorted(
-            (self.bodies[reports[i].x] for i in range(count)), key=lambda body: body.serial
-        )
+    def is_solid(self, point: Point) -> bool:
+        """Whether a wall of the map is at a world position."""
+        pixel = math.floor(point[0]), math.floor(point[1]), 1, 1
+        found = self.find(pixel, Flag.SOLID | Flag.PASSABLE)
+        flags = [flags for spot, flags in found.items() if spot.body is None]
+        return bool(flags) and not any(each & Flag.PASSABLE for each in flags)
 
-    def spans_in(self, area: Rect) -> Iterator[tuple[Rect, Flag]]:
+    def bodies_in(self, area: tuple[int, int, int, int]) -> list[Body]:
+        found = (self.bodies[report.x] for report in self._reports(lib.tw_find, *area, 0))
+        return sorted(found, key=lambda body: body.serial)
+
+    def spans_in(self, area: Rect) -> list[tuple[Rect, Flag]]:
         """The rectangles that make up every mask in an area, for drawing them."""
-        count, reports = self.ask(lib.tw_list_spans, *area), self.space.struct.reports
-        found = (
-            [(r.x, r.y, r.normal_x, r.normal_y, r.flags) for r in reports[0:count]] if count else []
-        )
-        return ((Rect.from_edges(*edges), Flag(flags & ~(1 << 31))) for *edges, flags in found)
+        return [
+            (Rect.from_edges(span.x, span.y, span.normal_x, span.normal_y), Flag(span.flags))
+            for span in self._reports(lib.tw_list_spans, *area)
+        ]
+
+    def _reports(self, question: Callable[..., int], *arguments: Any) -> Iterator[Any]:
+        """Valid until the next question."""
+        count = self.ask(question, *arguments)
+        return map(self.space.struct.reports.__getitem__, range(count))
 
     def _changed(self, area: Rect | None) -> None:
         self.version += 1
@@ -155,43 +163,38 @@ class Collision:
         for body in self.bodies.values():
             body.rebind()
 
-    def _refresh_room(self, room: Room, words_changed: bool) -> bool:
-        """Returns whether a layer of cells came, went or was made again."""
+    def _refresh_room(self, room: Room, words_changed: bool) -> None:
         tilemap, old = room.tilemap, self._sources[room]
         restyled = words_changed or self._revisions[room] != tilemap.layers.revision
         layers = [*tilemap.cell_layers, *tilemap.layers.of(ObjectLayer)] if restyled else list(old)
-        self._revisions[room], sources = tilemap.layers.revision, {}
+        sources = {}
         for layer in layers:
             source = old.get(layer)
-            same = source is not None and (
-                not restyled or source.made_for == signature(room, layer)
-            )
-            if source is None or not (same and source.refresh(words_changed)):
-                source = self._source_for(room, layer)
-            sources[layer] = source
-        self._sources[room] = sources
-        replaced = set(old.values()) ^ set(sources.values())
-        for source in replaced & set(old.values()):
-            source.close()
-        if any(isinstance(source, CellsSource) and source.masks for source in replaced):
-            self._changed(None)
-            return True
-        return not old
+            if source and restyled and source.made_for != signature(room, layer):
+                source = None
+            kept = source and source.refresh(words_changed)
+            sources[layer] = source if source and kept else self._source_for(room, layer)
+        self._sources[room], self._revisions[room] = sources, tilemap.layers.revision
+        for layer, source in old.items():
+            if sources.get(layer) is not source:
+                source.close()
 
     def _source_for(self, room: Room, layer: Any) -> Source:
         if isinstance(layer, ObjectLayer):
             return ObjectsSource(room, layer, self._placed, self._skipped)
-        return CellsSource(room, layer, self._placed, self._layer_grew)
-
-    def _layer_grew(self, new_masks: bool) -> None:
-        if new_masks:
-            self._publish()
-        self._draw_edges()
+        return CellsSource(room, layer, self._placed)
 
     def _publish(self) -> None:
+        """Give the kernel the layers of cells, if they or their masks have changed."""
         everything = (source for sources in self._sources.values() for source in sources.values())
-        self._in_kernel = [s for s in everything if isinstance(s, CellsSource) and s.masks]
-        self.space.set_layers([*(source.for_kernel() for source in self._in_kernel), *self._rim()])
+        layers = [each for each in everything if isinstance(each, CellsSource) and each.masks]
+        state = layers, [len(layer.masks) for layer in layers], self._outline
+        if state == self._published:
+            return
+        self.space.set_layers([*(layer.for_kernel() for layer in layers), *self._rim()])
+        if layers != self._in_kernel:
+            self._changed(None)
+        self._in_kernel, self._published = layers, state
 
     def _rim(self) -> list[CellSource]:
         """On a slanted grid, the cells round the map are its edge."""
@@ -205,25 +208,21 @@ class Collision:
 
     def _draw_edges(self) -> None:
         """Wall off the gaps between rooms, and mark the rooms that have not joined."""
-        rects = {
-            room: room.rect if room in self._sources else room.listed_rect for room in self.world
-        }
-        waiting = {room: rect for room, rect in rects.items() if room not in self._sources}
-        if self._outline == (outline := [*rects.values(), *waiting.values()]):
+        joined = [room.rect for room in self._sources]
+        if joined == self._outline:
             return
-        self._outline, bounds = outline, Rect.around(rects.values())
-        gaps = [bounds]
-        for rect in rects.values():
+        waiting = [room for room in self.world if room not in self._sources]
+        rects = [*joined, *(room.listed_rect for room in waiting)]
+        self._outline, self.bounds = joined, Rect.around(rects)
+        self.space.struct.bounds = self.bounds.edges
+        gaps = [self.bounds]
+        for rect in rects:
             gaps = [part for gap in gaps for part in gap.without(rect)]
         for index in self._filler:
             self._placed.remove(index)
-        self._filler = [self._placed.add_box(gap, Flag.EDGE_SIDE, _EDGE) for gap in gaps]
-        self._filler += [
-            self._placed.add_box(r, Flag.UNLOADED, room) for room, r in waiting.items()
-        ]
-        self.space.struct.bounds, self.bounds = bounds.edges, bounds
-        if self._sources:
-            self._publish()
+        fillers: list[tuple[Rect, Flag, object]] = [(gap, Flag.EDGE_SIDE, _EDGE) for gap in gaps]
+        fillers += [(room.listed_rect, Flag.UNLOADED, room) for room in waiting]
+        self._filler = [self._placed.add_box(*filler) for filler in fillers]
         self._changed(None)
 
 

@@ -16,6 +16,10 @@ KEY_NAMES = ("left", "right", "up", "down", "jump", "use")
 STEEPEST = 8  # Pixels up for one along: 83 degrees.
 _LONGEST_MS = 100  # A longer frame, as after a pause, counts as this.
 _SLICE_MS = 20
+_LONG_AGO = 1e9  # Milliseconds.
+_HELD = 0.5  # How far a stick must be pushed to count as a key.
+_CUT_JUMP = 0.4  # The share of its speed that a jump keeps when the key is let go.
+_WATER_JUMP, _WATER_RUN, _WATER_FALL = 0.7, 0.6, 0.3  # Shares of the usual speeds.
 
 
 class Controls(NamedTuple):
@@ -81,8 +85,8 @@ class Platformer:
     climbing: bool = False
     rising: bool = False
     """In a jump that letting go will cut short."""
-    airborne_ms: float = 1e9
-    pressed_ms: float = 1e9
+    airborne_ms: float = _LONG_AGO
+    pressed_ms: float = _LONG_AGO
     jump_held: bool = False
 
     def attach(self, body: Body) -> None:
@@ -93,7 +97,7 @@ class Platformer:
         """Throw the body, as a spring does. A speed of 0 leaves that axis alone."""
         self.vx, self.vy = vx or self.vx, vy or self.vy
         self.rising = self.climbing = False
-        self.airborne_ms = 1e9
+        self.airborne_ms = _LONG_AGO
 
     def step(self, body: Body, controls: Controls, ms: float) -> list[Contact]:
         if controls.jump and not self.jump_held:
@@ -112,21 +116,18 @@ class Platformer:
         self._hold_ladder(body, controls, grounded)
         if grounded or self.climbing or swimming:
             self.airborne_ms = 0
-        if grounded and controls.y > 0.5 and not self.climbing and _drop_through(body):
-            grounded, self.airborne_ms, self.pressed_ms = False, 1e9, 1e9
+        if grounded and controls.y > _HELD and not self.climbing and _drop_through(body):
+            grounded, self.airborne_ms, self.pressed_ms = False, _LONG_AGO, _LONG_AGO
         if self.pressed_ms <= self.buffer_ms and self.airborne_ms <= self.coyote_ms:
-            self.launch(
-                0, -math.sqrt(2 * self.gravity * self.jump_height) * (0.7 if swimming else 1)
-            )
-            grounded, self.rising, self.pressed_ms = False, True, 1e9
-        self.airborne_ms, self.pressed_ms = self.airborne_ms + ms, self.pressed_ms + ms
+            self._jump(_WATER_JUMP if swimming else 1)
+            grounded = False
+        self.airborne_ms += ms
+        self.pressed_ms += ms
         if self.climbing:
             return self._climb(body, controls, seconds)
 
-        wanted, change = (
-            controls.x * self.speed * (0.6 if swimming else 1),
-            self.acceleration * seconds,
-        )
+        wanted = controls.x * self.speed * (_WATER_RUN if swimming else 1)
+        change = self.acceleration * seconds
         self.vx = min(max(wanted, self.vx - change), self.vx + change)
         if grounded:
             self.vy = 0
@@ -134,23 +135,30 @@ class Platformer:
             contacts += body.shift(0, 1) if body.on_ground else []  # So the floor is a contact.
         else:
             contacts = body.move(self.vx * seconds, self._fall(controls, seconds, swimming))
-        for x, y in (contact.normal for contact in contacts):
-            self.vx, self.vy = 0 if x * self.vx < 0 else self.vx, 0 if y * self.vy < 0 else self.vy
+        if any(contact.normal[0] * self.vx < 0 for contact in contacts):
+            self.vx = 0
+        if any(contact.normal[1] * self.vy < 0 for contact in contacts):
+            self.vy = 0
         return contacts
+
+    def _jump(self, strength: float) -> None:
+        self.launch(0, -math.sqrt(2 * self.gravity * self.jump_height) * strength)
+        self.rising, self.pressed_ms = True, _LONG_AGO
 
     def _fall(self, controls: Controls, seconds: float, swimming: bool) -> float:
         """Update the vertical speed, and return the distance for this slice."""
-        if self.rising and (self.vy >= 0 or not controls.jump):
-            self.rising, self.vy = False, self.vy * (0.4 if self.vy < 0 else 1)
-        drag, before = 0.3 if swimming else 1, self.vy
-        self.vy = min(self.vy + self.gravity * drag * seconds, self.fall_speed * drag)
+        self.rising &= self.vy < 0
+        if self.rising and not controls.jump:
+            self.rising, self.vy = False, self.vy * _CUT_JUMP
+        share, before = _WATER_FALL if swimming else 1, self.vy
+        self.vy = min(self.vy + self.gravity * share * seconds, self.fall_speed * share)
         return (before + self.vy) / 2 * seconds
 
     def _hold_ladder(self, body: Body, controls: Controls, grounded: bool) -> None:
         rect = body.rect
         beside = body.touches(Flag.LADDER, Rect(rect.centerx, rect.top, 1, rect.h))
         below = body.touches(Flag.LADDER, Rect(rect.centerx, rect.bottom, 1, 1))
-        if abs(controls.y) > 0.5 and not self.rising:
+        if abs(controls.y) > _HELD and not self.rising:
             self.climbing = beside if controls.y < 0 else below or (beside and not grounded)
         elif self.climbing:
             self.climbing = beside and not grounded
@@ -160,11 +168,8 @@ class Platformer:
         distance = self.climb_speed * seconds
         stops, climb, ease = body.state.stops, body.climb, body.ease
         # Weightless, and steered into a shaft that is no wider than the ladder.
-        body.state.stops, body.climb, body.ease = (
-            stops & ~(Flag.LADDER | Flag.ONE_WAY),
-            0,
-            body.rect.w // 2,
-        )
+        body.state.stops = stops & ~(Flag.LADDER | Flag.ONE_WAY)
+        body.climb, body.ease = 0, body.rect.w // 2
         facing, contacts = body.facing, body.move(controls.x * distance, controls.y * distance)
         body.state.stops, body.climb, body.ease = stops, climb, ease
         body.facing = facing if not controls.x else (1 if controls.x > 0 else -1, 0)
@@ -209,7 +214,7 @@ class Stepper:
         if self.waiting_ms > 0:
             return []
         ways = zip(controls[:4], ((-1, 0), (1, 0), (0, -1), (0, 1)), strict=True)
-        direction = next((way for held, way in ways if held > 0.5), None)
+        direction = next((way for held, way in ways if held > _HELD), None)
         if direction is None:
             self.waiting_ms = 0
             return []
@@ -223,10 +228,8 @@ class Stepper:
         if not body.can_move(dx, dy):
             self.waiting_ms = 0
             return body.probe(dx, dy)
-        self.waiting_ms, self.last_step = (
-            max(self.waiting_ms, -self.step_ms) + self.step_ms,
-            (dx, dy),
-        )
+        self.waiting_ms = max(self.waiting_ms + self.step_ms, 0)  # Time over counts for the next.
+        self.last_step = dx, dy
         return body.move(dx, dy)
 
 

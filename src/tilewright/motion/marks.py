@@ -6,6 +6,7 @@ from typing import Any
 
 from tilewright.kernel.space import Flag
 from tilewright.model.layers import Layer
+from tilewright.model.tile_layer import TileLayer
 from tilewright.model.words import plain, truth
 
 Marks = dict[str, Any]
@@ -26,6 +27,10 @@ _SWITCHES = {
     for spelling in spellings
     for ending in ("", "s")
 }
+SOLID_WORDS = [spelling for spelling, word in _SWITCHES.items() if word == "solid"]
+LAYER_NAMES = dict.fromkeys([*SOLID_WORDS, "platform", "platforms"], "solid")
+LAYER_NAMES |= dict.fromkeys(["ladder", "ladders"], "ladder")
+"""Names that real games give their layers, and the word that each stands for."""
 _HANDLERS = {plain(word): word for word in HANDLERS}
 _KINDS = {*_SWITCHES.values(), "quarters", "floor"}
 _DECKS = {"horizontal": Flag.DECK_X, "vertical": Flag.DECK_Y}
@@ -41,20 +46,19 @@ def marks_of(properties: Mapping[str, Any], class_name: str = "") -> Marks:
         marks[word] = True
     for name, value in properties.items():
         word, said = _read(plain(name), value)
-        if word and said is not None:
+        if said is not None:
             marks[word] = said
     return marks
 
 
 def _read(name: str, value: Any) -> tuple[str, Any]:
-    if name in _SWITCHES:
-        word = _SWITCHES[name]
-        direction = (
-            _DECKS.get(plain(value)) if word == "bridge" and isinstance(value, str) else None
-        )
+    """A property's usual name, and what it says: `None` if nothing."""
+    if word := _SWITCHES.get(name):
+        direction = _DECKS.get(plain(str(value))) if word == "bridge" else None
         return word, direction or truth(value)
-    if name in _HANDLERS:
-        return _HANDLERS[name], value if isinstance(value, str) else "" if value is False else None
+    if word := _HANDLERS.get(name):
+        script = "" if value is False else value
+        return word, script if isinstance(script, str) else None
     if name == "plane":
         return "upper", _PLANES.get(plain(str(value)))
     if name == "quarters":
@@ -65,7 +69,7 @@ def _read(name: str, value: Any) -> tuple[str, Any]:
     if name == "floor" and isinstance(value, list | tuple | str):
         heights = value.replace(",", " ").split() if isinstance(value, str) else value
         return name, tuple(map(int, _numbers(heights, -(2**16), 2**16))) or None
-    return "", None
+    return name, None
 
 
 def _numbers(values: Any, low: float, high: float) -> list[float]:
@@ -84,9 +88,12 @@ def over(own: Marks, inherited: Marks) -> Marks:
 
 
 def marks_of_layer(layer: Layer) -> Marks:
+    """The words that a layer gives to what is on it."""
     marks: Marks = {}
+    if isinstance(layer, TileLayer) and layer.data is not None:
+        return marks  # They are meant for its numbers. Its tiles spill over, as grass and shadows.
     for each in reversed(list(layer.lineage())):
-        by_name = {"solid": True} if _SWITCHES.get(plain(each.name)) == "solid" else {}
+        by_name = {word: True} if (word := LAYER_NAMES.get(plain(each.name))) else {}
         marks = over(over(marks_of(each.properties, each.class_name), by_name), marks)
     if layer.fixed or layer.total_parallax != (1, 1):  # Scenery, not drawn where it would collide.
         marks.setdefault("solid", False)

@@ -2,12 +2,13 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.kernel.space import SPAN, Flag, Spans
+from tilewright.model.placement import nearest
 from tilewright.model.values import Point
 
 Rects = NDArray[np.int64]  # Rows of left, top, right, bottom.
@@ -29,28 +30,27 @@ def joined(parts: Iterable[Spans]) -> Spans:
     return np.concatenate([np.zeros(0, SPAN), *parts])
 
 
+def _edges(points: Sequence[Point], closed: bool = True) -> Iterator[tuple[Point, Point]]:
+    return itertools.pairwise([*points, points[0]] if closed else points)
+
+
 def is_slanted(points: Sequence[Point], closed: bool = True) -> bool:
-    edges = itertools.pairwise([*points, points[0]] if closed else points)
-    return any(min(abs(x1 - x0), abs(y1 - y0)) >= 0.5 for (x0, y0), (x1, y1) in edges) or (
-        len(points) > 16
-    )
+    if len(points) > 16:  # A curve, whose pieces may each be too short to tell by.
+        return True
+    slants = (min(abs(x1 - x0), abs(y1 - y0)) for (x0, y0), (x1, y1) in _edges(points, closed))
+    return any(slant >= 0.5 for slant in slants)
 
 
 def work_for(points: Sequence[Point], closed: bool) -> int:
     """About how many rectangles a shape takes, known before any is made."""
-    edges = list(itertools.pairwise([*points, points[0]] if closed else points))
     if closed and _is_box(points):
         return 1
-    return sum(math.ceil(abs(y1 - y0)) + 1 for (_, y0), (_, y1) in edges)
+    return sum(math.ceil(abs(y1 - y0)) + 1 for (_, y0), (_, y1) in _edges(points, closed))
 
 
 def _is_box(points: Sequence[Point]) -> bool:
     xs, ys = map(set, zip(*points, strict=True))
     return len(points) == 4 and len(xs) <= 2 and len(ys) <= 2 and not is_slanted(points)
-
-
-def _nearest(value: float) -> int:
-    return math.floor(value + 0.5)
 
 
 def polygon(points: Sequence[Point]) -> Rects:
@@ -59,13 +59,13 @@ def polygon(points: Sequence[Point]) -> Rects:
     if _is_box(points):
         if min(xs) == max(xs) and min(ys) == max(ys):
             return NO_RECTS
-        left, top = _nearest(min(xs)), _nearest(min(ys))
+        left, top = nearest(min(xs)), nearest(min(ys))
         return np.array(
-            [[left, top, max(_nearest(max(xs)), left + 1), max(_nearest(max(ys)), top + 1)]]
+            [[left, top, max(nearest(max(xs)), left + 1), max(nearest(max(ys)), top + 1)]]
         )
     rows, crossings = [], []
-    for (x0, y0), (x1, y1) in itertools.pairwise([*points, points[0]]):
-        rows.append(np.arange(_nearest(min(y0, y1)), _nearest(max(y0, y1))))
+    for (x0, y0), (x1, y1) in _edges(points):
+        rows.append(np.arange(nearest(min(y0, y1)), nearest(max(y0, y1))))
         crossings.append(x0 + (rows[-1] + 0.5 - y0) * (x1 - x0) / (y1 - y0 or 1))
     y, x = np.concatenate(rows), np.concatenate(crossings)
     if not len(y):

@@ -17,7 +17,7 @@ from tilewright.motion.spots import meaning_of
 MOVEMENTS: tuple[Movement, ...] = get_args(Movement)
 START_NAMES = ("start", "playerstart", "player", "hero", "playerspawn", "spawnpoint", "spawn")
 _SIDE_VIEW_WORDS = ("one_way", "ladder", "floor")
-_SIDE_VIEW_NAMES = ("slope", "slopes", "platform", "platforms", "ladders")
+_SIDE_VIEW_NAMES = ("slope", "slopes", "ramp", "ramps", "platform", "platforms", "ladders")
 
 
 def movement_of(tilemap: TileMap, world: World | None = None) -> Movement:
@@ -28,35 +28,39 @@ def movement_of(tilemap: TileMap, world: World | None = None) -> Movement:
             return known[0]
     if tilemap.grid.orientation != "orthogonal":
         return "walk"
-    named = [layer.name for layer in tilemap.layers]
-    things: list[TileInfo | Layer | MapObject] = [
-        *_meanings(tilemap),
-        *tilemap.layers,
-        *tilemap.objects,
-    ]
-    for thing in things:
-        marks = marks_of(thing.properties, thing.class_name)
-        if any(marks.get(word) for word in _SIDE_VIEW_WORDS):
-            return "platform"
-        named.append(thing.class_name)
-    return "platform" if any(words.plain(name) in _SIDE_VIEW_NAMES for name in named) else "walk"
+    things: list[TileInfo | Layer | MapObject] = [*_meanings(tilemap), *tilemap.objects]
+    return "platform" if any(map(_suggests_side_view, [*things, *tilemap.layers])) else "walk"
 
 
 def start_of(tilemap: TileMap) -> MapObject | None:
     """The object that marks where the player begins."""
-    things = list(tilemap.objects)
-    for name in START_NAMES:
-        for thing in things:
-            # A "spawn" is as often a monster's, and is then named after the monster.
-            by_class = words.plain(thing.class_name) == name and not (
-                name == "spawn" and thing.name
-            )
-            if by_class or words.plain(thing.name) == name:
-                return thing
-    return None
+    ranked = ((thing, rank) for thing in tilemap.objects if (rank := start_rank(thing)))
+    return min(ranked, key=lambda pair: pair[1], default=(None, 0))[0]
+
+
+def start_rank(thing: MapObject) -> int | None:
+    """From 1, for the surest way to mark a start; `None` for an object that marks none."""
+    name, kind = words.plain(thing.name), words.plain(thing.class_name)
+    if kind == "spawn" and name:  # As often a monster's, and then named after the monster.
+        kind = ""
+    return next((n for n, word in enumerate(START_NAMES, 1) if word in (name, kind)), None)
+
+
+def _suggests_side_view(thing: TileInfo | Layer | MapObject) -> bool:
+    names = [thing.class_name]
+    if isinstance(thing, Layer):
+        across, down = thing.total_parallax
+        if across < 1 and down == 1:  # A backdrop that only slides sideways.
+            return True
+        names.append(thing.name)
+    marks = marks_of(thing.properties, thing.class_name)
+    marked = any(marks.get(word) for word in _SIDE_VIEW_WORDS)
+    return marked or any(words.plain(name) in _SIDE_VIEW_NAMES for name in names)
 
 
 def _meanings(tilemap: TileMap) -> Iterator[TileInfo]:
     for layer in tilemap.cell_layers:
-        values = layer.values - {0} if isinstance(layer, DataLayer) else layer.values
-        yield from filter(None, (meaning_of(layer, value)[0] for value in values))
+        if isinstance(layer, DataLayer):
+            yield from layer.meanings.values()  # Used or not, so that a game's levels agree.
+        else:
+            yield from filter(None, (meaning_of(layer, value)[0] for value in layer.values))

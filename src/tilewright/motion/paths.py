@@ -22,6 +22,8 @@ from tilewright.motion.neighbours import axes_of, steps_from, straight_count
 
 _KEPT_GRAPHS = 8
 _NODE_BYTES: int = ffi.sizeof("tw_node")
+_REPORT_BYTES: int = ffi.sizeof("tw_report")
+_X_FIELD: int = ffi.offsetof("tw_report", "x") // 4
 _MOST_VISITS = 2**16 - 1
 _BOTH_PLANES = 0b11
 
@@ -50,12 +52,9 @@ class Graph:
         self.collision, self.room, self.traveller = collision, room, traveller
         self.grid = grid = room.tilemap.grid
         self.bounds = collision.bounds
-        self.area = area = (
-            room.tilemap.area if len(collision.world) == 1 else self._cells(self.bounds)
-        )
-        room.tilemap.limits.check(
-            "cells", area.w * area.h, room.tilemap.place, "the area to search"
-        )
+        tilemap = room.tilemap
+        self.area = area = tilemap.area if len(collision.world) == 1 else self._cells(self.bounds)
+        tilemap.limits.check("cells", area.w * area.h, tilemap.place, "the area to search")
         self.struct = struct = ffi.new("tw_graph *")
         self._forget_all()
         struct.width, struct.height = area.size
@@ -66,9 +65,8 @@ class Graph:
         struct.steps = [steps_from(grid, (area.x + n % 2, area.y + n // 2), True) for n in range(4)]
         left, top = self.corner(0, 0)
         if grid.orientation == "orthogonal":
-            struct.cell = (
-                grid.bounds(Rect(0, 0, 1, 1)).moved(*room.position).moved(-left, -top).edges
-            )
+            x, y = room.position
+            struct.cell = Rect(x - left, y - top, grid.tile_width, grid.tile_height).edges
             struct.snug = width <= grid.tile_width and height <= grid.tile_height
 
     def corner(self, x: int, y: int) -> Cell:
@@ -104,6 +102,13 @@ class Graph:
 
         return self.collision.ask(attempt)
 
+    def found(self, count: int) -> list[Cell]:
+        """The path that the last search reported."""
+        reports = ffi.buffer(self.collision.space.struct.reports, count * _REPORT_BYTES)
+        fields = np.frombuffer(reports, np.int32).reshape(count, -1)
+        cells = fields[::-1, _X_FIELD : _X_FIELD + 2] + self.area.topleft
+        return list(zip(*cells.T.tolist(), strict=True))
+
     def stands(self, local: Cell, plane: int) -> bool:
         return bool(self.search(False, lib.tw_find_path, local, plane, local, _BOTH_PLANES))
 
@@ -118,9 +123,7 @@ class Graph:
         around = [(x + dx, y + dy) for dx, dy in steps_from(self.grid, own, True)]
         around.sort(key=lambda cell: math.dist(self.corner(*cell), (left, top)))
         for cell in [own, *around]:
-            if (local := self.local(cell)) is None:
-                continue
-            if not self.stands(local, body.plane):
+            if (local := self.local(cell)) is None or not self.stands(local, body.plane):
                 continue
             corner = self.corner(*cell)
             if not walker or cell == own or body.can_move(corner[0] - left, corner[1] - top):
@@ -171,14 +174,7 @@ class Pathfinder:
         # From a bare cell, the search starts on the ground unless only the upper plane is there.
         for plane in [start.plane] if isinstance(start, Body) else [0, 1]:
             if count := graph.search(diagonal, lib.tw_find_path, first, plane, last, planes):
-                reports = ffi.buffer(
-                    self.collision.space.struct.reports, count * ffi.sizeof("tw_report")
-                )
-                cells = (
-                    np.frombuffer(reports, np.int32).reshape(count, -1)[::-1, 3:5]
-                    + graph.area.topleft
-                )
-                return list(zip(*cells.T.tolist(), strict=True))
+                return graph.found(count)
             if graph.stands(first, plane):
                 break
         return None
@@ -191,9 +187,8 @@ class Pathfinder:
         distances, onward = np.full(shape, np.inf, np.float32), np.empty(shape, np.int32)
         last, planes = _goal_of(graph, goal)
         if last is not None:
-            graph.search(
-                diagonal, lib.tw_flood, last, planes, limit, address(distances), address(onward)
-            )
+            results = address(distances), address(onward)
+            graph.search(diagonal, lib.tw_flood, last, planes, limit, *results)
         return distances, onward
 
     def _forget(self, changed: Rect | None) -> None:
@@ -206,72 +201,3 @@ def _goal_of(graph: Graph, goal: Cell | Body) -> tuple[Cell | None, int]:
         return graph.local(goal), _BOTH_PLANES
     planes = _BOTH_PLANES if goal.touches(Flag.STAIRS) else 1 << goal.plane
     return graph.local(graph.cell_of(goal, False)), planes
-
-
-class DistanceField:
-    """How far every cell is from one goal, so that any number of chasers cost one search.
-
-    It is worked out again, when next asked, after the map changes or a body that is its goal moves.
-    """
-
-    def __init__(
-        self,
-        finder: Pathfinder,
-        room: Room,
-        traveller: Traveller | None,
-        goal: Cell | Body,
-        diagonal: bool = False,
-        limit: float = math.inf,
-    ) -> None:
-        self.goal, self.diagonal, self.limit = goal, diagonal, limit
-        self._finder, self._room, self._traveller = finder, room, traveller
-        self._made_for: object = None
-
-    @property
-    def distances(self) -> NDArray[np.float32]:
-        """`[plane, y, x]` from `origin`; infinite where the goal is out of reach."""
-        self._refresh()
-        return self._distances
-
-    @property
-    def origin(self) -> Cell:
-        self._refresh()
-        return self._graph.area.topleft
-
-    def distance(self, start: Cell | Body) -> float:
-        index = self._index(start)
-        return math.inf if index is None else float(self._distances[index])
-
-    def next_cell(self, start: Cell | Body) -> Cell | None:
-        """The cell to go to next; `None` at the goal or with no way there."""
-        index = self._index(start)
-        if index is None or not 0 < self._distances[index] < math.inf:
-            return None
-        area = self._graph.area
-        y, x = divmod(int(self._onward[index]) % (area.w * area.h), area.w)
-        return area.x + x, area.y + y
-
-    def _index(self, start: Cell | Body) -> tuple[int, int, int] | None:
-        self._refresh()
-        local = self._graph.local(
-            self._room.cell_at(start.center) if isinstance(start, Body) else start
-        )
-        if local is None:
-            return None
-        x, y = local
-        if isinstance(start, Body) and not start.touches(Flag.STAIRS):
-            return start.plane, y, x
-        on_ground = self._distances[0, y, x] < math.inf and not isinstance(start, Body)
-        return 0 if on_ground else int(self._distances[:, y, x].argmin()), y, x
-
-    def _refresh(self) -> None:
-        collision, goal = self._finder.collision, self.goal
-        collision.refresh()
-        where = (self._room.cell_at(goal.center), goal.plane) if isinstance(goal, Body) else goal
-        if self._made_for != (collision.version, where, self.diagonal, self.limit):
-            self._graph = self._finder.graph(self._room, self._traveller)
-            self._distances, self._onward = self._finder.flood(
-                self._graph, goal, self.diagonal, self.limit
-            )
-            self._distances.flags.writeable = False
-            self._made_for = collision.version, where, self.diagonal, self.limit

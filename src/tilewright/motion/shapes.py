@@ -20,10 +20,14 @@ from tilewright.motion.marks import (
     over,
     solid_flag,
 )
+from tilewright.motion.movement import start_rank
 
 Transform = Callable[[float, float], Point]
 
-_POINT_REACH = 4  # A point object with a behaviour counts as a square of twice this.
+_ROUND_A_POINT = (-4, -4), (4, -4), (4, 4), (-4, 4)  # Where a point object's behaviour is set off.
+_MAY_SLANT = (
+    Flag.SOLID | Flag.SOLID_UPPER | Flag.WATER | Flag.ONE_WAY | Flag.EDGE_SIDE | Flag.UPPER_GROUND
+)
 
 
 class Shaper:
@@ -47,7 +51,7 @@ class Shaper:
         marks = over(own, self._marks)
         parts = list(self._whole(self._outline, marks, bool(info.shapes), tile))
         if info.shapes:
-            parts += self._of_shapes(info.shapes, marks, self._in_cell(tile))
+            parts += self._of_shapes(info.shapes, marks, self._in_cell(tile), tile)
         if "quarters" in marks:
             parts += self._of_quarters(marks, self._unit_cell(tile), tile)
         if "floor" in marks:
@@ -60,30 +64,22 @@ class Shaper:
 
     def of_object(self, thing: MapObject, origin: Cell) -> Spans:
         """From `origin`, a position in the map."""
-        marks = over(marks_of(thing.properties, thing.class_name), self._marks)
-        shapes = thing.tile.shapes if thing.tile else []
-        if not (marks or shapes) or thing.shape == "text":
+        tile, own = thing.tile, marks_of(thing.properties, thing.class_name)
+        if tile:
+            own = over(own, marks_of(tile.properties, tile.class_name))
+        marks, shapes = over(own, self._marks), tile.shapes if tile else []
+        only_a_start = start_rank(thing) and not own
+        if not (marks or shapes) or thing.shape == "text" or only_a_start:
             return masks.joined([])
         outline = [(x - origin[0], y - origin[1]) for x, y in thing.outline]
         if len(set(outline)) == 1:
-            (x, y), far = outline[0], _POINT_REACH
-            square = [
-                (x - far, y - far),
-                (x + far, y - far),
-                (x + far, y + far),
-                (x - far, y + far),
-            ]
-            return self._filled(square, _trigger(marks))
+            x, y = outline[0]
+            return self._filled([(x + dx, y + dy) for dx, dy in _ROUND_A_POINT], _trigger(marks))
         if thing.shape == "polyline":
             return self._filled(outline, obstacle_flags(marks) | _trigger(marks), closed=False)
-        parts = list(self._whole(outline, marks, bool(shapes), thing.tile))
-        if thing.tile and shapes:
-            (width, height), (across, down), (x, y) = thing.size, thing.alignment, thing.position
-            size = thing.tile.tileset.nominal_size(thing.tile.id)
-            placement = Placement.in_box(thing.tile, (width, height), self._hexagonal, size)
-            placement = placement.moved(-across * width, -down * height).turned(thing.rotation)
-            to_place = _through(placement.moved(x - origin[0], y - origin[1]), size)
-            parts += self._of_shapes(shapes, marks, to_place)
+        parts = list(self._whole(outline, marks, bool(shapes), tile))
+        if tile and shapes:
+            parts += self._of_shapes(shapes, marks, self._in_object(thing, tile, origin), tile)
         return masks.joined(parts)
 
     def _whole(
@@ -95,7 +91,7 @@ class Shaper:
             yield from self._obstacle(outline, obstacle_flags(marks), marks)
 
     def _of_shapes(
-        self, shapes: list[MapObject], marks: Marks, to_place: Transform
+        self, shapes: list[MapObject], marks: Marks, to_place: Transform, tile: Tile | None
     ) -> Iterator[Spans]:
         for shape in shapes:
             said = over(marks_of(shape.properties, shape.class_name), marks)
@@ -104,7 +100,8 @@ class Shaper:
             if not flags and said.get("solid") is not False and not said.get("on_enter"):
                 flags = solid_flag(said)
             if shape.shape not in ("point", "text"):
-                points = [to_place(x, y) for x, y in shape.outline]
+                outline = tile.outline_of(shape) if tile else shape.outline
+                points = [to_place(x, y) for x, y in outline]
                 yield from self._obstacle(points, flags, marks, shape.shape != "polyline")
 
     def _of_quarters(self, marks: Marks, to_place: Transform, tile: Tile | None) -> Iterator[Spans]:
@@ -127,8 +124,7 @@ class Shaper:
             return masks.joined([])
         work = masks.work_for(points, closed)
         self._limits.check("shape_rows", work, self._place, "the pixel rows of a shape's edges")
-        blocks = Flag.SOLID | Flag.SOLID_UPPER | Flag.WATER | Flag.ONE_WAY | Flag.EDGE_SIDE
-        if flags & (blocks | Flag.UPPER_GROUND) and masks.is_slanted(points, closed):
+        if flags & _MAY_SLANT and masks.is_slanted(points, closed):
             flags |= Flag.SLANTED
         return masks.spans((masks.polygon if closed else masks.polyline)(points), flags, cost)
 
@@ -141,6 +137,13 @@ class Shaper:
         size = tile.tileset.nominal_size(tile.id)
         box = (grid.tile_width, grid.tile_height) if fitted else size
         return _through(Placement.in_box(tile, box, self._hexagonal, size).moved(0, -box[1]), size)
+
+    def _in_object(self, thing: MapObject, tile: Tile, origin: Cell) -> Transform:
+        (width, height), (across, down), (x, y) = thing.size, thing.alignment, thing.position
+        size = tile.tileset.nominal_size(tile.id)
+        placement = Placement.in_box(tile, (width, height), self._hexagonal, size)
+        placement = placement.moved(-across * width, -down * height).turned(thing.rotation)
+        return _through(placement.moved(x - origin[0], y - origin[1]), size)
 
     def _unit_cell(self, tile: Tile | None) -> Transform:
         """From a square of side 1, flipped with the tile, to the cell."""

@@ -1,5 +1,6 @@
 """Rays, line of sight and field of view. Walls stop sight; water, platforms and bodies do not."""
 
+import itertools
 import math
 
 import numpy as np
@@ -7,7 +8,8 @@ from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, lib
 from tilewright.kernel.space import ARRIVED, Flag
-from tilewright.model.values import Cell, Point, Rect
+from tilewright.model.grids import StaggeredGrid
+from tilewright.model.values import Cell, Point
 from tilewright.model.world import Room
 from tilewright.motion.collision import Collision
 from tilewright.motion.neighbours import axes_of, steps_from, straight_count
@@ -22,9 +24,8 @@ def cast_many(
     """For each end, the share of the way there that is clear."""
     ends = np.ascontiguousarray(ends, np.float64).reshape(-1, 2)
     shares = np.empty(len(ends))
-    collision.ask(
-        lib.tw_cast, *start, address(ends), address(shares), len(ends), Flag.SOLID, bool(plane)
-    )
+    arrays = address(ends), address(shares), len(ends)
+    collision.ask(lib.tw_cast, *start, *arrays, Flag.SOLID, bool(plane))
     return shares
 
 
@@ -46,23 +47,7 @@ def field_of_view(
     """The cells within `radius` cells whose centres can be seen, and the walls that face them."""
     if not 0 <= radius <= MAX_RADIUS:
         raise ValueError(f"radius must be from 0 to {MAX_RADIUS} cells, not {radius}")
-    grid, own = room.tilemap.grid, room.cell_at(eye)
-    reach = math.ceil(radius) * (
-        1 if grid.orientation in ("orthogonal", "isometric", "oblique") else 2
-    )
-    area = Rect(*own, 1, 1).grown(reach, reach)
-    if len(collision.world) == 1:
-        area = area.overlap(room.tilemap.area) or Rect(*own, 1, 1)
-    own_u, own_v = axes_of(grid, *own)
-    away: dict[Cell, float] = {}
-    for cell in (
-        (x, y) for y in range(area.top, area.bottom) for x in range(area.left, area.right)
-    ):
-        u, v = axes_of(grid, *cell)
-        u, v = u - own_u, v - own_v
-        far = max(abs(u), abs(v), abs(u + v)) if straight_count(grid) == 6 else math.hypot(u, v)
-        if far <= radius:
-            away[cell] = far
+    grid, away = room.tilemap.grid, _cells_within(collision, room, room.cell_at(eye), radius)
     centres = np.array([grid.center(*cell) for cell in away]).reshape(-1, 2) + room.position
     shares = cast_many(collision, eye, centres, plane)
     seen = {cell for cell, share in zip(away, shares, strict=True) if share == 1}
@@ -76,3 +61,19 @@ def field_of_view(
 
     hidden = (pair for pair in zip(away, centres.tolist(), strict=True) if pair[0] not in seen)
     return seen | {cell for cell, centre in hidden if is_facing_wall(cell, centre)}
+
+
+def _cells_within(collision: Collision, room: Room, own: Cell, radius: float) -> dict[Cell, float]:
+    """Each with its distance in cells."""
+    grid, area = room.tilemap.grid, room.tilemap.area
+    reach = math.ceil(radius) * (2 if isinstance(grid, StaggeredGrid) else 1)
+    columns, rows = (range(middle - reach, middle + reach + 1) for middle in own)
+    own_u, own_v = axes_of(grid, *own)
+    hexagonal, alone, away = straight_count(grid) == 6, len(collision.world) == 1, {}
+    for cell in itertools.product(columns, rows):
+        u, v = axes_of(grid, *cell)
+        u, v = u - own_u, v - own_v
+        far = max(abs(u), abs(v), abs(u + v)) if hexagonal else math.hypot(u, v)
+        if far <= radius and (area.holds(*cell) or not alone):
+            away[cell] = far
+    return away

@@ -1,16 +1,21 @@
 """Each layer's part in collision, kept in step with the layer."""
 
 import math
-from collections.abc import Callable, Container
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, Mapping, Set
 from typing import Any
 
 import numpy as np
 
-from tilewright.kernel.space import CellSource, Lattice, Mask, Space
+from tilewright.kernel.library import ffi
+from tilewright.kernel.space import NO_MASK, CellSource, Lattice, Mask, Space
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.edits import counts
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.placement import nearest
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.values import Cell, Rect
@@ -33,16 +38,11 @@ class Placed:
         spans = self.space.spans[first : first + count].copy()
         spans["edges"] -= (left, top, left, top)
         box = Rect(at[0] + left, at[1] + top, right - left, bottom - top)
-        return self.add_box(
-            box,
-            int(np.bitwise_or.reduce(spans["flags"])) or _COST_ONLY,
-            owner,
-            self.space.mask(spans),
-        )
+        flags = int(np.bitwise_or.reduce(spans["flags"]))
+        return self.add_box(box, flags, owner, self.space.mask(spans))
 
-    def add_box(self, box: Rect, flags: int, owner: object, mask: Mask = (0, 0)) -> int:
-        fields = dict(zip(("x", "y", "width", "height"), box, strict=True))
-        index = self.space.add_body(flags=flags, mask=(0, *mask), **fields)
+    def add_box(self, box: Rect, flags: int, owner: object, mask: Mask = NO_MASK) -> int:
+        index = self.space.add_body(ffi.new("tw_body *", [*box, flags, (0, *mask)]))
         self.owners[index] = owner
         self.changed(box)
         return index
@@ -53,10 +53,7 @@ class Placed:
         del self.owners[index]
 
 
-_COST_ONLY = 1 << 31  # A shape with no flags at all would be filed with bodies that block nothing.
-
-
-class Source:
+class Source(ABC):
     """Made anew whenever `signature` of its layer changes."""
 
     def __init__(self, room: Room, layer: Layer, placed: Placed) -> None:
@@ -64,10 +61,11 @@ class Source:
         self.made_for = signature(room, layer)
         self._shaper = Shaper(layer.grid, marks_of_layer(layer), room.tilemap.limits, layer.place)
 
+    @abstractmethod
     def refresh(self, words_changed: bool) -> bool:
         """Catch up with edits. Returns false if this source must be made again."""
-        return True
 
+    @abstractmethod
     def close(self) -> None:
         """Take its shapes out of the space."""
 
@@ -78,25 +76,27 @@ def signature(room: Room, layer: Layer) -> tuple[object, ...]:
     return room.position, layer.total_offset, marks_of_layer(layer), cells, loose
 
 
-def _snapshot(info: TileInfo) -> dict[str, Any]:
-    return vars(info) | {"properties": dict(info.properties), "shapes": list(info.shapes)}
+def _snapshot(info: TileInfo | None) -> object:
+    """All of a meaning that a mask depends on, to compare with later."""
+    if info is None:
+        return None
+    shapes = [vars(shape) | {"properties": dict(shape.properties)} for shape in info.shapes]
+    return info.class_name, dict(info.properties), shapes
 
 
 class CellsSource(Source):
     """The kernel reads the layer's own array, so an edit needs work only if its value is new."""
 
-    def __init__(
-        self, room: Room, layer: CellLayer, placed: Placed, grown: Callable[[bool], None]
-    ) -> None:
+    def __init__(self, room: Room, layer: CellLayer, placed: Placed) -> None:
         super().__init__(room, layer, placed)
-        self.layer, self._grown = layer, grown
+        self.layer = layer
         self.masks: dict[int, Mask] = {}
         self._tiles: dict[int, Tile | None] = {0: None}
-        self._infos: list[dict[str, Any]] = []
-        self._snapshots: list[dict[str, Any]] = []
+        self._meanings: list[tuple[Mapping[int, TileInfo], int, object]] = []
+        """For each value: the table that gives its meaning, its key there, and a snapshot."""
         self._open = True
-        x, y = layer.total_offset
-        self._shift = room.position[0] + math.floor(x + 0.5), room.position[1] + math.floor(y + 0.5)
+        x, y = map(nearest, layer.total_offset)
+        self._shift = room.position[0] + x, room.position[1] + y
         self.origin = layer.origin
         self._learn(layer.values)
         self._loose = self._place_loose(layer) if isinstance(layer, TileLayer) else []
@@ -112,25 +112,28 @@ class CellsSource(Source):
         return Spot(self.room, self.layer, cell, self._tiles[self.layer.raw(*cell)])
 
     def refresh(self, words_changed: bool) -> bool:
-        return not words_changed or self._infos == self._snapshots
+        meanings = self._meanings if words_changed else []
+        return all(_snapshot(table.get(key)) == was for table, key, was in meanings)
 
     def close(self) -> None:
         self._open = False
         for index in self._loose:
             self._placed.remove(index)
 
-    def _learn(self, values: Any) -> bool:
+    def _learn(self, values: Set[int]) -> bool:
         """Returns whether any value that collides is new."""
-        known = len(self.masks)
+        layer, known = self.layer, len(self.masks)
         for value in values - self._tiles.keys():
-            info, self._tiles[value] = meaning_of(self.layer, value)
-            if info is not None:
-                self._infos.append(vars(info))
-                self._snapshots.append(_snapshot(info))
-            elif isinstance(self.layer, TileLayer):
+            info, tile = meaning_of(layer, value)
+            self._tiles[value] = tile
+            if isinstance(layer, DataLayer):
+                self._meanings.append((layer.meanings, value, _snapshot(info)))
+            elif tile:
+                self._meanings.append((tile.tileset.tiles, tile.id, _snapshot(info)))
+            else:
                 continue  # Orientation bits, but no tile.
-            mask = self._placed.space.mask(self._shaper.of_cell(info, self._tiles[value]))
-            if mask[1]:
+            mask = self._placed.space.mask(self._shaper.of_cell(info, tile))
+            if mask != NO_MASK:
                 self.masks[value] = mask
         return len(self.masks) > known
 
@@ -140,9 +143,8 @@ class CellsSource(Source):
         for x, y, value, _ in layer.loose[np.isin(layer.loose["cell"], list(self.masks))].tolist():
             cell = layer.grid.cell_at(x + layer.grid.tile_width / 2, y - layer.grid.tile_height / 2)
             spot = Spot(self.room, layer, cell, self._tiles[value])
-            placed.append(
-                self._placed.add(self.masks[value], (x + self._shift[0], y + self._shift[1]), spot)
-            )
+            at = x + self._shift[0], y + self._shift[1]
+            placed.append(self._placed.add(self.masks[value], at, spot))
         return placed
 
     def _on_edit(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
@@ -156,7 +158,7 @@ class CellsSource(Source):
             new = self._learn(layer.values)
             matters = bool(self.masks)
         if new or self.room.tilemap.infinite:
-            self._grown(new)
+            counts.all += 1  # The kernel must hear of new masks, and of where the map now ends.
         if matters:
             left, top, right, bottom = self._placed.space.reach(list(self.masks.values()))
             box = layer.grid.bounds(area).moved(*self._shift)
@@ -170,36 +172,44 @@ class ObjectsSource(Source):
         super().__init__(room, layer, placed)
         self.layer, self._skipped = layer, skipped
         self._revision = -1
-        self._made: dict[MapObject, tuple[int, dict[str, Any], int | None]] = {}
+        self._made_from: dict[MapObject, tuple[int, object]] = {}
+        self._indices: dict[MapObject, int] = {}
         self.refresh(words_changed=False)
 
     def refresh(self, words_changed: bool) -> bool:
         if self._revision == self.layer.revision and not words_changed:
             return True
-        self._revision, old, self._made = self.layer.revision, self._made, {}
-        for thing, revision in self.layer.revisions():
-            made = old.get(thing)
-            if made and made[:2] == (revision, thing.properties):
-                self._made[thing] = old.pop(thing)
-            else:
-                self._made[thing] = revision, dict(thing.properties), self._place(thing)
-        self._remove(old)
+        self._revision, revisions = self.layer.revision, dict(self.layer.revisions())
+        for thing in [thing for thing in self._made_from if thing not in revisions]:
+            self._remove(thing)
+        for thing, revision in revisions.items():
+            made_at, words = self._made_from.get(thing, (-1, None))
+            if made_at != revision or (words_changed and words != _words_of(thing)):
+                self._remove(thing)
+                self._place(thing)
+                self._made_from[thing] = revision, _words_of(thing)
         return True
 
     def close(self) -> None:
-        self._remove(self._made)
+        for thing in list(self._indices):
+            self._remove(thing)
 
-    def _remove(self, made: dict[MapObject, tuple[int, dict[str, Any], int | None]]) -> None:
-        for _, _, index in made.values():
-            if index is not None:
-                self._placed.remove(index)
+    def _remove(self, thing: MapObject) -> None:
+        self._made_from.pop(thing, None)
+        if thing in self._indices:
+            self._placed.remove(self._indices.pop(thing))
 
-    def _place(self, thing: MapObject) -> int | None:
+    def _place(self, thing: MapObject) -> None:
         if thing in self._skipped:
-            return None
+            return
         x, y = map(math.floor, thing.position)
         mask = self._placed.space.mask(self._shaper.of_object(thing, (x, y)))
-        if not mask[1]:
-            return None
-        spot = Spot(self.room, self.layer, None, thing.tile, thing)
-        return self._placed.add(mask, (x + self.room.position[0], y + self.room.position[1]), spot)
+        if mask != NO_MASK:
+            left, top = self.room.position
+            spot = Spot(self.room, self.layer, None, thing.tile, thing)
+            self._indices[thing] = self._placed.add(mask, (left + x, top + y), spot)
+
+
+def _words_of(thing: MapObject) -> object:
+    tile = thing.tile
+    return dict(thing.properties), tile and _snapshot(tile.tileset.info(tile.id))

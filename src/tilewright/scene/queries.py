@@ -10,9 +10,10 @@ from tilewright.kernel.space import Flag
 from tilewright.model.values import Cell, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion import sight
-from tilewright.motion.bodies import Body
+from tilewright.motion.bodies import MAX_SIDE, Body
 from tilewright.motion.collision import Collision
-from tilewright.motion.paths import DistanceField, Traveller
+from tilewright.motion.distances import DistanceField
+from tilewright.motion.paths import Traveller
 from tilewright.motion.spots import Hit
 
 if TYPE_CHECKING:
@@ -51,9 +52,8 @@ class Queries(ABC):
         paths = self.zone_of(room).paths
         if isinstance(goal, Body) and goal.collision is not paths.collision:
             return None
-        return paths.path(
-            paths.graph(room, _traveller(start, room, size, swims)), start, goal, diagonal
-        )
+        graph = paths.graph(room, _traveller(start, room, size, swims))
+        return paths.path(graph, start, goal, diagonal)
 
     def distance_field(
         self,
@@ -74,17 +74,13 @@ class Queries(ABC):
         """The first wall between two world positions or actors."""
         collision = self.zone_of(self._room_for(start, end)).collision
         first, last = (each.center if isinstance(each, Body) else each for each in (start, end))
-        return sight.cast(
-            collision, first, last, getattr(start, "plane", 0) if plane is None else plane
-        )
+        if plane is None:
+            plane = start.plane if isinstance(start, Body) else 0
+        return sight.cast(collision, first, last, plane)
 
     def can_see(self, start: Point | Body, end: Point | Body) -> bool:
-        apart = (
-            isinstance(start, Body)
-            and isinstance(end, Body)
-            and start.collision is not end.collision
-        )
-        return not apart and self.raycast(start, end) is None
+        spaces = {each.collision for each in (start, end) if isinstance(each, Body)}
+        return len(spaces) < 2 and self.raycast(start, end) is None
 
     def field_of_view(self, eye: Cell | Body, radius: float) -> set[Cell]:
         """The cells in sight within `radius` cells, walls included."""
@@ -96,11 +92,7 @@ class Queries(ABC):
 
     def is_solid(self, point: Point) -> bool:
         """Whether a wall is at a world position."""
-        flags = Flag.NONE
-        pixel = Rect(math.floor(point[0]), math.floor(point[1]), 1, 1)
-        for spot, found in self.collision.find(pixel, Flag.SOLID | Flag.PASSABLE).items():
-            flags |= Flag.NONE if spot.body else found
-        return flags & (Flag.SOLID | Flag.PASSABLE) == Flag.SOLID
+        return self.collision.is_solid(point)
 
     def actors_in(self, area: tuple[int, int, int, int]) -> list[Any]:
         return self.collision.bodies_in(Rect(*map(int, area)))
@@ -111,7 +103,7 @@ class Queries(ABC):
 
 def _traveller(start: Cell | Body, room: Room, size: Cell | None, swims: bool) -> Traveller:
     usual = Traveller.of(start) if isinstance(start, Body) else Traveller.usual(room.tilemap.grid)
-    if size is not None and not 0 < min(size) <= max(size) <= 4096:
-        raise ValueError(f"size must be from 1 to 4096, not {size}")
+    if size is not None and not 0 < min(size) <= max(size) <= MAX_SIDE:
+        raise ValueError(f"size must be from 1 to {MAX_SIDE}, not {size}")
     stops = usual.stops & ~Flag.WATER if swims else usual.stops
     return Traveller((int(size[0]), int(size[1])) if size else usual.size, int(stops))

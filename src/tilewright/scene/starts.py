@@ -1,12 +1,16 @@
 """What a scene works out for itself when it meets a stranger's map."""
 
+import itertools
 import math
+
+import numpy as np
 
 from tilewright.model import words
 from tilewright.model.layers import Layer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Cell
-from tilewright.motion.paths import DistanceField, Traveller
+from tilewright.motion.distances import DistanceField
+from tilewright.motion.paths import Traveller
 from tilewright.scene.actor import Actor
 
 _TRIED_CELLS = 4000
@@ -26,8 +30,10 @@ def _is_ldtk(layer: Layer) -> bool:
 
 def find_footing(actor: Actor, search: bool) -> None:
     """Get an actor out of any wall. With `search`, put it somewhere open near the room's middle."""
+    actor.find_plane()
     if not search and actor.step_clear():
         return
+    actor.plane = 0
     room, paths = actor.room, actor.zone.paths
     graph = paths.graph(room, Traveller.of(actor))
     best, most_room = actor.rect.topleft, 0
@@ -38,15 +44,11 @@ def find_footing(actor: Actor, search: bool) -> None:
         actor.place(*graph.corner(*cell))
         if actor.climb and not _lands(actor):
             continue
-        field = DistanceField(paths, room, graph.traveller, cell, limit=_ENOUGH_ROOM / 4)
-        rows, columns = (field.distances[0] < math.inf).nonzero()
-        ruled_out.update(
-            zip(
-                (columns + field.origin[0]).tolist(), (rows + field.origin[1]).tolist(), strict=True
-            )
-        )
-        if len(rows) > most_room:
-            best, most_room = actor.rect.topleft, len(rows)
+        field = DistanceField(paths, room, graph.traveller, actor, limit=_ENOUGH_ROOM / 4)
+        reached = np.argwhere(field.distances[0] < math.inf)[:, ::-1] + field.origin
+        ruled_out.update((x, y) for x, y in reached.tolist())
+        if len(reached) > most_room:
+            best, most_room = actor.rect.topleft, len(reached)
         if most_room >= _ENOUGH_ROOM:
             break
     actor.place(*best)
@@ -61,17 +63,14 @@ def _lands(actor: Actor) -> bool:
 
 
 def _cells_from_the_middle(actor: Actor) -> list[Cell]:
-    tilemap = actor.room.tilemap
-    area, (middle_x, middle_y) = tilemap.area, actor.cell
+    """Seen from above, only those with something drawn, unless they are all walls."""
+    tilemap, middle = actor.room.tilemap, actor.cell
+    area, layers = tilemap.area, tilemap.layers.of(TileLayer)
     step = max(math.isqrt(area.w * area.h // _TRIED_CELLS), 1)
-    cells = [
-        (x, y)
-        for y in range(area.top, area.bottom, step)
-        for x in range(area.left, area.right, step)
-    ]
-    layers = tilemap.layers.of(TileLayer)
+    columns, rows = range(area.left, area.right, step), range(area.top, area.bottom, step)
+    cells = sorted(itertools.product(columns, rows), key=lambda cell: math.dist(cell, middle))
+    if actor.climb:
+        return cells
     drawn = [cell for cell in cells if any(layer.raw(*cell) for layer in layers)]
-    return sorted(
-        (cells if actor.climb else drawn) or cells,
-        key=lambda cell: math.dist(cell, (middle_x, middle_y)),
-    )
+    graph = actor.zone.paths.graph(actor.room, Traveller.of(actor))
+    return drawn if any(actor.fits(*graph.corner(*cell)) for cell in drawn) else cells

@@ -15,7 +15,7 @@ from tilewright.formats.tiled.shapes import read_object
 from tilewright.model.animation import MAX_DURATION, Animation
 from tilewright.model.tiles import Alignment, TileInfo, Tileset, WangColor, WangSet
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Properties, Rect
+from tilewright.model.values import Cell, Properties, Rect
 
 
 def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) -> None:
@@ -65,6 +65,7 @@ def _read(node: Node, reading: Reading) -> Tileset:
         object_alignment=node.choice("objectalignment", get_args(Alignment)),
         render_size=node.choice("tilerendersize", ("tile", "grid")),
         fill_mode=node.choice("fillmode", ("stretch", "preserve-aspect-fit")),
+        isometric_grid=_isometric_grid(node),
         class_name=node.text("class"),
         properties=reading.properties.read(node, node.text("class"), "tileset"),
         wang_sets=[
@@ -83,6 +84,14 @@ def _read(node: Node, reading: Reading) -> Tileset:
     for tile_id, tile in tiles:
         _read_animation(tile, tileset, tile_id)
     return tileset
+
+
+def _isometric_grid(tileset: Node) -> Cell | None:
+    grid = tileset.child("grid")
+    if grid is None or grid.text("orientation") != "isometric":
+        return None
+    size = grid.integer("width"), grid.integer("height")
+    return size if min(size) > 0 else None
 
 
 def tile_nodes(tileset: Node) -> Iterator[Node]:

@@ -46,18 +46,20 @@ static bool skip_covered(const nearby *near, ray line, uint32_t flags, passage *
     return true;
 }
 
-/* Lower `share` to the nearest hit up to `end`. Touching a corner is a hit, so that no ray slips
- * between two. */
-static void trace(nearby *near, ray line, uint32_t stops, bool upper, double end, double *share,
+/* Lower `share` to the nearest hit in a leg of the way. Touching a corner is a hit, so that no ray
+ * slips between two. */
+static void trace(nearby *near, ray line, uint32_t stops, bool upper, passage leg, double *share,
                   tw_report *hit) {
     const uint32_t opaque = stops | (upper ? TW_SOLID_UPPER : 0);
     const uint32_t cancels = near->flags & (TW_PASSABLE | (upper ? DECK : 0));
     for (const piece *found = near->pieces; found < near->pieces + near->count; found++) {
         passage part;
         if (!(found->flags & opaque) || !passes(line, found->area, &part)) continue;
+        if (part.leave < leg.enter) continue;
+        part.enter = __builtin_fmax(part.enter, leg.enter);
         const bool firm = !cancels || found->flags & opaque & TW_SOLID_UPPER;
         if (!firm && !skip_covered(near, line, cancels, &part)) continue;
-        if (part.enter >= *share || part.enter > end) continue;
+        if (part.enter >= *share || part.enter > leg.leave) continue;
         *share = part.enter;
         *hit = (tw_report){0,        TW_BUMPED,     found->source, found->x,
                            found->y, part.normal.x, part.normal.y, found->flags};
@@ -83,7 +85,7 @@ static void trace_in_legs(nearby *near, ray line, uint32_t stops, bool upper, do
         const double end = __builtin_fmin(at + leg, leave);
         gather(near, around(pixel_near(line.x + line.dx * at, line.y + line.dy * at),
                             pixel_near(line.x + line.dx * end, line.y + line.dy * end)));
-        trace(near, line, stops, upper, end, share, hit);
+        trace(near, line, stops, upper, (passage){.enter = at, .leave = end}, share, hit);
     }
 }
 
@@ -101,7 +103,8 @@ int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double 
         tw_report hit = {.what = TW_ARRIVED};
         shares[i] = 1;
         const bool finite = __builtin_isfinite(line.dx + line.dy);
-        if (finite && shared) trace(&near, line, stops, upper, 1, &shares[i], &hit);
+        if (finite && shared)
+            trace(&near, line, stops, upper, (passage){.leave = 1}, &shares[i], &hit);
         if (finite && !shared) trace_in_legs(&near, line, stops, upper, &shares[i], &hit);
         add_report(&near, hit);
     }
