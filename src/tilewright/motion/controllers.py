@@ -210,7 +210,8 @@ class Stepper:
         return -self.last_step[0] * share, -self.last_step[1] * share
 
     def step(self, body: Body, controls: Controls, ms: float) -> list[Contact]:
-        self.waiting_ms -= ms
+        if self.waiting_ms > 0:
+            self.waiting_ms -= ms
         if self.waiting_ms > 0:
             return []
         ways = zip(controls[:4], ((-1, 0), (1, 0), (0, -1), (0, 1)), strict=True)

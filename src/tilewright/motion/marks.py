@@ -6,6 +6,7 @@ from typing import Any
 
 from tilewright.kernel.space import Flag
 from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.words import plain, truth
 
@@ -37,6 +38,7 @@ _DECKS = {"horizontal": Flag.DECK_X, "vertical": Flag.DECK_Y}
 _PLANES = {"lower": False, "0": False, "upper": True, "1": True}
 _QUARTERS = re.compile(r"[0-9a-fA-F]{4}")
 MAX_COST = 1e6
+START_NAMES = ("start", "playerstart", "player", "hero", "playerspawn", "spawnpoint", "spawn")
 
 
 def marks_of(properties: Mapping[str, Any], class_name: str = "") -> Marks:
@@ -126,6 +128,14 @@ def ground_flags(marks: Marks) -> Flag:
     elif marks.get("upper") and not marks.get("solid"):
         flags |= Flag.UPPER_GROUND
     return flags | (Flag.PASSABLE if marks.get("passable") else Flag.NONE)
+
+
+def start_rank(thing: MapObject) -> int | None:
+    """From 1, for the surest way to mark a start; `None` for an object that marks none."""
+    name, kind = plain(thing.name), plain(thing.class_name)
+    if kind == "spawn" and name:  # As often a monster's, and then named after the monster.
+        kind = ""
+    return next((n for n, word in enumerate(START_NAMES, 1) if word in (name, kind)), None)
 
 
 def has_handlers(marks: Marks) -> bool:

@@ -11,11 +11,10 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo
 from tilewright.model.world import World
 from tilewright.motion.controllers import Movement
-from tilewright.motion.marks import marks_of
+from tilewright.motion.marks import marks_of, start_rank
 from tilewright.motion.spots import meaning_of
 
 MOVEMENTS: tuple[Movement, ...] = get_args(Movement)
-START_NAMES = ("start", "playerstart", "player", "hero", "playerspawn", "spawnpoint", "spawn")
 _SIDE_VIEW_WORDS = ("one_way", "ladder", "floor")
 _SIDE_VIEW_NAMES = ("slope", "slopes", "ramp", "ramps", "platform", "platforms", "ladders")
 
@@ -36,14 +35,6 @@ def start_of(tilemap: TileMap) -> MapObject | None:
     """The object that marks where the player begins."""
     ranked = ((thing, rank) for thing in tilemap.objects if (rank := start_rank(thing)))
     return min(ranked, key=lambda pair: pair[1], default=(None, 0))[0]
-
-
-def start_rank(thing: MapObject) -> int | None:
-    """From 1, for the surest way to mark a start; `None` for an object that marks none."""
-    name, kind = words.plain(thing.name), words.plain(thing.class_name)
-    if kind == "spawn" and name:  # As often a monster's, and then named after the monster.
-        kind = ""
-    return next((n for n, word in enumerate(START_NAMES, 1) if word in (name, kind)), None)
 
 
 def _suggests_side_view(thing: TileInfo | Layer | MapObject) -> bool:

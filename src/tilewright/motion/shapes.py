@@ -19,8 +19,8 @@ from tilewright.motion.marks import (
     obstacle_flags,
     over,
     solid_flag,
+    start_rank,
 )
-from tilewright.motion.movement import start_rank
 
 Transform = Callable[[float, float], Point]
 

@@ -21,9 +21,11 @@ enum {
     TW_EDGE_SIDE = 0x1000,
     TW_EDGE_TOP = 0x2000,
     TW_EDGE_BOTTOM = 0x4000,
-    TW_UNLOADED = 0x8000, /* A room that must be loaded before anything near it is decided. */
-    TW_FIRM = 0x10000,    /* One-way, but not to be dropped through. */
-    TW_COSTLY = 0x20000   /* It has a `cost`. */
+    TW_UNLOADED = 0x8000,    /* A room that must be loaded before anything near it is decided. */
+    TW_FIRM = 0x10000,       /* One-way, but not to be dropped through. */
+    TW_COSTLY = 0x20000,     /* It has a `cost`. */
+    TW_LOWER_BODY = 0x40000, /* A solid body, which TW_PASSABLE does not cancel. */
+    TW_UPPER_BODY = 0x80000
 };
 
 typedef struct {

@@ -33,6 +33,7 @@ void bump(sweep *run, int dx, int dy) {
     uint32_t culprits = run->body->stops & ~(dy > 0 ? 0 : TW_ONE_WAY | TW_LADDER);
     if (run->at.upper) culprits |= TW_SOLID_UPPER;
     const uint32_t there = flags_in(&run->near, ahead);
+    if (there & TW_STAIRS) culprits |= TW_UPPER_BODY;
     if (!(there & culprits)) culprits = TW_UPPER_GROUND | DECK;
     for (uint32_t i = 0; i < run->near.count; i++) {
         const piece *found = &run->near.pieces[i];

@@ -125,7 +125,8 @@ static void gather_body(void *context, int32_t index) {
                                 index, 0});
         flags ^= TW_ONE_WAY;
     }
-    if (body->upper && flags & TW_SOLID) flags ^= TW_SOLID | TW_SOLID_UPPER;
+    if (body->is_body && flags & TW_SOLID)
+        flags ^= body->upper ? TW_SOLID | TW_SOLID_UPPER | TW_UPPER_BODY : TW_LOWER_BODY;
     add_piece(near, (piece){box_of(body), flags, 0, flags & EDGES ? TW_FROM_EDGE : TW_FROM_BODY,
                             index, 0});
 }
@@ -155,17 +156,21 @@ void gather(nearby *near, rect area) {
 }
 
 static bool pixel_blocks(uint32_t flags, uint32_t stops, bool upper) {
-    const bool wall = flags & stops & WALLS && !(flags & TW_PASSABLE);
+    bool wall = flags & stops & WALLS && !(flags & TW_PASSABLE);
     if (!(stops & TW_SOLID)) return wall;
-    if (!upper) return wall || (flags & (TW_UPPER_GROUND | TW_STAIRS | DECK)) == TW_UPPER_GROUND;
-    return flags & TW_SOLID_UPPER ||
-           (!(flags & DECK) && (wall || !(flags & (TW_UPPER_GROUND | TW_STAIRS))));
+    wall |= (flags & TW_LOWER_BODY) != 0;
+    if (flags & DECK) return upper ? flags & TW_SOLID_UPPER : wall;
+    /* Stairs are one floor, shared by the bodies of both planes. */
+    if (flags & TW_STAIRS) return wall || flags & (upper ? TW_SOLID_UPPER : TW_UPPER_BODY);
+    if (upper) return wall || flags & TW_SOLID_UPPER || !(flags & TW_UPPER_GROUND);
+    return wall || flags & TW_UPPER_GROUND;
 }
 
 bool blocks(nearby *near, rect area, uint32_t stops, bool upper) {
     const uint32_t all = flags_in(near, area);
     if (all & stops & EDGES) return true;
-    if (!upper && !(all & (TW_UPPER_GROUND | TW_PASSABLE))) return all & stops & WALLS;
+    if (!upper && !(all & (TW_UPPER_GROUND | TW_PASSABLE | TW_UPPER_BODY)))
+        return all & stops & WALLS;
     /* Flags combine pixel by pixel, but change only at the edge of a piece. */
     for (int32_t y = area.top, next_y; y < area.bottom; y = next_y) {
         next_y = area.bottom;
