@@ -110,6 +110,10 @@ class Body:
         self.facing, self.state.moved_at = facing, moved_at
         return contacts
 
+    def head_for(self, origin: Cell, goal: Cell) -> None:
+        """Give the kernel the line to take the top left along, at the speed in `state`."""
+        self.state.origin, self.state.goal = origin, goal
+
     def can_move(self, dx: int, dy: int) -> bool:
         """Whether a straight move would meet nothing. It changes nothing."""
         return bool(self.collision.ask(lib.tw_can_move, self.index, dx, dy))

@@ -59,8 +59,9 @@ def _read(name: str, value: Any) -> tuple[str, Any]:
         direction = _DECKS.get(plain(str(value))) if word == "bridge" else None
         return word, direction or truth(value)
     if word := _HANDLERS.get(name):
-        script = "" if value is False else value
-        return word, script if isinstance(script, str) else None
+        # Only `false` cancels. Empty text is what an editor's class leaves in an unused field.
+        script = value if isinstance(value, str) and value else None
+        return word, "" if value is False else script
     if name == "plane":
         return "upper", _PLANES.get(plain(str(value)))
     if name == "quarters":

@@ -70,8 +70,8 @@ typedef struct {
     int8_t face_x, face_y;
     double rest_x, rest_y; /* Fractions of a pixel, not yet moved. */
     double moved_at;
-    double speed, credit; /* Towards `goal`, in pixels a millisecond; distance left over. */
-    tw_point goal;
+    double speed, credit;  /* Towards `goal`, in pixels a millisecond; distance left over. */
+    tw_point origin, goal; /* The ends of the line that it keeps to, while it is on it. */
     int32_t bucket, next, previous; /* The kernel's own. Each is an index plus one. */
 } tw_body;
 

@@ -5,8 +5,8 @@ static __attribute__((noinline)) bool sweep_to(survey *map, spot from, spot *to)
     stance at = {box_at(map->graph, from), from.upper};
     const rect end = box_at(map->graph, *to);
     gather(&map->near, around(at.box, end));
-    const bool arrives =
-        try_line(&map->near, &map->graph->body, &at, end.left - at.box.left, end.top - at.box.top);
+    const line way = line_of(end.left - at.box.left, end.top - at.box.top);
+    const bool arrives = try_line(&map->near, &map->graph->body, &at, way);
     to->upper = at.upper;
     return arrives && can_stand(map, *to);
 }

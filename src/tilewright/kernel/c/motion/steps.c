@@ -1,7 +1,5 @@
 #include "steps.h"
 
-#include <stdlib.h>
-
 /* The upper plane may pass a deck's ends but not its sides; the lower plane, the reverse. */
 static bool crosses_rail(nearby *near, rect ahead, int dx, int dy, bool upper) {
     const uint32_t along = dx ? TW_DECK_X : TW_DECK_Y;
@@ -41,12 +39,10 @@ bool try_step(nearby *near, const tw_body *body, stance *at, int dx, int dy) {
     return *at = (stance){moved.box, other.upper}, true;
 }
 
-bool try_line(nearby *near, const tw_body *body, stance *at, int32_t dx, int32_t dy) {
-    const int64_t along_x = llabs(dx), total = along_x + llabs(dy);
-    for (int64_t step = 0; step < total; step++) {
-        const bool in_x =
-            steps_along_x(step + 1, along_x, total) > steps_along_x(step, along_x, total);
-        if (!try_step(near, body, at, in_x ? sign_of(dx) : 0, in_x ? 0 : sign_of(dy))) return false;
+bool try_line(nearby *near, const tw_body *body, stance *at, line way) {
+    for (; way.done < way.end; way.done++) {
+        const tw_point by = offset_between(way, way.done, way.done + 1);
+        if (!try_step(near, body, at, by.x, by.y)) return false;
     }
     return true;
 }
@@ -55,7 +51,8 @@ int32_t tw_can_move(tw_space *space, uint32_t index, int32_t dx, int32_t dy) {
     if (index >= space->body_count) return false;
     const tw_body *body = &space->bodies[index];
     nearby near = nothing_near(space, body, true);
-    const bool can = try_line(&near, body, &(stance){box_of(body), body->upper}, dx, dy);
+    const bool can = try_line(&near, body, &(stance){box_of(body), body->upper},
+                              line_of(bounded(dx), bounded(dy)));
     return near.failed ? TW_AGAIN : can;
 }
 

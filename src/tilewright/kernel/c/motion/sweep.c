@@ -1,7 +1,5 @@
 #include "sweep.h"
 
-#include <stdlib.h>
-
 enum { LEG = 64, LONGEST_MOVE = 1 << 24 }; /* In pixels. What is near is gathered for each leg. */
 
 static bool advance(sweep *run, int dx, int dy) {
@@ -26,41 +24,38 @@ static bool step(sweep *run, int dx, int dy) {
     return moved;
 }
 
-/* Steps `done` to `end` of a line that has `total`, `along_x` of them along x. */
-static void travel_leg(sweep *run, int64_t done, int64_t end, int64_t along_x, int64_t total) {
-    const int dx = run->heading.x, dy = run->heading.y;
-    int64_t done_x = steps_along_x(done, along_x, total);
-    const int32_t across = (int32_t)(steps_along_x(end, along_x, total) - done_x),
-                  down = (int32_t)(end - done) - across;
-    const rect last = shifted(run->at.box, dx * across, dy * down);
+static void travel_leg(sweep *run, line way) {
+    const tw_point by = offset_between(way, way.done, way.end);
+    const rect last = shifted(run->at.box, by.x, by.y);
     rect swept = around(run->at.box, last);
     swept.bottom += run->body->climb != 0; /* What it stands on may slope away. */
     gather(&run->near, swept);
     if (!run->near.flags && !run->at.upper && is_in_range(last)) {
         run->at.box = last;
-        run->blocked = (tw_point){across ? 0 : run->blocked.x, down ? 0 : run->blocked.y};
+        run->blocked = (tw_point){by.x ? 0 : run->blocked.x, by.y ? 0 : run->blocked.y};
         return;
     }
     run->embedded = blocks(&run->near, run->at.box, run->body->stops, run->at.upper);
     bool stuck[2] = {false, false}; /* Asking again is useless until the body has moved. */
-    while (done < end) {
-        const bool in_x = steps_along_x(++done, along_x, total) > done_x;
-        done_x += in_x;
+    for (; way.done < way.end; way.done++) {
+        const tw_point next = offset_between(way, way.done, way.done + 1);
+        const bool in_x = next.x;
         if (stuck[in_x]) continue;
-        if (step(run, in_x ? dx : 0, in_x ? 0 : dy))
+        if (step(run, next.x, next.y))
             stuck[0] = stuck[1] = false;
         else
             stuck[in_x] = true;
     }
 }
 
-static void travel(sweep *run, int64_t along_x, int64_t along_y) {
-    const int64_t total = along_x + along_y;
-    for (int64_t done = 0; done < total && !run->near.failed; done += LEG) {
+static void travel(sweep *run, line way) {
+    for (const int64_t end = way.end; way.done < end && !run->near.failed; way.done += LEG) {
         const rect before = run->at.box;
-        travel_leg(run, done, lesser(done + LEG, total), along_x, total);
+        way.end = lesser(way.done + LEG, end);
+        travel_leg(run, way);
         const bool stayed = before.left == run->at.box.left && before.top == run->at.box.top;
-        if (stayed && (run->blocked.x || !along_x) && (run->blocked.y || !along_y)) return;
+        const bool x_is_over = run->blocked.x || !way.along_x;
+        if (stayed && x_is_over && (run->blocked.y || way.along_x == way.total)) return;
     }
 }
 
@@ -91,44 +86,50 @@ static void turn(tw_body *body, double dx, double dy) {
     body->face_y = (int8_t)(sideways ? 0 : sign_of(dy));
 }
 
-/* False, with nothing changed, if the move must be tried again. */
-static bool move_body(tw_space *space, uint32_t index, double dx, double dy, bool all_bumps,
-                      tw_point *blocked) {
-    tw_body *body = &space->bodies[index];
+stride stride_for(const tw_body *body, double dx, double dy) {
     double rest_x = body->rest_x + dx, rest_y = body->rest_y + dy;
     const int32_t x = whole_pixels(&rest_x), y = whole_pixels(&rest_y);
+    line way = line_of(x, y);
+    way.heading = (tw_point){sign_of(x ? x : dx), sign_of(y ? y : dy)};
+    return (stride){way, dx, dy, rest_x, rest_y};
+}
+
+bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_point *blocked) {
+    tw_body *body = &space->bodies[index];
+    const line way = move.way;
     sweep run = {
         .near = nothing_near(space, body, true),
         .body = body,
         .index = (int32_t)index,
         .at = {box_of(body), body->upper},
-        .heading = {sign_of(x ? x : dx), sign_of(y ? y : dy)},
+        .heading = way.heading,
         .reported = all_bumps ? UINT32_MAX : body->senses * TW_TRIGGER,
         .first_report = space->report_count,
     };
-    travel(&run, abs(x), abs(y));
-    if (all_bumps && !x && dx != 0) lean(&run, run.heading.x, 0);
-    if (all_bumps && !y && dy != 0) lean(&run, 0, run.heading.y);
+    travel(&run, way);
+    if (all_bumps && way.heading.x && !way.along_x) lean(&run, way.heading.x, 0);
+    if (all_bumps && way.heading.y && way.along_x == way.total) lean(&run, 0, way.heading.y);
     if (body->senses && !holds(run.near.area, run.at.box)) gather(&run.near, run.at.box);
     sense(&run, TW_INSIDE);
     if (run.near.failed) return space->report_count = run.first_report, false;
 
-    turn(body, dx, dy);
+    turn(body, move.dx, move.dy);
     if (body->x != run.at.box.left || body->y != run.at.box.top) {
         body->x = run.at.box.left, body->y = run.at.box.top, body->moved_at = space->time;
         tw_file_body(space, index);
     }
     body->upper = run.at.upper;
-    body->rest_x = run.blocked.x ? 0 : rest_x, body->rest_y = run.blocked.y ? 0 : rest_y;
+    body->rest_x = run.blocked.x ? 0 : move.rest_x, body->rest_y = run.blocked.y ? 0 : move.rest_y;
     *blocked = run.blocked;
     return true;
 }
 
 int32_t tw_move(tw_space *space, uint32_t index, double dx, double dy) {
     space->report_count = 0;
-    if (index < space->body_count && !move_body(space, index, dx, dy, true, &(tw_point){0}))
-        return TW_AGAIN;
-    return (int32_t)space->report_count;
+    if (index >= space->body_count) return 0;
+    const stride move = stride_for(&space->bodies[index], dx, dy);
+    const bool done = move_body(space, index, move, true, &(tw_point){0});
+    return done ? (int32_t)space->report_count : TW_AGAIN;
 }
 
 uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *deltas,
@@ -136,35 +137,10 @@ uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *del
     for (size_t i = first; i < count; i++) {
         tw_point stopped = {0, 0};
         const uint32_t index = (uint32_t)indices[i];
-        if (index < space->body_count &&
-            !move_body(space, index, deltas[2 * i], deltas[2 * i + 1], false, &stopped))
-            return (uint32_t)i;
+        if (index >= space->body_count) continue;
+        const stride move = stride_for(&space->bodies[index], deltas[2 * i], deltas[2 * i + 1]);
+        if (!move_body(space, index, move, false, &stopped)) return (uint32_t)i;
         blocked[2 * i] = (int8_t)stopped.x, blocked[2 * i + 1] = (int8_t)stopped.y;
     }
     return count;
-}
-
-uint32_t tw_seek_goals(tw_space *space, double ms, uint32_t first) {
-    for (uint32_t index = first; index < space->body_count; index++) {
-        tw_body *body = &space->bodies[index];
-        if (!body->used) continue;
-        if (!(body->speed > 0)) {
-            if (body->senses && !move_body(space, index, 0, 0, false, &(tw_point){0})) return index;
-            continue;
-        }
-        const double dx = (double)body->goal.x - body->x - body->rest_x,
-                     dy = (double)body->goal.y - body->y - body->rest_y;
-        const double distance = __builtin_sqrt(dx * dx + dy * dy),
-                     allowed = body->speed * ms + body->credit;
-        const double share = allowed < distance ? allowed / distance : 1;
-        if (!move_body(space, index, dx * share, dy * share, false, &(tw_point){0})) return index;
-        const bool arrived = body->x == body->goal.x && body->y == body->goal.y;
-        const double spare = __builtin_fmin(allowed - distance, body->speed * ms);
-        body->credit = arrived && spare > 0 ? spare : 0;
-        if (!arrived) continue;
-        body->rest_x = body->rest_y = 0;
-        nearby near = nothing_near(space, body, true);
-        add_report(&near, (tw_report){.body = (int32_t)index, .what = TW_ARRIVED});
-    }
-    return space->body_count;
 }

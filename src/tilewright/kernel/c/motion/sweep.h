@@ -14,6 +14,17 @@ typedef struct {
     bool embedded;
 } sweep;
 
+/* A move: its whole pixels, what was asked for, and the fractions that it leaves. */
+typedef struct {
+    line way;
+    double dx, dy, rest_x, rest_y;
+} stride;
+
+stride stride_for(const tw_body *body, double dx, double dy);
+
+/* False, with nothing changed, if the move must be tried again. */
+bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_point *blocked);
+
 /* contacts.c: report the triggers that the body overlaps; what is in the way of a step. */
 void sense(sweep *run, int what);
 void bump(sweep *run, int dx, int dy);
