@@ -10,6 +10,7 @@ from tests.motion.oracle import cells_of
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.tiles import TileInfo
 from tilewright.model.world import Room
+from tilewright.motion.marks import marks_of, over
 
 
 def solid_pixels(scene, area=None):
@@ -202,3 +203,9 @@ def test_rooms_join_when_a_question_reaches_them():
     assert far_rooms().distance_field((7, 0)).distance((0, 0)) == 11
     assert far_rooms().raycast((8, 8), (140, 8)).point == (64, 8)
     assert (5, 0) not in far_rooms().field_of_view((0, 0), 9)
+
+
+def test_only_false_cancels_a_behaviour():
+    layer = marks_of({"on_enter": "say hello"})
+    assert over(marks_of({"on_enter": ""}), layer)["on_enter"] == "say hello"
+    assert not over(marks_of({"on_enter": False}), layer)["on_enter"]

@@ -18,7 +18,7 @@ static bool plan_along_line(tw_space *space, const tw_body *body, double *allowe
     nearby near = nothing_near(space, body, true);
     if (!try_line(&near, body, &(stance){box_of(body), body->upper}, way)) return false;
     *move = (stride){way, dx, dy, 0, 0};
-    *allowed -= (double)(way.end - way.done) * step;
+    *allowed = __builtin_fmax(*allowed - (double)(way.end - way.done) * step, 0);
     return true;
 }
 
