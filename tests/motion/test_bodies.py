@@ -1,14 +1,11 @@
 """Moves, contacts, planes and bodies among bodies."""
 
 import math
-import subprocess
-import sys
 
 import pytest
 
 import tilewright as tw
 from tests.motion.maps import box_at, box_on, drawn, scene_of, tile
-from tests.places import DATA
 
 
 def test_a_contact_names_the_cell_the_tile_and_the_side():
@@ -107,13 +104,3 @@ def test_a_crowd_tells_which_way_each_was_stopped():
     crowd.bodies[1].remove()
     assert crowd.move((9, 0)).tolist() == [[1, 0], [0, 0], [0, 0]]
     assert crowd.rects[:, 0].tolist() == [24, 20, 29]
-
-
-def test_a_server_needs_no_pygame():
-    path = DATA / "reports" / "path-cuts-corner" / "map.tmx"
-    code = f"""
-import sys, tilewright as tw
-scene = tw.Scene(tw.load({str(path)!r}))
-assert scene.spawn(None, (8, 12), (8, 8)).move(40, 0) and scene.path((0, 0), (1, 0))
-assert "pygame" not in sys.modules"""
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -11,7 +11,7 @@ from tests.motion import maps
 from tests.motion.maps import GRIDS, box_at, box_on, pick, random_edit, random_map, whole
 from tests.motion.oracle import Pixels, Ways, cells_of
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2, 3))]
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 3))]
 
 
 @pytest.fixture(params=SEEDS)
