@@ -41,7 +41,8 @@ def test_slope_into_wall(gravity, in_one_call):
     def walk(dx):
         for move in [(dx, gravity)] if in_one_call else [(dx, 0), (0, gravity)]:
             box.move(*move)
-        assert box.rect.right <= 48 and box.on_ground
+        assert box.rect.right <= 48
+        assert box.on_ground
 
     for _ in range(40):
         walk(2)
@@ -61,8 +62,10 @@ def test_a_body_and_a_path_cross_adjacent_rooms():
     scene = tw.Scene(tw.load_world(REPORTS / "adjacent-rooms" / "map.world"))
     box = box_at(scene, 50, 20)
     assert scene.path(box, (4, 1)) == [(3, 1), (4, 1)]
-    assert box.move(16, 0) == [] and (box.room.name, box.cell) == ("east", (0, 0))
-    assert box.move(0, -20)[0].is_edge and box.rect.top == 16
+    assert box.move(16, 0) == []
+    assert (box.room.name, box.cell) == ("east", (0, 0))
+    assert box.move(0, -20)[0].is_edge
+    assert box.rect.top == 16
 
 
 @pytest.mark.parametrize("deck", ['bridge = "horizontal"', "bridge = true"])
@@ -80,9 +83,14 @@ def test_bridge_over_and_under(tmp_path, deck):
     def middle():
         return at(shown(tw.View(scene), (112, 80)), 56, 40)
 
-    assert under.move(0, 32) == [] and middle() == DECK
-    assert over.move(48, 0) == [] and middle() == BLUE
+    assert under.move(0, 32) == []
+    assert middle() == DECK
+    assert over.move(48, 0) == []
+    assert middle() == BLUE
     assert [(each.cell, each.plane) for each in (under, over)] == [((3, 2), 0), ((3, 2), 1)]
-    assert over.move(0, 16) and over.cell == (3, 2)
-    assert over.move(48, 0) == [] and (over.cell, over.plane) == ((6, 2), 0)
-    assert under.move(0, 32) == [] and (under.cell, under.plane) == ((3, 4), 0)
+    assert over.move(0, 16)
+    assert over.cell == (3, 2)
+    assert over.move(48, 0) == []
+    assert (over.cell, over.plane) == ((6, 2), 0)
+    assert under.move(0, 32) == []
+    assert (under.cell, under.plane) == ((3, 4), 0)

@@ -51,7 +51,8 @@ def test_a_walker_slides_along_a_diagonal(keys, cell):
 @pytest.mark.parametrize(("y", "passes"), [(11, True), (10, False), (29, True), (30, False)])
 def test_a_walker_is_eased_into_an_opening(y, passes):
     *_, end = hold(box_at(scene_of(".#. ... .#."), 4, y), "right", 30)
-    assert (end.x > 16) == passes and (passes or end.y == y)
+    assert (end.x > 16) == passes
+    assert passes or end.y == y
 
 
 @pytest.mark.parametrize("degrees", [3, 15, 27, 45, 60, 75, 82])
@@ -77,7 +78,8 @@ def test_a_body_rests_on_a_slope():
     box = runner("... ./# ###", (0, 1))
     hold(box, "right", 10)
     hold(box, "", 20)
-    assert 16 < box.rect.bottom < 32 and len(set(hold(box, "", 30))) == 1
+    assert 16 < box.rect.bottom < 32
+    assert len(set(hold(box, "", 30))) == 1
 
 
 @pytest.mark.parametrize("ms", [4, FRAME_MS, 50])
@@ -110,7 +112,8 @@ def test_a_jump_pressed_just_before_landing_is_kept(height, jumps):
 
 def test_a_ceiling_ends_a_jump():
     box = runner("# . . #", (0, 2))
-    assert [rect.top for rect in hold(box, "jump", 30)].count(16) < 6 and box.on_ground
+    assert [rect.top for rect in hold(box, "jump", 30)].count(16) < 6
+    assert box.on_ground
 
 
 def test_a_platform_is_jumped_onto_and_dropped_through():
@@ -126,10 +129,12 @@ def test_a_ladder_is_climbed_through_a_floor_and_stood_on(off_centre):
     box = runner("... #H# .H. .H. ###", (1, 3))
     box.move(off_centre, 0)
     hold(box, "up", 15)
-    assert box.rect.bottom < 64 and len(set(hold(box, "", 20))) == 1
+    assert box.rect.bottom < 64
+    assert len(set(hold(box, "", 20))) == 1
     hold(box, "up", 60)
     assert {rect.bottom for rect in hold(box, "up", 10) + hold(box, "", 10)} == {16}
-    assert hold(box, "down", 70)[-1].bottom == 64 and not box.controller.climbing
+    assert hold(box, "down", 70)[-1].bottom == 64
+    assert not box.controller.climbing
 
 
 def test_a_ladder_is_left_by_jumping_or_stepping_off():
@@ -138,7 +143,8 @@ def test_a_ladder_is_left_by_jumping_or_stepping_off():
     assert top_of(hold(box, "jump", 25)) < 30
     hold(box, "", 40)
     hold(box, "down", 15)
-    assert box.controller.climbing and hold(box, "right", 60)[-1].bottom == 96
+    assert box.controller.climbing
+    assert hold(box, "right", 60)[-1].bottom == 96
 
 
 @pytest.mark.parametrize("kind", [True, "one_way"])
@@ -159,14 +165,17 @@ def test_a_rider_keeps_its_place_on_a_moving_platform(kind, way, speed):
 def test_a_platform_pushes_and_then_crushes():
     box = runner("...# ####", (1, 0))
     block = box_at(box.scene, 0, 0, 8, 16, solid=True)
-    assert block.carry(30, 0) == [] and box.rect.left == 38
-    assert block.carry(6, 0) == [box] and box.rect.right == 48
+    assert block.carry(30, 0) == []
+    assert box.rect.left == 38
+    assert block.carry(6, 0) == [box]
+    assert box.rect.right == 48
 
 
 def test_a_swimmer_sinks_slowly_and_can_stroke_upwards():
     box = runner("~ " * 9, (0, 4))
     depth = hold(box, "", 30)[-1].bottom
-    assert 80 < depth < 120 and hold(box, "jump", 20)[-1].bottom < depth - 20
+    assert 80 < depth < 120
+    assert hold(box, "jump", 20)[-1].bottom < depth - 20
 
 
 def test_of_several_keys_the_first_of_left_right_up_down_counts():
@@ -186,7 +195,8 @@ def test_a_blocked_step_is_not_half_taken_and_no_other_key_takes_over():
 def test_a_tweened_step_glides_evenly():
     box = box_on(scene_of("......"), (0, 0), controller=tw.Stepper(step_ms=160))
     shown = [hold(box, "right", ms=10) and box.image_rect.x for _ in range(48)]
-    assert {b - a for a, b in itertools.pairwise(shown[1:])} == {1} and box.cell == (3, 0)
+    assert {b - a for a, b in itertools.pairwise(shown[1:])} == {1}
+    assert box.cell == (3, 0)
 
 
 @pytest.mark.parametrize("name", GRIDS)

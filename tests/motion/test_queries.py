@@ -16,7 +16,8 @@ def test_the_ends_of_a_path():
     assert scene.path(box_on(scene, (1, 0)), box_on(scene, (0, 0))) == [(1, 0), (0, 0)]
     assert scene.path(np.array([0, 0]), [1, 0]) == [(0, 0), (1, 0)]
     for cell in [(2, 0), (-1, 0), (0, 2**40)]:
-        assert scene.path((0, 0), cell) is None and scene.path(cell, (0, 0)) is None
+        assert scene.path((0, 0), cell) is None
+        assert scene.path(cell, (0, 0)) is None
 
 
 def test_a_path_goes_round_what_is_costly_or_too_narrow():
@@ -52,7 +53,8 @@ def test_a_walk_finds_another_way_when_a_door_shuts():
     scene.update(100)
     scene.tilemap.layers[0][3, 0] = tile(scene.tilemap, "#")
     events = [event.kind for _ in range(200) for event in scene.update(FRAME_MS)]
-    assert events == ["arrived"] and box.cell == (4, 0)
+    assert events == ["arrived"]
+    assert box.cell == (4, 0)
 
 
 def test_a_field_follows_its_goal_and_has_a_limit():
@@ -77,14 +79,16 @@ def test_next_cells_lead_to_the_goal(name):
     field, cells = scene.distance_field((4, 4)), [(0, 0)]
     while cell := field.next_cell(cells[-1]):
         cells.append(cell)
-    assert cells[-1] == (4, 4) and len(cells) == len(scene.path((0, 0), (4, 4)))
+    assert cells[-1] == (4, 4)
+    assert len(cells) == len(scene.path((0, 0), (4, 4)))
 
 
 def test_a_ray_names_what_it_hit_and_slips_through_no_corner():
     scene = scene_of(".# #.")
     hit = scene.raycast((4, 8), (100, 8))
     assert (hit.point, hit.distance, hit.contact.cell) == ((16, 8), 12, (1, 0))
-    assert hit.contact.normal == (-1, 0) and not scene.can_see((8, 8), (24, 24))
+    assert hit.contact.normal == (-1, 0)
+    assert not scene.can_see((8, 8), (24, 24))
     assert scene_of(".~-.").can_see((8, 8), (56, 8))
 
 

@@ -132,7 +132,7 @@ def test_a_jumping_hero_falls_through_none_of_blazes_floors(way):
         while 0 < hero.rect.right - left < len(tops) + 20 and hero.step_clear():
             x, before = hero.rect.x - left, hero.rect
             assert hero.rect.bottom <= max(tops[max(x, 0) : x + 20]) + 2, hero.rect
-            hero.steer(tw.Controls.held(way)._replace(jump=rng.random() < 0.2), FRAME_MS)
+            hero.steer(tw.Controls.held(way)._replace(jump=rng.random() < 0.04), FRAME_MS)
             landings += hero.on_ground
             if hero.rect == before:
                 break

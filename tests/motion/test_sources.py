@@ -64,7 +64,8 @@ def test_a_bridge_digit_is_a_deck_above_and_a_wall_below(digit):
     assert not is_open(scene_of(".x.", {"x": {"quarters": digit * 4}}))
     deck = {"x": {"quarters": f"{int(digit) + 8:x}" * 4}}
     box = box_on(scene_of(".Sx", deck), (0, 0))
-    assert bool(box.move(32, 0)) == (digit == "3") and box.plane == (digit == "2")
+    assert bool(box.move(32, 0)) == (digit == "3")
+    assert box.plane == (digit == "2")
 
 
 @pytest.mark.parametrize("name", GRIDS)
@@ -168,9 +169,11 @@ def test_no_answer_is_stale(edit):
     things.add(tw.MapObject("crate", 16, 16, tile=tile(tilemap, "y")))
     things.add(tw.MapObject("rock", 16, -16, 16, 16, class_name="wall"))
     field = (scene := tw.Scene(tilemap)).distance_field((2, 0))
-    assert is_open(scene) and field.distance((0, 0)) == 2
+    assert is_open(scene)
+    assert field.distance((0, 0)) == 2
     EDITS[edit](tilemap)
-    assert field.next_cell((0, 0)) is None and not is_open(scene)
+    assert field.next_cell((0, 0)) is None
+    assert not is_open(scene)
 
 
 @pytest.mark.parametrize("name", ["orthogonal", "isometric", "hexagonal x"])
@@ -181,7 +184,8 @@ def test_an_infinite_map_grows(name, new_layer):
     assert scene.path((1, 0), (-9, -3)) is None
     layer = tilemap.add_tile_layer("more") if new_layer else tilemap.layers[0]
     layer[-10, -3] = tile(tilemap, "#")
-    assert scene.path((1, 0), (-9, -3)) and scene.path((1, 0), (-10, -3)) is None
+    assert scene.path((1, 0), (-9, -3))
+    assert scene.path((1, 0), (-10, -3)) is None
     walls = [cell for cell in cells_of(tilemap.area) if scene.is_solid(scene.room.center_of(cell))]
     assert walls == [(-10, -3), (0, 0)]
     assert box_on(scene, (-5, -5), (4, 4)).move(3, 3) == []
@@ -196,7 +200,8 @@ def far_rooms():
 def test_rooms_join_when_a_question_reaches_them():
     scene = far_rooms()
     box = box_at(scene, 0, 4)
-    assert box.move(8, 0) == [] and not scene.world["2"].is_loaded
+    assert box.move(8, 0) == []
+    assert not scene.world["2"].is_loaded
     [wall] = box.move(200, 0)
     assert (wall.room.name, wall.cell, box.rect.right) == ("1", (1, 0), 64)
     assert len(far_rooms().path((0, 0), (7, 0))) == 12
