@@ -108,7 +108,7 @@ class TilePainter(Painter):
         content = walks.cell_grid(
             layer.cells, layer.origin, order, grid.anchor, size, reach, atlas.level
         )
-        self.drawn = Pass(atlas, self.paint, content, self._loose_stamps())
+        self.drawn = Pass(atlas, self.paint, content._replace(layer=layer), self._loose_stamps())
 
     def _loose_stamps(self) -> Stamps | None:
         loose = self.layer.loose

@@ -5,7 +5,7 @@ import numpy as np
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.stage import Shot, Stage
 from tilewright.errors import LimitError, Place
-from tilewright.kernel.compose import MAX_SIDE, Target, compose
+from tilewright.kernel.compose import MAX_SIDE, Frame, Target, compose
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
@@ -54,10 +54,14 @@ class Renderer:
         self._background = premultiplied(color) if color else 0
         self._stage = Stage(world, live=False)
 
-    def picture(self, time_ms: float = 0) -> Pixels:
+    def frame(self, time_ms: float = 0) -> Frame:
         shot, stacks = self._stage.prepare(Shot(*self.rect.topleft, self.rect.size), time_ms)
         frame = self._stage.frame(shot, stacks, clip=self._whole, background=self._backdrop)
         frame.background = self._background
+        return frame
+
+    def picture(self, time_ms: float = 0) -> Pixels:
+        frame = self.frame(time_ms)
         picture = np.empty((self.rect.h, self.rect.w, 4), np.uint8)
         compose(frame, Target(picture.view(np.uint32)[..., 0], red_first=True, straight=True))
         return picture

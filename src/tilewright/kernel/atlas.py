@@ -52,11 +52,14 @@ class Atlas:
         self.shown: Words = np.zeros(0, np.uint32)
         self.pixels_used = 0
         self.pictures_used = 0
+        self.clearings = 0
+        """Until this changes, `pixels` is only added to, so a copy need take only what is new."""
         self.struct = ffi.new("tw_atlas *")
 
     def clear(self) -> None:
         """Forget every picture but keep the memory."""
         self.pixels_used = self.pictures_used = 0
+        self.clearings += 1
 
     def reserve(self, count: int) -> int:
         """Add empty pictures and return the index of the first."""

@@ -40,6 +40,7 @@ class CellGrid(NamedTuple):
     anchors: Walk
     reach: Box  # Left, top, right, bottom.
     spread: Pair = (0, 0)
+    layer: object = None  # Whose cells they are, for a back end that keeps a copy.
 
 
 class Paint(NamedTuple):

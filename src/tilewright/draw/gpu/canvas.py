@@ -1,0 +1,98 @@
+"""Where passes are drawn: a window on the frame's canvas, in a texture or the target itself."""
+
+import moderngl
+
+from tilewright.draw.gpu.blending import REPLACE, Blender
+from tilewright.draw.gpu.device import Device, Program, Unit
+from tilewright.kernel.atlas import Box
+from tilewright.kernel.compose import Pair
+
+_GROWTH = 256  # Pixels, so that a steady zoom or resize does not make a texture every frame.
+
+
+class Sheet:
+    """A texture to draw on."""
+
+    def __init__(self, context: moderngl.Context, size: Pair, dtype: str = "f1") -> None:
+        self.texture = context.texture(size, 4, dtype=dtype)
+        self.texture.filter = moderngl.NEAREST, moderngl.NEAREST
+        self.framebuffer = context.framebuffer([self.texture])
+
+    def release(self) -> None:
+        self.framebuffer.release()
+        self.texture.release()
+
+
+class Canvas:
+    def __init__(self, device: Device) -> None:
+        self._device, self._context = device, device.context
+        self._sheets: dict[str, Sheet] = {}
+        self._blender: Blender | None = None
+        self.window: Box = 0, 0, 0, 0
+        """The canvas pixels that the viewport shows: left, top, right, bottom."""
+
+    def open(self, window: Box, target: moderngl.Framebuffer | None) -> None:
+        """Start on the viewport of `target`, or else on a texture."""
+        self.window, self._blender = window, None
+        (target or self._sheet("canvas", self._size).framebuffer).use()
+
+    def clear(self, background: int) -> None:
+        framebuffer = self._context.fbo
+        blue, green, red, alpha = (byte / 255 for byte in background.to_bytes(4, "little"))
+        # The depth buffer is the game's.
+        writes_depth, framebuffer.depth_mask = framebuffer.depth_mask, False
+        framebuffer.clear(red, green, blue, alpha, viewport=framebuffer.viewport)
+        framebuffer.depth_mask = writes_depth
+
+    def blend_with(self, blender: Blender) -> None:
+        if blender is self._blender:
+            return
+        self._blender = blender
+        (self._context.disable if blender is REPLACE else self._context.enable)(moderngl.BLEND)
+        self._context.blend_func, self._context.blend_equation = blender
+
+    def expose(self, area: Box) -> None:
+        """Let shaders read an area as it is now. They may not read the texture they draw on."""
+        under, canvas = self._sheet("under", self._size), self._sheets["canvas"]
+        under.framebuffer.use()
+        self.use()
+        self.blend_with(REPLACE)
+        copier = self._device.program("area", "copy")
+        copier.set(window=self.window, clip=area)
+        copier.draw()
+        canvas.framebuffer.use()
+        under.texture.use(Unit.CANVAS)
+
+    def make_index(self, program: Program, size: Pair) -> None:
+        """Run index.frag on a patch of that many places and lines, for indexed.frag to read."""
+        index, in_use = self._sheet("index", size, "i4"), self._context.fbo
+        index.framebuffer.use()
+        self.blend_with(REPLACE)
+        program.set(window=(0, 0, *size), clip=(0, 0, *size), canvas_window=self.window)
+        program.draw()
+        in_use.use()
+        index.texture.use(Unit.INDEX)
+
+    def use(self) -> None:
+        self._sheets["canvas"].texture.use(Unit.CANVAS)
+
+    def release(self) -> None:
+        while self._sheets:
+            self._sheets.popitem()[1].release()
+
+    @property
+    def _size(self) -> Pair:
+        left, top, right, bottom = self.window
+        return right - left, bottom - top
+
+    def _sheet(self, name: str, size: Pair, dtype: str = "f1") -> Sheet:
+        sheet = self._sheets.get(name)
+        had = sheet.texture.size if sheet else (0, 0)
+        if sheet is None or size[0] > had[0] or size[1] > had[1]:
+            if sheet:
+                sheet.release()
+            most = self._device.max_side
+            width, height = (min(side + -side % _GROWTH, most) for side in map(max, size, had))
+            sheet = self._sheets[name] = Sheet(self._context, (width, height), dtype)
+        sheet.framebuffer.viewport = 0, 0, *size
+        return sheet

@@ -1,0 +1,192 @@
+"""The GPU's copies of atlases, cells, stamps and sprites. Only what changed is sent again."""
+
+import weakref
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.draw.gpu.device import Device, Unit
+from tilewright.draw.gpu.tables import COLORS, VECTORS, WORDS, Form, Table
+from tilewright.kernel.atlas import BARE, Atlas, Words
+from tilewright.kernel.compose import CellGrid, Pair, Sprites, Stamps
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.values import Rect
+
+# Cells that take about as long to send as one more call to the driver does.
+_CELLS_A_CALL = 1024
+_SAMPLE_SIDE = 64
+
+NewTable = Callable[[Form], Table]
+
+
+class CellTable(NamedTuple):
+    table: Table
+    strides: Pair  # By column and by row.
+    filled: float  # Roughly, the share of cells that hold a tile.
+
+
+class Copy:
+    tables: tuple[Table, ...]
+
+
+class AtlasCopy(Copy):
+    def __init__(self, new_table: NewTable) -> None:
+        self.tables = new_table(COLORS), new_table(VECTORS), new_table(WORDS)
+        self._sent = -1, 0, 0
+        self._pictures = self._shown = np.zeros(0, np.uint32)
+
+    def catch_up(self, atlas: Atlas) -> None:
+        pixels, pictures, shown = self.tables
+        clearings, pixels_sent, _ = self._sent
+        state = atlas.clearings, atlas.pixels_used, atlas.pictures_used
+        if state != self._sent:
+            first = pixels_sent if clearings == atlas.clearings else 0
+            pixels.update(atlas.pixels[: atlas.pixels_used], first)
+            words = atlas.pictures[: atlas.pictures_used].view(np.uint32)
+            self._pictures = _send_changes(pictures, words, self._pictures)
+            self._sent = state
+        self._shown = _send_changes(shown, atlas.shown, self._shown)
+
+    def use(self, *units: Unit) -> None:
+        for table, unit in zip(self.tables, units, strict=False):
+            table.use(unit)
+
+
+def _send_changes(table: Table, now: Words, sent: Words) -> Words:
+    """Returns a copy of what the table then holds."""
+    if not 0 < len(sent) <= len(now):
+        table.update(now)
+        return now.copy()
+    changed = np.flatnonzero(now[: len(sent)] != sent)
+    if len(now) > len(sent):
+        changed = np.append(changed, [len(sent), len(now) - 1])
+    if not len(changed):
+        return sent
+    first, last = (int(changed[at]) // table.form.words for at in (0, -1))
+    table.update(now, first, last + 1)
+    return now.copy()
+
+
+class LayerCopy(Copy):
+    def __init__(self, new_table: NewTable) -> None:
+        self.tables = (new_table(WORDS),)
+        self._area: Rect | None = None
+        self._edits: list[Rect] = []
+        self.filled = 1.0
+
+    def catch_up(self, layer: CellLayer) -> None:
+        (table,), area = self.tables, layer.area
+        if area != self._area:
+            layer.watch(self._note)
+            table.update(layer.cells)
+            self._area = area
+            sample = layer.cells[:: area.h // _SAMPLE_SIDE + 1, :: area.w // _SAMPLE_SIDE + 1]
+            self.filled = np.count_nonzero(sample) / sample.size
+        elif self._edits:
+            cells = layer.cells
+            for edit in self._edits:
+                left, top, right, bottom = edit.moved(-area.x, -area.y).edges
+                rows = 1 if area.w - edit.w > _CELLS_A_CALL else edit.h
+                for y in range(top, bottom, rows):
+                    table.update(cells, y * area.w + left, (y + rows - 1) * area.w + right)
+        self._edits.clear()
+
+    def _note(self, layer: CellLayer, edit: Rect, old: object) -> None:
+        if self._area is None:
+            return
+        self._edits.append(edit)
+        # Sending it all is then quicker, and a layer that is out of sight keeps no endless list.
+        if len(self._edits) > 16 + self._area.w * self._area.h // _CELLS_A_CALL:
+            self._area = None
+
+
+class ArrayCopy(Copy):
+    """Of an array that never changes."""
+
+    def __init__(self, table: Table, items: NDArray[Any]) -> None:
+        self.tables = (table,)
+        table.update(items)
+
+
+class StampsCopy(Copy):
+    """Four texels for each, as stamps.vert reads them."""
+
+    def __init__(self, table: Table, stamps: Stamps) -> None:
+        vectors = np.zeros((len(stamps), 16), np.int32)
+        for column, name in enumerate(("x", "y", "width", "height", "tile", "variant", "opacity")):
+            vectors[:, column] = stamps[name]
+        floats = vectors.view(np.float32)
+        floats[:, 8:11], floats[:, 12:15] = (stamps[name].clip(-1e30, 1e30) for name in "uv")
+        table.update(vectors)
+        self.tables, self.sampled = (table,), bool((stamps["variant"] == BARE).any())
+
+
+_Copy = TypeVar("_Copy", bound=Copy)
+
+
+class Copies:
+    """A copy lasts as long as its original. Its textures then serve the next new one."""
+
+    def __init__(self, device: Device) -> None:
+        self._device = device
+        self._copies: dict[int, tuple[weakref.ref[Any], Any]] = {}
+        self._orphans: list[Copy] = []
+        self._spare: list[Table] = []
+
+    def atlas(self, atlas: Atlas) -> AtlasCopy:
+        copy = self._of(atlas, lambda: AtlasCopy(self._table))
+        copy.catch_up(atlas)
+        return copy
+
+    def cells(self, grid: CellGrid) -> CellTable:
+        cells = grid.cells
+        if isinstance(grid.layer, CellLayer):
+            copy = self._of(grid.layer, lambda: LayerCopy(self._table))
+            copy.catch_up(grid.layer)
+            return CellTable(copy.tables[0], (1, cells.shape[1]), copy.filled)
+        # Nothing reports edits to other cells, such as the one that an image layer repeats.
+        distinct = cells[tuple(slice(None if stride else 1) for stride in cells.strides)]
+        (table,) = self._of(cells, lambda: ArrayCopy(self._table(WORDS), cells[:0, :0])).tables
+        table.update(np.ascontiguousarray(distinct))
+        height, width = distinct.shape
+        return CellTable(table, (int(width > 1), width * (height > 1)), 1)
+
+    def stamps(self, stamps: Stamps) -> tuple[Table, bool]:
+        """Also whether any of them is sampled."""
+        copy = self._of(stamps, lambda: StampsCopy(self._table(VECTORS), stamps))
+        return copy.tables[0], copy.sampled
+
+    def sprites(self, sprites: Sprites) -> Table:
+        return self._of(sprites, lambda: ArrayCopy(self._table(VECTORS), sprites)).tables[0]
+
+    def recycle(self) -> None:
+        """Once a frame. Originals may die on any thread, but textures only on the context's."""
+        while self._spare:
+            self._spare.pop().release()
+        while self._orphans:
+            self._spare += self._orphans.pop().tables
+
+    def release(self) -> None:
+        while self._copies:
+            self._orphans.append(self._copies.popitem()[1][1])
+        while self._orphans or self._spare:
+            self.recycle()
+
+    def _of(self, original: object, make: Callable[[], _Copy]) -> _Copy:
+        key = id(original)
+        if key not in self._copies:
+            self._copies[key] = weakref.ref(original, lambda _: self._orphan(key)), make()
+        copy: _Copy = self._copies[key][1]
+        return copy
+
+    def _orphan(self, key: int) -> None:
+        if entry := self._copies.pop(key, None):
+            self._orphans.append(entry[1])
+
+    def _table(self, form: Form) -> Table:
+        for index, table in enumerate(self._spare):
+            if table.form == form:
+                return self._spare.pop(index)
+        return Table(self._device, form)

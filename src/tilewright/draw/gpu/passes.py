@@ -1,0 +1,199 @@
+"""One pass as a few draw calls, whose cost to the CPU does not depend on the cells in sight."""
+
+from collections.abc import Callable, Collection, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from tilewright.draw.gpu import lattice
+from tilewright.draw.gpu.blending import OVER, Blender, blender_for
+from tilewright.draw.gpu.canvas import Canvas
+from tilewright.draw.gpu.copies import Copies
+from tilewright.draw.gpu.device import Device, Program, Unit
+from tilewright.kernel.atlas import BARE, Atlas, Box
+from tilewright.kernel.compose import NO_TINT, CellGrid, Frame, Pass, Sprites, Stamps
+
+Method = Literal["quads", "index", "search"]
+_SHADERS = {
+    "quads": ("cells", "picture"),
+    "index": ("area", "indexed"),
+    "search": ("area", "search"),
+}
+
+# Nanoseconds on Mesa's llvmpipe. A real GPU shares the reason for them: a quad costs much more
+# than a pixel, and pixels along its edges are shaded more than once.
+_PLACE_NS, _QUAD_NS, _QUAD_PIXEL_NS, _LARGE_QUAD_PIXEL_NS = 220, 600, 29, 15
+_ENTRY_NS, _INDEXED_PIXEL_NS, _TRY_NS = 50, 22, 80
+_LARGE_QUAD = 48 * 48
+
+
+class Items(NamedTuple):
+    """Lines or stamps, which sprites number from `start`. `draw` takes a range, counted from 0."""
+
+    start: int
+    total: int
+    draw: Callable[[int, int], None]
+
+
+_NO_ITEMS = Items(0, 0, lambda first, end: None)
+
+
+def blender_of(drawn: Pass, frame: Frame) -> Blender | None:
+    paint, stamps = drawn.paint, drawn.stamps
+    if paint.blend == "normal":
+        return OVER
+    faded = paint.opacity < 255
+    if stamps is not None and not faded:
+        faded = bool(((stamps["opacity"] < 255) & (stamps["variant"] == BARE)).any())
+    return blender_for(paint, faded, on_opaque=frame.background >> 24 == 255)
+
+
+def cheapest(allowed: Collection[Method], area: float, filled: float, tries: int) -> Method:
+    """`area` is the canvas pixels for each cell, and `tries` the cells that may cover a pixel."""
+    per_pixel = _QUAD_PIXEL_NS if area < _LARGE_QUAD else _LARGE_QUAD_PIXEL_NS
+    costs = {
+        "quads": _PLACE_NS + filled * (_QUAD_NS + tries * area * per_pixel),
+        "index": _ENTRY_NS + area * _INDEXED_PIXEL_NS,
+        "search": tries * area * _TRY_NS,
+    }
+    return min(allowed, key=costs.__getitem__)
+
+
+class PassDrawer:
+    """Draws the passes of one frame on an open canvas."""
+
+    def __init__(self, device: Device, copies: Copies, canvas: Canvas, frame: Frame) -> None:
+        self._device, self._copies, self._canvas, self._frame = device, copies, canvas, frame
+        self._atlas: Atlas | None = None
+        self._sprites_ready = False
+
+    def draw(self, drawn: Pass, blender: Blender | None) -> None:
+        clip = drawn.atlas and self._on_canvas(drawn.struct.clip, self._canvas.window)
+        grid, stamps = drawn.grid, drawn.stamps
+        if grid is not None:
+            self._among_sprites(
+                drawn, self._cells(drawn, grid, blender, clip) if clip else _NO_ITEMS
+            )
+        items = _NO_ITEMS
+        if clip and stamps is not None and len(stamps):
+            items = self._stamps(drawn, stamps, blender, clip)
+        if grid is None:
+            self._among_sprites(drawn, items)
+        else:
+            items.draw(0, items.total)
+
+    def _among_sprites(self, drawn: Pass, items: Items) -> None:
+        done, sprites = 0, drawn.sprites
+        if sprites is not None and len(sprites) and (program := self._sprites(drawn, sprites)):
+            slots = (sprites[:, 3].astype(np.int64) - items.start).clip(0, items.total)
+            breaks = [0, *(np.flatnonzero(np.diff(slots)) + 1).tolist(), len(slots)]
+            for first, end in pairwise(breaks):
+                if done < (slot := slots.item(first)):
+                    items.draw(done, slot)
+                    done = slot
+                self._canvas.blend_with(OVER)
+                program.draw(first, end)
+        if done < items.total:
+            items.draw(done, items.total)
+
+    def _sprites(self, drawn: Pass, sprites: Sprites) -> Program | None:
+        atlas, window = self._frame.sprite_atlas, self._canvas.window
+        clip = self._on_canvas(drawn.struct.sprite_clip, window)
+        if atlas is None or clip is None:
+            return None
+        if not self._sprites_ready:
+            self._copies.atlas(atlas).use(Unit.SPRITE_PIXELS, Unit.SPRITE_PICTURES)
+            self._sprites_ready = True
+        self._copies.sprites(sprites).use(Unit.SPRITES)
+        program = self._device.program("sprites", "picture")
+        program.set(window=window, clip=clip, level=self._frame.level)
+        program.set(picture_count=atlas.pictures_used)
+        return program
+
+    def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None, clip: Box) -> Items:
+        level, canvas = self._frame.level, self._canvas
+        left, top, right, bottom = (edge << level for edge in clip)
+        patch = lattice.patch_in(grid, (drawn.struct.x, drawn.struct.y), (left, top, right, bottom))
+        if patch is None:
+            return _NO_ITEMS
+        search, cells = lattice.search_of(patch), self._copies.cells(grid)
+        tries, size = search.counts[0] * search.counts[1], (patch.places, patch.lines)
+        # Quads that overlap cannot each read what the last one drew, but one pixel can do it all.
+        allowed: list[Method] = ["quads"] if blender else []
+        if tries == 1 or blender in (OVER, None):
+            allowed.append("search")
+        if tries == 1 and patch.upright and max(size) <= self._device.max_side:
+            allowed.append("index")
+        method = cheapest(allowed, patch.cell_area / 4**level, cells.filled, tries)
+
+        program = reader = self._program(drawn, blender, clip, *_SHADERS[method])
+        if method == "index":
+            reader = self._program(drawn, OVER, clip, "area", "index")
+        cells.table.use(Unit.ITEMS)
+        reader.set(size=grid.cells.shape[::-1], strides=cells.strides, spread=grid.spread)
+        reader.set(indices=[*patch.indices.start, *patch.indices[1:]], places=patch.places)
+        reader.set(anchors=[*patch.anchors.start, *patch.anchors[1:]], **search._asdict())
+        if method == "index":
+            canvas.make_index(reader, size)
+            program.set(to_entry=lattice.to_entry(patch, search, level))
+
+        def draw_quads(first: int, end: int) -> None:
+            canvas.blend_with(blender or OVER)
+            program.draw(first * patch.places, end * patch.places)
+
+        def draw_pixels(first: int, end: int) -> None:
+            if area := self._on_canvas(patch.box_of(first, end), clip):
+                canvas.blend_with(blender) if blender else canvas.expose(area)
+                program.set(clip=area, lines=(first, end))
+                program.draw()
+
+        return Items(
+            patch.first_line, patch.lines, draw_quads if method == "quads" else draw_pixels
+        )
+
+    def _stamps(self, drawn: Pass, stamps: Stamps, blender: Blender | None, clip: Box) -> Items:
+        x, y, canvas = drawn.struct.x, drawn.struct.y, self._canvas
+        table, sampled = self._copies.stamps(stamps)
+        table.use(Unit.ITEMS)
+        defines = ("SAMPLED",) if sampled else ()
+        program = self._program(drawn, blender, clip, "stamps", "picture", *defines)
+        program.set(origin=(x, y))
+
+        def together(first: int, end: int) -> None:
+            canvas.blend_with(blender or OVER)
+            program.draw(first, end)
+
+        def one_by_one(first: int, end: int) -> None:
+            boxes = stamps[first:end][["x", "y", "width", "height"]].tolist()
+            for index, (left, top, width, height) in enumerate(boxes, first):
+                box = x + left, y + top, x + left + width, y + top + height
+                if area := self._on_canvas(box, clip):
+                    canvas.expose(area)
+                    program.draw(index, index + 1)
+
+        return Items(0, len(stamps), together if blender else one_by_one)
+
+    def _program(self, drawn: Pass, blender: Blender | None, clip: Box, *names: str) -> Program:
+        """With the pass's atlas and paint."""
+        atlas, paint = drawn.atlas, drawn.paint
+        assert atlas is not None
+        if atlas is not self._atlas:
+            self._copies.atlas(atlas).use(Unit.PIXELS, Unit.PICTURES, Unit.SHOWN)
+            self._atlas = atlas
+        defines = [] if blender else ["READS_CANVAS", paint.blend.upper().replace("-", "_")]
+        defines += ["TINTED"] * (paint.tint != NO_TINT) + ["FADED"] * (paint.opacity < 255)
+        program = self._device.program(*names, *defines)
+        blue, green, red, alpha = (byte / 255 for byte in paint.tint.to_bytes(4, "little"))
+        program.set(window=self._canvas.window, clip=clip, level=self._frame.level)
+        program.set(tint=(red, green, blue, alpha), opacity=paint.opacity / 255)
+        program.set(id_count=len(atlas.shown), picture_count=atlas.pictures_used)
+        return program
+
+    def _on_canvas(self, edges: Sequence[int], within: Box) -> Box | None:
+        """From world pixels to the canvas pixels whose centres they hold, if there are any."""
+        level = self._frame.level
+        left, top, right, bottom = ((edge + ((1 << level) - 1) // 2) >> level for edge in edges)
+        left, top = max(left, within[0]), max(top, within[1])
+        right, bottom = min(right, within[2]), min(bottom, within[3])
+        return (left, top, right, bottom) if left < right and top < bottom else None

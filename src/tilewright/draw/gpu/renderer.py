@@ -1,0 +1,203 @@
+"""The GPU back end's public face."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, Self
+
+import moderngl
+import numpy as np
+
+from tilewright.draw.gpu.blending import OVER, REPLACE, USUAL
+from tilewright.draw.gpu.canvas import Canvas, Sheet
+from tilewright.draw.gpu.copies import Copies
+from tilewright.draw.gpu.device import Device, GpuError
+from tilewright.draw.gpu.passes import PassDrawer, blender_of
+from tilewright.draw.render import Renderer
+from tilewright.kernel.atlas import Atlas
+from tilewright.kernel.compose import Frame, Pair, Pass
+from tilewright.model.images import Pixels
+from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Rect
+from tilewright.model.world import World
+
+if TYPE_CHECKING:
+    import pygame
+
+    from tilewright.draw.view import View
+
+
+class GpuRenderer:
+    """Draws views with a moderngl context: by default, the OpenGL context that is current.
+
+    Make one for each context, and use it for any number of views.
+    """
+
+    def __init__(
+        self, context: moderngl.Context | None = None, *, max_texture_side: int | None = None
+    ) -> None:
+        self.context = context or _current_context()
+        self._device = Device(self.context, max_texture_side)
+        self._copies, self._canvas = Copies(self._device), Canvas(self._device)
+        self._surface_atlas = Atlas()
+
+    @property
+    def uploaded(self) -> int:
+        """The bytes sent to textures so far."""
+        return self._device.uploaded
+
+    def draw(
+        self,
+        view: "View",
+        sprites: Iterable[Any] = (),
+        time_ms: float | None = None,
+        *,
+        target: moderngl.Framebuffer | None = None,
+    ) -> None:
+        """As `view.draw` does, into the viewport of `target`: by default, the one in use."""
+        target = self._target(target)
+        frame = view.frame(target.viewport[2:], sprites, time_ms)
+        self.compose(frame, target, over=not view.clear)
+
+    def blit(
+        self,
+        surface: "pygame.Surface",
+        at: Pair = (0, 0),
+        *,
+        target: moderngl.Framebuffer | None = None,
+    ) -> None:
+        """Draw a surface, such as a score, `at` pixels from the viewport's top left."""
+        from tilewright.draw.surfaces import read_surface  # Nothing else here needs pygame.
+
+        if not all(surface.get_size()):
+            return
+        atlas, alone = self._surface_atlas, Pass()
+        atlas.clear()
+        atlas.put(atlas.reserve(1), read_surface(surface))
+        alone.mix_in(np.array([(*at, 0, 0)], np.int32))
+        self.compose(Frame([alone], sprite_atlas=atlas), target, over=True)
+
+    def render(
+        self,
+        source: TileMap | World,
+        rect: tuple[int, int, int, int] | None = None,
+        time_ms: float = 0,
+        background: bool = False,
+    ) -> Pixels:
+        """The picture that `tilewright.render` gives."""
+        renderer = Renderer(source, rect, background)
+        return self.picture(renderer.frame(time_ms), renderer.rect.size)
+
+    def compose(
+        self, frame: Frame, target: moderngl.Framebuffer | None = None, *, over: bool = False
+    ) -> None:
+        """Draw a frame with premultiplied alpha. `over` lets what the target holds show through."""
+        target = self._target(target)
+        x, y, width, height = viewport = target.viewport
+        with self._own_state(target):
+            try:
+                for part in self._parts(frame, (width, height)):
+                    target.viewport = x + part.x, y + height - part.bottom, *part.size
+                    self._compose_part(frame, part, target, over)
+            finally:
+                target.viewport = viewport
+
+    def picture(self, frame: Frame, size: Pair) -> Pixels:
+        """A frame read back: `uint8[h, w, 4]`, RGBA with straight alpha."""
+        picture = np.empty((size[1], size[0], 4), np.uint8)
+        for part in self._parts(frame, size):
+            sheet = Sheet(self.context, part.size)
+            try:
+                with self._own_state(sheet.framebuffer):
+                    self._compose_part(frame, part, sheet.framebuffer, over=False)
+                rows = np.frombuffer(sheet.framebuffer.read(components=4), np.uint8)
+            finally:
+                sheet.release()
+            upright = rows.reshape(part.h, part.w, 4)[::-1]
+            picture[part.top : part.bottom, part.left : part.right] = upright
+        soft = (picture[..., 3] > 0) & (picture[..., 3] < 255)
+        colors, alpha = np.split(picture[soft].astype(np.uint16), [3], axis=1)
+        picture[soft, :3] = np.minimum((colors * 255 + alpha // 2) // alpha, 255)
+        return picture
+
+    def release(self) -> None:
+        """Free everything on the GPU. The context stays open."""
+        for holder in (self._copies, self._canvas, self._device):
+            holder.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+    def _target(self, target: moderngl.Framebuffer | None) -> moderngl.Framebuffer:
+        if target := target or self.context.fbo:
+            return target
+        raise ValueError("this context has no window: pass a framebuffer as target")
+
+    @contextmanager
+    def _own_state(self, target: moderngl.Framebuffer) -> Iterator[None]:
+        """Afterwards, the game's framebuffer and enabled flags are back."""
+        context, in_use = self.context, self.context.fbo
+        self._copies.recycle()
+        scope = context.scope(target, enable_only=moderngl.NOTHING)
+        try:
+            with scope:
+                yield
+        finally:
+            scope.release()
+            context.fbo = in_use
+            context.blend_func, context.blend_equation = USUAL
+
+    def _parts(self, frame: Frame, size: Pair) -> list[Rect]:
+        """Parts of the target whose share of the canvas fits in a texture: usually just one."""
+        side, (width, height) = int((self._device.max_side - 2) / max(frame.scale, 1)), size
+        return [
+            Rect(x, y, min(side, width - x), min(side, height - y))
+            for y in range(0, height, side)
+            for x in range(0, width, side)
+        ]
+
+    def _compose_part(
+        self, frame: Frame, part: Rect, target: moderngl.Framebuffer, over: bool
+    ) -> None:
+        canvas, scale = self._canvas, frame.scale
+        x, y = frame.x + (part.x + 0.5) * scale, frame.y + (part.y + 0.5) * scale
+        last_x, last_y = x + (part.w - 1) * scale, y + (part.h - 1) * scale
+        left, top, right, bottom = int(x), int(y), int(last_x) + 1, int(last_y) + 1
+        blenders = [blender_of(drawn, frame) for drawn in frame.passes]
+        # Only plain alpha blending gives the same whether layers or their sum go over the target.
+        direct = scale == 1 and all(each is OVER if over else each for each in blenders)
+        direct = direct and not (over and frame.background)
+
+        canvas.open((left, top, right, bottom), target if direct else None)
+        if not (direct and over):
+            canvas.clear(frame.background)
+        drawer = PassDrawer(self._device, self._copies, canvas, frame)
+        for drawn, blender in zip(frame.passes, blenders, strict=True):
+            drawer.draw(drawn, blender)
+        if direct:
+            return
+        target.use()
+        canvas.use()
+        canvas.blend_with(OVER if over else REPLACE)
+        program, whole = self._device.program("area", "scale"), (0, 0, *part.size)
+        program.set(window=whole, clip=whole, last=(right - left - 1, bottom - top - 1))
+        program.set(start=(*_fixed(x - left), *_fixed(y - top)), scale=_fixed(scale))
+        program.draw()
+
+
+def _fixed(value: float) -> Pair:
+    """In units of 2^-16 and 2^-32, rounded up so that ties fall as the C compositor's do."""
+    return divmod(math.ceil(value * 2**32), 2**16)
+
+
+def _current_context() -> moderngl.Context:
+    try:
+        moderngl.init_context()
+        return moderngl.get_context()
+    except Exception as error:  # moderngl's loaders raise plain exceptions.
+        cause = f"there is no current OpenGL context ({' '.join(str(error).split())})"
+        remedy = "Open a window with pygame.OPENGL first, or pass a moderngl context."
+        raise GpuError(cause, remedy) from error

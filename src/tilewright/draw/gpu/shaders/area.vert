@@ -1,0 +1,6 @@
+
+// One quad that fills the clip.
+
+out vec2 spot; // In canvas pixels.
+
+void main() { spot = vec2(corner_of(clip)); }

@@ -1,0 +1,69 @@
+// Tables, pictures and grids, as kernel/c/draw/api.h defines them.
+
+#ifdef SPRITES_VERT
+#define pixels sprite_pixels
+#define pictures sprite_pictures
+#endif
+uniform sampler2DArray pixels;
+uniform isampler2DArray pictures;
+uniform usampler2DArray shown;
+uniform int picture_count, id_count, level;
+#ifdef FADED
+uniform float opacity;
+#else
+const float opacity = 1.0;
+#endif
+
+// Where a table keeps an item: see tables.py.
+ivec3 texel(int index) {
+    const int last = (1 << PAGE_BITS) - 1;
+    return ivec3(index & last, (index >> PAGE_BITS) & last, index >> (2 * PAGE_BITS));
+}
+
+// The first canvas pixel whose centre is at or past a world position.
+ivec2 to_canvas(ivec2 world) { return (world + (((1 << level) - 1) >> 1)) >> level; }
+
+// `stored` is its size in the atlas, and zero if there is nothing to draw.
+struct Picture {
+    int offset;
+    ivec2 stored, corner, size;
+};
+
+Picture picture_at(int index) {
+    bool exists = index >= 0 && index < picture_count;
+    int first = exists ? 2 * index : 0;
+    ivec4 where = texelFetch(pictures, texel(first), 0);
+    ivec4 box = texelFetch(pictures, texel(first + 1), 0);
+    return Picture(where.y, exists && where.x != 0 ? where.zw : ivec2(0), box.xy, box.zw);
+}
+
+int picture_of(int tile, int variant) {
+    int first = int(texelFetch(shown, texel(tile < id_count ? tile : 0), 0).x);
+    return tile < id_count ? first + variant : -1;
+}
+
+// Left, top, right and bottom on the canvas, with the picture's corner at a world position.
+ivec4 box_of(Picture picture, ivec2 corner, ivec2 growth) {
+    ivec2 start = to_canvas(corner);
+    return ivec4(start, min(to_canvas(corner + picture.size + growth), start + picture.stored));
+}
+
+#if defined(CELLS_VERT) || defined(SEARCH_FRAG) || defined(INDEX_FRAG)
+uniform usampler2DArray items;
+uniform ivec2 indices[4], anchors[4]; // Walks: two starts, a step and an advance.
+uniform ivec2 size, strides, spread;
+uniform int places;
+
+ivec2 walked(ivec2 walk[4], int line, int place) {
+    return ((line & 1) == 0 ? walk[0] : walk[1]) + place * walk[2] + (line >> 1) * walk[3];
+}
+
+// The picture that a cell shows now, or -1.
+int picture_in(int line, int place) {
+    ivec2 cell = walked(indices, line, place);
+    bool inside = all(lessThan(uvec2(cell), uvec2(size)));
+    uint value = texelFetch(items, texel(inside ? cell.x * strides.x + cell.y * strides.y : 0), 0).x;
+    int tile = int(value & ((1u << ID_BITS) - 1u));
+    return inside && tile != 0 ? picture_of(tile, int(value >> ID_BITS)) : -1;
+}
+#endif

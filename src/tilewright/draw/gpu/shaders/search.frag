@@ -1,0 +1,30 @@
+
+// Each pixel finds the cells that cover it, in drawing order: see Search in lattice.py.
+
+uniform vec3 to_line, to_place;
+uniform ivec2 lines; // The first to draw, and one past the last.
+uniform ivec2 counts;
+
+in vec2 spot;
+
+int first(vec3 to_number, ivec2 point) { return int(ceil(dot(to_number, vec3(point, 1.0)))); }
+
+void main() {
+    ivec2 pixel = ivec2(spot), middle = (pixel << level) + ((1 << level) >> 1);
+    int first_line = first(to_line, middle - anchors[0]);
+    color = start_color();
+    for (int down = 0; down < counts.x; down++) {
+        int line = first_line + down;
+        int first_place = first(to_place, middle - walked(anchors, line, 0));
+        for (int along = 0; along < counts.y; along++) {
+            int place = first_place + along, index = picture_in(line, place);
+            if (index < 0 || line < lines.x || line >= lines.y) continue;
+            Picture picture = picture_at(index);
+            ivec4 box = box_of(picture, walked(anchors, line, place) + picture.corner, spread);
+            if (any(lessThan(pixel, box.xy)) || any(greaterThanEqual(pixel, box.zw))) continue;
+            ivec2 at = pixel - box.xy;
+            vec4 over = pixel_at(picture.offset + at.y * picture.stored.x + at.x);
+            color = painted(over, color, opacity);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+"""Views look as they do on a surface."""
+
+import numpy as np
+import pytest
+
+import tilewright as tw
+from tests.draw.gpu.pictures import assert_view_matches
+from tests.draw.maps import (
+    BLUE,
+    GREEN,
+    GRIDS,
+    RED,
+    cell_shaped,
+    filled,
+    noise,
+    noisy_map,
+    sheet,
+    sprite,
+)
+from tests.places import DATA
+from tilewright.cli.play import DEMO
+
+REPORTS = sorted(
+    path for path in (DATA / "reports").glob("*/*") if path.suffix in (".tmx", ".ldtk", ".world")
+)
+
+
+def forest(grid, side=12, **style):
+    """Patchy ground, and trees that overhang their cells."""
+    tilemap, random = tw.TileMap(side, side, grid), np.random.default_rng(1)
+    ground, tree = cell_shaped(grid, RED, GREEN, BLUE), noise(grid.tile_width + 9, 40)
+    tree[::3, ::2, 3] = 0
+    with filled(tilemap, "ground", ground[0]).edit() as cells:
+        cells += random.integers(0, 3, cells.shape, np.uint32)
+    with filled(tilemap, "trees", sheet(tree)[0], **style).edit() as cells:
+        cells *= random.random(cells.shape) < 0.3
+    return tilemap
+
+
+def crowd(count, center, **more):
+    places = np.random.default_rng(2).integers(-80, 80, (count, 2)) + np.array(center, int)
+    return [
+        sprite((n * 7 % 256, 255, n), *at, 9, 21, **more) for n, at in enumerate(places.tolist())
+    ]
+
+
+@pytest.mark.usefixtures("method")
+@pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
+def test_sorted_sprites_at_every_zoom(gpu, grid):
+    tilemap = forest(grid, 60, properties={"y_sort": True})
+    for zoom in (1, 3, 2.5, 0.7, 0.5, 0.2, 1 / 16, 1 / 100):
+        view = tw.View(tilemap, zoom, clamp=False)
+        view.center = np.add(tilemap.grid.center(30, 30), (0.3, 0.6))
+        assert_view_matches(gpu, view, sprites=crowd(40, view.center), levels=3)
+
+
+@pytest.mark.parametrize("blend", ["add", "multiply", "difference"])
+def test_sprites_keep_their_own_look_among_blended_tiles(gpu, blend):
+    tilemap = forest(GRIDS["isometric"], properties={"y_sort": True}, blend=blend, opacity=0.8)
+    view = tw.View(tilemap)
+    view.center = tilemap.grid.center(6, 6)
+    assert_view_matches(gpu, view, sprites=crowd(20, view.center))
+
+
+def test_planes_parallax_and_pinned_layers(gpu):
+    tilemap = forest(GRIDS["orthogonal"], properties={"plane": "upper"})
+    clouds = tw.Image(noise(30, 20) // 2)
+    tilemap.layers.add(tw.ImageLayer("clouds", clouds, repeat_x=True, parallax=(1.5, 0.5)))
+    tilemap.layers.add(tw.ImageLayer("score", clouds, properties={"fixed": True}))
+    sprites = crowd(9, (90, 60)) + crowd(5, (70, 70), map_layer="trees")
+    for zoom in (1, 2, 0.3):
+        view = tw.View(tilemap, zoom)
+        view.topleft = 13.4, 7.7
+        assert_view_matches(gpu, view, sprites=sprites)
+
+
+@pytest.mark.parametrize("path", REPORTS, ids=lambda path: path.parent.name)
+def test_maps_and_worlds_from_bug_reports(gpu, path):
+    world = tw.load_world(path)
+    for zoom, time_ms in [(1, 0), (2.5, 330), (0.25, 720)]:
+        view = tw.View(world, zoom)
+        assert_view_matches(gpu, view, (300, 200), crowd(6, view.topleft), time_ms)
+
+
+@pytest.mark.parametrize("zoom", [1, 3, 0.4])
+def test_a_lit_scene_as_it_runs(gpu, zoom):
+    tilemap = tw.load(DEMO)
+    tilemap.properties["ambient"] = "#303050"
+    scene = tw.Scene(tilemap)
+    hero = scene.spawn(sprite(RED, 0, 0).image, at="start")
+    hero.light = tw.Light(60)
+    view = tw.View(scene, zoom, follow=hero)
+    for _ in range(3):
+        hero.move(5, 2)
+        scene.update(170)
+        frame = assert_view_matches(gpu, view, (320, 200), time_ms=None)
+    assert "multiply" in [each.paint.blend for each in frame.passes]
+
+
+@pytest.mark.usefixtures("method")
+@pytest.mark.parametrize("zoom", [1, 2.5, 0.6, 1 / 16])
+def test_a_map_a_picture_and_a_target_past_the_texture_limit(small_gpu, zoom):
+    tilemap = noisy_map(200)
+    tilemap.layers.add(tw.ImageLayer("", tw.Image(noise(333, 90)), offset=(1520, 1590)))
+    view = tw.View(tilemap, zoom)
+    view.center = 1600, 1600
+    assert_view_matches(small_gpu, view, sprites=[sprite(RED, 1500, 1570, 130, 9)], levels=0)
