@@ -1,5 +1,6 @@
 """Frame times with OpenGL at 1920x1080, against arcade on the same driver."""
 
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -7,12 +8,12 @@ import numpy as np
 
 from benchmarks.drawing import FRAME_MS, ROUNDING, along_path
 from benchmarks.gpu_peers import Load, Screen, with_arcade, with_tilewright_gpu
-from benchmarks.measure import Row, time_steps
+from benchmarks.measure import Row
 from benchmarks.peers import Draw
 
 Step = Callable[[int], None]
 
-STEPS, TURN = 40, 20  # Few, because a software driver takes a tenth of a second for each.
+STEPS = 30  # Few, because a software driver takes a tenth of a second for each.
 CHECKED_STEPS = 0, 20
 BLUR = 60  # Zoomed out, we average pixels and arcade picks some, so only large squares agree.
 
@@ -58,10 +59,13 @@ def check_agreement(screen: Screen, ours: Step, theirs: Step, zoom: float) -> No
 
 def race(first: Step, second: Step) -> tuple[float, str]:
     """How many times as long the second takes, and both times."""
-    start = CHECKED_STEPS[-1] + 1
-    steps = {"first": lambda n: first(start + n), "second": lambda n: second(start + n)}
-    one, other = time_steps(steps, STEPS, TURN).values()
-    return other.median / one.median, f"{one.median:.2f} ms against {other.median:.2f} ms"
+    ms = np.empty((STEPS, 2))
+    for number, turn in np.ndindex(ms.shape):  # Frame about, so that load hits both alike.
+        start = time.perf_counter()
+        (first, second)[turn](CHECKED_STEPS[-1] + 1 + number)
+        ms[number, turn] = (time.perf_counter() - start) * 1000
+    one, other = np.median(ms, axis=0).tolist()
+    return other / one, f"{one:.1f} ms against {other:.1f} ms"
 
 
 def rows(scenes: Path) -> Iterator[Row]:

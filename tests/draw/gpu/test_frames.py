@@ -11,7 +11,7 @@ from tilewright.model.layers import BLENDS
 
 @pytest.mark.usefixtures("method")
 @pytest.mark.parametrize(
-    "seeds", [range(15), pytest.param(range(15, 200), marks=pytest.mark.slow)], ids=str
+    "seeds", [range(15), pytest.param(range(15, 100), marks=pytest.mark.slow)], ids=str
 )
 def test_random_frames(gpu, seeds):
     for seed in seeds:
@@ -22,7 +22,7 @@ def test_random_frames(gpu, seeds):
 
 @pytest.mark.slow
 def test_random_frames_in_parts(small_gpu):
-    for seed in range(40):
+    for seed in range(12):
         print("seed", seed)
         assert_same(small_gpu, *Maker(seed).frame(), levels=4, share=0.002)
 

@@ -69,6 +69,14 @@ def test_the_games_depth_buffer_flags_and_framebuffer_are_kept(gpu, current, tar
     current.enable_only(current.NOTHING)
 
 
+def test_the_games_scissor_is_obeyed(gpu, target):
+    target.scissor = 0, 0, 30, 80
+    gpu.draw(view := tw.View(noisy_map()), target=target)
+    expected = shown(view, target.size)
+    expected[:, 30:] = TEAL
+    assert np.array_equal(read(target)[..., :3], expected)
+
+
 def test_an_empty_viewport_is_left_alone(gpu, target):
     target.viewport = 0, 0, 0, 0
     gpu.draw(tw.View(noisy_map()), target=target)

@@ -28,7 +28,7 @@ def test_scrolling_and_jumping_send_nothing(gpu):
 @pytest.mark.parametrize("device", ["gpu", "small_gpu"])
 def test_an_edit_sends_only_its_cells(request, device):
     gpu, tilemap = request.getfixturevalue(device), tw.TileMap(1500, 30, GRIDS["orthogonal"])
-    tiles = tilemap.tilesets.add(sheet(noise(16, 16), block(RED)))
+    tiles = sheet(noise(16, 16), block(RED))
     layer, view = tilemap.add_tile_layer("ground"), tw.View(tilemap)
     layer[0, 0], layer[1, 0] = tiles[0], tiles[1]
     sent(gpu, view)

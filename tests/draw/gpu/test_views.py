@@ -19,6 +19,7 @@ from tests.draw.maps import (
 )
 from tests.places import DATA
 from tilewright.cli.play import DEMO
+from tilewright.scene.lights import Light
 
 REPORTS = sorted(
     path for path in (DATA / "reports").glob("*/*") if path.suffix in (".tmx", ".ldtk", ".world")
@@ -88,7 +89,7 @@ def test_a_lit_scene_as_it_runs(gpu, zoom):
     tilemap.properties["ambient"] = "#303050"
     scene = tw.Scene(tilemap)
     hero = scene.spawn(sprite(RED, 0, 0).image, at="start")
-    hero.light = tw.Light(60)
+    scene.lights.append(Light(hero, 60, shadows=True))
     view = tw.View(scene, zoom, follow=hero)
     for _ in range(3):
         hero.move(5, 2)

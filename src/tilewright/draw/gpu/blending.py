@@ -25,3 +25,8 @@ def blender_for(paint: Paint, faded: bool, on_opaque: bool) -> Blender | None:
     if paint.blend == "multiply" and not on_opaque:
         return None
     return _BLENDERS.get(paint.blend)
+
+
+def set_blender(context: gl.Context, blender: Blender) -> None:
+    # moderngl's stubs lack the documented form with four factors.
+    context.blend_func, context.blend_equation = blender  # type: ignore[assignment]

@@ -2,7 +2,7 @@
 
 import moderngl
 
-from tilewright.draw.gpu.blending import REPLACE, Blender
+from tilewright.draw.gpu.blending import REPLACE, Blender, set_blender
 from tilewright.draw.gpu.device import Device, Program, Unit
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import Pair
@@ -28,7 +28,7 @@ class Canvas:
         self._device, self._context = device, device.context
         self._sheets: dict[str, Sheet] = {}
         self._blender: Blender | None = None
-        self.window: Box = 0, 0, 0, 0
+        self.window: Box = (0, 0, 0, 0)
         """The canvas pixels that the viewport shows: left, top, right, bottom."""
 
     def open(self, window: Box, target: moderngl.Framebuffer | None) -> None:
@@ -49,7 +49,7 @@ class Canvas:
             return
         self._blender = blender
         (self._context.disable if blender is REPLACE else self._context.enable)(moderngl.BLEND)
-        self._context.blend_func, self._context.blend_equation = blender
+        set_blender(self._context, blender)
 
     def expose(self, area: Box) -> None:
         """Let shaders read an area as it is now. They may not read the texture they draw on."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import moderngl
 import numpy as np
 
-from tilewright.draw.gpu.blending import OVER, REPLACE, USUAL
+from tilewright.draw.gpu.blending import OVER, REPLACE, USUAL, set_blender
 from tilewright.draw.gpu.canvas import Canvas, Sheet
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, GpuError
@@ -97,7 +97,7 @@ class GpuRenderer:
         with self._own_state(target):
             try:
                 for part in self._parts(frame, (width, height)):
-                    target.viewport = x + part.x, y + height - part.bottom, *part.size
+                    target.viewport = x + part.x, y + height - part.bottom, part.w, part.h
                     self._compose_part(frame, part, target, over)
             finally:
                 target.viewport = viewport
@@ -148,7 +148,7 @@ class GpuRenderer:
         finally:
             scope.release()
             context.fbo = in_use
-            context.blend_func, context.blend_equation = USUAL
+            set_blender(context, USUAL)
 
     def _parts(self, frame: Frame, size: Pair) -> list[Rect]:
         """Parts of the target whose share of the canvas fits in a texture: usually just one."""
@@ -170,6 +170,9 @@ class GpuRenderer:
         # Only plain alpha blending gives the same whether layers or their sum go over the target.
         direct = scale == 1 and all(each is OVER if over else each for each in blenders)
         direct = direct and not (over and frame.background)
+        # Clearing a viewport would ignore the game's scissor.
+        viewport = Rect(*target.viewport)
+        direct = direct and viewport.overlap(Rect(*target.scissor)) == viewport
 
         canvas.open((left, top, right, bottom), target if direct else None)
         if not (direct and over):
@@ -195,7 +198,6 @@ def _fixed(value: float) -> Pair:
 
 def _current_context() -> moderngl.Context:
     try:
-        moderngl.init_context()
         return moderngl.get_context()
     except Exception as error:  # moderngl's loaders raise plain exceptions.
         cause = f"there is no current OpenGL context ({' '.join(str(error).split())})"
