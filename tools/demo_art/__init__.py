@@ -1,1 +1,1 @@
-"""Draws the bundled demo map. Run `python -m tools.demo_art` from the repository root."""
+"""Draws the bundled demo. Run `python -m tools.demo_art` from the repository root."""

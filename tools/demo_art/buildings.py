@@ -17,10 +17,10 @@ k#12122121#k illllllllkki hiiiiiiiiiih
 ATTIC = "..222.. .2XYY2. 2XY2ZY2 2222222 2WX2XX2 .2WWW2. ..222.."
 
 
-def masonry(c: Canvas) -> Pixels:
+def masonry(c: Canvas, length: int = 7) -> Pixels:
     column = c.x + c.y // 4 % 2 * 4
-    joint = (c.y % 4 == 3) | (column % 7 == 0)
-    return np.where(joint, 1, 2 + ((column // 7 + c.y // 4) % 3 > 0)).astype(np.uint8)
+    joint = (c.y % 4 == 3) | (column % length == 0)
+    return np.where(joint, 1, 2 + ((column // length + c.y // 4) % 3 > 0)).astype(np.uint8)
 
 
 def cottage(width: int, tiles: Pixels, door: int, windows: tuple[int, ...]) -> list[Pixels]:
@@ -112,6 +112,15 @@ def well() -> Pixels:
     c.fill(roof, RED, 4.9 - c.y / 4 - (c.y % 3 == 1) - ((c.x + c.y // 3 * 2) % 4 == 0))
     c.stamp(grid(".5.. .5.. 3443 2332"), 14, 11)
     return c.outline(WOOD)
+
+
+def pillar() -> Pixels:
+    c = Canvas(16, 48)
+    light = 4.6 - abs(c.x - 9.5) * 0.42
+    c.fill(c.box(3, 8, 10, 34), STONE, light - (c.y % 9 == 6) - (c.y < 14))
+    c.fill(c.box(1, 3, 14, 8) | c.box(1, 41, 14, 6), STONE, light + (c.y == 41) - (c.y == 46))
+    c.fill(c.box(1, 3, 14, 4), STONE, 5)
+    return c.outline(STONE)
 
 
 def rail() -> Pixels:

@@ -9,7 +9,7 @@ from . import layout as at
 from . import sprites
 from .ground import Ground, coverage
 from .paint import FRAMES, TILE, Canvas, below, dice, distance, grid, points, shift
-from .palette import BLOSSOM, BLUE, GLOW, LAMPLIGHT, PLASTER, RED, SHADE, WOOD, Pixels
+from .palette import BLOSSOM, BLUE, GLOW, LAMPLIGHT, PLASTER, RED, SHADE, THATCH, WOOD, Pixels
 from .props import Prop
 
 
@@ -27,7 +27,9 @@ def place(ground: Ground, props: dict[str, Prop]) -> list[Placed]:
         for name, cells in at.PROPS.items()
         for column, row in points(cells)
     ]
-    free, rng = coverage(ground.lawn) == 1, Random(3)
+    free, rng = coverage(ground.lawn & ~ground.summit) == 1, Random(3)
+    for column, row in points(at.GEMS):
+        free[row - 1 : row + 4, column - 2 : column + 3] = False
     for name, column, row, _ in placed:
         right = column + props[name].frames[0].shape[1] // TILE
         free[max(row - 2, 0) : row + 3, max(column - 1, 0) : right + 1] = False
@@ -44,6 +46,7 @@ def shadows(ground: Ground, props: dict[str, Prop], placed: list[Placed]) -> Pix
     c = Canvas(at.WIDTH, at.HEIGHT)
     shade = (below(ground.cliff & ~ground.fall) < 10) & ~ground.cliff & ~ground.built
     shade |= shift(ground.built, -3, 9) & ground.water & ~ground.built
+    shade |= shift(c.box(*at.ROPE_BRIDGE), -9, 30) & (ground.beach | ground.water)
     for name, column, row, mirrored in placed:
         picture = props[name].frames[0][:, :: -1 if mirrored else 1]
         ys, xs = np.nonzero(picture[..., 3] == 255)
@@ -101,6 +104,21 @@ def detail(ground: Ground) -> Pixels:
             continue
         picture = choices[int(rng.random() * len(choices))]
         c.stamp(picture[:, :: 1 if rng.random() < 0.8 else -1], column * TILE, row * TILE)
+    return c.pixels
+
+
+def rope_bridge() -> Pixels:
+    """Gaps between the planks show whoever is underneath."""
+    c, (x, y, w, h) = Canvas(at.WIDTH, at.HEIGHT), at.ROPE_BRIDGE
+    plank, row = np.divmod(c.y - y, 8)
+    inset = 3 + plank % 2 + (c.x > x + w // 2) * (plank % 4 == 0)
+    deck = c.box(x, y, w, h) & (abs(c.x - x - (w - 1) / 2) < w / 2 - inset) & (row < 7)
+    c.fill(deck, WOOD, np.array([5, 4, 4, 4, 4, 3, 1, 0])[row] - (plank % 4 == 2) * (row < 6))
+    for side in (x + 1, x + w - 5):
+        c.fill(c.box(side, y, 4, h), WOOD, 0)
+        c.fill(c.box(side + 1, y, 2, h), THATCH, 3 + (c.x + c.y) % 4 // 2 * 2)
+        for top in (y, y + h - 9):
+            c.stamp(grid(sprites.PILE), max(side - 1, x), top)
     return c.pixels
 
 

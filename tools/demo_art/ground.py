@@ -28,13 +28,15 @@ class Ground:
         self.rim = ~land & ~self.cliff & (distance(land, 8) < 2 + rubble * 5)
         self.rim |= ~terrace & ~self.cliff & (distance(terrace, 4) < 3)
         self.grass = land & ~self.cliff & ~self.rim
-        shore = ~land & south & ~self.cliff & ~self.rim
+        self._raise_rock(rubble)
+        shore = ~land & south & ~(self.cliff | self.rim | self.summit)
         self.beach = shore & c.shape(at.BEACH)
         river = c.shape(at.RIVER, 32)
         self.fall = river & self.cliff
         self.water = (shore & ~self.beach) | (self.grass & (river | c.shape(at.POOL) & ~terrace))
         self.path = np.any([c.shape(path, 20) for path in at.PATHS], 0) & self.grass
-        self.built = np.any([c.box(*box) for box in (at.BRIDGE, at.PIER, *at.STAIRS)], 0)
+        works = at.BRIDGE, at.PIER, at.BRIDGE_STEPS, *at.STAIRS
+        self.built = np.any([c.box(*box) for box in works], 0)
         self.gardens = np.any([c.box(*box) for box in at.GARDENS], 0)
         self.square = c.oval(*at.SQUARE) < 1
         self._paint_grass()
@@ -42,21 +44,13 @@ class Ground:
         self._paint_cliffs()
         self.lawn = self.grass & ~(self.water | self.path | self.square | self.gardens | self.built)
 
-    def kinds(self) -> Field:
-        """Each cell's tile class; later rules win."""
-        brink = distance(~self.canvas.filled & ~self.water | self.rim, 2) < 2
-        rules = [
-            ("path", self.path | self.square, 0.5),
-            ("sand", self.beach, 0.5),
-            ("water", self.water, 0.4),
-            ("solid", self.cliff, 0.35),
-            ("solid", brink, 0),
-            ("path", self.built, 0.3),
-        ]
-        kinds = np.full((at.HEIGHT // TILE, at.WIDTH // TILE), "", object)
-        for name, mask, share in rules:
-            kinds[coverage(mask) > share] = name
-        return kinds
+    def obstacles(self) -> dict[str, Field]:
+        """Where feet cannot go, by class."""
+        rock = ~(self.grass | self.beach | self.water)
+        # Growing and then shrinking closes the nicks that would catch a foot.
+        rock = distance(distance(rock, 5) > 4, 5) > 3
+        wet = distance(self.water, 3) < 3
+        return {"solid": rock & ~self.built & ~self.summit, "water": wet & ~self.built}
 
     def frame(self, frame: int) -> Pixels:
         c = Canvas(at.WIDTH, at.HEIGHT)
@@ -75,6 +69,16 @@ class Ground:
         c.fill(wet, WATER, 1 - shift(crest, 1, 1) * (luck < 0.3))
         c.fill(wet & crest, WATER, 2 + (luck > 0.5))
         return c.pixels
+
+    def _raise_rock(self, rubble: Field) -> None:
+        c = self.canvas
+        self.summit = c.shape(at.GULL_ROCK)
+        drop = below(self.summit)
+        face = ~self.summit & (drop < at.ROCK_HEIGHT + rubble * 6)
+        self.drop = np.where(face, drop, self.drop)
+        self.cliff |= face
+        self.rim |= ~self.summit & ~face & (distance(self.summit, 4) < 3)
+        self.grass |= self.summit
 
     def _paint_grass(self) -> None:
         c = self.canvas
@@ -151,7 +155,7 @@ class Ground:
         c.fill((wet | (churn < 4)) & (foam < 11), WATER, 5 - (foam > 8.5) - (dy > 0.38))
 
     def _paint_works(self, c: Canvas) -> None:
-        for x, y, w, h in at.STAIRS:
+        for x, y, w, h in (*at.STAIRS, at.BRIDGE_STEPS):
             c.fill(c.box(x, y, w, h), STONE, np.array([5, 4, 4, 2, 2, 1])[(c.y - y) % 6])
             for side in (x - 2, x + w - 2):
                 c.fill(c.box(side, y - 1, 4, h + 2), STONE, 1)

@@ -5,13 +5,6 @@ import numpy as np
 from .paint import Canvas, grid
 from .palette import GLOW, WOOD, Pixels
 
-HERO = """
-.....######..... ....#344543#.... ...#33444443#... ..#2334334433#.. ..#2332523323#..
-..#2255555522#.. ..#25A5555A52#.. ..#15A5555A51#.. ...#q555555q#... ....#455554#....
-...#opqqqqpo#... ..#CCoppppoDD#.. .#CDCCDDopDDED#. .#CDBCDDopDCDD#. .#JKBCDDDoDCKK#.
-.#45#22XX22#54#. ..##BCDDDDDC##.. ...#BCCDDDCC#... ...#BBBBBBBB#... ....#hi##hi#....
-....#hi##hi#.... ...#223##232#... ...#122##221#... ....###..###....
-"""
 FENCE = """
 ..##......##.... .#LK#....#LK#... .#KJ#....#KJ#... ##KJ######KJ#### KKKJIKKKKKKJIKKK
 IIKJHIIIIIKJHIII ##KJ######KJ#### .#JI#....#JI#... ##JI######JI#### JJJIHJJJJJJIHJJJ
@@ -63,6 +56,16 @@ def lantern(flicker: int) -> Pixels:
     c.fill(c.box(5, 4, 5, 6), GLOW, 6.3 - c.oval(7.5, 7.5 - flicker, 1, 1.3))
     c.stamp(grid("hiijj ..h.. .hij. " + "..i.. " * 15 + ".hij. hhiij"), 5, 10)
     return c.outline(WOOD)
+
+
+def brazier(flicker: int) -> Pixels:
+    c = Canvas(16, 32)
+    c.stamp(grid("hijjjjkkkj .hiiiijjh. ..hhiiih.. " + "....ij.... " * 6 + "..hiijjk.."), 3, 20)
+    c.outline(WOOD)
+    sway = np.sin(c.y / 1.7 + flicker * np.pi / 2) * (20 - c.y) / 7
+    flame = np.hypot((c.x - 7.5 - sway) / 4, (c.y - 19) / 10)
+    c.fill((flame < 1) & (c.y < 20), GLOW, 6 - flame * 5)
+    return c.pixels
 
 
 def plaque() -> Pixels:

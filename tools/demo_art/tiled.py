@@ -1,41 +1,58 @@
-"""Cuts pictures into tiles and writes Tiled's files."""
+"""Writes Tiled's files."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree as ET
 
 import numpy as np
 from PIL import Image
 
-from .paint import TILE, Canvas, Field
+from .paint import TILE, Field
 from .palette import Pixels
-from .props import Prop
 
-MIRRORED = 0x80000000
-COLUMNS = 32
-FRAME_MS = 180
+Words = Mapping[str, object]
+Box = tuple[int, int, int, int]
+Outline = list[tuple[int, int]]
+
+_TYPES = {bool: "bool", int: "int", float: "float"}
 
 
 def node(parent: ET.Element | None, tag: str, **attributes: object) -> ET.Element:
-    values = {name: str(value) for name, value in attributes.items()}
+    values = {name: str(value) for name, value in attributes.items() if value != ""}
     return ET.Element(tag, values) if parent is None else ET.SubElement(parent, tag, values)
 
 
-def mark(element: ET.Element, word: str) -> None:
-    node(node(element, "properties"), "property", name=word, type="bool", value="true")
+def mark(element: ET.Element, words: Words | None) -> ET.Element:
+    """Add properties. An element stands for a link to that object, and `#...` is a colour."""
+    if words:
+        element.insert(0, properties := node(None, "properties"))
+        for name, value in words.items():
+            kind = "color" if str(value).startswith("#") else _TYPES.get(type(value), "")
+            if isinstance(value, ET.Element):
+                kind, value = "object", value.get("id")
+            text = str(value).lower() if kind == "bool" else value
+            node(properties, "property", name=name, type=kind, value=text)
+    return element
 
 
-def animate(tile: ET.Element, ids: list[int]) -> None:
-    if len(set(ids)) > 1:
-        animation = node(tile, "animation")
-        for frame in ids:
-            node(animation, "frame", tileid=frame, duration=FRAME_MS)
+def add_shape(
+    parent: ET.Element, shape: Box | Outline, closed: bool = True, **attributes: object
+) -> ET.Element:
+    if isinstance(shape, tuple):
+        box = dict(zip(("x", "y", "width", "height"), shape, strict=True))
+        return node(parent, "object", **attributes, **box)
+    (left, top), tag = shape[0], "polygon" if closed else "polyline"
+    thing = node(parent, "object", **attributes, x=left, y=top)
+    node(thing, tag, points=" ".join(f"{x - left},{y - top}" for x, y in shape))
+    return thing
 
 
 def save_xml(root: ET.Element, path: Path) -> None:
-    # One line for each child of the root: full indenting would add a third to the size.
-    root.text = "\n"
-    for child in root:
-        child.tail = "\n"
+    # One line for each tile, layer or object: full indenting would add a third to the size.
+    for parent in (root, *root.findall("objectgroup")):
+        parent.text = "\n"
+        for child in parent:
+            child.tail = "\n"
     path.write_bytes(ET.tostring(root, "UTF-8", xml_declaration=True) + b"\n")
 
 
@@ -50,82 +67,81 @@ def save_png(pixels: Pixels, path: Path) -> dict[str, object]:
     return {"source": path.name, "width": image.width, "height": image.height}
 
 
-def tileset(name: str, width: int, height: int) -> ET.Element:
-    return node(None, "tileset", version="1.10", name=name, tilewidth=width, tileheight=height)
+class Map:
+    """Layers are added from the bottom up. Objects go into the latest object layer."""
 
+    def __init__(
+        self, path: Path, columns: int, rows: int, words: Words | None = None, **attributes: object
+    ) -> None:
+        self._path, self._size = path, {"width": columns, "height": rows}
+        header = {"version": "1.10", "orientation": "orthogonal", "renderorder": "right-down"}
+        cell = {"tilewidth": TILE, "tileheight": TILE, "infinite": 0}
+        self._root = mark(node(None, "map", **header, **self._size, **cell, **attributes), words)
+        self._next_gid = 1
 
-class Sheet:
-    """A grid tileset that keeps one copy of each tile, counting a mirror image as a copy."""
+    def use(self, tileset: str, ids: int) -> int:
+        """Returns the gid of the tileset's first tile."""
+        first, self._next_gid = self._next_gid, self._next_gid + ids
+        node(self._root, "tileset", firstgid=first, source=f"{tileset}.tsx")
+        return first
 
-    def __init__(self, name: str, first_gid: int) -> None:
-        self.name, self.first_gid = name, first_gid
-        self.root = tileset(name, TILE, TILE)
-        self.pictures: list[Pixels] = []
-        self.known: dict[tuple[str, bytes], int] = {}
+    def blank(self) -> Field:
+        return np.zeros((self._size["height"], self._size["width"]), np.uint32)
 
-    def cut(self, frames: list[Pixels], kinds: Field | None = None) -> Field:
-        film = np.array(frames)
-        film[film[..., 3] == 0] = 0
-        cells = np.zeros((film.shape[1] // TILE, film.shape[2] // TILE), np.uint32)
-        for y, x in np.ndindex(cells.shape):
-            tile = film[:, y * TILE : (y + 1) * TILE, x * TILE : (x + 1) * TILE]
-            if tile.any():
-                cells[y, x] = self._gid(tile, "" if kinds is None else str(kinds[y, x]))
-        return cells
+    def tiles(
+        self,
+        name: str,
+        cells: Field,
+        words: Words | None = None,
+        *,
+        first: int = 1,
+        **style: object,
+    ) -> None:
+        """`cells` count from 1 in the tileset that begins at the gid `first`."""
+        layer, gids = mark(self._layer("layer", name, **self._size, **style), words), self.blank()
+        gids[: len(cells), : cells.shape[1]] = np.where(cells, cells + first - 1, 0)
+        rows = ",\n".join(",".join(map(str, row)) for row in gids)
+        node(layer, "data", encoding="csv").text = f"\n{rows}\n"
 
-    def _gid(self, film: Pixels, kind: str) -> int:
-        if (kind, film.tobytes()) not in self.known:
-            first = len(self.pictures)
-            distinct = {frame.tobytes(): frame for frame in film}
-            self.pictures += distinct.values()
-            self.known[kind, film[:, :, ::-1].tobytes()] = self.first_gid + first | MIRRORED
-            self.known[kind, film.tobytes()] = self.first_gid + first
-            if kind or len(distinct) > 1:
-                tile = node(self.root, "tile", id=first, **({"type": kind} if kind else {}))
-                if kind == "water":
-                    mark(tile, "water")
-                animate(tile, [first + list(distinct).index(frame.tobytes()) for frame in film])
-        return self.known[kind, film.tobytes()]
+    def image(self, name: str, pixels: Pixels, **style: object) -> None:
+        picture = save_png(pixels, self._path.with_name(f"{name}.png"))
+        node(self._layer("imagelayer", name, **style), "image", **picture)
 
-    def save(self, folder: Path) -> int:
-        """Returns the first gid after this sheet's."""
-        rows = -(-len(self.pictures) // COLUMNS)
-        c = Canvas(COLUMNS * TILE, rows * TILE)
-        for n, picture in enumerate(self.pictures):
-            c.stamp(picture, n % COLUMNS * TILE, n // COLUMNS * TILE)
-        self.root.attrib.update(tilecount=str(rows * COLUMNS), columns=str(COLUMNS))
-        self.root.insert(0, node(None, "image", **save_png(c.pixels, folder / f"{self.name}.png")))
-        save_xml(self.root, folder / f"{self.name}.tsx")
-        return self.first_gid + rows * COLUMNS
+    def objects(self, name: str, **style: object) -> None:
+        self._objects = self._layer("objectgroup", name, **style)
 
+    def area(
+        self, name: str, shape: Box | Outline, kind: str = "", closed: bool = True, **words: object
+    ) -> ET.Element:
+        number = self._next("nextobjectid")
+        return mark(add_shape(self._objects, shape, closed, id=number, name=name, type=kind), words)
 
-def save_props(props: dict[str, Prop], folder: Path) -> dict[str, int]:
-    """Writes an image collection cut from one picture, and returns each prop's tile id."""
-    sizes = np.array([frame.shape[1::-1] for prop in props.values() for frame in prop.frames])
-    root, c, ids = tileset("props", *sizes.max(0)), Canvas(640, 1024), {}
-    root.attrib.update(tilecount=str(len(sizes)), columns="0")
-    x = y = bottom = count = 0
-    images = []
-    for name, prop in props.items():
-        ids[name] = count
-        height, width, _ = prop.frames[0].shape
-        if x + width * len(prop.frames) > c.x.shape[1]:
-            x, y = 0, bottom
-        for frame in prop.frames:
-            c.stamp(frame, x, y)
-            tile = node(
-                root, "tile", id=count, type=prop.kind, x=x, y=y, width=width, height=height
-            )
-            if not prop.footprint:
-                mark(tile, "solid")
-            images.append(node(tile, "image"))
-            if count == ids[name] and prop.footprint:
-                box = dict(zip(("x", "y", "width", "height"), prop.footprint, strict=True))
-                node(node(tile, "objectgroup", draworder="index"), "object", id=1, **box)
-                animate(tile, list(range(count, count + len(prop.frames))))
-            x, bottom, count = x + width, max(bottom, y + height), count + 1
-    picture = save_png(c.pixels[:bottom], folder / "props.png")
-    for image in images:
-        image.attrib.update({name: str(value) for name, value in picture.items()})
-    save_xml(root, folder / "props.tsx")
-    return ids
+    def point(self, name: str, at: Iterable[int], kind: str = "", **words: object) -> None:
+        (x, y), number = at, self._next("nextobjectid")
+        thing = node(self._objects, "object", id=number, name=name, type=kind, x=x, y=y)
+        node(mark(thing, words), "point")
+
+    def figure(
+        self,
+        name: str,
+        gid: int,
+        size: tuple[int, int],
+        feet: Iterable[int],
+        kind: str = "",
+        **words: object,
+    ) -> None:
+        """A tile object, placed by its bottom centre."""
+        (x, y), (width, height), number = feet, size, self._next("nextobjectid")
+        box = x - width // 2, y, width, height
+        mark(add_shape(self._objects, box, id=number, name=name, type=kind, gid=gid), words)
+
+    def save(self) -> None:
+        save_xml(self._root, self._path)
+
+    def _layer(self, tag: str, name: str, **attributes: object) -> ET.Element:
+        return node(self._root, tag, id=self._next("nextlayerid"), name=name, **attributes)
+
+    def _next(self, counter: str) -> int:
+        number = int(self._root.get(counter, 1))
+        self._root.set(counter, str(number + 1))
+        return number
