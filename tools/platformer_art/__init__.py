@@ -1,0 +1,1 @@
+"""Draws the platformer's level. Run `python -m tools.platformer_art` from the repository root."""
