@@ -1,0 +1,1 @@
+"""Draws the starter. Run `python -m tools.starter_art` from the repository root."""
