@@ -124,16 +124,16 @@ def test_blazes_slopes_are_run_both_ways(speed, way):
 @pytest.mark.parametrize("way", ["right", "left"])
 def test_a_jumping_hero_falls_through_none_of_blazes_floors(way):
     tilemap = tw.load(MAGE / "Level_1.Map", rules=ROOT / "examples" / "blaze" / "rules.toml")
-    scene, rng, landings = tw.Scene(tilemap), np.random.default_rng(0), 0
+    scene, rng, grounded = tw.Scene(tilemap), np.random.default_rng(0), 0
     for left, tops in blaze_floors(tilemap.layers["special"].cells):
         start = (0 if way == "right" else len(tops) - 20) + int(rng.integers(-10, 10))
         hero = box_at(scene, left + start, min(tops[max(start, 0) : start + 20]) - 28, 20, 28)
-        hero.triggers, hero.controller = False, tw.Platformer(300, 1800, 1800, fall_speed=640)
+        hero.triggers, hero.controller = False, tw.Platformer(300, 1e6, 1800, fall_speed=640)
         while 0 < hero.rect.right - left < len(tops) + 20 and hero.step_clear():
             x, before = hero.rect.x - left, hero.rect
             assert hero.rect.bottom <= max(tops[max(x, 0) : x + 20]) + 2, hero.rect
             hero.steer(tw.Controls.held(way)._replace(jump=rng.random() < 0.04), FRAME_MS)
-            landings += hero.on_ground
+            grounded += hero.on_ground
             if hero.rect == before:
                 break
-    assert landings > 100
+    assert grounded > 500

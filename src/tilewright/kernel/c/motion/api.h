@@ -152,7 +152,8 @@ typedef struct {
     tw_lattice corners; /* Where the body's top left is when it stands on a cell. */
     tw_span cell;       /* The box round a cell, from that corner. */
     tw_body body;
-    uint8_t snug; /* Cells are rectangles, and the body fits in one. */
+    uint8_t
+        snug; /* Cells are rectangles that the body fits in. Steps go east, south, west, north. */
     /* Directions by a cell's place in `start`. Straight ones go round in order; the next
      * `diagonals` lie each between the straight one of the same number and the one after. */
     tw_point steps[4][8];

@@ -11,6 +11,26 @@ static rect cell_at(const tw_graph *graph, spot at) {
                    (int64_t)cell.right - cell.left, (int64_t)cell.bottom - cell.top);
 }
 
+/* A bare cell among bare cells and walls leads to just the bare ones. */
+static void link_block(survey *map, spot first, int32_t columns, int32_t rows) {
+    const ptrdiff_t width = map->graph->width, ways[] = {1, width, -1, -width};
+    for (int32_t j = 1; j < rows - 1; j++) {
+        tw_node *row = node_at(map, (spot){first.x, first.y + j, false});
+        for (tw_node *node = row + 1; node < row + columns - 1; node++) {
+            if ((node->known & (BARE | KNOWS_STRAIGHTS)) != BARE) continue;
+            uint8_t open = 0;
+            bool plain = true;
+            for (int direction = 0; direction < 4; direction++) {
+                const uint8_t known = node[ways[direction]].known;
+                const bool bare = known & BARE;
+                plain &= bare | ((known & (LOOKED_AT | STANDS_LOWER | STANDS_UPPER)) == LOOKED_AT);
+                open |= bare << direction;
+            }
+            if (plain) node->open = open, node->known |= KNOWS_STRAIGHTS;
+        }
+    }
+}
+
 /* Most cells hold nothing or are all wall. One pass over a block's pieces settles those. */
 static void skim_block(survey *map, spot at) {
     const tw_graph *graph = map->graph;
@@ -45,6 +65,7 @@ static void skim_block(survey *map, spot at) {
                 SKIMMED | (bare ? LOOKED_AT | STANDS_LOWER | BARE : 0) | (wall ? LOOKED_AT : 0);
         }
     }
+    link_block(map, first, columns, rows);
 }
 
 /* The cost under the middle of the body. The topmost layer has the last word. */
