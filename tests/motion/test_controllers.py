@@ -57,7 +57,7 @@ def test_a_walker_is_eased_into_an_opening(y, passes):
 
 @pytest.mark.parametrize("degrees", [3, 15, 27, 45, 60, 75, 82])
 @pytest.mark.parametrize("kind", ["solid", "one_way"])
-@pytest.mark.parametrize("speed", [40, 110, 600])
+@pytest.mark.parametrize("speed", [pytest.param(40, marks=pytest.mark.slow), 110, 600])
 def test_slopes_are_run_up_and_down_without_a_hop(degrees, kind, speed):
     rise = min(96 * math.tan(math.radians(degrees)), 80)
     run = rise / math.tan(math.radians(degrees))

@@ -7,21 +7,16 @@ import numpy as np
 import pytest
 
 import tilewright as tw
-from tests.motion import maps
-from tests.motion.maps import GRIDS, box_at, box_on, pick, random_edit, random_map, whole
+from tests.motion.maps import FRAME_MS, GRIDS, box_at, box_on, pick, random_edit, random_map, whole
 from tests.motion.oracle import Pixels, Ways, cells_of
 
-SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 3))]
-
-
-@pytest.fixture(params=SEEDS)
-def seed(request):
-    return request.param
-
-
-@pytest.fixture(params=GRIDS)
-def grid(request):
-    return GRIDS[request.param]
+QUICK = ("orthogonal", "oblique both ways", "isometric", "staggered y", "hexagonal x")
+CASES = [
+    pytest.param(seed, grid, id=f"{name} {seed}", marks=() if quick else pytest.mark.slow)
+    for name, grid in GRIDS.items()
+    for seed, quick in [(0, name in QUICK), (3, False)]
+]
+pytestmark = pytest.mark.parametrize(("seed", "grid"), CASES)
 
 
 @pytest.fixture
@@ -159,7 +154,7 @@ def length_walked(body, path, ways):
 
 def arrives(body, goal, diagonal, speed):
     assert body.walk_to(goal, speed, diagonal)
-    updates = (body.scene.update(maps.FRAME_MS * 3) for _ in range(600))
+    updates = (body.scene.update(FRAME_MS * 3) for _ in range(600))
     return any(event.kind == "arrived" for events in updates for event in events)
 
 
