@@ -52,3 +52,11 @@ def test_every_column_of_a_wide_zoomed_target_is_the_right_one(gpu, scale):
     make = Maker(0)
     stripes = sheet_pass([make.image(6000, 4, [255])], [[1]], Paint())
     assert_same(gpu, Frame([stripes], x=1e-6, y=1e-6, scale=scale), (3840, 2), levels=0)
+
+
+@pytest.mark.usefixtures("method")
+def test_more_cells_than_one_draw_call_takes(gpu):
+    make = Maker(0)
+    images = [make.image(2, 2, [255]) for _ in range(9)]
+    cells = sheet_pass(images, make.random.integers(1, 10, (170, 200)), Paint())
+    assert_same(gpu, Frame([cells]), (400, 340), levels=0)

@@ -18,6 +18,12 @@ _BLENDERS: dict[str, Blender] = {
 }
 
 
+def as_floats(color: int) -> tuple[float, float, float, float]:
+    """From 0xAARRGGBB to red, green, blue and alpha."""
+    blue, green, red, alpha = (byte / 255 for byte in color.to_bytes(4, "little"))
+    return red, green, blue, alpha
+
+
 def blender_for(paint: Paint, faded: bool, on_opaque: bool) -> Blender | None:
     """`None` if the shader must read the canvas and blend by itself."""
     if paint.blend in ("add", "subtract") and faded:  # They clip before they fade.

@@ -2,7 +2,7 @@
 
 import moderngl
 
-from tilewright.draw.gpu.blending import REPLACE, Blender, set_blender
+from tilewright.draw.gpu.blending import REPLACE, Blender, as_floats, set_blender
 from tilewright.draw.gpu.device import Device, Program, Unit
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import Pair
@@ -38,10 +38,9 @@ class Canvas:
 
     def clear(self, background: int) -> None:
         framebuffer = self._context.fbo
-        blue, green, red, alpha = (byte / 255 for byte in background.to_bytes(4, "little"))
         # The depth buffer is the game's.
         writes_depth, framebuffer.depth_mask = framebuffer.depth_mask, False
-        framebuffer.clear(red, green, blue, alpha, viewport=framebuffer.viewport)
+        framebuffer.clear(*as_floats(background), viewport=framebuffer.viewport)
         framebuffer.depth_mask = writes_depth
 
     def blend_with(self, blender: Blender) -> None:
@@ -52,7 +51,7 @@ class Canvas:
         set_blender(self._context, blender)
 
     def expose(self, area: Box) -> None:
-        """Let shaders read an area as it is now. They may not read the texture they draw on."""
+        """Let shaders read an area as it is now, from a copy, and replace what they draw on."""
         under, canvas = self._sheet("under", self._size), self._sheets["canvas"]
         under.framebuffer.use()
         self.use()

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tilewright.draw.gpu.device import Device, Unit
 from tilewright.draw.gpu.tables import COLORS, VECTORS, WORDS, Form, Table
@@ -17,8 +16,6 @@ from tilewright.model.values import Rect
 # Cells that take about as long to send as one more call to the driver does.
 _CELLS_A_CALL = 1024
 _SAMPLE_SIDE = 64
-
-NewTable = Callable[[Form], Table]
 
 
 class CellTable(NamedTuple):
@@ -32,7 +29,7 @@ class Copy:
 
 
 class AtlasCopy(Copy):
-    def __init__(self, new_table: NewTable) -> None:
+    def __init__(self, new_table: Callable[[Form], Table]) -> None:
         self.tables = new_table(COLORS), new_table(VECTORS), new_table(WORDS)
         self._sent = -1, 0, 0
         self._pictures = self._shown = np.zeros(0, np.uint32)
@@ -70,20 +67,20 @@ def _send_changes(table: Table, now: Words, sent: Words) -> Words:
 
 
 class LayerCopy(Copy):
-    def __init__(self, new_table: NewTable) -> None:
-        self.tables = (new_table(WORDS),)
+    def __init__(self, table: Table) -> None:
+        self.tables = (table,)
         self._area: Rect | None = None
         self._edits: list[Rect] = []
-        self.filled = 1.0
+        self._filled = 1.0
 
-    def catch_up(self, layer: CellLayer) -> None:
+    def catch_up(self, layer: CellLayer) -> CellTable:
         (table,), area = self.tables, layer.area
         if area != self._area:
             layer.watch(self._note)
             table.update(layer.cells)
             self._area = area
             sample = layer.cells[:: area.h // _SAMPLE_SIDE + 1, :: area.w // _SAMPLE_SIDE + 1]
-            self.filled = np.count_nonzero(sample) / sample.size
+            self._filled = np.count_nonzero(sample) / sample.size
         elif self._edits:
             cells = layer.cells
             for edit in self._edits:
@@ -92,6 +89,7 @@ class LayerCopy(Copy):
                 for y in range(top, bottom, rows):
                     table.update(cells, y * area.w + left, (y + rows - 1) * area.w + right)
         self._edits.clear()
+        return CellTable(table, (1, area.w), self._filled)
 
     def _note(self, layer: CellLayer, edit: Rect, old: object) -> None:
         if self._area is None:
@@ -102,12 +100,23 @@ class LayerCopy(Copy):
             self._area = None
 
 
-class ArrayCopy(Copy):
-    """Of an array that never changes."""
+class CellsCopy(Copy):
+    """Of cells whose edits nothing reports, such as the one that an image layer repeats."""
 
-    def __init__(self, table: Table, items: NDArray[Any]) -> None:
+    def __init__(self, table: Table) -> None:
+        self.tables, self._sent = (table,), np.zeros(0, np.uint32)
+
+    def catch_up(self, cells: Words) -> CellTable:
+        distinct = cells[tuple(slice(None if stride else 1) for stride in cells.strides)]
+        self._sent = _send_changes(self.tables[0], distinct.ravel(), self._sent)
+        height, width = distinct.shape
+        return CellTable(self.tables[0], (int(width > 1), width * (height > 1)), 1)
+
+
+class SpritesCopy(Copy):
+    def __init__(self, table: Table, sprites: Sprites) -> None:
         self.tables = (table,)
-        table.update(items)
+        table.update(sprites)
 
 
 class StampsCopy(Copy):
@@ -141,17 +150,9 @@ class Copies:
         return copy
 
     def cells(self, grid: CellGrid) -> CellTable:
-        cells = grid.cells
         if isinstance(grid.layer, CellLayer):
-            copy = self._of(grid.layer, lambda: LayerCopy(self._table))
-            copy.catch_up(grid.layer)
-            return CellTable(copy.tables[0], (1, cells.shape[1]), copy.filled)
-        # Nothing reports edits to other cells, such as the one that an image layer repeats.
-        distinct = cells[tuple(slice(None if stride else 1) for stride in cells.strides)]
-        (table,) = self._of(cells, lambda: ArrayCopy(self._table(WORDS), cells[:0, :0])).tables
-        table.update(np.ascontiguousarray(distinct))
-        height, width = distinct.shape
-        return CellTable(table, (int(width > 1), width * (height > 1)), 1)
+            return self._of(grid.layer, lambda: LayerCopy(self._table(WORDS))).catch_up(grid.layer)
+        return self._of(grid.cells, lambda: CellsCopy(self._table(WORDS))).catch_up(grid.cells)
 
     def stamps(self, stamps: Stamps) -> tuple[Table, bool]:
         """Also whether any of them is sampled."""
@@ -159,7 +160,7 @@ class Copies:
         return copy.tables[0], copy.sampled
 
     def sprites(self, sprites: Sprites) -> Table:
-        return self._of(sprites, lambda: ArrayCopy(self._table(VECTORS), sprites)).tables[0]
+        return self._of(sprites, lambda: SpritesCopy(self._table(VECTORS), sprites)).tables[0]
 
     def recycle(self) -> None:
         """Once a frame. Originals may die on any thread, but textures only on the context's."""

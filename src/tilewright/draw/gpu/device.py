@@ -15,7 +15,8 @@ GL_VERSION = 330
 MIN_SIDE = 16
 _MAX_CANVAS_SIDE = 2**13  # Keeps the fixed-point products of scale.frag within 32 bits.
 _MAX_PAGE_SIDE = 2**11
-_BATCH = 2**14  # Quads in one draw call: as many as 16-bit indices can number.
+# Quads in one draw call: as many as 16-bit indices can number, less the one that restarts a strip.
+_BATCH = 2**14 - 1
 _CORNERS = 0, 1, 2, 2, 1, 3
 
 

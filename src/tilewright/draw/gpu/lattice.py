@@ -54,7 +54,7 @@ def _cross(a: Pair, b: Pair) -> int:
 
 
 def _at(walk: Walk, line: int, place: int) -> Pair:
-    (x, y), (step_x, step_y), (advance_x, advance_y) = walk.start[line & 1], *walk[1:]
+    (x, y), (_, (step_x, step_y), (advance_x, advance_y)) = walk.start[line & 1], walk
     pairs = line >> 1
     return x + pairs * advance_x + place * step_x, y + pairs * advance_y + place * step_y
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tilewright.draw.gpu import lattice
-from tilewright.draw.gpu.blending import OVER, Blender, blender_for
+from tilewright.draw.gpu.blending import OVER, Blender, as_floats, blender_for
 from tilewright.draw.gpu.canvas import Canvas
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, Program, Unit
@@ -72,9 +72,8 @@ class PassDrawer:
         clip = drawn.atlas and self._on_canvas(drawn.struct.clip, self._canvas.window)
         grid, stamps = drawn.grid, drawn.stamps
         if grid is not None:
-            self._among_sprites(
-                drawn, self._cells(drawn, grid, blender, clip) if clip else _NO_ITEMS
-            )
+            lines = self._cells(drawn, grid, blender, clip) if clip else _NO_ITEMS
+            self._among_sprites(drawn, lines)
         items = _NO_ITEMS
         if clip and stamps is not None and len(stamps):
             items = self._stamps(drawn, stamps, blender, clip)
@@ -144,13 +143,15 @@ class PassDrawer:
 
         def draw_pixels(first: int, end: int) -> None:
             if area := self._on_canvas(patch.box_of(first, end), clip):
-                canvas.blend_with(blender) if blender else canvas.expose(area)
+                if blender:
+                    canvas.blend_with(blender)
+                else:
+                    canvas.expose(area)
                 program.set(clip=area, lines=(first, end))
                 program.draw()
 
-        return Items(
-            patch.first_line, patch.lines, draw_quads if method == "quads" else draw_pixels
-        )
+        draw = draw_quads if method == "quads" else draw_pixels
+        return Items(patch.first_line, patch.lines, draw)
 
     def _stamps(self, drawn: Pass, stamps: Stamps, blender: Blender | None, clip: Box) -> Items:
         x, y, canvas = drawn.struct.x, drawn.struct.y, self._canvas
@@ -184,9 +185,8 @@ class PassDrawer:
         defines = [] if blender else ["READS_CANVAS", paint.blend.upper().replace("-", "_")]
         defines += ["TINTED"] * (paint.tint != NO_TINT) + ["FADED"] * (paint.opacity < 255)
         program = self._device.program(*names, *defines)
-        blue, green, red, alpha = (byte / 255 for byte in paint.tint.to_bytes(4, "little"))
         program.set(window=self._canvas.window, clip=clip, level=self._frame.level)
-        program.set(tint=(red, green, blue, alpha), opacity=paint.opacity / 255)
+        program.set(tint=as_floats(paint.tint), opacity=paint.opacity / 255)
         program.set(id_count=len(atlas.shown), picture_count=atlas.pictures_used)
         return program
 

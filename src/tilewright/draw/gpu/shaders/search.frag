@@ -13,12 +13,13 @@ void main() {
     ivec2 pixel = ivec2(spot), middle = (pixel << level) + ((1 << level) >> 1);
     int first_line = first(to_line, middle - anchors[0]);
     color = start_color();
-    for (int down = 0; down < counts.x; down++) {
-        int line = first_line + down;
+    int end_line = min(first_line + counts.x, lines.y);
+    for (int line = max(first_line, lines.x); line < end_line; line++) {
         int first_place = first(to_place, middle - walked(anchors, line, 0));
-        for (int along = 0; along < counts.y; along++) {
-            int place = first_place + along, index = picture_in(line, place);
-            if (index < 0 || line < lines.x || line >= lines.y) continue;
+        int end_place = min(first_place + counts.y, places);
+        for (int place = max(first_place, 0); place < end_place; place++) {
+            int index = picture_in(line, place);
+            if (index < 0) continue;
             Picture picture = picture_at(index);
             ivec4 box = box_of(picture, walked(anchors, line, place) + picture.corner, spread);
             if (any(lessThan(pixel, box.xy)) || any(greaterThanEqual(pixel, box.zw))) continue;
