@@ -1,0 +1,59 @@
+import pygame
+import pytest
+
+import tilewright as tw
+from tests.scene.tiled import thing, write_tmj
+
+ROWS = "......... ......#.. ........."
+FLOOR, DARK = (200, 200, 200), (50, 50, 50)
+
+
+def lit(folder, *objects, **words):
+    return tw.Scene(tw.load(write_tmj(folder / "m.tmj", ROWS, *objects, **words)))
+
+
+def color_at(scene, x, zoom=1):
+    surface = pygame.Surface((round(144 * zoom), round(48 * zoom)), depth=32)
+    tw.View(scene, zoom).draw(surface)
+    return pytest.approx(surface.get_at((round(x * zoom), round(24 * zoom)))[:3], abs=3)
+
+
+def test_with_no_ambient_colour_lamps_change_nothing(tmp_path):
+    assert color_at(lit(tmp_path, thing(1, "", 64, 16, light=40), ambient="rain.ogg"), 72) == FLOOR
+
+
+@pytest.mark.parametrize("zoom", [0.25, 1, 3])
+def test_a_lamp_lights_what_is_near(tmp_path, zoom):
+    lamp = thing(1, "lamp", 64, 16, light=60, light_color="#ff0000")
+    scene = lit(tmp_path, lamp, ambient="#404040")
+    assert color_at(scene, 72, zoom) == (200, 50, 50)
+    assert color_at(scene, 8, zoom) == DARK
+    scene.tilemap.object("lamp").visible = False
+    assert color_at(scene, 72, zoom) == DARK
+
+
+def test_a_light_goes_with_its_actor(tmp_path):
+    scene = lit(tmp_path)
+    hero = scene.spawn(at=(8, 28), size=(8, 8))
+    scene.ambient = (64, 64, 64)
+    scene.lights.append(tw.Light(hero, 30, (255, 255, 255)))
+    assert (color_at(scene, 8), color_at(scene, 48)) == (FLOOR, DARK)
+    hero.move(40, 0)
+    assert (color_at(scene, 8), color_at(scene, 48)) == (DARK, FLOOR)
+    hero.remove()
+    assert color_at(scene, 48) == DARK
+
+
+def test_a_wall_casts_a_shadow_until_it_goes(tmp_path):
+    lamp = thing(1, "", 64, 16, light=200, light_color="#ffffff", shadows=True)
+    scene = lit(tmp_path, lamp, ambient="#404040")
+    assert [color_at(scene, x) for x in (24, 98, 120)] == [FLOOR, (90, 60, 30), DARK]
+    ground = scene.tilemap.layers["ground"]
+    ground[6, 1] = ground[0, 0]
+    assert color_at(scene, 120) == FLOOR
+
+
+def test_a_fixed_layer_is_not_darkened(tmp_path):
+    scene = lit(tmp_path, ambient="#404040")
+    scene.tilemap.add_tile_layer("hud", fixed=True)[0, 1] = scene.tilemap.tilesets[0][2]
+    assert color_at(scene, 8) == (255, 0, 0)
