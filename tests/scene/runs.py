@@ -101,7 +101,9 @@ def seen(scene, events):
         if not each.asleep
     ]
     tilemap = scene.tilemap
-    cells = [[(cell, name(tile)) for cell, tile in layer] for layer in tilemap.layers.of(tw.TileLayer)]
+    cells = [
+        [(cell, name(tile)) for cell, tile in layer] for layer in tilemap.layers.of(tw.TileLayer)
+    ]
     things = [(each.name, name(each.tile)) for each in tilemap.objects]
     told = [(e.kind, e.name, e.actor and e.actor.key, e.spot.cell) for e in events]
     return scene.room.name, scene.time_ms, dict(scene.flags), sorted(actors), cells, things, told

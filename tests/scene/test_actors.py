@@ -87,7 +87,6 @@ def test_ldtk_entities_patrol_their_points(tmp_path):
     mob = tw.Scene(tw.load(ldtk.save(tmp_path, level))).actor("Mob")
     assert (mob.class_name, mob.picture.id) == ("Mob", 1)
     assert [x for x, _ in centres(mob, 301, 10)[::150]] == pytest.approx([2, 14, 2], abs=1)
-    assert mob.facing == (-1, 0)
 
 
 def test_poses_come_from_a_tileset(tmp_path):

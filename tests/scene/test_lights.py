@@ -55,5 +55,7 @@ def test_a_wall_casts_a_shadow_until_it_goes(tmp_path):
 
 def test_a_fixed_layer_is_not_darkened(tmp_path):
     scene = lit(tmp_path, ambient="#404040")
-    scene.tilemap.add_tile_layer("hud", fixed=True)[0, 1] = scene.tilemap.tilesets[0][2]
+    scene.tilemap.add_tile_layer("hud", properties={"fixed": True})[0, 1] = scene.tilemap.tilesets[
+        0
+    ][2]
     assert color_at(scene, 8) == (255, 0, 0)

@@ -50,7 +50,7 @@ def test_rooms_load_when_approached(tmp_path):
 
 
 def test_a_broken_room_is_reported_when_reached_and_play_goes_on(tmp_path):
-    scene, hero = start(street(tmp_path, 3, thing(1, "", 0, 0, on_use="bogus")))
+    scene, hero = start(street(tmp_path, 2, thing(1, "", 0, 0, on_use="bogus")))
     hero.move(700, 0)
     with pytest.raises(tw.MapError, match=r"r1\.tmj.*bogus"):
         scene.update(16)
@@ -143,7 +143,9 @@ def test_how_the_view_changes_room(tmp_path, transition, shares):
     """By the share of the picture that the red room takes."""
     write_tmj(tmp_path / "grey.tmj", "....", transition=transition)
     write_tmj(tmp_path / "red.tmj", "2222", transition=transition)
-    scene = tw.Scene(tw.load_world(write_world(tmp_path / "w.world", 64, 16, "grey.tmj", "red.tmj")))
+    scene = tw.Scene(
+        tw.load_world(write_world(tmp_path / "w.world", 64, 16, "grey.tmj", "red.tmj"))
+    )
     hero = scene.spawn(at=(48, 8), size=(2, 2))
     view, surface, seen = tw.View(scene, follow=hero), pygame.Surface((64, 16), depth=32), []
     for dx, ms in [(0, 0), (32, 0), (0, 200), (0, 200)]:

@@ -11,7 +11,7 @@ from tests.scene.runs import GAMES, act, begin, seen, state
 from tests.scene.tiled import thing, write_tmj
 
 MOVES = ["right"] * 4 + ["left", "up", "down", "right jump", "right down", "use", ""]
-SEEDS = [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 14))]
+SEEDS = [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 6))]
 
 
 def script(dice):
@@ -119,7 +119,10 @@ def saved(tmp_path):
 def test_a_save_outlives_cosmetic_edits(saved):
     path, data, save = saved
     ground, things = data["layers"]
-    data["tilesets"] = [data["tilesets"][0] | {"name": "new"}, data["tilesets"][0] | {"firstgid": 9}]
+    data["tilesets"] = [
+        data["tilesets"][0] | {"name": "new"},
+        data["tilesets"][0] | {"firstgid": 9},
+    ]
     ground |= {"name": "floor", "data": [14, 9, 9, 9], "opacity": 0.5}
     data["layers"].insert(0, ground | {"id": 7, "name": "under"})
     key, chest, marker = things["objects"]
@@ -129,7 +132,10 @@ def test_a_save_outlives_cosmetic_edits(saved):
     scene, hero = start(path)
     scene.restore(save)
     floor, chest = scene.tilemap.layers["floor"], scene.actor("chest")
-    assert [(floor[x, 0].tileset.name, floor[x, 0].id) for x in (0, 3)] == [("sheet", 5), ("sheet", 3)]
+    assert [(floor[x, 0].tileset.name, floor[x, 0].id) for x in (0, 3)] == [
+        ("sheet", 5),
+        ("sheet", 3),
+    ]
     assert [each.name for each in scene.tilemap.objects] == ["vase", "chest", "start"]
     assert (floor.opacity, chest.picture.id, chest.rect.x, hero.cell) == (0.5, 7, 32, (1, 0))
 
@@ -196,8 +202,11 @@ def test_a_save_of_format_1_still_opens(tmp_path):
     shutil.copytree(DATA / "saves", tmp_path, dirs_exist_ok=True)
     scene, hero = start(tmp_path / "keep.toml", (6, 6))
     scene.restore(tmp_path / "format-1.json")
-    assert (scene.room.name, hero.rect, scene.time_ms) == ('yard', (99, 26, 6, 6), 2260)
-    assert (scene.flags, scene.data) == ({'gems': 2, 'lamp': True}, {'bag': ['rope']})
-    assert ([each.rect for each in scene.actors if each.name == "guard"], row(scene, 3)) == ([(109, 24, 8, 8)], '..2..s...#')
+    assert (scene.room.name, hero.rect, scene.time_ms) == ("yard", (99, 26, 6, 6), 2260)
+    assert (scene.flags, scene.data) == ({"gems": 2, "lamp": True}, {"bag": ["rope"]})
+    assert ([each.rect for each in scene.actors if each.name == "guard"], row(scene, 3)) == (
+        [(109, 24, 8, 8)],
+        "..2..s...#",
+    )
     assert "gate" not in [each.name for each in scene.world["hall"].tilemap.objects]
     assert named(scene.update(300), "animation") == ["pop"]

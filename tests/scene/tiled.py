@@ -12,7 +12,7 @@ COLORS += [(0, 0, 255), (255, 255, 0), (0, 255, 255), (255, 0, 255)]
 FRAMES = [{"tileid": tile, "duration": 100} for tile in (5, 6)]
 
 
-def thing(number, name, x, y, width=16, height=16, fields=None, **words):
+def thing(number, name, x, y, width=16, height=16, /, fields=None, **words):
     box = {"id": number, "name": name, "x": x, "y": y, "width": width, "height": height}
     return box | {"properties": properties(**words)} | (fields or {})
 
@@ -21,7 +21,7 @@ def line(number, name, points, shape="polyline"):
     return thing(number, name, 0, 0, 0, 0, {shape: [{"x": x, "y": y} for x, y in points]})
 
 
-def write_tmj(path, rows, *objects, tiles=(), layers=(), **words):
+def write_tmj(path, rows, /, *objects, tiles=(), layers=(), **words):
     """In `rows`, `.` is tile 0, `#` tile 1, and a digit that tile."""
     sheet = np.repeat(np.repeat(np.array([COLORS], np.uint8), 16, 0), 16, 1)
     PIL.Image.fromarray(sheet).save(path.parent / "sheet.png")

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from tilewright.cli.common import WrongCall, check_suffix, say, whole_numbers
 from tilewright.cli.loading import AS_USUAL, Loading
-from tilewright.cli.player.game import Game, Options
+from tilewright.cli.player.game import Game, Options, warn
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.controllers import Movement
@@ -84,19 +84,21 @@ def play(
     path, scripted = map or DEMO, bool(keys or trace or screenshot)
     picture_size = _size(size, "--size", MAX_WINDOW_SIDE)
     box = _size(hero_size, "--hero-size", MAX_SIDE)
-    options = Options(path, loading, movement, at, hero, box, not no_hero, scripted)
+    options = Options(path, loading, movement, at, hero, box, not no_hero, keys is not None)
     game = Game(options)
 
     from tilewright.cli.player import script, tour, window  # pygame is slow to import.
 
     if scripted:
         script.run(game, keys, script.Outputs(trace, screenshot, record), picture_size, zoom)
+        warn(game.problems)
     elif window.has_display():
         window.Window(game, picture_size or (1280, 720), zoom, record).run()
     else:
         say("There is no display, so here is a tour instead.")
         output = record or _unused_name(f"{path.stem}-tour")
         tour.record(game, output, zoom)
+        warn(game.problems)
         say(f"Wrote {output.absolute()}")
 
 

@@ -217,8 +217,10 @@ class Actor(Body):
     def enter_zone(self, zone: Zone) -> None:
         """Move to another space, or come back after being removed."""
         self.remove()
-        self.zone = zone
+        self.zone, moved_at = zone, self.state.moved_at
         self._join(zone.collision, self.state)
+        self.state.moved_at = moved_at
+        zone.set_time(self.scene.time_ms)
         zone.note(self)
 
     def mark_as_trigger(self) -> None:

@@ -22,6 +22,9 @@ Sign = Annotated[int, Meta(ge=-1, le=1)]
 Side = Annotated[int, Meta(ge=1, le=4096)]
 Cell = tuple[Whole, Whole]
 Point = tuple[Real, Real]
+# By name, since the kernel's bits may change.
+Stop = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top", "edge_bottom"]
+BodyFlag = Literal["solid", "one_way", "trigger"]
 
 
 class Record(Struct, omit_defaults=True):
@@ -123,8 +126,8 @@ class ActorRecord(Record):
     box: tuple[Whole, Whole, Side, Side]
     rest: Point
     facing: tuple[Sign, Sign]
-    stops: Word
-    flags: Word
+    stops: list[Stop]
+    flags: list[BodyFlag]
     reach: tuple[Byte, Byte, Byte]
     """Slide, ease, climb."""
     plane: Literal[0, 1] = 0

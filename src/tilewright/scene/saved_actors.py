@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, get_args
 
 import msgspec
 
@@ -17,13 +17,19 @@ from tilewright.motion.controllers import Controller, Platformer, Stepper, Walke
 from tilewright.scene.actor import Actor
 from tilewright.scene.references import Recorder, Resolver
 from tilewright.scene.routes import Route
-from tilewright.scene.save_format import ActorRecord, RouteRecord, SensesRecord, ThingRecord
+from tilewright.scene.save_format import (
+    ActorRecord,
+    BodyFlag,
+    RouteRecord,
+    SensesRecord,
+    Stop,
+    ThingRecord,
+)
 from tilewright.scene.senses import Senses, key_of
 
 _CONTROLLERS: dict[str, type[Controller]] = {
     kind.__name__: kind for kind in (Walker, Platformer, Stepper)
 }
-_BODY_FLAGS = Flag.SOLID | Flag.ONE_WAY | Flag.TRIGGER
 _WHEREABOUTS = {"room", "box", "rest", "route"}  # Each means little without the others.
 _SIGNED = ("vx", "vy", "waiting_ms", "last_step")
 _LONG_AGO = -1e18
@@ -31,6 +37,14 @@ _LONG_AGO = -1e18
 
 def _shifted(point: Cell, by: Cell, sign: int = 1) -> Cell:
     return point[0] + sign * by[0], point[1] + sign * by[1]
+
+
+def _names_of(flags: int, known: Any) -> list[Any]:
+    return [name for name in get_args(known) if flags & Flag[name.upper()].value]
+
+
+def _flags_of(names: Iterable[str]) -> int:
+    return sum(Flag[name.upper()].value for name in set(names))
 
 
 def _first_fields(actor: Actor | None) -> dict[str, Any]:
@@ -44,8 +58,8 @@ def record_actor(actor: Actor) -> ActorRecord:
         box=(*_shifted(actor.rect.topleft, room.position, -1), *actor.rect.size),
         rest=(state.rest_x, state.rest_y),
         facing=actor.facing,
-        stops=state.stops,
-        flags=state.flags,
+        stops=_names_of(state.stops, Stop),
+        flags=_names_of(state.flags, BodyFlag),
         reach=(actor.slide, actor.ease, actor.climb),
         plane=1 if actor.plane else 0,
         name=actor.name,
@@ -168,7 +182,7 @@ def _restore_looks(actor: Actor, record: ActorRecord) -> None:
 def _restore_body(actor: Actor, record: ActorRecord, box: Rect) -> None:
     state = actor.state
     state.width, state.height = box.size
-    state.stops, state.flags = record.stops, record.flags & _BODY_FLAGS
+    state.stops, state.flags = _flags_of(record.stops), _flags_of(record.flags)
     actor.place(*box.topleft)
     state.rest_x, state.rest_y = record.rest
     state.moved_at = _LONG_AGO if record.moved_at is None else record.moved_at

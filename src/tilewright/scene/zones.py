@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import contextmanager
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from tilewright.kernel.library import lib
@@ -15,6 +17,24 @@ if TYPE_CHECKING:
     from tilewright.scene.actor import Actor
 
 _SIDES = {"west": (-1, 0), "east": (1, 0), "north": (0, -1), "south": (0, 1)}  # In order of trial.
+
+
+def in_order(actors: Iterable[Actor]) -> list[Actor]:
+    """By key, since that alone is the same after a save is restored."""
+    return sorted(actors, key=attrgetter("key"))
+
+
+@contextmanager
+def _held_still(actors: Iterable[Actor]) -> Iterator[None]:
+    """The kernel neither moves them nor senses for them."""
+    held = [(actor, actor.state.speed, actor.state.senses) for actor in actors]
+    for actor, _, _ in held:
+        actor.state.speed = actor.state.senses = 0
+    try:
+        yield
+    finally:
+        for actor, speed, senses in held:
+            actor.state.speed, actor.state.senses = speed, senses
 
 
 class Zone:
@@ -35,6 +55,7 @@ class Zone:
         """The actors that set off behaviours. Time passes in a zone while it has any."""
         self.alert: dict[Actor, None] = {}
         """Those of them that have met something."""
+        self._walkers: dict[Actor, None] = {}
         self._guided: dict[Actor, None] = {}
         self._jumpers: dict[Actor, None] = {}
         self.frames = 0
@@ -45,6 +66,7 @@ class Zone:
         guided = route is not None and (route.goal is not None or actor.is_platform)
         for members, belongs in (
             (self.players, actor.triggers),
+            (self._walkers, route is not None),
             (self._guided, guided and not actor.asleep),
             (self._jumpers, actor.steered_by is not None),
         ):
@@ -60,13 +82,20 @@ class Zone:
 
     def advance(self, ms: float) -> None:
         """Move the actors that move by themselves, and let every player sense where it is."""
-        collision, struct = self.collision, self.collision.space.struct
         self.frames += 1
-        collision.refresh()
-        for actor in sorted(self._guided, key=lambda each: each.key):
+        self.collision.refresh()
+        for actor in in_order(self._guided):
             actor.follow_route(ms)
-        for actor in list(self.alert):
+        for actor in in_order(self.alert):
             actor.senses.drift(ms)
+        # Players go last, so as to find the others where they have got to.
+        with _held_still(self.players):
+            self._seek_goals(ms)
+        with _held_still(actor for actor in self._walkers if actor not in self.players):
+            self._seek_goals(ms)
+
+    def _seek_goals(self, ms: float) -> None:
+        collision, struct = self.collision, self.collision.space.struct
         done = 0
         while done < struct.body_count:
             struct.report_count = 0
@@ -88,7 +117,7 @@ class Zone:
             if is_out and not actor.has_fallen:
                 new.append(actor)
             actor.has_fallen = is_out
-        return new
+        return in_order(new)
 
     def way_out(self, actor: Actor, by_cell: bool) -> tuple[Room, Cell] | None:
         """The room that an actor is leaving for, and its box's top left there."""

@@ -29,6 +29,6 @@ def _usual_zoom(game: Game, size: Cell) -> float:
     whole_room = min(size[0] // max(room.w, 1), size[1] // max(room.h, 1))
     if not game.scene.world.adjoining and whole_room:
         return min(whole_room, 2 * _MOST_ZOOM)
-    return (
-        min(round(fit), _MOST_ZOOM) if fit >= 0.7 else float(2 ** round(math.log2(max(fit, 0.01))))
-    )
+    if fit >= 0.7:
+        return min(round(fit), _MOST_ZOOM)
+    return 0.5 ** -round(math.log2(max(fit, 0.01)))

@@ -1,13 +1,17 @@
 """A scene with a hero in it, made from nothing but the map."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from tilewright.cli.loading import Loading
 from tilewright.cli.player import heroes
+from tilewright.cli.player.giants import drop_giant_shapes
+from tilewright.errors import MapError, UnknownNameError
 from tilewright.formats.loading import level_of, read
 from tilewright.model.values import Cell
 from tilewright.model.world import Room, World
+from tilewright.motion.bodies import USUAL_STOPS
 from tilewright.motion.controllers import Controls, Movement, Platformer, Stepper
 from tilewright.scene import travel
 from tilewright.scene.actor import Actor
@@ -16,6 +20,7 @@ from tilewright.scene.names import Where
 from tilewright.scene.scene import Scene
 
 STEP_MS = 110  # From cell to cell: slow enough to stop on the one that is meant.
+_MOST_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,16 @@ class Options:
     size: Cell | None = None
     with_hero: bool = True
     scripted: bool = False
-    """A script takes a cell at every step, and stops at a faulty behaviour."""
+    """A script of keys takes a cell at every step, and stops at a faulty behaviour."""
 
 
 class Game:
     def __init__(self, options: Options) -> None:
         self.options = options
         world = World.of(read(options.path, **options.loading.options))
+        self._notes: list[MapError] = []
+        for room in world:
+            room.when_loaded(lambda tilemap: self._notes.extend(drop_giant_shapes(tilemap)))
         if (level := options.loading.level) is not None:
             level_of(world, level)
             world.start = world[level]
@@ -45,6 +53,11 @@ class Game:
         self._safe_place: tuple[Room, Cell] | None = None
         self._note_safe_place()
 
+    @property
+    def problems(self) -> list[MapError]:
+        """What was stepped over so that the map could open."""
+        return self._notes + self.scene.problems
+
     def step(self, controls: Controls, ms: float) -> list[Event]:
         hero = self.hero
         if hero is not None:
@@ -53,7 +66,8 @@ class Game:
         for event in events:
             if event.kind in ("fell", "crushed") and event.actor is hero:
                 self.respawn()
-            elif event.kind == "room":
+            elif event.kind == "room" and hero is not None:
+                self._suit_controller(hero)
                 self._note_safe_place()
         return events
 
@@ -72,45 +86,50 @@ class Game:
         if self.hero is None or old.hero is None:
             return
         was = old.hero.room
-        key = old.scene.rooms.key_of(was)
-        if "|" not in key and key not in self.scene.rooms.first.rooms:
+        try:
+            room = self.scene.rooms.by_key(old.scene.rooms.key_of(was), was.tilemap.place)
+        except UnknownNameError:
             return
-        room = self.scene.rooms.by_key(key, was.tilemap.place)
-        x, y = old.hero.rect.moved(-was.position[0], -was.position[1]).moved(*room.position).topleft
-        travel.put(self.hero, room, (x, y))
+        box = old.hero.rect.moved(-was.position[0], -was.position[1]).moved(*room.position)
+        travel.put(self.hero, room, box.topleft)
         self.hero.plane, self.hero.facing = old.hero.plane, old.hero.facing
-        if not self.hero.step_clear():
+        if not (box.overlap(room.rect) and self.hero.step_clear()):
             self.respawn()
         self.hero.senses.settle()
 
     def _spawn(self) -> Actor:
         scene, options = self.scene, self.options
-        movement = scene.movement
-        size = options.size or heroes.size_for(scene.tilemap, movement)
-        hero = scene.spawn(
-            heroes.picture_for(scene.tilemap, options.picture), size=size, name="hero"
-        )
-        controller = hero.controller
-        if isinstance(controller, Stepper):
-            controller.step_ms = 0 if options.scripted else controller.step_ms or STEP_MS
+        size = options.size or heroes.size_for(scene.tilemap, scene.movement)
+        picture = heroes.picture_for(scene.tilemap, options.picture)
+        hero = scene.spawn(picture, size=size, name="hero")
+        self._suit_controller(hero)
         if options.at is not None:
             travel.warp(hero, scene.room, Where.parse(options.at), None, None)
-        elif movement == "cell":
+        elif scene.movement == "cell":
             scene.warp(hero, hero.cell)
-        scene.journal.take_events()
-        scene.behaviours.waiting.clear()
+        scene.behaviours.waiting.clear()  # It was never really at the start.
         return hero
 
+    def _suit_controller(self, hero: Actor) -> None:
+        """A door may lead from a view from above to one from the side."""
+        controller = self.scene.rooms.controller_for(hero.room)
+        if isinstance(controller, Stepper):
+            controller.step_ms = 0 if self.options.scripted else controller.step_ms or STEP_MS
+        if type(controller) is not type(hero.steered_by):
+            hero.state.stops = USUAL_STOPS
+            hero.controller = controller
+
     def _note_safe_place(self) -> None:
-        hero = self.hero
-        if hero is None:
+        if (hero := self.hero) is None:
             return
-        if (
-            self._safe_place is None
-            or not isinstance(hero.controller, Platformer)
-            or _has_floor(hero)
-        ):
+        would_fall_out = isinstance(hero.controller, Platformer) and not _has_floor(hero)
+        if self._safe_place is None or not would_fall_out:
             self._safe_place = hero.room, hero.rect.topleft
+
+
+def warn(problems: list[MapError]) -> None:
+    for problem in problems[:_MOST_WARNINGS]:
+        print(f"tilewright: warning: {problem}", file=sys.stderr)
 
 
 def _has_floor(hero: Actor) -> bool:

@@ -4,8 +4,6 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from tilewright.errors import NOWHERE
 from tilewright.formats.files import Files, absolute
 from tilewright.formats.images import ImageFile
@@ -13,14 +11,16 @@ from tilewright.model.images import Image
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell
 from tilewright.model.world import Room, World
+from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.controllers import Movement
 from tilewright.motion.movement import start_of
 from tilewright.scene.poses import Poses
-from tilewright.scene.roles import image_of
+from tilewright.scene.roles import image_of, resized
 
 _VILLAGER = Path(str(resources.files("tilewright"))) / "demo" / "hero.png"
 _DRAWN_FOR = 16  # The tile size that the villager suits.
 _ROOMS_SEARCHED = 32
+_SHARES_OF_A_CELL = {"cell": (1, 1), "walk": (5 / 8, 3 / 8), "platform": (5 / 8, 7 / 8)}
 
 
 def first_room(world: World) -> Room:
@@ -39,19 +39,13 @@ def picture_for(tilemap: TileMap, file: Path | None) -> Any:
     pixels, grid = ImageFile(_VILLAGER, files, NOWHERE).pixels, tilemap.grid
     side = min(grid.tile_height, grid.tile_width, 256)
     scale = max(side // _DRAWN_FOR, 1) if side >= 12 else 0.5
-    rows, columns = (np.arange(0.5, length * scale) // scale for length in pixels.shape[:2])
-    return Poses({"idle": Image(pixels[np.ix_(rows.astype(int), columns.astype(int))])})
+    height, width = (max(round(length * scale), 1) for length in pixels.shape[:2])
+    return Poses({"idle": Image(resized(pixels, (width, height)))})
 
 
 def size_for(tilemap: TileMap, movement: Movement) -> Cell:
     """A box that passes through any gap one cell wide."""
     grid = tilemap.grid
-    if grid.orientation != "orthogonal":
-        across, down = 1 / 4, 1 / 4
-    else:
-        across, down = {"cell": (1, 1), "walk": (5 / 8, 3 / 8), "platform": (5 / 8, 7 / 8)}[
-            movement
-        ]
-    return min(max(round(grid.tile_width * across), 1), 4096), min(
-        max(round(grid.tile_height * down), 1), 4096
-    )
+    across, down = _SHARES_OF_A_CELL[movement] if grid.orientation == "orthogonal" else (0.25, 0.25)
+    width, height = round(grid.tile_width * across), round(grid.tile_height * down)
+    return min(max(width, 1), MAX_SIDE), min(max(height, 1), MAX_SIDE)

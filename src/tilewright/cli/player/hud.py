@@ -16,7 +16,7 @@ from tilewright.model.layers import Layer
 from tilewright.scene.scene import Scene
 
 HELP = [
-    "Arrows: move   Space: jump   E: use   Click: walk there   Drag, wheel, F: look",
+    "Arrows: move   Space: jump   E: use   Click: walk there   R: restart   Drag, wheel, F: look",
     "1-9: layers   C: colliders   P: planes   O: objects   G: free camera   Tab: panels",
 ]
 _CHARACTER_WIDTH = 8  # Generous, in pixels.
@@ -38,11 +38,8 @@ class Hud:
     ) -> None:
         self.switches = []
         if scene.time_ms < self._speech_until:
-            self._panels.draw(
-                screen,
-                _wrapped([self._speech], screen),
-                "midbottom" if not self.shown else "midtop",
-            )
+            corner = "midtop" if self.shown else "midbottom"
+            self._panels.draw(screen, _wrapped([self._speech], screen), corner)
         if not self.shown:
             return
         if pygame.mouse.get_focused():

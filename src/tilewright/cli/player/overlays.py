@@ -27,16 +27,9 @@ _MOST_CELLS = 20_000  # Further out, there is nothing to make out.
 
 
 def _on_screen(view: View, rect: Rect) -> pygame.Rect:
-    (left, top), (right, bottom) = (
-        view.to_screen(rect.topleft),
-        view.to_screen((rect.right, rect.bottom)),
-    )
-    return pygame.Rect(
-        round(left),
-        round(top),
-        max(round(right) - round(left), 1),
-        max(round(bottom) - round(top), 1),
-    )
+    left, top = map(round, view.to_screen(rect.topleft))
+    right, bottom = map(round, view.to_screen((rect.right, rect.bottom)))
+    return pygame.Rect(left, top, max(right - left, 1), max(bottom - top, 1))
 
 
 def draw_masks(surface: pygame.Surface, view: View, scene: Scene, legend: Legend) -> list[str]:
@@ -44,11 +37,8 @@ def draw_masks(surface: pygame.Surface, view: View, scene: Scene, legend: Legend
     area, grid = view.rect.overlap(scene.collision.bounds), scene.tilemap.grid
     if area is None or area.w * area.h > _MOST_CELLS * grid.tile_width * grid.tile_height:
         return []
-    sheet, spans, seen = (
-        pygame.Surface(surface.get_size(), pygame.SRCALPHA),
-        list(scene.collision.spans_in(area)),
-        [],
-    )
+    sheet = pygame.Surface(surface.get_size(), pygame.SRCALPHA)
+    spans, seen = list(scene.collision.spans_in(area)), []
     for kind, (name, color) in legend.items():
         rects = [part for rect, flags in spans if flags & kind and (part := rect.overlap(area))]
         seen += [name] * bool(rects)

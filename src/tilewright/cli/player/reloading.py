@@ -1,7 +1,8 @@
 """Noticing that the editor has saved."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from weakref import WeakSet
 
 from tilewright.cli.player.game import Game
 from tilewright.errors import MapError
@@ -38,27 +39,30 @@ class Watch:
 
     def __init__(self, game: Game) -> None:
         options = game.options
-        given = options.path, options.picture, options.loading.rules, options.loading.project
-        self._stamps = {absolute(path): _stamp(path) for path in given if path}
-        self._rooms: set[TileMap] = set()
+        self._stamps: dict[Path, Stamp] = {}
+        self._suspects: list[Path] = []
+        self._maps: WeakSet[TileMap] = WeakSet()
         self._due_ms = 0.0
+        self._add([options.path, options.picture, options.loading.rules, options.loading.project])
         self.follow(game)
 
     def follow(self, game: Game) -> None:
         """Add the files of any rooms that have been loaded since."""
-        scene = game.scene
-        for tilemap in {
-            room.tilemap for room in [*scene.rooms.changes] if room.is_loaded
-        } - self._rooms:
-            self._rooms.add(tilemap)
-            self._stamps = {
-                path: _stamp(path) for path in _files_of(tilemap) if path
-            } | self._stamps
+        for room in game.scene.rooms.changes:
+            if room.tilemap not in self._maps:
+                self._maps.add(room.tilemap)
+                self._add([game.scene.rooms.world_of(room).path, *_files_of(room.tilemap)])
 
-    def note(self, error: MapError) -> None:
+    def suspect(self, error: MapError) -> None:
         """Mending it may mean saving the file named, or adding a file beside it."""
         if (file := error.place.file) is not None:
-            self._stamps = {path: _stamp(path) for path in (file, file.parent)} | self._stamps
+            self._suspects += self._add([file.parent])
+            self._add([file])
+
+    def clear_suspects(self) -> None:
+        for folder in self._suspects:
+            del self._stamps[folder]
+        self._suspects = []
 
     def changed(self, game: Game, ms: float) -> bool:
         self._due_ms -= ms
@@ -68,3 +72,9 @@ class Watch:
         self.follow(game)
         old, self._stamps = self._stamps, {path: _stamp(path) for path in self._stamps}
         return old != self._stamps
+
+    def _add(self, paths: Iterable[Path | None]) -> list[Path]:
+        """Returns those that are new. The others keep their times, so no save is missed."""
+        new = {absolute(path) for path in paths if path} - self._stamps.keys()
+        self._stamps |= {path: _stamp(path) for path in new}
+        return list(new)

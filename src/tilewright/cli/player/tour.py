@@ -17,11 +17,8 @@ FRAMES = 80
 
 def record(game: Game, output: Path, zoom: float | None) -> None:
     """A loop that starts and ends at the opening view."""
-    surface, view, recording = (
-        pygame.Surface(SIZE, depth=32),
-        view_of(game, SIZE, zoom),
-        Recording(),
-    )
+    surface, view = pygame.Surface(SIZE, depth=32), view_of(game, SIZE, zoom)
+    recording = Recording()
     view.draw(surface)
     start, view.follow = view.center, None
     downwards = 1 if start[1] <= view.world.listed_rect.centery else -1

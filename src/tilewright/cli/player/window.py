@@ -3,6 +3,8 @@
 import os
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pygame
@@ -10,7 +12,7 @@ import pygame
 from tilewright.cli.common import say
 from tilewright.cli.player import outlines, overlays, steering
 from tilewright.cli.player.framing import view_of
-from tilewright.cli.player.game import Game
+from tilewright.cli.player.game import Game, warn
 from tilewright.cli.player.hud import Hud, layers_in
 from tilewright.cli.player.recording import Recording
 from tilewright.cli.player.reloading import Watch
@@ -50,7 +52,8 @@ class Window:
         self.error: MapError | None = None
         self._hud, self._watch, self._clock = Hud(), Watch(game), pygame.Clock()
         self._record, self._recording = record, Recording()
-        self._wheel = self._dragged = self._open_ms = self._loaded_ms = 0.0
+        self._wheel = self._dragged = self._open_ms = self._problems_until_ms = 0.0
+        self._problems: list[MapError] = []
 
     def run(self) -> None:
         try:
@@ -69,18 +72,20 @@ class Window:
     def advance(self, controls: Controls, ms: float) -> None:
         """One frame. A broken file shows as a message until it is saved again."""
         self._open_ms += ms
-        try:
+        with self._showing_errors():
             if self._watch.changed(self.game, ms):
                 self._reload()
+        with self._showing_errors():
             self._play(controls, ms)
+        with self._showing_errors():
             self._draw()
-        except MapError as error:
-            self.error = error
-            self._watch.note(error)
-        recent = self._open_ms - self._loaded_ms < _PROBLEMS_MS
-        self._hud.draw_errors(
-            self.screen, [self.error] if self.error else self.game.scene.problems * recent
-        )
+        if (problems := self.game.problems) != self._problems:
+            self._problems, self._problems_until_ms = problems, self._open_ms + _PROBLEMS_MS
+            warn(problems)
+        if self.error is not None:
+            self._hud.draw_errors(self.screen, [self.error])
+        elif self._open_ms < self._problems_until_ms:
+            self._hud.draw_errors(self.screen, problems)
 
     def handle(self, event: pygame.Event) -> None:
         if event.type == pygame.QUIT:
@@ -99,7 +104,18 @@ class Window:
         elif event.type == pygame.MOUSEBUTTONUP:
             self._dragged, clicked = 0, self._dragged <= _CLICK_SLACK
             if clicked and event.button == pygame.BUTTON_LEFT:
-                self._click(event.pos)
+                with self._showing_errors():
+                    self._click(event.pos)
+
+    @contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except MapError as error:
+            if str(error) != str(self.error):
+                warn([error])
+            self.error = error
+            self._watch.suspect(error)
 
     def _play(self, controls: Controls, ms: float) -> None:
         if self.free_camera:
@@ -127,29 +143,24 @@ class Window:
         game, old = Game(self.game.options), self.view
         game.carry_on_from(self.game)
         view = view_of(game, self.screen.get_size(), old.zoom)
-        view.center, view.follow = old.center, old.follow and game.hero
+        view.center, view.follow = old.center, None if old.follow is None else game.hero
         view.draw(self.screen)
         self.game, self.view, self.error = game, view, None
-        self._watch, self._loaded_ms = Watch(game), self._open_ms
+        self._watch.clear_suspects()
+        self._watch.follow(game)
 
     def _click(self, position: Cell) -> None:
-        switch = next(
-            (layer for place, layer in self._hud.switches if place.collidepoint(position)), None
-        )
+        for place, layer in self._hud.switches:
+            if place.collidepoint(position):
+                self._toggle(layer)
+                return
         hero, point = self.game.hero, self.view.to_world(position)
-        try:
-            if switch is not None:
-                self._toggle(switch)
-            elif (
-                not self.game.scene.click(point)
-                and hero
-                and not isinstance(hero.controller, Platformer)
-            ):
-                speed = hero.controller.speed if isinstance(hero.controller, Walker) else None
-                hero.walk_to(hero.room.cell_at(point), speed, diagonal=speed is not None)
-        except MapError as error:
-            self.error = error
-            self._watch.note(error)
+        if self.game.scene.click(point) or hero is None:
+            return
+        if isinstance(walker := hero.controller, Walker):
+            hero.walk_to(hero.room.cell_at(point), walker.speed, diagonal=True)
+        elif not isinstance(hero.controller, Platformer):
+            hero.walk_to(hero.room.cell_at(point))
 
     def _press(self, key: int) -> None:
         middle = self.screen.get_rect().center
