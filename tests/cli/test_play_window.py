@@ -44,7 +44,9 @@ class Player:
         self.process = subprocess.Popen([*command, "--zoom", "2"], env=self.env)
 
     def focus(self):
-        self.window = self.do("search", "--sync", "--onlyvisible", "--name", "tilewright").strip()
+        self.window = self.do(
+            "search", "--sync", "--onlyvisible", "--pid", self.process.pid
+        ).strip()
         self.do("windowmove", self.window, 0, 0, "windowfocus", "--sync", self.window)
         self.do("mousemove", 890, 690)
         self.until(lambda: self.box(HERO))
