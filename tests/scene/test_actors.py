@@ -3,6 +3,7 @@ import pytest
 
 import tilewright as tw
 from tests.formats.ldtk import building as ldtk
+from tests.motion import maps
 from tests.scene.making import named, play, properties, walk, with_objects
 from tests.scene.tiled import line, thing, write_tmj
 
@@ -125,3 +126,7 @@ def test_walking_to_a_cell_goes_round_a_new_wall(tmp_path):
 def test_falling_out_is_reported_once(tmp_path):
     _, hero = play(tmp_path, "@. .#", movement="platform")
     assert [event.kind for event in walk(hero, "- " * 60)] == ["fell"]
+
+
+def test_an_actor_spawned_on_upper_ground_is_on_the_upper_plane():
+    assert maps.box_on(maps.scene_of("^S."), (0, 0)).plane == 1

@@ -146,10 +146,11 @@ class Actor(Body):
         x, y = self.rect.topleft
         if len(corners) > 1 and self.can_move(corners[1][0] - x, corners[1][1] - y):
             del corners[0]  # No need to go back to the middle of its own cell first.
+        corners.insert(0, (x, y))  # So that it keeps to the line that was tried.
         speed = 5 * room.tilemap.grid.tile_height if speed is None else speed
         width, height = self.rect.size
         end = corners[-1][0] + width // 2, corners[-1][1] + height // 2
-        self.take(Route(corners, speed, goal=end, diagonal=diagonal))
+        self.take(Route(corners, speed, index=1, goal=end, diagonal=diagonal))
         return True
 
     def stop(self) -> None:
@@ -164,7 +165,8 @@ class Actor(Body):
         self.state.speed = self.state.credit = 0
         self.zone.note(self)
         if route is not None and not self.is_platform:
-            self.state.speed, self.state.goal = route.speed / 1000, route.corners[route.index]
+            self.state.speed = route.speed / 1000
+            self.head_for(*route.leg)
 
     def sleep(self) -> None:
         """Keep its route, but wait until it is given it again."""
@@ -278,7 +280,7 @@ class Actor(Body):
         if route is None:
             return
         if route.advance():
-            self.state.goal = route.corners[route.index]
+            self.head_for(*route.leg)
         else:
             self.take(None)
             self.scene.journal.report(Event("arrived", "", self))

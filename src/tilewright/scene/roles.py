@@ -105,7 +105,8 @@ def box_of(thing: MapObject, room: Room) -> Rect:
 
 
 def _around_shapes(tile: Tile, drawn: Rect) -> Rect:
-    left, top, right, bottom = Rect.around(shape.rect for shape in tile.shapes).edges
+    xs, ys = zip(*(point for shape in tile.shapes for point in tile.outline_of(shape)), strict=True)
+    left, top, right, bottom = min(xs), min(ys), max(xs), max(ys)
     width, height = tile.size
     if tile.flip_x:
         left, right = width - right, width - left

@@ -19,6 +19,11 @@ class Route:
     goal: Cell | None = None
     diagonal: bool = False
 
+    @property
+    def leg(self) -> tuple[Cell, Cell]:
+        """The corner before, and the one to go to."""
+        return self.corners[self.index - 1], self.corners[self.index]
+
     def advance(self) -> bool:
         """Go on to the next corner. False at the end of a route that does not repeat."""
         self.index += 1

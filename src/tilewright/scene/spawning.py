@@ -47,6 +47,7 @@ def spawn(
         actor.controller = controller
     if marker is not None and marker.tile and marker is start_of(room.tilemap):
         scene.hidden.add(marker)
+    actor.find_plane()
     if at is None:
         starts.find_footing(actor, search=marker is None)
     actor.senses.settle()

@@ -6,7 +6,6 @@ import math
 from typing import TYPE_CHECKING
 
 from tilewright.errors import UnknownNameError, quoted
-from tilewright.kernel.space import Flag
 from tilewright.model.objects import MapObject
 from tilewright.model.values import Cell, Point
 from tilewright.model.world import Room
@@ -69,8 +68,7 @@ def put(actor: Actor, room: Room, corner: Cell) -> None:
         actor.enter_zone(zone)
     actor.stop()
     actor.place(*corner)
-    actor.plane = 0
-    actor.plane = not actor.fits(*corner) and actor.touches(Flag.UPPER_GROUND)
+    actor.find_plane()
     actor.senses.settle()
     follow_hero(actor.scene)
 

@@ -89,9 +89,10 @@ class Zone:
         for actor in in_order(self.alert):
             actor.senses.drift(ms)
         # Players go last, so as to find the others where they have got to.
-        with _held_still(self.players):
-            self._seek_goals(ms)
-        with _held_still(actor for actor in self._walkers if actor not in self.players):
+        if others := [actor for actor in self._walkers if actor not in self.players]:
+            with _held_still(self.players):
+                self._seek_goals(ms)
+        with _held_still(others):
             self._seek_goals(ms)
 
     def _seek_goals(self, ms: float) -> None:

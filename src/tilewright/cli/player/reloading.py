@@ -6,7 +6,7 @@ from weakref import WeakSet
 
 from tilewright.cli.player.game import Game
 from tilewright.errors import MapError
-from tilewright.formats.files import absolute
+from tilewright.formats.files import absolute, archive_holding
 from tilewright.model.layers import ImageLayer
 from tilewright.model.tilemap import TileMap
 
@@ -17,7 +17,7 @@ POLL_MS = 250
 
 def _stamp(path: Path) -> Stamp:
     try:
-        status = path.stat()
+        status = (archive_holding(path) or path).stat()
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size
