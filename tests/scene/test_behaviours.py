@@ -297,3 +297,12 @@ def test_check_of_one_room_knows_the_others(tmp_path):
     rooms = {"hall": {"map": "@x"}, "attic": {"map": ".."}}
     path = write_map(tmp_path / "m.toml", rooms, {"x": {"on_enter": "warp 1,0 room=attic"}})
     assert tw.check(path, "hall") == []
+
+
+@pytest.mark.parametrize("way", [(1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_triggers_come_in_the_order_met_whichever_way_it_goes(tmp_path, way):
+    scene, hero = play(tmp_path, "xxxxxxx " * 7, {"x": {"on_enter": "add n", "on_exit": "add n"}})
+    scene.warp(hero, (3, 3))
+    hero.move(24 * way[0], 24 * way[1])
+    met = [(event.kind, abs(sum(event.spot.cell) - 6)) for event in scene.update(0)]
+    assert met == [(kind, n + (kind == "enter")) for n in range(3) for kind in ("exit", "enter")]

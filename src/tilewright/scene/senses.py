@@ -57,6 +57,8 @@ class Senses:
         overlapped = {key_of(spot) for spot, what in met if what != BUMPED}
         if overlapped or not reports:
             self._leave([key for key in self.inside if key not in overlapped])
+        # What it has come out of goes first, whichever way it moved.
+        met.sort(key=lambda each: each[1] in (BUMPED, INSIDE) or key_of(each[0]) not in self.inside)
         for spot, what in met:
             self._meet(spot, what)
         actor.zone.alert[actor] = None
