@@ -6,7 +6,9 @@ import sys
 import PIL.Image
 import pytest
 
+import tilewright as tw
 from tests.consoles import art, hardware
+from tests.places import DATA
 from tilewright.cli import main
 
 MAP = """<map width="2" height="1" tilewidth="16" tileheight="16" orientation="orthogonal">
@@ -104,3 +106,38 @@ def test_every_run_writes_the_same_bytes_without_pygame(tmp_path):
         command = [sys.executable, "-c", code, "export", "art.png", "-t", "snes", "-o", seed]
         subprocess.run(command, check=True, env=os.environ | {"PYTHONHASHSEED": seed})
     assert files_in(tmp_path / "1") == files_in(tmp_path / "2")
+
+
+@pytest.mark.parametrize(("target", "file"), [("packed", "town.packed"), ("snes", "town.console")])
+def test_other_commands_open_an_export(tmp_path, target, file):
+    assert export(f"town.tmx -t {target} -o out") == 0
+    assert main(["render", f"out/{file}", "-o", "again.png"]) == 0
+    assert main(["check", f"out/{file}"]) == 0
+    assert tw.render(tw.load(f"out/{file}")).shape == tw.render(tw.load("town.tmx")).shape
+
+
+def test_a_text_map_gives_a_tape(tmp_path, capsys):
+    assert main(["export", str(DATA / "spectrum" / "crypt.toml"), "-t", "spectrum", "-o", "."]) == 0
+    assert {"crypt.tap", "crypt.scr", "crypt.tomb.scr", "crypt.map"} <= set(files_in(tmp_path))
+    assert "packed room bytes" in capsys.readouterr().out
+
+
+def test_check_gives_the_budget_and_writes_nothing(tmp_path, capsys):
+    before = files_in(tmp_path)
+    assert main(["check", "town.tmx", "art.png", "--target", "snes"]) == 0
+    assert "art.png fits snes.\n  tiles " in capsys.readouterr().out
+    assert main(["check", "art.png", "-t", "snes", "--max-palettes", "1", "--json"]) == 1
+    printed = json.loads(capsys.readouterr().out)
+    assert "cell" in printed["problems"][0]["where"]
+    assert [(each["file"], each["fits"]) for each in printed["budgets"]] == [("art.png", False)]
+    assert files_in(tmp_path) == before
+
+
+def test_check_with_a_target_names_a_missing_file_once(capsys):
+    assert main(["check", "gone.tmx", "-t", "packed"]) == 1
+    assert capsys.readouterr().out.count("does not exist") == 1
+
+
+@pytest.mark.parametrize("call", ["-t nes", "--still", "-t gb --first-tile 999"])
+def test_wrong_calls_of_check(call):
+    assert main(["check", "town.tmx", *call.split()]) == 2

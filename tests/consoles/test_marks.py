@@ -68,7 +68,7 @@ def test_numbers_and_loose_tiles_collide():
 
 def test_small_and_large_cells():
     small = tiles_with({}, {"solid": True}, {"quarters": "1440"}, {"quarters": "0010"}, side=8)
-    assert words(art.tilemap(small, ground=[[0, 1], [2, 3]])) == ["0141"]
+    assert words(art.tilemap(small, ground=[[0, 1], [2, 3]])) == ["0146"]
     large = tiles_with({"quarters": "4107"}, side=32)
     assert words(art.tilemap(large, ground=[[0]])) == ["1440", "1111", "0000", "0771"]
 

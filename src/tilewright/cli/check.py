@@ -2,14 +2,30 @@
 
 import sys
 from pathlib import Path
+from typing import Annotated
 
-from tilewright import checks
-from tilewright.cli.common import print_json, progress, say
+from cyclopts import Parameter
+
+from tilewright import checks, consoles
+from tilewright.cli.common import WrongCall, print_json, progress, say
+from tilewright.cli.export import FLATTENED, Exporting, check_target
 from tilewright.cli.loading import AS_USUAL, Loading
+from tilewright.consoles.options import BadOption
+from tilewright.consoles.targets import is_picture, open_art
 from tilewright.errors import MapError
 
+_TARGET_HELP = f"Also give the budget of an export to one of {', '.join(consoles.TARGETS)}."
 
-def check(map: Path, /, *more: Path, json: bool = False, loading: Loading = AS_USUAL) -> int:
+
+def check(
+    map: Path,
+    /,
+    *more: Path,
+    json: bool = False,
+    target: Annotated[str | None, Parameter(name=["--target", "-t"], help=_TARGET_HELP)] = None,
+    loading: Loading = AS_USUAL,
+    exporting: Exporting = FLATTENED,
+) -> int:
     """List every problem in maps, each with its place and a remedy.
 
     Example: `tilewright check maps/*.tmx`
@@ -17,29 +33,51 @@ def check(map: Path, /, *more: Path, json: bool = False, loading: Loading = AS_U
     Parameters
     ----------
     map
-        A map or world.
+        A map or world; with --target, also a picture.
     more
         Others to check in the same run.
     json
-        Print a JSON list of the problems.
+        Print a JSON list of the problems; with --target, an object of those and the budgets.
     """
-    paths = [map, *more]
-    found = [
-        (path, error)
-        for path in progress(paths, "Checking")
-        for error in checks.check(path, loading.level, **loading.options)
-    ]
+    if target is not None:
+        check_target(target)
+    elif exporting != FLATTENED:
+        raise WrongCall("the options of an export need --target")
+    paths, found, budgets = [map, *more], [], {}
+    for path in progress(paths, "Checking"):
+        is_map = target is None or not is_picture(path)
+        errors = checks.check(path, loading.level, **loading.options) if is_map else []
+        if target is not None:
+            try:
+                budgets[path] = _budget(path, target, exporting, loading)
+                errors += budgets[path].problems
+            except MapError as error:
+                errors.append(error)
+        found += [(path, error) for error in errors]
     # Maps that share a tileset share its problems.
     problems = {str(error): _as_data(error, path) for path, error in found}
     checked = f"{len(paths)} files" if more else "1 file"
-    if json:
+    if json and target is not None:
+        listed = [{"file": str(path)} | report.as_data() for path, report in budgets.items()]
+        print_json({"problems": list(problems.values()), "budgets": listed})
+    elif json:
         print_json(list(problems.values()))
     else:
+        for path, report in budgets.items():
+            say(f"{path} {'fits' if report.fits else 'does not fit'} {target}.", *report.lines())
         say(*problems or [f"No problems in {checked}."])
     if problems:
         count = f"{len(problems)} problem{'s' * (len(problems) > 1)}"
         print(f"tilewright: {count} in {checked}.", file=sys.stderr)
     return int(bool(problems))
+
+
+def _budget(path: Path, target: str, exporting: Exporting, loading: Loading) -> consoles.Report:
+    art = open_art(path, loading.level, **loading.options)
+    try:
+        return consoles.budget(art, target, **exporting.options)
+    except BadOption as error:
+        raise WrongCall(str(error)) from None
 
 
 def _as_data(error: MapError, checked: Path) -> dict[str, object]:

@@ -85,6 +85,11 @@ FLATTENED = Exporting()
 TARGET_HELP = f"One of {', '.join(consoles.TARGETS)}."
 
 
+def check_target(target: str) -> None:
+    if target not in consoles.TARGETS:
+        raise WrongCall(f"--target must be one of {', '.join(consoles.TARGETS)}: {quoted(target)}")
+
+
 def export(
     source: Path,
     /,
@@ -111,8 +116,7 @@ def export(
     json
         Print the budget and the files as JSON.
     """
-    if target not in consoles.TARGETS:
-        raise WrongCall(f"--target must be one of {', '.join(consoles.TARGETS)}: {quoted(target)}")
+    check_target(target)
     name, options = name or source.stem, exporting.options
     art = open_art(source, loading.level, **loading.options)
     marked = output / f"{name}.problems.png"

@@ -1,9 +1,9 @@
 """Export to old machines, and read their data back."""
 
-from tilewright.consoles.decoding import decode, tileset_of
-from tilewright.consoles.loading import load_export
 from tilewright.consoles.report import DoesNotFit, Export, Report, Usage
 from tilewright.consoles.targets import TARGETS, budget, export
+from tilewright.formats.console.decoding import decode, tileset_of
+from tilewright.formats.console.reader import load_export
 
 __all__ = [
     "TARGETS",

@@ -6,25 +6,35 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.consoles import encoding
 from tilewright.consoles.blocks import BlockSet
 from tilewright.consoles.coloring import reduce_colors
 from tilewright.consoles.fitting import Fit, Fitter
 from tilewright.consoles.frames import refuse_loopless
 from tilewright.consoles.layering import Layering
-from tilewright.consoles.listings import Listing, assembler_include, c_header
-from tilewright.consoles.machines import MACHINES, Machine
-from tilewright.consoles.manifest import FORMAT, SUFFIX, Manifest, MapRecord
-from tilewright.consoles.marks import EVENTS
+from tilewright.consoles.listings import (
+    CA65,
+    GNU_AS,
+    MOTOROLA,
+    RGBASM,
+    Listing,
+    assembler_include,
+    c_header,
+)
 from tilewright.consoles.options import BadOption, Options
 from tilewright.consoles.planes import Plane
 from tilewright.consoles.refusals import Refusals
 from tilewright.consoles.report import Export, Report
 from tilewright.consoles.sharing import CLEAR
 from tilewright.consoles.targets import Art
+from tilewright.formats.console import encoding
+from tilewright.formats.console.machines import MACHINES, Machine
+from tilewright.formats.console.manifest import FORMAT, SUFFIX, Manifest, MapRecord
 from tilewright.model.images import Image
 from tilewright.model.values import Color
 from tilewright.model.world import World
+from tilewright.motion.marks import HANDLERS
+
+ASSEMBLERS = {"snes": CA65, "gba": GNU_AS, "gbc": RGBASM, "gb": RGBASM, "md": MOTOROLA}
 
 
 def build(art: Art, target: str, options: Options) -> Export:
@@ -106,12 +116,12 @@ class _Writer:
             self._define(plane.name, block_columns=numbers.shape[1], block_rows=len(numbers))
             number_type = encoding.block_number_type(machine, len(blocks))
             self._add("blockmap", numbers.astype(number_type), plane.name)
-        for event, texts in zip(EVENTS, zip(*blocks.behaviours, strict=True), strict=True):
+        for event, texts in zip(HANDLERS, zip(*blocks.behaviours, strict=True), strict=True):
             if any(texts):
                 self._listing.texts[event] = list(texts)
         self._manifest.blocks, self._manifest.animated = True, bool(blocks.animations)
         self._manifest.behaviours = [
-            {event: text for event, text in zip(EVENTS, texts, strict=True) if text}
+            {event: text for event, text in zip(HANDLERS, texts, strict=True) if text}
             for texts in blocks.behaviours[1:]
         ]
 
@@ -119,7 +129,7 @@ class _Writer:
         name = self._manifest.name
         return self._files | {
             f"{name}.h": c_header(self._listing),
-            f"{name}.inc": assembler_include(self._listing, self._machine.assembler),
+            f"{name}.inc": assembler_include(self._listing, ASSEMBLERS[self._machine.name]),
             f"{name}{SUFFIX}": self._manifest.to_bytes(),
         }
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.consoles.encoding import Words
 from tilewright.consoles.frames import LONGEST_FRAME_MS
 from tilewright.consoles.marks import Marker
 from tilewright.consoles.planes import Mask, Numbers, Plane, in_blocks
 from tilewright.consoles.refusals import Refusals
 from tilewright.consoles.report import Usage
+from tilewright.formats.console.encoding import Words
 
 MOST_BLOCKS = 4096  # A 12-bit number, which leaves a game four bits of its own.
 MOST_BEHAVIOURS = 255

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tilewright.consoles.encoding import DARKEST, Codes, color_codes, colors_of
-from tilewright.consoles.machines import Machine
 from tilewright.consoles.options import Options
 from tilewright.consoles.planes import Numbers
 from tilewright.consoles.refusals import Refusals
 from tilewright.consoles.sharing import CLEAR
+from tilewright.formats.console.encoding import DARKEST, Codes, color_codes, colors_of
+from tilewright.formats.console.machines import Machine
 from tilewright.model.images import Pixels
 from tilewright.model.values import Color
 

@@ -6,17 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.consoles.encoding import Codes, Entries, Tiles
-from tilewright.consoles.machines import Machine
 from tilewright.consoles.options import Options
 from tilewright.consoles.packing import FULL_EFFORT, ColorSet, Packer
 from tilewright.consoles.planes import Mask, Numbers
 from tilewright.consoles.refusals import Refusals
-from tilewright.consoles.report import Usage
+from tilewright.consoles.report import COLOR_GUIDELINE, Usage
 from tilewright.consoles.shapes import Shapes
 from tilewright.consoles.sharing import BACKDROP, CLEAR, INDEX_ZERO, Arrangement, arrange
-
-GUIDELINE_COLORS = 128  # About what a 16-bit role-playing game's tileset had.
+from tilewright.formats.console.encoding import Codes, Entries, Tiles
+from tilewright.formats.console.machines import Machine
 
 _MOST_ENTRIES = 1 << 16
 _BACKDROPS_TRIED = 6
@@ -83,7 +81,7 @@ class Fitter:
             palettes,
             Usage("colours", colors, room),
             Usage("colours a cell", int(counts.max()), machine.own_colors),
-            Usage("colours a tileset", colors, GUIDELINE_COLORS, guideline=True),
+            Usage("colours a tileset", colors, COLOR_GUIDELINE, guideline=True),
         ]
         return fit if report.fits else None
 

@@ -12,10 +12,11 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from tilewright.consoles.planes import BLOCK, CellBank, Frame, Mask, Plane, cut
+from tilewright.consoles.planes import CellBank, Frame, Mask, Plane, cut
 from tilewright.consoles.refusals import Refusals
 from tilewright.draw.render import Renderer
 from tilewright.draw.tile_atlas import TileAtlas
+from tilewright.formats.console.machines import BLOCK
 from tilewright.model.animation import Animation
 from tilewright.model.layers import Layer
 from tilewright.model.objects import ObjectLayer

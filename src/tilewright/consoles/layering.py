@@ -6,20 +6,20 @@ from contextlib import contextmanager
 import numpy as np
 
 from tilewright.consoles.frames import animate
-from tilewright.consoles.listings import identifier
-from tilewright.consoles.machines import TILE, Machine
+from tilewright.consoles.listings import distinct_names
 from tilewright.consoles.options import Options
 from tilewright.consoles.planes import CellBank, Mask, Plane, cut, whole_cells
 from tilewright.consoles.report import Report
 from tilewright.draw.render import Renderer
 from tilewright.errors import MapError, Place, quoted
-from tilewright.model import words
+from tilewright.formats.console.machines import TILE, Machine
 from tilewright.model.images import Image
 from tilewright.model.layers import Group, ImageLayer, Layer
 from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
+from tilewright.scene.starts import is_scaffolding
 
 
 class Layering:
@@ -91,7 +91,7 @@ class Layering:
         if self._options.layers:
             return [(name, _named(tilemap, name, place)) for name in self._options.layers]
         layers = [layer for layer in tilemap.layers if layer.shown and _draws(layer)]
-        for layer in [layer for layer in layers if _is_scaffolding(layer)]:
+        for layer in [layer for layer in layers if is_scaffolding(layer)]:
             self._report.note(f"Layer {quoted(layer.name)} gives collision, and is not drawn.")
             layers.remove(layer)
         if self._options.per_layer and layers:
@@ -130,14 +130,10 @@ class Layering:
                 each.opacity, each.blend = opacity, blend
 
     def _name_planes(self) -> None:
-        """Give the planes distinct names that suit both files and symbols."""
-        taken: set[str] = set()
-        for plane in self.planes if len(self.planes) > 1 else []:
-            plane.name = stem = identifier(f"{plane.level} {plane.name}")[:64] or "layer"
-            number = 1
-            while plane.name in taken:
-                plane.name = f"{stem}_{(number := number + 1)}"
-            taken.add(plane.name)
+        if len(self.planes) > 1:
+            names = distinct_names((f"{each.level} {each.name}" for each in self.planes), "layer")
+            for plane, name in zip(self.planes, names, strict=True):
+                plane.name = name
 
 
 def _renderer(tilemap: TileMap) -> Renderer:
@@ -175,9 +171,3 @@ def _draws(layer: Layer) -> bool:
     if isinstance(layer, ImageLayer):
         return layer.image is not None
     return isinstance(layer, TileLayer) and layer.count > 0
-
-
-def _is_scaffolding(layer: Layer) -> bool:
-    """A Tiled layer of markers, which a scene hides too. LDtk's auto-tiles are art."""
-    has_numbers = isinstance(layer, TileLayer) and layer.data is not None
-    return words.plain(layer.name) == "collision" and not has_numbers

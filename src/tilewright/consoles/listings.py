@@ -1,7 +1,7 @@
 """C headers and assembler includes. Each holds its data, so it depends on no path."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ CA65 = Assembler("; {}", "{} = {}", "    .byte {}", "${:02X}")
 RGBASM = Assembler("; {}", "DEF {} EQU {}", "    db {}", "${:02X}")
 GNU_AS = Assembler("/* {} */", ".equ {}, {}", "    .byte {}", "0x{:02X}", "    .balign 4")
 MOTOROLA = Assembler("; {}", "{} equ {}", "    dc.b {}", "${:02X}", "    even")
+Z80 = Assembler("; {}", "{} equ {}", "    db {}", "${:02X}")
 
 
 @dataclass
@@ -47,6 +48,18 @@ class Listing:
 def identifier(name: str) -> str:
     """Lower-case ASCII letters and digits, joined by single underscores. It may be empty."""
     return "_".join(re.findall(r"[a-z0-9]+", name.lower()))
+
+
+def distinct_names(names: Iterable[str], fallback: str) -> list[str]:
+    """Identifiers that suit both files and symbols. A repeat gets a number."""
+    taken: dict[str, None] = {}
+    for name in names:
+        chosen = stem = identifier(name)[:64] or fallback
+        number = 1
+        while chosen in taken:
+            chosen = f"{stem}_{(number := number + 1)}"
+        taken[chosen] = None
+    return list(taken)
 
 
 def c_header(listing: Listing) -> bytes:

@@ -6,13 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.consoles.machines import TILE
 from tilewright.errors import Place
+from tilewright.formats.console.machines import TILE
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Rect
-
-BLOCK = 2 * TILE
 
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -90,12 +88,6 @@ class CellBank:
 def cut(picture: Pixels) -> Pixels:
     """A picture as `[row, column, y, x, RGBA]`."""
     return picture.reshape(len(picture) // TILE, TILE, -1, TILE, 4).swapaxes(1, 2)
-
-
-def joined(cells: Pixels) -> Pixels:
-    """The picture of cells `[..., row, column, y, x, RGBA]`."""
-    *more, rows, columns, height, width, _ = cells.shape
-    return cells.swapaxes(-3, -4).reshape(*more, rows * height, columns * width, 4)
 
 
 def in_blocks(grid: Numbers) -> Numbers:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tilewright.consoles.planes import Mask, Numbers, Plane, joined
+from tilewright.consoles.planes import Mask, Numbers, Plane
 from tilewright.consoles.report import Report, marked_picture
 from tilewright.errors import MapError
+from tilewright.formats.console.decoding import joined
 from tilewright.model.images import Pixels
 
 
@@ -20,8 +21,8 @@ class Refusals:
         every = np.concatenate([plane.cells.ravel() for plane in self._planes])
         return np.bincount(every, minlength=len(self._cells))
 
-    def refuse_cells(self, offenders: Mask, cause: Callable[[int], str], remedy: str) -> None:
-        """Refuse some cells of the bank, if any. `cause` is given the one that is named."""
+    def refuse_cells(self, offenders: Mask, cause: str | Callable[[int], str], remedy: str) -> None:
+        """Refuse some cells of the bank, if any. A function is given the one that is named."""
         if not offenders.any():
             return
         where = {plane: plane.showing(offenders) for plane in self._planes}
@@ -29,7 +30,8 @@ class Refusals:
         corner = 2 * (y % 2) + x % 2
         frames = plane.animations.get((x // 2, y // 2), ())
         shown = [int(plane.cells[y, x]), *(frame.cells[corner] for frame in frames)]
-        self.refuse_places(where, cause(next(cell for cell in shown if offenders[cell])), remedy)
+        named = next(cell for cell in shown if offenders[cell])
+        self.refuse_places(where, cause if isinstance(cause, str) else cause(named), remedy)
 
     def refuse_places(self, where: dict[Plane, Mask], cause: str, remedy: str) -> None:
         plane, x, y = _first(where)

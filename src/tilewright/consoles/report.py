@@ -11,6 +11,8 @@ from tilewright.errors import MapError, Place
 from tilewright.formats.writing import write_file
 from tilewright.model.images import Pixels
 
+COLOR_GUIDELINE = 128  # About what a 16-bit game's tileset had.
+
 _MARK = 255, 0, 64, 255
 _MARKED_SIDE = 1024  # A smaller picture is enlarged towards this many pixels, up to four times.
 

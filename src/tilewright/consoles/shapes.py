@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.consoles.encoding import Codes, mirrored
-from tilewright.consoles.machines import TILE
+from tilewright.formats.console.encoding import Codes, mirrored
+from tilewright.formats.console.machines import TILE
 
 Colors = tuple[int, ...]  # A colour code for each region of a shape.
 

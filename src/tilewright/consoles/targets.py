@@ -27,14 +27,20 @@ TARGETS = {
     "gbc": "tilewright.consoles.backgrounds",
     "gb": "tilewright.consoles.backgrounds",
     "md": "tilewright.consoles.backgrounds",
+    "spectrum": "tilewright.consoles.spectrum.building",
+    "packed": "tilewright.consoles.packed.building",
 }
 
 _PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".webp", ".tga", ".qoi", ".jpg", ".jpeg")
 
 
+def is_picture(path: StrPath) -> bool:
+    return Path(path).suffix.lower() in _PICTURE_SUFFIXES
+
+
 def open_art(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]) -> Art:
     """A picture, by its extension, or else a map or world."""
-    if Path(path).suffix.lower() in _PICTURE_SUFFIXES:
+    if is_picture(path):
         files = Files(options.get("limits") or Limits(), options.get("root"))
         return ImageFile(absolute(path), files, Place())
     source = read(path, **options)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats import packed
 from tilewright.formats.files import Files, StrPath, absolute, archive_holding
 from tilewright.formats.ldtk import projects
 from tilewright.formats.packs import main_map
@@ -107,11 +108,19 @@ def _read_any(path: Path, sheet: Sheet, sources: Sources, problems: Problems) ->
         from tilewright.formats.csv import read_csv
 
         return read_csv(path, sheet, files, problems)
+    if suffix == ".console":
+        from tilewright.formats.console.reader import load_export
+
+        return load_export(path, files)
     if suffix not in _EDITORS_SUFFIXES:
         from tilewright.formats.mage.reader import MAGIC, read_mage
 
         if (data := files.read(path, "map")).startswith(MAGIC):
             return read_mage(data, path, sheet, files, problems)
+        if data.startswith(packed.MAGIC) or suffix == packed.SUFFIX:
+            from tilewright.formats.packed.reader import read_packed
+
+            return read_packed(data, path, files)
         if suffix in (".map", ".mage"):
             cause = "the file does not begin with the magic word MAGE"
             raise MapError(Place(path), cause, "Name a map in one of the known formats.")

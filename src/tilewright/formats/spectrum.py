@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from numbers import Integral
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilewright.errors import MapError, quoted
 from tilewright.model.animation import Animation
@@ -102,16 +103,20 @@ def screen_bytes(
     for (x, y), tile in {**shown, **(over or {})}.items():
         if 0 <= x < COLUMNS and 0 <= y < ROWS:
             try:
-                lines[y, x], attributes[y, x] = _turned_lines(tile), tile.properties["attribute"]
+                lines[y, x], attributes[y, x] = turned_lines(tile), tile.properties["attribute"]
             except (KeyError, ValueError, TypeError, OverflowError):
                 place = tilemap.place.within(f"cell ({x}, {y})")
                 remedy = "Give it a bitmap and an attribute, or save a .png."
                 raise MapError(place, "the tile is no Spectrum glyph", remedy) from None
-    # Memory runs by third of the screen, then pixel line, then row, then column.
+    return screen_memory(lines, attributes)
+
+
+def screen_memory(lines: NDArray[np.uint8], attributes: NDArray[np.uint8]) -> bytes:
+    """From `[row, column]`. Memory runs by third of the screen, pixel line, row and column."""
     return lines.reshape(3, 8, COLUMNS, 8).transpose(0, 3, 1, 2).tobytes() + attributes.tobytes()
 
 
-def _turned_lines(tile: Tile) -> list[int]:
+def turned_lines(tile: Tile) -> list[int]:
     lines = bitmap_bytes(tile.properties["bitmap"])
     if not (tile.flip_x or tile.flip_y or tile.flip_diagonal):
         return lines

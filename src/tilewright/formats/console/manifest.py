@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from tilewright.consoles.encoding import Layout
+from tilewright.formats.console.encoding import Layout
 
 SUFFIX = ".console"
 FORMAT = 1

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tilewright.consoles.machines import TILE, Machine
+from tilewright.formats.console.machines import TILE, Machine
 from tilewright.model.images import Pixels
 
 Codes = NDArray[np.uint16]

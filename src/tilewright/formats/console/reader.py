@@ -8,14 +8,13 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.consoles import decoding, encoding
-from tilewright.consoles.encoding import Words
-from tilewright.consoles.machines import TILE
-from tilewright.consoles.manifest import FORMAT, Manifest, MapRecord, Version
-from tilewright.consoles.planes import Numbers, joined
 from tilewright.errors import MapError, Place
+from tilewright.formats.console import decoding, encoding
+from tilewright.formats.console.encoding import Words
+from tilewright.formats.console.machines import TILE
+from tilewright.formats.console.manifest import FORMAT, Manifest, MapRecord, Version
 from tilewright.formats.files import Files, StrPath, absolute
-from tilewright.limits import Budget, Limits
+from tilewright.limits import Limits
 from tilewright.model.animation import Animation
 from tilewright.model.grids import SquareGrid
 from tilewright.model.tile_layer import TileLayer
@@ -23,6 +22,8 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo, Tileset
 from tilewright.model.values import Color
 from tilewright.model.world import Room, World
+
+Numbers = NDArray[np.intp]
 
 _AGAIN = "Export it again."
 
@@ -34,7 +35,7 @@ def load_export(path: StrPath, files: Files | None = None) -> TileMap | World:
 
 class _Reader:
     def __init__(self, path: Path, files: Files) -> None:
-        self._files, self._place, self._budget = files, Place(path), Budget(files.limits)
+        self._files, self._place, self._budget = files, Place(path), files.budget
         self._manifest = manifest = _parse(files.read(path, "map"), self._place)
         self._machine = machine = decoding.machine_called(manifest.target, self._place)
         tiles, palette = self._read("tiles")[0], self._read("palette")[0]
@@ -89,7 +90,7 @@ class _Reader:
             cells = self._graphics.draw(self._blocks, opaque)
             cells[~self._raised & raised_only] = 0
             name = "priority" if raised_only else "opaque blocks" if opaque else "blocks"
-            self._tilesets[key] = tileset = decoding.sheet_of(name, joined(cells))
+            self._tilesets[key] = tileset = decoding.sheet_of(name, decoding.joined(cells))
             tileset.tiles = {} if raised_only else dict(self._infos)
             for number, animation in self._animations.items():
                 tileset.animate(number, animation)

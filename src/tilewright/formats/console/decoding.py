@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from tilewright.consoles import encoding
-from tilewright.consoles.encoding import Layout, Words
-from tilewright.consoles.machines import MACHINES, TILE, Machine
-from tilewright.consoles.planes import BLOCK, joined
 from tilewright.errors import NOWHERE, MapError, Place, quoted
+from tilewright.formats.console import encoding
+from tilewright.formats.console.encoding import Layout, Words
+from tilewright.formats.console.machines import BLOCK, MACHINES, TILE, Machine
 from tilewright.limits import Limits
 from tilewright.model.images import Image, Pixels
 from tilewright.model.tiles import Tileset
@@ -126,6 +125,12 @@ def block_words(machine: Machine, data: bytes, place: Place = NOWHERE) -> Words:
     """`[block, y, x]`."""
     count_in(data, 4 * np.dtype(machine.entry_type).itemsize, "the block data", place)
     return np.frombuffer(data, machine.entry_type).astype(np.uint16).reshape(-1, 2, 2)
+
+
+def joined(cells: Pixels) -> Pixels:
+    """The picture of cells `[..., row, column, y, x, RGBA]`."""
+    *more, rows, columns, height, width, _ = cells.shape
+    return cells.swapaxes(-3, -4).reshape(*more, rows * height, columns * width, 4)
 
 
 def sheet_of(name: str, pictures: Pixels) -> Tileset:

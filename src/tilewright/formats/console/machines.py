@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tilewright.consoles.listings import CA65, GNU_AS, MOTOROLA, RGBASM, Assembler
-
 TILE = 8  # Pixels on a side.
+BLOCK = 2 * TILE
 
 
 @dataclass(frozen=True, kw_only=True)
 class Machine:
     name: str
     title: str
-    assembler: Assembler
     tiles: int
     palettes: int
     pixel_bits: int = 4
@@ -62,7 +60,6 @@ _ALL = (
     Machine(
         name="snes",
         title="SNES",
-        assembler=CA65,
         tiles=1024,
         palettes=8,
         palette_shift=10,
@@ -72,7 +69,6 @@ _ALL = (
     Machine(
         name="gba",
         title="Game Boy Advance",
-        assembler=GNU_AS,
         tiles=1024,
         palettes=16,
         pixel_order="low nibble first",
@@ -82,7 +78,6 @@ _ALL = (
     Machine(
         name="gbc",
         title="Game Boy Color",
-        assembler=RGBASM,
         tiles=512,
         palettes=8,
         pixel_bits=2,
@@ -96,7 +91,6 @@ _ALL = (
     Machine(
         name="gb",
         title="Game Boy",
-        assembler=RGBASM,
         tiles=256,
         palettes=1,
         pixel_bits=2,
@@ -107,7 +101,6 @@ _ALL = (
     Machine(
         name="md",
         title="Mega Drive",
-        assembler=MOTOROLA,
         tiles=2048,
         palettes=4,
         pixel_order="high nibble first",

@@ -1,0 +1,1 @@
+"""The `packed` target. Its file is defined, and read, in `formats.packed`."""

@@ -1,0 +1,168 @@
+"""A packed file, its budget, and listings that say where its sections are."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.listings import (
+    GNU_AS,
+    Listing,
+    assembler_include,
+    c_header,
+    distinct_names,
+)
+from tilewright.consoles.options import Options
+from tilewright.consoles.packed import atlas
+from tilewright.consoles.packed.census import Census
+from tilewright.consoles.packed.describing import Describer, png_bytes
+from tilewright.consoles.report import COLOR_GUIDELINE, Export, Report, Usage
+from tilewright.consoles.targets import Art
+from tilewright.errors import MapError, Place
+from tilewright.formats.files import Files
+from tilewright.formats.packed import SUFFIX, layout
+from tilewright.formats.packed.layout import ATLAS_SIDE, MOST_BEHAVIOURS, MOST_TILES, Section
+from tilewright.formats.packed.reader import read_packed
+from tilewright.formats.packed.records import Description
+from tilewright.model.grids import SquareGrid
+from tilewright.model.images import Image
+from tilewright.model.showing import Showing
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import Tileset
+from tilewright.model.values import Rect
+from tilewright.model.world import World
+
+_PICTURE_TILE = 16
+_LARGEST_PROP = 256  # A larger tile that no cell holds, such as a backdrop, is its own picture.
+_TABLES = {b"RECT": "rects", b"COLL": "colliders", b"BHVR": "behaviours", b"ANIM": "animations"}
+
+
+def build(art: Art, target: str, options: Options) -> Export:
+    source = _as_map(art) if isinstance(art, Image) else art
+    world, faults = World.of(source), Faults(report := Report(target))
+    census = Census(world, faults)
+    describer = Describer(world, census, faults)
+    description = describer.description(isinstance(source, World))
+    _count(census, options, faults)
+    rects = _draw_atlas(census, describer, description, faults)
+    _take_notes(world, description, report)
+    if not report.fits:
+        faults.add_picture()
+        return Export(report)
+
+    tabled = [entry.tabled for entry in census.indexes]
+    sections: list[Section] = [
+        (b"DESC", msgspec.json.encode(description, enc_hook=lambda number: number.item())),
+        (b"RECT", np.array(rects, "<u2").tobytes()),
+        (b"COLL", np.array([each.collider for each in tabled], "<u2").tobytes()),
+        (b"BHVR", bytes(each.behaviour for each in tabled)),
+        (b"ANIM", np.array(_animations(census), "<u4").tobytes()),
+        *((tag, data) for tag, each in describer.sections.items() for data in each),
+    ]
+    data, name = layout.file_bytes(sections), options.name
+    _check_that_it_opens(data, world)
+    listing = _listing(name, sections, describer.names, description)
+    files = {
+        f"{name}{SUFFIX}": data,
+        f"{name}.h": c_header(listing),
+        f"{name}.inc": assembler_include(listing, GNU_AS),
+    }
+    return Export(report, files)
+
+
+def _as_map(image: Image) -> TileMap:
+    """One layer of a picture's distinct 16x16 tiles."""
+    (width, height), side = image.size, _PICTURE_TILE
+    if width % side or height % side or not width * height:
+        cause = f"the picture is {width}x{height}, which is not whole {side}x{side} tiles"
+        remedy = f"Extend it to {width + -width % side}x{height + -height % side}, or crop it."
+        raise MapError(Place(image.path), cause, remedy)
+    tileset, firsts = Tileset("picture", side, side, image), dict[bytes, int]()
+    count = (width // side) * (height // side)
+    ids = [firsts.setdefault(tileset.pixels_of(n).tobytes(), n) for n in range(count)]
+    tilemap = TileMap(width // side, height // side, SquareGrid(side, side), path=image.path)
+    with tilemap.add_tile_layer("picture").edit() as cells:
+        cells[:] = np.reshape(ids, cells.shape) + tilemap.tilesets.first_id(tileset)
+    return tilemap
+
+
+def _count(census: Census, options: Options, faults: Faults) -> None:
+    most_tiles = min(options.max_tiles or MOST_TILES, MOST_TILES)
+    for name, sites, most in (
+        ("tiles", census.sites, most_tiles),
+        ("behaviours", census.behaviour_sites, MOST_BEHAVIOURS),
+    ):
+        faults.report.usage.append(Usage(name, len(sites), most))
+        cause = f"the map needs {len(sites):,} {name}, and the limit is {most:,}"
+        faults.refuse(sites[most:], cause, "Use fewer distinct ones, or split the map.")
+
+
+def _draw_atlas(
+    census: Census, describer: Describer, description: Description, faults: Faults
+) -> list[Rect]:
+    """Returns each tile's rectangle."""
+    pictures = {index: entry.tile.pixels for entry, index in census.indexes.items()}
+    rects = {}
+    for index, picture in list(pictures.items()):
+        if census.sites[index].layer is None and max(picture.shape[:2]) > _LARGEST_PROP:
+            description.tiles[index].picture = describer.add_section(b"PICT", png_bytes(picture))
+            rects[index] = Rect(0, 0, *pictures.pop(index).shape[1::-1])
+    inside = list(pictures.values())
+    placed = dict(zip(pictures, atlas.arrange(inside), strict=True))
+    rows = max((rect.bottom for rect in placed.values()), default=0)
+    faults.report.usage.append(Usage("atlas rows", rows, ATLAS_SIDE))
+    outside = [census.sites[index] for index, rect in placed.items() if not atlas.fits(rect)]
+    cause = f"its tile does not fit in the atlas, whose limit is {ATLAS_SIDE}x{ATLAS_SIDE} pixels"
+    faults.refuse(outside, cause, "Use fewer or smaller tiles, or split the map.")
+    if not outside:
+        pixels = atlas.painted(inside, list(placed.values()))
+        describer.sections[b"PICT"][0] = png_bytes(pixels)
+        colors = len(np.unique(pixels.view(np.uint32)[pixels[..., 3] > 0]))
+        faults.report.usage.append(Usage("colours", colors, COLOR_GUIDELINE, guideline=True))
+    rects |= placed
+    return [rects[index] for index in range(len(rects))]
+
+
+def _animations(census: Census) -> list[int]:
+    table = []
+    for (entry, index), site in zip(census.indexes.items(), census.sites, strict=True):
+        if (animation := entry.tile.animation) is not None:
+            table += [index, animation.hz, len(animation.frames)]
+            for frame, ticks in zip(animation.frames, animation.durations, strict=True):
+                table += [census.index_of(entry.tile.tileset[frame], site), ticks]
+    return table
+
+
+def _take_notes(world: World, description: Description, report: Report) -> None:
+    if inexact := sum(tile.inexact for tile in description.tiles):
+        report.note(
+            f"16 bits cannot say the collision of {inexact} of the tiles. `load` still gives it "
+            "exactly; the table has the nearest collider."
+        )
+    if any(Showing.of(layer) for room in world for layer in room.tilemap.cell_layers):
+        report.note("Tiles that follow numbers are kept as they now are, and no longer follow.")
+
+
+def _check_that_it_opens(data: bytes, world: World) -> None:
+    """A map made in code may hold what no file can, such as an object that is too far out."""
+    try:
+        read_packed(data, world.path or Path("map"), Files(world.start.tilemap.limits))
+    except MapError as error:
+        why = error.cause.removeprefix("the file is damaged: ")
+        cause = f"a packed file cannot hold this map: {why}"
+        raise MapError(Site(world.start).place, cause, "Correct that value.") from None
+
+
+def _listing(
+    name: str, sections: list[Section], layers: list[str], description: Description
+) -> Listing:
+    listing = Listing(name, {"format": layout.FORMAT, "tile_count": len(description.tiles)})
+    layer_names = iter(distinct_names(layers, "layer"))
+    for offset, (tag, data) in zip(layout.offsets_of(sections), sections, strict=True):
+        title = f"{next(layer_names)} cells" if tag == b"CELL" else _TABLES.get(tag)
+        if tag == b"PICT" and "atlas offset" not in listing.constants:
+            title = "atlas"
+        if title:
+            listing.constants |= {f"{title} offset": offset, f"{title} bytes": len(data)}
+    return listing

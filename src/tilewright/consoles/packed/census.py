@@ -1,0 +1,207 @@
+"""The tiles that a world uses, each with its index, collider and behaviour."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import msgspec
+
+from tilewright.consoles.colliders import Colliders
+from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.packed.statements import statements_of, words_in
+from tilewright.errors import MapError, quoted
+from tilewright.formats.packed import SUFFIX
+from tilewright.formats.packed.records import Behaviour
+from tilewright.model import words
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cells import distinct
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.showing import Showing
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tiles import Tile, TileInfo
+from tilewright.model.world import Room, World
+from tilewright.motion.marks import HANDLERS
+from tilewright.motion.spots import meaning_of
+from tilewright.scene.names import Clip, Fill, Names
+from tilewright.scene.programs import Compiler, Owner
+
+_CHANGING_CELLS = {words.plain(name) for name in ("set_tile", "remove", "animate")}
+
+
+class Tabled(NamedTuple):
+    """What the tables say of a tile or a number, as it is on one layer."""
+
+    collider: int
+    behaviour: int
+    inexact: bool
+
+
+class Entry(NamedTuple):
+    """What one index stands for. The tile is not turned."""
+
+    tile: Tile
+    tabled: Tabled
+
+
+class Census:
+    """A tile is used if it is placed, or is a frame, a pose or named by a behaviour of one."""
+
+    def __init__(self, world: World, faults: Faults) -> None:
+        self._faults, self._compiler = faults, Compiler()
+        self.indexes: dict[Entry, int] = {}
+        self.sites: list[Site] = []
+        """By index: where it is first needed."""
+        self.behaviours: dict[bytes, Behaviour] = {b"{}": {}}
+        self.behaviour_sites: list[Site] = []
+        self._behaviour_numbers = {b"{}": 0}
+        self._first_index: dict[Tile, int] = {}
+        self._colliders: dict[Layer, Colliders] = {}
+        self._on_layer: dict[tuple[Layer, Tile], int] = {}
+        self._followed: set[tuple[Layer, Tile]] = set()
+        self._waiting: deque[tuple[Tile, Layer, Site]] = deque()
+        for room in world:
+            self._take_room(room)
+        self._follow()
+
+    def index_on(self, layer: Layer, tile: Tile, site: Site) -> int:
+        """A layer's words may change a tile's collider or behaviour, and so its index."""
+        tile = Tile(tile.tileset, tile.id)
+        if (layer, tile) not in self._on_layer:
+            entry = Entry(tile, self.tabled(layer, tile.tileset.info(tile.id), tile, site))
+            if entry not in self.indexes:
+                self.indexes[entry] = len(self.sites)
+                self._first_index.setdefault(tile, len(self.sites))
+                self.sites.append(site)
+            self._on_layer[layer, tile] = self.indexes[entry]
+            self._waiting.append((tile, layer, site))
+        return self._on_layer[layer, tile]
+
+    def index_of(self, tile: Tile, site: Site) -> int:
+        """For a tile that is in no cell."""
+        plain = Tile(tile.tileset, tile.id)
+        if plain not in self._first_index:
+            self.index_on(site.room.tilemap.layers, plain, site)
+            self._follow()
+        return self._first_index[plain]
+
+    def tabled(self, layer: Layer, info: TileInfo, tile: Tile | None, site: Site) -> Tabled:
+        if layer not in self._colliders:
+            self._colliders[layer] = Colliders(layer)
+        collider = self._colliders[layer].of_quarters(info, tile)
+        marks = self._colliders[layer].marks(info)
+        behaviour = {
+            word: each for word in HANDLERS if (each := statements_of(marks.get(word, "")))
+        }
+        if (key := msgspec.json.encode(behaviour)) not in self.behaviours:
+            self._behaviour_numbers[key], self.behaviours[key] = len(self.behaviours), behaviour
+            self.behaviour_sites.append(site)
+        return Tabled(collider.word, self._behaviour_numbers[key], bool(collider.lacks))
+
+    def _take_room(self, room: Room) -> None:
+        tilemap = room.tilemap
+        for layer in (*tilemap.cell_layers, *tilemap.backdrop.of(CellLayer)):
+            self._take_cells(room, layer)
+        for things in (*tilemap.layers.of(ObjectLayer), *tilemap.backdrop.of(ObjectLayer)):
+            for thing in things:
+                site = Site(room, thing=thing)
+                self._waiting += ((each, things, site) for each in (thing.tile, thing.icon) if each)
+                self._take_named(Owner(room, things, thing, thing.tile), things, site)
+        # A game may play these itself.
+        listed = words.value_of("animations", tilemap.properties)
+        for name in listed if isinstance(listed, dict) else ():
+            with suppress(ValueError):
+                frames = _tiles_in(Names(room, None).clip(name))
+                self._waiting += ((frame, tilemap.layers, Site(room)) for frame in frames)
+
+    def _take_cells(self, room: Room, layer: CellLayer) -> None:
+        loose = layer.loose["cell"].tolist() if isinstance(layer, TileLayer) else []
+        for value in sorted(
+            {*distinct(layer.cells), *loose, *getattr(layer, "meanings", ())} - {0}
+        ):
+            (info, tile), site = meaning_of(layer, value), Site(room, layer, value)
+            if tile is not None:
+                self.index_on(layer, tile, site)
+            elif not isinstance(layer, TileLayer):
+                self._take_named(Owner(room, layer, info, None), layer, site)
+
+    def _follow(self) -> None:
+        while self._waiting:
+            tile, layer, site = self._waiting.popleft()
+            if (layer, tile := Tile(tile.tileset, tile.id)) in self._followed:
+                continue
+            self._followed.add((layer, tile))
+            if tile not in self._first_index:
+                self.index_on(layer, tile, site)
+            self._waiting += ((other, layer, site) for other in _companions(tile))
+            if not isinstance(layer, ObjectLayer):
+                owner = Owner(site.room, layer, tile.tileset.info(tile.id), tile)
+                self._take_named(owner, layer, site)
+
+    def _take_named(self, owner: Owner, layer: Layer, site: Site) -> None:
+        """The tiles that a behaviour may put down."""
+        for event, text in owner.handlers().items():
+            self._check(owner, text, site)
+            try:
+                named = [v for each in self._compiler.compile(owner, event) for v in each.values]
+            except MapError:  # It may use the game's own opcodes, which may take tiles.
+                named = list(_all_that_is_named(owner, text))
+            named += _namesakes(owner, [each for each in named if isinstance(each, Clip)])
+            # An object with no picture changes the cells under it.
+            home = owner.room.tilemap.layers if isinstance(owner.thing, MapObject) else layer
+            self._waiting += ((tile, home, site) for each in named for tile in _tiles_in(each))
+
+    def _check(self, owner: Owner, text: str, site: Site) -> None:
+        for opcode, *parameters in words_in(text):
+            for file in (_text_of(owner, word.text) for word in parameters if word.key == "map"):
+                if words.plain(opcode.text) == "warp" and not file.endswith(SUFFIX):
+                    cause = f"a warp leads to {quoted(file)}, which is outside the packed file"
+                    remedy = f"Make the maps rooms of one world, or name an exported {SUFFIX} file."
+                    self._faults.refuse([site], cause, remedy)
+            layers = owner.room.tilemap.cell_layers
+            if words.plain(opcode.text) in _CHANGING_CELLS and any(map(Showing.of, layers)):
+                cause = f"`{opcode.text}` changes cells of a map whose tiles follow its numbers"
+                remedy = "A packed file holds only the tiles as they now are. Load the original."
+                self._faults.refuse([site], cause, remedy)
+
+
+def _companions(tile: Tile) -> Iterator[Tile]:
+    """Its frames, and its other poses."""
+    tileset = tile.tileset
+    yield from (Tile(tileset, frame) for frame in (tile.animation.frames if tile.animation else ()))
+    if words.value_of("pose", tile.properties):
+        for tile_id, info in list(tileset.tiles.items()):
+            if words.value_of("pose", info.properties) and info.class_name == tile.class_name:
+                yield Tile(tileset, tile_id)
+
+
+def _tiles_in(value: object) -> list[Tile]:
+    if isinstance(value, Clip):
+        return [frame for frame in value.frames if frame is not None]
+    tile = value.tile if isinstance(value, Fill) else value
+    return [tile] if isinstance(tile, Tile) else []
+
+
+def _namesakes(owner: Owner, clips: list[Clip]) -> Iterator[Tile]:
+    """An animation may be named after the tile that has it, which need not be one of its frames."""
+    for clip in clips:
+        tilesets = {frame.tileset for frame in clip.frames if frame}
+        for tileset in (each for each in owner.room.tilemap.tilesets if each in tilesets):
+            tiles = (Tile(tileset, tile_id) for tile_id in tileset.animations)
+            yield from (tile for tile in tiles if Clip.of_tile(tile)[1:] == clip[1:])
+
+
+def _all_that_is_named(owner: Owner, text: str) -> Iterator[object]:
+    names = Names(owner.room, owner.tile.tileset if owner.tile else None, owner.layer)
+    for _, *parameters in words_in(text):
+        for word in parameters:
+            for find in names.tile, names.clip:
+                with suppress(ValueError):
+                    yield find(_text_of(owner, word.text))
+
+
+def _text_of(owner: Owner, word: str) -> str:
+    """`$name` stands for a property."""
+    value = words.value_of(word[1:], owner.thing.properties) if owner.thing else None
+    return str(value) if word.startswith("$") and value is not None else word

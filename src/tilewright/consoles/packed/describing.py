@@ -1,0 +1,224 @@
+"""From a world to the records of its description, and to the sections that its layers need."""
+
+import io
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import PIL.Image
+
+from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.packed.census import Census, Entry, Tabled
+from tilewright.formats.packed import layout, records
+from tilewright.formats.packed.layout import EMPTY, INDEX_BITS, MOST_TILES
+from tilewright.formats.packed.records import fields_of
+from tilewright.formats.packed.values import encoded
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ROTATE_120, Cells, distinct
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.grids import Grid, IsometricGrid, SquareGrid, StaggeredGrid
+from tilewright.model.images import Image, Pixels
+from tilewright.model.layers import Group, ImageLayer, Layer
+from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tiles import Tile, TileInfo, Tileset
+from tilewright.model.values import Properties
+from tilewright.model.world import Room, World
+from tilewright.motion.marks import marks_of
+
+_GRIDS: dict[type[Grid], type[records.AnyGrid]] = {
+    SquareGrid: records.SquareRecord,
+    IsometricGrid: records.IsometricRecord,
+    StaggeredGrid: records.StaggeredRecord,
+}
+# Of the ways to say one orientation, the first is written: turns before flips.
+_PREFERRED = sorted(range(16), key=lambda bits: ((bits & 3).bit_count(), bits))
+
+
+def png_bytes(pixels: Pixels) -> bytes:
+    PIL.Image.fromarray(pixels).save(stream := io.BytesIO(), "PNG")
+    return stream.getvalue()
+
+
+class Describer:
+    def __init__(self, world: World, census: Census, faults: Faults) -> None:
+        self._world, self._census, self._faults = world, census, faults
+        self._folder = world.path.parent if world.path else Path()
+        self.sections: defaultdict[bytes, list[bytes]] = defaultdict(list)
+        self.sections[b"PICT"].append(b"")  # The place of the atlas.
+        self.names: list[str] = []
+        """Of each CELL section's room and layer."""
+        self._tilesets: dict[Tileset, int] = {}
+        self._pictures: dict[Image, int] = {}
+
+    def description(self, is_world: bool) -> records.Description:
+        world, census = self._world, self._census
+        rooms = [self._room(room) for room in world]
+        properties = self._values(world.properties, Site(world.start))
+        tiles: list[records.TileRecord] = []
+        tilesets: list[records.TilesetRecord] = []
+        # Describing a tile or a tileset may bring in others, which its properties name.
+        while len(tiles) < len(census.sites) or len(tilesets) < len(self._tilesets):
+            entries = list(zip(census.indexes, census.sites, strict=True))[len(tiles) :]
+            tiles += [self._tile(entry, site) for entry, site in entries]
+            for tileset in list(self._tilesets)[len(tilesets) :]:
+                fields = self._fields(tileset, records.TilesetRecord, Site(world.start))
+                tilesets.append(records.TilesetRecord(**fields))
+        return records.Description(
+            tilesets=tilesets,
+            tiles=tiles,
+            behaviours=list(census.behaviours.values())[1:],
+            rooms=rooms,
+            world=is_world,
+            start=list(world).index(world.start),
+            adjoining=world.adjoining,
+            properties=properties,
+        )
+
+    def add_section(self, tag: bytes, data: bytes) -> int:
+        self.sections[tag].append(data)
+        return len(self.sections[tag]) - 1
+
+    def _room(self, room: Room) -> records.RoomRecord:
+        tilemap = room.tilemap
+        fields = self._fields(tilemap, records.RoomRecord, Site(room), "room", "position", "links")
+        fields |= {
+            "grid": _grid(tilemap.grid),
+            "tilesets": [self._tileset_number(tileset) for tileset in tilemap.tilesets],
+            "layers": [self._layer(layer, room) for layer in tilemap.layers.children],
+            "backdrop": [self._layer(layer, room) for layer in tilemap.backdrop.children],
+        }
+        links = [(link.side, link.room) for link in room.links]
+        return records.RoomRecord(room=room.name, position=room.position, links=links, **fields)
+
+    def _layer(self, layer: Layer, room: Room) -> records.AnyLayer:
+        style = self._fields(layer, records.LayerRecord, Site(room))
+        if isinstance(layer, Group):
+            layers = [self._layer(each, room) for each in layer.children]
+            return records.GroupRecord(layers=layers, **style)
+        if isinstance(layer, ImageLayer):
+            style |= {"repeat_x": layer.repeat_x, "repeat_y": layer.repeat_y}
+            return records.ImageRecord(picture=self._picture(layer.image), **style)
+        if isinstance(layer, ObjectLayer):
+            style |= {"draw_order": layer.draw_order, "color": layer.color}
+            objects = [self._object(thing, Site(room, thing=thing)) for thing in layer]
+            return records.ObjectsRecord(objects=objects, **style)
+        if isinstance(layer, DataLayer):
+            return self._numbers(layer, room)
+        assert isinstance(layer, TileLayer)
+        style |= self._cells(layer, room, self._packed(layer.cells, layer, room))
+        if len(layer.loose):
+            loose = np.zeros(
+                len(layer.loose), layout.LOOSE
+            )  # Its padding must not be left to chance.
+            for name in "x", "y", "opacity":
+                loose[name] = layer.loose[name]
+            loose["cell"] = self._packed(layer.loose["cell"], layer, room)
+            style["loose"] = self.add_section(b"LOOS", loose.tobytes())
+        data = None if layer.data is None else self._numbers(layer.data, room)
+        return records.TilesRecord(data=data, **style)
+
+    def _numbers(self, layer: DataLayer, room: Room) -> records.DataRecord:
+        values = []
+        for value in sorted({*distinct(layer.cells), *layer.meanings}):
+            site, info = Site(room, layer, value), layer.meanings.get(value)
+            if value > 0xFFFF:
+                cause = "a number is over the limit of 65,535"
+                self._faults.refuse([site], cause, "Use smaller numbers.")
+            elif value or info:
+                tabled = self._census.tabled(layer, info or TileInfo(), None, site)
+                if info or any(tabled):
+                    fields = self._meaning(info or TileInfo(), tabled, site)
+                    fields |= {"collider": tabled.collider, "behaviour": tabled.behaviour}
+                    values.append(records.ValueRecord(value=value, **fields))
+        style = self._fields(layer, records.LayerRecord, Site(room))
+        return records.DataRecord(values=values, **style, **self._cells(layer, room, layer.cells))
+
+    def _cells(self, layer: CellLayer, room: Room, cells: Cells) -> dict[str, Any]:
+        self.names.append(f"{room.name * (len(self._world) > 1)} {layer.path}")
+        return {
+            "cells": self.add_section(b"CELL", cells.astype("<u2").tobytes()),
+            "columns": layer.area.w,
+            "rows": layer.area.h,
+            "origin": layer.origin,
+            "grid": layer.own_grid and _grid(layer.own_grid),
+        }
+
+    def _packed(self, cells: Cells, layer: TileLayer, room: Room) -> Cells:
+        values, table = sorted(distinct(cells)), []
+        for value in values:
+            tile, site = room.tilemap.tilesets.tile(value), Site(room, layer, value)
+            index = None if tile is None else self._census.index_on(layer, tile, site)
+            table.append(EMPTY if tile is None else self._cell(tile, site, index))
+        packed: Cells = np.array(table, np.uint32)[np.array(values, np.uint32).searchsorted(cells)]
+        return packed
+
+    def _cell(self, tile: Tile, site: Site, index: int | None = None, on_grid: bool = True) -> int:
+        hexagonal = on_grid and site.room.tilemap.grid.orientation == "hexagonal"
+        wanted = FLIP_X * tile.flip_x | FLIP_Y * tile.flip_y | FLIP_DIAGONAL * tile.flip_diagonal
+        wanted |= ROTATE_120 * (tile.rotate_120 and hexagonal)
+        orientations = layout.orientations(hexagonal)
+        bits = next(bits for bits in _PREFERRED if orientations[bits] == wanted)
+        index = self._census.index_of(tile, site) if index is None else index
+        if (cell := bits << INDEX_BITS | index % MOST_TILES) == EMPTY:
+            cause = "the last tile cannot be flipped both ways and turned by 180 degrees"
+            self._faults.refuse([site], cause, "Place it unturned, which looks the same.")
+        return cell
+
+    def _tile(self, entry: Entry, site: Site) -> records.TileRecord:
+        tile = entry.tile
+        fields = self._meaning(tile.tileset.info(tile.id), entry.tabled, site)
+        return records.TileRecord(tileset=self._tileset_number(tile.tileset), id=tile.id, **fields)
+
+    def _meaning(self, info: TileInfo, tabled: Tabled, site: Site) -> dict[str, Any]:
+        """A word whose value the tables hold refers to them, so that it is said only once."""
+        behaviour = list(self._census.behaviours.values())[tabled.behaviour]
+        said = records.tabled_words(tabled.collider, behaviour)
+        properties = self._values(info.properties, site)
+        for name, value in info.properties.items():
+            for word in marks_of({name: value}).keys() & said.keys():
+                if type(value) is type(said[word]) and value == said[word]:
+                    properties[name] = {"tabled": word}
+        return {
+            "class_name": info.class_name,
+            "properties": properties,
+            "shapes": [self._object(shape, site) for shape in info.shapes],
+            "inexact": tabled.inexact,
+        }
+
+    def _object(self, thing: MapObject, site: Site) -> records.ObjectRecord:
+        fields = self._fields(thing, records.ObjectRecord, site)
+        for name in "tile", "icon":
+            fields[name] = fields[name] and self._cell(fields[name], site)
+        fields["text"] = thing.text and records.TextRecord(**thing.text._asdict())
+        return records.ObjectRecord(**fields)
+
+    def _fields(
+        self, source: Any, kind: type[records.Marked], site: Site, *besides: str
+    ) -> dict[str, Any]:
+        properties = self._values(source.properties, site)
+        return fields_of(source, kind, *besides) | {"properties": properties}
+
+    def _values(self, properties: Properties, site: Site) -> dict[str, Any]:
+        if not properties:
+            return {}
+        place = site.thing.place if site.thing else site.room.tilemap.place
+        table: dict[str, Any] = encoded(
+            dict(properties), partial(self._cell, site=site, on_grid=False), self._folder, place
+        )["table"]
+        return table
+
+    def _tileset_number(self, tileset: Tileset) -> int:
+        return self._tilesets.setdefault(tileset, len(self._tilesets))
+
+    def _picture(self, image: Image | None) -> int | None:
+        if image is not None and image not in self._pictures:
+            self._pictures[image] = self.add_section(b"PICT", png_bytes(image.pixels))
+        return None if image is None else self._pictures[image]
+
+
+def _grid(grid: Grid) -> records.AnyGrid:
+    kind = _GRIDS[type(grid)]
+    return kind(**fields_of(grid, kind))

@@ -1,0 +1,1 @@
+"""The `spectrum` target: screens, packed rooms, and a tape that walks them."""

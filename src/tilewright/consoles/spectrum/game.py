@@ -1,0 +1,197 @@
+"""A world as the player holds it: glyphs, rooms of glyph numbers, and things."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.consoles.colliders import Colliders
+from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.options import Options
+from tilewright.consoles.spectrum.glyphs import Glyph, cells_of, written_glyph
+from tilewright.draw.sprites import pixels_of
+from tilewright.errors import quoted
+from tilewright.formats.console.machines import TILE
+from tilewright.formats.spectrum import COLUMNS, FLASH, ROWS
+from tilewright.kernel.space import Flag
+from tilewright.model.cells import distinct
+from tilewright.model.objects import MapObject
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import Tile
+from tilewright.model.values import Cell, Rect
+from tilewright.model.world import Room, World
+from tilewright.motion.marks import has_handlers, marks_of, marks_of_layer, over
+from tilewright.motion.movement import start_of
+from tilewright.scene.roles import patrol_of
+
+MOST_GLYPHS = 255
+_BLOCKING = Flag.SOLID | Flag.WATER
+_STAND_IN = Glyph((0x18, 0x18, 0x7E, 0x99, 0x18, 0x24, 0x24, 0x66), 0x47)
+
+
+class Ground(NamedTuple):
+    """What one glyph number stands for. Its `tile` has the behaviours."""
+
+    glyph: Glyph = Glyph()
+    solid: bool = False
+    tile: Tile | None = None
+
+
+@dataclass(eq=False)
+class Thing:
+    source: MapObject
+    cell: Cell
+    glyph: int | None
+    solid: bool
+
+
+@dataclass(eq=False)
+class Stage:
+    """A room, padded to a whole screen."""
+
+    number: int
+    room: Room
+    layer: TileLayer
+    cells: NDArray[np.intp]
+    things: dict[Cell, Thing] = field(default_factory=dict)
+    sites: dict[int, Site] = field(default_factory=dict)
+    """By glyph number: each that is here, or that a behaviour can put here."""
+    changes: bool = False
+
+
+def why_unwalkable(tilemap: TileMap) -> str | None:
+    """The player needs a room to be one layer of 8x8 tiles, which fills the room."""
+    grid, layers = tilemap.grid, [each for each in tilemap.layers if each.kind != "objects"]
+    if (grid.orientation, grid.tile_width, grid.tile_height) != ("orthogonal", TILE, TILE):
+        return "its cells are not 8x8 squares"
+    layer = layers[0] if len(layers) == len(tilemap.cell_layers) == 1 else None
+    if not isinstance(layer, TileLayer) or len(layer.loose):
+        return "it is not one layer of tiles"
+    placing = layer.area, layer.grid, layer.total_offset, layer.total_parallax
+    plain = layer.shown and layer.total_opacity == 1 and min(layer.total_tint) == 255
+    if not plain or placing != (Rect(0, 0, *tilemap.area.size), grid, (0, 0), (1, 1)):
+        return "its layer is hidden, tinted or moved"
+    return None
+
+
+class Game:
+    def __init__(self, world: World, options: Options, faults: Faults) -> None:
+        self.world, self.faults, self._still = world, faults, options.still
+        self.numbers: dict[Ground, int] = {}
+        self.sites: list[Site] = []
+        """By glyph number: where it is first needed."""
+        self._grounds: dict[tuple[TileLayer, Tile], Ground] = {}
+        self._markers = {room: start_of(room.tilemap) for room in world}
+        self.stages = {room: self._stage(number, room) for number, room in enumerate(world)}
+        first = next((room for room in (world.start, *world) if self._markers[room]), world.start)
+        self.first = self.stages[first]
+        self.start, self.hero = self._hero()
+
+    def number_in(self, stage: Stage, tile: Tile | None, site: Site) -> int:
+        """The glyph number of a tile as a room's ground."""
+        if tile is not None and (stage.layer, tile) not in self._grounds:
+            solid = self._is_solid(stage.layer, tile, site)
+            self._grounds[stage.layer, tile] = Ground(self._glyph(tile, site), solid, tile)
+        number = self._number(Ground() if tile is None else self._grounds[stage.layer, tile], site)
+        stage.sites.setdefault(number, site)
+        return number
+
+    def picture_number(self, tile: Tile, site: Site) -> int:
+        """Any glyph that looks like a tile."""
+        glyph = self._glyph(tile, site)
+        alike = next((ground for ground in self.numbers if ground.glyph == glyph), Ground(glyph))
+        return self._number(alike, site)
+
+    def is_open(self, stage: Stage, cell: Cell) -> bool:
+        thing = stage.things.get(cell)
+        ground = list(self.numbers)[stage.cells[cell[1], cell[0]]]
+        return not ground.solid and not (thing and thing.solid)
+
+    def _number(self, ground: Ground, site: Site) -> int:
+        if ground not in self.numbers:
+            self.numbers[ground] = len(self.numbers)
+            self.sites.append(site)
+        return self.numbers[ground]
+
+    def _stage(self, number: int, room: Room) -> Stage:
+        layer = room.tilemap.layers.of(TileLayer)[0]
+        stage = Stage(number, room, layer, np.zeros((ROWS, COLUMNS), np.intp))
+        if layer.cells.shape != stage.cells.shape:
+            stage.cells[:] = self._number(Ground(solid=True), Site(room))
+        inside = stage.cells[: layer.area.h, : layer.area.w]
+        for value in sorted(distinct(layer.cells)):
+            tile, site = room.tilemap.tilesets.tile(value), Site(room, layer, value)
+            inside[layer.cells == value] = self.number_in(stage, tile, site)
+        for source in room.tilemap.objects:
+            if source is not self._markers[room]:
+                self._add_thing(stage, source)
+        return stage
+
+    def _add_thing(self, stage: Stage, source: MapObject) -> None:
+        """An object that is not seen and does nothing is only a name for a place."""
+        assert source.layer is not None
+        marks = over(marks_of(source.properties, source.class_name), marks_of_layer(source.layer))
+        tile = (source.tile or source.icon) if source.visible and source.layer.shown else None
+        solid, site = bool(marks.get("solid") or marks.get("water")), Site(stage.room, thing=source)
+        if not (tile or solid or has_handlers(marks)):
+            return
+        cell = source.rect.x // TILE, source.rect.y // TILE
+        if source.rect != (cell[0] * TILE, cell[1] * TILE, TILE, TILE) or source.rotation:
+            cause = "the Spectrum player's objects are each exactly one cell"
+            self.faults.refuse([site], cause, "Use one for each cell, or use glyphs.")
+        elif patrol_of(source):
+            self.faults.refuse([site], "the Spectrum player cannot do `patrol`", "Remove it.")
+        elif cell in stage.things:
+            cause = "the Spectrum player holds one object in a cell"
+            self.faults.refuse([site], cause, "Move one of them.")
+        elif stage.layer.area.holds(*cell):
+            glyph = None if tile is None else self.picture_number(tile, site)
+            stage.things[cell] = Thing(source, cell, glyph, solid)
+
+    def _is_solid(self, layer: TileLayer, tile: Tile, site: Site) -> bool:
+        flags = Colliders(layer).flags(tile.tileset.info(tile.id), tile) & ~np.uint32(Flag.TRIGGER)
+        blocks = flags & int(_BLOCKING) > 0
+        if not blocks.all() and flags.any():
+            cause = "the Spectrum player's cells are wholly solid or wholly open, on one plane"
+            self.faults.refuse([site], cause, "Use `solid` as its only word for collision.")
+        return bool(blocks.any())
+
+    def _glyph(self, tile: Tile, site: Site) -> Glyph:
+        glyph, animation = written_glyph(tile), tile.animation
+        flashes = glyph and glyph.attribute & FLASH and animation and len(animation.frames) == 2
+        if animation and not (flashes and animation.frames == (tile.id, tile.id + 1)):
+            if not self._still:
+                cause = "the Spectrum player cannot do `animation`"
+                self.faults.refuse([site], cause, "Use the FLASH attribute, or --still.")
+            glyph = written_glyph(tile := tile.at(0))
+        if glyph is not None:
+            return glyph
+        if tile.size != (TILE, TILE):
+            self.faults.refuse([site], "its picture is not 8x8 pixels", "Use a smaller one.")
+            return Glyph()
+        pixels = np.ascontiguousarray(pixels_of(tile)).view(np.uint8).reshape(1, TILE, TILE, 4)
+        lines, attributes, faults = cells_of(pixels, self.faults.report)
+        for (cause, remedy), at_fault in faults.items():
+            self.faults.refuse([site] * int(at_fault.sum()), cause, remedy)
+        return Glyph(tuple(lines[0].tolist()), int(attributes[0]))
+
+    def _hero(self) -> tuple[Cell, int]:
+        """Its cell and glyph number."""
+        stage, marker = self.first, self._markers[self.first.room]
+        site, area = Site(stage.room, thing=marker), stage.layer.area
+        if marker is None:
+            cells = ((x, y) for y in range(area.h) for x in range(area.w))
+            free = (cell for cell in cells if self.is_open(stage, cell))
+            start = min(free, key=lambda cell: math.dist(cell, area.center), default=(0, 0))
+            self.faults.report.note(f"With no start, the hero begins at cell {start}.")
+        else:
+            start = marker.rect.centerx // TILE, (marker.rect.bottom - TILE // 2) // TILE
+        if not area.holds(*start) or not self.is_open(stage, start):
+            cause = f"the hero would begin in a wall of room {quoted(stage.room.name)}, or outside"
+            self.faults.refuse([site], cause, "Move the start to an open cell.")
+        if marker is not None and (tile := marker.tile or marker.icon):
+            return start, self.picture_number(tile, site)
+        return start, self._number(Ground(_STAND_IN), site)

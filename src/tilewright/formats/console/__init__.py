@@ -1,0 +1,1 @@
+"""The bytes of the consoles with tiled backgrounds, and reading an export of them back."""
