@@ -3,7 +3,7 @@
 import itertools
 from importlib import resources
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
@@ -11,11 +11,15 @@ from tilewright.cli.common import WrongCall, check_suffix, say, whole_numbers
 from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.cli.player.game import Game, Options, warn
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
+from tilewright.errors import NOWHERE, MapError
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.controllers import Movement
 
+if TYPE_CHECKING:
+    from tilewright.cli.player.window import Window
+
 DEMO = Path(str(resources.files("tilewright"))) / "demo" / "harbour.tmx"
-MAX_WINDOW_SIDE = 16384
+WINDOW_SIZE, MAX_WINDOW_SIDE = (1280, 720), 16384
 
 Hero = Parameter(group="Hero")
 Script = Parameter(group="Without a window")
@@ -27,6 +31,7 @@ def play(
     *,
     zoom: float | None = None,
     size: str | None = None,
+    gpu: bool = False,
     movement: Annotated[Movement | None, Hero] = None,
     at: Annotated[str | None, Hero, Parameter(allow_leading_hyphen=True)] = None,
     hero: Annotated[Path | None, Hero] = None,
@@ -54,6 +59,8 @@ def play(
         Screen pixels for each of the map's. By default it suits the tile size.
     size
         The window's or picture's size, as WxH.
+    gpu
+        Draw the window with OpenGL. It needs the `gpu` extra.
     movement
         By default the map's `movement` property, or a guess from what it holds.
     at
@@ -82,6 +89,8 @@ def play(
     if no_hero and (keys or trace):
         raise WrongCall("--keys and --trace need a hero")
     path, scripted = map or DEMO, bool(keys or trace or screenshot)
+    if gpu and scripted:
+        raise WrongCall("--gpu is for a window, so not with --keys, --trace or --screenshot")
     picture_size = _size(size, "--size", MAX_WINDOW_SIDE)
     box = _size(hero_size, "--hero-size", MAX_SIDE)
     options = Options(path, loading, movement, at, hero, box, not no_hero, keys is not None)
@@ -92,14 +101,25 @@ def play(
     if scripted:
         script.run(game, keys, script.Outputs(trace, screenshot, record), picture_size, zoom)
         warn(game.problems)
+    elif gpu:
+        _gpu_window()(game, picture_size or WINDOW_SIZE, zoom, record).run()
     elif window.has_display():
-        window.Window(game, picture_size or (1280, 720), zoom, record).run()
+        window.Window(game, picture_size or WINDOW_SIZE, zoom, record).run()
     else:
         say("There is no display, so here is a tour instead.")
         output = record or _unused_name(f"{path.stem}-tour")
         tour.record(game, output, zoom)
         warn(game.problems)
         say(f"Wrote {output.absolute()}")
+
+
+def _gpu_window() -> "type[Window]":
+    try:
+        from tilewright.cli.player.gpu_screen import GpuWindow
+    except ImportError as error:
+        remedy = 'Install it with: pip install "tilewright[gpu]"'
+        raise MapError(NOWHERE, "--gpu needs moderngl", remedy) from error
+    return GpuWindow
 
 
 def _size(text: str | None, option: str, longest: int) -> tuple[int, int] | None:

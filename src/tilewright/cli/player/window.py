@@ -45,7 +45,7 @@ class Window:
     ) -> None:
         self.game, self.view = game, view_of(game, size, zoom)
         self.view.draw(pygame.Surface(size, depth=32))  # Any error comes before a window opens.
-        self.screen = pygame.display.set_mode(size, pygame.RESIZABLE)
+        self.screen = self._open(size)
         pygame.display.set_caption(f"{game.options.path.name} - tilewright")
         self.running, self.show_objects, self.free_camera = True, False, game.hero is None
         self.legend: overlays.Legend | None = None
@@ -62,7 +62,7 @@ class Window:
                 for event in pygame.event.get():
                     self.handle(event)
                 self.advance(read_controls(), ms)
-                pygame.display.flip()
+                self._flip()
         finally:
             pygame.display.quit()
         if self._record:
@@ -129,15 +129,28 @@ class Window:
     def _draw(self) -> None:
         screen, view, scene = self.screen, self.view, self.game.scene
         start = time.perf_counter()
-        view.draw(screen)
+        self._draw_map()
         self._hud.draw_ms.append((time.perf_counter() - start) * 1000)
         outlines.draw_objects(screen, view, self.show_objects)
         kinds = overlays.draw_masks(screen, view, scene, self.legend) if self.legend else []
         if self.game.hero:
             overlays.draw_route(screen, view, self.game.hero)
         if self._record and self._recording.wants(self._open_ms):
-            self._recording.add(pygame.transform.scale_by(screen, 1 / max(int(view.zoom), 1)))
+            shrink = 1 / max(int(view.zoom), 1)
+            self._recording.add(pygame.transform.scale_by(self._picture(), shrink))
         self._hud.draw(screen, view, scene, self._clock.get_fps(), kinds)
+
+    def _open(self, size: Cell) -> pygame.Surface:
+        return pygame.display.set_mode(size, pygame.RESIZABLE)
+
+    def _draw_map(self) -> None:
+        self.view.draw(self.screen)
+
+    def _picture(self) -> pygame.Surface:
+        return self.screen
+
+    def _flip(self) -> None:
+        pygame.display.flip()
 
     def _reload(self) -> None:
         game, old = Game(self.game.options), self.view
