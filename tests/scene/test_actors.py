@@ -130,3 +130,37 @@ def test_falling_out_is_reported_once(tmp_path):
 
 def test_an_actor_spawned_on_upper_ground_is_on_the_upper_plane():
     assert maps.box_on(maps.scene_of("^S."), (0, 0)).plane == 1
+
+
+def test_someone_spoken_to_turns_and_waits(tmp_path):
+    talker = thing(1, "Ann", 32, 16, fields={"type": "npc"}, on_use="say You have {gems}.")
+    scene = scene_of(tmp_path, talker)
+    ann, hero = scene.actor("Ann"), scene.spawn(at=(24, 32), size=(8, 8))
+    ann.patrol([(120, 24)], speed=20, repeat="once")
+    scene.flags["gems"], hero.facing = 3, (1, 0)
+    hero.use()
+    assert [event.name for event in scene.update(0) if event.kind == "say"] == ["You have 3."]
+    assert (centres(ann, 25, 100)[-1], ann.facing) == ((40, 24), (-1, 0))
+    assert (centres(ann, 10, 100)[-1], ann.facing) == ((59, 24), (1, 0))
+
+
+def test_the_hero_takes_up_the_starts_light(tmp_path):
+    scene = scene_of(tmp_path, thing(1, "start", 16, 16, light=40))
+    hero = scene.spawn(at="start", size=(8, 8))
+    hero.move(30, 0)
+    assert [light.position(scene.collision) for light in scene.lights] == [hero.center]
+
+
+def test_walkers_take_turns_by_name_not_by_age(tmp_path):
+    """A restore makes actors in another order, and must not change who gets somewhere first."""
+    ends = []
+    for names in ("ab", "ba"):
+        scene = scene_of(tmp_path)
+        for name in names:
+            walker = scene.spawn(
+                at=({"a": 20, "b": 60}[name], 32), size=(8, 8), name=name, solid=True
+            )
+            walker.patrol([(80 - walker.center[0], 28)], speed=300)
+        scene.update(100)
+        ends.append([scene.actor(name).rect.x for name in "ab"])
+    assert ends == [[46, 54]] * 2

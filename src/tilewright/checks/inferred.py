@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from tilewright.checks.walls import SOLID_WORDS
 from tilewright.errors import quoted
 from tilewright.model import origins, words
 from tilewright.model.data_layer import DataLayer
@@ -12,6 +11,7 @@ from tilewright.model.layers import NAME_HABITS, Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo
+from tilewright.motion.marks import LAYER_NAMES
 
 
 class Inference(NamedTuple):
@@ -39,7 +39,9 @@ def inferences(tilemap: TileMap) -> Iterator[Inference]:
 def _by_name(layer: Layer) -> Iterator[Inference]:
     name, subject = words.plain(layer.name), f"layer {layer.path!r}"
     habits = [word for word, habit in NAME_HABITS.items() if habit.fullmatch(name)]
-    for word in habits + ["solid"] * (name in SOLID_WORDS):
+    if name in LAYER_NAMES:
+        habits.append(LAYER_NAMES[name])
+    for word in habits:
         if words.marked(word, layer.properties, layer.class_name) is None:
             yield Inference(subject, word, True, "its name")
     if name == "collision" and layer.visible and not isinstance(layer, DataLayer):

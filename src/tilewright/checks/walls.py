@@ -10,7 +10,6 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import TileInfo
 from tilewright.model.world import World
 from tilewright.motion.collision import Collision
-from tilewright.motion.marks import SOLID_WORDS as SOLID_WORDS
 from tilewright.motion.marks import Marks, marks_of, marks_of_layer
 from tilewright.motion.spots import meaning_of
 

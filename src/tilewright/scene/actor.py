@@ -153,6 +153,18 @@ class Actor(Body):
         self.take(Route(corners, speed, index=1, goal=end, diagonal=diagonal))
         return True
 
+    def pause(self, ms: float) -> None:
+        """Stand still for a while, then go on with the patrol or path."""
+        if not 0 <= ms < math.inf:
+            raise ValueError(f"ms must be finite and not negative, not {ms}")
+        self.state.credit = -self.state.speed * ms
+
+    def face(self, point: Point) -> None:
+        """Turn towards a world position."""
+        dx, dy = point[0] - self.center[0], point[1] - self.center[1]
+        sideways = abs(dx) >= abs(dy) or self.climb
+        self.facing = (1 if dx > 0 else -1, 0) if sideways else (0, 1 if dy > 0 else -1)
+
     def stop(self) -> None:
         """Give up any patrol or path."""
         if self.route is not None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -209,7 +210,17 @@ def launch(action: Action, x: float, y: float) -> None:
 
 @opcode
 def say(action: Action, *text: str) -> None:
-    action.report("say", " ".join(text))
+    flags = action.scene.flags
+    said = re.sub(r"\{(\w+)\}", lambda name: str(flags[name[1]]), " ".join(text))
+    speaker: Any = action.spot.body
+    if speaker is not None and action.actor is not None and action.trigger == "use":
+        speaker.face(action.actor.center)
+        speaker.pause(reading_ms(said))
+    action.report("say", said)
+
+
+def reading_ms(text: str) -> float:
+    return 2000 + 50 * len(text)
 
 
 @opcode

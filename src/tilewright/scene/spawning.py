@@ -45,13 +45,22 @@ def spawn(
     actor.climb = STEEPEST if scene.rooms.movement_of(room) == "platform" else 0
     if controller is not None:
         actor.controller = controller
-    if marker is not None and marker.tile and marker is start_of(room.tilemap):
-        scene.hidden.add(marker)
+    if marker is not None and marker is start_of(room.tilemap):
+        _stand_in_for(marker, actor)
     actor.find_plane()
     if at is None:
         starts.find_footing(actor, search=marker is None)
     actor.senses.settle()
     return actor
+
+
+def _stand_in_for(start: MapObject, actor: Actor) -> None:
+    """The start's picture gives way to the actor, who takes up its light."""
+    if start.tile:
+        actor.scene.hidden.add(start)
+    for light in actor.scene.lights:
+        if light.source is start:
+            light.at, light.room, light.source = actor, None, None
 
 
 def _usual_size(image: Any, room: Room) -> Cell:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Iterable
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from tilewright.kernel.library import lib
+from tilewright.kernel.library import ffi, lib
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room, World
 from tilewright.motion.collision import Collision
@@ -22,19 +21,6 @@ _SIDES = {"west": (-1, 0), "east": (1, 0), "north": (0, -1), "south": (0, 1)}  #
 def in_order(actors: Iterable[Actor]) -> list[Actor]:
     """By key, since that alone is the same after a save is restored."""
     return sorted(actors, key=attrgetter("key"))
-
-
-@contextmanager
-def _held_still(actors: Iterable[Actor]) -> Iterator[None]:
-    """The kernel neither moves them nor senses for them."""
-    held = [(actor, actor.state.speed, actor.state.senses) for actor in actors]
-    for actor, _, _ in held:
-        actor.state.speed = actor.state.senses = 0
-    try:
-        yield
-    finally:
-        for actor, speed, senses in held:
-            actor.state.speed, actor.state.senses = speed, senses
 
 
 class Zone:
@@ -58,11 +44,12 @@ class Zone:
         self._walkers: dict[Actor, None] = {}
         self._guided: dict[Actor, None] = {}
         self._jumpers: dict[Actor, None] = {}
+        self._turns: Any = None
         self.frames = 0
 
     def note(self, actor: Actor) -> None:
         """Keep the lists in step with an actor."""
-        route = actor.route
+        route, self._turns = actor.route, None
         guided = route is not None and (route.goal is not None or actor.is_platform)
         for members, belongs in (
             (self.players, actor.triggers),
@@ -88,21 +75,19 @@ class Zone:
             actor.follow_route(ms)
         for actor in in_order(self.alert):
             actor.senses.drift(ms)
-        # Players go last, so as to find the others where they have got to.
-        if others := [actor for actor in self._walkers if actor not in self.players]:
-            with _held_still(self.players):
-                self._seek_goals(ms)
-        with _held_still(others):
-            self._seek_goals(ms)
+        self._seek_goals(ms)
 
     def _seek_goals(self, ms: float) -> None:
-        collision, struct = self.collision, self.collision.space.struct
+        if self._turns is None:  # Players go last, so as to find the others where they have got to.
+            actors = in_order(self._walkers.keys() - self.players.keys()) + in_order(self.players)
+            self._turns = ffi.new("uint32_t[]", [actor.index for actor in actors])
+        collision, struct, turns = self.collision, self.collision.space.struct, self._turns
         done = 0
-        while done < struct.body_count:
+        while done < len(turns):
             struct.report_count = 0
-            done = lib.tw_seek_goals(struct, ms, done)
+            done = lib.tw_seek_goals(struct, turns, ms, done, len(turns))
             collision.deliver_reports()
-            if struct.wanted:
+            if done < len(turns):
                 collision.load_wanted()
 
     def review_senses(self) -> None:

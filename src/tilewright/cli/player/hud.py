@@ -13,6 +13,7 @@ from tilewright.cli.player.panels import Panels
 from tilewright.draw.view import View
 from tilewright.errors import MapError
 from tilewright.model.layers import Layer
+from tilewright.scene.opcodes import reading_ms
 from tilewright.scene.scene import Scene
 
 HELP = [
@@ -31,7 +32,7 @@ class Hud:
         self._speech, self._speech_until = "", 0.0
 
     def say(self, text: str, now_ms: float) -> None:
-        self._speech, self._speech_until = text, now_ms + 2000 + 50 * len(text)
+        self._speech, self._speech_until = text, now_ms + reading_ms(text)
 
     def draw(
         self, screen: pygame.Surface, view: View, scene: Scene, fps: float, legend: list[str]

@@ -122,8 +122,10 @@ TW_API int32_t tw_list_spans(tw_space *space, int32_t x, int32_t y, int32_t widt
  * are reported. `blocked` gets a pair for each move: the direction stopped on each axis, or 0. */
 TW_API uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *deltas,
                              int8_t *blocked, uint32_t first, uint32_t count);
-/* Moves each body that has a speed. Every body that senses is told what it is inside. */
-TW_API uint32_t tw_seek_goals(tw_space *space, double ms, uint32_t first);
+/* Moves those of the bodies that have a speed; a negative `credit` is waited out first. Each that
+ * senses is told what it is inside. */
+TW_API uint32_t tw_seek_goals(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
+                              uint32_t count);
 
 /* Whether a body would be inside an obstacle at (x, y). */
 TW_API int32_t tw_collides(tw_space *space, uint32_t index, int32_t x, int32_t y, uint8_t upper);

@@ -37,7 +37,9 @@ static stride plan(tw_space *space, const tw_body *body, double *allowed) {
 /* False, with nothing changed, if it must be tried again. */
 static bool seek(tw_space *space, uint32_t index, double ms) {
     tw_body *body = &space->bodies[index];
-    if (!(body->speed > 0))
+    const bool resting = body->credit + body->speed * ms < 0;
+    if (resting) body->credit += body->speed * ms;
+    if (resting || !(body->speed > 0))
         return !body->senses ||
                move_body(space, index, stride_for(body, 0, 0), false, &(tw_point){0});
     double allowed = body->speed * ms + body->credit;
@@ -51,8 +53,12 @@ static bool seek(tw_space *space, uint32_t index, double ms) {
     return true;
 }
 
-uint32_t tw_seek_goals(tw_space *space, double ms, uint32_t first) {
-    for (uint32_t index = first; index < space->body_count; index++)
-        if (space->bodies[index].used && !seek(space, index, ms)) return index;
-    return space->body_count;
+uint32_t tw_seek_goals(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
+                       uint32_t count) {
+    for (uint32_t i = first; i < count; i++) {
+        const uint32_t index = indices[i];
+        if (index < space->body_count && space->bodies[index].used && !seek(space, index, ms))
+            return i;
+    }
+    return count;
 }
