@@ -1,4 +1,4 @@
-from PyInstaller.utils.hooks import collect_dynamic_libs, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 
 _NOT_FOR_GAMES = ("tilewright.cli", "tilewright.__main__", "tilewright.freezing")
 
@@ -8,3 +8,4 @@ hiddenimports = [
     *collect_submodules("tilewright", lambda name: not name.startswith(_NOT_FOR_GAMES)),
 ]
 binaries = collect_dynamic_libs("tilewright")
+datas = collect_data_files("tilewright.draw.gpu")  # The shaders.
