@@ -293,16 +293,44 @@ def test_what_does_not_fit_is_refused_with_the_cell(make, message):
     assert (caught.value.report.picture[..., :3] == (255, 0, 64)).all(axis=2).any()
 
 
-def test_a_door_must_lead_to_a_packed_file(tmp_path):
-    door = {"D": {"on_enter": "warp start map=$to", "to": "cave.toml"}}
-    with pytest.raises(consoles.DoesNotFit, match=r"cell \(2, 0\).*'cave.toml'"):
-        consoles.export(text_map(tmp_path, {"a": "..D"}, door), "packed")
-    consoles.export(text_map(tmp_path, {"cave": ".."}), "packed", name="cave").write(tmp_path)
-    door["D"]["to"] = "cave.packed"
-    scene = tw.Scene(packed(text_map(tmp_path, {"a": "..D"}, door), tmp_path))
-    scene.spawn().move(8, 0)
-    scene.update(1)
-    assert scene.room.name == "cave"
+def test_the_maps_behind_doors_are_exported_too(tmp_path):
+    (tmp_path / "deep").mkdir()
+    text_map(tmp_path / "deep", {"cave": "U."}, {"U": {"on_enter": "warp map=../game.toml"}})
+    door = {"D": {"on_enter": "warp start map=$to; add doors", "to": "deep/game.toml"}}
+    paths = consoles.export(text_map(tmp_path, {"a": "..D"}, door), "packed").write(
+        tmp_path / "out"
+    )
+    assert [path.name for path in paths[::3]] == ["game.packed", "game-2.packed"]
+    scene, rooms = tw.Scene(tw.load_world(paths[0])), []
+    hero = scene.spawn()
+    for step in 8, -8, 8:
+        hero.move(step, 0)
+        scene.update(1)
+        rooms.append(scene.room.name)
+    assert (rooms, scene.flags["doors"]) == (["cave", "a", "cave"], 2)
+
+
+def test_a_door_to_a_missing_map_is_refused(tmp_path):
+    path = text_map(tmp_path, {"a": "..D"}, {"D": {"on_enter": "warp map=cave.toml"}})
+    with pytest.raises(consoles.DoesNotFit, match=r"cell \(2, 0\).*cave.toml does not exist"):
+        consoles.export(path, "packed")
+
+
+@pytest.mark.slow
+def test_the_demo_s_cellar_is_behind_its_door(tmp_path):
+    pictures = []
+    for source in read(HARBOUR), packed(HARBOUR, tmp_path):
+        scene = tw.Scene(source)
+        hero = scene.spawn(size=(10, 6))
+        scene.flags["key"] = True
+        x, y = scene.tilemap.object("door").rect.midbottom
+        hero.place(x - 5, y + 2)
+        hero.move(0, -10)
+        hero.use()
+        scene.update(1)
+        pictures.append((scene.room.name, hero.rect, tw.render(scene.tilemap).tobytes()))
+    assert pictures[0][0] == "cellar"
+    assert pictures[0] == pictures[1]
 
 
 def test_tiles_that_follow_numbers_are_frozen_unless_a_behaviour_changes_them(tmp_path):

@@ -120,10 +120,7 @@ def test_the_crypt_can_be_won():
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 9))]
 )
-def test_random_behaviours_run_as_in_a_scene(tmp_path, seed, request):
-    if seed == 1:
-        reason = "on a step left or up, a scene runs on_enter before on_exit"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=False))
+def test_random_behaviours_run_as_in_a_scene(tmp_path, seed):
     chance = random.Random(seed)
     statements = ["set_tile a", "set_tile b", "set_tile c at=0,0", "set_tile d at=0,0", "add n"]
     statements += ["toggle f", "if f", "if n > 5", "else", "clear n", "warp 2,2", "warp 2,2 room=b"]
@@ -206,6 +203,7 @@ def test_rooms_that_cannot_change_share_their_memory(tmp_path):
     assert_plays_as_a_scene(row_of_rooms(tmp_path, 80), ["P"] * 20)
 
 
+@pytest.mark.slow
 def test_changes_are_kept_in_as_many_rooms_as_memory_holds(tmp_path):
     chalk = {".": {"on_use": "set_tile +"}, "+": {}}
     assert_plays_as_a_scene(row_of_rooms(tmp_path, 48, chalk), ["P_", "P"] * 100)

@@ -135,7 +135,7 @@ def export(
     paths = built.write(output)
     if marked.is_file():  # From an earlier try, and no longer true.
         marked.unlink()
-    kinds = " ".join(path.name.removeprefix(name) for path in paths)
+    kinds = " ".join(re.sub(rf"^{re.escape(name)}(?=\.)", "", path.name) for path in paths)
     _show(built.report, f"Wrote {output / name} for {target}: {kinds}", paths, json)
 
 

@@ -17,9 +17,10 @@ from tilewright.consoles.options import Options
 from tilewright.consoles.packed import atlas
 from tilewright.consoles.packed.census import Census
 from tilewright.consoles.packed.describing import Describer, png_bytes
+from tilewright.consoles.packed.doors import Doors
 from tilewright.consoles.report import COLOR_GUIDELINE, Export, Report, Usage
 from tilewright.consoles.targets import Art
-from tilewright.errors import MapError, Place
+from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.files import Files
 from tilewright.formats.packed import SUFFIX, layout
 from tilewright.formats.packed.layout import ATLAS_SIDE, MOST_BEHAVIOURS, MOST_TILES, Section
@@ -40,17 +41,32 @@ _TABLES = {b"RECT": "rects", b"COLL": "colliders", b"BHVR": "behaviours", b"ANIM
 
 def build(art: Art, target: str, options: Options) -> Export:
     source = _as_map(art) if isinstance(art, Image) else art
-    world, faults = World.of(source), Faults(report := Report(target))
-    census = Census(world, faults)
-    describer = Describer(world, census, faults)
-    description = describer.description(isinstance(source, World))
+    first, faults = World.of(source), Faults(report := Report(target))
+    doors, files = Doors(first, options.name, faults), dict[str, bytes]()
+    for world in doors.found:
+        is_world = isinstance(source, World) if world is first else True
+        files |= _files(world, is_world, doors, options, faults)
+    if others := list(doors.names.values())[1:]:
+        names = quoted(", ".join(others), 200)
+        report.note(f"Warps lead to {names}, exported too. The budget is the most for one file.")
+        by_size = sorted(report.usage, key=lambda line: line.used)
+        most = {line.name: line for line in (*report.usage, *by_size)}
+        report.usage = list(most.values())
+    faults.add_picture()
+    return Export(report, files if report.fits else {})
+
+
+def _files(
+    world: World, is_world: bool, doors: Doors, options: Options, faults: Faults
+) -> dict[str, bytes]:
+    census = Census(world, doors, faults)
+    describer = Describer(world, census, doors, faults)
+    description = describer.description(is_world)
     _count(census, options, faults)
     rects = _draw_atlas(census, describer, description, faults)
-    _take_notes(world, description, report)
-    if not report.fits:
-        faults.add_picture()
-        return Export(report)
-
+    _take_notes(world, description, faults.report)
+    if not faults.report.fits:
+        return {}
     tabled = [entry.tabled for entry in census.indexes]
     sections: list[Section] = [
         (b"DESC", msgspec.json.encode(description, enc_hook=lambda number: number.item())),
@@ -60,15 +76,14 @@ def build(art: Art, target: str, options: Options) -> Export:
         (b"ANIM", np.array(_animations(census), "<u4").tobytes()),
         *((tag, data) for tag, each in describer.sections.items() for data in each),
     ]
-    data, name = layout.file_bytes(sections), options.name
+    data, name = layout.file_bytes(sections), doors.names[world]
     _check_that_it_opens(data, world)
     listing = _listing(name, sections, describer.names, description)
-    files = {
+    return {
         f"{name}{SUFFIX}": data,
         f"{name}.h": c_header(listing),
         f"{name}.inc": assembler_include(listing, GNU_AS),
     }
-    return Export(report, files)
 
 
 def _as_map(image: Image) -> TileMap:
@@ -135,10 +150,10 @@ def _animations(census: Census) -> list[int]:
 
 
 def _take_notes(world: World, description: Description, report: Report) -> None:
-    if inexact := sum(tile.inexact for tile in description.tiles):
+    if any(tile.inexact for tile in description.tiles):
         report.note(
-            f"16 bits cannot say the collision of {inexact} of the tiles. `load` still gives it "
-            "exactly; the table has the nearest collider."
+            "16 bits cannot say the collision of some tiles. `load` still gives it exactly; "
+            "the table has the nearest collider."
         )
     if any(Showing.of(layer) for room in world for layer in room.tilemap.cell_layers):
         report.note("Tiles that follow numbers are kept as they now are, and no longer follow.")

@@ -9,9 +9,9 @@ import msgspec
 
 from tilewright.consoles.colliders import Colliders
 from tilewright.consoles.faults import Faults, Site
-from tilewright.consoles.packed.statements import statements_of, words_in
-from tilewright.errors import MapError, quoted
-from tilewright.formats.packed import SUFFIX
+from tilewright.consoles.packed.doors import Doors
+from tilewright.consoles.packed.statements import statements_of, value_of, words_in
+from tilewright.errors import MapError
 from tilewright.formats.packed.records import Behaviour
 from tilewright.model import words
 from tilewright.model.cell_layer import CellLayer
@@ -22,7 +22,7 @@ from tilewright.model.showing import Showing
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.world import Room, World
-from tilewright.motion.marks import HANDLERS
+from tilewright.motion.marks import HANDLERS, marks_of
 from tilewright.motion.spots import meaning_of
 from tilewright.scene.names import Clip, Fill, Names
 from tilewright.scene.programs import Compiler, Owner
@@ -48,8 +48,8 @@ class Entry(NamedTuple):
 class Census:
     """A tile is used if it is placed, or is a frame, a pose or named by a behaviour of one."""
 
-    def __init__(self, world: World, faults: Faults) -> None:
-        self._faults, self._compiler = faults, Compiler()
+    def __init__(self, world: World, doors: Doors, faults: Faults) -> None:
+        self._doors, self._faults, self._compiler = doors, faults, Compiler()
         self.indexes: dict[Entry, int] = {}
         self.sites: list[Site] = []
         """By index: where it is first needed."""
@@ -91,9 +91,11 @@ class Census:
             self._colliders[layer] = Colliders(layer)
         collider = self._colliders[layer].of_quarters(info, tile)
         marks = self._colliders[layer].marks(info)
-        behaviour = {
-            word: each for word in HANDLERS if (each := statements_of(marks.get(word, "")))
+        texts = {
+            word: self._doors.redirected(marks.get(word, ""), info.properties, site)
+            for word in HANDLERS
         }
+        behaviour = {word: each for word, text in texts.items() if (each := statements_of(text))}
         if (key := msgspec.json.encode(behaviour)) not in self.behaviours:
             self._behaviour_numbers[key], self.behaviours[key] = len(self.behaviours), behaviour
             self.behaviour_sites.append(site)
@@ -142,7 +144,7 @@ class Census:
     def _take_named(self, owner: Owner, layer: Layer, site: Site) -> None:
         """The tiles that a behaviour may put down."""
         for event, text in owner.handlers().items():
-            self._check(owner, text, site)
+            self._check(owner, event, site)
             try:
                 named = [v for each in self._compiler.compile(owner, event) for v in each.values]
             except MapError:  # It may use the game's own opcodes, which may take tiles.
@@ -152,13 +154,12 @@ class Census:
             home = owner.room.tilemap.layers if isinstance(owner.thing, MapObject) else layer
             self._waiting += ((tile, home, site) for each in named for tile in _tiles_in(each))
 
-    def _check(self, owner: Owner, text: str, site: Site) -> None:
-        for opcode, *parameters in words_in(text):
-            for file in (_text_of(owner, word.text) for word in parameters if word.key == "map"):
-                if words.plain(opcode.text) == "warp" and not file.endswith(SUFFIX):
-                    cause = f"a warp leads to {quoted(file)}, which is outside the packed file"
-                    remedy = f"Make the maps rooms of one world, or name an exported {SUFFIX} file."
-                    self._faults.refuse([site], cause, remedy)
+    def _check(self, owner: Owner, event: str, site: Site) -> None:
+        inherited = owner.thing is None or event not in marks_of(owner.thing.properties)
+        for opcode, *parameters in words_in(owner.handlers()[event]):
+            if inherited and any(w.key == "map" and value_of(w, {}) is None for w in parameters):
+                cause = "a layer's warp takes its file from a property, so it cannot be redirected"
+                self._faults.refuse([site], cause, "Put the behaviour on the tile or the object.")
             layers = owner.room.tilemap.cell_layers
             if words.plain(opcode.text) in _CHANGING_CELLS and any(map(Showing.of, layers)):
                 cause = f"`{opcode.text}` changes cells of a map whose tiles follow its numbers"
@@ -198,10 +199,4 @@ def _all_that_is_named(owner: Owner, text: str) -> Iterator[object]:
         for word in parameters:
             for find in names.tile, names.clip:
                 with suppress(ValueError):
-                    yield find(_text_of(owner, word.text))
-
-
-def _text_of(owner: Owner, word: str) -> str:
-    """`$name` stands for a property."""
-    value = words.value_of(word[1:], owner.thing.properties) if owner.thing else None
-    return str(value) if word.startswith("$") and value is not None else word
+                    yield find(value_of(word, owner.thing.properties if owner.thing else {}))

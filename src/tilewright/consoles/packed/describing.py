@@ -11,6 +11,7 @@ import PIL.Image
 
 from tilewright.consoles.faults import Faults, Site
 from tilewright.consoles.packed.census import Census, Entry, Tabled
+from tilewright.consoles.packed.doors import Doors
 from tilewright.formats.packed import layout, records
 from tilewright.formats.packed.layout import EMPTY, INDEX_BITS, MOST_TILES
 from tilewright.formats.packed.records import fields_of
@@ -26,7 +27,7 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo, Tileset
 from tilewright.model.values import Properties
 from tilewright.model.world import Room, World
-from tilewright.motion.marks import marks_of
+from tilewright.motion.marks import HANDLERS, marks_of
 
 _GRIDS: dict[type[Grid], type[records.AnyGrid]] = {
     SquareGrid: records.SquareRecord,
@@ -43,8 +44,8 @@ def png_bytes(pixels: Pixels) -> bytes:
 
 
 class Describer:
-    def __init__(self, world: World, census: Census, faults: Faults) -> None:
-        self._world, self._census, self._faults = world, census, faults
+    def __init__(self, world: World, census: Census, doors: Doors, faults: Faults) -> None:
+        self._world, self._census, self._doors, self._faults = world, census, doors, faults
         self._folder = world.path.parent if world.path else Path()
         self.sections: defaultdict[bytes, list[bytes]] = defaultdict(list)
         self.sections[b"PICT"].append(b"")  # The place of the atlas.
@@ -177,7 +178,7 @@ class Describer:
         behaviour = list(self._census.behaviours.values())[tabled.behaviour]
         said = records.tabled_words(tabled.collider, behaviour)
         properties = self._values(info.properties, site)
-        for name, value in info.properties.items():
+        for name, value in properties.items():
             for word in marks_of({name: value}).keys() & said.keys():
                 if type(value) is type(said[word]) and value == said[word]:
                     properties[name] = {"tabled": word}
@@ -204,9 +205,17 @@ class Describer:
     def _values(self, properties: Properties, site: Site) -> dict[str, Any]:
         if not properties:
             return {}
+        redirected = {
+            name: self._doors.redirected(text, properties, site)
+            for name, text in properties.items()
+            if isinstance(text, str) and marks_of({name: text}).keys() & set(HANDLERS)
+        }
         place = site.thing.place if site.thing else site.room.tilemap.place
         table: dict[str, Any] = encoded(
-            dict(properties), partial(self._cell, site=site, on_grid=False), self._folder, place
+            {**properties, **redirected},
+            partial(self._cell, site=site, on_grid=False),
+            self._folder,
+            place,
         )["table"]
         return table
 

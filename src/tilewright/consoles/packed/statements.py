@@ -1,5 +1,9 @@
 """Behaviours as tables hold them: an opcode and its parameters, each one word."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from tilewright.model import words
 from tilewright.scene.language import Mistake, Word, split
 
 
@@ -12,10 +16,18 @@ def words_in(text: str) -> list[list[Word]]:
 
 
 def statements_of(text: str) -> list[list[str]]:
-    return [[_spelt(word) for word in statement] for statement in words_in(text)]
+    return [[spelt(word) for word in statement] for statement in words_in(text)]
 
 
-def _spelt(word: Word) -> str:
+def spelt(word: Word) -> str:
     quote = "'" if '"' in word.text else '"'
     value = f"{quote}{word.text}{quote}" if word.is_quoted else word.text
     return value if word.key is None else f"{word.key}={value}"
+
+
+def value_of(word: Word, variables: Mapping[str, Any]) -> str | None:
+    """`$name` stands for a property, and gives `None` if there is none."""
+    if word.is_quoted or not word.text.startswith("$"):
+        return word.text
+    value = words.value_of(word.text[1:], variables)
+    return None if value is None else str(value)

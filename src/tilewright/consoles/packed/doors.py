@@ -1,0 +1,55 @@
+"""Maps that warps lead to. Each becomes a packed file beside the first, which the warp names."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.packed.statements import spelt, value_of, words_in
+from tilewright.errors import MapError
+from tilewright.formats.packed import SUFFIX
+from tilewright.model.words import plain
+from tilewright.model.world import World
+from tilewright.scene.doors import Worlds
+from tilewright.scene.language import Word
+
+
+class Doors:
+    def __init__(self, first: World, name: str, faults: Faults) -> None:
+        self._worlds, self._faults = Worlds(first), faults
+        self.found = [first]
+        """It grows as behaviours are redirected."""
+        self.names = {first: name}
+
+    def redirected(self, text: str, variables: Mapping[str, Any], site: Site) -> str:
+        statements = words_in(text)
+        changed = [self._redirected(each, variables, site) for each in statements]
+        if changed == statements:
+            return text
+        return "; ".join(" ".join(map(spelt, statement)) for statement in changed)
+
+    def _redirected(
+        self, words: list[Word], variables: Mapping[str, Any], site: Site
+    ) -> list[Word]:
+        file = next((value_of(word, variables) for word in words if word.key == "map"), None)
+        if plain(words[0].text) != "warp" or not file or file.endswith(SUFFIX):
+            return words
+        try:
+            room = self._worlds.destination(site.room, None, file)
+        except MapError as error:
+            self._faults.refuse([site], f"a warp leads nowhere: {error.cause}", error.remedy)
+            return words
+        world = self._worlds.world_of(room)
+        named = [Word("map", f"{self._name_of(world)}{SUFFIX}", True)]
+        if room is not world.start and all(word.key != "room" for word in words):
+            named.append(Word("room", room.name, True))
+        return [word for word in words if word.key != "map"] + named
+
+    def _name_of(self, world: World) -> str:
+        if world not in self.names:
+            assert world.path is not None
+            stem, taken = world.path.stem, {name.casefold() for name in self.names.values()}
+            names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+            self.names[world] = next(name for name in names if name.casefold() not in taken)
+            self.found.append(world)
+        return self.names[world]
