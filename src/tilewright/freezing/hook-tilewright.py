@@ -8,4 +8,4 @@ hiddenimports = [
     *collect_submodules("tilewright", lambda name: not name.startswith(_NOT_FOR_GAMES)),
 ]
 binaries = collect_dynamic_libs("tilewright")
-datas = collect_data_files("tilewright.draw.gpu")  # The shaders.
+datas = collect_data_files("tilewright", includes=["draw/gpu/shaders/*", "**/*.asm"])
