@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from tilewright.formats.arrays import from_array
     from tilewright.formats.saving import save
     from tilewright.input import read_controls
-    from tilewright.motion.bodies import Crowd
     from tilewright.motion.controllers import Controls, Platformer, Stepper, Walker
+    from tilewright.motion.crowds import Crowd
     from tilewright.motion.spots import Contact
     from tilewright.scene.actor import Actor
     from tilewright.scene.events import Event
@@ -97,8 +97,8 @@ _LATE = {
         "formats.arrays": ["from_array"],
         "formats.saving": ["save"],
         "input": ["read_controls"],
-        "motion.bodies": ["Crowd"],
         "motion.controllers": ["Controls", "Platformer", "Stepper", "Walker"],
+        "motion.crowds": ["Crowd"],
         "motion.spots": ["Contact"],
         "scene.actor": ["Actor"],
         "scene.events": ["Event"],

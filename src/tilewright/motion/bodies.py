@@ -4,13 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable
 from typing import Any, Literal
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
-from tilewright.kernel.library import address, ffi, lib
+from tilewright.kernel.library import ffi, lib
 from tilewright.kernel.space import BUMPED, Flag
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.edits import counts
@@ -23,8 +19,8 @@ from tilewright.motion.spots import Contact, Spot
 MAX_SIDE = 4096
 SLIDE = 3  # Pixels sideways for one ahead: slants steeper than this stop a body.
 USUAL_STOPS = Flag.SOLID | Flag.WATER | Flag.ONE_WAY | Flag.EDGES
+REMOVED = 2**32 - 1  # An index that the kernel ignores.
 
-_NOWHERE = 2**32 - 1  # An index that the kernel ignores.
 _serials = itertools.count()
 _move = lib.tw_move
 
@@ -188,11 +184,11 @@ class Body:
             self.state = ffi.new("tw_body *", self.state[0])
             self.collision.space.remove_body(self.index)
             del self.collision.bodies[self.index]
-            self.index = _NOWHERE
+            self.index = REMOVED
 
     @property
     def alive(self) -> bool:
-        return self.index != _NOWHERE
+        return self.index != REMOVED
 
     @property
     def rect(self) -> Rect:
@@ -270,55 +266,3 @@ class Body:
 def _check_position(x: float, y: float) -> None:
     if not (abs(x) < MAX_COORDINATE and abs(y) < MAX_COORDINATE):
         raise ValueError(f"a body must be within {MAX_COORDINATE:,} pixels of the origin: {(x, y)}")
-
-
-class Crowd:
-    """Bodies that move together, in one call to the kernel. They must be in one space."""
-
-    def __init__(self, bodies: Iterable[Body]) -> None:
-        self.bodies = list(bodies)
-        self._known: object = None
-
-    def __len__(self) -> int:
-        return len(self.bodies)
-
-    @property
-    def rects(self) -> NDArray[np.int32]:
-        """A row of x, y, width and height for each body."""
-        if not self.bodies or not self._find().all():
-            return np.array([body.rect for body in self.bodies], np.int32).reshape(-1, 4)
-        return self._collision.space.boxes()[self._indices]
-
-    def move(self, deltas: ArrayLike) -> NDArray[np.int8]:
-        """Move each body by its row `(dx, dy)`, in order.
-
-        Returns a row for each: the direction in which it was stopped on each axis, or 0.
-        """
-        steps = np.ascontiguousarray(np.broadcast_to(deltas, (len(self), 2)), np.float64)
-        blocked = np.zeros((len(self), 2), np.int8)
-        if not self.bodies:
-            return blocked
-        if not np.isfinite(steps).all():
-            raise ValueError("every move must be finite")
-        self._find()
-        collision, done = self._collision, 0
-        arrays = address(self._indices), address(steps), address(blocked)
-        collision.refresh()
-        while done < len(steps):
-            collision.space.struct.report_count = 0
-            done = lib.tw_move_many(collision.space.struct, *arrays, done, len(steps))
-            collision.deliver_reports()
-            if done < len(steps):
-                collision.load_wanted()
-        return blocked
-
-    def _find(self) -> NDArray[np.bool_]:
-        """Which bodies are still in the world."""
-        alive = next((body for body in self.bodies if body.alive), self.bodies[0])
-        self._collision = collision = alive.collision
-        if self._known != (state := (collision, collision.space.turnover, len(self.bodies))):
-            if any(body.alive and body.collision is not collision for body in self.bodies):
-                raise ValueError("a crowd must be in one room, or in rooms that adjoin")
-            self._indices = np.array([body.index for body in self.bodies], np.uint32)
-            self._known = state
-        return np.asarray(self._indices != _NOWHERE)

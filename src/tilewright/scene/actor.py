@@ -6,17 +6,15 @@ import math
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from tilewright.draw.sprites import size_of
 from tilewright.kernel.space import ARRIVED, Flag
 from tilewright.model.objects import MapObject
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Point, Properties, Rect
 from tilewright.motion.bodies import Body
-from tilewright.motion.controllers import Controller, Controls, Platformer, Stepper
-from tilewright.motion.paths import Traveller
+from tilewright.motion.controllers import Controller, Controls, Stepper
 from tilewright.motion.spots import Contact
+from tilewright.scene import looks, routes
 from tilewright.scene.events import Event
-from tilewright.scene.poses import Poses
 from tilewright.scene.routes import Repeat, Route
 from tilewright.scene.senses import Senses
 
@@ -24,8 +22,6 @@ if TYPE_CHECKING:
     from tilewright.scene.animations import Playing
     from tilewright.scene.scene import Scene
     from tilewright.scene.zones import Zone
-
-_STILL_WALKING_MS = 120  # A slow walker does not gain a pixel in every frame.
 
 
 class Actor(Body):
@@ -136,22 +132,11 @@ class Actor(Body):
         self, goal: Cell | Body, speed: float | None = None, diagonal: bool = False
     ) -> bool:
         """Set off along the shortest path, finding it again if the map changes. False if none."""
-        room = self.room
-        graph = self.zone.paths.graph(room, Traveller.of(self))
-        cells = self.zone.paths.path(graph, self, goal, diagonal)
-        if cells is None:
+        if route := routes.shortest(self, goal, speed, diagonal):
+            self.take(route)
+        else:
             self.stop()
-            return False
-        corners = [graph.corner(*cell) for cell in cells]
-        x, y = self.rect.topleft
-        if len(corners) > 1 and self.can_move(corners[1][0] - x, corners[1][1] - y):
-            del corners[0]  # No need to go back to the middle of its own cell first.
-        corners.insert(0, (x, y))  # So that it keeps to the line that was tried.
-        speed = 5 * room.tilemap.grid.tile_height if speed is None else speed
-        width, height = self.rect.size
-        end = corners[-1][0] + width // 2, corners[-1][1] + height // 2
-        self.take(Route(corners, speed, index=1, goal=end, diagonal=diagonal))
-        return True
+        return route is not None
 
     def pause(self, ms: float) -> None:
         """Stand still for a while, then go on with the patrol or path."""
@@ -210,13 +195,8 @@ class Actor(Body):
         assert route is not None
         if route.goal is not None and self.must_find_way_again:
             self.walk_to(self.room.cell_at(route.goal), route.speed, route.diagonal)
-        elif self.is_platform:
-            (goal_x, goal_y), state = route.corners[route.index], self.state
-            dx, dy = goal_x - state.x - state.rest_x, goal_y - state.y - state.rest_y
-            share = min(route.speed * ms / 1000 / (math.hypot(dx, dy) or 1), 1)
-            self.carry(dx * share, dy * share)
-            if share == 1 or not (dx or dy):
-                self._arrive()
+        elif self.is_platform and routes.carry_along(self, route, ms):
+            self._arrive()
 
     def hear(self, reports: list[Any]) -> None:
         if self.state.senses:
@@ -242,50 +222,23 @@ class Actor(Body):
 
     @property
     def moving(self) -> bool:
-        since_ms: float = self.scene.time_ms - self.state.moved_at
-        return since_ms < _STILL_WALKING_MS or any(self._lag)
+        return looks.is_moving(self)
 
     @property
     def picture(self) -> Any:
         """What it looks like now."""
-        if self.playing is not None:
-            return self.playing.frame
-        image, ms = self._image, self.scene.time_ms
-        if isinstance(image, Poses):
-            image = image.frame(self.pose or self._doing(), self.facing, ms)
-        if isinstance(image, Tile) and image.animation:
-            image = image.at(ms)
-        return image
+        return looks.picture_of(self)
 
     @property
     def image_rect(self) -> Rect:
         """Where its picture is drawn."""
-        return self.rect_for(self.picture)
-
-    def rect_for(self, picture: Any) -> Rect:
-        width, height = (0, 0) if picture is None else size_of(picture)
-        (x, y), (dx, dy), (lag_x, lag_y) = self.rect.midbottom, self.image_offset, self._lag
-        return Rect(
-            round(x + dx + lag_x) - width // 2, round(y + dy + lag_y) - height, width, height
-        )
+        return looks.rect_for(self, self.picture)
 
     @property
     def focus(self) -> Point:
         """What a view that follows it looks at."""
-        (x, y), (lag_x, lag_y) = self.center, self._lag
+        (x, y), (lag_x, lag_y) = self.center, looks.lag_of(self)
         return x + round(lag_x), y + round(lag_y)
-
-    @property
-    def _lag(self) -> Point:
-        return self._controller.lag if isinstance(self._controller, Stepper) else (0, 0)
-
-    def _doing(self) -> str:
-        if isinstance(self._controller, Platformer):
-            if self._controller.climbing:
-                return "climb"
-            if not self.on_ground:
-                return "swim" if self.in_water else "jump"
-        return "walk" if self.moving else "idle"
 
     def _arrive(self) -> None:
         route = self.route

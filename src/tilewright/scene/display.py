@@ -15,6 +15,7 @@ from tilewright.model import words
 from tilewright.model.values import Color, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion.spots import Spot
+from tilewright.scene import looks
 from tilewright.scene.actor import Actor
 from tilewright.scene.lights import as_color
 
@@ -45,8 +46,8 @@ class Display:
         for actor in list(collision.bodies.values()):
             if not isinstance(actor, Actor) or not actor.visible:
                 continue
-            picture = actor.picture
-            if picture is not None and (rect := actor.rect_for(picture)).overlap(area):
+            picture = looks.picture_of(actor)
+            if picture is not None and (rect := looks.rect_for(actor, picture)).overlap(area):
                 layer = actor.map_layer or _slot_of(actor, rect, has_decks)
                 shown.append(((rect.bottom, actor.key), Sprite(picture, rect, layer)))
         return [sprite for _, sprite in sorted(shown, key=itemgetter(0))]

@@ -13,8 +13,8 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Point
 from tilewright.model.world import Room, World
-from tilewright.motion.bodies import Crowd
 from tilewright.motion.controllers import Controller, Movement
+from tilewright.motion.crowds import Crowd
 from tilewright.scene import restoring, saving, spawning, starts, targets, travel, turns
 from tilewright.scene.actor import Actor
 from tilewright.scene.animations import EventAnimations
