@@ -3,13 +3,16 @@
 import PIL.Image
 import pytest
 
+import tilewright as tw
+from tests.formats.ldtk import building as ldtk
 from tests.places import DATA, ROOT
 from tests.scene.making import properties
 from tests.scene.runs import numbers_game
 from tests.scene.tiled import line, thing, write_tmj
 from tilewright.cli import main
 from tilewright.cli.loading import AS_USUAL
-from tilewright.cli.player import tour
+from tilewright.cli.play import DEMO
+from tilewright.cli.player import overlays, tour
 from tilewright.cli.player.game import Game, Options
 from tilewright.motion.controllers import Controls, Platformer
 
@@ -93,3 +96,17 @@ def test_the_hero_moves_as_each_room_asks_and_comes_back_from_a_pit(tmp_path):
         kinds += [event.kind for event in game.step(Controls(right=1), 20)]
     assert isinstance(game.hero.controller, Platformer)
     assert (kinds[-1], game.hero.rect.midbottom) == ("fell", (8, 16))
+
+
+def test_a_level_of_bare_numbers_shows_its_walls(tmp_path):
+    numbers = ldtk.layer("Walls", "IntGrid", __cWid=4, __cHei=3, intGridCsv=[1] + [0] * 11)
+    level = ldtk.level("sketch", numbers | {"__tilesetDefUid": None})
+    values = {"intGridValues": [{"value": 1, "identifier": "wall", "color": "#000000"}]}
+    game = Game(Options(ldtk.save(tmp_path, level, definition=values), AS_USUAL))
+    assert overlays.opening_legend(game.scene.tilemap) == overlays.COLLIDERS
+    assert overlays.opening_legend(tw.load(DEMO)) is None
+    tour.record(game, tmp_path / "tour.gif", 8)
+    with PIL.Image.open(tmp_path / "tour.gif") as gif:
+        colors = gif.convert("RGB").getcolors(2**16)
+    walls = sum(n for n, (red, green, blue) in colors if red > 120 and max(green, blue) < 80)
+    assert walls >= (8 * ldtk.SIDE - 2) ** 2

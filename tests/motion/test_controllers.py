@@ -2,13 +2,11 @@
 
 import itertools
 import math
-from types import SimpleNamespace
 
 import pytest
 
 import tilewright as tw
 from tests.motion.maps import FRAME_MS, GRIDS, box_at, box_on, drawn, polygon, scene_of
-from tilewright.input import controls_of
 
 
 def hold(body, keys="", frames=1, ms=FRAME_MS):
@@ -209,19 +207,3 @@ def test_the_keys_reach_every_neighbour(name):
     assert sorted(len(scene.path((2, 2), cell)) for cell in reached) == [1] + [2] * (
         6 if "hex" in name else 4
     )
-
-
-def test_a_stick_has_a_dead_zone_and_the_pad_overrides_it():
-    def pad(axes, hat=(0, 0), pressed=()):
-        return SimpleNamespace(
-            get_numaxes=lambda: len(axes),
-            get_axis=axes.__getitem__,
-            get_numhats=lambda: 1,
-            get_hat=lambda _: hat,
-            get_numbuttons=lambda: 4,
-            get_button=pressed.__contains__,
-        )
-
-    assert controls_of(pad([0.2, -0.1])) == tw.Controls()
-    assert controls_of(pad([-0.625, 1], pressed=[0])) == tw.Controls(left=0.5, down=1, jump=True)
-    assert controls_of(pad([], (1, 1), [2])) == tw.Controls.held("right", "up", "use")

@@ -102,3 +102,11 @@ def test_a_field_of_view_holds_the_walls_that_face_it():
     scene = scene_of("#####.. #...#.. #####..")
     assert scene.field_of_view((1, 1), 9) == {(x, y) for x in range(5) for y in range(3)}
     assert scene.field_of_view((1, 1), 1) == {(1, 1), (0, 1), (2, 1), (1, 0), (1, 2)}
+
+
+def test_a_path_takes_cells_that_division_has_made_floats():
+    scene = scene_of("...")
+    assert scene.path((0.0, 0.0), (1.5, 0.0)) == [(0, 0), (1, 0)]
+    assert scene.path((-0.5, 0), (1, 0)) is None
+    with pytest.raises(TypeError, match="expected a cell"):
+        scene.path("start", (1, 0))

@@ -214,3 +214,23 @@ def test_only_false_cancels_a_behaviour():
     layer = marks_of({"on_enter": "say hello"})
     assert over(marks_of({"on_enter": ""}), layer)["on_enter"] == "say hello"
     assert not over(marks_of({"on_enter": False}), layer)["on_enter"]
+
+
+@pytest.mark.parametrize(
+    ("name", "properties"),
+    [
+        ("Bridge_horizontal", {"bridge": "horizontal"}),
+        ("bridge-vertical", {"bridge": "vertical"}),
+        ("PlaneUpper", {"plane": "upper"}),
+        ("cost_12", {"cost": 12}),
+        ("Quarters_01AF", {"quarters": "01af"}),
+        ("bridge2", {}),
+        ("plane1", {}),
+        ("costume", {}),
+        ("cost", {}),
+        ("quarters", {}),
+    ],
+)
+def test_a_class_or_tag_gives_a_value_in_its_name(name, properties):
+    assert marks_of({}, name) == marks_of({name: True}) == marks_of(properties)
+    assert marks_of({name: False}) == {}

@@ -6,6 +6,7 @@ from tests.formats.ldtk import building as ldtk
 from tests.motion import maps
 from tests.scene.making import named, play, properties, walk, with_objects
 from tests.scene.tiled import line, thing, write_tmj
+from tilewright.model.objects import MapObject, ObjectLayer
 
 FIELD = "........ " * 4
 
@@ -164,3 +165,15 @@ def test_walkers_take_turns_by_name_not_by_age(tmp_path):
         scene.update(100)
         ends.append([scene.actor(name).rect.x for name in "ab"])
     assert ends == [[46, 54]] * 2
+
+
+def test_spawn_takes_an_object_as_it_takes_its_name():
+    tilemap = maps.drawn("... ...")
+    things = tilemap.layers.add(ObjectLayer("things", offset=(3, 0)))
+    second = [things.add(MapObject("nest", x, 0, 16, 16)) for x in (0, 16)][1]
+    assert tw.Scene(tilemap).spawn(None, second, (4, 4)).rect.midbottom == (27, 16)
+
+
+def test_spawn_says_that_a_file_name_is_no_picture():
+    with pytest.raises(TypeError, match=r"pygame\.image\.load"):
+        tw.Scene(maps.drawn("...")).spawn("hero.png", size=(4, 4))

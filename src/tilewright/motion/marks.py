@@ -37,6 +37,10 @@ _KINDS = {*_SWITCHES.values(), "quarters", "floor"}
 _DECKS = {"horizontal": Flag.DECK_X, "vertical": Flag.DECK_Y}
 _PLANES = {"lower": False, "0": False, "upper": True, "1": True}
 _QUARTERS = re.compile(r"[0-9a-fA-F]{4}")
+# A class or tag has only its name in which to give a value, as in "bridge_horizontal".
+_WITH_VALUE = re.compile(
+    r"(bridge)(horizontal|vertical)|(plane)(upper|lower)|(cost)(\d+)|(quarters)([\da-f]{4})"
+)
 MAX_COST = 1e6
 START_NAMES = ("start", "playerstart", "player", "hero", "playerspawn", "spawnpoint", "spawn")
 
@@ -44,9 +48,7 @@ START_NAMES = ("start", "playerstart", "player", "hero", "playerspawn", "spawnpo
 def marks_of(properties: Mapping[str, Any], class_name: str = "") -> Marks:
     """The words of one tile, layer, object or shape, under their usual names."""
     marks: Marks = {}
-    if word := _SWITCHES.get(plain(class_name)):
-        marks[word] = True
-    for name, value in properties.items():
+    for name, value in [(class_name, True), *properties.items()]:
         word, said = _read(plain(name), value)
         if said is not None:
             marks[word] = said
@@ -62,12 +64,14 @@ def _read(name: str, value: Any) -> tuple[str, Any]:
         # Only `false` cancels. Empty text is what an editor's class leaves in an unused field.
         script = value if isinstance(value, str) and value else None
         return word, "" if value is False else script
+    if value is True and (parts := _WITH_VALUE.fullmatch(name)):
+        return _read(*filter(None, parts.groups()))
     if name == "plane":
         return "upper", _PLANES.get(plain(str(value)))
     if name == "quarters":
         digits = f"{value:04}" if type(value) is int else str(value).strip()
         return name, int(digits, 16) if _QUARTERS.fullmatch(digits) else None
-    if name == "cost":
+    if name == "cost" and not isinstance(value, bool):
         return name, next(iter(_numbers([value], 1 / MAX_COST, MAX_COST)), None)
     if name == "floor" and isinstance(value, list | tuple | str):
         heights = value.replace(",", " ").split() if isinstance(value, str) else value

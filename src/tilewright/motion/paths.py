@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -113,7 +112,9 @@ class Graph:
         return bool(self.search(False, lib.tw_find_path, local, plane, local, _BOTH_PLANES))
 
     def local(self, cell: Cell) -> Cell | None:
-        x, y = map(operator.index, cell)
+        if isinstance(cell, str):
+            raise TypeError(f"expected a cell (x, y) or an actor, not {cell!r}")
+        x, y = map(math.floor, cell)  # Dividing a pygame vector gives floats.
         return (x - self.area.x, y - self.area.y) if self.area.holds(x, y) else None
 
     def cell_of(self, body: Body, walker: bool) -> Cell:

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from tilewright.errors import MapError
 from tilewright.formats.files import StrPath
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.objects import MapObject
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Point
@@ -107,7 +108,7 @@ class Scene(Queries):
     def spawn(
         self,
         image: Any = None,
-        at: Point | str | None = None,
+        at: Point | str | MapObject | None = None,
         size: Cell | None = None,
         *,
         name: str = "",
@@ -116,8 +117,8 @@ class Scene(Queries):
     ) -> Actor:
         """Add an actor. `size` is its collision box, at the feet of `image`.
 
-        `at` is the box's bottom centre: a world position, or the name of an object. By default it
-        is the map's start, or else a clear place.
+        `at` is the box's bottom centre: a world position, an object or an object's name. By
+        default it is the map's start, or else a clear place.
         """
         actor = spawning.spawn(self, image, at, size, name, controller)
         actor.solid = solid

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from tilewright.draw.sprites import size_of
@@ -24,15 +25,17 @@ if TYPE_CHECKING:
 def spawn(
     scene: Scene,
     image: Any,
-    at: Point | str | None,
+    at: Point | str | MapObject | None,
     size: Cell | None,
     name: str,
     controller: Controller | None,
 ) -> Actor:
+    if isinstance(image, str | PathLike):
+        raise TypeError(f"expected a picture, such as pygame.image.load gives; not {image!r}")
     if isinstance(image, Tile):
         image = Poses.of_tile(image) or image
-    if at is None or isinstance(at, str):
-        room, marker = (scene.room, start_of(scene.tilemap)) if at is None else _marker(scene, at)
+    if at is None or isinstance(at, str | MapObject):
+        room, marker = _marker(scene, at)
         feet: Point = marker.rect.moved(*room.position).midbottom if marker else room.rect.center
     else:
         room, marker, feet = scene.world.room_at((at[0], at[1] - 1)) or scene.room, None, at
@@ -69,7 +72,14 @@ def _usual_size(image: Any, room: Room) -> Cell:
     return (grid.tile_width, grid.tile_height) if picture is None else size_of(picture)
 
 
-def _marker(scene: Scene, name: str) -> tuple[Room, MapObject]:
+def _marker(scene: Scene, at: str | MapObject | None) -> tuple[Room, MapObject | None]:
+    if isinstance(at, MapObject):
+        loaded = (room for room in scene.world if room.is_loaded)
+        return next((room for room in loaded if at in room.tilemap.objects), scene.room), at
+    return (scene.room, start_of(scene.tilemap)) if at is None else _named(scene, at)
+
+
+def _named(scene: Scene, name: str) -> tuple[Room, MapObject]:
     """In the current room if it has one of that name, else in the first that has."""
     for room in dict.fromkeys([scene.room, *scene.world]):
         marker = next((thing for thing in room.tilemap.objects if thing.name == name), None)

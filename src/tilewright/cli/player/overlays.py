@@ -4,6 +4,8 @@ import pygame
 
 from tilewright.draw.view import View
 from tilewright.kernel.space import Flag
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
 from tilewright.scene.actor import Actor
 from tilewright.scene.scene import Scene
@@ -24,6 +26,13 @@ PLANES = {
 Legend = dict[Flag, tuple[str, tuple[int, int, int, int]]]
 
 _MOST_CELLS = 20_000  # Further out, there is nothing to make out.
+
+
+def opening_legend(tilemap: TileMap) -> Legend | None:
+    """A level sketched in numbers, with no tiles yet, would be all invisible walls."""
+    layers = [layer for layer in tilemap.cell_layers if set(layer.values) - {0}]
+    sketch = layers and all(isinstance(layer, DataLayer) for layer in layers)
+    return COLLIDERS if sketch else None
 
 
 def _on_screen(view: View, rect: Rect) -> pygame.Rect:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pygame
 
 from tilewright.cli.common import progress
+from tilewright.cli.player import overlays
 from tilewright.cli.player.framing import view_of
 from tilewright.cli.player.game import Game
 from tilewright.cli.player.recording import FRAME_MS, Recording
@@ -18,7 +19,7 @@ FRAMES = 80
 def record(game: Game, output: Path, zoom: float | None) -> None:
     """A loop that starts and ends at the opening view."""
     surface, view = pygame.Surface(SIZE, depth=32), view_of(game, SIZE, zoom)
-    recording = Recording()
+    recording, legend = Recording(), overlays.opening_legend(game.scene.tilemap)
     view.draw(surface)
     start, view.follow = view.center, None
     downwards = 1 if start[1] <= view.world.listed_rect.centery else -1
@@ -27,6 +28,8 @@ def record(game: Game, output: Path, zoom: float | None) -> None:
         view.center = start
         view.pan(SIZE[0] / 3 * math.sin(angle), downwards * SIZE[1] / 2 * (1 - math.cos(angle)))
         view.draw(surface)
+        if legend:
+            overlays.draw_masks(surface, view, game.scene, legend)
         recording.add(surface)
         game.step(Controls(), FRAME_MS)
     recording.save(output)

@@ -48,7 +48,7 @@ class Window:
         self.screen = self._open(size)
         pygame.display.set_caption(f"{game.options.path.name} - tilewright")
         self.running, self.show_objects, self.free_camera = True, False, game.hero is None
-        self.legend: overlays.Legend | None = None
+        self.legend = overlays.opening_legend(game.scene.tilemap)
         self.error: MapError | None = None
         self._hud, self._watch, self._clock = Hud(), Watch(game), pygame.Clock()
         self._record, self._recording = record, Recording()
