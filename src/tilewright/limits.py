@@ -28,9 +28,11 @@ class Limits:
     world_layers: int = 2**18
     """Layers and groups in all the rooms of a world."""
     objects: int = 2**20
-    """Objects and collision shapes."""
+    """Objects, collision shapes, and the tiles and values that get a record of their own."""
     properties: int = 2**21
     """Property values, counting those inherited from classes, templates and tiles."""
+    frames: int = 2**18
+    """Frames of the animations in text maps and rules, counting each use of a named one."""
     tile_id: int = 2**22
     """The highest map-wide tile id."""
     tile_side: int = 8192

@@ -34,7 +34,7 @@ def contents(folder, prefix=""):
 @pytest.mark.parametrize("inner", ["", "maps/harbour.tmx"])
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
 def test_a_zipped_map_draws_as_its_folder_does(tmp_path, inner, method):
-    archive = pack(tmp_path / "Pack.ZIP", contents(DEMO, "maps/"), method)
+    archive = pack(tmp_path / "Harbour.ZIP", contents(DEMO, "maps/"), method)
     assert np.array_equal(
         tw.render(tw.load(archive / inner, root=tmp_path)), tw.render(tw.load(DEMO / "harbour.tmx"))
     )
@@ -46,7 +46,7 @@ def test_a_world_comes_before_its_rooms(tmp_path):
 
 
 def test_commands_take_an_archive(tmp_path):
-    archive, keys = str(pack(tmp_path / "pack.zip", contents(DEMO))), tmp_path / "keys.txt"
+    archive, keys = str(pack(tmp_path / "harbour.zip", contents(DEMO))), tmp_path / "keys.txt"
     keys.write_text("left\nleft\n")
     assert main(["play", archive, "--keys", str(keys), "--trace", str(tmp_path / "a.json")]) == 0
     assert main(["check", archive]) == 0

@@ -28,6 +28,7 @@ def read_clip(
     frames, ms = clip.data.get("frames"), clip.data.get("ms", _USUAL_MS)
     if not isinstance(frames, list) or not frames:
         raise clip.wrong("frames", "a list of at least one frame")
+    clip.budget.spend("frames", len(frames), clip.place("frames"))
     durations = ms if isinstance(ms, list) else [ms] * len(frames)
     if len(durations) != len(frames) or not all(is_whole(n, 0, MAX_DURATION) for n in durations):
         raise clip.wrong("ms", f"whole milliseconds: one number, or a list of {len(frames)}")

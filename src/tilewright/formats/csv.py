@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,12 @@ from tilewright.formats.files import Files
 from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import Sheet, one_layer_map
 from tilewright.formats.tables import decode
-from tilewright.formats.text.pictures import ragged, usual_length
+from tilewright.formats.text.pictures import first_uses, ragged, usual_length
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.tilemap import TileMap
 
 _NUMBER = re.compile(r"([+-]?\d{1,10})(?:[.,]0*)?")
+_SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,20})?[eE]\+?0*\d")  # As `numpy.savetxt` writes.
 _DELIMITERS = ";\t,"  # Where a comma marks decimals, fields are parted by one of the others.
 
 
@@ -26,10 +28,10 @@ def read_csv(path: Path, sheet: Sheet, files: Files, problems: Problems) -> Tile
     files.limits.check(
         "cells", fields - text.endswith("\n") + 1, Place(path), "the number of cells"
     )
-    rows, first_line = _rows(text, path)
+    rows, line_numbers = _rows(text, path)
 
     def place_of_row(y: int) -> Place:
-        return Place(path, first_line + y)
+        return Place(path, line_numbers[y])
 
     width = usual_length(filter(None, rows))
     files.limits.check("cells", width * len(rows), Place(path), "the number of cells")
@@ -37,9 +39,9 @@ def read_csv(path: Path, sheet: Sheet, files: Files, problems: Problems) -> Tile
     for y, row in enumerate(rows):
         if len(row) != width and (row or width > 1):
             problems.add(ragged(y, len(row), width, place_of_row(y)))
-        for field in sorted(set(row).difference(values), key=row.index):
+        for x, field in first_uses(row, values):
             if (value := _cell(field)) is None:
-                place = place_of_row(y).within(f"cell ({row.index(field)}, {y})")
+                place = place_of_row(y).within(f"cell ({x}, {y})")
                 remedy = "Write a tile's number, or -1 for none, and no headings."
                 problems.add(MapError(place, f"{quoted(field)} is not a tile id", remedy))
             values[field] = value or 0
@@ -47,17 +49,21 @@ def read_csv(path: Path, sheet: Sheet, files: Files, problems: Problems) -> Tile
     return one_layer_map(cells, sheet, files, place_of_row, problems)
 
 
-def _rows(text: str, path: Path) -> tuple[list[list[str]], int]:
-    """The fields, and the line of the first row."""
+def _rows(text: str, path: Path) -> tuple[list[list[str]], Sequence[int]]:
+    """The fields, and the line of each row."""
     hint = re.match(r"sep=([;,\t|]) *\n", text)  # Excel's own.
     lines = [line.strip(" ") for line in text[hint.end() if hint else 0 :].split("\n")]
     used = [index for index, line in enumerate(lines) if line]
     if not used:
         raise MapError(Place(path), "the file is empty", "Write rows of tile numbers in it.")
-    lines = lines[used[0] : used[-1] + 1]
-    delimiter = hint[1] if hint else next((each for each in _DELIMITERS if each in lines[0]), ",")
+    first = lines[used[0]]
+    delimiter = hint[1] if hint else next((each for each in _DELIMITERS if each in first), ",")
+    # Only in a map of one column is a blank line a row.
+    kept = used if delimiter in first else range(used[0], used[-1] + 1)
     try:
-        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+        rows = list(
+            csv.reader((lines[at] for at in kept), delimiter=delimiter, skipinitialspace=True)
+        )
     except csv.Error as error:
         raise MapError(Place(path), f"invalid CSV: {error}", "Save it again.") from None
     # A delimiter that ends every line, or all but the last as in a TMX file, adds no column.
@@ -65,11 +71,13 @@ def _rows(text: str, path: Path) -> tuple[list[list[str]], int]:
         ended = len(rows[0])
         if not rows[-1][-1] or len(rows[-1]) < ended:
             rows = [row[:-1] if len(row) == ended or row is not rows[-1] else row for row in rows]
-    return rows, used[0] + 1 + bool(hint)
+    return rows, [at + 1 + bool(hint) for at in kept]
 
 
 def _cell(field: str) -> int | None:
     """Tiled puts the flips in the top bits of a signed 32-bit id."""
+    if _SCIENTIFIC.fullmatch(field.strip()):
+        field = f"{float(field):f}"
     if not (found := _NUMBER.fullmatch(field.strip())):
         return None if field.strip() else 0
     if (number := int(found[1])) == -1:

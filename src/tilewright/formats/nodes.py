@@ -19,6 +19,7 @@ from tilewright.model.words import truth
 
 _Choice = TypeVar("_Choice", bound=str)
 _COLOR = re.compile(r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _RESAVE = "Correct it, or save the file again from the editor."
 
 
@@ -200,7 +201,7 @@ def parse(data: bytes, file: Path) -> XmlNode | JsonNode:
     if start not in b"<{[":
         raise MapError(Place(file), "the file is neither XML nor JSON", "Check its path.")
     try:
-        return _parse_xml(data, file) if start == b"<" else JsonNode(json.loads(data), file)
+        return _parse_xml(data, file) if start == b"<" else JsonNode(load_json(data), file)
     except RecursionError:
         raise MapError(Place(file), "the JSON is nested too deeply", _RESAVE) from None
     except (etree.XMLSyntaxError, ValueError) as error:
@@ -210,6 +211,15 @@ def parse(data: bytes, file: Path) -> XmlNode | JsonNode:
         place = Place(file, getattr(error, "lineno", None))
         cause = f"invalid {'XML' if start == b'<' else 'JSON'}: {getattr(error, 'msg', error)}"
         raise MapError(place, cause, _RESAVE) from None
+
+
+def load_json(data: bytes | str) -> Any:
+    """`json.loads`, but half a surrogate pair is a `ValueError`: no file or terminal takes one."""
+    text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
+    value = json.loads(text)
+    if _SURROGATE.search(text):
+        json.dumps(value, ensure_ascii=False).encode()
+    return value
 
 
 def _parse_xml(data: bytes, file: Path) -> XmlNode:

@@ -10,7 +10,7 @@ _KINDS = (
     (".world", ".ldtk"),
     (".tmx", ".tmj"),
     (".toml",),
-    (".mage", ".map"),
+    (".packed", ".console", ".mage", ".map"),
     (".csv",),
     (".json",),
 )

@@ -1,7 +1,7 @@
 """What the readers of one `load` share."""
 
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.formats import aseprite
@@ -11,6 +11,9 @@ from tilewright.formats.nodes import JsonNode, XmlNode, parse
 from tilewright.model.tiles import Tileset
 from tilewright.model.values import Cell, Color
 
+if TYPE_CHECKING:
+    from tilewright.formats.tiled.project import Project
+
 
 class Sources:
     """The files, the caller's options, and what is already loaded, so that rooms share it."""
@@ -18,8 +21,8 @@ class Sources:
     def __init__(self, files: Files, project: Path | Literal[False] | None = None) -> None:
         self.files, self.limits, self.project = files, files.limits, project
         self.tilesets: dict[Path, Tileset] = {}
-        self.projects_in: dict[Path, list[JsonNode]] = {}
-        """Tiled's projects, by folder."""
+        self.projects: dict[Path, Project] = {}
+        """Tiled's classes for the maps of each folder."""
         self._images: dict[object, ImageFile] = {}
 
     def document(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> XmlNode | JsonNode:

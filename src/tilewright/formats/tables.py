@@ -8,11 +8,13 @@ import tomllib
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from tilewright.errors import MapError, Place, quoted
-from tilewright.limits import check_nesting
+from tilewright.formats.files import Files
+from tilewright.limits import MAX_NESTING, Budget, check_nesting
 from tilewright.model.values import Cell, Properties
 
 KeyPath = tuple[str | int, ...]
@@ -24,6 +26,12 @@ _STATEMENT = re.compile(rf"(?:\s|#.*)*+(?:(\[\[?)({_KEY})\]\]?|({_KEY})=)")
 _IN_VALUE = re.compile(
     rf""""{{3}}(?:\\[\s\S]|[^\\])*?"{{3,5}}|'{{3}}[\s\S]*?'{{3,5}}|{_STRING}|#.*|[][{{}}\n]"""
 )
+_QUOTED = re.compile(  # Each kind of string may be left open, so no match is tried and given up.
+    r"""\"{3}(?:[^"\\]|\\.|"(?!""))*+"*|'{3}(?:[^']|'(?!''))*+'*"""
+    r"""|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|#[^\n]*""",
+    re.DOTALL,
+)
+_MANY_DOTS = re.compile(rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING + 1}}}")
 
 
 def decode(data: bytes, file: Path) -> str:
@@ -36,8 +44,8 @@ def decode(data: bytes, file: Path) -> str:
 
 def choose_from(wrong: str, known: Iterable[str]) -> str:
     """A remedy for a name that is not known."""
-    names = list(known)
-    if close := difflib.get_close_matches(wrong[:100], names[:1000], 1):
+    names = [name[:100] for name in islice(known, 1000)]
+    if close := difflib.get_close_matches(wrong[:100], names, 1):
         return f"Did you mean {quoted(close[0])}?"
     return f"Choose one of {quoted(names, 200)}."
 
@@ -48,13 +56,17 @@ class Table:
     file: Path
     lines: dict[KeyPath, int]
     """The line on which each key's value begins."""
+    budget: Budget
     path: KeyPath = ()
 
     @classmethod
-    def parse(cls, data: bytes, file: Path, what: str, version: int) -> Table:
-        text = decode(data, file)
+    def read(cls, file: Path, files: Files, what: str, version: int) -> Table:
+        text = decode(files.read(file, what), file)
+        # `tomllib` takes time and memory as the square of a key's parts.
+        if dotted := _MANY_DOTS.search(_QUOTED.sub("_", text)):
+            check_nesting(dotted[0].count("."), Place(file), "keys")
         try:
-            root = cls(tomllib.loads(text), file, dict(_lines(text)))
+            root = cls(tomllib.loads(text), file, dict(_lines(text)), files.budget)
         except RecursionError:
             raise MapError(Place(file), "the TOML is nested too deeply", "Flatten it.") from None
         except ValueError as error:
@@ -93,7 +105,7 @@ class Table:
         """A table inside this one; empty if there is none."""
         if not isinstance(inner := self.data.get(key, {}), dict):
             raise self.wrong(key, "a table of keys and values")
-        return Table(inner, self.file, self.lines, (*self.path, key))
+        return Table(inner, self.file, self.lines, self.budget, (*self.path, key))
 
     def text(self, key: str, default: str | None = None) -> str:
         if not isinstance(value := self.data.get(key, default), str):

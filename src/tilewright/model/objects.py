@@ -87,7 +87,7 @@ class MapObject:
     def __setattr__(self, name: str, value: object) -> None:
         self.__dict__[name] = as_counted(name, value)
         if layer := self.__dict__.get("layer"):
-            layer.note_edit(self)
+            layer.note_edit(self, renamed=name in ("name", "id", "iid", "layer"))
 
     @property
     def alignment(self) -> Point:
@@ -181,6 +181,7 @@ class ObjectLayer(Layer):
     draw_order: Literal["topdown", "index"] = "topdown"
     color: Color | None = None
     _boxes: tuple[object, NDArray[np.int64]] | None = field(default=None, init=False)
+    _by_key: dict[object, MapObject] = field(default_factory=dict, init=False)
     _revisions: dict[MapObject, int] = field(default_factory=dict, init=False)
 
     def __iter__(self) -> Iterator[MapObject]:
@@ -193,6 +194,13 @@ class ObjectLayer(Layer):
             if thing.name == key:
                 return thing
         raise KeyError(f"layer {self.name!r} has no object named {key!r}")
+
+    def find(self, key: str | int) -> MapObject | None:
+        """The first object with a name, id or LDtk iid."""
+        if not self._by_key:
+            for thing in reversed(self._revisions):
+                self._by_key.update(dict.fromkeys((thing.name, thing.id, thing.iid or None), thing))
+        return self._by_key.get(key)
 
     @property
     def objects(self) -> list[MapObject]:
@@ -223,11 +231,14 @@ class ObjectLayer(Layer):
         if thing.layer is not self:
             raise ValueError(f"{thing} is not on layer {self.name!r}")
         del self._revisions[thing]
+        self._by_key.clear()
         thing.layer = None
         counts.all += 1
         self._count_edit()
 
-    def note_edit(self, thing: MapObject) -> None:
+    def note_edit(self, thing: MapObject, renamed: bool = False) -> None:
+        if renamed:
+            self._by_key.clear()
         counts.all += 1
         self._revisions[thing] = self._count_edit()
 

@@ -78,8 +78,8 @@ class TileMap:
     def object(self, key: str | int | EntityRef) -> MapObject:
         """The first object with a name, id or LDtk iid, or the one that a reference means."""
         key = key.iid if isinstance(key, EntityRef) else key
-        for thing in self.objects:
-            if key in (thing.name, thing.id, thing.iid or None):
+        for layer in self.layers.of(ObjectLayer):
+            if thing := layer.find(key):
                 return thing
         names = sorted({thing.name for thing in self.objects if thing.name})
         raise KeyError(f"no object is {key!r}; the named ones are {names}")

@@ -36,6 +36,12 @@ def marked(word: str, properties: Mapping[str, Any], class_name: str = "") -> bo
 
 def mark(word: str, properties: dict[str, Any], value: object) -> None:
     """Set a word, replacing any other spelling of it."""
-    for name in [name for name in properties if plain(name) == plain(word)]:
+    mark_all({word: value}, properties)
+
+
+def mark_all(said: Mapping[str, Any], properties: dict[str, Any]) -> None:
+    """`mark` each in turn."""
+    spellings = {plain(word): word for word in said}
+    for name in [name for name in properties if plain(name) in spellings]:
         del properties[name]
-    properties[word] = value
+    properties.update({word: said[word] for word in spellings.values()})

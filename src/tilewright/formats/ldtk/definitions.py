@@ -1,11 +1,10 @@
 """What a project defines once for all its levels."""
 
-import json
 from typing import NamedTuple
 
 from tilewright.formats.fitted_images import AbsentImage, PaddedImage
 from tilewright.formats.ldtk.layout import Listed
-from tilewright.formats.nodes import JsonNode
+from tilewright.formats.nodes import JsonNode, load_json
 from tilewright.formats.sources import Sources
 from tilewright.model.images import Image
 from tilewright.model.tiles import TileInfo, Tileset
@@ -120,7 +119,7 @@ def _read_tile_data(node: JsonNode, tileset: Tileset) -> None:
 def _members(text: str) -> Properties:
     """The simple members of custom data that is a JSON object."""
     try:
-        members = json.loads(text).items()
+        members = load_json(text).items()
     except (ValueError, AttributeError, RecursionError):
         return {}
     return {name: value for name, value in members if isinstance(value, str | int | float)}

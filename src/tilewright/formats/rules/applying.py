@@ -1,13 +1,14 @@
 """Giving a map the words of a rules file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from tilewright.errors import MapError, quoted
+from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
 from tilewright.formats.problems import Problems
-from tilewright.formats.rules.reader import Rule, Rules, Start, matches
+from tilewright.formats.rules.choosing import Section
+from tilewright.formats.rules.reader import Rule, Rules, Start
 from tilewright.formats.sheets import beyond
 from tilewright.formats.tables import choose_from
 from tilewright.model import origins, words
@@ -39,22 +40,22 @@ def apply_rules(rules: Rules, source: TileMap | World, files: Files, problems: P
             raise start.rule.table.error(cause, remedy, "room")
         world.start = world[start.room]
     applier = _Applier(rules, files, problems)
-    for word, value in rules.sections["map"][0].words.items():
-        words.mark(word, world.properties, value)
+    words.mark_all(rules.sections["map"][0].words, world.properties)
     for room in world:
         room.when_loaded(partial(applier.apply, start=start if room is world.start else None))
 
 
 class _Applier:
     def __init__(self, rules: Rules, files: Files, problems: Problems) -> None:
-        self._rules, self._sections, self._problems = rules, rules.sections, problems
+        self._rules, self._problems, self._budget = rules, problems, files.budget
+        self._sections = {name: Section(listed) for name, listed in rules.sections.items()}
         self._masks = (
             ImageFile(rules.masks, files, rules.root.place("masks")) if rules.masks else None
         )
         self._done: set[Tileset | TileInfo] = set()  # Rooms share them.
 
     def apply(self, tilemap: TileMap, start: Start | None) -> None:
-        self._mark(tilemap, self._sections["map"])
+        self._mark(tilemap, self._rules.sections["map"])
         if self._rules.animations:
             own = words.value_of("animations", tilemap.properties)
             merged = (own if isinstance(own, dict) else {}) | self._rules.animations
@@ -80,12 +81,18 @@ class _Applier:
                 _say(_place_start(tilemap, start), start.rule)
 
     def _named(self, section: str, *names: str) -> list[Rule]:
-        rules = self._sections[section]
-        return [rule for rule in rules if any(matches(rule.name, name) for name in names)]
+        return self._sections[section].named(*names)
+
+    def _reach(self, rule: Rule, count: int) -> None:
+        """A line of a rules file can stand for a record on each of millions of tiles."""
+        place = rule.table.place()
+        self._budget.spend("objects", count, place, "the tiles and values with rules")
+        if rule.animation is not None:
+            self._budget.spend("frames", count * len(rule.animation.frames), place)
 
     def _mark(self, owner: Owner, own_rules: Iterable[Rule]) -> None:
         """From the general to the particular. Rules see the map's words, never each other's."""
-        rules = [rule for rule in self._sections["properties"] if _has(owner, rule)]
+        rules = self._sections["properties"].for_values(owner.properties)
         rules += self._named("classes", owner.class_name) if owner.class_name else []
         for rule in (*rules, *own_rules):
             _say(owner, rule)
@@ -101,10 +108,12 @@ class _Applier:
         chosen: dict[int, list[Rule]] = {tile_id: [] for tile_id in tileset.tiles}
         for rule in self._named("tiles", tileset.name):
             with self._problems.skipping():
-                for tile_id in _tile_ids(tileset, rule):
-                    chosen.setdefault(tile_id, []).append(rule)
-                    if rule.animation is not None:
-                        tileset.animate(tile_id, rule.animation)
+                for ids in _tile_ids(tileset, rule):
+                    self._reach(rule, len(ids))
+                    for tile_id in ids:
+                        chosen.setdefault(tile_id, []).append(rule)
+                        if rule.animation is not None:
+                            tileset.animate(tile_id, rule.animation)
         for tile_id, rules in chosen.items():
             self._mark_info(tileset.info(tile_id), rules)
 
@@ -113,6 +122,8 @@ class _Applier:
         chosen: dict[int, list[Rule]] = {value: [] for value in data.meanings}
         looks: dict[int, Look] = {}
         for rule in self._named("values", data.name, data.path):
+            sizes = map(len, rule.numbers)
+            self._reach(rule, sum(n if n <= _SPELT_OUT else len(known) for n in sizes))
             for span in rule.numbers:
                 for value in span if len(span) <= _SPELT_OUT else (n for n in known if n in span):
                     chosen.setdefault(value, []).append(rule)
@@ -127,53 +138,52 @@ class _Applier:
             showing.follow(data, looks)
 
 
-def _has(owner: Owner, rule: Rule) -> bool:
-    value = words.value_of(rule.name, owner.properties)
-    if value is None:
-        return False
-    text = f"{value:g}" if isinstance(value, float) else str(value)
-    # Words ignore `-`, but -1 is not 1.
-    same_sign = rule.which == "*" or text.startswith("-") == rule.which.startswith("-")
-    return same_sign and matches(rule.which, text)
-
-
 def _say(owner: Owner, rule: Rule) -> None:
+    rule.table.budget.spend("properties", len(rule.words), Place(rule.table.file))
+    marks = {}
     for word, value in rule.words.items():
         if word == "class":
             owner.class_name = rule.table.text(word)
         elif word == "visible" and isinstance(owner, Layer | MapObject):
             owner.visible = bool(words.truth(value))
         else:
-            words.mark(word, owner.properties, value)
+            marks[word] = value
         if word == "blend" and isinstance(owner, Layer):
             if value not in BLENDS:
                 cause = f"unknown blend {quoted(value)}"
                 raise rule.table.error(cause, choose_from(str(value), BLENDS), word)
             owner.blend = value
         origins.record(owner, origins.Origin(word, rule.table.place(word), by_rule=True))
+    words.mark_all(marks, owner.properties)
 
 
 def _inherit(thing: MapObject, info: TileInfo) -> None:
+    own = {words.plain(name) for name, value in thing.properties.items() if value is not None}
     for origin in origins.from_rules(info):
         if origin.word == "class":
             thing.class_name = thing.class_name or info.class_name
-        elif words.value_of(origin.word, thing.properties) is None:
+        elif words.plain(origin.word) not in own:
             thing.properties[origin.word] = info.properties[origin.word]
             origins.record(thing, origin)
 
 
-def _tile_ids(tileset: Tileset, rule: Rule) -> Iterator[int]:
+def _tile_ids(tileset: Tileset, rule: Rule) -> Iterator[Sequence[int]]:
     for frame in rule.animation.frames if rule.animation else ():
         if frame not in tileset:
             raise beyond(tileset, frame, rule.table.place("animation"))
     counted = tileset.image is None or tileset.image.declared_size is not None
     for span in rule.numbers:
-        if counted and "*" not in rule.name + rule.which and span.start >= tileset.id_span:
+        if counted and "*" not in rule.name + rule.which and _is_past(tileset, span.start):
             raise beyond(tileset, span.start, rule.table.place())
-        ids = (
-            tileset.tiles if tileset.image is None else range(len(tileset))[span.start : span.stop]
-        )
-        yield from [tile_id for tile_id in ids if tile_id in span]
+        if tileset.image is not None:
+            yield range(len(tileset))[span.start : span.stop]
+        else:
+            fewer = min(span, tileset.tiles, key=len)
+            yield [tile_id for tile_id in fewer if tile_id in span and tile_id in tileset]
+
+
+def _is_past(tileset: Tileset, tile_id: int) -> bool:
+    return tile_id not in tileset.tiles and tile_id >= tileset.id_span
 
 
 def _showing_for(data: DataLayer, look: Look) -> Showing:

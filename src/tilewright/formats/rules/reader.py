@@ -1,6 +1,5 @@
 """A rules file."""
 
-import fnmatch
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,7 +13,6 @@ from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import SHEET_KEYS, Sheet
 from tilewright.formats.tables import Table, is_whole
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model import words
 from tilewright.model.animation import Animation
 from tilewright.model.cells import ID_MASK
 from tilewright.model.showing import Frame, Lift, Look, Own
@@ -61,13 +59,8 @@ class Rules:
     sections: dict[str, list[Rule]] = field(default_factory=dict)
 
 
-def matches(pattern: str, name: str) -> bool:
-    """Compared as words are, with `*` and `?` as wildcards."""
-    return fnmatch.fnmatchcase(words.plain(name), words.plain(pattern).replace("[", "[[]"))
-
-
 def read_rules(path: Path, map_path: Path, files: Files, problems: Problems) -> Rules:
-    root = Table.parse(files.read(path, "rules file"), path, "rules file", VERSION)
+    root = Table.read(path, files, "rules file", VERSION)
     with problems.skipping():
         root.allow_only(_KEYS)
     sheet = Sheet(_image_path(root, "sheet", map_path, files)).over(Sheet.read(root, files))

@@ -28,6 +28,7 @@ class Palette:
 
     def __init__(self, root: Table, sheet: Sheet, files: Files, problems: Problems) -> None:
         self._limits, self._named = files.limits, root.table("animations")
+        self._budget = files.budget
         self._sheet: Tileset | None = None
         if sheet.source is not None:
             numbers = [n for n in _tile_numbers(root.data) if is_whole(n, 0, files.limits.tile_id)]
@@ -53,8 +54,8 @@ class Palette:
         for glyph, table in defined.items():
             with problems.skipping():
                 if "animation" in table:
-                    clip = read_clip(clip_table(table, "animation", self._named), self._frame)
-                    self._clips[self.ids[glyph]] = Animation(*clip)
+                    clip = clip_table(table, "animation", self._named)
+                    self._clips[self.ids[glyph]] = Animation(*read_clip(clip, self._frame))
         self.animations: Properties = {}
         for name in self._named.data:
             with problems.skipping():
@@ -85,6 +86,7 @@ class Palette:
         if sheet is not None and self._next_id == len(sheet):
             sheet.tiles, tileset = tileset.tiles, sheet
         elif sheet is not None:
+            self._budget.spend("objects", len(sheet), sheet.place, "the tiles cut from the sheet")
             tileset.margin, tileset.spacing = sheet.margin, sheet.spacing
             for tile_id in range(len(sheet)):
                 self._cut(tileset.info(tile_id), tile_id)
@@ -109,8 +111,8 @@ class Palette:
         origins.record(info, origins.Origin("glyph", table.place()))
         if info.properties.get("attribute", 0) & spectrum.BRIGHT:
             info.properties["solid"] = True
-        for word, value in table.words((*PICTURE_KEYS, "class", "animation")).items():
-            words.mark(word, info.properties, value)
+        words.mark_all(said := table.words((*PICTURE_KEYS, "class", "animation")), info.properties)
+        for word in said:
             origins.record(info, origins.Origin(word, table.place(word)))
         return tile_id
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -24,6 +25,14 @@ def glyphs_in(text: str) -> Sequence[str]:
 def usual_length(rows: Iterable[Sequence[object]]) -> int:
     """That of most rows, so that the odd one is blamed even if it is the first."""
     return Counter(map(len, rows)).most_common(1)[0][0]
+
+
+def first_uses(row: Sequence[str], known: Mapping[str, int]) -> list[tuple[int, str]]:
+    """The position at which each item that is not known first comes, in order."""
+    if not (new := [item for item in set(row) if item not in known]):
+        return []
+    firsts = dict(zip(reversed(row), reversed(range(len(row))), strict=True))
+    return sorted((firsts[item], item) for item in new)
 
 
 def ragged(y: int, length: int, width: int, place: Place) -> MapError:
@@ -55,10 +64,12 @@ def read_picture(
     for y, row in enumerate(rows):
         if len(row) < width or "".join(row[width:]).strip():
             problems.add(ragged(y, len(row), width, place_of_line(used[0] + y)))
-        for glyph in sorted(set(row).difference(values, unknown), key=row.index):
+        for x, glyph in first_uses(row, values):
+            if glyph in unknown:
+                continue
             unknown.add(glyph)
-            place = place_of_line(used[0] + y).within(f"cell ({row.index(glyph)}, {y})")
-            remedy = f"Define it, or use one of {quoted(''.join(values))}."
+            place = place_of_line(used[0] + y).within(f"cell ({x}, {y})")
+            remedy = f"Define it, or use one of {quoted(''.join(islice(values, 60)))}."
             problems.add(MapError(place, f"unknown glyph {quoted(glyph)}", remedy))
         cells[y, : min(len(row), width)] = [values.get(glyph, 0) for glyph in row[:width]]
     return cells

@@ -33,7 +33,7 @@ class _Thing(NamedTuple):
 
 
 def read_text_map(path: Path, sheet: Sheet, files: Files, problems: Problems) -> World:
-    root = Table.parse(files.read(path, "map"), path, "text map", VERSION)
+    root = Table.read(path, files, "text map", VERSION)
     return _Reader(root, sheet.over(Sheet.read(root, files)), files, problems).world()
 
 
@@ -158,8 +158,10 @@ class _Reader:
         elif tile is not None:  # As in Tiled, it stands on `y` and inherits from its tile.
             placed.tile, placed.shape, placed.y = tile, "tile", placed.y + placed.height
             placed.class_name = placed.class_name or tile.class_name
+            self._budget.spend("properties", len(tile.properties), placed.place)
+            own = set(map(words.plain, placed.properties))
             for word, value in tile.properties.items():
-                if word not in PICTURE_KEYS and words.value_of(word, placed.properties) is None:
+                if word not in PICTURE_KEYS and words.plain(word) not in own:
                     placed.properties[word] = value
         layers = tilemap.layers.of(ObjectLayer) or [tilemap.layers.add(ObjectLayer("objects"))]
         placed.id = layers[0].count + 1

@@ -10,7 +10,7 @@ from typing import Any
 
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.files import absolute
-from tilewright.formats.nodes import JsonNode, parse_color
+from tilewright.formats.nodes import JsonNode, load_json, parse_color
 from tilewright.model.cells import ID_MASK
 from tilewright.model.objects import EntityRef
 from tilewright.model.tiles import Tile
@@ -34,7 +34,7 @@ class Mark(JsonNode):
             return
         self.file = self._place.file or Path()
         with suppress(ValueError, TypeError, RecursionError):
-            self.fields = dict(json.loads(str(text)))
+            self.fields = dict(load_json(str(text)))
         if not self.has("format"):
             raise self.error(f"{quoted(text)} is damaged")
         if self.raw("format") != FORMAT:

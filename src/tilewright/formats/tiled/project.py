@@ -34,23 +34,22 @@ class Project:
 
 def find_project(map_path: Path, sources: Sources) -> Project:
     """The project that was asked for, else any beside the map or above it that includes it."""
+    if map_path.parent not in sources.projects:
+        sources.projects[map_path.parent] = Project(_roots_for(map_path, sources))
+    return sources.projects[map_path.parent]
+
+
+def _roots_for(map_path: Path, sources: Sources) -> list[JsonNode]:
     if sources.project is not None:
-        return Project([_read(sources.project, sources)] if sources.project else [])
+        return [_read(sources.project, sources)] if sources.project else []
     archive = archive_holding(map_path)
     for folder in map_path.parents:
-        roots = _projects_in(folder, sources)
-        roots = [root for root in roots if folder == map_path.parent or _includes(root, map_path)]
-        if roots or folder == archive:
-            return Project(roots)
-    return Project([])
-
-
-def _projects_in(folder: Path, sources: Sources) -> list[JsonNode]:
-    if folder not in sources.projects_in:
         names = [name for name in sources.files.names_in(folder) if name.lower().endswith(SUFFIX)]
         roots = [_read(folder / name, sources) for name in names if not name.startswith("._")]
-        sources.projects_in[folder] = roots
-    return sources.projects_in[folder]
+        roots = [root for root in roots if folder == map_path.parent or _includes(root, map_path)]
+        if roots or folder == archive:
+            return roots
+    return []
 
 
 def _read(path: Path, sources: Sources) -> JsonNode:

@@ -1,5 +1,8 @@
 """A `.world` file: maps listed by name, or matched by a pattern."""
 
+import math
+import re
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -15,7 +18,9 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
 from tilewright.model.world import Link, Room, Side, World
 
-_PATTERN_SECONDS = 0.25  # For one file name; an ordinary pattern takes microseconds.
+_PATTERN_SECONDS = 1  # For all names together; an ordinary pattern takes a microsecond for each.
+_PATTERN_SIZE = 100_000  # Compiling spells out counted repeats, as in `(\d{4}){2}`.
+_MOST_PATTERNS = 256
 
 
 def is_world(root: XmlNode | JsonNode) -> bool:
@@ -71,24 +76,34 @@ def _entries(root: XmlNode | JsonNode, sources: Sources) -> Iterator[tuple[str, 
     for node in root.each("maps"):
         rect = Rect(*(node.integer(field) for field in ("x", "y", "width", "height")))
         yield node.text("fileName", None), rect, node
-    for node in root.each("patterns"):
+    if len(root.array("patterns")) > _MOST_PATTERNS:
+        raise root.error(f"the world has more than {_MOST_PATTERNS} patterns", "List its maps.")
+    names = sources.files.names_in(root.file.parent) if root.has("patterns") else []
+    deadline = time.process_time() + _PATTERN_SECONDS
+    found = [(node, list(_matches(node, names, deadline))) for node in root.each("patterns")]
+    for node, matches in found:
         across, down = node.integer("multiplierX", 1), node.integer("multiplierY", 1)
         left, top = node.integer("offsetX"), node.integer("offsetY")
         size = node.integer("mapWidth", abs(across)), node.integer("mapHeight", abs(down))
-        for name, x, y in _matches(node, sources.files.names_in(root.file.parent)):
+        for name, x, y in matches:
             yield name, Rect(left + x * across, top + y * down, *size), node
 
 
-def _matches(node: JsonNode, names: list[str]) -> Iterator[tuple[str, int, int]]:
+def _matches(node: JsonNode, names: list[str], deadline: float) -> Iterator[tuple[str, int, int]]:
     import regex  # Unlike `re`, it can give up on a pattern that would run for ever.
 
     text = node.text("regexp", None)
     try:
+        counts = (int(count) or 1 for count in re.findall(r"\{(\d+)", text[:_PATTERN_SIZE]))
+        if len(text) * math.prod(counts) > _PATTERN_SIZE:
+            raise ValueError("it is too long, or repeats too much")
+        if re.search(r"\(\?[a-zA-Z01]*x", text):  # That would let spaces and comments hide a count.
+            raise ValueError("the flag x is not allowed")
         pattern = regex.compile(text)
         if pattern.groups != 2:
             raise ValueError(f"it has {pattern.groups} groups")
         for name in sorted(names, key=str.casefold):
-            if match := pattern.search(name, timeout=_PATTERN_SECONDS):
+            if match := pattern.search(name, timeout=max(deadline - time.process_time(), 0)):
                 yield name, int(match[1]), int(match[2])
     except (regex.error, ValueError, TypeError, TimeoutError, RecursionError) as error:
         remedy = r"Give it two groups that match whole numbers, as in map_(-?\d+)_(-?\d+)\.tmx."

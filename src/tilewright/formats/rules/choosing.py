@@ -1,0 +1,47 @@
+"""Finding the rules that choose a thing, without trying every rule."""
+
+import fnmatch
+from collections import defaultdict
+
+from tilewright.formats.rules.reader import Rule
+from tilewright.model.values import Properties
+from tilewright.model.words import plain
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Compared as words are, with `*` and `?` as wildcards."""
+    return fnmatch.fnmatchcase(plain(name), plain(pattern).replace("[", "[[]"))
+
+
+class Section:
+    """The rules under one heading. Each search gives them in the order of the file."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self._rules = rules
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        for index, rule in enumerate(rules):
+            self._by_name[plain(rule.name)].append(index)
+        self._patterns = [name for name in self._by_name if "*" in name or "?" in name]
+
+    def named(self, *names: str) -> list[Rule]:
+        keys = {key for key in self._patterns for name in names if matches(key, name)}
+        found = (self._by_name.get(key, ()) for key in keys.union(map(plain, names)))
+        return [self._rules[index] for index in sorted(index for each in found for index in each)]
+
+    def for_values(self, properties: Properties) -> list[Rule]:
+        """Those whose name is a property's, and whose key matches its value."""
+        values = {plain(name): value for name, value in reversed(properties.items())}
+        indices = (
+            index
+            for name, value in values.items()
+            for index in self._by_name.get(name, ())
+            if _is_chosen(value, self._rules[index].which)
+        )
+        return [self._rules[index] for index in sorted(indices)]
+
+
+def _is_chosen(value: object, which: str) -> bool:
+    text = f"{value:g}" if isinstance(value, float) else str(value)
+    # Words ignore `-`, but -1 is not 1.
+    same_sign = which == "*" or text.startswith("-") == which.startswith("-")
+    return value is not None and same_sign and matches(which, text)
