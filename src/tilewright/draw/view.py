@@ -1,5 +1,6 @@
 """A camera on a map, drawing to pygame surfaces."""
 
+import threading
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -64,6 +65,7 @@ class View(Camera):
         self.topleft = self.room.rect.topleft
         self._sprite_atlas = Atlas()
         self._presenter = Presenter()
+        self._drawing = threading.RLock()  # A second thread would move the atlas under the kernel.
 
     def draw(
         self, surface: pygame.Surface, sprites: Iterable[Any] = (), time_ms: float | None = None
@@ -72,9 +74,10 @@ class View(Camera):
 
         A sprite's `map_layer`, if it has one, names the layer that it goes over or is sorted with.
         """
-        frame = self.frame(surface.get_size(), sprites, time_ms)
-        if all(self.size):
-            self._presenter.present(frame, surface, over=not self.clear)
+        with self._drawing:
+            frame = self.frame(surface.get_size(), sprites, time_ms)
+            if all(self.size):
+                self._presenter.present(frame, surface, over=not self.clear)
 
     def frame(self, size: Cell, sprites: Iterable[Any] = (), time_ms: float | None = None) -> Frame:
         """Move the camera on, and list the passes for a target of that size."""

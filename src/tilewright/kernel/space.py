@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, ffi, lib
+from tilewright.kernel.turns import in_turn
 
 Pair = tuple[int, int]
 Spans = NDArray[np.void]
@@ -102,7 +103,9 @@ class Space:
         self.turnover = 0
         """Rises whenever a body is added or removed."""
         self._bodies: Any = None
+        self._outgrown: list[Any] = []  # Another thread may still be reading a body there.
 
+    @in_turn
     def mask(self, spans: Spans) -> Mask:
         """Store spans, once however often they are given."""
         key = spans.tobytes()
@@ -124,6 +127,7 @@ class Space:
         lefts, tops, rights, bottoms = zip(*(self._reaches[mask] for mask in masks), strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)
 
+    @in_turn
     def set_layers(self, sources: Sequence[CellSource]) -> None:
         tables = [_hash_table(source.masks) for source in sources]
         layers = ffi.new("tw_layer[]", len(sources))
@@ -137,6 +141,7 @@ class Space:
         self.struct.layers, self.struct.layer_count = layers, len(sources)
         self._keep = layers, tables, sources
 
+    @in_turn
     def add_body(self, record: Any) -> int:
         """Store a copy of a `tw_body`, and return its index."""
         struct = self.struct
@@ -152,6 +157,7 @@ class Space:
         self._file_anew(index)
         return index
 
+    @in_turn
     def remove_body(self, index: int) -> None:
         self.struct.bodies[index].used = 0
         lib.tw_file_body(self.struct, index)
@@ -169,6 +175,7 @@ class Space:
         self._buckets = ffi.new("int32_t[]", 4 * self._room)
         if count:
             ffi.memmove(bodies, self._bodies, count * ffi.sizeof("tw_body"))
+        self._outgrown.append(self._bodies)
         struct.bodies = self._bodies = bodies
         struct.buckets, struct.bucket_count = self._buckets, 4 * self._room
         for index in range(count):

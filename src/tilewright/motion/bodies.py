@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from tilewright.kernel.library import ffi, lib
 from tilewright.kernel.space import BUMPED, Flag
+from tilewright.kernel.turns import TURN, in_turn
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.edits import counts
 from tilewright.model.values import Cell, Point, Rect
@@ -88,16 +89,20 @@ class Body:
             collision.refresh()
         if dx - dx or dy - dy:  # Far quicker than two calls to `isfinite`.
             raise ValueError(f"a move must be finite, not {(dx, dy)}")
-        count = _move(self._space, self.index, dx, dy)
-        if not count:
-            return []
-        if count < 0:
-            count = collision.ask(_move, self.index, dx, dy)
-        reports = self._space.reports
-        found = [reports[index] for index in range(count)]
-        if self.state.senses:
-            self.hear(found)
-        return [collision.contact(report) for report in found if report.what == BUMPED]
+        TURN.acquire()  # Half the time of `with`.
+        try:
+            count = _move(self._space, self.index, dx, dy)
+            if not count:
+                return []
+            if count < 0:
+                count = collision.ask(_move, self.index, dx, dy)
+            reports = self._space.reports
+            found = [reports[index] for index in range(count)]
+            if self.state.senses:
+                self.hear(found)
+            return [collision.contact(report) for report in found if report.what == BUMPED]
+        finally:
+            TURN.release()
 
     def shift(self, dx: float, dy: float) -> list[Contact]:
         """Be moved by something else: like `move`, but it neither turns nor seems to walk."""
@@ -114,6 +119,7 @@ class Body:
         """Whether a straight move would meet nothing. It changes nothing."""
         return bool(self.collision.ask(lib.tw_can_move, self.index, dx, dy))
 
+    @in_turn
     def probe(self, dx: int, dy: int) -> list[Contact]:
         """Turn that way and return what a straight move would meet, without moving."""
         state, moved_at = self.state, self.state.moved_at
@@ -132,6 +138,7 @@ class Body:
         """Whether the box would be clear of walls with its top left there."""
         return not self.collision.ask(lib.tw_collides, self.index, x, y, self.state.upper)
 
+    @in_turn
     def place(self, x: float, y: float) -> None:
         """Put the top left somewhere, without passing through what lies between."""
         _check_position(x, y)
@@ -158,6 +165,7 @@ class Body:
                 return True
         return False
 
+    @in_turn
     def carry(self, dx: float, dy: float) -> list[Body]:
         """Move as a platform does: through walls, taking riders along and pushing bodies aside.
 
@@ -178,6 +186,7 @@ class Body:
     def touches(self, flags: Flag, area: Rect | None = None) -> bool:
         return self.collision.ask(lib.tw_find, *(area or self.rect), flags) > 0
 
+    @in_turn
     def remove(self) -> None:
         """Take it out of the world. It keeps its `rect`, and moves no more."""
         if self.alive:
@@ -252,12 +261,14 @@ class Body:
     def rebind(self) -> None:
         self.state = self._space.bodies + self.index
 
+    @in_turn
     def _join(self, collision: Collision, record: Any) -> None:
         self.collision, self._space = collision, collision.space.struct
         self.index = collision.space.add_body(record)
         collision.bodies[self.index] = self
         self.rebind()
 
+    @in_turn
     def _set_flags(self, flags: int) -> None:
         self.state.flags = flags
         lib.tw_file_body(self._space, self.index)

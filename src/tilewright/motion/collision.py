@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tilewright.kernel.library import lib
 from tilewright.kernel.space import AGAIN, FROM_BODY, CellSource, Flag, Lattice, Space
+from tilewright.kernel.turns import TURN, in_turn
 from tilewright.model.edits import counts
 from tilewright.model.layers import Layer
 from tilewright.model.objects import ObjectLayer
@@ -61,6 +62,7 @@ class Collision:
         """Those that have joined."""
         return list(self._sources)
 
+    @in_turn
     def load(self, room: Room) -> None:
         if room in self._sources:
             return
@@ -80,19 +82,15 @@ class Collision:
 
     def refresh(self) -> None:
         """Catch up with edits. Every question does this first."""
-        if self.seen == counts.all:
-            return
-        for room in list(self._sources):
-            self._refresh_room(room, words_changed=self._words_seen != counts.words)
-        self._draw_edges()
-        self._publish()
-        self.seen, self._words_seen = counts.all, counts.words
+        if self.seen != counts.all:
+            self._catch_up()
 
     def ask(self, question: Callable[..., int], *arguments: Any) -> int:
         """Call the kernel, loading the rooms that it turns out to need."""
         self.refresh()
-        while (answer := question(self.space.struct, *arguments)) == AGAIN:
-            self.load_wanted()
+        with TURN:
+            while (answer := question(self.space.struct, *arguments)) == AGAIN:
+                self.load_wanted()
         return answer
 
     def load_wanted(self) -> None:
@@ -123,6 +121,7 @@ class Collision:
         for index, own in itertools.groupby(reports, lambda report: report.body):
             self.bodies[index].hear(list(own))
 
+    @in_turn
     def find(self, area: tuple[int, int, int, int], flags: int) -> dict[Spot, Flag]:
         """What has any of `flags` in an area, each with those of its flags that are there."""
         found: dict[Spot, Flag] = {}
@@ -138,16 +137,26 @@ class Collision:
         flags = [flags for spot, flags in found.items() if spot.body is None]
         return bool(flags) and not any(each & Flag.PASSABLE for each in flags)
 
+    @in_turn
     def bodies_in(self, area: tuple[int, int, int, int]) -> list[Body]:
         found = (self.bodies[report.x] for report in self._reports(lib.tw_find, *area, 0))
         return sorted(found, key=lambda body: body.serial)
 
+    @in_turn
     def spans_in(self, area: Rect) -> list[tuple[Rect, Flag]]:
         """The rectangles that make up every mask in an area, for drawing them."""
         return [
             (Rect.from_edges(span.x, span.y, span.normal_x, span.normal_y), Flag(span.flags))
             for span in self._reports(lib.tw_list_spans, *area)
         ]
+
+    @in_turn
+    def _catch_up(self) -> None:
+        for room in list(self._sources):
+            self._refresh_room(room, words_changed=self._words_seen != counts.words)
+        self._draw_edges()
+        self._publish()
+        self.seen, self._words_seen = counts.all, counts.words
 
     def _reports(self, question: Callable[..., int], *arguments: Any) -> Iterator[Any]:
         """Valid until the next question."""
@@ -213,17 +222,25 @@ class Collision:
             return
         waiting = [room for room in self.world if room not in self._sources]
         rects = [*joined, *(room.listed_rect for room in waiting)]
-        self._outline, self.bounds = joined, Rect.around(rects)
+        self._outline, self.bounds = None, Rect.around(rects)  # Until it is all done.
         self.space.struct.bounds = self.bounds.edges
-        gaps = [self.bounds]
-        for rect in rects:
-            gaps = [part for gap in gaps for part in gap.without(rect)]
-        for index in self._filler:
-            self._placed.remove(index)
+        gaps = _gaps_between(self.bounds, rects)
+        while self._filler:
+            self._placed.remove(self._filler.pop())
         fillers: list[tuple[Rect, Flag, object]] = [(gap, Flag.EDGE_SIDE, _EDGE) for gap in gaps]
         fillers += [(room.listed_rect, Flag.UNLOADED, room) for room in waiting]
-        self._filler = [self._placed.add_box(*filler) for filler in fillers]
+        self._filler.extend(self._placed.add_box(*filler) for filler in fillers)
+        self._outline = joined
         self._changed(None)
+
+
+def _gaps_between(bounds: Rect, rects: Iterable[Rect]) -> list[Rect]:
+    """From the top down, so that only the gaps level with a room are cut by it."""
+    passed, gaps = [], [bounds]
+    for rect in sorted(rects, key=lambda rect: (rect.y, rect.x)):
+        passed += [gap for gap in gaps if gap.bottom <= rect.y]
+        gaps = [part for gap in gaps if gap.bottom > rect.y for part in gap.without(rect)]
+    return passed + gaps
 
 
 def _distance(rect: Rect, point: Point) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilewright.kernel.library import address, lib
+from tilewright.kernel.turns import in_turn
 from tilewright.motion.bodies import REMOVED, Body
 
 
@@ -20,12 +21,14 @@ class Crowd:
         return len(self.bodies)
 
     @property
+    @in_turn
     def rects(self) -> NDArray[np.int32]:
         """A row of x, y, width and height for each body."""
         if not self.bodies or not self._find().all():
             return np.array([body.rect for body in self.bodies], np.int32).reshape(-1, 4)
         return self._collision.space.boxes()[self._indices]
 
+    @in_turn
     def move(self, deltas: ArrayLike) -> NDArray[np.int8]:
         """Move each body by its row `(dx, dy)`, in order.
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, ffi, lib
 from tilewright.kernel.space import Flag, Lattice
+from tilewright.kernel.turns import in_turn
 from tilewright.model.grids import Grid
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
@@ -74,6 +75,7 @@ class Graph:
         left, top = self.room.position
         return left + math.floor(center_x - width / 2), top + math.floor(center_y - height / 2)
 
+    @in_turn
     def forget(self, changed: Rect | None) -> None:
         """Drop what is known of the cells that a change in an area could affect."""
         if not self._used:
@@ -164,6 +166,7 @@ class Pathfinder:
             del self._graphs[next(iter(self._graphs))]
         return graph
 
+    @in_turn
     def path(
         self, graph: Graph, start: Cell | Body, goal: Cell | Body, diagonal: bool = False
     ) -> list[Cell] | None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, lib
 from tilewright.kernel.space import ARRIVED, Flag
+from tilewright.kernel.turns import in_turn
 from tilewright.model.grids import StaggeredGrid
 from tilewright.model.values import Cell, Point
 from tilewright.model.world import Room
@@ -29,6 +30,7 @@ def cast_many(
     return shares
 
 
+@in_turn
 def cast(collision: Collision, start: Point, end: Point, plane: int = 0) -> Hit | None:
     """The first wall on the way from one point to another."""
     if not all(map(math.isfinite, (*start, *end))):

@@ -1,6 +1,7 @@
 """Finding the faults in a room's behaviours before any of them runs."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from tilewright.errors import NOWHERE, MapError, UnknownNameError, quoted
 from tilewright.model.tile_layer import TileLayer
@@ -22,8 +23,10 @@ class Auditor:
     def problems_in(self, room: Room) -> Iterator[MapError]:
         owners = list(_owners_in(room))
         seen = {owner.thing for owner in owners}
+        of_layer = cache(lambda layer: Owner(room, layer, None, None).handlers())
         for owner in owners:  # The list grows by the tiles that behaviours put down.
-            for word in owner.handlers():
+            has_any = of_layer(owner.layer) or owner._replace(layer=None).handlers()
+            for word in owner.handlers() if has_any else ():
                 try:
                     program = self._compiler.compile(owner, word)
                 except MapError as error:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.values import Point
 from tilewright.model.words import plain
 from tilewright.model.world import Room
 from tilewright.motion.controllers import Platformer
@@ -17,6 +18,7 @@ from tilewright.scene import targets, travel
 from tilewright.scene.events import Event, Kind, Trigger
 from tilewright.scene.language import Opcode
 from tilewright.scene.names import Clip, Fill, FlagName, Where
+from tilewright.scene.routes import MAX_SPEED
 from tilewright.scene.senses import key_of
 
 if TYPE_CHECKING:
@@ -193,7 +195,7 @@ def push(action: Action, x: float, y: float) -> None:
         launch(action, x, y)
     elif key in actor.senses.touching:
         actor.senses.pushes.pop(key, None)
-        actor.senses.pushes[key] = x, y
+        actor.senses.pushes[key] = _held_to_top_speed(x, y)
 
 
 @opcode
@@ -201,11 +203,16 @@ def launch(action: Action, x: float, y: float) -> None:
     """A spring."""
     if (actor := action.actor) is None:
         return
+    x, y = _held_to_top_speed(x, y)
     if isinstance(actor.steered_by, Platformer):
         actor.steered_by.launch(x, y)
     else:
         actor.senses.thrown = x, y
         actor.zone.alert[actor] = None
+
+
+def _held_to_top_speed(x: float, y: float) -> Point:
+    return min(max(x, -MAX_SPEED), MAX_SPEED), min(max(y, -MAX_SPEED), MAX_SPEED)
 
 
 @opcode

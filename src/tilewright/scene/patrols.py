@@ -10,9 +10,8 @@ from tilewright.model.values import ObjectRef, Point
 from tilewright.model.world import Room
 from tilewright.scene.actor import Actor
 from tilewright.scene.roles import box_of, patrol_of
-from tilewright.scene.routes import Repeat
+from tilewright.scene.routes import MAX_SPEED, Repeat
 
-MAX_SPEED = 100_000  # Pixels a second.
 _USUAL_CELLS_A_SECOND = 2
 
 

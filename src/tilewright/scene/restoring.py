@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -67,6 +68,7 @@ def _read(path: Path, files: Files) -> Save:
         if (version := msgspec.convert(fields, Header).format) != VERSION:
             cause = f"the save has format {version}, and this tilewright reads {VERSION}"
             raise MapError(Place(path), cause, "Upgrade tilewright.")
+        json.dumps(fields, allow_nan=False)  # What cannot be saved again must not get in.
         return msgspec.convert(fields, Save)
     except (ValueError, RecursionError) as error:
         raise MapError(Place(path), f"the save is damaged: {error}", "Use another save.") from None

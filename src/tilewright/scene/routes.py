@@ -13,6 +13,8 @@ from tilewright.motion.paths import Traveller
 if TYPE_CHECKING:
     from tilewright.scene.actor import Actor
 
+MAX_SPEED = 100_000  # Pixels a second.
+
 Repeat = Literal["once", "loop", "back"]
 
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from tilewright.kernel.library import ffi, lib
+from tilewright.kernel.turns import in_turn
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room, World
 from tilewright.motion.collision import Collision
@@ -77,6 +78,7 @@ class Zone:
             actor.senses.drift(ms)
         self._seek_goals(ms)
 
+    @in_turn
     def _seek_goals(self, ms: float) -> None:
         if self._turns is None:  # Players go last, so as to find the others where they have got to.
             actors = in_order(self._walkers.keys() - self.players.keys()) + in_order(self.players)
