@@ -1,0 +1,1 @@
+"""Broken, oversize and oddly saved files, and inputs at ten times the usual size."""
