@@ -77,16 +77,17 @@ class CellLayer(Layer):
         return self._cells.item(row, column) if 0 <= column < width and 0 <= row < height else 0
 
     def set_raw(self, x: int, y: int, value: int) -> None:
-        spot = Rect(x, y, 1, 1)
         if value not in self._values:
             self._admit(np.array([[value]], np.uint32), (x, y))
-        if not self.area.holds(x, y):
+        (left, top), (height, width) = self._origin, self._cells.shape
+        if not (0 <= x - left < width and 0 <= y - top < height):
             if not value:
                 return
-            self._grow_to(spot)
-        index = y - self._origin[1], x - self._origin[0]
+            self._grow_to(Rect(x, y, 1, 1))
+            left, top = self._origin
+        index = y - top, x - left
         old, self._cells[index] = self._cells.item(index), value
-        self._announce(spot, old)
+        self._announce(Rect(x, y, 1, 1), old)
 
     @contextmanager
     def edit(self, area: tuple[int, int, int, int] | None = None) -> Iterator[Cells]:

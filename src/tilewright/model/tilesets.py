@@ -16,6 +16,7 @@ class Tilesets:
         self._firsts: list[int] = []
         self._sets: list[Tileset] = []
         self._first_of: dict[Tileset, int] = {}
+        self._cell_of: dict[Tile, int] = {}
         self._highest_used = 0
 
     def __len__(self) -> int:
@@ -51,6 +52,7 @@ class Tilesets:
         self._firsts.insert(at, first_id)
         self._sets.insert(at, tileset)
         self._first_of[tileset] = first_id
+        self._cell_of.clear()
         return first_id
 
     def first_id(self, tileset: Tileset) -> int:
@@ -75,6 +77,11 @@ class Tilesets:
             return 0
         if not isinstance(tile, Tile):
             raise TypeError(f"a cell holds a Tile, such as tileset[7], or None; not {tile!r}")
+        if (known := self._cell_of.get(tile)) is None:
+            known = self._cell_of[tile] = self._work_out_cell(tile)
+        return known
+
+    def _work_out_cell(self, tile: Tile) -> int:
         map_id = self.first_id(tile.tileset) + tile.tileset[tile.id].id
         at = bisect_right(self._firsts, map_id) - 1
         if self._sets[at] is not tile.tileset:  # It has grown into the next tileset's ids.
