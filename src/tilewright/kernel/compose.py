@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tilewright.kernel.atlas import Atlas, Box, Words
 from tilewright.kernel.library import address, ffi, lib
+from tilewright.kernel.threads import set_threads_from_environment
 
 Pair = tuple[int, int]
 Stamps = NDArray[np.void]
@@ -116,6 +117,7 @@ class Frame:
 
 
 _NO_SPRITES = Atlas()
+set_threads_from_environment()
 
 
 def compose(frame: Frame, target: Target) -> None:
@@ -129,5 +131,5 @@ def compose(frame: Frame, target: Target) -> None:
     camera = (frame.x, frame.y, frame.scale, mesh_size, frame.mesh_origin)
     sprites = (frame.sprite_atlas or _NO_SPRITES).struct
     struct = ffi.new("tw_frame *", (*layout, *form, *camera, sprites))
-    if lib.tw_compose(struct, [each.struct for each in frame.passes], len(frame.passes)):
+    if lib.tw_compose(struct, [each.struct for each in frame.passes], len(frame.passes)) < 0:
         raise MemoryError(f"cannot compose a picture of {width}x{height} pixels")

@@ -1,5 +1,6 @@
 """The compiled kernel."""
 
+import ctypes
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,9 @@ from tilewright.kernel._ffi import ffi
 __all__ = ["address", "ffi", "lib"]
 
 _SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-lib = ffi.dlopen(str(Path(__file__).with_name(f"libkernel{_SUFFIX}")))
+_PATH = str(Path(__file__).with_name(f"libkernel{_SUFFIX}"))
+lib = ffi.dlopen(_PATH)
+ctypes.CDLL(_PATH)  # Unlike cffi this never unloads it, which at exit would strand its threads.
 
 
 def address(array: NDArray[Any]) -> Any:

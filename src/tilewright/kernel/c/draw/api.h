@@ -100,8 +100,17 @@ typedef struct {
     const tw_atlas *sprite_atlas;
 } tw_frame;
 
-/* Returns 0, or -1 for a frame out of range or when out of memory. */
+/* Returns how many threads took part, or -1 for a frame out of range or when out of memory. */
 TW_API int tw_compose(const tw_frame *frame, const tw_pass *const *passes, size_t count);
+
+enum { TW_MAX_THREADS = 16 };
+
+/* The most threads for a frame, the caller's included. Unless `always`, others are called only when
+ * that is likely to pay. There is one until this is called. */
+TW_API void tw_set_threads(uint32_t most, uint8_t always);
+
+/* "neon", "avx2", "sse2" or "plain". */
+TW_API const char *tw_instruction_set(void);
 
 typedef struct {
     const uint32_t *pixels; /* Straight alpha. */

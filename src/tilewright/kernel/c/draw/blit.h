@@ -4,6 +4,7 @@
 
 #include "api.h"
 
+#define ALPHA_BITS 0xFF000000u
 #define NO_TINT 0xFFFFFFFFu
 
 typedef struct paint paint;
@@ -31,6 +32,27 @@ struct paint {
     uint8_t opacity;
     bool hides; /* An opaque picture replaces what is under it. */
 };
+
+/* Short cuts that give the same pixels as a blend mode does, for some pictures or canvases. */
+enum { COPY = TW_BLENDS, MASK, MULTIPLY_ON_OPAQUE, MULTIPLY_OPAQUES, MODES };
+enum { PLAIN, FADED, TINTED, STYLES };
+
+/* Up to `picked`, each four pixels come from the eight that start at the source of the first, and
+ * `picks` holds the numbers of their bytes among those. */
+typedef struct {
+    const int32_t *source_of;
+    const uint32_t *picks;
+    int32_t width, picked;
+} scaling;
+
+typedef struct {
+    blit_loop *blits[MODES][STYLES];
+    void (*scale_row)(uint32_t *to, const uint32_t *from, scaling how);
+    void (*swap_row)(uint32_t *row, int32_t width); /* Red and blue. */
+} loop_set;
+
+/* The quickest that this processor can run. */
+extern const loop_set *loops;
 
 /* A blit of a single row. */
 static inline void paint_run(const paint *paint, uint32_t *to, const uint32_t *from,

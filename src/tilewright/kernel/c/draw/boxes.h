@@ -2,7 +2,7 @@
 #pragma once
 #include <stdbool.h>
 
-#include "pixels.h"
+#include "../export.h"
 
 /* Ends, right edges and bottom edges are exclusive. */
 typedef struct {

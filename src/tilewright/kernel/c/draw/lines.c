@@ -16,6 +16,7 @@ enum { BAKED = TW_KINDS, BY_ITSELF, TREATMENT_BITS = 7 };
 
 typedef uint64_t bit_set;
 typedef uint32_t sixteen_words __attribute__((ext_vector_type(16)));
+typedef uint8_t sixteen_bytes __attribute__((ext_vector_type(16)));
 typedef bool sixteen_bits __attribute__((ext_vector_type(16)));
 
 #define FOR_EACH_BIT(k, set) \
@@ -118,7 +119,7 @@ INLINE bit_set unhidden(const band *strip, bit_set cells, int32_t left, int32_t 
         const uint8_t *first = strip->covered + floor_div(left - strip->mesh_left, width);
         const uint8_t *last = first + !follows_mesh(strip, left, pitch, width);
         for (int k = 0; k < BATCH && cells >> k; k += 16)
-            cells &= ~((NONZERO_BITS(quad, first + k) & NONZERO_BITS(quad, last + k)) << k);
+            cells &= ~((NONZERO_BITS(sixteen_bytes, first + k) & NONZERO_BITS(sixteen_bytes, last + k)) << k);
         return cells;
     }
     FOR_EACH_BIT (k, cells) { /* Each touches two mesh columns at most. */

@@ -10,7 +10,7 @@ typedef struct {
 
 static const alpha_tally NOTHING_SEEN = {.all = 255};
 
-INLINE void tally(alpha_tally *seen, quad pixels) {
+INLINE void tally(alpha_tally *seen, pack pixels) {
     words alpha = (words)pixels >> 24;
     seen->any |= alpha;
     seen->all &= alpha;
@@ -23,14 +23,14 @@ static uint32_t kind_of(alpha_tally seen) {
     return __builtin_reduce_or(seen.soft) ? TW_SOFT : TW_MASKED;
 }
 
-INLINE quad premultiplied(const tw_source *source, quad raw) {
+INLINE pack premultiplied(const tw_source *source, pack raw) {
     words pixels = (words)raw;
     if (!source->has_alpha) pixels |= ALPHA_BITS;
     if (source->has_key) pixels &= (words)(((pixels ^ source->key) & ~ALPHA_BITS) != 0);
-    quad colour = source->red_first ? swap_red_and_blue((quad)pixels) : (quad)pixels;
-    quad alpha = ALPHAS(colour);
+    pack colour = source->red_first ? swap_red_and_blue((pack)pixels) : (pack)pixels;
+    pack alpha = ALPHAS(colour);
     if (source->opacity < 255) alpha = times(alpha, source->opacity);
-    return times(colour | four_of(ALPHA_BITS), alpha);
+    return times(colour | all_of(ALPHA_BITS), alpha);
 }
 
 uint32_t tw_import(const tw_source *given, uint32_t *out) {
@@ -40,13 +40,13 @@ uint32_t tw_import(const tw_source *given, uint32_t *out) {
     for (ptrdiff_t y = 0; y < height; y++, out += width) {
         const uint32_t *row = source.pixels + y * source.row_stride;
         ptrdiff_t x = 0;
-        for (; step == 1 && x + 4 <= width; x += 4) {
-            quad pixels = premultiplied(&source, load(row + x));
+        for (; step == 1 && x + PACK <= width; x += PACK) {
+            pack pixels = premultiplied(&source, load(row + x));
             tally(&seen, pixels);
             store(out + x, pixels);
         }
         for (; x < width; x++) {
-            quad pixel = premultiplied(&source, four_of(row[x * step]));
+            pack pixel = premultiplied(&source, all_of(row[x * step]));
             tally(&seen, pixel);
             out[x] = first_of(pixel);
         }
@@ -94,7 +94,7 @@ uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint
         for (uint64_t y = 0; y < rows; y++) {
             const uint32_t own_gain = y < first_gained && first_gained < rows ? 1 : gain;
             uint32_t pixel = shrunk(pixels + left, width, height, right - left, y, rows, own_gain);
-            tally(&seen, four_of(out[y * columns + x] = pixel));
+            tally(&seen, all_of(out[y * columns + x] = pixel));
         }
     }
     return kind_of(seen);

@@ -1,51 +1,89 @@
-/* Arithmetic on four pixels at once, in clang's portable vector types. */
+/* Arithmetic on a pack of pixels at once, in clang's portable vector types.
+ *
+ * A pack is four pixels, or eight in a file that defines WITH_AVX2. The results are the same. */
 #pragma once
-#include "../export.h"
+#include "blit.h"
 #ifdef __aarch64__
 #include <arm_neon.h>
+#elif defined(__SSE2__)
+#include <immintrin.h>
 #endif
 
-typedef uint8_t quad __attribute__((ext_vector_type(16)));
-typedef uint16_t quad_wide __attribute__((ext_vector_type(16)));
-typedef float quad_float __attribute__((ext_vector_type(16)));
-typedef int32_t quad_mask __attribute__((ext_vector_type(16)));
-typedef uint32_t words __attribute__((ext_vector_type(4)));
-typedef int32_t signed_words __attribute__((ext_vector_type(4)));
+#ifdef WITH_AVX2
+#define PACK 8
+#define EACH_PIXEL(X) X(0), X(4), X(8), X(12), X(16), X(20), X(24), X(28)
+#define X86(name) _mm256_##name
+#else
+#define PACK 4
+#define EACH_PIXEL(X) X(0), X(4), X(8), X(12)
+#define X86(name) _mm_##name
+#endif
 
-#define ALPHAS(v) \
-    __builtin_shufflevector(v, v, 3, 3, 3, 3, 7, 7, 7, 7, 11, 11, 11, 11, 15, 15, 15, 15)
-#define ALPHA_BITS 0xFF000000u
+typedef uint8_t pack __attribute__((ext_vector_type(4 * PACK)));
+typedef uint16_t half_wide __attribute__((ext_vector_type(2 * PACK)));
+typedef float pack_float __attribute__((ext_vector_type(4 * PACK)));
+typedef int32_t pack_mask __attribute__((ext_vector_type(4 * PACK)));
+typedef uint32_t words __attribute__((ext_vector_type(PACK)));
+typedef int32_t signed_words __attribute__((ext_vector_type(PACK)));
 
-INLINE quad load(const uint32_t *from) {
-    quad pixels;
+/* Channels in 16 bits, in whatever order the processor widens and narrows them quickest. */
+typedef struct {
+    half_wide low, high;
+} pack_wide;
+
+#define ALPHA_LANES(at) at + 3, at + 3, at + 3, at + 3
+#define SWAPPED_LANES(at) at + 2, at + 1, at, at + 3
+#define ALPHAS(v) __builtin_shufflevector(v, v, EACH_PIXEL(ALPHA_LANES))
+
+INLINE pack load(const uint32_t *from) {
+    pack pixels;
     __builtin_memcpy(&pixels, from, sizeof pixels);
     return pixels;
 }
 
-INLINE void store(uint32_t *to, quad pixels) { __builtin_memcpy(to, &pixels, sizeof pixels); }
+INLINE void store(uint32_t *to, pack pixels) { __builtin_memcpy(to, &pixels, sizeof pixels); }
 
-INLINE quad four_of(uint32_t pixel) { return (quad)(words)pixel; }
+INLINE pack all_of(uint32_t pixel) { return (pack)(words)pixel; }
 
-INLINE uint32_t first_of(quad pixels) { return ((words)pixels).x; }
+INLINE uint32_t first_of(pack pixels) { return ((words)pixels)[0]; }
 
-INLINE quad_wide product(quad a, quad b) {
-    return __builtin_convertvector(a, quad_wide) * __builtin_convertvector(b, quad_wide);
+INLINE pack swap_red_and_blue(pack v) {
+    return __builtin_shufflevector(v, v, EACH_PIXEL(SWAPPED_LANES));
 }
 
-/* Rounds to nearest, exactly, up to 255 * 255. */
-INLINE quad over_255(quad_wide value) {
-#ifdef __aarch64__ /* Clang does not find these two rounding instructions by itself. */
-    uint16x8_t low = (uint16x8_t)value.lo, high = (uint16x8_t)value.hi;
-    uint8x8_t half = vraddhn_u16(low, vrshrq_n_u16(low, 8));
-    return (quad)vraddhn_high_u16(half, high, vrshrq_n_u16(high, 8));
+INLINE pack_wide widened(pack v) {
+#ifdef __SSE2__
+    const pack zero = 0;
+    return (pack_wide){(half_wide)X86(unpacklo_epi8)(v, zero),
+                       (half_wide)X86(unpackhi_epi8)(v, zero)};
 #else
-    return __builtin_convertvector(__builtin_convertvector(value + 128, quad_mask) * 257 >> 16,
-                                   quad);
+    return (pack_wide){__builtin_convertvector(v.lo, half_wide),
+                       __builtin_convertvector(v.hi, half_wide)};
 #endif
 }
 
-INLINE quad times(quad a, quad b) { return over_255(product(a, b)); }
-
-INLINE quad swap_red_and_blue(quad v) {
-    return __builtin_shufflevector(v, v, 2, 1, 0, 3, 6, 5, 4, 7, 10, 9, 8, 11, 14, 13, 12, 15);
+/* Rounds to nearest, exactly, up to 255 * 255. Clang does not find these instructions by itself. */
+INLINE pack over_255(half_wide low, half_wide high) {
+#ifdef __aarch64__
+    uint8x8_t half = vraddhn_u16(low, vrshrq_n_u16(low, 8));
+    return (pack)vraddhn_high_u16(half, high, vrshrq_n_u16(high, 8));
+#elif defined(__SSE2__)
+    const half_wide factor = 257;
+    return (pack)X86(packus_epi16)(X86(mulhi_epu16)(low + 128, factor),
+                                   X86(mulhi_epu16)(high + 128, factor));
+#else
+    pack result;
+    low += 128, high += 128;
+    result.lo = __builtin_convertvector((low + (low >> 8)) >> 8, __typeof__(result.lo));
+    result.hi = __builtin_convertvector((high + (high >> 8)) >> 8, __typeof__(result.hi));
+    return result;
+#endif
 }
+
+/* a * b + c * d, with 255 standing for one. */
+INLINE pack sum_of_products(pack a, pack b, pack c, pack d) {
+    const pack_wide A = widened(a), B = widened(b), C = widened(c), D = widened(d);
+    return over_255(A.low * B.low + C.low * D.low, A.high * B.high + C.high * D.high);
+}
+
+INLINE pack times(pack a, pack b) { return sum_of_products(a, b, 0, 0); }

@@ -1,0 +1,114 @@
+#include "system.h"
+
+#include <stdatomic.h>
+
+#include "boxes.h"
+#include "crew.h"
+
+enum {
+    US = 1000,
+    MS = 1000 * US,
+    WORTH_A_THREAD_NS = 120 * US, /* Waking one takes some tens of microseconds. */
+    SPIN_NS = 200 * US,           /* Longer than this, and a thread has probably lost its core. */
+    /* On a busy machine, waiting for a thread that lost its core can cost more than threads save.
+     * Once it has, the leader works alone for so long that the loss is under 2% of the time. */
+    MOST_CREDIT_NS = 10 * MS,
+    REST_FOR_LOSS = 64,
+    LONGEST_REST_NS = 2000 * MS,
+};
+
+/* The leader's. */
+static mutex leading = NEW_MUTEX;
+static thread threads[TW_MAX_THREADS];
+static int thread_count, most_threads = 1;
+static bool always_called;
+static int64_t credit_ns = MOST_CREDIT_NS, resting_until_ns;
+
+/* Shared, under `guard`. */
+static mutex guard = NEW_MUTEX;
+static condition called = NEW_CONDITION, finished = NEW_CONDITION;
+static task *current; /* Null tells a thread to end. */
+static void *current_context;
+static int open_seats;
+static atomic_int working;
+
+int64_t now_ns(void) { return clock_ns(); }
+
+static THREAD_RESULT serve(void *unused) {
+    (void)unused;
+    lock(&guard);
+    for (;;) {
+        while (!open_seats) await(&called, &guard);
+        const int seat = open_seats--;
+        task *work = current;
+        void *context = current_context;
+        if (!work) break;
+        working++;
+        unlock(&guard);
+        work(context, seat);
+        lock(&guard);
+        if (!--working) wake_one(&finished);
+    }
+    unlock(&guard);
+    return 0;
+}
+
+static void open_seats_for(int count, task *work, void *context) {
+    lock(&guard);
+    current = work, current_context = context, open_seats = count;
+    unlock(&guard);
+    while (count--) wake_one(&called);
+}
+
+bool lead_crew(void) { return try_lock(&leading); }
+
+void leave_crew(void) { unlock(&leading); }
+
+#ifndef _WIN32
+/* No thread crosses a fork. Parent and child each start new ones when they next draw. */
+static void end_threads(void) {
+    lock(&leading);
+    open_seats_for(thread_count, NULL, NULL);
+    while (thread_count) pthread_join(threads[--thread_count], NULL);
+}
+
+__attribute__((constructor)) static void prepare_for_forks(void) {
+    pthread_atfork(end_threads, leave_crew, leave_crew);
+}
+#endif
+
+void tw_set_threads(uint32_t most, uint8_t always) {
+    lock(&leading);
+    most_threads = (int)min64(max64(most, 1), TW_MAX_THREADS), always_called = always;
+    unlock(&leading);
+}
+
+int threads_to_call(int64_t work_ns) {
+    if (always_called) return most_threads - 1;
+    const int count = (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
+    return count > 0 && now_ns() >= resting_until_ns ? count : 0;
+}
+
+void call_crew(int count, task *work, void *context) {
+    while (thread_count < count && start_thread(&threads[thread_count], serve, NULL))
+        thread_count++;
+    open_seats_for((int)min64(count, thread_count), work, context);
+}
+
+void dismiss_crew(void) {
+    lock(&guard);
+    open_seats = 0;
+    unlock(&guard);
+    for (const int64_t end = now_ns() + SPIN_NS; now_ns() < end;)
+        if (!working) return;
+    lock(&guard);
+    while (working) await(&finished, &guard);
+    unlock(&guard);
+}
+
+void credit_crew(int64_t saved_ns) {
+    credit_ns = min64(credit_ns + saved_ns, MOST_CREDIT_NS);
+    if (credit_ns >= 0) return;
+    resting_until_ns = now_ns() + min64(-credit_ns * REST_FOR_LOSS, LONGEST_REST_NS);
+    credit_ns = 0;
+}

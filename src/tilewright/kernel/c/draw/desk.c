@@ -1,0 +1,154 @@
+#include "desk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LINE_PIXELS = 16 /* A cache line. */, SLICE_PIXELS = 4096 /* Half of a 32 KiB cache. */ };
+
+static int32_t canvas_pixel(double origin, int32_t target_pixel, double scale) {
+    return (int32_t)(origin + (target_pixel + 0.5) * scale);
+}
+
+/* The mesh line at or before 0. */
+static int32_t mesh_start(int32_t origin, int32_t size) { return (origin % size - size) % size; }
+
+plan plan_frame(const tw_frame *frame, const tw_pass *const *passes, size_t count) {
+    const int32_t width = canvas_pixel(frame->x, frame->width - 1, frame->scale) + 1;
+    const int32_t height = canvas_pixel(frame->y, frame->height - 1, frame->scale) + 1;
+    const int32_t size = frame->mesh_size.y, top = mesh_start(frame->mesh_origin.y, size);
+    return (plan){frame, passes, count, width, height, top, (height - top - 1) / size + 1};
+}
+
+static void lay_mesh(band *strip, int32_t *column_of) {
+    const int32_t size = strip->frame->mesh_size.x, width = strip->width;
+    strip->mesh_left = mesh_start(strip->frame->mesh_origin.x, size);
+    int32_t column = 0;
+    column_of[-1] = -1;
+    for (int32_t left = strip->mesh_left; left < width; left += size, column++)
+        for (int64_t x = max64(left, 0), end = min64(left + size, width); x < end; x++)
+            column_of[x] = column;
+    column_of[width] = strip->column_count = column;
+    strip->column_of = column_of;
+}
+
+static scaling scaling_for(const tw_frame *frame, int32_t *source_of, uint32_t *picks) {
+    const int32_t width = frame->width, picked = frame->scale <= 2 ? width / 4 * 4 : 0;
+    for (int32_t x = 0; x < width; x++) source_of[x] = canvas_pixel(frame->x, x, frame->scale);
+    for (int32_t x = 0; x < picked; x += 4)
+        for (int32_t i = x; i < x + 4; i++)
+            picks[i] = 0x03020100u + 0x04040404u * (uint32_t)(source_of[i] - source_of[x]);
+    return (scaling){source_of, picks, width, picked};
+}
+
+void set_up(desk *at, const plan *work) {
+    const tw_frame *frame = work->frame;
+    const size_t width = work->width, target_width = frame->width, count = work->pass_count;
+    band *strip = &at->strip;
+    at->plan = work;
+    strip->frame = frame, strip->width = work->width, strip->failed = false;
+    strip->baked_count = 0, strip->spots.count = 0;
+
+    /* Rows share their margins. An odd number of cache lines keeps them in different cache sets. */
+    at->stride = (((width + MARGIN) / LINE_PIXELS + 1) | 1) * LINE_PIXELS;
+    at->slice_rows = 2;
+    while (at->slice_rows < MAX_MESH && 2 * at->slice_rows * at->stride <= SLICE_PIXELS)
+        at->slice_rows *= 2;
+    const size_t slice_pixels = (size_t)at->stride * at->slice_rows + MARGIN + LINE_PIXELS;
+    size_t things = 0;
+    for (size_t i = 0; i < count; i++)
+        things += (size_t)work->passes[i]->stamp_count + work->passes[i]->sprite_count;
+    const size_t word_count = slice_pixels + 3 * target_width + width + 2;
+    const size_t bytes =
+        count * sizeof(pass_in_view) + things * sizeof(sighting) + 4 * word_count + width + 18;
+    if (bytes > at->room.room && !grow(strip, (void **)&at->room.items, &at->room.room, bytes, 1))
+        return;
+    if (!HAS_ROOM(strip, spots, 1)) return;
+    strip->spots.items[0] = (spot){0, 0};
+
+    at->seen = (pass_in_view *)at->room.items;
+    sighting *spare = (sighting *)(at->seen + count);
+    uint32_t *pixels = (uint32_t *)(spare + things), *picks = pixels + slice_pixels;
+    at->scaled = picks + target_width;
+    int32_t *source_of = (int32_t *)at->scaled + target_width, *mesh = source_of + target_width;
+    strip->covered = (uint8_t *)memset(mesh + width + 2, 1, width + 18) + 1;
+
+    /* Start mesh columns on cache lines, so that a 16-pixel tile row is exactly one. */
+    const size_t misfit = (uintptr_t)pixels / sizeof *pixels + (uint32_t)frame->mesh_origin.x;
+    at->scratch = pixels + MARGIN + LINE_PIXELS - misfit % LINE_PIXELS;
+    lay_mesh(strip, mesh + 1);
+    const bool scaled = frame->scale != 1 || width != target_width;
+    at->scaling = scaled ? scaling_for(frame, source_of, picks) : (scaling){0};
+    for (int32_t x = 0; x < frame->mesh_size.x; x++) at->background[x] = frame->background;
+    for (size_t i = 0; i < count; i++)
+        look_at(&at->seen[i], frame, work->passes[i], (box){0, 0, work->width, work->height},
+                &spare);
+}
+
+static uint32_t unpremultiplied(uint32_t pixel) {
+    uint32_t alpha = pixel >> 24, straight = pixel & ALPHA_BITS;
+    if (alpha == 0 || alpha == 255) return pixel;
+    for (int shift = 0; shift < 24; shift += 8)
+        straight |= (uint32_t)min64(((pixel >> shift & 255) * 255 + alpha / 2) / alpha, 255)
+                    << shift;
+    return straight;
+}
+
+/* A row of the canvas, as the target wants it. */
+static const uint32_t *converted(const desk *at, uint32_t *row) {
+    const tw_frame *frame = at->strip.frame;
+    if (frame->straight && frame->background < ALPHA_BITS)
+        for (int32_t x = 0; x < at->strip.width; x++) row[x] = unpremultiplied(row[x]);
+    if (frame->red_first) loops->swap_row(row, at->strip.width);
+    if (!at->scaling.source_of) return row;
+    loops->scale_row(at->scaled, row, at->scaling);
+    return at->scaled;
+}
+
+/* Write the target's rows, from `next` on, that show this slice. Returns the first that does not. */
+static int32_t write_slice(const desk *at, slice rows, int32_t next) {
+    const tw_frame *frame = at->strip.frame;
+    const uint32_t *ready = NULL;
+    for (int32_t ready_y = -1; next < frame->height; next++) {
+        const int32_t y = canvas_pixel(frame->y, next, frame->scale);
+        if (y >= rows.bottom) break;
+        if (y != ready_y) ready = converted(at, rows.pixels + (y - rows.top) * rows.stride);
+        ready_y = y;
+        memcpy(frame->pixels + next * frame->stride, ready, frame->width * sizeof *ready);
+    }
+    return next;
+}
+
+/* The first row of the target that shows canvas row `y`, or a later one. */
+static int32_t target_row(const tw_frame *frame, int32_t y) {
+    const double near = (y - frame->y) / frame->scale - 2;
+    int32_t row = near < 0 ? 0 : near < frame->height ? (int32_t)near : frame->height;
+    while (row < frame->height && canvas_pixel(frame->y, row, frame->scale) < y) row++;
+    return row;
+}
+
+void compose_band(desk *at, int32_t number) {
+    band *strip = &at->strip;
+    if (strip->failed) return;
+    const int32_t size = strip->frame->mesh_size.y, top = at->plan->top + number * size;
+    strip->top = (int32_t)max64(top, 0);
+    strip->bottom = (int32_t)min64(top + size, at->plan->height);
+    strip->uncovered = strip->column_count;
+    strip->jobs.count = 0, strip->spots.count = 1, strip->gathered_count = 0;
+    memset(strip->covered, 0, strip->column_count);
+    for (size_t i = at->plan->pass_count; i-- && strip->uncovered;) offer_pass(strip, &at->seen[i]);
+    queue_background(strip, at->background);
+
+    int32_t next = target_row(strip->frame, strip->top);
+    for (int32_t y = strip->top; y < strip->bottom; y += at->slice_rows) {
+        const int32_t bottom = (int32_t)min64(y + at->slice_rows, strip->bottom);
+        const slice rows = {at->scratch, at->stride, y, bottom};
+        paint_slice(strip, rows);
+        next = write_slice(at, rows, next);
+    }
+}
+
+void free_desk(desk *at) {
+    free(at->room.items), free(at->strip.baked), free(at->strip.gathered);
+    free(at->strip.jobs.items), free(at->strip.spots.items);
+    *at = (desk){0};
+}

@@ -1,0 +1,187 @@
+/* The loops over pixels, as `LOOPS`. This is compiled once for each set of instructions. */
+#pragma once
+#include "pixels.h"
+
+INLINE pack_float choose(pack_mask where, pack_float yes, pack_float no) {
+    return (pack_float)(((pack_mask)yes & where) | ((pack_mask)no & ~where));
+}
+
+INLINE pack_float least(pack_float a, pack_float b) { return choose(a < b, a, b); }
+INLINE pack_float most(pack_float a, pack_float b) { return choose(a > b, a, b); }
+
+INLINE pack_float hard_light(pack_float under, pack_float over) {
+    return choose(over <= 0.5f, 2.0f * over * under, 1.0f - 2.0f * (1.0f - over) * (1.0f - under));
+}
+
+/* The functions B(Cb, Cs) of the W3C's "Compositing and Blending", on straight colour. */
+INLINE pack_float separable(int mode, pack_float under, pack_float over) {
+    const pack_float one = 1.0f, tiny = 1e-6f;
+    switch (mode) {
+    case TW_OVERLAY: return hard_light(over, under);
+    case TW_HARD_LIGHT: return hard_light(under, over);
+    case TW_DARKEN: return least(under, over);
+    case TW_LIGHTEN: return most(under, over);
+    case TW_COLOR_DODGE: return least(one, under / most(1.0f - over, tiny));
+    case TW_COLOR_BURN: return 1.0f - least(one, (1.0f - under) / most(over, tiny));
+    case TW_DIFFERENCE: return most(under, over) - least(under, over);
+    case TW_EXCLUSION: return under + over - 2.0f * under * over;
+    default: {
+        pack_float dark = ((16.0f * under - 12.0f) * under + 4.0f) * under;
+        pack_float lifted = choose(under <= 0.25f, dark, __builtin_elementwise_sqrt(under));
+        pack_float range = choose(over <= 0.5f, under * (1.0f - under), lifted - under);
+        return under + (2.0f * over - 1.0f) * range;
+    }
+    }
+}
+
+#define ONLY_ALPHA(at) 0, 0, 0, -1
+
+INLINE pack blend_in_floats(int mode, pack source, pack canvas) {
+    const pack_mask alpha_lanes = {EACH_PIXEL(ONLY_ALPHA)};
+    const pack_float one = 1.0f;
+    pack_float s = __builtin_convertvector(source, pack_float), sa = ALPHAS(s);
+    pack_float d = __builtin_convertvector(canvas, pack_float), da = ALPHAS(d);
+    pack_float mixed =
+        separable(mode, least(d / most(da, one), one), least(s / most(sa, one), one));
+    pack_float sum =
+        s * (255.0f - da) + d * (255.0f - sa) + sa * da * choose(alpha_lanes, one, mixed);
+    pack_mask rounded = __builtin_convertvector(sum * (1.0f / 255.0f) + 0.5f, pack_mask);
+    return __builtin_convertvector(rounded, pack);
+}
+
+INLINE pack blend(int mode, pack s, pack d) {
+    switch (mode) {
+    case COPY: return s;
+    case MASK: return (pack)((signed_words)s < 0 ? (words)s : (words)d);
+    case MULTIPLY_ON_OPAQUE: return times(d, s + ~ALPHAS(s));
+    case MULTIPLY_OPAQUES: return times(d, s);
+    case TW_NORMAL: return s + times(d, ~ALPHAS(s));
+    case TW_ADD: return __builtin_elementwise_add_sat(s, d);
+    case TW_SUBTRACT: return __builtin_elementwise_sub_sat(d, s & all_of(~ALPHA_BITS));
+    case TW_MULTIPLY: return sum_of_products(d, s + ~ALPHAS(s), s, ~ALPHAS(d));
+    case TW_SCREEN: return s + times(d, ~s);
+    default: return blend_in_floats(mode, s, d);
+    }
+}
+
+INLINE pack painted(int mode, int style, pack s, pack d, pack tint, pack opacity) {
+    /* Tiled multiplies the tint onto the picture as if on white, then restores its alpha. */
+    if (style == TINTED) s = times(times(tint, s + ~ALPHAS(s)), ALPHAS(s));
+    if (style == PLAIN) return blend(mode, s, d);
+    if (mode == TW_NORMAL) return blend(mode, times(s, opacity), d);
+    return sum_of_products(blend(mode, s, d), opacity, d, ~opacity);
+}
+
+/* Fewer pixels than a pack. */
+INLINE void paint_few(int mode, int style, uint32_t *to, const uint32_t *from, size_t count,
+                      pack tint, pack opacity) {
+    pack s = 0, d = 0;
+    __builtin_memcpy(&s, from, count * sizeof *to), __builtin_memcpy(&d, to, count * sizeof *to);
+    d = painted(mode, style, s, d, tint, opacity);
+    __builtin_memcpy(to, &d, count * sizeof *to);
+}
+
+INLINE void paint_row(int mode, int style, uint32_t *restrict to, const uint32_t *restrict from,
+                      int32_t width, pack tint, pack opacity) {
+    int32_t x = 0;
+    for (; x + 16 <= width; x += 16) { /* Loads before stores, so that none waits. */
+        pack line[16 / PACK];
+        for (int i = 0; i < 16; i += PACK)
+            line[i / PACK] =
+                painted(mode, style, load(from + x + i), load(to + x + i), tint, opacity);
+        for (int i = 0; i < 16; i += PACK) store(to + x + i, line[i / PACK]);
+    }
+    for (; x + PACK <= width; x += PACK)
+        store(to + x, painted(mode, style, load(from + x), load(to + x), tint, opacity));
+    if (x + 4 <= width) paint_few(mode, style, to + x, from + x, 4, tint, opacity), x += 4;
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (; x < width; x++) paint_few(mode, style, to + x, from + x, 1, tint, opacity);
+}
+
+INLINE void paint_spots(int mode, int style, const blit *shared, int32_t width, int32_t height) {
+    const blit job = *shared;
+    const pack tint = all_of(job.paint->tint), opacity = job.paint->opacity;
+    for (const spot *at = job.spots, *end = at + job.spot_count; at < end; at++) {
+        const uint32_t *from = job.from + at->from;
+        uint32_t *to = job.to + at->to;
+        for (int32_t row = 0; row < height; row++, to += job.to_stride, from += job.from_stride)
+            paint_row(mode, style, to, from, width, tint, opacity);
+    }
+}
+
+#define ANY_WIDTH(name, mode, style) \
+    static void name(const blit *job) { paint_spots(mode, style, job, job->width, job->height); }
+
+/* Whole tiles of the usual sizes get loops with a constant width, which unroll. So does the usual
+ * height of a slice. */
+#define FIXED_WIDTH(mode, style, width) \
+    case width: \
+        if (job->height == 2) return paint_spots(mode, style, job, width, 2); \
+        return paint_spots(mode, style, job, width, job->height);
+#define USUAL_WIDTHS(name, mode, style) \
+    static void name(const blit *job) { \
+        switch (job->width) { \
+            FIXED_WIDTH(mode, style, 4) \
+            FIXED_WIDTH(mode, style, 8) \
+            FIXED_WIDTH(mode, style, 16) \
+            FIXED_WIDTH(mode, style, 32) \
+        default: paint_spots(mode, style, job, job->width, job->height); \
+        } \
+    }
+
+#define COMMON_MODES(X) \
+    X(TW_NORMAL) X(TW_ADD) X(TW_SUBTRACT) X(TW_MULTIPLY) X(TW_SCREEN) X(MULTIPLY_ON_OPAQUE)
+#define RARE_MODES(X) \
+    X(TW_OVERLAY) \
+    X(TW_DARKEN) \
+    X(TW_LIGHTEN) \
+    X(TW_COLOR_DODGE) \
+    X(TW_COLOR_BURN) X(TW_HARD_LIGHT) X(TW_SOFT_LIGHT) X(TW_DIFFERENCE) X(TW_EXCLUSION)
+
+#define DEFINE_COMMON(mode) \
+    USUAL_WIDTHS(plain_##mode, mode, PLAIN) \
+    ANY_WIDTH(faded_##mode, mode, FADED) \
+    ANY_WIDTH(tinted_##mode, mode, TINTED)
+#define DEFINE_RARE(mode) \
+    ANY_WIDTH(faded_##mode, mode, FADED) ANY_WIDTH(tinted_##mode, mode, TINTED)
+#define LIST_COMMON(mode) [mode] = {plain_##mode, faded_##mode, tinted_##mode},
+#define LIST_RARE(mode) [mode] = {faded_##mode, faded_##mode, tinted_##mode},
+
+USUAL_WIDTHS(copy, COPY, PLAIN)
+USUAL_WIDTHS(mask, MASK, PLAIN)
+USUAL_WIDTHS(multiply_opaques, MULTIPLY_OPAQUES, PLAIN)
+COMMON_MODES(DEFINE_COMMON)
+RARE_MODES(DEFINE_RARE)
+
+static void scale_row(uint32_t *restrict to, const uint32_t *restrict from, scaling how) {
+    int32_t x = 0;
+#if defined(__aarch64__) || defined(WITH_AVX2)
+#pragma clang loop unroll_count(4)
+    for (; x < how.picked; x += 4) {
+        const uint32_t *eight = from + how.source_of[x];
+#ifdef WITH_AVX2
+        const __m128i picks = _mm_srli_epi32(_mm_loadu_si128((const void *)(how.picks + x)), 2);
+        const __m256i four = _mm256_permutevar8x32_epi32(load(eight), _mm256_castsi128_si256(picks));
+#else
+        const pack four = vqtbl2q_u8(vld1q_u8_x2((const void *)eight), load(how.picks + x));
+#endif
+        __builtin_memcpy(to + x, &four, 4 * sizeof *to);
+    }
+#endif
+    for (; x < how.width; x++) to[x] = from[how.source_of[x]];
+}
+
+static void swap_row(uint32_t *row, int32_t width) {
+    int32_t x = 0;
+    for (; x + PACK <= width; x += PACK) store(row + x, swap_red_and_blue(load(row + x)));
+    for (; x < width; x++) row[x] = first_of(swap_red_and_blue(all_of(row[x])));
+}
+
+const loop_set LOOPS = {
+    .blits = {[COPY] = {copy},
+              [MASK] = {mask},
+              [MULTIPLY_OPAQUES] = {multiply_opaques},
+              COMMON_MODES(LIST_COMMON) RARE_MODES(LIST_RARE)},
+    .scale_row = scale_row,
+    .swap_row = swap_row,
+};
