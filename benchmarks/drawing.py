@@ -1,68 +1,73 @@
-"""Frame times at 1920x1080 with a moving camera."""
+"""Frame times on one thread, at 1920x1080 with a moving camera."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import pygame
 
-from benchmarks.measure import Row, Timing, time_steps
-from benchmarks.peers import Draw, with_pygame, with_pyscroll, with_tilewright
+from benchmarks.game import FRAME_MS, Game, circling, time_of
+from benchmarks.measure import FASTER, THE_TIME, Row, Timing, time_steps
+from benchmarks.peers import Draw, Peer, with_pygame, with_pyscroll, with_tilewright
+from tilewright.kernel.threads import set_threads
 
-FRAME_MS = 1000 / 60
+__all__ = ["FRAME_MS", "ROUNDING", "along_path", "check_agreement", "race", "rows"]
+
 ROUNDING = 4  # Levels by which two correct blends may differ.
+BLUR = 60  # Where pixels are dropped or unevenly repeated, only squares this large can agree.
+CHECKED_STEPS = 0, 4  # Before any animation moves on, since pyscroll's drift.
+TURN_S = 0.3
+
+_USUAL_PATH = circling()
 
 
-def along_path(draw: Draw) -> Callable[[int], None]:
-    """The camera circles at about 4 pixels a frame. Times stay clear of a frame's very edge."""
-
-    def step(number: int) -> None:
-        angle = number / 120
-        left, top = 600 + int(480 * math.cos(angle)), 900 + int(480 * math.sin(angle))
-        draw(left, top, number * FRAME_MS + 1)
-
-    return step
+def along_path(draw: Draw, camera: Callable = _USUAL_PATH) -> Callable[[int], None]:
+    return lambda number: draw(*camera(number), time_of(number))
 
 
-def check_agreement(screen: pygame.Surface, ours: Draw, theirs: Draw) -> None:
-    pictures = []
-    for draw in (ours, theirs):
-        screen.fill("black")
-        along_path(draw)(0)
-        pictures.append(pygame.surfarray.array3d(screen).astype(int))
-    if (difference := np.abs(pictures[0] - pictures[1]).max()) > ROUNDING:
-        raise SystemExit(
-            f"the pictures differ by {difference} levels, so timing them means nothing"
-        )
+def check_agreement(screen: pygame.Surface, game: Game, contenders: Mapping[str, Draw]) -> None:
+    """Each must draw the same picture as the first."""
+    for number in CHECKED_STEPS:
+        game.advance(number)
+        first = None
+        for name, draw in contenders.items():
+            screen.fill("magenta")
+            along_path(draw, game.camera)(number)
+            picture = pygame.surfarray.array3d(screen).astype(np.int16)
+            first = picture if first is None else first
+            error = picture - first
+            if game.zoom % 1:
+                error = error.reshape(len(error) // BLUR, BLUR, -1, BLUR, 3).mean(axis=(1, 3))
+            if (levels := np.abs(error).max()) > ROUNDING:
+                raise SystemExit(f"{name} differs by {levels:.0f} levels, so timing means nothing")
 
 
-def race(contenders: Mapping[str, Draw]) -> dict[str, Timing]:
-    return time_steps({name: along_path(draw) for name, draw in contenders.items()})
+def race(game: Game, contenders: Mapping[str, Draw], steps: int = 600) -> dict[str, Timing]:
+    paths = {name: along_path(draw, game.camera) for name, draw in contenders.items()}
+    return time_steps(paths, steps, before=game.advance, turn_s=TURN_S)
 
 
-def against(
-    peer: Callable[[Path, pygame.Surface], Draw], path: Path, screen: pygame.Surface
-) -> tuple[Timing, Timing, str]:
-    ours, theirs = with_tilewright(path, screen), peer(path, screen)
-    check_agreement(screen, ours, theirs)
-    times = race({"ours": ours, "theirs": theirs})
-    return times["ours"], times["theirs"], f"{times['ours']} against {times['theirs']}"
+def against(peer: Peer, path: Path, screen: pygame.Surface) -> tuple[Timing, Timing, str]:
+    game = Game()
+    pair = {"ours": with_tilewright(path, screen, game), peer.__name__: peer(path, screen, game)}
+    check_agreement(screen, game, pair)
+    ours, theirs = race(game, pair).values()
+    return ours, theirs, f"{ours} against {theirs}"
 
 
 def rows(scenes: Path) -> Iterator[Row]:
-    screen = pygame.display.set_mode((1920, 1080))
+    screen, game = pygame.display.set_mode((1920, 1080)), Game()
+    set_threads(1)
     ours, theirs, detail = against(with_pygame, scenes / "rpg8.tmx", screen)
-    yield Row("rpg8, plain pygame", detail, theirs.mean / ours.mean, "x as fast", least=10)
+    yield Row("One thread, rpg8, plain pygame", detail, theirs.mean / ours.mean, FASTER, least=10)
     ours, theirs, detail = against(with_pyscroll, scenes / "animated.tmx", screen)
-    yield Row("animated, pyscroll", detail, theirs.mean / ours.mean, "x as fast", least=1.8)
-    yield Row(
-        "animated, pyscroll, 99th percentile", "", theirs.p99 / ours.p99, "x as fast", least=5
-    )
+    name = "One thread, animated, pyscroll"
+    yield Row(name, detail, theirs.mean / ours.mean, FASTER, least=1.8)
+    yield Row(f"{name}, 99th percentile", "", theirs.p99 / ours.p99, FASTER, least=5)
     ours, theirs, detail = against(with_pyscroll, scenes / "static.tmx", screen)
-    yield Row("static, pyscroll", detail, ours.mean / theirs.mean, "x the time", most=1.4)
-    times = race({n: with_tilewright(scenes / f"{n}.tmx", screen) for n in ("huge", "static")})
-    detail = f"{times['huge']} against {times['static']}"
-    yield Row(
-        "huge, static", detail, times["huge"].mean / times["static"].mean, "x the time", most=1.1
-    )
+    yield Row("One thread, static, pyscroll", detail, ours.mean / theirs.mean, THE_TIME, most=1.4)
+    maps = {n: with_tilewright(scenes / f"{n}.tmx", screen, game) for n in ("huge", "static")}
+    huge, static = race(game, maps).values()
+    detail = f"{huge} against {static}"
+    yield Row("One thread, huge, static", detail, huge.mean / static.mean, THE_TIME, most=1.1)
+    set_threads()

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+FASTER, THE_TIME = "x as fast", "x the time"
+
 
 class Timing(NamedTuple):
     """Milliseconds."""
@@ -28,6 +30,8 @@ class Row(NamedTuple):
     unit: str
     least: float | None = None
     most: float | None = None
+    bars: tuple[str, Mapping[str, float]] | None = None
+    """For the chart: a title, and milliseconds by contender."""
 
     @property
     def holds(self) -> bool:
@@ -39,18 +43,29 @@ class Row(NamedTuple):
 
 
 def time_steps(
-    contenders: Mapping[str, Callable[[int], object]], steps: int = 600, turn: int = 100
+    contenders: Mapping[str, Callable[[int], object]],
+    steps: int = 600,
+    turn: int = 100,
+    before: Callable[[int], object] = lambda number: None,
+    turn_s: float = np.inf,
 ) -> dict[str, Timing]:
-    """Call each with step numbers 0, 1, 2... They take turns, so that load hits them alike."""
+    """Call each with step numbers 0, 1, 2... They take turns, so that load hits them alike.
+
+    `before` is not timed. A slow contender's turn ends early, after about `turn_s` seconds.
+    """
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     settle = 5  # Steps not counted at the start of a turn, while caches refill.
     for first in range(0, steps, turn):
         for name, step in contenders.items():
+            end = time.perf_counter() + turn_s
             for number in range(first, first + turn):
+                before(number)
                 start = time.perf_counter()
                 step(number)
                 if number >= first + settle:
                     samples[name].append((time.perf_counter() - start) * 1000)
+                    if start > end:
+                        break
     return {
         name: Timing(float(np.mean(ms)), *map(float, np.percentile(ms, [50, 99])))
         for name, ms in samples.items()

@@ -1,6 +1,11 @@
-"""Ways to draw a map. Each is made once, then called with a camera position and a time."""
+"""Ways to draw a map. Each is made once, then called with a camera position and a time.
 
+Where a peer has no feature of its own for a job, it is given the quickest plain pygame for it.
+"""
+
+import math
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -9,73 +14,209 @@ import pyscroll
 import pytmx.util_pygame
 
 import tilewright as tw
+from benchmarks.game import AMBIENT, LAMP_COLOR, LAMP_RADIUS, Game
 
 Draw = Callable[[int, int, float], None]
+Peer = Callable[[Path, pygame.Surface, Game], Draw]
 
 BLIT_FLAGS = {"normal": 0, "add": pygame.BLEND_RGB_ADD, "multiply": pygame.BLEND_RGB_MULT}
+_BY_FEET = attrgetter("rect.bottom")
 
 
-def with_tilewright(path: Path, screen: pygame.Surface) -> Draw:
-    view = tw.View(tw.load(path))
+def tiles_of(path: Path) -> tw.TileMap:
+    """The map with only its tile layers shown, since the peers draw nothing else."""
+    tilemap = tw.load(path)
+    for layer in tilemap.layers:
+        layer.visible = layer.visible and isinstance(layer, tw.TileLayer)
+    return tilemap
+
+
+def with_tilewright(path: Path, screen: pygame.Surface, game: Game) -> Draw:
+    tilemap, source = (tiles_of(path),) * 2
+    tiles, ground = [None, *tilemap.tilesets[0]], tilemap.layers[0]
+    if game.sprites:
+        tilemap.layers.add(tw.ObjectLayer("actors")).y_sort = True
+    lights = [tw.Light((0, 0), LAMP_RADIUS, LAMP_COLOR) for _ in game.lamps]
+    if lights:
+        source = tw.Scene(tilemap)
+        source.ambient = AMBIENT
+        source.lights.extend(lights)
+    view = tw.View(source, game.zoom, background="black")
 
     def draw(left: int, top: int, ms: float) -> None:
+        for x, y, tile in game.edits:
+            ground[x, y] = tiles[tile]
+        if lights:
+            for light, at in zip(lights, game.lamps, strict=True):
+                light.at = at
         view.topleft = left, top
-        view.draw(screen, time_ms=ms)
+        view.draw(screen, game.sprites, ms)
 
     return draw
 
 
-def with_pyscroll(path: Path, screen: pygame.Surface) -> Draw:
+def with_a_copy(path: Path, screen: pygame.Surface, game: Game) -> Draw:
+    """The least that a renderer with a cached picture must do."""
+    picture = screen.copy()
+    return lambda left, top, ms: screen.blit(picture)
+
+
+def with_pyscroll(path: Path, screen: pygame.Surface, game: Game) -> Draw:
     class ScriptedClock(pyscroll.TiledMapData):
         now = 0.0
 
         def _update_time(self) -> None:
             self._last_time = self.now
 
-    data = ScriptedClock(pytmx.util_pygame.load_pygame(str(path)))
-    renderer = pyscroll.BufferedRenderer(data, screen.get_size(), clamp_camera=False)
-    area = screen.get_rect()
+    tmx = pytmx.util_pygame.load_pygame(str(path))
+    data, area = ScriptedClock(tmx), screen.get_rect()
+    renderer = pyscroll.BufferedRenderer(data, area.size, clamp_camera=False, zoom=game.zoom)
+    half_width, half_height = (side // 2 for side in renderer.view_rect.size)
+
+    def edit() -> None:
+        """pyscroll can only redraw everything, so this paints the cells into its buffer."""
+        (left, top), size, tiles = renderer._tile_view.topleft, tmx.tilewidth, []
+        for x, y, tile in game.edits:
+            tmx.layers[0].data[y][x] = tmx.gidmap[tile][0][0]
+            at = (x - left) * size, (y - top) * size
+            tiles += [(tmx.images[gid], at) for each in tmx.layers if (gid := each.data[y][x])]
+        renderer._buffer.fblits(tiles)
 
     def draw(left: int, top: int, ms: float) -> None:
         data.now = ms
-        renderer.center((left + area.w // 2, top + area.h // 2))
+        renderer.center((left + half_width, top + half_height))
+        if game.edits:
+            edit()
         renderer.draw(screen, area)
 
-    return draw
+    return _with_sprites_and_lamps(draw, screen, game)
 
 
-def with_pygame(path: Path, screen: pygame.Surface) -> Draw:
-    """What people write by hand: one `fblits` of each layer's visible tiles."""
-    tilemap = tw.load(path)
-    tileset, size = tilemap.tilesets[0], tilemap.grid.tile_width
-    layers = [
-        (layer, layer.cells.tolist(), [None, *(_surface(t, layer.opacity) for t in tileset)])
-        for layer in tilemap.layers
-    ]
-    animations = tileset.animations
+def with_pygame(path: Path, screen: pygame.Surface, game: Game) -> Draw:
+    """What people write by hand: one `fblits` of each layer's visible tiles, scaled beforehand."""
+    tilemap = tiles_of(path)
+    kind = _Diamonds if tilemap.grid.orientation == "isometric" else _Squares
+    layers = [kind(layer, game.zoom) for layer in tilemap.layers if layer.shown]
     width, height = screen.get_size()
+    has_gaps = not all(layers[0].layer.cells.flat)
 
     def draw(left: int, top: int, ms: float) -> None:
-        frames = {tile + 1: animation.frame_at(ms) + 1 for tile, animation in animations.items()}
-        for layer, rows, images in layers:
-            shown = [images[frames.get(tile, tile)] for tile in range(len(images))]
-            x = left - int((1 - layer.parallax[0]) * (left + width / 2) + 0.5 + 2**20) + 2**20
-            y = top - int((1 - layer.parallax[1]) * (top + height / 2) + 0.5 + 2**20) + 2**20
-            first_x, first_y = max(x // size, 0), max(y // size, 0)
-            end_x, end_y = max((x + width) // size + 1, 0), max((y + height) // size + 1, 0)
-            tiles = [
-                (shown[tile], (column * size - x, row * size - y))
-                for row, cells in enumerate(rows[first_y:end_y], first_y)
+        for x, y, tile in game.edits:
+            layers[0].rows[y][x] = layers[0].index_of[tile]
+        if has_gaps:
+            screen.fill("black")
+        for each in layers:
+            across, down = each.layer.parallax
+            x = (left - math.floor((1 - across) * (left + width / 2) + 0.5)) * game.zoom
+            y = (top - math.floor((1 - down) * (top + height / 2) + 0.5)) * game.zoom
+            each.animate(ms)
+            screen.fblits(each.tiles(int(x), int(y), width, height), BLIT_FLAGS[each.layer.blend])
+
+    return _with_sprites_and_lamps(draw, screen, game)
+
+
+class _Squares:
+    """A layer as lists. Its tiles are cropped, and those without clear pixels lose their alpha."""
+
+    def __init__(self, layer: tw.TileLayer, zoom: float) -> None:
+        values, indices = np.unique(np.append(layer.cells, 0), return_inverse=True)
+        self.layer, self.rows = layer, indices[:-1].reshape(layer.cells.shape).tolist()
+        self.index_of = {value: index for index, value in enumerate(values.tolist())}
+        self.cell = int(layer.grid.tile_width * zoom), int(layer.grid.tile_height * zoom)
+        tiles = [layer.tilemap.tilesets.tile(value) for value in self.index_of]
+        self.images = [tile and self._image(tile, tile.id, zoom) for tile in tiles]
+        self.animated = [
+            (index, tile.animation, {n: self._image(tile, n, zoom) for n in tile.animation.frames})
+            for index, tile in enumerate(tiles)
+            if tile and tile.animation
+        ]
+        sizes = [image.get_size() if image else self.cell for image in self.images]
+        self.lifts = [height - self.cell[1] for _, height in sizes]
+        self.overhang = max(width for width, _ in sizes) - self.cell[0], max(self.lifts)
+
+    def _image(self, tile: tw.Tile, frame: int, zoom: float) -> pygame.Surface:
+        pixels = tw.Tile(tile.tileset, frame).pixels.copy()
+        pixels = pixels.swapaxes(0, 1) if tile.flip_diagonal else pixels
+        pixels = pixels[:: -1 if tile.flip_y else 1, :: -1 if tile.flip_x else 1]
+        pixels[..., 3] = pixels[..., 3] * self.layer.opacity
+        if not tile.animation and len(pixels) > self.layer.grid.tile_height:
+            pixels = pixels[pixels[..., 3].any(axis=1).argmax() :]
+        image = pygame.image.frombytes(pixels.tobytes(), pixels.shape[1::-1], "RGBA")
+        if zoom < 1:
+            image = _shrunk(pixels, round(1 / zoom))
+        elif zoom > 1:
+            image = pygame.transform.scale_by(image, zoom)
+        return image.convert() if np.all(pixels[..., 3] == 255) else image.convert_alpha()
+
+    def animate(self, ms: float) -> None:
+        for index, animation, frames in self.animated:
+            self.images[index] = frames[animation.frame_at(ms)]
+
+    def tiles(self, x: int, y: int, width: int, height: int) -> list:
+        size, images, lifts, (wider, taller) = self.cell[0], self.images, self.lifts, self.overhang
+        first_x, first_y = max((x - wider) // size, 0), max(y // size, 0)
+        end_x, end_y = max((x + width) // size + 1, 0), max((y + height + taller) // size + 1, 0)
+        rows = enumerate(self.rows[first_y:end_y], first_y)
+        if any(lifts):
+            return [
+                (images[tile], (column * size - x, row * size - y - lifts[tile]))
+                for row, cells in rows
                 for column, tile in enumerate(cells[first_x:end_x], first_x)
                 if tile
             ]
-            screen.fblits(tiles, BLIT_FLAGS[layer.blend])
+        return [
+            (images[tile], (column * size - x, row * size - y))
+            for row, cells in rows
+            for column, tile in enumerate(cells[first_x:end_x], first_x)
+            if tile
+        ]
+
+
+class _Diamonds(_Squares):
+    def tiles(self, x: int, y: int, width: int, height: int) -> list:
+        """Line by line down the screen. Only for a view that lies wholly inside the map."""
+        (across, down), rows = (side // 2 for side in self.cell), self.rows
+        images, lifts, x = self.images, self.lifts, x - (len(rows) - 1) * across
+        first, end = x // across - 1, (x + width) // across + 1
+        return [
+            (images[tile], (place * across - x, line * down - y - lifts[tile]))
+            for line in range(y // down - 1, (y + height + self.overhang[1]) // down + 1)
+            for place in range(first + (first + line) % 2, end, 2)
+            if (tile := rows[(line - place) // 2][(line + place) // 2])
+        ]
+
+
+def _shrunk(pixels: np.ndarray, by: int) -> pygame.Surface:
+    """Averaged by alpha, which `smoothscale` does not do."""
+    blocks = pixels.reshape(len(pixels) // by, by, -1, by, 4).astype(float)
+    alpha = blocks[..., 3:].mean(axis=(1, 3))
+    color = (blocks[..., :3] * blocks[..., 3:]).mean(axis=(1, 3)) / np.maximum(alpha, 1)
+    small = np.dstack([color, alpha]).round().astype(np.uint8)
+    return pygame.image.frombytes(small.tobytes(), small.shape[1::-1], "RGBA")
+
+
+def blit_sprites(screen: pygame.Surface, game: Game, left: int, top: int) -> None:
+    order = sorted(game.sprites, key=_BY_FEET)
+    screen.fblits([(sprite.image, sprite.rect.move(-left, -top)) for sprite in order])
+
+
+def _with_sprites_and_lamps(draw_map: Draw, screen: pygame.Surface, game: Game) -> Draw:
+    if not game.sprites and not game.lamps:
+        return draw_map
+    x, y = np.mgrid[-LAMP_RADIUS:LAMP_RADIUS, -LAMP_RADIUS:LAMP_RADIUS] + 0.5
+    strength = np.clip(1 - (x**2 + y**2) / LAMP_RADIUS**2, 0, 1) ** 2
+    lamp = pygame.surfarray.make_surface((strength[..., None] * LAMP_COLOR).round()).convert()
+    light, ambient = screen.copy(), screen.copy()
+    ambient.fill(AMBIENT)  # Copying this is quicker than filling.
+
+    def draw(left: int, top: int, ms: float) -> None:
+        draw_map(left, top, ms)
+        if game.sprites:
+            blit_sprites(screen, game, left, top)
+        if game.lamps:
+            left, top = left + LAMP_RADIUS, top + LAMP_RADIUS
+            light.blit(ambient)
+            light.fblits([(lamp, (x - left, y - top)) for x, y in game.lamps], BLIT_FLAGS["add"])
+            screen.blit(light, special_flags=BLIT_FLAGS["multiply"])
 
     return draw
-
-
-def _surface(tile: tw.Tile, opacity: float) -> pygame.Surface:
-    pixels = tile.pixels.copy()
-    pixels[..., 3] = pixels[..., 3] * opacity
-    image = pygame.image.frombytes(pixels.tobytes(), tile.size, "RGBA")
-    return image.convert() if np.all(pixels[..., 3] == 255) else image.convert_alpha()

@@ -1,0 +1,118 @@
+"""What games do, on the CPU with the default threads: against pyscroll, plain pygame and a copy."""
+
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+import pygame
+
+from benchmarks.drawing import check_agreement, race
+from benchmarks.game import Game, circling, jumping
+from benchmarks.measure import FASTER, THE_TIME, Row, Timing
+from benchmarks.peers import blit_sprites, with_a_copy, with_pygame, with_pyscroll, with_tilewright
+
+OURS, PYSCROLL, PYGAME, COPY = "tilewright", "pyscroll", "plain pygame", "one copy"
+FULL_HD = 1920, 1080
+REAL_MAPS = Path(__file__).parents[2] / "shared/conformance/maps"
+STEPS = 1000
+
+
+class Case(NamedTuple):
+    name: str
+    path: Path
+    game: Game
+    size: tuple[int, int] = FULL_HD
+    pyscroll: bool = True
+    """It has no blend modes, parallax, tall tiles or working isometric renderer."""
+    title: str | None = None
+    """In the chart."""
+
+
+def cases(scenes: Path) -> Iterator[Case]:
+    static, wide = scenes / "static.tmx", scenes / "wide.tmx"
+    yield Case("static", static, Game(), title="Three layers")
+    yield Case("animated", scenes / "animated.tmx", Game(), title="Animated water")
+    yield Case("rpg8", scenes / "rpg8.tmx", Game(), pyscroll=False, title="Eight blended layers")
+    yield Case("640x360", static, Game(), (640, 360))
+    yield Case("3840x2160", wide, Game(), (3840, 2160))
+    yield Case("zoom 3", static, Game(zoom=3), title="Zoom 3")
+    yield Case("zoom 2.5", static, Game(zoom=2.5))
+    yield Case("zoom 0.25", wide, Game(zoom=0.25))
+    yield Case("8-pixel tiles", scenes / "static8.tmx", Game())
+    yield Case("32-pixel tiles", scenes / "static32.tmx", Game())
+    middle = Game(circling(5200, 2500))
+    yield Case("isometric", scenes / "isometric.tmx", middle, pyscroll=False)
+    yield Case("1,000 sprites", static, Game(sprites=1000), title="1,000 y-sorted sprites")
+    yield Case("100 edits", static, Game(edits=100))
+    yield Case("camera jumps", static, Game(jumping))
+    yield Case("20 lights", static, Game(lamps=20), title="20 moving lights")
+    if REAL_MAPS.is_dir():
+        route = REAL_MAPS / "tuxemon/mods/tuxemon/maps/azure_town.tmx"
+        yield Case("Tuxemon, zoom 4", route, Game(circling(80, 180, 75), zoom=4))
+        town = REAL_MAPS / "tmw/maps/034-1.tmx"
+        yield Case("The Mana World", town, Game(circling(1800, 1500)), pyscroll=False)
+    else:
+        harbour = Path(str(files("tilewright") / "demo/harbour.tmx"))
+        yield Case("the demo, zoom 4", harbour, Game(circling(80, 100, 75), zoom=4), pyscroll=False)
+
+
+def times_of(case: Case) -> dict[str, Timing]:
+    screen = pygame.display.set_mode(case.size)
+    peers = {OURS: with_tilewright, PYSCROLL: with_pyscroll, PYGAME: with_pygame}
+    if not case.pyscroll:
+        del peers[PYSCROLL]
+    contenders = {name: peer(case.path, screen, case.game) for name, peer in peers.items()}
+    check_agreement(screen, case.game, contenders)
+    return race(case.game, {**contenders, COPY: with_a_copy(case.path, screen, case.game)}, STEPS)
+
+
+def rows_of(case: Case) -> Iterator[Row]:
+    times = times_of(case)
+    ours, means = times[OURS], {name: timing.mean for name, timing in times.items()}
+    peer = min(means.keys() - {OURS, COPY}, key=means.__getitem__)
+    least = {"static": 1.3, "animated": 3, "rpg8": 20}.get(case.name, 1)
+    detail = ", ".join(f"{name} {ms:.3f} ms" for name, ms in means.items())
+    bars = (case.title, {name: means[name] for name in means if name != COPY})
+    ratio = means[peer] / ours.mean
+    yield Row(f"{case.name}, {peer}", detail, ratio, FASTER, least, bars=case.title and bars)
+    if case.name == "rpg8":
+        yield Row("rpg8, one copy", "", ours.mean / means[COPY], THE_TIME, most=3)
+    detail = f"{ours.p99:.3f} ms against {ours.median:.3f} ms"
+    yield Row(
+        f"{case.name}, 99th percentile, median", detail, ours.p99 / ours.median, THE_TIME, most=1.5
+    )
+
+
+def cost_of_sprites(static: Path, screen: pygame.Surface) -> Row:
+    game = Game(sprites=1000)
+    contenders = {
+        "with": with_tilewright(static, screen, game),
+        "without": with_tilewright(static, screen, Game()),
+        "fblits": lambda left, top, ms: blit_sprites(screen, game, left, top),
+    }
+    crowded, empty, theirs = (timing.mean for timing in race(game, contenders).values())
+    detail = f"{crowded - empty:.3f} ms more a frame against {theirs:.3f} ms"
+    name = "1,000 sprites alone, sorting and fblits"
+    return Row(name, detail, (crowded - empty) / theirs, THE_TIME, most=1.5)
+
+
+def cost_of_size(scenes: Path, screen: pygame.Surface) -> Iterator[Row]:
+    game, names = Game(), {"256x256": "static", "1024x1024": "big", "4096x4096": "huge"}
+    maps = {
+        size: with_tilewright(scenes / f"{name}.tmx", screen, game) for size, name in names.items()
+    }
+    times = race(game, maps, STEPS)
+    small = times.pop("256x256")
+    for size, large in times.items():
+        detail = f"{large.mean:.3f} ms against {small.mean:.3f} ms"
+        yield Row(f"{size} map, 256x256", detail, large.mean / small.mean, THE_TIME, most=1.1)
+
+
+def rows(scenes: Path) -> Iterator[Row]:
+    pygame.display.set_mode(FULL_HD)
+    for case in cases(scenes):
+        yield from rows_of(case)
+    screen = pygame.display.set_mode(FULL_HD)
+    yield cost_of_sprites(scenes / "static.tmx", screen)
+    yield from cost_of_size(scenes, screen)
