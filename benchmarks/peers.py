@@ -41,7 +41,7 @@ def with_tilewright(path: Path, screen: pygame.Surface, game: Game) -> Draw:
         source = tw.Scene(tilemap)
         source.ambient = AMBIENT
         source.lights.extend(lights)
-    view = tw.View(source, game.zoom, background="black")
+    view = tw.View(source, game.zoom)
 
     def draw(left: int, top: int, ms: float) -> None:
         for x, y, tile in game.edits:

@@ -114,7 +114,8 @@ class Camera:
         return None if isinstance(self.clamp, bool) else Rect(*self.clamp)
 
     def _shot(self) -> Shot:
-        return Shot(*self.topleft, self.size, self.zoom)
+        left, top = self._corner_or_center(0) if self._pivot else self._position
+        return Shot(left, top, self.size, self._zoom)
 
     def _corner_or_center(self, pivot: float) -> Point:
         (x, y), share = self._position, (pivot - self._pivot) / self.zoom

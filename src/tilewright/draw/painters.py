@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ FAR = 2**30  # Further than any layer reaches, and within the kernel's 32 bits.
 _MIN_REPEAT = 64  # A smaller repeating image is doubled up to this many pixels.
 
 
+@lru_cache(maxsize=64)
 def premultiplied(color: Color) -> int:
     """As the kernel's 0xAARRGGBB."""
     red, green, blue = (nearest(channel * color.a / 255) for channel in color[:3])
@@ -39,6 +41,9 @@ def _coverage(opacity: float) -> int:
 
 class Painter:
     """`live` is for a view: the editor's export has no parallax, pinning or sorting."""
+
+    endless = False
+    """Whether it may reach any distance past its room."""
 
     def __init__(
         self, layer: Layer, tiles: TileAtlas, live: bool, hidden: Container[object]
@@ -67,7 +72,9 @@ class Painter:
     def place(self, x: float, y: float, clip: Box) -> None:
         """Put the map's origin at a point, in world pixels from the canvas's corner."""
         x, y = x + self.offset[0], y + self.offset[1]
-        self.drawn.place(nearest(min(max(x, -FAR), FAR)), nearest(min(max(y, -FAR), FAR)), clip)
+        if not (-FAR < x < FAR and -FAR < y < FAR):
+            x, y = min(max(x, -FAR), FAR), min(max(y, -FAR), FAR)
+        self.drawn.place(math.floor(x + 0.5), math.floor(y + 0.5), clip)
 
     def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
         """The line or stamp that a sprite goes before, given where it stands on the canvas."""
@@ -87,7 +94,8 @@ class Painter:
             cell >> ID_BITS if plain else BARE,
             _coverage(self._opacity * opacity),
         )
-        return np.array((*placement.box, *look, *placement.sampler()), STAMP)
+        (x, y, width, height), cut = placement.box, self._tiles.rows_cut(cell) if plain else 0
+        return np.array((x, y + cut, width, height - cut, *look, *placement.sampler()), STAMP)
 
 
 class TilePainter(Painter):
@@ -129,13 +137,15 @@ class TilePainter(Painter):
         origin, content = self.drawn.struct, self.drawn.grid
         assert content is not None
         standing = y + (self.layer.grid.standing_height - origin.y)
-        return walks.first_line_below(content.anchors, x - origin.x, standing).clip(-FAR, FAR)
+        lines = walks.first_line_below(content.anchors, x - origin.x, standing)
+        return np.minimum(np.maximum(lines, -FAR), FAR)
 
 
 class ImagePainter(Painter):
     """An image is a grid of one tile: a single cell, or the same cell without end."""
 
     layer: ImageLayer
+    endless = True
     _made_from: object = None
     _period = (0, 0)
 

@@ -1,12 +1,13 @@
 """One frame's sprites, as arrays."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.draw.painters import FAR, Painter
+from tilewright.draw.painters import FAR, Floats, Painter
 from tilewright.draw.stack import Slot, Stack
 from tilewright.kernel.compose import Sprites
 from tilewright.model.images import Image, Mirrored, Pixels
@@ -40,18 +41,24 @@ def pixels_of(image: Tile | Image) -> Pixels:
 
 
 class SpriteBatch(NamedTuple):
-    """Boxes are rows of x, y, width, height, in world pixels from the canvas's corner."""
+    """Their boxes are in world pixels from the canvas's corner."""
 
-    boxes: NDArray[np.float64]
+    x: Floats
+    y: Floats
+    width: Floats
+    height: Floats
     pictures: NDArray[np.intp]
     layer_names: Sequence[Slot]
 
-    @property
-    def everyone(self) -> NDArray[np.intp]:
-        return np.arange(len(self.pictures))
+    def only(self, chosen: NDArray[np.bool_]) -> "SpriteBatch":
+        x, y, width, height, pictures, names = self
+        names = list(compress(names, chosen.tolist()))
+        return SpriteBatch(
+            x[chosen], y[chosen], width[chosen], height[chosen], pictures[chosen], names
+        )
 
-    def by_slot(self, stack: Stack, strict: bool) -> dict[int, NDArray[np.intp]]:
-        """The indices of the sprites in each slot, in the order given.
+    def by_slot(self, stack: Stack, strict: bool) -> dict[int, "SpriteBatch"]:
+        """The sprites in each slot, in the order given.
 
         Unless `strict`, a sprite whose layer this map lacks takes the usual slot.
         """
@@ -63,14 +70,13 @@ class SpriteBatch(NamedTuple):
                 raise KeyError(f"a sprite's map_layer is {name!r}, but the layers are {known}")
             slots[name] = (stack.slot_for(None) or 0) if slot is None else slot
         if len(used := set(slots.values())) == 1:
-            return {used.pop(): self.everyone}
+            return {used.pop(): self}
         each = np.array([slots[name] for name in self.layer_names])
-        return {slot: np.flatnonzero(each == slot) for slot in used}
+        return {slot: self.only(each == slot) for slot in used}
 
-    def rows(self, chosen: NDArray[np.intp], by_feet: bool, among: Painter | None) -> Sprites:
+    def rows(self, by_feet: bool, among: Painter | None) -> Sprites:
         """For the kernel. `among` is the layer that they are sorted with."""
-        x, y, width, height = self.boxes[chosen].T
-        rows = np.empty((len(chosen), 4), np.int32)
-        rows[:, 0], rows[:, 1], rows[:, 2] = x, y, self.pictures[chosen]
-        rows[:, 3] = among.slots(x + width / 2, y + height) if among else FAR
-        return rows[np.lexsort((y + height, rows[:, 3]))] if by_feet else rows
+        rows, feet = np.empty((len(self.x), 4), np.int32), self.y + self.height
+        rows[:, 0], rows[:, 1], rows[:, 2] = self.x, self.y, self.pictures
+        rows[:, 3] = among.slots(self.x + self.width / 2, feet) if among else FAR
+        return rows.take(np.lexsort((feet, rows[:, 3])), axis=0) if by_feet else rows

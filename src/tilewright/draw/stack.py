@@ -47,15 +47,17 @@ class Stack:
         self._tileset_edits = 0
         self._fill: list[Layer] = []
         self._fill_color: Color | None = None
-        self.shown: list[tuple[int, Painter]] = []
+        self.shown: dict[int, Painter] = {}
+        """By slot."""
 
     def refresh(self, time_ms: float) -> None:
         """Catch up with every edit, and set the animations."""
-        tileset_edits = sum(tileset.revision for tileset in self.tilemap.tilesets)
+        tilemap, tileset_edits = self.tilemap, 0
+        for tileset in tilemap.tilesets:
+            tileset_edits += tileset.revision
         if tileset_edits != self._tileset_edits:
             self._tiles.forget_animations()
             self._tileset_edits = tileset_edits
-        tilemap = self.tilemap
         state = (
             tilemap.layers.revision,
             tilemap.backdrop.revision,
@@ -66,7 +68,7 @@ class Stack:
         if self._seen != (state, self._properties):
             self._arrange()
             self._seen = state, [dict(each) for each in self._properties]
-        for _, painter in self.shown:
+        for painter in self.shown.values():
             painter.refresh()
         self._tiles.show_time(time_ms)
 
@@ -109,14 +111,16 @@ class Stack:
             for layer in backdrop + layers
         }
         self._backdrop = [self._painters[layer] for layer in backdrop]
-        self.shown = [
-            (2 * index + 1, self._painters[layer])
+        self.shown = {
+            2 * index + 1: self._painters[layer]
             for index, layer in enumerate(layers)
             if layer.shown and layer.total_opacity and layer not in self._hidden
-        ]
-        for painter in self._backdrop + [painter for _, painter in self.shown]:
+        }
+        for painter in (*self._backdrop, *self.shown.values()):
             painter.restyle()
-        self.scrolls_apart = any(painter.scrolls_apart for _, painter in self.shown)
+        self.has_backdrop = bool(backdrop)
+        self.unpinned = {slot: each for slot, each in self.shown.items() if not each.fixed}
+        self.scrolls_apart = any(painter.scrolls_apart for painter in self.shown.values())
         self._sorted_slots = {2 * i + 1 for i, layer in enumerate(layers) if layer.y_sort}
         self._place_sprites()
         self._choose_mesh()
@@ -137,11 +141,7 @@ class Stack:
             None: min(usual, pinned),
             Plane.UPPER: min(raised, pinned),
         }
-        loose = [
-            slot
-            for slot, painter in self.shown
-            if not painter.fixed and painter.layer.kind != "objects"
-        ]
+        loose = [slot for slot, each in self.unpinned.items() if each.layer.kind != "objects"]
         self.interface_slot = max([pinned, *(slot + 1 for slot in loose)])
         """From here up, the layers are pinned to the screen: over every room, and never lit."""
 
@@ -149,7 +149,7 @@ class Stack:
         """Line the kernel's bands up with the layer likeliest to hide those under it."""
         solid = [
             painter
-            for _, painter in self.shown
+            for painter in self.shown.values()
             if isinstance(painter.layer, TileLayer) and painter.paint == ("normal", 255, NO_TINT)
         ]
         self.lead = min(solid, key=lambda painter: painter.scrolls_apart, default=None)

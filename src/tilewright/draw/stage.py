@@ -1,47 +1,48 @@
 """From a world, a camera and a time to the list of passes that a back end draws."""
 
 import math
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Reversible
+from operator import itemgetter
 
-from tilewright.draw.painters import FAR, ImagePainter, Painter
+from tilewright.draw.painters import FAR, Painter
 from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.stack import Stack
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import NO_CLIP, Frame, Pass, Sprites
+from tilewright.model.placement import nearest
 from tilewright.model.values import Cell, Point, Rect
 from tilewright.model.world import Room, World
 
 _TIE = 1e-6  # A target pixel centred on the line between two canvas pixels takes the later one.
 
 
-class Shot(NamedTuple):
-    """What a camera sees: the world position of its top left, and its size in target pixels."""
+class Shot:
+    """What a camera sees: the world position of its top left, and its size in target pixels.
 
-    left: float
-    top: float
-    size: Cell
-    zoom: float = 1
+    `level` is how many times the canvas is halved, to keep it near the size of the target.
+    `canvas` is the world pixels that are composed.
+    """
 
-    @property
-    def level(self) -> int:
-        """How many times the canvas is halved, to keep it near the size of the target."""
-        return max(round(-math.log2(self.zoom)), 1) if self.zoom <= 0.5 else 0
+    __slots__ = ("canvas", "left", "level", "size", "top", "zoom")
+
+    def __init__(self, left: float, top: float, size: Cell, zoom: float = 1) -> None:
+        self.left, self.top, self.size, self.zoom = left, top, size, zoom
+        self.level = level = round(-math.log2(zoom)) if zoom <= 0.5 else 0
+        x, y = math.floor(left) >> level << level, math.floor(top) >> level << level
+        spare = 2 << level
+        self.canvas = Rect(
+            x, y, math.ceil(size[0] / zoom) + spare, math.ceil(size[1] / zoom) + spare
+        )
 
     @property
     def center(self) -> Point:
         return self.left + self.size[0] / self.zoom / 2, self.top + self.size[1] / self.zoom / 2
 
-    @property
-    def canvas(self) -> Rect:
-        """The world pixels that are composed."""
-        pixel = 1 << self.level
-        width, height = (math.ceil(side / self.zoom) + 2 * pixel for side in self.size)
-        return Rect(int(self.left // pixel) * pixel, int(self.top // pixel) * pixel, width, height)
-
     def on_whole_pixels(self) -> "Shot":
+        if self.left == self.canvas.x and self.top == self.canvas.y:
+            return self
         pixel = 1 << self.level
-        left, top = (math.floor(at / pixel + 0.5) * pixel for at in (self.left, self.top))
+        left, top = nearest(self.left / pixel) * pixel, nearest(self.top / pixel) * pixel
         return Shot(left, top, self.size, self.zoom)
 
 
@@ -51,20 +52,21 @@ class Stage:
     def __init__(self, world: World, live: bool, hidden: Collection[object] = ()) -> None:
         self.world, self._live, self._hidden = world, live, hidden
         self._stacks: dict[tuple[Room, int], Stack] = {}
-        self._scrolls_apart = False
+        self._has_rooms, self._scrolls_apart = len(world) > 1, False
 
     def prepare(
         self, shot: Shot, time_ms: float, only: list[Room] | None = None
     ) -> tuple[Shot, dict[Room, Stack]]:
         """Bring the rooms in sight up to date, and settle where the camera is."""
-        level = shot.level
-        stacks = {}
+        level, stacks, self._scrolls_apart = shot.level, {}, False
         for room in only or (self.world.rooms_near(shot.canvas) if self._live else self.world):
-            if (room, level) not in self._stacks:
-                self._stacks[room, level] = Stack(room.tilemap, level, self._live, self._hidden)
-            stacks[room] = self._stacks[room, level]
-            stacks[room].refresh(time_ms)
-        self._scrolls_apart = any(stack.scrolls_apart for stack in stacks.values())
+            stack = self._stacks.get((room, level))
+            if stack is None:
+                stack = Stack(room.tilemap, level, self._live, self._hidden)
+                self._stacks[room, level] = stack
+            stack.refresh(time_ms)
+            stacks[room] = stack
+            self._scrolls_apart |= stack.scrolls_apart
         return self.settled(shot), stacks
 
     def settled(self, shot: Shot) -> Shot:
@@ -90,46 +92,56 @@ class Stage:
         pixel = 1 << level
         x, y = (shot.left - canvas.x) / pixel, (shot.top - canvas.y) / pixel
         passes: list[Pass] = []
-        frame = Frame(passes, 0, level, min(x + _TIE, 1), min(y + _TIE, 1), 1 / shot.zoom / pixel)
-        whole = _clip_box(clip, canvas) if clip else NO_CLIP
-        in_rooms = self._live and len(self.world) > 1
-        middle = (
-            next((r for r in reversed(stacks) if r.rect.holds(*shot.center)), None)
-            if in_rooms
-            else None
-        )
         interface: list[Pass] = []
+        frame = Frame(passes, 0, level, x + _TIE, y + _TIE, 1 / shot.zoom / pixel)
+        if frame.x > 1 or frame.y > 1:
+            frame.x, frame.y = min(frame.x, 1), min(frame.y, 1)
+        whole = _clip_box(clip, canvas) if clip else NO_CLIP
+        in_rooms = self._live and self._has_rooms
+        middle = _room_at(shot.center, stacks) if in_rooms else None
         if in_rooms and sprites:
             passes += _between_rooms(sprites, [room.rect for room in stacks], canvas)
         for room, stack in stacks.items():
+            if background and stack.has_backdrop:
+                passes += _backdrop(stack, room, canvas, fill=self._has_rooms)
+            painters = stack.unpinned if in_rooms and room is not middle else stack.shown
             own = _clip_box(room.rect, canvas) if in_rooms else whole
-            # LDtk cuts a level's layers off at its edge.
-            masked = _clip_box(room.rect, canvas) if room.tilemap.pixel_size else None
-            painters = {
-                slot: painter
-                for slot, painter in stack.shown
-                if not (painter.fixed and in_rooms and room is not middle)
-            }
-            left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
-            for painter in stack.refresh_backdrop(len(self.world) > 1) if background else ():
-                painter.place(left, top, _clip_box(room.rect, canvas))
-                passes.append(painter.drawn)
-            for painter in painters.values():
-                dx, dy = (0.0, 0.0)
-                if painter.scrolls_apart:
-                    dx, dy = parallax_shift(painter.fixed, painter.parallax, room, shot)
-                # A repeating image would otherwise cover the neighbouring rooms.
-                endless = isinstance(painter, ImagePainter) and not painter.fixed
-                clipped = masked if masked and not painter.fixed else own if endless else whole
-                painter.place(left + dx, top + dy, clipped)
+            _place(painters, room, shot, whole, own)
+            top = stack.interface_slot if self._live else FAR
             for slot, each in _interleave(stack, painters, sprites, own, strict=not in_rooms):
-                (interface if self._live and slot > stack.interface_slot else passes).append(each)
+                (interface if slot > top else passes).append(each)
             if stack.lead and room is (middle or room):
                 origin, half = stack.lead.drawn.struct, (pixel - 1) // 2
                 frame.mesh_size = stack.mesh_size
                 frame.mesh_origin = (origin.x + half) >> level, (origin.y + half) >> level
         passes += [light, *interface] if light else interface
         return frame
+
+
+def _room_at(point: Point, rooms: Reversible[Room]) -> Room | None:
+    return next((room for room in reversed(rooms) if room.rect.holds(*point)), None)
+
+
+def _backdrop(stack: Stack, room: Room, canvas: Rect, fill: bool) -> list[Pass]:
+    painters = stack.refresh_backdrop(fill)
+    for painter in painters:
+        left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
+        painter.place(left, top, _clip_box(room.rect, canvas))
+    return [painter.drawn for painter in painters]
+
+
+def _place(painters: dict[int, Painter], room: Room, shot: Shot, whole: Box, own: Box) -> None:
+    """A repeating image is kept to the room's `own` box, or it would cover the neighbours."""
+    left, top = room.position[0] - shot.canvas.x, room.position[1] - shot.canvas.y
+    # LDtk cuts a level's layers off at its edge.
+    masked = _clip_box(room.rect, shot.canvas) if room.tilemap.pixel_size else None
+    for painter in painters.values():
+        clip = whole if painter.fixed else masked or (own if painter.endless else whole)
+        if painter.scrolls_apart:
+            dx, dy = parallax_shift(painter.fixed, painter.parallax, room, shot)
+            painter.place(left + dx, top + dy, clip)
+        else:
+            painter.place(left, top, clip)
 
 
 def parallax_shift(fixed: bool, parallax: Point, room: Room, shot: Shot) -> Point:
@@ -157,20 +169,21 @@ def _sprite_pass(rows: Sprites, clip: Box) -> Pass:
 def _interleave(
     stack: Stack, painters: dict[int, Painter], sprites: SpriteBatch | None, clip: Box, strict: bool
 ) -> list[tuple[int, Pass]]:
-    for painter in painters.values():
+    passes = []
+    for slot, painter in painters.items():
         if painter.drawn.sprites is not None:
             painter.drawn.mix_in(None)
+        passes.append((slot, painter.drawn))
     if sprites is None:
-        return [(slot, painter.drawn) for slot, painter in painters.items()]
-    passes = {slot: [painter.drawn] for slot, painter in painters.items()}
+        return passes
     for slot, chosen in sprites.by_slot(stack, strict).items():
         among = painters.get(slot) if stack.sorts(slot) else None
-        rows = sprites.rows(chosen, stack.sorts(slot), among)
+        rows = chosen.rows(stack.sorts(slot), among)
         if among:
             among.drawn.mix_in(rows, clip)
         else:
-            passes.setdefault(slot, []).append(_sprite_pass(rows, clip))
-    return [(slot, each) for slot in sorted(passes) for each in passes[slot]]
+            passes.append((slot, _sprite_pass(rows, clip)))
+    return sorted(passes, key=itemgetter(0))
 
 
 def _between_rooms(sprites: SpriteBatch, rooms: list[Rect], canvas: Rect) -> list[Pass]:
@@ -178,5 +191,5 @@ def _between_rooms(sprites: SpriteBatch, rooms: list[Rect], canvas: Rect) -> lis
     gaps = [canvas]
     for room in rooms:
         gaps = [part for gap in gaps for part in gap.without(room)]
-    rows = sprites.rows(sprites.everyone, by_feet=False, among=None)
+    rows = sprites.rows(by_feet=False, among=None)
     return [_sprite_pass(rows, _clip_box(gap, canvas)) for gap in gaps]

@@ -9,13 +9,14 @@ import pygame
 from tilewright.draw.sprites import SpriteBatch, pixels_of, size_of
 from tilewright.draw.tile_atlas import as_words
 from tilewright.kernel.atlas import Atlas, Source, Words
-from tilewright.kernel.compose import Frame, Target, compose
+from tilewright.kernel.compose import Frame, compose_at
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Rect
 
 # The layouts that the kernel reads and writes, by their red, green and blue masks.
 _RED_FIRST = {(0xFF0000, 0xFF00, 0xFF): False, (0xFF, 0xFF00, 0xFF0000): True}
+_NEVER = np.inf, np.inf
 
 
 def _red_first(surface: pygame.Surface) -> bool | None:
@@ -57,26 +58,48 @@ def read_image(image: Any) -> Source:
 
 def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | None:
     """Read the sprites in sight into `atlas`, each distinct surface once."""
-    shown = [s for s in sprites if s.image is not None and getattr(s, "visible", True)]
-    if not shown:
+    images, numbers, names = [], [], []
+    for sprite in sprites:
+        image = sprite.image
+        if image is not None and getattr(sprite, "visible", True):
+            images.append(image)
+            numbers += sprite.rect[:]
+            names.append(getattr(sprite, "map_layer", None))
+    if not images:
         return None
-    index_of: dict[Any, int] = {}
-    pictures = np.array([index_of.setdefault(s.image, len(index_of)) for s in shown])
-    boxes = np.array([number for s in shown for number in s.rect[:]], np.float64)
-    if len(boxes) != 4 * len(shown):
+    if len(numbers) != 4 * len(images):
         raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)")
-    boxes = boxes.reshape(-1, 4)
-    corners = boxes[:, :2] = np.floor(boxes[:, :2]) - canvas.topleft
-    sizes = np.array([size_of(image) for image in index_of])[pictures]
-    seen = np.flatnonzero(((corners < canvas.size) & (corners > -sizes) & (sizes > 0)).all(axis=1))
-    if not len(seen):
-        return None
+    distinct = list(dict.fromkeys(images))
+    index_of = {image: index for index, image in enumerate(distinct)}
+    pictures = np.fromiter(map(index_of.__getitem__, images), np.intp, len(images))
+    x, y, width, height = np.fromiter(numbers, np.float64, len(numbers)).reshape(-1, 4).T
+    x, y = np.floor(x) - canvas.x, np.floor(y) - canvas.y
+    batch = SpriteBatch(x, y, width, height, pictures, names)
+
+    # Measured by the image, which need not be the size of the rect.
+    reach = np.array([(-w, -h) if w and h else _NEVER for w, h in map(size_of, distinct)]).T
+    left, top = reach.take(pictures, axis=1)
+    seen = (x < canvas.w) & (y < canvas.h) & (x > left) & (y > top)
+    in_sight: Iterable[int] = range(len(distinct))
+    if (count := np.count_nonzero(seen)) < len(images):
+        if not count:
+            return None
+        batch = batch.only(seen)
+        in_sight = set(batch.pictures.tolist())
     atlas.clear()
-    atlas.reserve(len(images := list(index_of)))
-    for index in set(pictures[seen].tolist()):
-        atlas.put(index, read_image(images[index]))
-    names = [getattr(shown[index], "map_layer", None) for index in seen.tolist()]
-    return SpriteBatch(boxes[seen], pictures[seen], names)
+    atlas.reserve(len(distinct))
+    for index in in_sight:
+        atlas.put(index, read_image(distinct[index]))
+    return batch
+
+
+def _compose_on(surface: pygame.Surface, frame: Frame, red_first: bool, straight: bool) -> None:
+    surface.lock()
+    try:
+        start, pitch = surface._pixels_address, surface.get_pitch()
+        compose_at(frame, start, pitch, surface.get_size(), red_first, straight)
+    finally:
+        surface.unlock()
 
 
 class Presenter:
@@ -90,11 +113,11 @@ class Presenter:
         size, red_first = surface.get_size(), _red_first(surface)
         has_alpha = surface.get_masks()[3] != 0
         if red_first is not None and not over and surface.get_clip().size == size:
-            compose(frame, Target(_words(surface), red_first, straight=has_alpha))
+            _compose_on(surface, frame, red_first, has_alpha)
             return
         if self._spare is None or self._spare.get_size() != size:
             self._spare = pygame.Surface(size, pygame.SRCALPHA, 32)
         spare = self._spare
-        compose(frame, Target(_words(spare), bool(_red_first(spare)), straight=over or has_alpha))
+        _compose_on(spare, frame, bool(_red_first(spare)), straight=over or has_alpha)
         spare.set_alpha(255 if over else None)
         surface.blit(spare, (0, 0))

@@ -17,6 +17,7 @@ from tilewright.model.values import Cell, Rect
 
 # A shrunk diamond or hexagon lands up to half a pixel off, so even its thin edges must be solid.
 _INTERLOCKING_GAIN = 64
+_WORTH_CUTTING = 16  # Rows. Smaller pictures are drawn quickest when all have one size.
 _NOTHING = Rect(0, 0, 0, 0)
 
 
@@ -39,8 +40,9 @@ class TileAtlas:
         self._aligned = (
             not isinstance(tilemap.grid, SquareGrid) and not (steps % (1 << level)).any()
         )
-        self._first_pictures: dict[tuple[Tileset, int, Cell], int] = {}
+        self._first_pictures: dict[tuple[Tileset, int, Cell, bool], int] = {}
         self._boxes: dict[int, Rect] = {}  # By picture.
+        self._rows_cut: dict[int, int] = {}  # By picture.
         self._prepared: dict[tuple[int, int], Rect] = {}  # By tile id and variant.
         self._animated: dict[int, tuple[Animation, list[int]]] = {}
         self._timetable: Timetable | None = None
@@ -71,6 +73,10 @@ class TileAtlas:
             self._prepared[key] = _NOTHING if tile is None else self._add(tile, *key)
         return self._prepared[key]
 
+    def rows_cut(self, cell: int) -> int:
+        """How many clear rows a prepared cell's picture has lost from its top."""
+        return self._rows_cut.get(self.atlas.shown.item(cell & ID_MASK) + (cell >> ID_BITS), 0)
+
     def show_time(self, ms: float) -> None:
         if not self._animated:
             return
@@ -89,13 +95,14 @@ class TileAtlas:
         size = (grid.tile_width, grid.tile_height) if fitted else tile.size
         firsts, boxes = [], []
         for frame in animation.frames if animation else (tile.id,):
-            key = tile.tileset, frame, size
+            key = tile.tileset, frame, size, not animation
             if key not in self._first_pictures:
                 self._first_pictures[key] = self.atlas.reserve(VARIANTS)
             firsts.append(first := self._first_pictures[key])
             if first + variant not in self._boxes:
                 flips = tile.flip_x, tile.flip_y, tile.flip_diagonal, tile.rotate_120
-                self._make(first + variant, Tile(tile.tileset, frame, *flips), size, variant)
+                still = Tile(tile.tileset, frame, *flips)
+                self._make(first + variant, still, size, variant, cut=not animation)
             boxes.append(self._boxes[first + variant])
         self.atlas.show(map_id, firsts[0])
         if animation and map_id not in self._animated:
@@ -109,7 +116,8 @@ class TileAtlas:
         """
         return self._aligned and not (box.w | box.h) % (1 << self.atlas.level)
 
-    def _make(self, index: int, tile: Tile, size: Cell, variant: int) -> None:
+    def _make(self, index: int, tile: Tile, size: Cell, variant: int, cut: bool) -> None:
+        """An animation's frames are not `cut`, since a stamp places them all by one corner."""
         pixels = as_words(tile.pixels)
         placement = None
         if variant == BARE:
@@ -124,6 +132,19 @@ class TileAtlas:
             "atlas_pixels", total, self._map.place, "the area of all tiles drawn"
         )
         if pixels.size:
-            source = Source(placement.apply(pixels) if placement else pixels)
-            self.atlas.put(index, source, box.x, box.y, self._gain, self._overlaps_exactly(box))
+            pixels = placement.apply(pixels) if placement else pixels
+            if cut and variant != BARE and (clear := self._clear_overhang(pixels, box)):
+                self._rows_cut[index] = clear
+                pixels, box = pixels[clear:], Rect(box.x, box.y + clear, box.w, box.h - clear)
+            soft_top = self._overlaps_exactly(box)
+            self.atlas.put(index, Source(pixels), box.x, box.y, self._gain, soft_top)
         self._boxes[index] = box
+
+    def _clear_overhang(self, pixels: Words, box: Rect) -> int:
+        """How many clear rows above the cell can go. On a sheet of tall tiles, most are short."""
+        over, pixel = min(-self._map.grid.tile_height - box.y, box.h - 1), 1 << self.atlas.level
+        # A height that does not divide evenly would shrink differently once cut.
+        if over <= 0 or box.h % pixel or box.h < _WORTH_CUTTING * pixel:
+            return 0
+        filled = pixels[:over].max(axis=1) >> 24 != 0
+        return (int(filled.argmax()) if filled.any() else over) // pixel * pixel

@@ -151,7 +151,7 @@ class View(Camera):
         if self._slid is None:
             return shot
         (x, y), (to_x, to_y) = shot.center, self._slid
-        return shot._replace(left=shot.left + to_x - x, top=shot.top + to_y - y)
+        return Shot(shot.left + to_x - x, shot.top + to_y - y, shot.size, shot.zoom)
 
     def _room_of(self, layer: Layer) -> Room:
         rooms = self.world.rooms_near(self.rect)
@@ -173,5 +173,6 @@ class View(Camera):
     def _background(self) -> int:
         if self.background is not None:
             return premultiplied(Color(*pygame.Color(self.background)))
-        color = self.world.start.tilemap.background if len(self.world) == 1 else None
+        world = self._stage.world
+        color = world.start.tilemap.background if len(world.rooms) == 1 else None
         return _OPAQUE | (premultiplied(color) if color else 0)

@@ -63,8 +63,9 @@ def first_line_below(
     """For each point, the first line of a downward walk whose anchors lie below it."""
     (step_x, step_y), (advance_x, advance_y) = anchors.step, anchors.advance
     area = step_x * advance_y - step_y * advance_x
-    even, odd = (
-        2 * ((step_x * (y - top) - step_y * (x - left)) // area + 1) for left, top in anchors.start
-    )
-    lines: NDArray[np.float64] = np.minimum(even, odd + 1)
+    across = step_x * y - step_y * x if step_y else step_x * y
+    (even_x, even_y), (odd_x, odd_y) = anchors.start
+    even = np.floor((across - (step_x * even_y - step_y * even_x)) / area)
+    odd = np.floor((across - (step_x * odd_y - step_y * odd_x)) / area)
+    lines: NDArray[np.float64] = 2 * np.minimum(even, odd + 0.5) + 2
     return lines

@@ -1,5 +1,6 @@
 """The kernel's store of premultiplied pictures."""
 
+from struct import Struct
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ PICTURE = np.dtype(
     + [(name, "i4") for name in ("x", "y", "width", "height")]
 )
 _LINE_PIXELS = 16  # A cache line.
+_SOURCE, _SOURCES = Struct("P 2n 2I 4B I 0P"), ffi.typeof("tw_source[1]")
 
 
 class Source(NamedTuple):
@@ -55,6 +57,7 @@ class Atlas:
         self.clearings = 0
         """Until this changes, `pixels` is only added to, so a copy need take only what is new."""
         self.struct = ffi.new("tw_atlas *")
+        self.address = int(ffi.cast("uintptr_t", self.struct))
 
     def clear(self) -> None:
         """Forget every picture but keep the memory."""
@@ -128,7 +131,8 @@ class Atlas:
 def _premultiply(source: Source, out: object) -> int:
     pixels = source.pixels
     (height, width), (row_stride, column_stride) = pixels.shape, pixels.strides
-    layout = (address(pixels), column_stride // 4, row_stride // 4, width, height)
+    layout = (pixels.ctypes.data, column_stride // 4, row_stride // 4, width, height)
     reading = (source.red_first, source.has_alpha, source.key is not None, source.opacity)
-    kind: int = lib.tw_import(ffi.new("tw_source *", (*layout, *reading, source.key or 0)), out)
+    packed = _SOURCE.pack(*layout, *reading, source.key or 0)
+    kind: int = lib.tw_import(ffi.from_buffer(_SOURCES, packed), out)
     return kind

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from struct import Struct
 from typing import NamedTuple
 
 import numpy as np
@@ -65,6 +66,7 @@ class Pass:
     ) -> None:
         self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
         self.sprites: Sprites | None = None
+        self._clip: Box = NO_CLIP
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
         struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
         struct.opacity, struct.tint = paint.opacity, paint.tint
@@ -83,12 +85,15 @@ class Pass:
     def place(self, x: int, y: int, clip: Box = NO_CLIP) -> None:
         """Put the pass's origin and its clip, in world pixels from the canvas's corner."""
         struct = self.struct
-        struct.x, struct.y, struct.clip = x, y, clip
+        struct.x, struct.y = x, y
+        if clip is not self._clip:
+            struct.clip = self._clip = clip
 
     def mix_in(self, sprites: Sprites | None, clip: Box = NO_CLIP) -> None:
         if sprites is not None:
             sprites = np.ascontiguousarray(sprites, np.int32).reshape(-1, 4)
-            self.struct.sprites, self.struct.sprite_clip = address(sprites), clip
+            self.struct.sprites = ffi.from_buffer("tw_sprite[]", sprites)
+            self.struct.sprite_clip = clip
         self.sprites = sprites
         self.struct.sprite_count = 0 if sprites is None else len(sprites)
 
@@ -117,19 +122,38 @@ class Frame:
 
 
 _NO_SPRITES = Atlas()
+_FRAME, _FRAMES = Struct("3d 2P n 6i I 3B 0d"), ffi.typeof("tw_frame[1]")
 set_threads_from_environment()
 
 
 def compose(frame: Frame, target: Target) -> None:
     pixels = target.pixels
-    if not pixels.size:
-        return
-    height, width = pixels.shape
-    layout = (address(pixels), pixels.strides[0] // 4, width, height)
-    form = (target.red_first, target.straight, frame.level, frame.background)
+    if pixels.size:
+        size = pixels.shape[1], pixels.shape[0]
+        compose_at(frame, pixels.ctypes.data, pixels.strides[0], size, *target[1:])
+
+
+def compose_at(
+    frame: Frame, start: int, pitch: int, size: Pair, red_first: bool, straight: bool
+) -> None:
+    """Into rows of pixels that are `pitch` bytes apart, from the address `start`."""
     mesh_size = frame.mesh_size if frame.mesh_size[0] >= _NARROWEST_MESH else _COARSE_MESH
-    camera = (frame.x, frame.y, frame.scale, mesh_size, frame.mesh_origin)
-    sprites = (frame.sprite_atlas or _NO_SPRITES).struct
-    struct = ffi.new("tw_frame *", (*layout, *form, *camera, sprites))
-    if lib.tw_compose(struct, [each.struct for each in frame.passes], len(frame.passes)) < 0:
-        raise MemoryError(f"cannot compose a picture of {width}x{height} pixels")
+    # One packed write is several times quicker than setting the fields through cffi.
+    packed = _FRAME.pack(
+        frame.x,
+        frame.y,
+        frame.scale,
+        start,
+        (frame.sprite_atlas or _NO_SPRITES).address,
+        pitch // 4,
+        *size,
+        *mesh_size,
+        *frame.mesh_origin,
+        frame.background,
+        red_first,
+        straight,
+        frame.level,
+    )
+    passes = [each.struct for each in frame.passes]
+    if lib.tw_compose(ffi.from_buffer(_FRAMES, packed), passes, len(passes)) < 0:
+        raise MemoryError(f"cannot compose a picture of {size[0]}x{size[1]} pixels")

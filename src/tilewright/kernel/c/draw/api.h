@@ -86,18 +86,19 @@ typedef struct {
     uint8_t opacity;
 } tw_pass;
 
+/* compose.py packs these fields in this order. */
 typedef struct {
+    double x, y, scale; /* Target pixel i shows canvas pixel x + (i + 0.5) * scale. */
     uint32_t *pixels;
+    const tw_atlas *sprite_atlas;
     ptrdiff_t stride; /* In pixels. */
     int32_t width, height;
-    uint8_t red_first, straight; /* Write 0xAABBGGRR; write straight alpha. */
-    uint8_t level;
-    uint32_t background;
-    double x, y, scale; /* Target pixel i shows canvas pixel x + (i + 0.5) * scale. */
     /* The canvas is composed in bands along this mesh, and whatever lies under an opaque mesh
      * cell is skipped. It affects only speed. Canvas pixels. */
     tw_pair mesh_size, mesh_origin;
-    const tw_atlas *sprite_atlas;
+    uint32_t background;
+    uint8_t red_first, straight; /* Write 0xAABBGGRR; write straight alpha. */
+    uint8_t level;
 } tw_frame;
 
 /* Returns how many threads took part, or -1 for a frame out of range or when out of memory. */
@@ -112,6 +113,7 @@ TW_API void tw_set_threads(uint32_t most, uint8_t always);
 /* "neon", "avx2", "sse2" or "plain". */
 TW_API const char *tw_instruction_set(void);
 
+/* atlas.py packs these fields in this order. */
 typedef struct {
     const uint32_t *pixels; /* Straight alpha. */
     ptrdiff_t column_stride, row_stride;
