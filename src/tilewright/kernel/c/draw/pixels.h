@@ -86,4 +86,13 @@ INLINE pack sum_of_products(pack a, pack b, pack c, pack d) {
     return over_255(A.low * B.low + C.low * D.low, A.high * B.high + C.high * D.high);
 }
 
-INLINE pack times(pack a, pack b) { return sum_of_products(a, b, 0, 0); }
+INLINE pack times(pack a, pack b) {
+#ifdef __aarch64__
+    /* Vector instructions are scarcer than loads, so the sums start from a load, not a move. */
+    static const volatile uint16x8_t HALF = {128, 128, 128, 128, 128, 128, 128, 128};
+    uint16x8_t low = vmlal_u8(HALF, a.lo, b.lo), high = vmlal_high_u8(HALF, a, b);
+    return vuzp2q_u8((pack)vsraq_n_u16(low, low, 8), (pack)vsraq_n_u16(high, high, 8));
+#else
+    return sum_of_products(a, b, 0, 0);
+#endif
+}
