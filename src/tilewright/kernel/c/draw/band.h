@@ -7,6 +7,8 @@
 #include "blit.h"
 #include "boxes.h"
 
+enum { LINE_PIXELS = 16 }; /* A cache line. */
+
 /* A blit or, with no loop, a sampled stamp. Positions are canvas pixels. */
 typedef struct {
     blit_loop *loop;

@@ -34,7 +34,7 @@ struct paint {
 };
 
 /* Short cuts that give the same pixels as a blend mode does, for some pictures or canvases. */
-enum { COPY = TW_BLENDS, MASK, MULTIPLY_ON_OPAQUE, MULTIPLY_OPAQUES, MODES };
+enum { COPY = TW_BLENDS, MASK, MULTIPLY_ON_OPAQUE, MULTIPLY_OPAQUES, OVER_BAKED, MODES };
 enum { PLAIN, FADED, TINTED, STYLES };
 
 /* Up to `picked`, each four pixels come from the eight that start at the source of the first, and

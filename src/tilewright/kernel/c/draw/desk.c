@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_PIXELS = 16 /* A cache line. */, SLICE_PIXELS = 4096 /* Half of a 32 KiB cache. */ };
+enum { SLICE_PIXELS = 4096 }; /* Half of a 32 KiB cache. */
 
 static int32_t canvas_pixel(double origin, int32_t target_pixel, double scale) {
     return (int32_t)(origin + (target_pixel + 0.5) * scale);

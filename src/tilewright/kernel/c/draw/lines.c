@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ID_BITS = 28, BATCH = 64, BAKED_PIXELS = 1 << 16 };
+enum { ID_BITS = 28, BATCH = 64, BATCHES = 8, BAKED_PIXELS = 1 << 17 };
 
 /* Specks are tiles of at most this many canvas pixels on a side, as when zoomed far out. */
 enum { SPECK_SIDE = 3, GATHERED_PIXELS = 1 << 20 };
@@ -59,6 +59,21 @@ static void offer_cells(band *strip, const grid_in_view *grid, box clip, line ce
     }
 }
 
+/* From the first whole cache line. */
+INLINE uint32_t *baked_in(const band *strip) {
+    return __builtin_align_up(strip->baked, LINE_PIXELS * sizeof *strip->baked);
+}
+
+/* Each row is followed by what it lets through, in every channel, ready to multiply by. */
+static void bake(const paint *paint, const uint32_t *from, const tw_picture *size, uint32_t *to) {
+    const size_t width = size->columns, height = size->rows;
+    const blit all = {paint, &(spot){0, 0}, to, from, 2 * width, width, width, height, 1};
+    memset(to, 0, 2 * width * height * sizeof *to);
+    paint->loops[TW_SOFT](&all);
+    for (size_t y = 0; y < height; y++, to += 2 * width)
+        for (size_t x = 0; x < width; x++) to[width + x] = (~to[x] >> 24) * 0x01010101u;
+}
+
 /* A faded or tinted tile is baked: painted once a frame, not at every cell, while there is room. */
 static __attribute__((noinline)) uint32_t treatment_of(band *strip, const grid_in_view *grid,
                                                        uint32_t cell) {
@@ -69,17 +84,16 @@ static __attribute__((noinline)) uint32_t treatment_of(band *strip, const grid_i
     if (picture->offset & TREATMENT_BITS ||
         memcmp(&picture->columns, &grid->shape.columns, compared))
         return BY_ITSELF;
-    const uint32_t size = picture->columns * picture->rows, offset = strip->baked_count;
+    const uint64_t size = 2ull * picture->columns * picture->rows, offset = strip->baked_count;
     const bool styled = pass->blend == TW_NORMAL && (pass->opacity < 255 || pass->tint != NO_TINT);
-    if (!styled || grid->specks || size > BAKED_PIXELS - offset)
+    if (!styled || grid->specks || offset + size + 2 * LINE_PIXELS > BAKED_PIXELS)
         return picture->offset | picture->kind;
     if (!strip->baked && !(strip->baked = malloc(BAKED_PIXELS * sizeof *strip->baked)))
         return picture->offset | picture->kind;
-    memset(strip->baked + offset, 0, size * sizeof *strip->baked);
-    paint_run(&grid->paint, strip->baked + offset, pass->atlas->pixels + picture->offset,
-              (int32_t)size);
-    strip->baked_count += (size + TREATMENT_BITS) & ~TREATMENT_BITS;
-    return offset | BAKED;
+    bake(&grid->paint, pass->atlas->pixels + picture->offset, picture, baked_in(strip) + offset);
+    /* A spare line between tiles spreads their rows over the cache's sets. */
+    strip->baked_count += (uint32_t)(size / LINE_PIXELS + 1) * LINE_PIXELS;
+    return (uint32_t)offset | BAKED;
 }
 
 INLINE uint32_t recall(band *strip, grid_in_view *grid, uint32_t cell) {
@@ -144,40 +158,63 @@ static void cover_cells(band *strip, bit_set cells, int32_t left, int32_t pitch,
     }
 }
 
-/* Up to a batch of cells, none needing a clip at a side. `area` is the box of the first. */
-static void offer_batch(band *strip, grid_in_view *grid, box clip, line cells, box area,
-                        int32_t pitch) {
-    const int32_t left = (int32_t)area.left, width = (int32_t)grid->shape.columns;
+/* Up to BATCH cells by treatment. The first is at `left`. */
+typedef struct {
+    bit_set sorted[BY_ITSELF + 1];
     uint32_t offsets[BATCH];
+    int32_t left;
+} batch;
+
+INLINE void sort_batch(band *strip, grid_in_view *grid, line cells, int32_t pitch, batch *out) {
+    const int32_t width = (int32_t)grid->shape.columns;
     bit_set ones = 0, twos = 0, fours = 0; /* The binary digits of each cell's treatment. */
-    FOR_EACH_BIT (k, unhidden(strip, filled_cells(cells), left, pitch, width)) {
+    FOR_EACH_BIT (k, unhidden(strip, filled_cells(cells), out->left, pitch, width)) {
         const bit_set treatment = recall(strip, grid, cells.cells[(int64_t)k * cells.cell_step]);
-        offsets[k] = treatment & ~TREATMENT_BITS;
+        out->offsets[k] = treatment & ~TREATMENT_BITS;
         ones |= (treatment & 1) << k, twos |= (treatment >> 1 & 1) << k,
             fours |= (treatment >> 2 & 1) << k;
     }
-    const bit_set sorted[] = {
-        [TW_OPAQUE] = ones & ~twos & ~fours,
-        [TW_MASKED] = ~ones & twos,
-        [TW_SOFT] = ones & twos,
-        [BAKED] = ~ones & fours,
-        [BY_ITSELF] = ones & fours,
-    };
-    FOR_EACH_BIT (k, sorted[BY_ITSELF]) offer_cells(strip, grid, clip, cells, (range){k, k + 1});
+    out->sorted[TW_OPAQUE] = ones & ~twos & ~fours;
+    out->sorted[TW_MASKED] = ~ones & twos;
+    out->sorted[TW_SOFT] = ones & twos;
+    out->sorted[BAKED] = ~ones & fours;
+    out->sorted[BY_ITSELF] = ones & fours;
+}
 
+/* Up to BATCHES batches of cells, none needing a clip at a side. `area` is the box of the first. */
+static void offer_batches(band *strip, grid_in_view *grid, box clip, line cells, box area,
+                          int32_t pitch) {
+    const int32_t width = (int32_t)grid->shape.columns;
     const box rows = overlap(area, clip);
-    if (!HAS_ROOM(strip, spots, BATCH) || !HAS_ROOM(strip, jobs, BAKED)) return;
+    const bool hides = grid->paint.hides && rows.top == strip->top && rows.bottom == strip->bottom;
+    batch batches[BATCHES], *end = batches;
+    for (int64_t first = 0; first < cells.count; first += BATCH, end++) {
+        const line part = {.cells = cells.cells + first * cells.cell_step,
+                           .cell_step = cells.cell_step,
+                           .count = min64(cells.count - first, BATCH)};
+        end->left = (int32_t)(area.left + first * pitch);
+        sort_batch(strip, grid, part, pitch, end);
+        FOR_EACH_BIT (k, end->sorted[BY_ITSELF])
+            offer_cells(strip, grid, clip, cells, (range){first + k, first + k + 1});
+        if (hides) cover_cells(strip, end->sorted[TW_OPAQUE], end->left, pitch, width);
+    }
+
+    if (!HAS_ROOM(strip, spots, BATCHES * BATCH) || !HAS_ROOM(strip, jobs, BAKED)) return;
     for (int how = TW_OPAQUE; how <= BAKED; how++) {
-        if (!sorted[how]) continue;
-        const uint32_t *pixels = how == BAKED ? strip->baked : grid->pass->atlas->pixels;
         spot *first = strip->spots.items + strip->spots.count, *next = first;
-        FOR_EACH_BIT (k, sorted[how])
-            *next++ = (spot){MARGIN + left + (int32_t)k * pitch, offsets[k]};
+        for (const batch *each = batches; each < end; each++) {
+            const int32_t left = MARGIN + each->left;
+            FOR_EACH_BIT (k, each->sorted[how])
+                *next++ = (spot){left + (int32_t)k * pitch, each->offsets[k]};
+        }
+        if (next == first) continue;
+        const uint32_t *pixels = how == BAKED ? baked_in(strip) : grid->pass->atlas->pixels;
+        const int32_t stride = how == BAKED ? 2 * width : width;
         strip->jobs.items[strip->jobs.count++] = (job){
-            .loop = how == BAKED ? plain_paint().loops[TW_SOFT] : grid->paint.loops[how],
+            .loop = how == BAKED ? loops->blits[OVER_BAKED][PLAIN] : grid->paint.loops[how],
             .paint = &grid->paint,
-            .from = pixels + (rows.top - area.top) * width,
-            .from_stride = width,
+            .from = pixels + (rows.top - area.top) * stride,
+            .from_stride = stride,
             .first_spot = (uint32_t)strip->spots.count,
             .spot_count = (int32_t)(next - first),
             .left = -MARGIN,
@@ -187,9 +224,6 @@ static void offer_batch(band *strip, grid_in_view *grid, box clip, line cells, b
         };
         strip->spots.count += next - first;
     }
-
-    if (grid->paint.hides && rows.top == strip->top && rows.bottom == strip->bottom)
-        cover_cells(strip, sorted[TW_OPAQUE], left, pitch, width);
 }
 
 /* Copy some rows of each speck, left to right. Where one is too wide, the next overwrites it.
@@ -275,11 +309,11 @@ void offer_line(band *strip, grid_in_view *grid, box clip, line cells) {
     }
     if (whole.first >= whole.end) whole = (range){0, 0};
     offer_cells(strip, grid, clip, cells, (range){whole.end, cells.count});
-    for (int64_t k = whole.first; k < whole.end; k += BATCH) {
-        line batch = {cells.cells + k * cells.cell_step, cells.cell_step,
-                      min64(whole.end - k, BATCH), cells.x + k * step.x, cells.y};
+    for (int64_t k = whole.first; k < whole.end; k += BATCHES * BATCH) {
+        line part = {cells.cells + k * cells.cell_step, cells.cell_step,
+                     min64(whole.end - k, BATCHES * BATCH), cells.x + k * step.x, cells.y};
         box first = {area.left + k * pitch, area.top, area.right + k * pitch, area.bottom};
-        offer_batch(strip, grid, clip, batch, first, pitch);
+        offer_batches(strip, grid, clip, part, first, pitch);
     }
     offer_cells(strip, grid, clip, cells, (range){0, whole.first});
 }

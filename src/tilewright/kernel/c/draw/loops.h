@@ -72,30 +72,35 @@ INLINE pack painted(int mode, int style, pack s, pack d, pack tint, pack opacity
     return sum_of_products(blend(mode, s, d), opacity, d, ~opacity);
 }
 
-/* Fewer pixels than a pack. */
-INLINE void paint_few(int mode, int style, uint32_t *to, const uint32_t *from, size_t count,
-                      pack tint, pack opacity) {
-    pack s = 0, d = 0;
-    __builtin_memcpy(&s, from, count * sizeof *to), __builtin_memcpy(&d, to, count * sizeof *to);
-    d = painted(mode, style, s, d, tint, opacity);
-    __builtin_memcpy(to, &d, count * sizeof *to);
+/* `count` pixels, up to a pack. */
+INLINE pack load_some(const uint32_t *from, size_t count) {
+    pack pixels = 0;
+    __builtin_memcpy(&pixels, from, count * sizeof *from);
+    return pixels;
 }
+
+/* What a row's pixels become. A baked row is followed by what it lets through. */
+#define RESULT(x, count) \
+    (mode == OVER_BAKED \
+         ? load_some(from + (x), count) + \
+               times(load_some(to + (x), count), load_some(from + width + (x), count)) \
+         : painted(mode, style, load_some(from + (x), count), load_some(to + (x), count), tint, \
+                   opacity))
+
+#define PAINT_SOME(x, count) __builtin_memcpy(to + (x), &(pack){RESULT(x, count)}, count * sizeof *to)
 
 INLINE void paint_row(int mode, int style, uint32_t *restrict to, const uint32_t *restrict from,
                       int32_t width, pack tint, pack opacity) {
     int32_t x = 0;
     for (; x + 16 <= width; x += 16) { /* Loads before stores, so that none waits. */
         pack line[16 / PACK];
-        for (int i = 0; i < 16; i += PACK)
-            line[i / PACK] =
-                painted(mode, style, load(from + x + i), load(to + x + i), tint, opacity);
+        for (int i = 0; i < 16; i += PACK) line[i / PACK] = RESULT(x + i, PACK);
         for (int i = 0; i < 16; i += PACK) store(to + x + i, line[i / PACK]);
     }
-    for (; x + PACK <= width; x += PACK)
-        store(to + x, painted(mode, style, load(from + x), load(to + x), tint, opacity));
-    if (x + 4 <= width) paint_few(mode, style, to + x, from + x, 4, tint, opacity), x += 4;
+    for (; x + PACK <= width; x += PACK) PAINT_SOME(x, PACK);
+    if (x + 4 <= width) PAINT_SOME(x, 4), x += 4;
 #pragma clang loop unroll(disable) vectorize(disable)
-    for (; x < width; x++) paint_few(mode, style, to + x, from + x, 1, tint, opacity);
+    for (; x < width; x++) PAINT_SOME(x, 1);
 }
 
 INLINE void paint_spots(int mode, int style, const blit *shared, int32_t width, int32_t height) {
@@ -147,6 +152,7 @@ INLINE void paint_spots(int mode, int style, const blit *shared, int32_t width, 
 #define LIST_COMMON(mode) [mode] = {plain_##mode, faded_##mode, tinted_##mode},
 #define LIST_RARE(mode) [mode] = {faded_##mode, faded_##mode, tinted_##mode},
 
+USUAL_WIDTHS(over_baked, OVER_BAKED, PLAIN)
 USUAL_WIDTHS(copy, COPY, PLAIN)
 USUAL_WIDTHS(mask, MASK, PLAIN)
 USUAL_WIDTHS(multiply_opaques, MULTIPLY_OPAQUES, PLAIN)
@@ -180,6 +186,7 @@ static void swap_row(uint32_t *row, int32_t width) {
 const loop_set LOOPS = {
     .blits = {[COPY] = {copy},
               [MASK] = {mask},
+[OVER_BAKED] = {over_baked},
               [MULTIPLY_OPAQUES] = {multiply_opaques},
               COMMON_MODES(LIST_COMMON) RARE_MODES(LIST_RARE)},
     .scale_row = scale_row,

@@ -146,7 +146,11 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
     for (int64_t number = 2 * min64(pairs.end, seen->line_pairs.end); --number >= first;) {
         if (waiting) waiting = offer_sprites(strip, seen, waiting, number);
         line part = visible_part(pass, number, reach);
-        if (part.count) offer_line(strip, &seen->grid, clip, part);
+        if (!part.count) continue;
+        if (part.cell_step == 1) /* The next band's cells, which are seldom still in the cache. */
+            for (int64_t k = 0; k < part.count + LINE_PIXELS - 1; k += LINE_PIXELS)
+                __builtin_prefetch(part.cells + grid->row_stride + k, 0, 2);
+        offer_line(strip, &seen->grid, clip, part);
     }
     return waiting;
 }
