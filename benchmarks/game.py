@@ -1,4 +1,4 @@
-"""What a game does besides scrolling. Every contender is given the same sprites, edits and lamps."""
+"""What a game does besides scrolling. Every contender gets the same sprites, edits and lamps."""
 
 import math
 from collections.abc import Callable

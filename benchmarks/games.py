@@ -54,7 +54,9 @@ def cases(scenes: Path) -> Iterator[Case]:
         yield Case("The Mana World", town, Game(circling(1800, 1500)), pyscroll=False)
     else:
         harbour = Path(str(files("tilewright") / "demo/harbour.tmx"))
-        yield Case("the demo, zoom 4", harbour, Game(circling(80, 100, 75), zoom=4), pyscroll=False)
+        yield Case(
+            "the demo, zoom 4", harbour, Game(circling(270, 220, 200), zoom=4), pyscroll=False
+        )
 
 
 def times_of(case: Case) -> dict[str, Timing]:

@@ -24,15 +24,16 @@ _BY_FEET = attrgetter("rect.bottom")
 
 
 def tiles_of(path: Path) -> tw.TileMap:
-    """The map with only its tile layers shown, since the peers draw nothing else."""
+    """The map with only its scrolling tile layers shown, since the peers draw nothing else."""
     tilemap = tw.load(path)
+    tilemap.background = None
     for layer in tilemap.layers:
-        layer.visible = layer.visible and isinstance(layer, tw.TileLayer)
+        layer.visible = layer.visible and isinstance(layer, tw.TileLayer) and not layer.fixed
     return tilemap
 
 
 def with_tilewright(path: Path, screen: pygame.Surface, game: Game) -> Draw:
-    tilemap, source = (tiles_of(path),) * 2
+    source = tilemap = tiles_of(path)
     tiles, ground = [None, *tilemap.tilesets[0]], tilemap.layers[0]
     if game.sprites:
         tilemap.layers.add(tw.ObjectLayer("actors")).y_sort = True
@@ -98,7 +99,7 @@ def with_pygame(path: Path, screen: pygame.Surface, game: Game) -> Draw:
     kind = _Diamonds if tilemap.grid.orientation == "isometric" else _Squares
     layers = [kind(layer, game.zoom) for layer in tilemap.layers if layer.shown]
     width, height = screen.get_size()
-    has_gaps = not all(layers[0].layer.cells.flat)
+    has_gaps = not layers[0].layer.cells.all()
 
     def draw(left: int, top: int, ms: float) -> None:
         for x, y, tile in game.edits:
@@ -139,6 +140,10 @@ class _Squares:
         pixels = pixels.swapaxes(0, 1) if tile.flip_diagonal else pixels
         pixels = pixels[:: -1 if tile.flip_y else 1, :: -1 if tile.flip_x else 1]
         pixels[..., 3] = pixels[..., 3] * self.layer.opacity
+        if self.layer.blend != "normal":  # pygame's blend modes ignore alpha.
+            alpha, clear = pixels[..., 3:] / 255, 255 * (self.layer.blend == "multiply")
+            pixels[..., :3] = (pixels[..., :3] * alpha + clear * (1 - alpha)).round()
+            pixels[..., 3] = 255
         if not tile.animation and len(pixels) > self.layer.grid.tile_height:
             pixels = pixels[pixels[..., 3].any(axis=1).argmax() :]
         image = pygame.image.frombytes(pixels.tobytes(), pixels.shape[1::-1], "RGBA")

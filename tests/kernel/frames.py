@@ -134,3 +134,35 @@ class Maker:
         x, y = self.pick((0, 0), self.random.random(2))
         background = self.pick(0, self.color())
         return Frame(passes, background, level, x, y, scale, *mesh, sprites), size
+
+
+def sheet_pass(images, cells, paint, level=0):
+    """A square grid of the images, numbered from 1."""
+    atlas, (height, width) = Atlas(level), images[0].shape
+    for tile, image in enumerate(images, 1):
+        atlas.show(tile, first := atlas.reserve(VARIANTS))
+        atlas.put(first, Source(image), 0, -height)
+    grid, reach = SquareGrid(width, height), Rect(0, -height, width, height)
+    content = walks.cell_grid(
+        np.array(cells, np.uint32),
+        (0, 0),
+        grid.drawing_order(),
+        grid.anchor,
+        reach.size,
+        reach,
+        level,
+    )
+    return Pass(atlas, paint, content)
+
+
+def every_style(blend):
+    """Frames and sizes that run each of a blend mode's loops, at each width that has its own."""
+    make = Maker(blend.encode()[-1])
+    for width in (4, 8, 16, 32, 31):
+        images = [make.image(width, 3, alphas) for alphas in ([255], [0, 255], range(256))]
+        under = sheet_pass(images, [[1, 1, 1], [2, 2, 2], [3, 3, 3]], Paint())
+        for style in [(255, NO_TINT), (100, NO_TINT), (255, 0xFF4080C0), (200, 0x80102070)]:
+            flipped = [each[::-1] for each in images]
+            over = sheet_pass(flipped, [[1, 2, 3]] * 3, Paint(blend, *style))
+            for background, rows in ((0, 16), (0xFF305070, 2)):
+                yield Frame([under, over], background, mesh_size=(16, rows)), (3 * width, 9)

@@ -4,13 +4,9 @@ import numpy as np
 import pytest
 
 from tests.kernel import oracle
-from tests.kernel.frames import Maker
-from tilewright.draw import walks
-from tilewright.kernel.atlas import VARIANTS, Atlas, Source
-from tilewright.kernel.compose import NO_TINT, Frame, Paint, Pass, Target, Walk, compose
-from tilewright.model.grids import SquareGrid
+from tests.kernel.frames import Maker, every_style, sheet_pass
+from tilewright.kernel.compose import Frame, Paint, Pass, Target, Walk, compose
 from tilewright.model.layers import BLENDS
-from tilewright.model.values import Rect
 
 FENCE = 0x12345678
 WILD = (0, 1, -1, 7, 2**15, -(2**15), 2**30, 2**31 - 1, -(2**31))
@@ -31,25 +27,6 @@ def assert_equals_oracle(frame, size, *form):
     assert not len(wrong), f"{len(wrong)} pixels differ, from (y, x) = {wrong[0]}"
 
 
-def sheet_pass(images, cells, paint, level=0):
-    """A square grid of the images, numbered from 1."""
-    atlas, (height, width) = Atlas(level), images[0].shape
-    for tile, image in enumerate(images, 1):
-        atlas.show(tile, first := atlas.reserve(VARIANTS))
-        atlas.put(first, Source(image), 0, -height)
-    grid, reach = SquareGrid(width, height), Rect(0, -height, width, height)
-    content = walks.cell_grid(
-        np.array(cells, np.uint32),
-        (0, 0),
-        grid.drawing_order(),
-        grid.anchor,
-        reach.size,
-        reach,
-        level,
-    )
-    return Pass(atlas, paint, content)
-
-
 @pytest.mark.parametrize(
     "seeds", [range(150), pytest.param(range(150, 1000), marks=pytest.mark.slow)], ids=str
 )
@@ -62,16 +39,23 @@ def test_random_frames(seeds):
 
 @pytest.mark.parametrize("blend", BLENDS)
 def test_every_blend_with_every_style_and_kind_of_picture(blend):
-    make = Maker(blend.encode()[-1])
-    for width in (4, 8, 16, 32, 23):
-        images = [make.image(width, 3, alphas) for alphas in ([255], [0, 255], range(256))]
-        under = sheet_pass(images, [[1, 1, 1], [2, 2, 2], [3, 3, 3]], Paint())
-        for style in [(255, NO_TINT), (100, NO_TINT), (255, 0xFF4080C0), (200, 0x80102070)]:
-            over = sheet_pass(
-                [each[::-1] for each in images], [[1, 2, 3]] * 3, Paint(blend, *style)
-            )
-            for background in (0, 0xFF305070):
-                assert_equals_oracle(Frame([under, over], background), (3 * width, 9))
+    for frame, size in every_style(blend):
+        assert_equals_oracle(frame, size)
+
+
+@pytest.mark.parametrize("scale", [1 / 256, 1 / 4, 1 / 3, 0.4, 0.999, 1.001, 1.5, 2, 2.01, 4])
+def test_scaling(scale):
+    make = Maker(2)
+    under = sheet_pass([make.image(16, 16, [255])], np.ones((3, 20)), Paint())
+    for width in range(60, 68):
+        assert_equals_oracle(Frame([under], 0, 0, *make.random.random(2), scale), (width, 9))
+
+
+def test_a_line_of_more_cells_than_are_sorted_at_once():
+    make = Maker(3)
+    images = [make.image(4, 4) for _ in range(9)]
+    passes = [sheet_pass(images, make.random.integers(0, 10, (2, 600)), Paint()) for _ in range(3)]
+    assert_equals_oracle(Frame(passes, mesh_size=(4, 4)), (2400, 8))
 
 
 def test_more_faded_tiles_than_the_kernel_remembers():

@@ -126,16 +126,18 @@ _FRAME, _FRAMES = Struct("3d 2P n 6i I 3B 0d"), ffi.typeof("tw_frame[1]")
 set_threads_from_environment()
 
 
-def compose(frame: Frame, target: Target) -> None:
-    pixels = target.pixels
-    if pixels.size:
-        size = pixels.shape[1], pixels.shape[0]
-        compose_at(frame, pixels.ctypes.data, pixels.strides[0], size, *target[1:])
+def compose(frame: Frame, target: Target) -> int:
+    """Returns how many threads took part."""
+    pixels, red_first, straight = target
+    if not pixels.size:
+        return 0
+    size = pixels.shape[1], pixels.shape[0]
+    return compose_at(frame, pixels.ctypes.data, pixels.strides[0], size, red_first, straight)
 
 
 def compose_at(
     frame: Frame, start: int, pitch: int, size: Pair, red_first: bool, straight: bool
-) -> None:
+) -> int:
     """Into rows of pixels that are `pitch` bytes apart, from the address `start`."""
     mesh_size = frame.mesh_size if frame.mesh_size[0] >= _NARROWEST_MESH else _COARSE_MESH
     # One packed write is several times quicker than setting the fields through cffi.
@@ -155,5 +157,7 @@ def compose_at(
         frame.level,
     )
     passes = [each.struct for each in frame.passes]
-    if lib.tw_compose(ffi.from_buffer(_FRAMES, packed), passes, len(passes)) < 0:
+    threads: int = lib.tw_compose(ffi.from_buffer(_FRAMES, packed), passes, len(passes))
+    if threads < 0:
         raise MemoryError(f"cannot compose a picture of {size[0]}x{size[1]} pixels")
+    return threads

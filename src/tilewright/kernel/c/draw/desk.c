@@ -104,7 +104,8 @@ static const uint32_t *converted(const desk *at, uint32_t *row) {
     return at->scaled;
 }
 
-/* Write the target's rows, from `next` on, that show this slice. Returns the first that does not. */
+/* Write the target's rows, from `next` on, that show this slice. Returns the first that does not.
+ */
 static int32_t write_slice(const desk *at, slice rows, int32_t next) {
     const tw_frame *frame = at->strip.frame;
     const uint32_t *ready = NULL;

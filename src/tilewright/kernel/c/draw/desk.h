@@ -9,8 +9,8 @@ typedef struct {
     const tw_frame *frame;
     const tw_pass *const *passes;
     size_t pass_count;
-    int32_t width, height;     /* Of the canvas. */
-    int32_t top, band_count;   /* The first band starts at or above row 0. */
+    int32_t width, height;   /* Of the canvas. */
+    int32_t top, band_count; /* The first band starts at or above row 0. */
 } plan;
 
 plan plan_frame(const tw_frame *frame, const tw_pass *const *passes, size_t count);

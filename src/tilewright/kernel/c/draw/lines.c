@@ -133,7 +133,9 @@ INLINE bit_set unhidden(const band *strip, bit_set cells, int32_t left, int32_t 
         const uint8_t *first = strip->covered + floor_div(left - strip->mesh_left, width);
         const uint8_t *last = first + !follows_mesh(strip, left, pitch, width);
         for (int k = 0; k < BATCH && cells >> k; k += 16)
-            cells &= ~((NONZERO_BITS(sixteen_bytes, first + k) & NONZERO_BITS(sixteen_bytes, last + k)) << k);
+            cells &=
+                ~((NONZERO_BITS(sixteen_bytes, first + k) & NONZERO_BITS(sixteen_bytes, last + k))
+                  << k);
         return cells;
     }
     FOR_EACH_BIT (k, cells) { /* Each touches two mesh columns at most. */

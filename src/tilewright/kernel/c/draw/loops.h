@@ -87,7 +87,8 @@ INLINE pack load_some(const uint32_t *from, size_t count) {
          : painted(mode, style, load_some(from + (x), count), load_some(to + (x), count), tint, \
                    opacity))
 
-#define PAINT_SOME(x, count) __builtin_memcpy(to + (x), &(pack){RESULT(x, count)}, count * sizeof *to)
+#define PAINT_SOME(x, count) \
+    __builtin_memcpy(to + (x), &(pack){RESULT(x, count)}, count * sizeof *to)
 
 INLINE void paint_row(int mode, int style, uint32_t *restrict to, const uint32_t *restrict from,
                       int32_t width, pack tint, pack opacity) {
@@ -167,7 +168,8 @@ static void scale_row(uint32_t *restrict to, const uint32_t *restrict from, scal
         const uint32_t *eight = from + how.source_of[x];
 #ifdef WITH_AVX2
         const __m128i picks = _mm_srli_epi32(_mm_loadu_si128((const void *)(how.picks + x)), 2);
-        const __m256i four = _mm256_permutevar8x32_epi32(load(eight), _mm256_castsi128_si256(picks));
+        const __m256i four =
+            _mm256_permutevar8x32_epi32(load(eight), _mm256_castsi128_si256(picks));
 #else
         const pack four = vqtbl2q_u8(vld1q_u8_x2((const void *)eight), load(how.picks + x));
 #endif
@@ -186,7 +188,7 @@ static void swap_row(uint32_t *row, int32_t width) {
 const loop_set LOOPS = {
     .blits = {[COPY] = {copy},
               [MASK] = {mask},
-[OVER_BAKED] = {over_baked},
+              [OVER_BAKED] = {over_baked},
               [MULTIPLY_OPAQUES] = {multiply_opaques},
               COMMON_MODES(LIST_COMMON) RARE_MODES(LIST_RARE)},
     .scale_row = scale_row,

@@ -1,0 +1,63 @@
+"""With AVX2 and without, an x86-64 processor gives the oracle's pixels. qemu plays each one."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.kernel import oracle
+from tests.kernel.frames import Maker, every_style
+from tests.kernel.snapshots import snapshot
+from tilewright.model.layers import BLENDS
+
+ROOT = Path(__file__).parents[2]
+QEMU = shutil.which("qemu-x86_64")
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not QEMU, reason="needs qemu-user")]
+
+
+@pytest.fixture(scope="module")
+def driver(tmp_path_factory):
+    pytest.importorskip("ziglang")
+    pytest.importorskip("hatchling")
+    import hatch_build
+
+    program, c = tmp_path_factory.mktemp("x86") / "driver", ROOT / hatch_build.KERNEL / "c"
+    flags = [flag for flag in hatch_build.FLAGS if flag != "-shared"]
+    zig = [sys.executable, "-m", "ziglang", "cc", "-target", "x86_64-linux-musl", "-static"]
+    sources = [Path(__file__).with_name("driver.c"), *sorted(c.glob("draw/*.c"))]
+    subprocess.run([*zig, *flags, "-I", c, *sources, "-o", program], check=True)
+    return program
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    """A file of frames, and the right pixels for each."""
+    frames = [case for blend in BLENDS for case in every_style(blend)]
+    for make in map(Maker, range(60)):
+        frames.append((*make.frame(), make.pick(False, True), make.pick(False, True)))
+    path = tmp_path_factory.mktemp("x86") / "frames"
+    path.write_bytes(b"".join(snapshot(*each) for each in frames))
+    return path, [oracle.compose(*each) for each in frames]
+
+
+@pytest.mark.parametrize(
+    ("processor", "instructions"),
+    [
+        ("max", "avx2"),
+        ("qemu64", "sse2"),
+        ("max,-avx2", "sse2"),
+        ("max,-xsave", "sse2"),  # The system would not keep the wide registers.
+    ],
+)
+def test_each_processor_draws_the_same(driver, cases, tmp_path, processor, instructions):
+    frames, pictures = cases
+    subprocess.run([QEMU, "-cpu", processor, driver, frames, tmp_path / "out"], check=True)
+    chosen, _, pixels = (tmp_path / "out").read_bytes().partition(b"\n")
+    assert chosen.decode() == instructions
+    drawn = np.split(np.frombuffer(pixels, "<u4"), np.cumsum([each.size for each in pictures])[:-1])
+    wrong = [n for n, each in enumerate(pictures) if not np.array_equal(each.ravel(), drawn[n])]
+    assert not wrong
