@@ -111,6 +111,13 @@ INLINE uint32_t recall(band *strip, grid_in_view *grid, uint32_t cell) {
                                      __builtin_convertvector(values != 0, sixteen_bits)); \
     })
 
+/* Without positions. */
+INLINE line batch_of(line cells, int64_t first) {
+    return (line){.cells = cells.cells + first * cells.cell_step,
+                  .cell_step = cells.cell_step,
+                  .count = min64(cells.count - first, BATCH)};
+}
+
 INLINE bit_set filled_cells(line cells) {
     bit_set filled = 0;
     int64_t k = 0;
@@ -191,11 +198,8 @@ static void offer_batches(band *strip, grid_in_view *grid, box clip, line cells,
     const bool hides = grid->paint.hides && rows.top == strip->top && rows.bottom == strip->bottom;
     batch batches[BATCHES], *end = batches;
     for (int64_t first = 0; first < cells.count; first += BATCH, end++) {
-        const line part = {.cells = cells.cells + first * cells.cell_step,
-                           .cell_step = cells.cell_step,
-                           .count = min64(cells.count - first, BATCH)};
         end->left = (int32_t)(area.left + first * pitch);
-        sort_batch(strip, grid, part, pitch, end);
+        sort_batch(strip, grid, batch_of(cells, first), pitch, end);
         FOR_EACH_BIT (k, end->sorted[BY_ITSELF])
             offer_cells(strip, grid, clip, cells, (range){first + k, first + k + 1});
         if (hides) cover_cells(strip, end->sorted[TW_OPAQUE], end->left, pitch, width);
@@ -228,24 +232,44 @@ static void offer_batches(band *strip, grid_in_view *grid, box clip, line cells,
     }
 }
 
-/* Copy some rows of each speck, left to right. Where one is too wide, the next overwrites it.
+/* Copy some rows of a speck, or clear them. Returns its treatment. */
+INLINE uint32_t copy_speck(band *strip, grid_in_view *grid, uint32_t cell, const uint32_t *pixels,
+                           int64_t rows, uint32_t *to, int64_t stride, uint32_t columns) {
+    static const uint32_t CLEAR[SPECK_SIDE * SPECK_SIDE];
+    const uint32_t treatment = recall(strip, grid, cell);
+    const bool usual = (treatment & TREATMENT_BITS) - TW_OPAQUE < TW_KINDS - TW_OPAQUE;
+    const uint32_t *from =
+        __builtin_unpredictable(usual) ? pixels + (treatment & ~TREATMENT_BITS) : CLEAR;
+    for (int64_t row = 0; row < SPECK_SIDE && row < rows; row++)
+        memcpy(to + row * stride, from + row * columns, columns * sizeof *to);
+    return treatment;
+}
+
+/* Copy the specks left to right. Where one is too wide, the next overwrites it, even if empty.
  * Returns whether any was left out, to be drawn by itself. */
 INLINE bool gather(band *strip, grid_in_view *grid, line cells, range rows, uint32_t *to,
                    int64_t stride, uint32_t columns) {
-    static const uint32_t CLEAR[SPECK_SIDE * SPECK_SIDE];
     const int level = strip->frame->level;
     const int64_t pitch = llabs(grid->pass->grid->anchors.step.x), pixel = 1ll << level;
+    const int64_t height = rows.end - rows.first;
     const uint32_t *pixels = grid->pass->atlas->pixels + rows.first * columns;
-    int64_t x = (cells.x + grid->shape.x + (pixel - 1) / 2) & (pixel - 1);
     uint32_t seen = 0;
-    for (int64_t k = 0; k < cells.count; k++, x += pitch) {
-        const uint32_t treatment = recall(strip, grid, cells.cells[k * cells.cell_step]);
-        const bool usual = (treatment & TREATMENT_BITS) - TW_OPAQUE < TW_KINDS - TW_OPAQUE;
-        const uint32_t *from =
-            __builtin_unpredictable(usual) ? pixels + (treatment & ~TREATMENT_BITS) : CLEAR;
-        for (int64_t row = 0; row < SPECK_SIDE && row < rows.end - rows.first; row++)
-            memcpy(to + row * stride + (x >> level), from + row * columns, columns * sizeof *to);
-        seen |= treatment;
+    if (pitch == columns * pixel) { /* None is too wide, so empty cells need no visit. */
+        memset(to, 0, stride * height * sizeof *to);
+        for (int64_t first = 0; first < cells.count; first += BATCH, to += BATCH * columns) {
+            const line part = batch_of(cells, first);
+            FOR_EACH_BIT (k, filled_cells(part)) {
+                const uint32_t cell = part.cells[(int64_t)k * part.cell_step];
+                uint32_t *at = to + k * columns;
+                seen |= height == 1 ? copy_speck(strip, grid, cell, pixels, 1, at, stride, columns)
+                                    : copy_speck(strip, grid, cell, pixels, height, at, stride, columns);
+            }
+        }
+    } else {
+        int64_t x = (cells.x + grid->shape.x + (pixel - 1) / 2) & (pixel - 1);
+        for (int64_t k = 0; k < cells.count; k++, x += pitch)
+            seen |= copy_speck(strip, grid, cells.cells[k * cells.cell_step], pixels, height,
+                               to + (x >> level), stride, columns);
     }
     return seen & TW_KINDS; /* No speck is baked, so only BY_ITSELF has this bit. */
 }
