@@ -25,21 +25,26 @@ def along_path(draw: Draw, camera: Callable = _USUAL_PATH) -> Callable[[int], No
     return lambda number: draw(*camera(number), time_of(number))
 
 
+def check_pictures(pictures: Mapping[str, np.ndarray], zoom: float) -> None:
+    """Each must be the same as the first."""
+    first = next(iter(pictures.values())).astype(np.int16)
+    for name, picture in pictures.items():
+        error = picture - first
+        if zoom % 1:
+            error = error.reshape(len(error) // BLUR, BLUR, -1, BLUR, 3).mean(axis=(1, 3))
+        if (levels := np.abs(error).max()) > ROUNDING:
+            raise SystemExit(f"{name} differs by {levels:.0f} levels, so timing it means nothing")
+
+
 def check_agreement(screen: pygame.Surface, game: Game, contenders: Mapping[str, Draw]) -> None:
-    """Each must draw the same picture as the first."""
     for number in CHECKED_STEPS:
         game.advance(number)
-        first = None
+        pictures = {}
         for name, draw in contenders.items():
             screen.fill("magenta")
             along_path(draw, game.camera)(number)
-            picture = pygame.surfarray.array3d(screen).astype(np.int16)
-            first = picture if first is None else first
-            error = picture - first
-            if game.zoom % 1:
-                error = error.reshape(len(error) // BLUR, BLUR, -1, BLUR, 3).mean(axis=(1, 3))
-            if (levels := np.abs(error).max()) > ROUNDING:
-                raise SystemExit(f"{name} differs by {levels:.0f} levels, so timing means nothing")
+            pictures[name] = pygame.surfarray.array3d(screen)
+        check_pictures(pictures, game.zoom)
 
 
 def race(game: Game, contenders: Mapping[str, Draw], steps: int = 600) -> dict[str, Timing]:

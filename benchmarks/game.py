@@ -29,6 +29,13 @@ def time_of(number: int) -> float:
     return number * FRAME_MS + 1
 
 
+def lamp_pixels() -> np.ndarray:
+    """For the peers: RGB with the fall-off that tilewright's lights have."""
+    x, y = np.mgrid[-LAMP_RADIUS:LAMP_RADIUS, -LAMP_RADIUS:LAMP_RADIUS] + 0.5
+    strength = np.clip(1 - (x**2 + y**2) / LAMP_RADIUS**2, 0, 1) ** 2
+    return (strength[..., None] * LAMP_COLOR).round().astype(np.uint8)
+
+
 class Game:
     """Sprites, edits and lamps are all placed within a 1920x1080 view."""
 

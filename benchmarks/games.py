@@ -27,6 +27,8 @@ class Case(NamedTuple):
     """It has no blend modes, parallax, tall tiles or working isometric renderer."""
     title: str | None = None
     """In the chart."""
+    arcade: bool = True
+    """Its loader refuses some maps."""
 
 
 def cases(scenes: Path) -> Iterator[Case]:
@@ -51,7 +53,7 @@ def cases(scenes: Path) -> Iterator[Case]:
         route = REAL_MAPS / "tuxemon/mods/tuxemon/maps/azure_town.tmx"
         yield Case("Tuxemon, zoom 4", route, Game(circling(80, 180, 75), zoom=4))
         town = REAL_MAPS / "tmw/maps/034-1.tmx"
-        yield Case("The Mana World", town, Game(circling(1800, 1500)), pyscroll=False)
+        yield Case("The Mana World", town, Game(circling(1800, 1500)), pyscroll=False, arcade=False)
     else:
         harbour = Path(str(files("tilewright") / "demo/harbour.tmx"))
         yield Case(

@@ -14,7 +14,7 @@ import pyscroll
 import pytmx.util_pygame
 
 import tilewright as tw
-from benchmarks.game import AMBIENT, LAMP_COLOR, LAMP_RADIUS, Game
+from benchmarks.game import AMBIENT, LAMP_COLOR, LAMP_RADIUS, Game, lamp_pixels
 
 Draw = Callable[[int, int, float], None]
 Peer = Callable[[Path, pygame.Surface, Game], Draw]
@@ -32,7 +32,8 @@ def tiles_of(path: Path) -> tw.TileMap:
     return tilemap
 
 
-def with_tilewright(path: Path, screen: pygame.Surface, game: Game) -> Draw:
+def view_of(path: Path, game: Game) -> tuple[tw.View, Callable[[], None]]:
+    """A view, and a function that makes the game's edits and moves its lamps."""
     source = tilemap = tiles_of(path)
     tiles, ground = [None, *tilemap.tilesets[0]], tilemap.layers[0]
     if game.sprites:
@@ -42,14 +43,22 @@ def with_tilewright(path: Path, screen: pygame.Surface, game: Game) -> Draw:
         source = tw.Scene(tilemap)
         source.ambient = AMBIENT
         source.lights.extend(lights)
-    view = tw.View(source, game.zoom)
 
-    def draw(left: int, top: int, ms: float) -> None:
+    def play() -> None:
         for x, y, tile in game.edits:
             ground[x, y] = tiles[tile]
-        if lights:
-            for light, at in zip(lights, game.lamps, strict=True):
-                light.at = at
+        for light, at in zip(lights, game.lamps, strict=True):
+            light.at = at
+
+    return tw.View(source, game.zoom), play
+
+
+def with_tilewright(path: Path, screen: pygame.Surface, game: Game) -> Draw:
+    view, play = view_of(path, game)
+
+    def draw(left: int, top: int, ms: float) -> None:
+        if game.edits or game.lamps:
+            play()
         view.topleft = left, top
         view.draw(screen, game.sprites, ms)
 
@@ -208,9 +217,7 @@ def blit_sprites(screen: pygame.Surface, game: Game, left: int, top: int) -> Non
 def _with_sprites_and_lamps(draw_map: Draw, screen: pygame.Surface, game: Game) -> Draw:
     if not game.sprites and not game.lamps:
         return draw_map
-    x, y = np.mgrid[-LAMP_RADIUS:LAMP_RADIUS, -LAMP_RADIUS:LAMP_RADIUS] + 0.5
-    strength = np.clip(1 - (x**2 + y**2) / LAMP_RADIUS**2, 0, 1) ** 2
-    lamp = pygame.surfarray.make_surface((strength[..., None] * LAMP_COLOR).round()).convert()
+    lamp = pygame.surfarray.make_surface(lamp_pixels()).convert()
     light, ambient = screen.copy(), screen.copy()
     ambient.fill(AMBIENT)  # Copying this is quicker than filling.
 
