@@ -95,3 +95,23 @@ def test_a_start_in_a_wall_by_any_word(tmp_path):
     assert_found(problems(path), [r"cell \(1, 0\), is inside a wall"])
     rules = write(tmp_path / "rules.toml", "format = 1\ntiles.sheet.0.solid = false")
     assert check(path, rules=rules) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("#....\n", "#...?\n", "unknown glyph"), ("#....\n", "#...\n", "too short")]
+    + [(".....#", row, "unknown glyph") for row in ("?....#", ".?...#")],
+)
+def test_a_mistake_at_a_doorway_is_reported_once(tmp_path, old, new, message):
+    assert_found(problems(write(tmp_path / "keep.toml", KEEP.replace(old, new))), [message])
+
+
+def test_a_fault_of_a_shared_glyph_is_reported_once(tmp_path):
+    text = KEEP.replace("0x48", '0x48\non_touch = "set_tile Q"')
+    assert_found(problems(write(tmp_path / "keep.toml", text)), ["no such tile"])
+
+
+def test_a_missing_image_does_not_hide_stale_ids(tmp_path):
+    text = tmx(tmx_layer("low", "99,12,77"), count=12, image="gone.png")
+    expected = ["gone.png does not exist", r"cell \(0, 0\): .* 99", r"cell \(2, 0\): .* 77"]
+    assert_found(problems(write(tmp_path / "map.tmx", text)), expected)

@@ -38,3 +38,8 @@ def test_convert_upgrades_and_info_lists_the_rules(tmp_path, capsys):
     assert "value 7 of layer 'special'  lift" in run(capsys, "info", out, *options)[1]
     summary = json.loads(run(capsys, "info", out, "--json", *options)[1])
     assert (summary["tile_size"], summary["inferred"][-1]["word"]) == ([4, 4], "lift")
+
+
+def test_check_says_what_a_picture_needs(tmp_path, capsys):
+    status, out, _ = run(capsys, "check", write_sheet(tmp_path)["sheet"])
+    assert (status, "add --target" in out) == (1, True)

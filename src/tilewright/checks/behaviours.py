@@ -15,8 +15,11 @@ from tilewright.scene.roles import acting_objects
 def faulty_behaviours(rooms: list[Room], world: World, options: LoadOptions) -> Iterator[MapError]:
     """Unknown opcodes, bad arguments, and places, doors and patrols that lead nowhere."""
     auditor = Auditor(Compiler(), Worlds(world, options), thorough=True)
+    earlier: set[object] = set()  # Rooms that share a tile share its faults.
     for room in rooms:
-        yield from auditor.problems_in(room)
+        faults = [(e, (e.place.file, e.place.line, e.cause)) for e in auditor.problems_in(room)]
+        yield from (error for error, key in faults if key not in earlier)
+        earlier.update(key for error, key in faults if error.place.line)
         for thing in acting_objects(room.tilemap):
             try:
                 route_of(thing, room)

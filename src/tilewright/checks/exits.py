@@ -54,15 +54,18 @@ def blocked_exits(world: World) -> Iterator[MapError]:
     """An exit with no doorway, or a doorway that arrives in a wall or outside the next room."""
     for room, link, other in _exits(world):
         here, there, side = room.tilemap, other.tilemap, link.side
-        doors = list(filter(_opening_test(here), _line(here, side, 0)))
-        if not doors:
+        edge = _line(here, side, 0)
+        doors = list(filter(_opening_test(here), edge))
+        if not doors and not any(_is_hole(here, cell) for cell in edge):
             cause = f"{quoted(room.name)} has an exit {side} but no doorway on that side"
             remedy = f'Open a cell on that edge, or say unchecked = ["{side}"] for a locked door.'
             yield MapError(link.place, cause, remedy)
         edge_x, edge_y = _line(there, OPPOSITE[side], int(_movement(here) == "cell"))[0]
         arrivals = {(x, y): (edge_x, y) if STEPS[side][0] else (x, edge_y) for x, y in doors}
         is_open = _opening_test(there)
-        blocked = [door for door in doors if not is_open(arrivals[door])]
+        blocked = [
+            door for door, to in arrivals.items() if not (is_open(to) or _is_hole(there, to))
+        ]
         # Bodies that move freely just stop at a wall, so one way through is enough for them.
         if blocked and (_movement(here) == "cell" or blocked == doors):
             arrival = arrivals[blocked[0]]
@@ -96,14 +99,18 @@ def _line(tilemap: TileMap, side: Side, inset: int) -> list[Cell]:
 
 
 def _opening_test(tilemap: TileMap) -> Callable[[Cell], bool]:
-    """An empty cell of a text map is a mistake already reported, so it is no doorway."""
     collision = Collision(tilemap)
 
     def is_open(cell: Cell) -> bool:
-        known = any(layer.raw(*cell) for layer in tilemap.cell_layers)
+        known = tilemap.area.holds(*cell) and not _is_hole(tilemap, cell)
         return known and not collision.is_solid(tilemap.grid.center(*cell))
 
     return is_open
+
+
+def _is_hole(tilemap: TileMap, cell: Cell) -> bool:
+    """An empty cell of a text map is a mistake already reported: neither doorway nor wall."""
+    return tilemap.area.holds(*cell) and not any(each.raw(*cell) for each in tilemap.cell_layers)
 
 
 def _warps(tilemap: TileMap, cell: Cell) -> bool:

@@ -1,5 +1,6 @@
 """The other problems of a Tiled map that stopped loading at its first."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from tilewright.checks import images
@@ -32,7 +33,11 @@ class _Forgiving(Tilesets):
             return super().tile(cell)
         except LookupError:
             self.unknown.add(cell & ID_MASK)
-            return None
+        except MapError:  # The image is unreadable, so only the declared size can tell.
+            owner = self._sets[bisect_right(self._firsts, cell & ID_MASK) - 1]
+            if owner.declared_count or (owner.image and owner.image.declared_size):
+                self.unknown.add(cell & ID_MASK)
+        return None
 
 
 def salvage(first: MapError, sources: Sources) -> list[MapError]:

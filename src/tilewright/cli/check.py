@@ -12,7 +12,7 @@ from tilewright.cli.export import FLATTENED, Exporting, check_target
 from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.consoles.options import BadOption
 from tilewright.consoles.targets import is_picture, open_art
-from tilewright.errors import MapError
+from tilewright.errors import MapError, Place
 
 _TARGET_HELP = f"Also give the budget of an export to one of {', '.join(consoles.TARGETS)}."
 
@@ -45,8 +45,10 @@ def check(
         raise WrongCall("the options of an export need --target")
     paths, found, budgets = [map, *more], [], {}
     for path in progress(paths, "Checking"):
-        is_map = target is None or not is_picture(path)
-        errors = checks.check(path, loading.level, **loading.options) if is_map else []
+        errors = [] if is_picture(path) else checks.check(path, loading.level, **loading.options)
+        if target is None and is_picture(path):
+            remedy = "Name a map, or add --target to see whether the picture fits a machine."
+            errors.append(MapError(Place(path), "this is a picture, not a map", remedy))
         if target is not None:
             try:
                 budgets[path] = _budget(path, target, exporting, loading)
