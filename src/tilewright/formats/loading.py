@@ -126,7 +126,7 @@ def _read_any(path: Path, sheet: Sheet, sources: Sources, problems: Problems) ->
             raise MapError(Place(path), cause, "Name a map in one of the known formats.")
     root = sources.document(path, "map")
     if projects.is_ldtk(root):
-        return projects.read_project(root, sources)
+        return projects.read_project(root, sources, problems)
     if worlds.is_world(root):
         return worlds.read_world(root, sources)
     return maps.read_map(root, sources)

@@ -20,6 +20,7 @@ from tests.formats.ldtk.building import (
     tileset,
 )
 from tests.places import DATA
+from tilewright.checks import check
 
 
 def test_every_tile_stacked_in_a_cell_is_drawn():
@@ -202,6 +203,17 @@ def test_the_built_in_icons_stop_only_the_drawing_of_a_layer_made_of_them(tmp_pa
 def test_a_fault_is_named(tmp_path, faulty, message):
     with pytest.raises(tw.MapError, match=message):
         tw.load(save(tmp_path, level("A", faulty)))
+
+
+def test_check_finds_every_fault_of_a_level(tmp_path):
+    stale = layer("g", gridTiles=[tile(0, 0, 9), tile(4, 0, 1), tile(8, 0, 8), tile(0, 4, 9)])
+    short = layer("h", "IntGrid", intGridCsv=[1, 2])
+    path = save(tmp_path, level("A", stale, short, layer("i", gridTiles=[tile(0, 0, 12)])))
+    (tmp_path / "art.png").unlink()
+    found = [error.cause for error in check(path)]
+    expected = ["no tile 9", "no tile 8", "needs 12 cells", "no tile 12", "does not exist"]
+    assert len(found) == len(expected)
+    assert all(any(part in cause for cause in found) for part in expected), found
 
 
 def paths_in(value, path=()):

@@ -11,6 +11,7 @@ from tilewright.formats.ldtk.entities import EntityReader
 from tilewright.formats.ldtk.layout import Listed, size_of
 from tilewright.formats.ldtk.tiles import read_tiles, read_values, settle
 from tilewright.formats.nodes import JsonNode
+from tilewright.formats.problems import Problems
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import SquareGrid
@@ -23,19 +24,21 @@ _KINDS = ("Tiles", "AutoLayer", "IntGrid", "Entities")
 _TINY = 1e-6
 
 
-def read_level(level: Listed, definitions: Definitions) -> TileMap:
+def read_level(level: Listed, definitions: Definitions, problems: Problems) -> TileMap:
     node, sources = level.node, definitions.sources
     if node.raw("layerInstances") is None and node.has("externalRelPath"):
         path = sources.files.locate(node.text("externalRelPath"), node.place)
         node = sources.json(path, "level file", node.place)
     if node.raw("layerInstances") is None:
         raise node.error(f"level {level.name!r} has no layerInstances")
-    return _LevelReader(level.name, node, definitions).read()
+    return _LevelReader(level.name, node, definitions, problems).read()
 
 
 class _LevelReader:
-    def __init__(self, name: str, node: JsonNode, definitions: Definitions) -> None:
-        self._node, self._definitions = node, definitions
+    def __init__(
+        self, name: str, node: JsonNode, definitions: Definitions, problems: Problems
+    ) -> None:
+        self._node, self._definitions, self._problems = node, definitions, problems
         self._budget = definitions.sources.files.budget
         count = len(node.array("layerInstances"))
         self._budget.limits.check("layers", count, node.place, "the number of layers")
@@ -61,7 +64,8 @@ class _LevelReader:
                 self._first_id(sheet)
         tilemap.properties = self._entities.fields(self._node, tilemap.grid.tile_width)
         for number, node in enumerate(self._layers, 1):
-            tilemap.layers.add(self._layer(node, number))
+            with self._problems.skipping():
+                tilemap.layers.add(self._layer(node, number))
         if self._entities.cutouts.tiles:
             tilemap.tilesets.add(self._entities.cutouts)
         if any(layer.parallax != (1, 1) for layer in tilemap.layers):
@@ -125,7 +129,7 @@ class _LevelReader:
         definition, spare = self._definitions.layer(node), side - sheet.tileset.tile_width
         x, y = (definition.number(f"tilePivot{axis}", limit=1) for axis in "XY")
         pivot = (x, y) if key == "gridTiles" else (0, 0)
-        tiles = read_tiles(node, key, sheet, self._first_id(sheet), spare, pivot)
+        tiles = read_tiles(node, key, sheet, self._first_id(sheet), spare, pivot, self._problems)
         loose = tiles if spare else settle(tiles, cells, side)
         layer = TileLayer(cells=cells, tilesets=tilesets, **style)
         layer.loose = loose

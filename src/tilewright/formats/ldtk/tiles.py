@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from tilewright.errors import MapError, quoted
 from tilewright.formats.ldtk.definitions import Sheet
 from tilewright.formats.nodes import JsonNode
+from tilewright.formats.problems import Problems
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cells import FLIP_X, FLIP_Y, Cells
 from tilewright.model.tile_layer import LOOSE, LooseTiles
@@ -18,7 +19,13 @@ _FLIPS = np.array([0, FLIP_X, FLIP_Y, FLIP_X | FLIP_Y])
 
 
 def read_tiles(
-    layer: JsonNode, key: str, sheet: Sheet, first_id: int, spare: int, pivot: Point
+    layer: JsonNode,
+    key: str,
+    sheet: Sheet,
+    first_id: int,
+    spare: int,
+    pivot: Point,
+    problems: Problems,
 ) -> LooseTiles:
     """The array `key`, bottom to top. Tiles are `spare` pixels smaller than the layer's cells."""
     table = _table(layer, key)
@@ -30,7 +37,9 @@ def read_tiles(
     )
     stale = (column >= sheet.columns) | (row >= sheet.rows) | ((column | row) < 0)
     if (stale := stale | ((off_x | off_y) != 0)).any():
-        raise _stale_tile(layer, key, int(stale.argmax()), sheet)
+        _, firsts = np.unique(table[2:4, stale], axis=1, return_index=True)
+        for at in np.flatnonzero(stale)[np.sort(firsts)].tolist():
+            problems.add(_stale_tile(layer, key, at, sheet))
     if spare:  # The pivot places such a tile in its cell, and a flip mirrors the whole cell.
         x += np.rint(spare * np.where(flips & 1, 1 - pivot[0], pivot[0])).astype(np.int64)
         y += np.rint(spare * np.where(flips & 2, 1 - pivot[1], pivot[1])).astype(np.int64)
@@ -38,7 +47,7 @@ def read_tiles(
     tiles["x"], tiles["y"] = x, y + tileset.tile_height
     tiles["cell"] = first_id + row * sheet.columns + column | _FLIPS[flips & 3]
     tiles["opacity"] = table[5].clip(0, 1)
-    return tiles
+    return tiles[~stale] if stale.any() else tiles
 
 
 def settle(tiles: LooseTiles, cells: Cells, side: int) -> LooseTiles:
