@@ -141,3 +141,20 @@ def test_what_a_byte_cannot_hold_is_refused(load):
 def test_bad_files(load, data, message):
     with pytest.raises(tw.MapError, match=message):
         load(data)
+
+
+@pytest.mark.parametrize("metadata", [[], [[[0, 0, 0, 0]]], [[[0xF3, 0x0A, 0x4A, 4]]]])
+@pytest.mark.parametrize("name", ["out.tmx", "out.tmj"])
+def test_a_map_comes_back_from_tiled(load, tmp_path, name, metadata):
+    save(load(data := mage([[1, 2, 0, 9]], [[0, 5, 200, 0]], *metadata)), tmp_path / name)
+    assert save(tw.load(tmp_path / name), tmp_path / "back.map") == []
+    assert (tmp_path / "back.map").read_bytes() == data
+
+
+def test_tiles_painted_in_tiled_replace_the_visual_bytes(load, tmp_path):
+    save(load(mage([[1, 2]], [[0, 5]])), tmp_path / "out.tmx")
+    edited = tw.load(tmp_path / "out.tmx")
+    edited.layers["map"][0, 0] = edited.tilesets[0][6]
+    [lost] = save(edited, tmp_path / "back.map", drop=True)
+    assert lost.startswith("layer 'visual'")
+    assert (tmp_path / "back.map").read_bytes() == mage([[7, 2]], [[0, 5]])

@@ -9,13 +9,16 @@ from tilewright.formats.mage.planes import (
     BANK,
     FOREGROUND,
     HALF_TURN,
+    NAMES,
     ROTATED,
     Planes,
     bytes_from,
+    cells_from,
 )
 from tilewright.formats.mage.reader import HEADER, MAGIC, TWO_BANKS
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 
 _MAX_SIDE = 0xFFFF
@@ -45,21 +48,52 @@ def _own_planes(tilemap: TileMap, planes: Planes, lost: list[str]) -> list[Cells
 
 
 def _new_planes(tilemap: TileMap, lost: list[str]) -> list[Cells]:
+    """A map that was MAGE before it went to Tiled still has its layers, by their names."""
     data = [each for each in tilemap.cell_layers if isinstance(each, DataLayer)]
-    fit = Fit(
-        tilemap, lost, keep=(data := [each for each in data if each.area == tilemap.area][:1])
-    )
+    data = [each for each in data if each.area == tilemap.area]
+    named = {each.name: each for each in data}
+    old_visual, special, metadata = map(named.get, NAMES)
+    if special is None:
+        old_visual, special, metadata = None, next(iter(data), None), None
+    copies = [each for each in tilemap.layers.of(TileLayer) if each.name == "foreground"]
+    copies = copies[:1] if old_visual else []
+    fit = Fit(tilemap, lost, keep=filter(None, [old_visual, special, metadata, *copies]))
     cells = fit.numbers(TWO_BANKS)
     if (odd := ~np.isin(cells & ~np.uint32(ID_MASK), (0, HALF_TURN))).any():
         lost.append("flips other than a half turn")
         cells[odd] &= ID_MASK
     visual, bits = bytes_from(cells)
-    special = np.zeros_like(visual)
-    if data and data[0].cells.shape == visual.shape:
-        special = _bytes_of(data[0], lost)
-    elif data:
-        lost.append(f"layer {quoted(data[0].name)}")
-    return [visual, special, bits] if bits.any() else [visual, special]
+
+    def plane(layer: DataLayer | None) -> Cells:
+        if layer is not None and layer.cells.shape == cells.shape:
+            return _bytes_of(layer, lost)
+        if layer is not None:
+            lost.append(f"layer {quoted(layer.name)}")
+        return np.zeros_like(cells)
+
+    old_bits = plane(metadata)
+    unchanged = cells_from(plane(old_visual), old_bits) == cells
+    if old_visual is not None and not unchanged.all():
+        lost.append(f"layer 'visual', where it differs from layer {quoted(fit.layer.name)}")
+    bits = np.where(unchanged, old_bits, old_bits & ~np.uint32(BANK | ROTATED) | bits)
+    for layer in copies:
+        if layer.count and not _repeats(layer, fit.cells * (bits & FOREGROUND > 0)):
+            lost.append(f"layer {quoted(layer.name)}")
+    layers = [visual, plane(special)]
+    return [*layers, bits] if metadata is not None or bits.any() else layers
+
+
+def _repeats(layer: TileLayer, cells: Cells) -> bool:
+    """Whether a layer shows just these cells. Lifted tiles are in a copy of their tileset."""
+    if layer.cells.shape != cells.shape:
+        return False
+
+    def look(value: int) -> tuple[int, int] | None:
+        tile = layer.tilemap.tilesets.tile(value)
+        return None if tile is None else (tile.id, value & ~ID_MASK)
+
+    pairs = np.unique([layer.cells.ravel(), cells.ravel()], axis=1).T.tolist()
+    return all(look(shown) == look(wanted) for shown, wanted in pairs)
 
 
 def _bytes_of(layer: DataLayer, lost: list[str]) -> Cells:
