@@ -3,6 +3,7 @@ import pytest
 
 import tilewright as tw
 from tests.sheets import KEEP, drawn, mage, sheet_pixels, tmx, tmx_layer, write, write_sheet
+from tilewright.checks import check
 from tilewright.formats.arrays import from_array
 from tilewright.formats.saving import save
 
@@ -94,3 +95,9 @@ def test_classic_maps_draw_the_same_in_tileds_formats(tmp_path):
         again = tw.load_world(tmp_path / name)
         for ms in (0, 100):
             assert np.array_equal(tw.render(again, time_ms=ms), tw.render(source, time_ms=ms))
+
+
+def test_only_a_solid_tile_is_written_as_a_wall(tmp_path):
+    save(from_array(ROWS, **write_sheet(tmp_path), solid=[7]), path := tmp_path / "out.toml")
+    assert tw.load(path).layers["map"][0, 1].properties["glyph"] == "#"
+    assert not any("looks like a wall" in error.cause for error in check(path))

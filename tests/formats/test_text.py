@@ -190,3 +190,14 @@ def test_screen_bytes_follow_the_cells(load):
     assert (screen[6143], screen[6144], screen[6144 + 323], screen[-1]) == (1, 7, 0x45, 0x45)
     with pytest.raises(tw.MapError, match="no Spectrum glyph"):
         spectrum.screen_bytes(load(f'{ON_SHEET}glyphs.x.tile = 1\nrooms.a.map = "x"').start.tilemap)
+
+
+@pytest.mark.parametrize(
+    "pair", ["🇦🇧", "e\u0301", "👍🏽", "\u1100\u1161", "\u0e01\u0e33", "#\u200d"]
+)
+def test_glyphs_that_unicode_joins_are_a_cell_each(tmp_path, pair):
+    glyphs = "".join(f'glyphs."{glyph}" = {{}}\n' for glyph in pair)
+    rows = pair * 2, pair[1] * 4, pair[0] * 4
+    text = f"format = 1\n{glyphs}rooms.a.map = {list(rows)}".replace("'", '"')
+    layer = tw.load(write(tmp_path / "map.toml", text)).layers["map"]
+    assert layer.cells.tolist() == [[1, 2, 1, 2], [2] * 4, [1] * 4]

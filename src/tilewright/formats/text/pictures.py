@@ -1,8 +1,9 @@
 """Rows of glyphs."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
@@ -20,6 +21,22 @@ def glyphs_in(text: str) -> Sequence[str]:
     import regex  # `re` knows no grapheme clusters.
 
     return list(regex.findall(r"\X", unicodedata.normalize("NFC", text)))
+
+
+def _rows_of(lines: Sequence[str], known: Collection[str]) -> list[Sequence[str]]:
+    """Neighbours that Unicode joins, such as the two letters of a flag, are parted if known."""
+    rows = [glyphs_in(line) for line in lines]
+    odd = {each for row in rows if not isinstance(row, str) for each in row if each not in known}
+    if not (joined := [each for each in odd if len(unicodedata.normalize("NFD", each)) > 1]):
+        return rows
+    spelt = {unicodedata.normalize("NFD", glyph): glyph for glyph in known}
+    pattern = re.compile("|".join(map(re.escape, sorted(spelt, key=len, reverse=True))))
+    parted = {}
+    for cluster in joined:
+        parts = pattern.findall(letters := unicodedata.normalize("NFD", cluster))
+        if "".join(parts) == letters:
+            parted[cluster] = [spelt[part] for part in parts if part]
+    return [[glyph for each in row for glyph in parted.get(each, [each])] for row in rows]
 
 
 def usual_length(rows: Iterable[Sequence[object]]) -> int:
@@ -54,7 +71,7 @@ def read_picture(
     used = [index for index, line in enumerate(lines) if line]
     if not used:
         raise MapError(place_of_line(0), "the map has no rows", "Draw it with glyphs.")
-    rows = [glyphs_in(line) for line in lines[used[0] : used[-1] + 1]]
+    rows = _rows_of(lines[used[0] : used[-1] + 1], values)
     width = usual_length(filter(None, rows))
     if len(rows[-1]) != width and not "".join(rows[-1]).strip():  # Before the closing quotes.
         rows.pop()

@@ -16,6 +16,7 @@ from tilewright.formats.text.layout import STEPS
 from tilewright.formats.text.palette import PICTURE_KEYS
 from tilewright.formats.text.pictures import glyphs_in
 from tilewright.formats.text.reader import FILE_KEYS, OBJECT_KEYS, ROOM_KEYS, VERSION
+from tilewright.model import words
 from tilewright.model.describe import plain_data
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tiles import Tile
@@ -25,7 +26,7 @@ from tilewright.model.world import Room, World
 Data = dict[str, Any]
 
 # Single-width characters that need no escape, and then as many as any sheet could want.
-_SPARE = ("#" + string.ascii_letters + string.digits + "+*=-~:;!?$%&@^_|/<>()[]{}").encode()
+_SPARE = (string.ascii_letters + string.digits + "+*=-~:;!?$%&@^_|/<>()[]{}").encode()
 _MORE = (range(0xC0, 0x250), range(0x4E00, 0xA000), range(0x20000, 0x2A6E0))
 
 
@@ -165,7 +166,11 @@ class _Writer:
     def _glyph(self, tile: Tile | None) -> str:
         tile = tile and self._upright(tile)
         if tile not in self._glyphs:
-            glyph = "." if tile is None and "." not in self._entries else next(self._spare)
+            # `check` takes a `#` for a wall, so only a solid tile is given it.
+            is_wall = tile is not None and words.marked("solid", tile.properties, tile.class_name)
+            glyph = "." if tile is None else "#" if is_wall else ""
+            if not glyph or glyph in self._entries:
+                glyph = next(self._spare)
             self._glyphs[tile], self._entries[glyph] = glyph, {}
             self._define(tile)
         return self._glyphs[tile]
