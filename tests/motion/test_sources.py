@@ -234,3 +234,20 @@ def test_only_false_cancels_a_behaviour():
 def test_a_class_or_tag_gives_a_value_in_its_name(name, properties):
     assert marks_of({}, name) == marks_of({name: True}) == marks_of(properties)
     assert marks_of({name: False}) == {}
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "stop"), [("x", 9, 25), ("rotation", 180, 18), ("class_name", "ladder", 48)]
+)
+def test_a_tiles_shape_may_be_changed_in_place(field, value, stop):
+    shape = tw.MapObject("", 4, 8, 2, 8)
+    scene = tw.Scene(drawn(".x.", {"x": shape}))
+
+    def reach():
+        box = scene.spawn(None, (4, 16), (8, 16))
+        box.move(99, 0)
+        return box.rect.right
+
+    assert reach() == 20
+    setattr(shape, field, value)
+    assert reach() == stop

@@ -82,12 +82,15 @@ class MapObject:
 
     def __post_init__(self) -> None:
         if self.tile is not None:
-            self.shape = "tile"
+            self.__dict__["shape"] = "tile"  # Making an object is no edit.
 
     def __setattr__(self, name: str, value: object) -> None:
+        is_edit = name in self.__dict__ and name != "layer"
         self.__dict__[name] = as_counted(name, value)
         if layer := self.__dict__.get("layer"):
             layer.note_edit(self, renamed=name in ("name", "id", "iid", "layer"))
+        elif is_edit:  # On no layer, it may be one of a tile's collision shapes.
+            counts.note_words()
 
     @property
     def alignment(self) -> Point:
