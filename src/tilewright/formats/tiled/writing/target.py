@@ -1,6 +1,7 @@
 """What the parts of the writer share while they write one file."""
 
 import base64
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -82,7 +83,7 @@ def _own_file(image: Image) -> ImageFile | None:
         return _own_file(image.original) if size == image.declared_size else None
     if type(image) is not ImageFile or image.path is None:
         return None
-    if not image.path.exists():
+    if not os.path.exists(image.path):  # noqa: PTH110 (Path.exists raises on overlong names)
         with suppress(MapError):
             return None if image.size else image  # It can be read, but not from a folder.
     return image
