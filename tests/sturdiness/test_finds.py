@@ -100,3 +100,9 @@ def test_a_wild_push_is_held_to_a_speed_that_can_be_saved(tmp_path, opcode):
     scene.save(tmp_path / "game.save")
     scene.update(16)
     assert hero.rect.right == 48
+
+
+def test_an_image_with_an_overlong_name_is_still_referred_to(tmp_path):
+    world = loaded(tmp_path, editors.tmx({"tiles.png": (name := "a" * 300)}))
+    tw.save(world, tmp_path / "out.tmj")
+    assert tw.load(tmp_path / "out.tmj").tilesets[0].image_name == name
