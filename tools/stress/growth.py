@@ -45,6 +45,10 @@ def seconds_of(path: Path) -> dict[str, float]:
     return taken
 
 
+def _total(seconds: dict[str, float]) -> float:
+    return sum(seconds.values())
+
+
 def memory_of(path: Path) -> int:
     """The peak that Python and NumPy allocate while loading."""
     tracemalloc.start()
@@ -60,7 +64,8 @@ def grows_in_line(maker: Maker, folder: Path) -> bool:
     for n in (USUAL[maker], USUAL[maker] * TIMES):
         write(folder / str(n), files := maker(n))
         paths.append(folder / str(n) / next(iter(files)))
-    _, small, large = map(seconds_of, [paths[0], *paths])  # The first run imports what it needs.
+    # A first run also pays for imports, and for memory that is new to the process.
+    small, large = (min(seconds_of(path), seconds_of(path), key=_total) for path in paths)
     memory = memory_of(paths[1]) / memory_of(paths[0])
     faults = [
         f"{step} takes {large[step] / small[step]:.0f} times as long ({large[step]:.1f} s)"
@@ -68,10 +73,10 @@ def grows_in_line(maker: Maker, folder: Path) -> bool:
         if large[step] > max(WORST * small[step], _TOO_QUICK_TO_JUDGE)
     ]
     faults += ["too much memory"] * (memory > WORST)
-    total = sum(large.values())
+    total = _total(large)
     print(
         f"{maker.__name__:36} {USUAL[maker] * TIMES:>9,} {total:5.2f} s   "
-        f"time x{total / sum(small.values()):<5.1f} memory x{memory:<5.1f}",
+        f"time x{total / _total(small):<5.1f} memory x{memory:<5.1f}",
         "; ".join(faults),
         flush=True,
     )
