@@ -56,9 +56,8 @@ def cases(scenes: Path) -> Iterator[Case]:
         yield Case("The Mana World", town, Game(circling(1800, 1500)), pyscroll=False, arcade=False)
     else:
         harbour = Path(str(files("tilewright") / "demo/harbour.tmx"))
-        yield Case(
-            "the demo, zoom 4", harbour, Game(circling(270, 220, 200), zoom=4), pyscroll=False
-        )
+        tour = Game(circling(270, 220, 200), zoom=4)
+        yield Case("the demo, zoom 4", harbour, tour, pyscroll=False, arcade=False)
 
 
 def times_of(case: Case) -> dict[str, Timing]:

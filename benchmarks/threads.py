@@ -17,11 +17,11 @@ from benchmarks.measure import THE_TIME, Row
 from benchmarks.peers import Draw, with_tilewright
 from tilewright.kernel.threads import set_threads
 
-TURNS = 16
+TURNS, PAUSE_S = 16, FRAME_MS / 1000
 NOISE = 1.05  # Two runs of the same code on a busy machine differ by about this much.
 
 
-def against_one_thread(name: str, draw: Draw, frames: int, pause_s: float = 0) -> Row:
+def against_one_thread(name: str, draw: Draw, frames: int, pause_s: float, most: float) -> Row:
     step, totals = along_path(draw), np.zeros(2)
     for turn, way in np.ndindex(TURNS, 2):
         set_threads((None, 1)[way])
@@ -34,17 +34,17 @@ def against_one_thread(name: str, draw: Draw, frames: int, pause_s: float = 0) -
     set_threads()
     default, one = totals * 1000 / (TURNS * frames)
     detail = f"{default:.3f} ms against {one:.3f} ms"
-    return Row(f"rpg8 {name}, one thread", detail, default / one, THE_TIME, most=NOISE)
+    return Row(f"rpg8 {name}, one thread", detail, default / one, THE_TIME, most=most)
 
 
 def rows(scenes: Path) -> Iterator[Row]:
     draw = with_tilewright(scenes / "rpg8.tmx", pygame.display.set_mode((1920, 1080)), Game())
     along_path(draw)(0)
-    yield against_one_thread("flat out", draw, 50)
-    yield against_one_thread("at 60 frames a second", draw, 10, FRAME_MS / 1000)
+    yield against_one_thread("flat out", draw, 50, 0, 1)
+    yield against_one_thread("at 60 frames a second", draw, 10, PAUSE_S, 1)
     with ExitStack() as running:
         for _ in range(os.cpu_count() or 1):
             hog = running.enter_context(subprocess.Popen([sys.executable, "-c", "while True: 0"]))
             running.callback(hog.kill)
-        yield against_one_thread("with every core busy", draw, 100)
-        yield against_one_thread("at 60 a second with every core busy", draw, 10, FRAME_MS / 1000)
+        yield against_one_thread("with every core busy", draw, 150, 0, NOISE)
+        yield against_one_thread("at 60 a second with every core busy", draw, 10, PAUSE_S, NOISE)

@@ -11,16 +11,16 @@ enum {
     WORTH_A_THREAD_NS = 120 * US, /* Waking one takes some tens of microseconds. */
     SPIN_NS = 200 * US,           /* Longer than this, and a thread has probably lost its core. */
     /* On a busy machine, waiting for a thread that lost its core can cost more than threads save.
-     * Once it has, the leader works alone for so long that the loss is under 2% of the time. */
+     * Once it has, the leader works alone for so long that the loss no longer counts. */
     MOST_CREDIT_NS = 10 * MS,
-    REST_FOR_LOSS = 64,
+    REST_FOR_LOSS = 200,
     LONGEST_REST_NS = 2000 * MS,
 };
 
 /* The leader's. */
 static mutex leading = NEW_MUTEX;
 static thread threads[TW_MAX_THREADS];
-static int thread_count, most_threads = 1;
+static int thread_count, most_threads = 1, avoided_core = -1;
 static bool always_called;
 static int64_t credit_ns = MOST_CREDIT_NS, resting_until_ns;
 
@@ -89,9 +89,16 @@ int threads_to_call(int64_t work_ns) {
     return count > 0 && now_ns() >= resting_until_ns ? count : 0;
 }
 
+static void avoid_core(int core) {
+    for (int i = 0; i < thread_count; i++) keep_off(threads[i], core);
+    avoided_core = core;
+}
+
 void call_crew(int count, task *work, void *context) {
     while (thread_count < count && start_thread(&threads[thread_count], serve, NULL))
-        thread_count++;
+        thread_count++, avoided_core = -1;
+    /* When a program mostly sleeps, as a game does, Linux wakes its threads on the one core. */
+    if (own_core() != avoided_core) avoid_core(own_core());
     open_seats_for((int)min64(count, thread_count), work, context);
 }
 
@@ -101,6 +108,7 @@ void dismiss_crew(void) {
     unlock(&guard);
     for (const int64_t end = now_ns() + SPIN_NS; now_ns() < end;)
         if (!working) return;
+    avoid_core(-1); /* This core is about to be free. */
     lock(&guard);
     while (working) await(&finished, &guard);
     unlock(&guard);
