@@ -5,7 +5,8 @@
 #include "desk.h"
 
 enum { MAX_SIDE = 1 << 24, MAX_LEVEL = 24 };
-enum { MOST_KEPT_BYTES = 8 << 20, QUICKEST_PIXELS_PER_NS = 12, LONGEST_RUN = 4 };
+enum { MOST_KEPT_BYTES = 8 << 20, LONGEST_RUN = 4 };
+enum { QUICKEST_PIXELS_PER_NS = 7 }; /* For one thread, which must at least write them. */
 
 typedef struct {
     int64_t busy_ns;
@@ -87,18 +88,20 @@ static int64_t time_alone_ns(const shared_frame *shared) {
 static int compose_with_crew(plan work) {
     shared_frame shared = {work, .thread_count = 1};
     const int64_t pixels = (int64_t)work.frame->width * work.frame->height;
-    int64_t called_ns = now_ns();
+    int64_t since_ns = now_ns();
     int others = threads_to_call(pixels / QUICKEST_PIXELS_PER_NS);
     if (others) call_others(&shared, others);
     set_up(desks, &shared.plan);
     if (!others && (others = start_alone(&shared))) {
-        called_ns = now_ns();
+        since_ns = now_ns();
         call_others(&shared, others);
     }
     work_to_the_end(&shared, 0, now_ns());
     if (others) {
         dismiss_crew();
-        credit_crew(time_alone_ns(&shared) - (now_ns() - called_ns));
+        credit_crew(time_alone_ns(&shared) - (now_ns() - since_ns));
+    } else {
+        note_work_alone(now_ns() - since_ns);
     }
 
     int drew = 1;

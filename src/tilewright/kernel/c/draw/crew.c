@@ -7,14 +7,12 @@
 
 enum {
     US = 1000,
-    MS = 1000 * US,
-    WORTH_A_THREAD_NS = 120 * US, /* Waking one takes some tens of microseconds. */
-    SPIN_NS = 200 * US,           /* Longer than this, and a thread has probably lost its core. */
-    /* On a busy machine, waiting for a thread that lost its core can cost more than threads save.
-     * Once it has, the leader works alone for so long that the loss no longer counts. */
-    MOST_CREDIT_NS = 10 * MS,
-    REST_FOR_LOSS = 200,
-    LONGEST_REST_NS = 2000 * MS,
+    WORTH_A_THREAD_NS = 30 * US, /* About twice what it takes to wake one. */
+    SPIN_NS = 200 * US,          /* Longer than this, and a thread has probably lost its core. */
+    /* On a busy machine, waiting for a thread that lost its core can cost more than threads have
+     * saved. The leader then works alone until that debt is a hundredth of the work done. */
+    MOST_CREDIT_NS = 10000 * US,
+    WORK_FOR_DEBT = 100,
 };
 
 /* The leader's. */
@@ -22,7 +20,7 @@ static mutex leading = NEW_MUTEX;
 static thread threads[TW_MAX_THREADS];
 static int thread_count, most_threads = 1, avoided_core = -1;
 static bool always_called;
-static int64_t credit_ns = MOST_CREDIT_NS, resting_until_ns;
+static int64_t credit_ns = MOST_CREDIT_NS;
 
 /* Shared, under `guard`. */
 static mutex guard = NEW_MUTEX;
@@ -85,8 +83,7 @@ void tw_set_threads(uint32_t most, uint8_t always) {
 
 int threads_to_call(int64_t work_ns) {
     if (always_called) return most_threads - 1;
-    const int count = (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
-    return count > 0 && now_ns() >= resting_until_ns ? count : 0;
+    return credit_ns < 0 ? 0 : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
 }
 
 static void avoid_core(int core) {
@@ -115,8 +112,9 @@ void dismiss_crew(void) {
 }
 
 void credit_crew(int64_t saved_ns) {
-    credit_ns = min64(credit_ns + saved_ns, MOST_CREDIT_NS);
-    if (credit_ns >= 0) return;
-    resting_until_ns = now_ns() + min64(-credit_ns * REST_FOR_LOSS, LONGEST_REST_NS);
-    credit_ns = 0;
+    credit_ns = max64(min64(credit_ns + saved_ns, MOST_CREDIT_NS), -MOST_CREDIT_NS);
+}
+
+void note_work_alone(int64_t work_ns) {
+    if (credit_ns < 0 && most_threads > 1) credit_crew(work_ns / WORK_FOR_DEBT + 1);
 }

@@ -24,3 +24,4 @@ void dismiss_crew(void);
 
 /* Say how much time calling them saved, or with a negative figure, lost. */
 void credit_crew(int64_t saved_ns);
+void note_work_alone(int64_t work_ns);
