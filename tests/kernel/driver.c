@@ -10,7 +10,7 @@ int main(int count, char **arguments) {
     FILE *in = count == 3 ? fopen(arguments[1], "rb") : NULL;
     FILE *out = in ? fopen(arguments[2], "wb") : NULL;
     if (!out) return 2;
-    fprintf(out, "%s\n", tw_instruction_set());
+    fputs(tw_instruction_set(), out), fputc('\n', out);
     tw_set_threads(3, 1);
     struct {
         uint64_t size, pointer_count, frame, passes, pass_count;
