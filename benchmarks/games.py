@@ -91,7 +91,7 @@ def cost_of_sprites(static: Path, screen: pygame.Surface) -> Row:
     game = Game(sprites=1000)
     contenders = {
         "with": with_tilewright(static, screen, game),
-        "without": with_tilewright(static, screen, Game()),
+        "without": with_tilewright(static, screen),
         "fblits": lambda left, top, ms: blit_sprites(screen, game, left, top),
     }
     crowded, empty, theirs = (timing.mean for timing in race(game, contenders).values())

@@ -20,6 +20,7 @@ Draw = Callable[[int, int, float], None]
 Peer = Callable[[Path, pygame.Surface, Game], Draw]
 
 BLIT_FLAGS = {"normal": 0, "add": pygame.BLEND_RGB_ADD, "multiply": pygame.BLEND_RGB_MULT}
+ONLY_SCROLLING = Game()
 _BY_FEET = attrgetter("rect.bottom")
 
 
@@ -53,7 +54,7 @@ def view_of(path: Path, game: Game) -> tuple[tw.View, Callable[[], None]]:
     return tw.View(source, game.zoom), play
 
 
-def with_tilewright(path: Path, screen: pygame.Surface, game: Game) -> Draw:
+def with_tilewright(path: Path, screen: pygame.Surface, game: Game = ONLY_SCROLLING) -> Draw:
     view, play = view_of(path, game)
 
     def draw(left: int, top: int, ms: float) -> None:
