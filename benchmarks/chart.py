@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-WIDTH, MARGIN, TITLE_WIDTH, LONGEST_BAR = 760, 20, 180, 330
+WIDTH, MARGIN, TITLE_WIDTH, LONGEST_BAR = 760, 20, 180, 300
 BAR, GAP, GROUP_GAP, HEADING = 14, 3, 14, 70
 OUR_COLOR, PEER_COLORS = "#1a7f5a", {"pyscroll": "#7d8590", "plain pygame": "#b6bcc4"}
 

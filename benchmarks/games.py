@@ -112,6 +112,14 @@ def cost_of_size(scenes: Path, screen: pygame.Surface) -> Iterator[Row]:
         yield Row(f"{size} map, 256x256", detail, large.mean / small.mean, THE_TIME, most=1.1)
 
 
+def far_out(huge: Path, screen: pygame.Surface) -> Iterator[Row]:
+    """No peer can show this many cells. 1/22 is about the slowest zoom of all."""
+    for zoom in (8, 16, 22, 32):
+        game = Game(zoom=1 / zoom)
+        (timing,) = race(game, {OURS: with_tilewright(huge, screen, game)}, 100).values()
+        yield Row(f"4096x4096 map at zoom 1/{zoom}", "", timing.mean, "ms")
+
+
 def rows(scenes: Path) -> Iterator[Row]:
     pygame.display.set_mode(FULL_HD)
     for case in cases(scenes):
@@ -119,3 +127,4 @@ def rows(scenes: Path) -> Iterator[Row]:
     screen = pygame.display.set_mode(FULL_HD)
     yield cost_of_sprites(scenes / "static.tmx", screen)
     yield from cost_of_size(scenes, screen)
+    yield from far_out(scenes / "huge.tmx", screen)

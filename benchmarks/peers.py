@@ -103,7 +103,7 @@ def with_pyscroll(path: Path, screen: pygame.Surface, game: Game) -> Draw:
     return _with_sprites_and_lamps(draw, screen, game)
 
 
-def with_pygame(path: Path, screen: pygame.Surface, game: Game) -> Draw:
+def with_pygame(path: Path, screen: pygame.Surface, game: Game = ONLY_SCROLLING) -> Draw:
     """What people write by hand: one `fblits` of each layer's visible tiles, scaled beforehand."""
     tilemap = tiles_of(path)
     kind = _Diamonds if tilemap.grid.orientation == "isometric" else _Squares
