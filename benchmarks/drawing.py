@@ -16,7 +16,7 @@ __all__ = ["FRAME_MS", "ROUNDING", "along_path", "check_agreement", "race", "row
 ROUNDING = 4  # Levels by which two correct blends may differ.
 BLUR = 60  # Where pixels are dropped or unevenly repeated, only squares this large can agree.
 CHECKED_STEPS = 0, 4  # Before any animation moves on, since pyscroll's drift.
-TURN_S = 0.3
+TURNS, TURN_S = 10, 0.3
 
 _USUAL_PATH = circling()
 
@@ -47,9 +47,9 @@ def check_agreement(screen: pygame.Surface, game: Game, contenders: Mapping[str,
         check_pictures(pictures, game.zoom)
 
 
-def race(game: Game, contenders: Mapping[str, Draw], steps: int = 600) -> dict[str, Timing]:
+def race(game: Game, contenders: Mapping[str, Draw], steps: int = 1000) -> dict[str, Timing]:
     paths = {name: along_path(draw, game.camera) for name, draw in contenders.items()}
-    return time_steps(paths, steps, before=game.advance, turn_s=TURN_S)
+    return time_steps(paths, steps, steps // TURNS, game.advance, TURN_S)
 
 
 def against(peer: Peer, path: Path, screen: pygame.Surface) -> tuple[Timing, Timing, str]:

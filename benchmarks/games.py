@@ -15,7 +15,7 @@ from benchmarks.peers import blit_sprites, with_a_copy, with_pygame, with_pyscro
 OURS, PYSCROLL, PYGAME, COPY = "tilewright", "pyscroll", "plain pygame", "one copy"
 FULL_HD = 1920, 1080
 REAL_MAPS = Path(__file__).parents[2] / "shared/conformance/maps"
-STEPS = 1000
+STEPS = 3000  # So that the 99th percentile rests on 30 frames, not on one hiccup of the system.
 
 
 class Case(NamedTuple):

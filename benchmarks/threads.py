@@ -43,8 +43,11 @@ def rows(scenes: Path) -> Iterator[Row]:
     yield against_one_thread("flat out", draw, 50, 0, 1)
     yield against_one_thread("at 60 frames a second", draw, 10, PAUSE_S, 1)
     with ExitStack() as running:
-        for _ in range(os.cpu_count() or 1):
+        cores = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
+        for core in cores:
             hog = running.enter_context(subprocess.Popen([sys.executable, "-c", "while True: 0"]))
             running.callback(hog.kill)
+            if sys.platform == "linux":  # Or they would share a core at times, and leave us one.
+                os.sched_setaffinity(hog.pid, [core])
         yield against_one_thread("with every core busy", draw, 150, 0, NOISE)
         yield against_one_thread("at 60 a second with every core busy", draw, 10, PAUSE_S, NOISE)
