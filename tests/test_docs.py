@@ -64,6 +64,21 @@ def test_examples_run(page, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+def test_the_reference_matches_the_docstrings():
+    from tools import reference
+
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run tools.reference"
+
+
+def test_links_lead_somewhere_and_the_readme_lists_every_page():
+    targets = {}
+    for page in (ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/*.md")):
+        links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text(encoding="utf-8"))
+        targets[page] = {(page.parent / link).resolve() for link in links}
+    assert [each for found in targets.values() for each in found if not each.exists()] == []
+    assert {page.resolve() for page in ROOT.glob("docs/*.md")} <= targets[ROOT / "README.md"]
+
+
 def test_a_loop_ends_and_a_fault_is_reported_at_its_line(tmp_path):
     page = tmp_path / "page.md"
     page.write_text(

@@ -13,8 +13,27 @@ MODULES = ("tilewright", "tilewright.terrain", "tilewright.consoles")
 INTRODUCTION = """# Reference
 
 Every public name, from its docstring. A class lists the members that it gets from a class that is
-not itself public. `python -m tools.reference` writes this page.
+not itself public. `python -m tools.reference` writes this page. The GPU back end is in [gpu.md](gpu.md).
 """
+# Shared between the engine's own parts, and no promise to users.
+INTERNAL = {
+    "*": "as_read attach drawing_order standing_height",
+    "Action": "locate spots",
+    "Actor": "asleep enter_zone find_plane follow_route head_for hear image_before_tiles index key"
+    " mark_as_trigger must_find_way_again playing rebind senses serial sleep state take touches zone",
+    "Export": "source",
+    "HeightField": "known_altitudes solids",
+    "Landscape": "known_altitudes solids",
+    "Light": "glow of position reach",
+    "Limits": "check",
+    "ObjectLayer": "note_edit revisions",
+    "Platformer": "airborne_ms jump_held pressed_ms",
+    "Report": "note",
+    "Scene": "animations behaviours cast collision display journal rooms zone_of",
+    "Stepper": "lag last_step waiting_ms",
+    "TileMap": "load_options",
+    "Tileset": "count_in id_span made_from original revision shape_in stills",
+}
 
 Function = ast.FunctionDef
 
@@ -45,13 +64,13 @@ def text_in(node: ast.AST | None) -> str | None:
 
 
 def attributes_in(body: list[ast.stmt], of_self: bool) -> Iterator[tuple[str, str | None]]:
-    """Those set in a constructor are listed only if a docstring follows."""
     for node, after in itertools.pairwise([*body, None]):
         target = node.targets[0] if isinstance(node, ast.Assign) else getattr(node, "target", None)
         if isinstance(target, ast.Name) and not of_self:
             yield target.id, text_in(after)
-        elif isinstance(target, ast.Attribute) and text_in(after):
-            yield target.attr, text_in(after)
+        for each in target.elts if isinstance(target, ast.Tuple) else [target]:
+            if isinstance(each, ast.Attribute) and ast.unparse(each.value) == "self":
+                yield each.attr, text_in(after)
 
 
 def members_of(node: ast.ClassDef) -> Iterator[tuple[str, str | None]]:
@@ -72,7 +91,7 @@ def class_section(name: str, kind: type, public: set[object]) -> Iterator[str]:
         (f for f in node.body if isinstance(f, Function) and f.name == "__init__"), None
     )
     yield f"### {name}\n"
-    if constructor is not None:
+    if constructor is not None and name != "Actor":  # Only a scene makes those.
         yield f"`{signature(name, constructor)}`\n"
     if text := ast.get_docstring(node):
         yield f"{text}\n"
@@ -85,7 +104,8 @@ def class_section(name: str, kind: type, public: set[object]) -> Iterator[str]:
     members: dict[str, tuple[str, str | None]] = {}
     for label, text in (each for owner in owners for each in members_of(definition_of(owner))):
         members.setdefault(label.partition("(")[0], (label, text))
-    shown = [member for key, member in members.items() if not key.startswith("_")]
+    internal = f"{INTERNAL['*']} {INTERNAL.get(name, '')}".split()
+    shown = [member for key, member in members.items() if key[0] != "_" and key not in internal]
     if documented := [
         f"| `{one_line(label)}` | {one_line(text)} |" for label, text in shown if text
     ]:

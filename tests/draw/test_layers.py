@@ -118,7 +118,7 @@ def test_parallax_is_measured_from_the_origin_to_the_centre_of_the_view():
 
 
 @pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
-@pytest.mark.parametrize("zoom", [1, 3])
+@pytest.mark.parametrize("zoom", [1, 1.7, 3])
 def test_picking_gives_the_cell_that_is_drawn_there(grid, zoom):
     tilemap = tw.TileMap(12, 12, grid)
     tiles = cell_shaped(grid, *[(x, y, 9) for y in range(12) for x in range(12)])
@@ -126,9 +126,9 @@ def test_picking_gives_the_cell_that_is_drawn_there(grid, zoom):
     with layer.edit() as cells:
         cells[:] = np.arange(144).reshape(12, 12) + tilemap.tilesets.add(tiles)
     view = tw.View(tilemap, zoom)
-    view.topleft = np.floor(layer.center_of((6, 6)))
-    picture = shown(view, (40 * zoom, 20 * zoom))
-    for y, x in np.argwhere(np.ones((20, 40))) * zoom + zoom // 2:
+    view.center = np.add(layer.center_of((6, 6)), 0.3)
+    picture = shown(view, (40, 30))
+    for y, x in np.ndindex(30, 40):
         assert view.cell_at((x, y), layer) == at(picture, x, y)[:2]
 
 

@@ -99,7 +99,9 @@ def test_backgrounds():
     assert at(pixels_of(screen), 20, 0) == GREY
 
 
-@pytest.mark.parametrize("name", ["xrgb", "argb", "xbgr", "abgr", "24-bit", "palette"])
+@pytest.mark.parametrize(
+    "name", ["xrgb", "argb", "xbgr", "abgr", "24-bit", "palette", "565", "555", "4444", "rgba"]
+)
 @pytest.mark.parametrize("alpha", [255, 100, None])
 @pytest.mark.parametrize("keyed", [False, True])
 def test_a_sprite_looks_as_blit_draws_it(name, alpha, keyed):

@@ -117,7 +117,7 @@ def _gpu_window() -> "type[Window]":
     try:
         from tilewright.cli.player.gpu_screen import GpuWindow
     except ImportError as error:
-        remedy = 'Install it with: pip install "tilewright[gpu]"'
+        remedy = "Install it with: pip install moderngl"
         raise MapError(NOWHERE, "--gpu needs moderngl", remedy) from error
     return GpuWindow
 

@@ -4,7 +4,7 @@ try:
     import moderngl  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        'drawing on the GPU needs moderngl: pip install "tilewright[gpu]"', name="moderngl"
+        "drawing on the GPU needs moderngl: pip install moderngl", name="moderngl"
     ) from error
 
 from tilewright.draw.gpu.device import GpuError
