@@ -13,14 +13,16 @@ MODULES = ("tilewright", "tilewright.terrain", "tilewright.consoles")
 INTRODUCTION = """# Reference
 
 Every public name, from its docstring. A class lists the members that it gets from a class that is
-not itself public. `python -m tools.reference` writes this page. The GPU back end is in [gpu.md](gpu.md).
+not itself public. `python -m tools.reference` writes this page. The GPU back end has
+[its own](gpu.md).
 """
 # Shared between the engine's own parts, and no promise to users.
 INTERNAL = {
     "*": "as_read attach drawing_order standing_height",
     "Action": "locate spots",
     "Actor": "asleep enter_zone find_plane follow_route head_for hear image_before_tiles index key"
-    " mark_as_trigger must_find_way_again playing rebind senses serial sleep state take touches zone",
+    " mark_as_trigger must_find_way_again playing rebind senses serial sleep state take"
+    " touches zone",
     "Export": "source",
     "HeightField": "known_altitudes solids",
     "Landscape": "known_altitudes solids",

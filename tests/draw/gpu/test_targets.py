@@ -90,7 +90,7 @@ def last_error_of(code):
 
 def test_without_moderngl_the_error_names_the_extra():
     code = "import sys; sys.modules['moderngl'] = None; import tilewright.draw.gpu"
-    assert "tilewright[gpu]" in last_error_of(code)
+    assert "pip install moderngl" in last_error_of(code)
 
 
 def test_without_a_context_the_error_says_how_to_get_one():

@@ -68,7 +68,7 @@ def test_the_player_shows_the_same_map_and_overlays(folder):
 @pytest.mark.parametrize(
     ("before", "arguments", "status", "advice"),
     [
-        ("sys.modules['moderngl'] = None", [], 1, "tilewright[gpu]"),
+        ("sys.modules['moderngl'] = None", [], 1, "pip install moderngl"),
         ("", [], 1, "without --gpu"),
         ("", ["--screenshot", "a.png"], 2, "for a window"),
     ],
