@@ -32,19 +32,18 @@ def read_surface(surface: pygame.Surface) -> Source:
     """The pixels, with the alpha and colour key that `blit` would use."""
     alpha = surface.get_alpha()
     opacity = 255 if alpha is None else alpha
-    red_first = _red_first(surface)
-    if red_first is None:
-        # Not `image.tobytes`, which turns 16-bit white into grey and 4-bit opaque into 240.
-        plain = pygame.Surface(surface.get_size(), pygame.SRCALPHA, 32)
-        unblended = surface.copy()
-        unblended.set_alpha(None)
-        plain.blit(unblended, (0, 0))
-        has_alpha = alpha is not None or not surface.get_masks()[3]
-        return Source(_words(plain), bool(_red_first(plain)), has_alpha, opacity=opacity)
     has_alpha = alpha is not None and surface.get_masks()[3] != 0
     key = surface.get_colorkey()
+    if _red_first(surface) is None:
+        # Not `image.tobytes`, which turns 16-bit white into grey and 4-bit opaque into 240.
+        unblended, surface = surface.copy(), pygame.Surface(surface.get_size(), pygame.SRCALPHA, 32)
+        if has_alpha or not unblended.get_masks()[3]:
+            has_alpha, key = True, None  # The blit leaves keyed pixels clear.
+        surface.fill(key or 0)
+        unblended.set_alpha(None)
+        surface.blit(unblended, (0, 0))
     mapped = None if key is None else surface.map_rgb(key) & 0xFFFFFF
-    return Source(_words(surface), red_first, has_alpha, mapped, opacity)
+    return Source(_words(surface), bool(_red_first(surface)), has_alpha, mapped, opacity)
 
 
 def read_image(image: Any) -> Source:
