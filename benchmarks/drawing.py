@@ -6,12 +6,10 @@ from pathlib import Path
 import numpy as np
 import pygame
 
-from benchmarks.game import FRAME_MS, Game, circling, time_of
+from benchmarks.game import Game, circling, time_of
 from benchmarks.measure import FASTER, THE_TIME, Row, Timing, time_steps
 from benchmarks.peers import Draw, Peer, with_pygame, with_pyscroll, with_tilewright
 from tilewright.kernel.threads import set_threads
-
-__all__ = ["FRAME_MS", "ROUNDING", "along_path", "check_agreement", "race", "rows"]
 
 ROUNDING = 4  # Levels by which two correct blends may differ.
 BLUR = 60  # Where pixels are dropped or unevenly repeated, only squares this large can agree.

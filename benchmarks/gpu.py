@@ -1,90 +1,79 @@
-"""Frame times with OpenGL at 1920x1080, against arcade on the same driver."""
+"""What games do, with OpenGL: against arcade on the same driver."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+import pygame
 
-from benchmarks.drawing import FRAME_MS, ROUNDING, along_path
-from benchmarks.gpu_peers import Load, Screen, with_arcade, with_tilewright_gpu
-from benchmarks.measure import Row
+from benchmarks.drawing import CHECKED_STEPS, along_path, check_pictures
+from benchmarks.game import Game
+from benchmarks.games import FULL_HD, Case, cases
+from benchmarks.gpu_peers import Screen, with_arcade, with_tilewright_gpu
+from benchmarks.measure import FASTER, THE_TIME, Row
 from benchmarks.peers import Draw
 
-Step = Callable[[int], None]
-
-STEPS = 30  # Few, because a software driver takes a tenth of a second for each.
-CHECKED_STEPS = 0, 20
-BLUR = 60  # Zoomed out, we average pixels and arcade picks some, so only large squares agree.
+STEPS = 12  # Few, because a software driver takes a tenth of a second for each.
 
 
-def jumping(draw: Draw) -> Step:
-    return lambda n: draw(n * 997 % 2100, n * 1499 % 3000, n * FRAME_MS + 1)
+def near_the_corner(number: int) -> tuple[int, int]:
+    return number % 16 * 4, number % 16 * 4
 
 
-def near_the_corner(draw: Draw) -> Step:
-    """Zoomed out, this keeps as much of the map in sight as there can be."""
-    return lambda n: draw(n % 16 * 4, n % 16 * 4, n * FRAME_MS + 1)
+def fair_to_arcade(case: Case) -> Case:
+    """It draws every tile of a map, in sight or not, so it is spared the widest map."""
+    if case.path.stem != "wide":
+        return case
+    return case._replace(
+        path=case.path.with_stem("static"), game=Game(near_the_corner, case.game.zoom)
+    )
 
 
-CASES = {
-    "static": ("static", Load(), along_path),
-    "animated": ("animated", Load(), along_path),
-    "rpg8": ("rpg8", Load(), along_path),
-    "zoom 3": ("static", Load(zoom=3), along_path),
-    "zoom 2.5": ("static", Load(zoom=2.5), along_path),
-    "zoom 0.5": ("static", Load(zoom=0.5), near_the_corner),
-    "zoom 0.25": ("static", Load(zoom=0.25), near_the_corner),
-    "1,000 y-sorted sprites": ("static", Load(sprites=1000), along_path),
-    "100 edits a frame": ("static", Load(edits=100), along_path),
-    "camera jumps": ("static", Load(), jumping),
-}
-
-
-def check_agreement(screen: Screen, ours: Step, theirs: Step, zoom: float) -> None:
+def check_agreement(screen: Screen, game: Game, ours: Draw, theirs: Draw) -> None:
     for number in CHECKED_STEPS:
-        pictures = []
-        for step in (ours, theirs):
+        game.advance(number)
+        pictures = {}
+        for name, draw in (("tilewright", ours), ("arcade", theirs)):
             screen.window.clear(color=(255, 0, 255))
-            step(number)
-            pictures.append(screen.pixels().astype(float))
-        error = pictures[0] - pictures[1]
-        if zoom < 1 or zoom % 1:  # Between whole zooms, the two break ties differently.
-            error = error.reshape(len(error) // BLUR, BLUR, -1, BLUR, 3).mean(axis=(1, 3))
-        if (difference := np.abs(error).max()) > ROUNDING:
-            raise SystemExit(
-                f"the pictures differ by {difference:.0f} levels, so timing them means nothing"
-            )
+            along_path(draw, game.camera)(number)
+            pictures[name] = screen.pixels()
+        check_pictures(pictures, game.zoom)
 
 
-def race(first: Step, second: Step) -> tuple[float, str]:
+def race(game: Game, first: Draw, second: Draw, steps: int = STEPS) -> tuple[float, str]:
     """How many times as long the second takes, and both times."""
-    ms = np.empty((STEPS, 2))
-    for number, turn in np.ndindex(ms.shape):  # Frame about, so that load hits both alike.
+    ms, both = np.empty((steps, 2)), [along_path(each, game.camera) for each in (first, second)]
+    for count, turn in np.ndindex(ms.shape):  # Frame about, so that load hits both alike.
+        game.advance(number := CHECKED_STEPS[-1] + 1 + count)
         start = time.perf_counter()
-        (first, second)[turn](CHECKED_STEPS[-1] + 1 + number)
-        ms[number, turn] = (time.perf_counter() - start) * 1000
+        both[turn](number)
+        ms[count, turn] = (time.perf_counter() - start) * 1000
     one, other = np.median(ms, axis=0).tolist()
     return other / one, f"{one:.1f} ms against {other:.1f} ms"
 
 
-def rows(scenes: Path) -> Iterator[Row]:
-    screen = Screen((1920, 1080))
-    for name, (scene, load, camera) in CASES.items():
-        path = scenes / f"{scene}.tmx"
-        ours, theirs = (
-            camera(peer(path, screen, load)) for peer in (with_tilewright_gpu, with_arcade)
-        )
-        check_agreement(screen, ours, theirs, load.zoom)
-        ratio, detail = race(ours, theirs)
-        yield Row(
-            f"GPU, {name}, arcade", f"{detail} on {screen.driver}", ratio, "x as fast", least=1
-        )
-    # arcade makes an object of every tile, which for these maps would take gigabytes.
-    static = along_path(with_tilewright_gpu(scenes / "static.tmx", screen))
+def cost_of_size(scenes: Path, screen: Screen) -> Iterator[Row]:
+    """arcade makes an object of every tile, which for these maps would take gigabytes."""
+    static = with_tilewright_gpu(scenes / "static.tmx", screen, game := Game())
     for name in ("big", "huge"):
-        ratio, detail = race(
-            along_path(with_tilewright_gpu(scenes / f"{name}.tmx", screen)), static
-        )
-        yield Row(f"GPU, {name}, static", detail, 1 / ratio, "x the time", most=1.15)
-    screen.window.close()
+        large = with_tilewright_gpu(scenes / f"{name}.tmx", screen, game)
+        ratio, detail = race(game, large, static, 2 * STEPS)
+        yield Row(f"GPU, {name}, static", detail, 1 / ratio, THE_TIME, most=1.15)
+
+
+def rows(scenes: Path) -> Iterator[Row]:
+    pygame.display.set_mode((1, 1))  # Sprites are converted for it.
+    chosen = [fair_to_arcade(case) for case in cases(scenes) if case.arcade]
+    ordered = sorted(chosen, key=lambda case: case.size != FULL_HD)
+    for size, group in groupby(ordered, lambda case: case.size):
+        screen = Screen(size)
+        for name, path, game, *_ in group:
+            pair = with_tilewright_gpu(path, screen, game), with_arcade(path, screen, game)
+            check_agreement(screen, game, *pair)
+            ratio, detail = race(game, *pair)
+            yield Row(f"GPU, {name}, arcade", f"{detail} on {screen.driver}", ratio, FASTER, 1)
+        if size == FULL_HD:
+            yield from cost_of_size(scenes, screen)
+        screen.window.close()

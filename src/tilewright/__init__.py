@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from tilewright.draw.render import render
 from tilewright.errors import LimitError, MapError, MissingFileError
 from tilewright.formats.loading import load, load_world
+from tilewright.kernel.threads import set_threads
 from tilewright.limits import Limits
 from tilewright.model.animation import Animation
 from tilewright.model.data_layer import DataLayer
@@ -84,6 +85,7 @@ __all__ = [
     "read_controls",
     "render",
     "save",
+    "set_threads",
     "terrain",
 ]
 
