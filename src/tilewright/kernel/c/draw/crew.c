@@ -12,6 +12,7 @@ enum {
     /* On a busy machine, waiting for a thread that lost its core can cost more than threads have
      * saved. The leader then works alone until that debt is a hundredth of the work done. */
     MOST_CREDIT_NS = 10000 * US,
+    CREDIT_KEPT_NS = 2000 * US,
     WORK_FOR_DEBT = 100,
 };
 
@@ -112,7 +113,10 @@ void dismiss_crew(void) {
 }
 
 void credit_crew(int64_t saved_ns) {
-    credit_ns = max64(min64(credit_ns + saved_ns, MOST_CREDIT_NS), -MOST_CREDIT_NS);
+    /* One stall after a good run is a hiccup, not a busy machine, so it leaves no debt. */
+    const bool good_run = credit_ns > MOST_CREDIT_NS - CREDIT_KEPT_NS;
+    const int64_t least_ns = good_run ? CREDIT_KEPT_NS : -MOST_CREDIT_NS;
+    credit_ns = max64(min64(credit_ns + saved_ns, MOST_CREDIT_NS), least_ns);
 }
 
 void note_work_alone(int64_t work_ns) {
