@@ -2,18 +2,12 @@
 
 #include <stdatomic.h>
 
-#include "boxes.h"
+#include "credit.h"
 #include "crew.h"
 
 enum {
-    US = 1000,
     WORTH_A_THREAD_NS = 30 * US, /* About twice what it takes to wake one. */
     SPIN_NS = 200 * US,          /* Longer than this, and a thread has probably lost its core. */
-    /* On a busy machine, waiting for a thread that lost its core can cost more than threads have
-     * saved. The leader then works alone until that debt is a hundredth of the work done. */
-    MOST_CREDIT_NS = 10000 * US,
-    CREDIT_KEPT_NS = 2000 * US,
-    WORK_FOR_DEBT = 100,
 };
 
 /* The leader's. */
@@ -21,7 +15,7 @@ static mutex leading = NEW_MUTEX;
 static thread threads[TW_MAX_THREADS];
 static int thread_count, most_threads = 1, avoided_core = -1;
 static bool always_called;
-static int64_t credit_ns = MOST_CREDIT_NS;
+static int64_t credit_ns = FULL_CREDIT_NS;
 
 /* Shared, under `guard`. */
 static mutex guard = NEW_MUTEX;
@@ -35,6 +29,7 @@ int64_t now_ns(void) { return clock_ns(); }
 
 static THREAD_RESULT serve(void *unused) {
     (void)unused;
+    ask_to_wake_promptly();
     lock(&guard);
     for (;;) {
         while (!open_seats) await(&called, &guard);
@@ -84,7 +79,7 @@ void tw_set_threads(uint32_t most, uint8_t always) {
 
 int threads_to_call(int64_t work_ns) {
     if (always_called) return most_threads - 1;
-    return credit_ns < 0 ? 0 : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
+    return in_debt(credit_ns) ? 0 : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
 }
 
 static void avoid_core(int core) {
@@ -112,13 +107,8 @@ void dismiss_crew(void) {
     unlock(&guard);
 }
 
-void credit_crew(int64_t saved_ns) {
-    /* One stall after a good run is a hiccup, not a busy machine, so it leaves no debt. */
-    const bool good_run = credit_ns > MOST_CREDIT_NS - CREDIT_KEPT_NS;
-    const int64_t least_ns = good_run ? CREDIT_KEPT_NS : -MOST_CREDIT_NS;
-    credit_ns = max64(min64(credit_ns + saved_ns, MOST_CREDIT_NS), least_ns);
-}
+void credit_crew(int64_t saved_ns) { credit_ns = after_sharing(credit_ns, saved_ns); }
 
 void note_work_alone(int64_t work_ns) {
-    if (credit_ns < 0 && most_threads > 1) credit_crew(work_ns / WORK_FOR_DEBT + 1);
+    if (most_threads > 1) credit_ns = after_working_alone(credit_ns, work_ns);
 }

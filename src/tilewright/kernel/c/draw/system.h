@@ -11,6 +11,10 @@
 #include <signal.h>
 #include <time.h>
 #endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
 #include <stdbool.h>
 
 #include "../export.h"
@@ -79,7 +83,22 @@ INLINE void keep_off(thread it, int core) {
     if (core >= 0 && core < CPU_SETSIZE && CPU_COUNT(&cores) > 1) CPU_CLR(core, &cores);
     pthread_setaffinity_np(it, sizeof cores, &cores);
 }
+
+/* From Linux 6.12, a thread that asks for short turns gets a busy core as soon as it wakes. Its
+ * share of the core stays the same. Older kernels ignore the request. See sched_setattr(2). */
+INLINE void ask_to_wake_promptly(void) {
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice, priority;
+        uint64_t turn_ns, deadline_ns, period_ns;
+    } own = {0};
+    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) || own.policy != SCHED_OTHER) return;
+    own.turn_ns = 100000; /* The shortest allowed. */
+    syscall(SYS_sched_setattr, 0, &own, 0);
+}
 #else
+INLINE void ask_to_wake_promptly(void) {}
 INLINE int own_core(void) { return -1; }
 INLINE void keep_off(thread it, int core) { (void)it, (void)core; }
 #endif

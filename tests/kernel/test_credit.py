@@ -1,0 +1,66 @@
+"""When threads are given up, and taken up again. The times are made up, so no clock is read."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.slow
+
+# Each line of input is what sharing a frame would save. It prints 1 if the frame is shared.
+PROGRAM = """
+#include <stdio.h>
+#include "draw/credit.h"
+
+int main(void) {
+    int64_t credit = FULL_CREDIT_NS;
+    for (long long saved; scanf("%lld", &saved) == 1;) {
+        putchar(in_debt(credit) ? '0' : '1');
+        if (in_debt(credit)) credit = after_working_alone(credit, ALONE);
+        else credit = after_sharing(credit, saved);
+    }
+}
+"""
+KERNEL = Path(__file__).parents[2] / "src/tilewright/kernel/c"
+MS = 1_000_000
+ALONE, SAVED, STALL = MS // 2, MS // 4, -15 * MS
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    pytest.importorskip("ziglang")
+    folder = tmp_path_factory.mktemp("credit")
+    source, program = folder / "credit.c", folder / "credit.exe"
+    source.write_text(PROGRAM)
+    zig = [sys.executable, "-m", "ziglang", "cc", f"-DALONE={ALONE}"]
+    subprocess.run([*zig, "-I", KERNEL, source, "-o", program], check=True)
+
+    def run(savings):
+        lines = "\n".join(map(str, savings))
+        return subprocess.run([program], input=lines, capture_output=True, text=True).stdout
+
+    return run
+
+
+@pytest.mark.parametrize("stall", [-3 * MS, STALL, -5000 * MS])
+def test_a_stall_now_and_then_costs_no_frame_its_threads(shared, stall):
+    savings = [stall, *[SAVED] * 40] * 20
+    assert shared(savings) == "1" * len(savings)
+
+
+def test_two_stalls_close_together_mean_a_busy_machine(shared):
+    assert shared([STALL, SAVED, STALL, SAVED, SAVED]) == "11100"
+
+
+def test_on_a_busy_machine_trying_again_costs_about_a_hundredth(shared):
+    frames, loss = 100_000, 4 * MS
+    tries = shared([-loss] * frames).count("1")
+    assert 0.009 < tries * loss / (frames * ALONE) < 0.011
+
+
+def test_threads_come_back_within_a_second_of_work_however_long_the_stall(shared):
+    frames = shared([-5000 * MS] * 2 + [SAVED] * 3000)
+    alone = frames.count("0")
+    assert frames == "11" + "0" * alone + "1" * (3000 - alone)
+    assert 0 < alone * ALONE <= 1000 * MS
