@@ -115,6 +115,12 @@ class Maker:
             drawn.mix_in(np.array(sorted(sprites, key=lambda row: row[3])), self.clip(span))
         return drawn
 
+    def light(self, level, span):
+        atlas, _ = self.atlas(level, *self.pair(1, 40))
+        lamps = self.stamps(atlas, span)[: self.number(0, 6)]
+        lamps["opacity"] = 255
+        return Pass(atlas, Paint("add"), stamps=lamps, ambient=self.color() | 0xFF00_0000)
+
     def frame(self):
         """A frame, and the size of a target for it."""
         level, scale = self.pick(0, 0, 0, 1, 2, 3, 4), self.pick(1, 1, 1, 0.5, 1 / 3, 0.77, 1.41)
@@ -133,6 +139,8 @@ class Maker:
         mesh = self.pick(along_tiles, along_tiles, (self.pair(1, 60), self.pair(-99, 99)))
         x, y = self.pick((0, 0), self.random.random(2))
         background = self.pick(0, self.color())
+        for _ in range(self.pick(0, 0, 0, 0, 1, 1, 2)):
+            passes.insert(self.number(0, len(passes)), self.light(level, span))
         return Frame(passes, background, level, x, y, scale, *mesh, sprites), size
 
 

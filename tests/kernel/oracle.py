@@ -179,6 +179,12 @@ class Canvas:
         dx, dy = picture(self.sprite_atlas, index)[1][:2]
         self.put(self.sprite_atlas, index, x + dx, y + dy, drawn.struct.sprite_clip)
 
+    def light(self, drawn):
+        canvas, self.pixels = self.pixels, np.zeros_like(self.pixels) + channels(drawn.ambient)
+        for stamp in drawn.stamps:
+            self.stamp(drawn, stamp)
+        self.pixels = over_255(canvas * self.pixels)
+
     def draw(self, drawn):
         sprites = [] if drawn.sprites is None else drawn.sprites.tolist()
         steps = [(before, self.sprite, (x, y, index)) for x, y, index, before in sprites]
@@ -220,7 +226,7 @@ def compose(frame, size, red_first=False, straight=False):
     )
     canvas = Canvas(xs[-1] + 1, ys[-1] + 1, frame)
     for drawn in frame.passes:
-        canvas.draw(drawn)
+        (canvas.light if drawn.ambient else canvas.draw)(drawn)
     pixels = canvas.pixels[np.ix_(ys, xs)]
     if straight:
         alpha = pixels[..., 3:]

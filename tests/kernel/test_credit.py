@@ -30,11 +30,14 @@ ALONE, SAVED, STALL = MS // 2, MS // 4, -15 * MS
 @pytest.fixture(scope="module")
 def shared(tmp_path_factory):
     pytest.importorskip("ziglang")
+    pytest.importorskip("hatchling")
+    from hatch_build import host_target
+
     folder = tmp_path_factory.mktemp("credit")
     source, program = folder / "credit.c", folder / "credit.exe"
     source.write_text(PROGRAM)
-    zig = [sys.executable, "-m", "ziglang", "cc", f"-DALONE={ALONE}"]
-    subprocess.run([*zig, "-I", KERNEL, source, "-o", program], check=True)
+    zig = [sys.executable, "-m", "ziglang", "cc", "-target", host_target().zig, "-O2"]
+    subprocess.run([*zig, f"-DALONE={ALONE}", "-I", KERNEL, source, "-o", program], check=True)
 
     def run(savings):
         lines = "\n".join(map(str, savings))

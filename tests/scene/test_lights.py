@@ -59,3 +59,23 @@ def test_a_fixed_layer_is_not_darkened(tmp_path):
         0
     ][2]
     assert color_at(scene, 8) == (255, 0, 0)
+
+
+def test_darkness_leaves_alone_what_shows_through_the_map(tmp_path):
+    scene = lit(tmp_path, ambient="#404040")
+    scene.tilemap.layers["ground"][0, 0] = None
+    surface = pygame.Surface((144, 48), depth=32)
+    surface.fill("blue")
+    tw.View(scene, clear=False).draw(surface)
+    assert (surface.get_at((8, 8))[:3], surface.get_at((24, 8))[:3]) == ((0, 0, 255), DARK)
+
+
+def test_lamps_that_keep_changing_look_right_and_take_bounded_memory(tmp_path):
+    scene = lit(tmp_path, thing(1, "", 16, 16, light=20), ambient="#404040")
+    scene.lights.append(torch := tw.Light((0, 24), 30, shadows=True))
+    view, (kept, fresh) = tw.View(scene), [pygame.Surface((144, 48), depth=32) for _ in range(2)]
+    for x in range(100):
+        torch.at, torch.radius, view.zoom = (x, 24), 30 - x % 3, 0.5 if 40 < x < 45 else 1
+        view.draw(kept), tw.View(scene, view.zoom).draw(fresh)
+        assert kept.get_buffer().raw == fresh.get_buffer().raw
+        assert view.frame((144, 48)).passes[-1].atlas.pixels_used < 4 * (40**2 + 60**2)

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from tilewright.draw.painters import premultiplied
 from tilewright.kernel.atlas import VARIANTS, Atlas, Source, Words
-from tilewright.kernel.compose import STAMP, Frame, Paint, Pass, Target, compose
+from tilewright.kernel.compose import STAMP, Paint, Pass
 from tilewright.model.values import Color, Rect
 
 MAX_RADIUS = 1024
+_ADDED = Paint("add")
 
 
 class Glow(NamedTuple):
@@ -51,35 +52,38 @@ def _lamp(radius: int, color: Color) -> Words:
     return (red << 16 | green << 8 | blue).astype(np.uint32)
 
 
-class LightMap:
+class Lamps:
+    """A lamp's picture stays in the atlas from frame to frame, so a GPU is sent it once."""
+
     def __init__(self) -> None:
-        self._lamps, self._map = Atlas(), Atlas()
+        self._atlas = Atlas()
+        self._tiles: dict[int, tuple[int, Words]] = {}  # By the `id` of the pixels, kept alive.
+        self._pixels_held = 0
         self._shaded: dict[int, tuple[Glow, Words]] = {}
 
     def pass_for(self, lighting: Lighting, canvas: Rect, level: int) -> Pass:
-        lamps, glows = self._lamps, lighting.glows
-        lamps.clear()
-        self._map.clear()
-        lamps.level = self._map.level = level
-        stamps = np.zeros(len(glows), STAMP)
         shaded, self._shaded = self._shaded, {}
-        tiles: dict[int, int] = {}
-        pictures = [self._pixels(glow, shaded) for glow in glows]
-        for index, (glow, pixels) in enumerate(zip(glows, pictures, strict=True)):
-            if id(pixels) not in tiles:
-                tiles[id(pixels)] = len(tiles)
-                lamps.show(len(tiles) - 1, first := lamps.reserve(VARIANTS))
-                lamps.put(first, Source(pixels, red_first=False, has_alpha=False))
-            corner = glow.x - glow.radius - canvas.x, glow.y - glow.radius - canvas.y
-            stamps[index] = (*corner, *pixels.shape, tiles[id(pixels)], 0, 255, 0, 0)
+        pictures = [self._pixels(glow, shaded) for glow in lighting.glows]
+        in_use = sum({id(pixels): pixels.size for pixels in pictures}.values())
+        if level != self._atlas.level or self._pixels_held > 2 * in_use:
+            self._atlas.clear()
+            self._atlas.level, self._tiles, self._pixels_held = level, {}, 0
+        rows = [
+            (x - radius - canvas.x, y - radius - canvas.y, *pixels.shape, self._tile_of(pixels))
+            for (x, y, radius, _, _), pixels in zip(lighting.glows, pictures, strict=True)
+        ]
+        stamps = np.zeros(len(rows), STAMP)
+        stamps[["x", "y", "width", "height", "tile"]] = rows
+        return Pass(self._atlas, _ADDED, stamps=stamps, ambient=premultiplied(lighting.ambient))
 
-        self._map.show(0, self._map.reserve(VARIANTS))
-        light = Frame(
-            [Pass(lamps, Paint("add"), stamps=stamps)], premultiplied(lighting.ambient), level
-        )
-        compose(light, Target(self._map.put_opaque(0, *canvas.size)))
-        whole = np.array([(0, 0, *canvas.size, 0, 0, 255, 0, 0)], STAMP)
-        return Pass(self._map, Paint("multiply"), stamps=whole)
+    def _tile_of(self, pixels: Words) -> int:
+        if id(pixels) not in self._tiles:
+            atlas, tile = self._atlas, len(self._tiles)
+            atlas.show(tile, first := atlas.reserve(VARIANTS))
+            atlas.put(first, Source(pixels, red_first=False, has_alpha=False))
+            self._tiles[id(pixels)] = tile, pixels
+            self._pixels_held += pixels.size
+        return self._tiles[id(pixels)][0]
 
     def _pixels(self, glow: Glow, shaded: dict[int, tuple[Glow, Words]]) -> Words:
         """A lamp that has not moved has the same `depths`, and keeps its shadows."""

@@ -9,7 +9,7 @@ import pygame
 from pygame.typing import ColorLike
 
 from tilewright.draw.camera import Camera
-from tilewright.draw.lighting import LightMap
+from tilewright.draw.lighting import Lamps
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.running import Director, Running, Transition
 from tilewright.draw.stage import Shot, Stage, parallax_shift
@@ -56,7 +56,7 @@ class View(Camera):
             self._director = Director(source, transition)
             self._stage = Stage(source.world, True, source.hidden)
         self._stages = {self._stage.world: self._stage}
-        self._light_map = LightMap()
+        self._lamps = Lamps()
         self._slid: Point | None = None
         self.background = background
         """The colour under the layers. By default the map's own, over black."""
@@ -98,7 +98,7 @@ class View(Camera):
         self._sprite_atlas.level = shot.level
         batch = gather(sprites, canvas, self._sprite_atlas)
         lighting = director.scene.display.lighting(canvas) if director else None
-        light = self._light_map.pass_for(lighting, canvas, shot.level) if lighting else None
+        light = self._lamps.pass_for(lighting, canvas, shot.level) if lighting else None
         own_background = self.clear and self.background is None
         frame = self._stage.frame(shot, stacks, batch, background=own_background, light=light)
         frame.sprite_atlas = self._sprite_atlas

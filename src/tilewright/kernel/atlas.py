@@ -105,12 +105,6 @@ class Atlas:
             kind = _premultiply(source, out)
         self.pictures[index] = (kind, offset, columns, rows, x, y, width, height)
 
-    def put_opaque(self, index: int, width: int, height: int) -> Words:
-        """Make room for an opaque picture, and return its pixels for the caller to fill in."""
-        offset, rows, columns = self._allot(width, height)
-        self.pictures[index] = (lib.TW_OPAQUE, offset, columns, rows, 0, 0, width, height)
-        return self.pixels[offset : offset + rows * columns].reshape(rows, columns)
-
     def _allot(self, width: int, height: int) -> tuple[int, int, int]:
         rows, columns = -(-height >> self.level), -(-width >> self.level)
         # A spare line between pictures spreads their rows over the cache's sets.

@@ -55,7 +55,11 @@ PLAIN = Paint()
 
 
 class Pass:
-    """One layer's cells, then its stamps, and the sprites drawn among them."""
+    """One layer's cells, then its stamps, and the sprites drawn among them.
+
+    With an `ambient` colour it is a light: its stamps are painted on a field of that colour, which
+    then multiplies the canvas.
+    """
 
     def __init__(
         self,
@@ -63,13 +67,15 @@ class Pass:
         paint: Paint = PLAIN,
         grid: CellGrid | None = None,
         stamps: Stamps | None = None,
+        ambient: int = 0,
     ) -> None:
         self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
+        self.ambient = ambient
         self.sprites: Sprites | None = None
         self._clip: Box = NO_CLIP
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
         struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
-        struct.opacity, struct.tint = paint.opacity, paint.tint
+        struct.opacity, struct.tint, struct.ambient = paint.opacity, paint.tint, ambient
         if atlas is None:
             return
         struct.atlas = atlas.struct

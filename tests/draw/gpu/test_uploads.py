@@ -11,10 +11,10 @@ from tests.draw.maps import GRIDS, RED, block, noise, noisy_map, sheet, sprite
 from tests.places import DATA
 
 
-def sent(gpu, view, **how):
+def sent(gpu, view, levels=0, **how):
     """The bytes that one more frame uploads."""
     before = gpu.uploaded
-    assert_view_matches(gpu, view, levels=0, **how)
+    assert_view_matches(gpu, view, levels=levels, **how)
     return gpu.uploaded - before
 
 
@@ -80,6 +80,15 @@ def test_a_sprite_that_is_painted_on_shows_it(gpu):
     for color in ("blue", "white"):
         hero.image.fill(color)
         sent(gpu, view, sprites=[hero])
+
+
+def test_moving_lamps_send_only_their_places(gpu):
+    scene = tw.Scene(noisy_map())
+    scene.ambient, view = (60, 70, 110), tw.View(scene)
+    scene.lights.extend(tw.Light((20 * n, 40), 30 + n) for n in range(5))
+    sent(gpu, view, levels=1)
+    scene.lights[0].at = 9, 9
+    assert sent(gpu, view, levels=1) == 5 * 64
 
 
 def test_the_drivers_work_does_not_grow_with_the_cells_in_sight(gpu, monkeypatch):

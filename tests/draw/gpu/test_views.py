@@ -95,7 +95,7 @@ def test_a_lit_scene_as_it_runs(gpu, zoom):
         hero.move(5, 2)
         scene.update(170)
         frame = assert_view_matches(gpu, view, (320, 200), time_ms=None)
-    assert "multiply" in [each.paint.blend for each in frame.passes]
+    assert any(each.ambient for each in frame.passes)
 
 
 @pytest.mark.usefixtures("method")

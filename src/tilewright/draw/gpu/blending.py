@@ -1,5 +1,7 @@
 """Which blend modes the GPU's own blender can do. paint.glsl does the others."""
 
+from functools import lru_cache
+
 import moderngl as gl
 
 from tilewright.kernel.compose import Paint
@@ -8,6 +10,7 @@ Blender = tuple[tuple[int, int, int, int], int]  # Colour and alpha factors; the
 
 REPLACE: Blender = (gl.ONE, gl.ZERO, gl.ONE, gl.ZERO), gl.FUNC_ADD
 OVER: Blender = (gl.ONE, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE_MINUS_SRC_ALPHA), gl.FUNC_ADD
+SHINE: Blender = (gl.DST_COLOR, gl.ZERO, gl.ZERO, gl.ONE), gl.FUNC_ADD
 USUAL: Blender = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA) * 2, gl.FUNC_ADD  # As moderngl starts.
 _BLENDERS: dict[str, Blender] = {
     "normal": OVER,
@@ -18,6 +21,7 @@ _BLENDERS: dict[str, Blender] = {
 }
 
 
+@lru_cache(maxsize=64)
 def as_floats(color: int) -> tuple[float, float, float, float]:
     """From 0xAARRGGBB to red, green, blue and alpha."""
     blue, green, red, alpha = (byte / 255 for byte in color.to_bytes(4, "little"))

@@ -1,8 +1,11 @@
 """Where passes are drawn: a window on the frame's canvas, in a texture or the target itself."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import moderngl
 
-from tilewright.draw.gpu.blending import REPLACE, Blender, as_floats, set_blender
+from tilewright.draw.gpu.blending import REPLACE, SHINE, Blender, as_floats, set_blender
 from tilewright.draw.gpu.device import Device, Program, Unit
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import Pair
@@ -54,13 +57,19 @@ class Canvas:
         """Let shaders read an area as it is now, from a copy, and replace what they draw on."""
         under, canvas = self._sheet("under", self._size), self._sheets["canvas"]
         under.framebuffer.use()
-        self.use()
-        self.blend_with(REPLACE)
-        copier = self._device.program("area", "copy")
-        copier.set(window=self.window, clip=area)
-        copier.draw()
+        self._copy(canvas, area, REPLACE)
         canvas.framebuffer.use()
         under.texture.use(Unit.CANVAS)
+
+    @contextmanager
+    def light(self, ambient: int) -> Iterator[None]:
+        """Meanwhile draw on a field of one colour, which afterwards multiplies the canvas."""
+        field, in_use = self._sheet("light", self._size), self._context.fbo
+        field.framebuffer.use()
+        self.clear(ambient)
+        yield
+        in_use.use()
+        self._copy(field, self.window, SHINE)
 
     def make_index(self, program: Program, size: Pair) -> None:
         """Run index.frag on a patch of that many places and lines, for indexed.frag to read."""
@@ -83,6 +92,13 @@ class Canvas:
     def _size(self) -> Pair:
         left, top, right, bottom = self.window
         return right - left, bottom - top
+
+    def _copy(self, sheet: Sheet, area: Box, blender: Blender) -> None:
+        sheet.texture.use(Unit.CANVAS)
+        self.blend_with(blender)
+        copier = self._device.program("area", "copy")
+        copier.set(window=self.window, clip=area)
+        copier.draw()
 
     def _sheet(self, name: str, size: Pair, dtype: str = "f1") -> Sheet:
         sheet = self._sheets.get(name)

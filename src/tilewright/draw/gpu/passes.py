@@ -69,6 +69,13 @@ class PassDrawer:
         self._sprites_ready = False
 
     def draw(self, drawn: Pass, blender: Blender | None) -> None:
+        if drawn.ambient:
+            with self._canvas.light(drawn.ambient):
+                self._paint(drawn, blender)
+        else:
+            self._paint(drawn, blender)
+
+    def _paint(self, drawn: Pass, blender: Blender | None) -> None:
         clip = drawn.atlas and self._on_canvas(drawn.struct.clip, self._canvas.window)
         grid, stamps = drawn.grid, drawn.stamps
         if grid is not None:

@@ -1,2 +1,11 @@
 
-void main() { color = texelFetch(canvas, ivec2(gl_FragCoord.xy), 0); }
+// From a texture that holds the whole window.
+
+uniform ivec4 window;
+
+in vec2 spot;
+
+void main() {
+    ivec2 pixel = ivec2(spot);
+    color = texelFetch(canvas, ivec2(pixel.x - window.x, window.w - 1 - pixel.y), 0);
+}

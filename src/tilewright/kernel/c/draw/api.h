@@ -83,6 +83,9 @@ typedef struct {
     int32_t x, y; /* World pixels from the canvas's corner to the pass's origin. */
     int32_t clip[4], sprite_clip[4]; /* Left, top, right, bottom, measured likewise. */
     uint32_t blend, tint;
+    /* Unless 0, the pass is a light, and has only stamps. They are painted on a field of this
+     * opaque colour, which then multiplies the whole canvas. */
+    uint32_t ambient;
     uint8_t opacity;
 } tw_pass;
 

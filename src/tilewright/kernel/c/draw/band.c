@@ -78,6 +78,20 @@ void queue_background(band *strip, const uint32_t *row) {
     };
 }
 
+static void fill_light(slice rows, int32_t width, uint32_t ambient) {
+    for (int32_t y = rows.top; y < rows.bottom; y++, rows.light += rows.stride)
+        for (int32_t x = 0; x < width; x++) rows.light[x] = ambient;
+}
+
+/* Alpha stays as it is, so what is clear stays clear. */
+static void shine_light(slice rows, int32_t width) {
+    static const paint unused;
+    static const spot here;
+    loops->blits[MULTIPLY_OPAQUES][PLAIN](&(blit){&unused, &here, rows.pixels, rows.light,
+                                                  rows.stride, rows.stride, width,
+                                                  rows.bottom - rows.top, 1});
+}
+
 void paint_slice(const band *strip, slice rows) {
     for (size_t i = strip->jobs.count; i--;) {
         const job *work = &strip->jobs.items[i];
@@ -85,9 +99,12 @@ void paint_slice(const band *strip, slice rows) {
                       .top = (int32_t)max64(rows.top, work->top),
                       .bottom = (int32_t)min64(rows.bottom, work->bottom)};
         if (part.top >= part.bottom) continue;
-        uint32_t *to = rows.pixels + (part.top - rows.top) * rows.stride + work->left;
+        uint32_t *to = work->kind == PAINT_LIGHT ? rows.light : rows.pixels;
+        to += (part.top - rows.top) * rows.stride + work->left;
         if (!work->loop) {
-            paint_sampled(work, to, part, strip->frame->level);
+            if (work->kind == FILL_LIGHT) fill_light(rows, work->width, work->ambient);
+            else if (work->kind == SHINE_LIGHT) shine_light(rows, work->width);
+            else paint_sampled(work, to, part, strip->frame->level);
             continue;
         }
         const uint32_t *from = work->from + (size_t)(part.top - work->top) * work->from_stride;

@@ -9,10 +9,14 @@
 
 enum { LINE_PIXELS = 16 }; /* A cache line. */
 
-/* A blit or, with no loop, a sampled stamp. Positions are canvas pixels. */
+/* A light is made on rows of its own: first filled, then painted on, then put on the canvas. */
+typedef enum { PAINT_CANVAS, FILL_LIGHT, PAINT_LIGHT, SHINE_LIGHT } job_kind;
+
+/* Painting is a blit or, with no loop, a sampled stamp. Positions are canvas pixels. */
 typedef struct {
     blit_loop *loop;
     union {
+        uint32_t ambient;
         struct {
             const paint *paint;
             const uint32_t *from;
@@ -25,12 +29,13 @@ typedef struct {
         };
     };
     int32_t left, width, top, bottom, spot_count;
+    job_kind kind;
 } job;
 
 /* Rows `top` to `bottom` of the canvas. Tiles may spill into a margin at each side, unclipped. */
 enum { MARGIN = 32 };
 typedef struct {
-    uint32_t *pixels;
+    uint32_t *pixels, *light;
     ptrdiff_t stride;
     int32_t top, bottom;
 } slice;

@@ -57,7 +57,7 @@ void set_up(desk *at, const plan *work) {
     size_t things = 0;
     for (size_t i = 0; i < count; i++)
         things += (size_t)work->passes[i]->stamp_count + work->passes[i]->sprite_count;
-    const size_t word_count = slice_pixels + 3 * target_width + width + 2;
+    const size_t word_count = 2 * slice_pixels + 3 * target_width + width + 2;
     const size_t bytes =
         count * sizeof(pass_in_view) + things * sizeof(sighting) + 4 * word_count + width + 18;
     if (bytes > at->room.room && !grow(strip, (void **)&at->room.items, &at->room.room, bytes, 1))
@@ -67,7 +67,7 @@ void set_up(desk *at, const plan *work) {
 
     at->seen = (pass_in_view *)at->room.items;
     sighting *spare = (sighting *)(at->seen + count);
-    uint32_t *pixels = (uint32_t *)(spare + things), *picks = pixels + slice_pixels;
+    uint32_t *pixels = (uint32_t *)(spare + things), *picks = pixels + 2 * slice_pixels;
     at->scaled = picks + target_width;
     int32_t *source_of = (int32_t *)at->scaled + target_width, *mesh = source_of + target_width;
     strip->covered = (uint8_t *)memset(mesh + width + 2, 1, width + 18) + 1;
@@ -75,6 +75,7 @@ void set_up(desk *at, const plan *work) {
     /* Start mesh columns on cache lines, so that a 16-pixel tile row is exactly one. */
     const size_t misfit = (uintptr_t)pixels / sizeof *pixels + (uint32_t)frame->mesh_origin.x;
     at->scratch = pixels + MARGIN + LINE_PIXELS - misfit % LINE_PIXELS;
+    at->light = at->scratch + slice_pixels;
     lay_mesh(strip, mesh + 1);
     const bool scaled = frame->scale != 1 || width != target_width;
     at->scaling = scaled ? scaling_for(frame, source_of, picks) : (scaling){0};
@@ -142,7 +143,7 @@ void compose_band(desk *at, int32_t number) {
     int32_t next = target_row(strip->frame, strip->top);
     for (int32_t y = strip->top; y < strip->bottom; y += at->slice_rows) {
         const int32_t bottom = (int32_t)min64(y + at->slice_rows, strip->bottom);
-        const slice rows = {at->scratch, at->stride, y, bottom};
+        const slice rows = {at->scratch, at->light, at->stride, y, bottom};
         paint_slice(strip, rows);
         next = write_slice(at, rows, next);
     }

@@ -21,7 +21,7 @@ typedef struct {
     const plan *plan;
     LIST(char) room;
     pass_in_view *seen;
-    uint32_t *scratch, *scaled; /* Room for a slice, and for a row of the target. */
+    uint32_t *scratch, *light, *scaled; /* Room for a slice, its light and a row of the target. */
     ptrdiff_t stride;
     int32_t slice_rows;
     scaling scaling; /* Without `source_of` when the canvas is the target's own size. */

@@ -46,6 +46,7 @@ void look_at(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass, box
     seen->pass = pass;
     seen->paint =
         mix_paint(pass->blend, pass->tint, pass->opacity, frame->background >= ALPHA_BITS);
+    if (pass->ambient) seen->paint.hides = false;
     seen->sprite_paint = plain_paint();
     seen->clip = overlap(canvas, clip_box(pass->clip, level));
     seen->sprite_clip = overlap(canvas, clip_box(pass->sprite_clip, level));
@@ -155,8 +156,23 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
     return waiting;
 }
 
+static void offer_light(band *strip, const pass_in_view *seen, box clip) {
+    job *shine = queue_job(strip, (box){0, strip->top, strip->width, strip->bottom});
+    if (!shine) return;
+    job fill = *shine;
+    shine->kind = SHINE_LIGHT;
+    fill.kind = FILL_LIGHT, fill.ambient = seen->pass->ambient | ALPHA_BITS;
+    const size_t first_lamp = strip->jobs.count;
+    for (size_t i = seen->stamp_count; i--;)
+        if (touches(strip, &seen->stamps[i]))
+            offer_stamp(strip, seen, clip, &seen->pass->stamps[seen->stamps[i].index]);
+    for (size_t i = first_lamp; i < strip->jobs.count; i++) strip->jobs.items[i].kind = PAINT_LIGHT;
+    if (HAS_ROOM(strip, jobs, 1)) strip->jobs.items[strip->jobs.count++] = fill;
+}
+
 void offer_pass(band *strip, pass_in_view *seen) {
     box clip = in_band(strip, seen->clip);
+    if (seen->pass->ambient) return offer_light(strip, seen, clip);
     size_t waiting = seen->sprite_count;
     const bool has_grid = seen->pass->grid;
     for (size_t i = seen->stamp_count; i--;) {
