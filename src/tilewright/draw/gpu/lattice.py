@@ -1,40 +1,17 @@
-"""The part of a grid's walk that is in sight, found without looking at any cell."""
+"""The part of a grid's walk that is in sight, found without looking at any cell.
+
+On a fast GPU this is much of a frame's time, so all that a moving camera leaves alone is cached.
+"""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import CellGrid, Pair, Walk
 
 _FLOAT_ERROR = 2**-21  # Of a few operations in a shader, relative to their operands.
-
-
-class Patch(NamedTuple):
-    """`lines` lines of `places` places, which the walks count from 0. World pixels."""
-
-    first_line: int
-    lines: int
-    places: int
-    indices: Walk
-    anchors: Walk
-    reach: Box  # With the grid's spread.
-
-    @property
-    def cell_area(self) -> float:
-        return abs(_cross(self.anchors.step, self.anchors.advance)) / 2
-
-    @property
-    def upright(self) -> bool:
-        """Whether lines are level, and places are in columns."""
-        (even, odd), step, advance = self.anchors
-        return step[1] == advance[0] == odd[0] - even[0] == 0
-
-    def box_of(self, first: int, end: int) -> Box:
-        """All that some of the lines can draw on."""
-        outermost = {first, min(first + 1, end - 1), max(end - 2, first), end - 1}
-        corners = [_at(self.anchors, n, k) for n in outermost for k in (0, self.places - 1)]
-        (xs, ys), (left, top, right, bottom) = zip(*corners, strict=True), self.reach
-        return min(xs) + left, min(ys) + top, max(xs) + right, max(ys) + bottom
+_KEPT = 1024
 
 
 class Search(NamedTuple):
@@ -49,60 +26,137 @@ class Search(NamedTuple):
     counts: Pair
 
 
+class Patch(NamedTuple):
+    """`lines` lines of `places` places, which the walks count from 0. World pixels.
+
+    The walks are as the shaders take them: two starts, a step and an advance.
+    """
+
+    lattice: "Lattice"
+    first_line: int
+    lines: int
+    places: int
+    indices: list[Pair]
+    anchors: list[Pair]
+
+    def box_of(self, first: int, end: int) -> Box:
+        """All that some of the lines can draw on."""
+        left, top, right, bottom = _box_of(self.lattice, first, end, self.places)
+        x, y = self.anchors[0]
+        return left + x, top + y, right + x, bottom + y
+
+    def search(self) -> Search:
+        return _search_of(self.lattice, self.lines, self.places)
+
+    def to_entry(self, level: int) -> tuple[float, float, float, float]:
+        """If upright, the same search from a canvas pixel: as indexed.frag takes it."""
+        pixel, (x, y) = 1 << level, self.anchors[0]
+        (_, by_y, line), (by_x, _, place), _ = self.search()
+        first = by_x * (pixel // 2 - x) + place + 1, by_y * (pixel // 2 - y) + line + 1
+        return by_x * pixel, by_y * pixel, *first
+
+
+class _Counter:
+    """Along one of a walk's two directions, a point's number is `dot(by, point - start) / area`."""
+
+    def __init__(self, by: Pair, area: int, starts: tuple[Pair, Pair]) -> None:
+        self._by, self._area = (by if area > 0 else (-by[0], -by[1])), abs(area)
+        self._low, self._high = sorted(self._by[0] * x + self._by[1] * y for x, y in starts)
+
+    def within(self, left: int, top: int, right: int, bottom: int) -> Pair:
+        """The first whole number that a point of the box may have, and one past the last."""
+        by_x, by_y = self._by
+        low_x, high_x = (left, right - 1) if by_x > 0 else (right - 1, left)
+        low_y, high_y = (top, bottom - 1) if by_y > 0 else (bottom - 1, top)
+        low, high = by_x * low_x + by_y * low_y, by_x * high_x + by_y * high_y
+        return -((self._high - low) // self._area), (high - self._low) // self._area + 1
+
+
+class Lattice:
+    """A grid's geometry. `reach` includes its spread."""
+
+    def __init__(self, size: Pair, indices: Walk, anchors: Walk, reach: Box) -> None:
+        self.indices, self.anchors, self.reach = indices, anchors, reach
+        (even, odd), step, advance = anchors
+        self.cell_area = abs(_cross(step, advance)) / 2
+        self.upright = step[1] == advance[0] == odd[0] - even[0] == 0
+        """Whether lines are level, and places are in columns."""
+        self._counters = _counters(anchors)
+        self._held = [counter.within(0, 0, *size) for counter in _counters(indices)]
+
+    def patch_in(self, area: Box, x: int, y: int) -> Patch | None:
+        """The cells that may draw on `area`, when the grid is put at `(x, y)`."""
+        left, top, right, bottom = self.reach
+        left, right = area[0] - right - x + 1, area[2] - left - x
+        top, bottom = area[1] - bottom - y + 1, area[3] - top - y
+        (places, pairs), (held_places, held_pairs) = self._counters, self._held
+        place, end_place = _common(places.within(left, top, right, bottom), held_places)
+        pair, end_pair = _common(pairs.within(left, top, right, bottom), held_pairs)
+        if place >= end_place or pair >= end_pair:
+            return None
+        indices = _restarted(self.indices, pair, place, 0, 0)
+        anchors = _restarted(self.anchors, pair, place, x, y)
+        return Patch(self, 2 * pair, 2 * (end_pair - pair), end_place - place, indices, anchors)
+
+
+def lattice_of(grid: CellGrid) -> Lattice | None:
+    """`None` if it can draw nothing."""
+    return _lattice_of(grid.cells.shape, grid.indices, grid.anchors, grid.reach, grid.spread)
+
+
+@lru_cache(_KEPT)
+def _lattice_of(
+    shape: Pair, indices: Walk, anchors: Walk, reach: Box, spread: Pair
+) -> Lattice | None:
+    left, top, right, bottom = reach
+    right, bottom = right + spread[0], bottom + spread[1]
+    if not (all(shape) and _cross(anchors.step, anchors.advance) and right > left and bottom > top):
+        return None
+    return Lattice(shape[::-1], indices, anchors, (left, top, right, bottom))
+
+
 def _cross(a: Pair, b: Pair) -> int:
     return a[0] * b[1] - a[1] * b[0]
 
 
-def _at(walk: Walk, line: int, place: int) -> Pair:
-    (x, y), (_, (step_x, step_y), (advance_x, advance_y)) = walk.start[line & 1], walk
-    pairs = line >> 1
-    return x + pairs * advance_x + place * step_x, y + pairs * advance_y + place * step_y
+def _common(a: Pair, b: Pair) -> Pair:
+    return a[0] if a[0] > b[0] else b[0], a[1] if a[1] < b[1] else b[1]
 
 
-def _extent(walk: Walk, area: Box) -> Box:
-    """The first place and pair of lines that may lie in `area`, and one past the last."""
-    across = _cross(walk.step, walk.advance)
-    left, top, right, bottom = area
+def _counters(walk: Walk) -> tuple[_Counter, _Counter]:
+    """For places, and for pairs of lines."""
+    starts, step, advance = walk
+    area = _cross(step, advance)
+    across, down = (advance[1], -advance[0]), (-step[1], step[0])
+    return _Counter(across, area, starts), _Counter(down, area, starts)
+
+
+def _restarted(walk: Walk, pair: int, place: int, x: int, y: int) -> list[Pair]:
+    """From a later place and pair of lines, and moved by `(x, y)`."""
+    (even, odd), step, advance = walk
+    x, y = x + pair * advance[0] + place * step[0], y + pair * advance[1] + place * step[1]
+    return [(even[0] + x, even[1] + y), (odd[0] + x, odd[1] + y), step, advance]
+
+
+@lru_cache(_KEPT)
+def _box_of(lattice: Lattice, first: int, end: int, places: int) -> Box:
+    """Measured from the patch's first anchor."""
+    walk, (left, top, right, bottom) = lattice.anchors, lattice.reach
+    x, y = walk.start[0]
     corners = [
-        (x - start_x, y - start_y)
-        for start_x, start_y in walk.start
-        for x in (left, right - 1)
-        for y in (top, bottom - 1)
+        _restarted(walk, line >> 1, place, -x, -y)[line & 1]
+        for line in {first, min(first + 1, end - 1), max(end - 2, first), end - 1}
+        for place in (0, places - 1)
     ]
-    places = [_cross(corner, walk.advance) / across for corner in corners]
-    pairs = [_cross(walk.step, corner) / across for corner in corners]
-    first = math.ceil(min(places)), math.ceil(min(pairs))
-    return *first, math.floor(max(places)) + 1, math.floor(max(pairs)) + 1
+    xs, ys = zip(*corners, strict=True)
+    return min(xs) + left, min(ys) + top, max(xs) + right, max(ys) + bottom
 
 
-def patch_in(grid: CellGrid, origin: Pair, area: Box) -> Patch | None:
-    """The cells that may draw on `area`, when the grid is put at `origin`."""
-    (left, top, right, bottom), (x, y) = grid.reach, origin
-    right, bottom = right + grid.spread[0], bottom + grid.spread[1]
-    anchors, indices = grid.anchors, grid.indices
-    if not (grid.cells.size and _cross(*anchors[1:]) and right > left and bottom > top):
-        return None
-    near = area[0] - right - x + 1, area[1] - bottom - y + 1, area[2] - left - x, area[3] - top - y
-    height, width = grid.cells.shape
-    seen, held = _extent(anchors, near), _extent(indices, (0, 0, width, height))
-    place, pair = map(max, seen[:2], held[:2])
-    end_place, end_pair = map(min, seen[2:], held[2:])
-    if place >= end_place or pair >= end_pair:
-        return None
-
-    def from_first(walk: Walk, dx: int, dy: int) -> Walk:
-        even, odd = _at(walk, 2 * pair, place), _at(walk, 2 * pair + 1, place)
-        return Walk(((even[0] + dx, even[1] + dy), (odd[0] + dx, odd[1] + dy)), *walk[1:])
-
-    walks = from_first(indices, 0, 0), from_first(anchors, x, y)
-    size = 2 * (end_pair - pair), end_place - place
-    return Patch(2 * pair, *size, *walks, (left, top, right, bottom))
-
-
-def search_of(patch: Patch) -> Search:
-    (even, odd), step, advance = patch.anchors
-    left, top, right, bottom = patch.reach
-    box = patch.box_of(0, patch.lines)
+@lru_cache(_KEPT)
+def _search_of(lattice: Lattice, line_count: int, place_count: int) -> Search:
+    (even, odd), step, advance = lattice.anchors
+    left, top, right, bottom = lattice.reach
+    box = _box_of(lattice, 0, line_count, place_count)
     # Anchors lie on whole pixels, so half a pixel of slack brings in no more of them.
     slack = max(0.5, max(box[2] - box[0], box[3] - box[1]) * _FLOAT_ERROR)
     xs, ys = (1 - right - slack, slack - left), (1 - bottom - slack, slack - top)
@@ -117,11 +171,3 @@ def search_of(patch: Patch) -> Search:
     to_line, lines = along(-step[1] * per_line, step[0] * per_line, off_middle)
     to_place, places = along(1 / step[0], 0) if step[0] else along(0, 1 / step[1])
     return Search(to_line, to_place, (lines, places))
-
-
-def to_entry(patch: Patch, search: Search, level: int) -> tuple[float, float, float, float]:
-    """For an upright patch, the same search from a canvas pixel: as indexed.frag takes it."""
-    pixel, (x, y) = 1 << level, patch.anchors.start[0]
-    (by_x, _, place), (_, by_y, line) = search.to_place, search.to_line
-    first = by_x * (pixel // 2 - x) + place + 1, by_y * (pixel // 2 - y) + line + 1
-    return by_x * pixel, by_y * pixel, *first

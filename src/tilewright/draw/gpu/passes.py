@@ -1,18 +1,19 @@
 """One pass as a few draw calls, whose cost to the CPU does not depend on the cells in sight."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tilewright.draw.gpu import lattice
 from tilewright.draw.gpu.blending import OVER, Blender, as_floats, blender_for
 from tilewright.draw.gpu.canvas import Canvas
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, Program, Unit
+from tilewright.draw.gpu.lattice import lattice_of
 from tilewright.kernel.atlas import BARE, Atlas, Box
-from tilewright.kernel.compose import NO_TINT, CellGrid, Frame, Pass, Sprites, Stamps
+from tilewright.kernel.compose import NO_TINT, CellGrid, Frame, Paint, Pass, Sprites, Stamps
 
 Method = Literal["quads", "index", "search"]
 _SHADERS = {
@@ -58,6 +59,12 @@ def cheapest(allowed: Collection[Method], area: float, filled: float, tries: int
         "search": tries * area * _TRY_NS,
     }
     return min(allowed, key=costs.__getitem__)
+
+
+@lru_cache(maxsize=256)
+def _defines(paint: Paint, reads_canvas: bool) -> tuple[str, ...]:
+    blend = ("READS_CANVAS", paint.blend.upper().replace("-", "_")) * reads_canvas
+    return blend + ("TINTED",) * (paint.tint != NO_TINT) + ("FADED",) * (paint.opacity < 255)
 
 
 class PassDrawer:
@@ -118,31 +125,32 @@ class PassDrawer:
         return program
 
     def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None, clip: Box) -> Items:
-        level, canvas = self._frame.level, self._canvas
-        left, top, right, bottom = (edge << level for edge in clip)
-        patch = lattice.patch_in(grid, (drawn.struct.x, drawn.struct.y), (left, top, right, bottom))
+        level, canvas, lattice = self._frame.level, self._canvas, lattice_of(grid)
+        area = clip[0] << level, clip[1] << level, clip[2] << level, clip[3] << level
+        patch = lattice and lattice.patch_in(area, drawn.struct.x, drawn.struct.y)
         if patch is None:
             return _NO_ITEMS
-        search, cells = lattice.search_of(patch), self._copies.cells(grid)
-        tries, size = search.counts[0] * search.counts[1], (patch.places, patch.lines)
+        (to_line, to_place, counts), cells = patch.search(), self._copies.cells(grid)
+        tries, size = counts[0] * counts[1], (patch.places, patch.lines)
         # Quads that overlap cannot each read what the last one drew, but one pixel can do it all.
         allowed: list[Method] = ["quads"] if blender else []
         if tries == 1 or blender in (OVER, None):
             allowed.append("search")
-        if tries == 1 and patch.upright and max(size) <= self._device.max_side:
+        if tries == 1 and patch.lattice.upright and max(size) <= self._device.max_side:
             allowed.append("index")
-        method = cheapest(allowed, patch.cell_area / 4**level, cells.filled, tries)
+        method = cheapest(allowed, patch.lattice.cell_area / 4**level, cells.filled, tries)
 
         program = reader = self._program(drawn, blender, clip, *_SHADERS[method])
         if method == "index":
             reader = self._program(drawn, OVER, clip, "area", "index")
         cells.table.use(Unit.ITEMS)
         reader.set(size=grid.cells.shape[::-1], strides=cells.strides, spread=grid.spread)
-        reader.set(indices=[*patch.indices.start, *patch.indices[1:]], places=patch.places)
-        reader.set(anchors=[*patch.anchors.start, *patch.anchors[1:]], **search._asdict())
-        if method == "index":
+        reader.set(indices=patch.indices, anchors=patch.anchors, places=patch.places)
+        if method == "search":
+            program.set(to_line=to_line, to_place=to_place, counts=counts)
+        elif method == "index":
             canvas.make_index(reader, size)
-            program.set(to_entry=lattice.to_entry(patch, search, level))
+            program.set(to_entry=patch.to_entry(level))
 
         def draw_quads(first: int, end: int) -> None:
             canvas.blend_with(blender or OVER)
@@ -189,9 +197,7 @@ class PassDrawer:
         if atlas is not self._atlas:
             self._copies.atlas(atlas).use(Unit.PIXELS, Unit.PICTURES, Unit.SHOWN)
             self._atlas = atlas
-        defines = [] if blender else ["READS_CANVAS", paint.blend.upper().replace("-", "_")]
-        defines += ["TINTED"] * (paint.tint != NO_TINT) + ["FADED"] * (paint.opacity < 255)
-        program = self._device.program(*names, *defines)
+        program = self._device.program(*names, *_defines(paint, reads_canvas=not blender))
         program.set(window=self._canvas.window, clip=clip, level=self._frame.level)
         program.set(tint=as_floats(paint.tint), opacity=paint.opacity / 255)
         program.set(id_count=len(atlas.shown), picture_count=atlas.pictures_used)
@@ -199,8 +205,8 @@ class PassDrawer:
 
     def _on_canvas(self, edges: Sequence[int], within: Box) -> Box | None:
         """From world pixels to the canvas pixels whose centres they hold, if there are any."""
-        level = self._frame.level
-        left, top, right, bottom = ((edge + ((1 << level) - 1) // 2) >> level for edge in edges)
-        left, top = max(left, within[0]), max(top, within[1])
-        right, bottom = min(right, within[2]), min(bottom, within[3])
+        level, (left, top, right, bottom) = self._frame.level, edges
+        half = ((1 << level) - 1) // 2
+        left, right = max(left + half >> level, within[0]), min(right + half >> level, within[2])
+        top, bottom = max(top + half >> level, within[1]), min(bottom + half >> level, within[3])
         return (left, top, right, bottom) if left < right and top < bottom else None
