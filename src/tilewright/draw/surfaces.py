@@ -1,5 +1,6 @@
 """pygame surfaces, as the kernel's sources and targets."""
 
+import struct
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +9,7 @@ import pygame
 
 from tilewright.draw.sprites import SpriteBatch, pixels_of, size_of
 from tilewright.draw.tile_atlas import as_words
-from tilewright.kernel.atlas import Atlas, Source, Words
+from tilewright.kernel.atlas import Atlas, Memory, Source
 from tilewright.kernel.compose import Frame, compose_at
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.tiles import Tile
@@ -23,36 +24,47 @@ def _red_first(surface: pygame.Surface) -> bool | None:
     return _RED_FIRST.get(surface.get_masks()[:3]) if surface.get_bytesize() == 4 else None
 
 
-def _words(surface: pygame.Surface) -> Words:
-    """The surface is locked for as long as the array lives."""
-    return np.asarray(surface.get_view("2")).T
+def _plain_copy(surface: pygame.Surface) -> tuple[pygame.Surface, bool]:
+    """In a layout that the kernel reads, and whether its alpha now stands in for the colour key.
+
+    Not `image.tobytes`, which turns 16-bit white into grey and 4-bit opaque into 240.
+    """
+    unblended, plain = surface.copy(), pygame.Surface(surface.get_size(), pygame.SRCALPHA, 32)
+    # The blit leaves keyed pixels as the fill made them.
+    keyed_clear = surface.get_alpha() is not None or not surface.get_masks()[3]
+    plain.fill(0 if keyed_clear else surface.get_colorkey() or 0)
+    unblended.set_alpha(None)
+    plain.blit(unblended, (0, 0))
+    return plain, keyed_clear
 
 
-def read_surface(surface: pygame.Surface) -> Source:
-    """The pixels, with the alpha and colour key that `blit` would use."""
-    alpha = surface.get_alpha()
-    opacity = 255 if alpha is None else alpha
+def _put_surface(atlas: Atlas, index: int, surface: pygame.Surface, mirrored: bool) -> None:
+    """With the alpha and colour key that `blit` would use."""
+    alpha, key, red_first = surface.get_alpha(), surface.get_colorkey(), _red_first(surface)
     has_alpha = alpha is not None and surface.get_masks()[3] != 0
-    key = surface.get_colorkey()
-    if _red_first(surface) is None:
-        # Not `image.tobytes`, which turns 16-bit white into grey and 4-bit opaque into 240.
-        unblended, surface = surface.copy(), pygame.Surface(surface.get_size(), pygame.SRCALPHA, 32)
-        if has_alpha or not unblended.get_masks()[3]:
-            has_alpha, key = True, None  # The blit leaves keyed pixels clear.
-        surface.fill(key or 0)
-        unblended.set_alpha(None)
-        surface.blit(unblended, (0, 0))
+    if red_first is None:
+        surface, keyed_clear = _plain_copy(surface)
+        red_first = bool(_red_first(surface))
+        if keyed_clear:
+            has_alpha, key = True, None
     mapped = None if key is None else surface.map_rgb(key) & 0xFFFFFF
-    return Source(_words(surface), bool(_red_first(surface)), has_alpha, mapped, opacity)
+    surface.lock()
+    try:
+        memory = Memory(surface._pixels_address, 1, surface.get_pitch() // 4, *surface.get_size())
+        memory = memory.mirrored() if mirrored else memory
+        opacity = 255 if alpha is None else alpha
+        atlas.put(index, Source(memory, red_first, has_alpha, mapped, opacity))
+    finally:
+        surface.unlock()
 
 
-def read_image(image: Any) -> Source:
+def put_image(atlas: Atlas, index: int, image: Any, mirrored: bool = False) -> None:
     if isinstance(image, Mirrored):
-        source = read_image(image.image)
-        return source._replace(pixels=source.pixels[:, ::-1])
-    if isinstance(image, Tile | Image):
-        return Source(as_words(pixels_of(image)))
-    return read_surface(image)
+        put_image(atlas, index, image.image, not mirrored)
+    elif isinstance(image, (Tile, Image)):
+        atlas.put(index, Source(as_words(pixels_of(image))[:, :: -1 if mirrored else 1]))
+    else:
+        _put_surface(atlas, index, image, mirrored)
 
 
 def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | None:
@@ -66,12 +78,14 @@ def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | 
             names.append(getattr(sprite, "map_layer", None))
     if not images:
         return None
-    if len(numbers) != 4 * len(images):
-        raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)")
+    try:  # Quicker than any of NumPy's ways.
+        boxes = np.frombuffer(struct.Struct(f"{4 * len(images)}d").pack(*numbers))
+    except struct.error:
+        raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)") from None
     distinct = list(dict.fromkeys(images))
     index_of = {image: index for index, image in enumerate(distinct)}
     pictures = np.fromiter(map(index_of.__getitem__, images), np.intp, len(images))
-    x, y, width, height = np.fromiter(numbers, np.float64, len(numbers)).reshape(-1, 4).T
+    x, y, width, height = boxes.reshape(-1, 4).T
     x, y = np.floor(x) - canvas.x, np.floor(y) - canvas.y
     batch = SpriteBatch(x, y, width, height, pictures, names)
 
@@ -88,7 +102,7 @@ def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | 
     atlas.clear()
     atlas.reserve(len(distinct))
     for index in in_sight:
-        atlas.put(index, read_image(distinct[index]))
+        put_image(atlas, index, distinct[index])
     return batch
 
 

@@ -22,10 +22,29 @@ _LINE_PIXELS = 16  # A cache line.
 _SOURCE, _SOURCES = Struct("P 2n 2I 4B I 0P"), ffi.typeof("tw_source[1]")
 
 
+class Memory(NamedTuple):
+    """Pixels that the caller keeps alive. For a small picture, an array would cost too much."""
+
+    start: int
+    column_stride: int  # In pixels.
+    row_stride: int
+    width: int
+    height: int
+
+    @classmethod
+    def of(cls, pixels: Words) -> "Memory":
+        (height, width), (row_stride, column_stride) = pixels.shape, pixels.strides
+        return cls(pixels.ctypes.data, column_stride // 4, row_stride // 4, width, height)
+
+    def mirrored(self) -> "Memory":
+        start, across, down, width, height = self
+        return Memory(start + 4 * across * (width - 1), -across, down, width, height)
+
+
 class Source(NamedTuple):
     """Straight-alpha pixels, `[y, x]` with any strides, and how to read them."""
 
-    pixels: Words
+    pixels: Words | Memory
     red_first: bool = True
     has_alpha: bool = True
     key: int | None = None
@@ -94,15 +113,18 @@ class Atlas:
         `gain` multiplies the coverage of shrunk edges, for pictures that must interlock.
         `soft_top` exempts the upper edge.
         """
-        height, width = source.pixels.shape
+        pixels, red_first, has_alpha, key, opacity = source
+        memory = pixels if isinstance(pixels, Memory) else Memory.of(pixels)
+        packed = _SOURCE.pack(*memory, red_first, has_alpha, key is not None, opacity, key or 0)
+        struct, width, height = ffi.from_buffer(_SOURCES, packed), memory.width, memory.height
         offset, rows, columns = self._allot(width, height)
         out = self.struct.pixels + offset
         if self.level:
             full = np.empty(width * height, np.uint32)
-            _premultiply(source, address(full))
+            lib.tw_import(struct, address(full))
             kind = lib.tw_shrink(address(full), width, height, out, columns, rows, gain, soft_top)
         else:
-            kind = _premultiply(source, out)
+            kind = lib.tw_import(struct, out)
         self.pictures[index] = (kind, offset, columns, rows, x, y, width, height)
 
     def _allot(self, width: int, height: int) -> tuple[int, int, int]:
@@ -120,13 +142,3 @@ class Atlas:
         struct.pixels, struct.pixel_count = address(self.pixels), len(self.pixels)
         struct.pictures, struct.picture_count = address(self.pictures), len(self.pictures)
         struct.shown, struct.id_count = address(self.shown), len(self.shown)
-
-
-def _premultiply(source: Source, out: object) -> int:
-    pixels = source.pixels
-    (height, width), (row_stride, column_stride) = pixels.shape, pixels.strides
-    layout = (pixels.ctypes.data, column_stride // 4, row_stride // 4, width, height)
-    reading = (source.red_first, source.has_alpha, source.key is not None, source.opacity)
-    packed = _SOURCE.pack(*layout, *reading, source.key or 0)
-    kind: int = lib.tw_import(ffi.from_buffer(_SOURCES, packed), out)
-    return kind

@@ -58,11 +58,14 @@ class Display:
         ambient = scene.ambient or as_color(words.value_of("ambient", tilemap.properties))
         if ambient is None or Color(*ambient[:3]) == _WHITE:
             return None
-        glows = []
+        glows, (left, top, right, bottom) = [], area.edges
+        wall_depth = tilemap.grid.tile_height / 2
         for light in list(scene.lights):
-            at = light.position(collision)
-            if at is not None and area.grown(light.reach, light.reach).holds(*at):
-                glows.append(light.glow(at, collision, tilemap.grid.tile_height / 2))
+            at, reach = light.position(collision), light.reach
+            if at is None:
+                continue
+            if left - reach <= at[0] < right + reach and top - reach <= at[1] < bottom + reach:
+                glows.append(light.glow(at, collision, wall_depth))
         return Lighting(Color(*ambient[:3]), glows)
 
     def spots_at(self, point: Point) -> list[Spot]:

@@ -61,7 +61,8 @@ class Light:
     @property
     def reach(self) -> int:
         """`radius` as it is drawn."""
-        return round(min(max(self.radius, 1), MAX_RADIUS))
+        radius = self.radius
+        return round(1 if radius < 1 else MAX_RADIUS if radius > MAX_RADIUS else radius)
 
     def position(self, collision: Collision) -> Point | None:
         """`None` if it does not shine in that space."""

@@ -56,11 +56,11 @@ def _send_changes(table: Table, now: Words, sent: Words) -> Words:
     if not 0 < len(sent) <= len(now):
         table.update(now)
         return now.copy()
+    if now.tobytes() == sent.tobytes():  # Quicker than NumPy on the usual small table.
+        return sent
     changed = np.flatnonzero(now[: len(sent)] != sent)
     if len(now) > len(sent):
         changed = np.append(changed, [len(sent), len(now) - 1])
-    if not len(changed):
-        return sent
     first, last = (int(changed[at]) // table.form.words for at in (0, -1))
     table.update(now, first, last + 1)
     return now.copy()
@@ -126,10 +126,11 @@ class StampsCopy(Copy):
         vectors = np.zeros((len(stamps), 16), np.int32)
         for column, name in enumerate(("x", "y", "width", "height", "tile", "variant", "opacity")):
             vectors[:, column] = stamps[name]
-        floats = vectors.view(np.float32)
-        floats[:, 8:11], floats[:, 12:15] = (stamps[name].clip(-1e30, 1e30) for name in "uv")
+        self.tables, self.sampled = (table,), BARE in stamps["variant"]
+        if self.sampled:
+            floats = vectors.view(np.float32)
+            floats[:, 8:11], floats[:, 12:15] = (stamps[name].clip(-1e30, 1e30) for name in "uv")
         table.update(vectors)
-        self.tables, self.sampled = (table,), bool((stamps["variant"] == BARE).any())
 
 
 _Copy = TypeVar("_Copy", bound=Copy)

@@ -127,7 +127,7 @@ class PassDrawer:
     def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None, clip: Box) -> Items:
         level, canvas, lattice = self._frame.level, self._canvas, lattice_of(grid)
         area = clip[0] << level, clip[1] << level, clip[2] << level, clip[3] << level
-        patch = lattice and lattice.patch_in(area, drawn.struct.x, drawn.struct.y)
+        patch = lattice.patch_in(area, drawn.struct.x, drawn.struct.y) if lattice else None
         if patch is None:
             return _NO_ITEMS
         (to_line, to_place, counts), cells = patch.search(), self._copies.cells(grid)
