@@ -13,7 +13,8 @@ from benchmarks.chart import chart
 from benchmarks.measure import Row
 from tilewright.kernel.library import ffi, lib
 
-GROUPS = ["games", "drawing", "threads", "loading", "gpu", "ldtk", "moving", "terrain", "consoles"]
+GROUPS = ["games", "drawing", "threads", "gpu", "gpu_calls"]
+GROUPS += ["loading", "ldtk", "moving", "terrain", "consoles"]
 CHART = Path(__file__).parents[1] / "docs/images/speed.svg"
 
 

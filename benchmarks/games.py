@@ -9,13 +9,15 @@ import pygame
 
 from benchmarks.drawing import check_agreement, race
 from benchmarks.game import Game, circling, jumping
-from benchmarks.measure import FASTER, THE_TIME, Row, Timing
+from benchmarks.measure import FASTER, STEADY, THE_TIME, Row, Timing, steadiness
 from benchmarks.peers import blit_sprites, with_a_copy, with_pygame, with_pyscroll, with_tilewright
 
 OURS, PYSCROLL, PYGAME, COPY = "tilewright", "pyscroll", "plain pygame", "one copy"
 FULL_HD = 1920, 1080
 REAL_MAPS = Path(__file__).parents[2] / "shared/conformance/maps"
-STEPS = 3000  # So that the 99th percentile rests on 30 frames, not on one hiccup of the system.
+# Each contender gets about three seconds. The system borrows a core in bursts, a few a second, so
+# the 99th percentile of a shorter run tells only how many bursts happened to fall in it.
+STEPS = 60_000
 
 
 class Case(NamedTuple):
@@ -27,7 +29,7 @@ class Case(NamedTuple):
     """It has no blend modes, parallax, tall tiles or working isometric renderer."""
     title: str | None = None
     """In the chart."""
-    arcade: bool = True
+    arcade_loads: bool = True
     """Its loader refuses some maps."""
 
 
@@ -53,11 +55,12 @@ def cases(scenes: Path) -> Iterator[Case]:
         route = REAL_MAPS / "tuxemon/mods/tuxemon/maps/azure_town.tmx"
         yield Case("Tuxemon, zoom 4", route, Game(circling(80, 180, 75), zoom=4))
         town = REAL_MAPS / "tmw/maps/034-1.tmx"
-        yield Case("The Mana World", town, Game(circling(1800, 1500)), pyscroll=False, arcade=False)
+        tour = Game(circling(1800, 1500))
+        yield Case("The Mana World", town, tour, pyscroll=False, arcade_loads=False)
     else:
         harbour = Path(str(files("tilewright") / "demo/harbour.tmx"))
         tour = Game(circling(270, 220, 200), zoom=4)
-        yield Case("the demo, zoom 4", harbour, tour, pyscroll=False, arcade=False)
+        yield Case("the demo, zoom 4", harbour, tour, pyscroll=False, arcade_loads=False)
 
 
 def times_of(case: Case) -> dict[str, Timing]:
@@ -80,11 +83,9 @@ def rows_of(case: Case) -> Iterator[Row]:
     ratio = means[peer] / ours.mean
     yield Row(f"{case.name}, {peer}", detail, ratio, FASTER, least, bars=case.title and bars)
     if case.name == "rpg8":
+        yield Row("rpg8, plain pygame, medians", "", times[peer].median / ours.median, FASTER)
         yield Row("rpg8, one copy", "", ours.mean / means[COPY], THE_TIME, most=3)
-    detail = f"{ours.p99:.3f} ms against {ours.median:.3f} ms"
-    yield Row(
-        f"{case.name}, 99th percentile, median", detail, ours.p99 / ours.median, THE_TIME, most=1.5
-    )
+    yield steadiness(case.name, ours, STEADY)
 
 
 def cost_of_sprites(static: Path, screen: pygame.Surface) -> Row:
@@ -94,7 +95,7 @@ def cost_of_sprites(static: Path, screen: pygame.Surface) -> Row:
         "without": with_tilewright(static, screen),
         "fblits": lambda left, top, ms: blit_sprites(screen, game, left, top),
     }
-    crowded, empty, theirs = (timing.mean for timing in race(game, contenders).values())
+    crowded, empty, theirs = (timing.mean for timing in race(game, contenders, 5000).values())
     detail = f"{crowded - empty:.3f} ms more a frame against {theirs:.3f} ms"
     name = "1,000 sprites alone, sorting and fblits"
     return Row(name, detail, (crowded - empty) / theirs, THE_TIME, most=1.5)
@@ -105,7 +106,7 @@ def cost_of_size(scenes: Path, screen: pygame.Surface) -> Iterator[Row]:
     maps = {
         size: with_tilewright(scenes / f"{name}.tmx", screen, game) for size, name in names.items()
     }
-    times = race(game, maps, STEPS)
+    times = race(game, maps, 5000)
     small = times.pop("256x256")
     for size, large in times.items():
         detail = f"{large.mean:.3f} ms against {small.mean:.3f} ms"

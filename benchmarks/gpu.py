@@ -12,10 +12,11 @@ from benchmarks.drawing import CHECKED_STEPS, along_path, check_pictures
 from benchmarks.game import Game
 from benchmarks.games import FULL_HD, Case, cases
 from benchmarks.gpu_peers import Screen, with_arcade, with_tilewright_gpu
-from benchmarks.measure import FASTER, THE_TIME, Row
+from benchmarks.measure import FASTER, STEADY, THE_TIME, Row, steadiness, time_steps
 from benchmarks.peers import Draw
 
-STEPS = 12  # Few, because a software driver takes a tenth of a second for each.
+# Few, because a software driver takes up to a tenth of a second for each.
+STEPS, STEPS_ALONE = 12, 205
 
 
 def near_the_corner(number: int) -> tuple[int, int]:
@@ -44,14 +45,14 @@ def check_agreement(screen: Screen, game: Game, ours: Draw, theirs: Draw) -> Non
 
 def race(game: Game, first: Draw, second: Draw, steps: int = STEPS) -> tuple[float, str]:
     """How many times as long the second takes, and both times."""
-    ms, both = np.empty((steps, 2)), [along_path(each, game.camera) for each in (first, second)]
+    ms, draws = np.empty((steps, 2)), [along_path(each, game.camera) for each in (first, second)]
     for count, turn in np.ndindex(ms.shape):  # Frame about, so that load hits both alike.
         game.advance(number := CHECKED_STEPS[-1] + 1 + count)
         start = time.perf_counter()
-        both[turn](number)
+        draws[turn](number)
         ms[count, turn] = (time.perf_counter() - start) * 1000
     one, other = np.median(ms, axis=0).tolist()
-    return other / one, f"{one:.1f} ms against {other:.1f} ms"
+    return other / one, f"{one:.4g} ms against {other:.4g} ms"
 
 
 def cost_of_size(scenes: Path, screen: Screen) -> Iterator[Row]:
@@ -63,17 +64,29 @@ def cost_of_size(scenes: Path, screen: Screen) -> Iterator[Row]:
         yield Row(f"GPU, {name}, static", detail, 1 / ratio, THE_TIME, most=1.15)
 
 
-def rows(scenes: Path) -> Iterator[Row]:
+def screens(scenes: Path) -> Iterator[tuple[Screen, list[Case]]]:
+    """One window at a time, with the cases of its size."""
     pygame.display.set_mode((1, 1))  # Sprites are converted for it.
-    chosen = [fair_to_arcade(case) for case in cases(scenes) if case.arcade]
-    ordered = sorted(chosen, key=lambda case: case.size != FULL_HD)
+    ordered = sorted(map(fair_to_arcade, cases(scenes)), key=lambda case: case.size != FULL_HD)
     for size, group in groupby(ordered, lambda case: case.size):
-        screen = Screen(size)
-        for name, path, game, *_ in group:
-            pair = with_tilewright_gpu(path, screen, game), with_arcade(path, screen, game)
-            check_agreement(screen, game, *pair)
-            ratio, detail = race(game, *pair)
-            yield Row(f"GPU, {name}, arcade", f"{detail} on {screen.driver}", ratio, FASTER, 1)
-        if size == FULL_HD:
-            yield from cost_of_size(scenes, screen)
+        yield (screen := Screen(size)), list(group)
         screen.window.close()
+
+
+def both(case: Case, screen: Screen) -> tuple[Draw, Draw]:
+    ours = with_tilewright_gpu(case.path, screen, case.game)
+    return ours, with_arcade(case.path, screen, case.game, case.arcade_loads)
+
+
+def rows(scenes: Path) -> Iterator[Row]:
+    for screen, group in screens(scenes):
+        for case in group:
+            name, game, (ours, theirs) = f"GPU, {case.name}", case.game, both(case, screen)
+            check_agreement(screen, game, ours, theirs)
+            ratio, detail = race(game, ours, theirs)
+            yield Row(f"{name}, arcade", f"{detail} on {screen.driver}", ratio, FASTER, 1)
+            alone = {name: along_path(ours, game.camera)}
+            times = time_steps(alone, STEPS_ALONE, STEPS_ALONE, game.advance)
+            yield steadiness(name, times[name], STEADY)
+        if screen.size == FULL_HD:
+            yield from cost_of_size(scenes, screen)

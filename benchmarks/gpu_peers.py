@@ -18,12 +18,15 @@ from benchmarks.game import AMBIENT, Game, lamp_pixels
 from benchmarks.peers import Draw, tiles_of, view_of
 from benchmarks.scenes import GROUND, tile_art
 from tilewright.draw.gpu import GpuRenderer
+from tilewright.draw.sprites import pixels_of
 
 if sys.platform == "linux" and not os.environ.get("DISPLAY"):
     os.environ["ARCADE_HEADLESS"] = "1"  # Read when arcade is imported.
 
 import arcade
 from arcade.gl.geometry import quad_2d_fs
+
+_BOXES = arcade.hitbox.algo_bounding_box  # The quickest to load.
 
 
 class Screen:
@@ -40,7 +43,7 @@ class Screen:
     def sprite_lists(self, path: Path, private: bool) -> dict[str, arcade.SpriteList]:
         """arcade takes seconds to load a map, so those that stay as they are are kept."""
         if private or path not in self._loaded:
-            loaded = arcade.load_tilemap(path, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
+            loaded = arcade.load_tilemap(path, hit_box_algorithm=_BOXES)
             if private:
                 return loaded.sprite_lists
             self._loaded[path] = loaded.sprite_lists
@@ -59,13 +62,16 @@ def with_tilewright_gpu(path: Path, screen: Screen, game: Game) -> Draw:
     return draw
 
 
-def with_arcade(path: Path, screen: Screen, game: Game) -> Draw:
-    """arcade's own loader and sprite lists. All the rest is the game's to add."""
+def with_arcade(path: Path, screen: Screen, game: Game, loads: bool) -> Draw:
+    """arcade's own sprite lists, and its loader if that `loads`. The rest is the game's to add."""
     facts, gl = tiles_of(path), screen.window.ctx
     size, map_height = facts.grid.tile_width, facts.height * facts.grid.tile_height
     isometric = facts.grid.orientation == "isometric"
-    lists = screen.sprite_lists(path, private=isometric or bool(game.edits))
     layers = [layer for layer in facts.layers if layer.shown]
+    if loads:
+        lists = screen.sprite_lists(path, private=isometric or bool(game.edits))
+    else:
+        lists = {layer.name: _sprite_list(layer, map_height) for layer in layers}
     for layer in layers if isometric else ():
         _lay_on_diamonds(lists[layer.name], layer, map_height)
     blends = {"add": (gl.ONE, gl.ONE), "multiply": (gl.DST_COLOR, gl.ZERO)}
@@ -108,6 +114,20 @@ def with_arcade(path: Path, screen: Screen, game: Game) -> Draw:
 def _texture(surface: pygame.Surface) -> arcade.Texture:
     pixels = pygame.image.tobytes(surface, "RGBA")
     return arcade.Texture(Image.frombytes("RGBA", surface.get_size(), pixels))
+
+
+def _sprite_list(layer: tw.TileLayer, map_height: int) -> arcade.SpriteList:
+    """Animated tiles stand still, which spares arcade some work."""
+    sprites, textures = arcade.SpriteList(), {}
+    for cell, tile in layer:
+        if tile not in textures:
+            image = Image.fromarray(pixels_of(tile.at(0)).copy())
+            textures[tile] = arcade.Texture(image, hit_box_algorithm=_BOXES)
+        (x, y), (width, height) = layer.grid.anchor(*cell), textures[tile].size
+        center = x + width / 2, map_height - y + height / 2
+        sprites.append(arcade.Sprite(textures[tile], 1, *center))
+    sprites.alpha_normalized = layer.opacity
+    return sprites
 
 
 def _lay_on_diamonds(sprites: arcade.SpriteList, layer: tw.TileLayer, map_height: int) -> None:

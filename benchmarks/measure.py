@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 FASTER, THE_TIME = "x as fast", "x the time"
+STEADY = 1.5  # The most that a 99th percentile may be, in medians.
 
 
 class Timing(NamedTuple):
@@ -16,6 +18,10 @@ class Timing(NamedTuple):
     mean: float
     median: float
     p99: float
+
+    @classmethod
+    def of(cls, ms: ArrayLike) -> "Timing":
+        return cls(float(np.mean(ms)), *map(float, np.percentile(ms, [50, 99])))
 
     def __str__(self) -> str:
         return f"{self.mean:.2f} ms (99th percentile {self.p99:.2f})"
@@ -42,6 +48,14 @@ class Row(NamedTuple):
         return f">= {self.least}" if self.least else f"<= {self.most}" if self.most else ""
 
 
+def steadiness(name: str, timing: Timing, most: float | None = None) -> Row:
+    detail, ratio = (
+        f"{timing.p99:.3f} ms against {timing.median:.3f} ms",
+        timing.p99 / timing.median,
+    )
+    return Row(f"{name}, 99th percentile, median", detail, ratio, THE_TIME, most=most)
+
+
 def time_steps(
     contenders: Mapping[str, Callable[[int], object]],
     steps: int = 600,
@@ -51,7 +65,7 @@ def time_steps(
 ) -> dict[str, Timing]:
     """Call each with step numbers 0, 1, 2... They take turns, so that load hits them alike.
 
-    `before` is not timed. A slow contender's turn ends early, after about `turn_s` seconds.
+    `before` is not timed. A turn ends early after about `turn_s` seconds.
     """
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     settle = 5  # Steps not counted at the start of a turn, while caches refill.
@@ -66,10 +80,7 @@ def time_steps(
                     samples[name].append((time.perf_counter() - start) * 1000)
                     if start > end:
                         break
-    return {
-        name: Timing(float(np.mean(ms)), *map(float, np.percentile(ms, [50, 99])))
-        for name, ms in samples.items()
-    }
+    return {name: Timing.of(ms) for name, ms in samples.items()}
 
 
 def best_ms(action: Callable[[], object], repeats: int = 5) -> float:

@@ -13,7 +13,7 @@ import pygame
 
 from benchmarks.drawing import along_path
 from benchmarks.game import FRAME_MS, Game
-from benchmarks.measure import THE_TIME, Row
+from benchmarks.measure import THE_TIME, Row, steadiness, time_steps
 from benchmarks.peers import Draw, with_tilewright
 from tilewright.kernel.threads import set_threads
 
@@ -37,11 +37,17 @@ def against_one_thread(name: str, draw: Draw, frames: int, pause_s: float, most:
     return Row(f"rpg8 {name}, one thread", detail, default / one, THE_TIME, most=most)
 
 
+def at_a_games_pace(name: str, draw: Draw) -> Row:
+    step = {name: along_path(draw)}
+    return steadiness(name, time_steps(step, 1000, 1000, lambda _: time.sleep(PAUSE_S))[name])
+
+
 def rows(scenes: Path) -> Iterator[Row]:
     draw = with_tilewright(scenes / "rpg8.tmx", pygame.display.set_mode((1920, 1080)), Game())
     along_path(draw)(0)
     yield against_one_thread("flat out", draw, 50, 0, 1)
     yield against_one_thread("at 60 frames a second", draw, 10, PAUSE_S, 1)
+    yield at_a_games_pace("rpg8 at 60 frames a second", draw)
     with ExitStack() as running:
         cores = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
         for core in cores:
