@@ -7,10 +7,11 @@ import platform
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from benchmarks.chart import chart
-from benchmarks.measure import Row
+from benchmarks.measure import Row, stolen_s
 from tilewright.kernel.library import ffi, lib
 
 GROUPS = ["games", "drawing", "threads", "gpu", "gpu_calls"]
@@ -29,10 +30,14 @@ def machine() -> str:
 def run(group: str, scenes: Path) -> list[Row]:
     rows = []
     print(f"\n## {group}\n\n| Case, against | Result | Target | Times |\n|---|---|---|---|")
+    start, stolen = time.monotonic(), stolen_s()
     for row in importlib.import_module(f"benchmarks.{group}").rows(scenes):
         target = row.target if row.holds else f"{row.target} MISSED"
         print(f"| {row.name} | {row.figure:.2f} {row.unit} | {target} | {row.detail} |", flush=True)
         rows.append(row)
+    share = (stolen_s() - stolen) / (time.monotonic() - start)
+    if share:
+        print(f"\nMeanwhile the host of this virtual machine took {share:.1%} of a core.")
     return rows
 
 

@@ -1,8 +1,11 @@
 """Timing, and the rows of the report."""
 
 import gc
+import os
+import sys
 import time
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +57,13 @@ def steadiness(name: str, timing: Timing, most: float | None = None) -> Row:
         timing.p99 / timing.median,
     )
     return Row(f"{name}, 99th percentile, median", detail, ratio, THE_TIME, most=most)
+
+
+def stolen_s() -> float:
+    """How long, so far, a virtual machine's host has kept its cores from it. Only Linux tells."""
+    if sys.platform != "linux":
+        return 0
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def time_steps(

@@ -14,11 +14,11 @@ PROGRAM = """
 #include "draw/credit.h"
 
 int main(void) {
-    int64_t credit = FULL_CREDIT_NS;
+    account savings = NEW_ACCOUNT;
     for (long long saved; scanf("%lld", &saved) == 1;) {
-        putchar(in_debt(credit) ? '0' : '1');
-        if (in_debt(credit)) credit = after_working_alone(credit, ALONE);
-        else credit = after_sharing(credit, saved);
+        putchar(in_debt(&savings) ? '0' : '1');
+        if (in_debt(&savings)) enter_work_alone(&savings, ALONE);
+        else enter_shared_work(&savings, saved);
     }
 }
 """
@@ -62,8 +62,14 @@ def test_on_a_busy_machine_trying_again_costs_about_a_hundredth(shared):
     assert 0.009 < tries * loss / (frames * ALONE) < 0.011
 
 
-def test_threads_come_back_within_a_second_of_work_however_long_the_stall(shared):
-    frames = shared([-5000 * MS] * 2 + [SAVED] * 3000)
-    alone = frames.count("0")
-    assert frames == "11" + "0" * alone + "1" * (3000 - alone)
-    assert 0 < alone * ALONE <= 1000 * MS
+@pytest.mark.parametrize("stall", [STALL, -5000 * MS])
+def test_every_short_disturbance_costs_only_a_few_frames_their_threads(shared, stall):
+    frames = shared([stall, stall, *[SAVED] * 500] * 5)
+    assert frames == ("11" + "0" * 40 + "1" * 460) * 5
+
+
+def test_a_machine_that_has_calmed_down_is_trusted_again(shared):
+    busy, calm = [STALL] * 10_000, [SAVED] * 2500
+    frames = shared([*busy, *calm, STALL, STALL, *calm])
+    assert frames[10_000:12_500].count("0") * ALONE <= 1000 * MS
+    assert frames[12_500:].count("0") == 40

@@ -15,7 +15,7 @@ static mutex leading = NEW_MUTEX;
 static thread threads[TW_MAX_THREADS];
 static int thread_count, most_threads = 1, avoided_core = -1;
 static bool always_called;
-static int64_t credit_ns = FULL_CREDIT_NS;
+static account savings = NEW_ACCOUNT;
 
 /* Shared, under `guard`. */
 static mutex guard = NEW_MUTEX;
@@ -79,7 +79,7 @@ void tw_set_threads(uint32_t most, uint8_t always) {
 
 int threads_to_call(int64_t work_ns) {
     if (always_called) return most_threads - 1;
-    return in_debt(credit_ns) ? 0 : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
+    return in_debt(&savings) ? 0 : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
 }
 
 static void avoid_core(int core) {
@@ -107,8 +107,8 @@ void dismiss_crew(void) {
     unlock(&guard);
 }
 
-void credit_crew(int64_t saved_ns) { credit_ns = after_sharing(credit_ns, saved_ns); }
+void credit_crew(int64_t saved_ns) { enter_shared_work(&savings, saved_ns); }
 
 void note_work_alone(int64_t work_ns) {
-    if (most_threads > 1) credit_ns = after_working_alone(credit_ns, work_ns);
+    if (most_threads > 1) enter_work_alone(&savings, work_ns);
 }
