@@ -29,12 +29,22 @@ from arcade.gl.geometry import quad_2d_fs
 _BOXES = arcade.hitbox.algo_bounding_box  # The quickest to load.
 
 
+def _give_the_drivers_threads_a_core_each() -> None:
+    """They stand in for a GPU. Left alone, Linux puts two on one core for 4 ms now and then."""
+    for name in Path("/proc/self/task").glob("*/comm"):
+        driver, _, number = name.read_text().strip().partition("-")
+        if driver == "llvmpipe":
+            cores = sorted(os.sched_getaffinity(0))
+            os.sched_setaffinity(int(name.parent.name), [cores[int(number) % len(cores)]])
+
+
 class Screen:
     def __init__(self, size: tuple[int, int]) -> None:
         self.size, self.window = size, arcade.Window(*size, visible=False, antialiasing=False)
         moderngl.init_context()  # Otherwise it remembers the last window's.
         self.gpu = GpuRenderer()
         self.driver: str = self.gpu.context.info["GL_RENDERER"]
+        _give_the_drivers_threads_a_core_each()
         self._loaded: dict[Path, dict[str, arcade.SpriteList]] = {}
 
     def pixels(self) -> NDArray[np.uint8]:
