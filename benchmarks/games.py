@@ -1,23 +1,24 @@
 """What games do, on the CPU with the default threads: against pyscroll, plain pygame and a copy."""
 
 from collections.abc import Iterator
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 import pygame
 
+import tilewright as tw
 from benchmarks.drawing import check_agreement, race
-from benchmarks.game import Game, circling, jumping
+from benchmarks.game import AMBIENT, Game, circling, jumping
 from benchmarks.measure import FASTER, STEADY, THE_TIME, Row, Timing, steadiness
 from benchmarks.peers import blit_sprites, with_a_copy, with_pygame, with_pyscroll, with_tilewright
+from tilewright.cli.play import DEMO
 
 OURS, PYSCROLL, PYGAME, COPY = "tilewright", "pyscroll", "plain pygame", "one copy"
 FULL_HD = 1920, 1080
 REAL_MAPS = Path(__file__).parents[2] / "shared/conformance/maps"
 # Each contender gets about three seconds. The system borrows a core in bursts, a few a second, so
 # the 99th percentile of a shorter run tells only how many bursts happened to fall in it.
-STEPS = 60_000
+STEPS = 61_070  # A turn is 8.1 laps of the camera, so the ten turns start all round its circle.
 
 
 class Case(NamedTuple):
@@ -58,9 +59,8 @@ def cases(scenes: Path) -> Iterator[Case]:
         tour = Game(circling(1800, 1500))
         yield Case("The Mana World", town, tour, pyscroll=False, arcade_loads=False)
     else:
-        harbour = Path(str(files("tilewright") / "demo/harbour.tmx"))
         tour = Game(circling(270, 220, 200), zoom=4)
-        yield Case("the demo, zoom 4", harbour, tour, pyscroll=False, arcade_loads=False)
+        yield Case("the demo, zoom 4", DEMO, tour, pyscroll=False, arcade_loads=False)
 
 
 def times_of(case: Case) -> dict[str, Timing]:
@@ -121,6 +121,22 @@ def far_out(huge: Path, screen: pygame.Surface) -> Iterator[Row]:
         yield Row(f"4096x4096 map at zoom 1/{zoom}", "", timing.mean, "ms")
 
 
+def cost_of_a_torch(screen: pygame.Surface) -> Iterator[Row]:
+    """No peer casts shadows. A lamp that moves has its picture made anew for every frame."""
+    scene = tw.Scene(tw.load(DEMO))
+    scene.ambient, view = AMBIENT, tw.View(scene, zoom=4)
+    scene.lights[:] = [torch := tw.Light((0, 0), shadows=True)]
+
+    def draw(left: int, top: int, ms: float) -> None:
+        view.center = torch.at = left, top
+        view.draw(screen)
+
+    x, y = map(round, scene.tilemap.object("start").rect.center)
+    for torch.radius in (80, 300):
+        (timing,) = race(Game(lambda n: (x + n % 8, y)), {OURS: draw}).values()
+        yield Row(f"The demo with a moving torch of radius {torch.radius}", "", timing.mean, "ms")
+
+
 def rows(scenes: Path) -> Iterator[Row]:
     pygame.display.set_mode(FULL_HD)
     for case in cases(scenes):
@@ -128,4 +144,5 @@ def rows(scenes: Path) -> Iterator[Row]:
     screen = pygame.display.set_mode(FULL_HD)
     yield cost_of_sprites(scenes / "static.tmx", screen)
     yield from cost_of_size(scenes, screen)
+    yield from cost_of_a_torch(screen)
     yield from far_out(scenes / "huge.tmx", screen)

@@ -3,6 +3,7 @@
 They share one hidden window, and so one driver. Each call waits until its picture is finished.
 """
 
+import math
 import os
 import sys
 from pathlib import Path
@@ -85,6 +86,7 @@ def with_arcade(path: Path, screen: Screen, game: Game, loads: bool) -> Draw:
     for layer in layers if isometric else ():
         _lay_on_diamonds(lists[layer.name], layer, map_height)
     blends = {"add": (gl.ONE, gl.ONE), "multiply": (gl.DST_COLOR, gl.ZERO)}
+    styled = [(lists[each.name], each.parallax, blends.get(each.blend)) for each in layers]
     camera = arcade.Camera2D(zoom=game.zoom)
     half_width, half_height = (side / 2 / game.zoom for side in screen.size)
     animated = [each for layer in lists.values() for each in layer if hasattr(each, "animation")]
@@ -103,12 +105,13 @@ def with_arcade(path: Path, screen: Screen, game: Game, loads: bool) -> Draw:
         for x, y, tile in game.edits:
             lists["ground"][y * facts.width + x].texture = grounds[tile]
         screen.window.clear(color=(0, 0, 0))
-        x, y = left + half_width, top + half_height
-        for layer in layers:
-            dx, dy = (np.floor((1 - np.array(layer.parallax)) * (x, y) + 0.5)).tolist()
-            camera.position = x - dx, map_height - (y - dy)
-            camera.use()
-            lists[layer.name].draw(pixelated=True, blend_function=blends.get(layer.blend))
+        x, y, in_use = left + half_width, top + half_height, None
+        for sprites, (across, down), blend in styled:
+            if in_use != (across, down):
+                dx, dy = math.floor((1 - across) * x + 0.5), math.floor((1 - down) * y + 0.5)
+                camera.position, in_use = (x - dx, map_height - (y - dy)), (across, down)
+                camera.use()
+            sprites.draw(pixelated=True, blend_function=blend)
         if actors:
             for actor, sprite in zip(actors, game.sprites, strict=True):
                 actor.position = sprite.rect.x + size / 2, map_height - sprite.rect.y - size / 2

@@ -129,3 +129,12 @@ def test_a_sprite_group_works_as_it_is_and_is_read_live():
     assert at(shown(view, sprites=group), 0, 10) == BLUE
     hero.kill()
     assert at(shown(view, sprites=group), 0, 10) == GREY
+
+
+def test_a_sprite_whose_rows_are_not_whole_words_apart():
+    pixels = noise(13, 5)
+    pixels[..., 3] = 255
+    rows = np.pad(pixels.reshape(5, -1), ((0, 0), (0, 2)))
+    hero = sprite(RED, 0, 0)
+    hero.image = pygame.image.frombuffer(rows.tobytes(), (13, 5), "RGBA", 54)
+    assert np.array_equal(shown(tw.View(noisy_map()), sprites=[hero])[:5, :13], pixels[..., :3])

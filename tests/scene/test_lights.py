@@ -79,3 +79,42 @@ def test_lamps_that_keep_changing_look_right_and_take_bounded_memory(tmp_path):
         view.draw(kept), tw.View(scene, view.zoom).draw(fresh)
         assert kept.get_buffer().raw == fresh.get_buffer().raw
         assert view.frame((144, 48)).passes[-1].atlas.pixels_used < 4 * (40**2 + 60**2)
+
+
+def test_a_still_lamp_that_scrolls_into_sight_is_whole(tmp_path):
+    scene = lit(tmp_path, thing(1, "", 64, 16, light=70, shadows=True), ambient="#404040")
+    whole, part = pygame.Surface((144, 48), depth=32), pygame.Surface((24, 16), depth=32)
+    tw.View(scene).draw(whole)
+    view = tw.View(scene)
+    for view.topleft in [(0, 0), (0, 0), (9, 5), (100, 30), (60, 16)]:
+        view.draw(part)
+        expected = whole.subsurface(view.topleft, part.size)
+        assert pygame.image.tobytes(part, "RGB") == pygame.image.tobytes(expected, "RGB")
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ((280, 200, -5), (255, 200, 0)),
+        ([40.4, 259.7, 39.6], (40, 255, 40)),
+        ("#ff8000", (255, 128, 0)),
+        (pygame.Color("orange"), (255, 165, 0)),
+    ],
+)
+def test_colours_given_in_code(tmp_path, given, meant):
+    scene, expected = lit(tmp_path), tuple(channel * 200 / 255 for channel in meant)
+    scene.ambient = given
+    assert color_at(scene, 72) == expected
+    scene.save(tmp_path / "save.json")
+    (later := lit(tmp_path)).restore(tmp_path / "save.json")
+    assert later.ambient == meant
+    scene.ambient = (0, 0, 0)
+    scene.lights.append(tw.Light((72, 24), 200, given))
+    assert color_at(scene, 72) == expected
+
+
+@pytest.mark.parametrize("wrong", ["dusk", (1, 2)])
+def test_a_wrong_colour_is_named(tmp_path, wrong):
+    (scene := lit(tmp_path)).ambient = wrong
+    with pytest.raises(ValueError, match=r"colour of light is \(red, green, blue\)"):
+        color_at(scene, 72)

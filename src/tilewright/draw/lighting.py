@@ -45,38 +45,70 @@ def _rays(radius: int, count: int) -> NDArray[np.intp]:
     return (_polar(radius)[1] * count).astype(np.intp) % count
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def _lamp(radius: int, color: Color) -> Words:
     strength = np.clip(1 - (_polar(radius)[0] / radius) ** 2, 0, 1) ** 2 * (color.a / 255)
     red, green, blue = ((strength * channel + 0.5).astype(np.uint32) for channel in color[:3])
     return (red << 16 | green << 8 | blue).astype(np.uint32)
 
 
+class _Picture(NamedTuple):
+    """`part` of the square round a lamp. It keeps the glow's `depths`, and so their `id`, alive."""
+
+    glow: Glow
+    part: Rect
+    pixels: Words
+
+
 class Lamps:
-    """A lamp's picture stays in the atlas from frame to frame, so a GPU is sent it once."""
+    """A lamp's picture stays in the atlas from frame to frame, so a GPU seldom needs it again."""
 
     def __init__(self) -> None:
         self._atlas = Atlas()
+        self._pictures: dict[tuple[int, Color, int], _Picture] = {}  # Those of the last frame.
         self._tiles: dict[int, tuple[int, Words]] = {}  # By the `id` of the pixels, kept alive.
         self._pixels_held = 0
-        self._shaded: dict[int, tuple[Glow, Words]] = {}
 
     def pass_for(self, lighting: Lighting, canvas: Rect, level: int) -> Pass:
-        shaded, self._shaded = self._shaded, {}
-        pictures = [self._pixels(glow, shaded) for glow in lighting.glows]
-        in_use = sum({id(pixels): pixels.size for pixels in pictures}.values())
-        if level != self._atlas.level or self._pixels_held > 2 * in_use:
-            self._atlas.clear()
-            self._atlas.level, self._tiles, self._pixels_held = level, {}, 0
+        pictures = self._pictures_for(lighting.glows, None if level else canvas)
+        self._make_room(level)
+        left, top = canvas.topleft
         rows = [
-            (x - radius - canvas.x, y - radius - canvas.y, *pixels.shape, self._tile_of(pixels))
-            for (x, y, radius, _, _), pixels in zip(lighting.glows, pictures, strict=True)
+            (x - radius + part.x - left, y - radius + part.y - top, *part[2:], self._tile(pixels))
+            for (x, y, radius, _, _), (_, part, pixels) in zip(
+                lighting.glows, pictures, strict=True
+            )
         ]
         stamps = np.zeros(len(rows), STAMP)
         stamps[["x", "y", "width", "height", "tile"]] = rows
         return Pass(self._atlas, _ADDED, stamps=stamps, ambient=premultiplied(lighting.ambient))
 
-    def _tile_of(self, pixels: Words) -> int:
+    def _pictures_for(self, glows: Sequence[Glow], canvas: Rect | None) -> list[_Picture]:
+        """A lamp that has not moved has the same `depths`, and keeps its shadows."""
+        last, self._pictures, pictures = self._pictures, {}, []
+        for glow in glows:
+            key = glow.radius, glow.color, id(glow.depths)
+            picture = self._pictures.get(key) or last.get(key)
+            if glow.depths is not None and canvas is not None:
+                # It has moved, and may well move again, so only what is in sight is worth making.
+                seen = _part_in(glow, canvas)
+                if picture is None:
+                    picture = _picture(glow, seen)
+                elif picture.part.overlap(seen) != seen:
+                    picture = None
+            self._pictures[key] = picture = picture or _picture(glow, _square(glow))
+            pictures.append(picture)
+        return pictures
+
+    def _make_room(self, level: int) -> None:
+        """Start the atlas afresh once most of it is pictures that no lamp shows now."""
+        shown = (picture.pixels for picture in self._pictures.values())
+        in_use = sum(pixels.size for pixels in shown if id(pixels) in self._tiles)
+        if level != self._atlas.level or self._pixels_held > 2 * in_use:
+            self._atlas.clear()
+            self._atlas.level, self._tiles, self._pixels_held = level, {}, 0
+
+    def _tile(self, pixels: Words) -> int:
         if id(pixels) not in self._tiles:
             atlas, tile = self._atlas, len(self._tiles)
             atlas.show(tile, first := atlas.reserve(VARIANTS))
@@ -85,14 +117,20 @@ class Lamps:
             self._pixels_held += pixels.size
         return self._tiles[id(pixels)][0]
 
-    def _pixels(self, glow: Glow, shaded: dict[int, tuple[Glow, Words]]) -> Words:
-        """A lamp that has not moved has the same `depths`, and keeps its shadows."""
-        pixels = _lamp(glow.radius, glow.color)
-        if glow.depths is None:
-            return pixels
-        known = shaded.get(id(glow.depths))
-        if known is None or known[0].color != glow.color:
-            reach = glow.depths.astype(np.float32).take(_rays(glow.radius, len(glow.depths)))
-            known = glow, pixels * (_polar(glow.radius)[0] <= reach)
-        self._shaded[id(glow.depths)] = known
-        return known[1]
+
+def _square(glow: Glow) -> Rect:
+    return Rect(0, 0, 2 * glow.radius, 2 * glow.radius)
+
+
+def _part_in(glow: Glow, canvas: Rect) -> Rect:
+    moved = canvas.moved(glow.radius - glow.x, glow.radius - glow.y)
+    return _square(glow).overlap(moved) or Rect(0, 0, 1, 1)
+
+
+def _picture(glow: Glow, part: Rect) -> _Picture:
+    window = slice(part.top, part.bottom), slice(part.left, part.right)
+    pixels = _lamp(glow.radius, glow.color)[window]
+    if glow.depths is not None:
+        reach = glow.depths.astype(np.float32).take(_rays(glow.radius, len(glow.depths))[window])
+        pixels = pixels * (_polar(glow.radius)[0][window] <= reach)
+    return _Picture(glow, part, pixels)

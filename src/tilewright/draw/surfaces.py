@@ -21,7 +21,8 @@ _NEVER = np.inf, np.inf
 
 
 def _red_first(surface: pygame.Surface) -> bool | None:
-    return _RED_FIRST.get(surface.get_masks()[:3]) if surface.get_bytesize() == 4 else None
+    in_words = surface.get_bytesize() == 4 and not surface.get_pitch() % 4
+    return _RED_FIRST.get(surface.get_masks()[:3]) if in_words else None
 
 
 def _plain_copy(surface: pygame.Surface) -> tuple[pygame.Surface, bool]:

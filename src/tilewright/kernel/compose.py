@@ -72,7 +72,7 @@ class Pass:
         self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
         self.ambient = ambient
         self.sprites: Sprites | None = None
-        self._clip: Box = NO_CLIP
+        self.clip: Box = NO_CLIP
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
         struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
         struct.opacity, struct.tint, struct.ambient = paint.opacity, paint.tint, ambient
@@ -92,8 +92,8 @@ class Pass:
         """Put the pass's origin and its clip, in world pixels from the canvas's corner."""
         struct = self.struct
         struct.x, struct.y = x, y
-        if clip is not self._clip:
-            struct.clip = self._clip = clip
+        if clip is not self.clip:
+            struct.clip = self.clip = clip
 
     def mix_in(self, sprites: Sprites | None, clip: Box = NO_CLIP) -> None:
         if sprites is not None:

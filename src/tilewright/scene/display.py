@@ -17,7 +17,7 @@ from tilewright.model.world import Room
 from tilewright.motion.spots import Spot
 from tilewright.scene import looks
 from tilewright.scene.actor import Actor
-from tilewright.scene.lights import as_color
+from tilewright.scene.lights import as_color, shining
 
 if TYPE_CHECKING:
     from tilewright.scene.scene import Scene
@@ -55,8 +55,9 @@ class Display:
     def lighting(self, area: Rect) -> Lighting | None:
         scene = self._scene
         tilemap, collision = scene.tilemap, scene.collision
-        ambient = scene.ambient or as_color(words.value_of("ambient", tilemap.properties))
-        if ambient is None or Color(*ambient[:3]) == _WHITE:
+        asked = scene.ambient or as_color(words.value_of("ambient", tilemap.properties))
+        ambient = Color(*shining(asked)[:3]) if asked else _WHITE
+        if ambient == _WHITE:
             return None
         glows, (left, top, right, bottom) = [], area.edges
         wall_depth = tilemap.grid.tile_height / 2
@@ -66,7 +67,7 @@ class Display:
                 continue
             if left - reach <= at[0] < right + reach and top - reach <= at[1] < bottom + reach:
                 glows.append(light.glow(at, collision, wall_depth))
-        return Lighting(Color(*ambient[:3]), glows)
+        return Lighting(ambient, glows)
 
     def spots_at(self, point: Point) -> list[Spot]:
         """What has a behaviour at a world position, the uppermost first."""

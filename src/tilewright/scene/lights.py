@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,13 +32,27 @@ def as_color(value: Any) -> Color | None:
     return parse_color(value)
 
 
+def shining(color: Sequence[float] | str) -> Color:
+    """A colour given in code. A flicker or a fade may take a channel out of range."""
+    return _shining(color if isinstance(color, str) else tuple(color))
+
+
+@lru_cache(maxsize=1024)
+def _shining(color: tuple[float, ...] | str) -> Color:
+    if not isinstance(color, str) and len(color) in (3, 4):
+        return Color(*(round(min(max(channel, 0), 255)) for channel in color))
+    if parsed := parse_color(color):
+        return parsed
+    raise ValueError(f'the colour of light is (red, green, blue) or "#RRGGBB", not {color!r}')
+
+
 @dataclass(eq=False)
 class Light:
     """`at` is a world position, or an actor to go with. With `shadows`, walls block it."""
 
     at: Point | Body
     radius: float = 64
-    color: tuple[int, ...] = WARM
+    color: Sequence[float] | str = WARM
     shadows: bool = False
     room: Room | None = None
     """If given, it shines only while that room's space is shown."""
@@ -80,7 +96,7 @@ class Light:
         """Light goes `wall_depth` pixels into a wall, so that the wall's face shows."""
         x, y, radius = math.floor(at[0]), math.floor(at[1]), self.reach
         if not self.shadows:
-            return Glow(x, y, radius, Color(*self.color), None)
+            return Glow(x, y, radius, shining(self.color), None)
         plane = self.at.plane if isinstance(self.at, Body) else 0
         collision.refresh()
         state = x, y, radius, plane, collision, collision.version
@@ -89,4 +105,4 @@ class Light:
             ends = np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
             depths = cast_many(collision, (x + 0.01, y + 0.01), ends, plane) * radius + wall_depth
             self._cast = state, depths
-        return Glow(x, y, radius, Color(*self.color), self._cast[1])
+        return Glow(x, y, radius, shining(self.color), self._cast[1])

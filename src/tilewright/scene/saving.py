@@ -12,6 +12,7 @@ from tilewright.formats.files import StrPath
 from tilewright.formats.writing import write_file
 from tilewright.scene.animations import Playing
 from tilewright.scene.events import Event
+from tilewright.scene.lights import shining
 from tilewright.scene.references import Recorder
 from tilewright.scene.save_format import VERSION, AnimationRecord, EventRecord, RoomRecord, Save
 from tilewright.scene.saved_actors import differences, record_actor
@@ -56,7 +57,7 @@ def _record(scene: Scene) -> Save:
     scene.animations.drop_overridden()
     recorder, behaviours, actors = Recorder(scene), scene.behaviours, _record_actors(scene)
     homes = (home for actor, home in scene.cast.homes.items() if actor.key in actors)
-    ambient: Any = scene.ambient and tuple(scene.ambient)[:3]
+    ambient = shining(scene.ambient)[:3] if scene.ambient else None
     return Save(
         kind="tilewright save",
         format=VERSION,

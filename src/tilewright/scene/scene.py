@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from tilewright.errors import MapError
@@ -53,7 +53,7 @@ class Scene(Queries):
         self.flags = Flags()
         self.data: dict[str, Any] = {}
         """The game's own, saved with the scene. It holds what JSON can."""
-        self.ambient: tuple[int, ...] | None = None
+        self.ambient: Sequence[float] | str | None = None
         """The light where no lamp shines. By default, the room's `ambient` property."""
         self.lights: list[Light] = []
         self.hero: Actor | None = None

@@ -42,6 +42,18 @@ def test_a_view_that_does_not_clear_goes_over_what_is_there(gpu, target, zoom, b
     assert np.abs(read(target)[..., :3] - pixels_of(surface)).max() <= ROUNDING
 
 
+@pytest.mark.parametrize("clear", [True, False])
+def test_light_stays_in_the_viewport_and_off_what_shows_through(gpu, target, clear):
+    scene = tw.Scene(noisy_map(2))
+    scene.ambient, view = (60, 70, 110), tw.View(scene, clear=clear)
+    scene.lights.append(tw.Light((25, 9), 20))
+    target.viewport = 10, 5, 64, 48
+    gpu.draw(view, target=target)
+    (surface := pygame.Surface(target.size, 0, 32)).fill(TEAL)
+    view.draw(surface.subsurface(10, 27, 64, 48))
+    assert np.abs(read(target)[..., :3] - pixels_of(surface)).max() <= ROUNDING
+
+
 def test_a_surface_is_blitted_with_its_alpha(gpu, target):
     (panel := pygame.Surface((20, 10), pygame.SRCALPHA)).fill((*RED, 100))
     gpu.blit(panel, (90, -3), target=target)

@@ -10,6 +10,8 @@ from tests.draw.gpu.pictures import assert_view_matches
 from tests.draw.maps import GRIDS, RED, block, noise, noisy_map, sheet, sprite
 from tests.places import DATA
 
+STAMP_BYTES = 64
+
 
 def sent(gpu, view, levels=0, **how):
     """The bytes that one more frame uploads."""
@@ -82,13 +84,23 @@ def test_a_sprite_that_is_painted_on_shows_it(gpu):
         sent(gpu, view, sprites=[hero])
 
 
-def test_moving_lamps_send_only_their_places(gpu):
+@pytest.mark.parametrize("count", [5, 100])
+def test_moving_lamps_send_only_their_places(gpu, count):
     scene = tw.Scene(noisy_map())
     scene.ambient, view = (60, 70, 110), tw.View(scene)
-    scene.lights.extend(tw.Light((20 * n, 40), 30 + n) for n in range(5))
+    scene.lights.extend(tw.Light((n, 40), 9 + n % 7, (n, 9, 9)) for n in range(count))
     sent(gpu, view, levels=1)
     scene.lights[0].at = 9, 9
-    assert sent(gpu, view, levels=1) == 5 * 64
+    assert sent(gpu, view, levels=1) == count * STAMP_BYTES
+
+
+def test_a_moving_lamp_with_shadows_sends_only_what_is_in_sight(small_gpu):
+    scene = tw.Scene(noisy_map())
+    scene.ambient, view = (60, 70, 110), tw.View(scene)
+    scene.lights.append(torch := tw.Light((50, 50), 400, shadows=True))
+    sent(small_gpu, view, levels=1, size=(60, 40))
+    for torch.at in [(51, 50), (52, 50), (53, 49)]:
+        assert sent(small_gpu, view, levels=1, size=(60, 40)) < 1.2 * 4 * 60 * 40
 
 
 def test_the_drivers_work_does_not_grow_with_the_cells_in_sight(gpu, monkeypatch):

@@ -43,18 +43,18 @@ class Hud:
             self._panels.draw(screen, _wrapped([self._speech], screen), corner)
         if not self.shown:
             return
-        if pygame.mouse.get_focused():
-            mouse = pygame.mouse.get_pos()
+        mouse = pygame.mouse.get_pos() if pygame.mouse.get_focused() else None
+        if mouse:
             outlines.draw_cell(screen, view, mouse)
-            self._panels.draw(
-                screen, list(itertools.islice(inspect(view, mouse), 24)), "bottomleft"
-            )
         self._draw_layers(screen, layers_in(view), scene.hidden)
         flags = [f"{name}: {value}" for name, value in scene.flags.items()]
         self._panels.draw(screen, [*flags[-12:], *legend], "midleft")
         speed = f"draw {median(self.draw_ms):.2f} ms (worst {max(self.draw_ms):.2f})"
         status = f"{speed}   {fps:.0f} fps   zoom {view.zoom:.3g}   {scene.movement}"
-        self._panels.draw(screen, [status, *HELP], "bottomright", dim=[1, 2])
+        keys = self._panels.draw(screen, [status, *HELP], "bottomright", dim=[1, 2])
+        if mouse:
+            details = list(itertools.islice(inspect(view, mouse), 24))
+            self._panels.draw(screen, details, "bottomleft", above=keys)
 
     def draw_errors(self, screen: pygame.Surface, errors: list[MapError]) -> None:
         if errors:

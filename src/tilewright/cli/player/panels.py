@@ -20,9 +20,17 @@ class Panels:
         self._line = lru_cache(maxsize=512)(self._render)
 
     def draw(
-        self, surface: pygame.Surface, lines: Sequence[str], corner: str, dim: Collection[int] = ()
+        self,
+        surface: pygame.Surface,
+        lines: Sequence[str],
+        corner: str,
+        dim: Collection[int] = (),
+        above: Sequence[pygame.Rect] = (),
     ) -> list[pygame.Rect]:
-        """`corner` is a `pygame.Rect` name, such as "topright". Returns each line's place."""
+        """`corner` is a `pygame.Rect` name, such as "topright". Returns each line's place.
+
+        The box moves up if it would cover the places `above`.
+        """
         height = self._font.get_linesize() + 2
         fitting = max((surface.get_height() - 4 * _PADDING) // height, 1)
         images = [self._line(text, i in dim) for i, text in enumerate(lines[:fitting])]
@@ -32,6 +40,8 @@ class Panels:
         size: Cell = width + 2 * _PADDING, height * len(images) + 2 * _PADDING - 2
         inside = surface.get_rect().inflate(-2 * _PADDING, -2 * _PADDING)
         box = pygame.Rect((0, 0), size).move_to(**{corner: getattr(inside, corner)})
+        if box.inflate(2 * _PADDING, 0).collidelist(above) >= 0:
+            box.bottom = above[0].top - 2 * _PADDING
         paper = pygame.Surface(size, pygame.SRCALPHA)
         pygame.draw.rect(paper, _PAPER, paper.get_rect(), border_radius=5)
         surface.blit(paper, box)

@@ -50,8 +50,11 @@ class Canvas:
         if blender is self._blender:
             return
         self._blender = blender
-        (self._context.disable if blender is REPLACE else self._context.enable)(moderngl.BLEND)
-        set_blender(self._context, blender)
+        if blender is REPLACE:
+            self._context.disable(moderngl.BLEND)
+        else:
+            self._context.enable(moderngl.BLEND)
+            set_blender(self._context, blender)
 
     def expose(self, area: Box) -> None:
         """Let shaders read an area as it is now, from a copy, and replace what they draw on."""

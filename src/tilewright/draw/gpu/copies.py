@@ -71,7 +71,7 @@ class LayerCopy(Copy):
         self.tables = (table,)
         self._area: Rect | None = None
         self._edits: list[Rect] = []
-        self._filled = 1.0
+        self._table = CellTable(table, (1, 0), 1)
 
     def catch_up(self, layer: CellLayer) -> CellTable:
         (table,), area = self.tables, layer.area
@@ -80,7 +80,7 @@ class LayerCopy(Copy):
             table.update(layer.cells)
             self._area = area
             sample = layer.cells[:: area.h // _SAMPLE_SIDE + 1, :: area.w // _SAMPLE_SIDE + 1]
-            self._filled = np.count_nonzero(sample) / sample.size
+            self._table = CellTable(table, (1, area.w), np.count_nonzero(sample) / sample.size)
         elif self._edits:
             cells = layer.cells
             for edit in self._edits:
@@ -89,7 +89,7 @@ class LayerCopy(Copy):
                 for y in range(top, bottom, rows):
                     table.update(cells, y * area.w + left, (y + rows - 1) * area.w + right)
         self._edits.clear()
-        return CellTable(table, (1, area.w), self._filled)
+        return self._table
 
     def _note(self, layer: CellLayer, edit: Rect, old: object) -> None:
         if self._area is None:

@@ -1,5 +1,6 @@
 """An OpenGL context, its limits, and the shader programs compiled for it."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 from importlib import resources
 from typing import Any
@@ -49,14 +50,22 @@ class Program:
         self._program = program
         self._array = context.vertex_array(program, [], corners, index_element_size=2)
         self._uniforms: dict[str, Any] = {name: program[name] for name in program}
-        self._values: dict[str, object] = {}
+        self._values: dict[str, object] = dict.fromkeys(self._uniforms)
+        self._kept: Mapping[str, object] = {}
         self.set(**{unit.name.lower(): unit.value for unit in Unit})
 
     def set(self, **values: object) -> None:
         """Uniforms that this variant of the shaders does not use are ignored."""
+        held = self._values
         for name, value in values.items():
-            if name in self._uniforms and self._values.get(name) != value:
-                self._uniforms[name].value = self._values[name] = value
+            if name in held and held[name] != value:
+                self._uniforms[name].value = held[name] = value
+
+    def keep(self, settings: Mapping[str, object]) -> None:
+        """Set uniforms that only this method sets. The same `settings` again cost nothing."""
+        if settings is not self._kept:
+            self.set(**settings)
+            self._kept = settings
 
     def draw(self, first: int = 0, end: int = 1) -> None:
         for start in range(first, end, _BATCH):

@@ -81,22 +81,24 @@ class Lattice:
         self.cell_area = abs(_cross(step, advance)) / 2
         self.upright = step[1] == advance[0] == odd[0] - even[0] == 0
         """Whether lines are level, and places are in columns."""
-        self._counters = _counters(anchors)
-        self._held = [counter.within(0, 0, *size) for counter in _counters(indices)]
+        self.counters = _counters(anchors)
+        self.held = [counter.within(0, 0, *size) for counter in _counters(indices)]
 
-    def patch_in(self, area: Box, x: int, y: int) -> Patch | None:
-        """The cells that may draw on `area`, when the grid is put at `(x, y)`."""
-        left, top, right, bottom = self.reach
-        left, right = area[0] - right - x + 1, area[2] - left - x
-        top, bottom = area[1] - bottom - y + 1, area[3] - top - y
-        (places, pairs), (held_places, held_pairs) = self._counters, self._held
-        place, end_place = _common(places.within(left, top, right, bottom), held_places)
-        pair, end_pair = _common(pairs.within(left, top, right, bottom), held_pairs)
-        if place >= end_place or pair >= end_pair:
-            return None
-        indices = _restarted(self.indices, pair, place, 0, 0)
-        anchors = _restarted(self.anchors, pair, place, x, y)
-        return Patch(self, 2 * pair, 2 * (end_pair - pair), end_place - place, indices, anchors)
+
+@lru_cache(8)  # A map's layers mostly share one lattice and one origin.
+def patch_in(lattice: Lattice, area: Box, x: int, y: int) -> Patch | None:
+    """The cells that may draw on `area`, when the grid is put at `(x, y)`."""
+    left, top, right, bottom = lattice.reach
+    left, right = area[0] - right - x + 1, area[2] - left - x
+    top, bottom = area[1] - bottom - y + 1, area[3] - top - y
+    (places, pairs), (held_places, held_pairs) = lattice.counters, lattice.held
+    place, end_place = _common(places.within(left, top, right, bottom), held_places)
+    pair, end_pair = _common(pairs.within(left, top, right, bottom), held_pairs)
+    if place >= end_place or pair >= end_pair:
+        return None
+    indices = _restarted(lattice.indices, pair, place, 0, 0)
+    anchors = _restarted(lattice.anchors, pair, place, x, y)
+    return Patch(lattice, 2 * pair, 2 * (end_pair - pair), end_place - place, indices, anchors)
 
 
 def lattice_of(grid: CellGrid) -> Lattice | None:

@@ -1,6 +1,6 @@
 """One pass as a few draw calls, whose cost to the CPU does not depend on the cells in sight."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -11,9 +11,18 @@ from tilewright.draw.gpu.blending import OVER, Blender, as_floats, blender_for
 from tilewright.draw.gpu.canvas import Canvas
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, Program, Unit
-from tilewright.draw.gpu.lattice import lattice_of
+from tilewright.draw.gpu.lattice import lattice_of, patch_in
 from tilewright.kernel.atlas import BARE, Atlas, Box
-from tilewright.kernel.compose import NO_TINT, CellGrid, Frame, Paint, Pass, Sprites, Stamps
+from tilewright.kernel.compose import (
+    NO_CLIP,
+    NO_TINT,
+    CellGrid,
+    Frame,
+    Paint,
+    Pass,
+    Sprites,
+    Stamps,
+)
 
 Method = Literal["quads", "index", "search"]
 _SHADERS = {
@@ -50,7 +59,8 @@ def blender_of(drawn: Pass, frame: Frame) -> Blender | None:
     return blender_for(paint, faded, on_opaque=frame.background >> 24 == 255)
 
 
-def cheapest(allowed: Collection[Method], area: float, filled: float, tries: int) -> Method:
+@lru_cache(maxsize=256)
+def cheapest(allowed: tuple[Method, ...], area: float, filled: float, tries: int) -> Method:
     """`area` is the canvas pixels for each cell, and `tries` the cells that may cover a pixel."""
     per_pixel = _QUAD_PIXEL_NS if area < _LARGE_QUAD else _LARGE_QUAD_PIXEL_NS
     costs = {
@@ -65,6 +75,12 @@ def cheapest(allowed: Collection[Method], area: float, filled: float, tries: int
 def _defines(paint: Paint, reads_canvas: bool) -> tuple[str, ...]:
     blend = ("READS_CANVAS", paint.blend.upper().replace("-", "_")) * reads_canvas
     return blend + ("TINTED",) * (paint.tint != NO_TINT) + ("FADED",) * (paint.opacity < 255)
+
+
+@lru_cache(maxsize=256)
+def _settings(paint: Paint, level: int, id_count: int, picture_count: int) -> Mapping[str, object]:
+    look = {"tint": as_floats(paint.tint), "opacity": paint.opacity / 255, "level": level}
+    return look | {"id_count": id_count, "picture_count": picture_count}
 
 
 class PassDrawer:
@@ -83,7 +99,7 @@ class PassDrawer:
             self._paint(drawn, blender)
 
     def _paint(self, drawn: Pass, blender: Blender | None) -> None:
-        clip = drawn.atlas and self._on_canvas(drawn.struct.clip, self._canvas.window)
+        clip = drawn.atlas and self._on_canvas(drawn.clip, self._canvas.window)
         grid, stamps = drawn.grid, drawn.stamps
         if grid is not None:
             lines = self._cells(drawn, grid, blender, clip) if clip else _NO_ITEMS
@@ -127,7 +143,7 @@ class PassDrawer:
     def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None, clip: Box) -> Items:
         level, canvas, lattice = self._frame.level, self._canvas, lattice_of(grid)
         area = clip[0] << level, clip[1] << level, clip[2] << level, clip[3] << level
-        patch = lattice.patch_in(area, drawn.struct.x, drawn.struct.y) if lattice else None
+        patch = patch_in(lattice, area, drawn.struct.x, drawn.struct.y) if lattice else None
         if patch is None:
             return _NO_ITEMS
         (to_line, to_place, counts), cells = patch.search(), self._copies.cells(grid)
@@ -138,11 +154,12 @@ class PassDrawer:
             allowed.append("search")
         if tries == 1 and patch.lattice.upright and max(size) <= self._device.max_side:
             allowed.append("index")
-        method = cheapest(allowed, patch.lattice.cell_area / 4**level, cells.filled, tries)
+        method = cheapest(tuple(allowed), patch.lattice.cell_area / 4**level, cells.filled, tries)
 
-        program = reader = self._program(drawn, blender, clip, *_SHADERS[method])
+        program = reader = self._program(drawn, blender, *_SHADERS[method])
+        program.set(window=canvas.window, clip=clip)
         if method == "index":
-            reader = self._program(drawn, OVER, clip, "area", "index")
+            reader = self._program(drawn, OVER, "area", "index")
         cells.table.use(Unit.ITEMS)
         reader.set(size=grid.cells.shape[::-1], strides=cells.strides, spread=grid.spread)
         reader.set(indices=patch.indices, anchors=patch.anchors, places=patch.places)
@@ -173,8 +190,8 @@ class PassDrawer:
         table, sampled = self._copies.stamps(stamps)
         table.use(Unit.ITEMS)
         defines = ("SAMPLED",) if sampled else ()
-        program = self._program(drawn, blender, clip, "stamps", "picture", *defines)
-        program.set(origin=(x, y))
+        program = self._program(drawn, blender, "stamps", "picture", *defines)
+        program.set(window=canvas.window, clip=clip, origin=(x, y))
 
         def together(first: int, end: int) -> None:
             canvas.blend_with(blender or OVER)
@@ -190,7 +207,7 @@ class PassDrawer:
 
         return Items(0, len(stamps), together if blender else one_by_one)
 
-    def _program(self, drawn: Pass, blender: Blender | None, clip: Box, *names: str) -> Program:
+    def _program(self, drawn: Pass, blender: Blender | None, *names: str) -> Program:
         """With the pass's atlas and paint."""
         atlas, paint = drawn.atlas, drawn.paint
         assert atlas is not None
@@ -198,13 +215,13 @@ class PassDrawer:
             self._copies.atlas(atlas).use(Unit.PIXELS, Unit.PICTURES, Unit.SHOWN)
             self._atlas = atlas
         program = self._device.program(*names, *_defines(paint, reads_canvas=not blender))
-        program.set(window=self._canvas.window, clip=clip, level=self._frame.level)
-        program.set(tint=as_floats(paint.tint), opacity=paint.opacity / 255)
-        program.set(id_count=len(atlas.shown), picture_count=atlas.pictures_used)
+        program.keep(_settings(paint, self._frame.level, len(atlas.shown), atlas.pictures_used))
         return program
 
     def _on_canvas(self, edges: Sequence[int], within: Box) -> Box | None:
         """From world pixels to the canvas pixels whose centres they hold, if there are any."""
+        if edges is NO_CLIP:
+            return within
         level, (left, top, right, bottom) = self._frame.level, edges
         half = ((1 << level) - 1) // 2
         left, right = max(left + half >> level, within[0]), min(right + half >> level, within[2])

@@ -171,8 +171,8 @@ class GpuRenderer:
         direct = scale == 1 and all(each is OVER if over else each for each in blenders)
         direct = direct and not (over and frame.background)
         # Clearing a viewport would ignore the game's scissor.
-        viewport = Rect(*target.viewport)
-        direct = direct and viewport.overlap(Rect(*target.scissor)) == viewport
+        if direct and (scissor := target.scissor) != (viewport := target.viewport):
+            direct = Rect(*viewport).overlap(Rect(*scissor)) == viewport
 
         canvas.open((left, top, right, bottom), target if direct else None)
         if not (direct and over):

@@ -156,6 +156,7 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
     return waiting;
 }
 
+/* Jobs run from last to first, so the field is filled last in the queue. */
 static void offer_light(band *strip, const pass_in_view *seen, box clip) {
     job *shine = queue_job(strip, (box){0, strip->top, strip->width, strip->bottom});
     if (!shine) return;
@@ -172,7 +173,10 @@ static void offer_light(band *strip, const pass_in_view *seen, box clip) {
 
 void offer_pass(band *strip, pass_in_view *seen) {
     box clip = in_band(strip, seen->clip);
-    if (seen->pass->ambient) return offer_light(strip, seen, clip);
+    if (seen->pass->ambient) {
+        offer_light(strip, seen, clip);
+        return;
+    }
     size_t waiting = seen->sprite_count;
     const bool has_grid = seen->pass->grid;
     for (size_t i = seen->stamp_count; i--;) {
