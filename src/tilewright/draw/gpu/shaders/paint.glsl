@@ -80,6 +80,10 @@ vec4 painted(vec4 over, vec4 under, float strength) {
 vec4 start_color() { return vec4(0.0); }
 
 vec4 painted(vec4 over, vec4 under, float strength) {
-    return over * strength + under * (1.0 - over.a * strength);
+    over *= strength;
+#if defined(FADED) && defined(SEARCH_FRAG)
+    over = in_bytes(over); // Or fractions of a level would add up under many faint tiles.
+#endif
+    return over + under * (1.0 - over.a);
 }
 #endif
