@@ -37,9 +37,15 @@ def against_one_thread(name: str, draw: Draw, frames: int, pause_s: float, most:
     return Row(f"rpg8 {name}, one thread", detail, default / one, THE_TIME, most=most)
 
 
-def at_a_games_pace(name: str, draw: Draw) -> Row:
-    step = {name: along_path(draw)}
-    return steadiness(name, time_steps(step, 1000, 1000, lambda _: time.sleep(PAUSE_S))[name])
+def steadiness_at_a_games_pace(draw: Draw) -> Iterator[Row]:
+    step = along_path(draw)
+    ways = {
+        f"rpg8 at 60 frames a second, {name}": lambda n, count=count: (set_threads(count), step(n))
+        for name, count in (("default", None), ("one thread", 1))
+    }
+    for name, timing in time_steps(ways, 1000, 50, lambda _: time.sleep(PAUSE_S)).items():
+        yield steadiness(name, timing)
+    set_threads()
 
 
 def rows(scenes: Path) -> Iterator[Row]:
@@ -47,7 +53,7 @@ def rows(scenes: Path) -> Iterator[Row]:
     along_path(draw)(0)
     yield against_one_thread("flat out", draw, 50, 0, 1)
     yield against_one_thread("at 60 frames a second", draw, 10, PAUSE_S, 1)
-    yield at_a_games_pace("rpg8 at 60 frames a second", draw)
+    yield from steadiness_at_a_games_pace(draw)
     with ExitStack() as running:
         cores = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
         for core in cores:
