@@ -118,3 +118,12 @@ def test_a_wrong_colour_is_named(tmp_path, wrong):
     (scene := lit(tmp_path)).ambient = wrong
     with pytest.raises(ValueError, match=r"colour of light is \(red, green, blue\)"):
         color_at(scene, 72)
+
+
+def test_a_still_lamp_is_whole_after_zooming_far_out(tmp_path):
+    scene = lit(tmp_path, thing(1, "", 64, 16, light=70, shadows=True), ambient="#404040")
+    view, (kept, fresh) = tw.View(scene), [pygame.Surface((72, 24), depth=32) for _ in range(2)]
+    view.draw(kept)
+    view.zoom = 0.5
+    view.draw(kept), tw.View(scene, 0.5).draw(fresh)
+    assert kept.get_buffer().raw == fresh.get_buffer().raw

@@ -70,7 +70,7 @@ class Lamps:
         self._pixels_held = 0
 
     def pass_for(self, lighting: Lighting, canvas: Rect, level: int) -> Pass:
-        pictures = self._pictures_for(lighting.glows, None if level else canvas)
+        pictures = self._pictures_for(lighting.glows, canvas, level)
         self._make_room(level)
         left, top = canvas.topleft
         rows = [
@@ -83,20 +83,17 @@ class Lamps:
         stamps[["x", "y", "width", "height", "tile"]] = rows
         return Pass(self._atlas, _ADDED, stamps=stamps, ambient=premultiplied(lighting.ambient))
 
-    def _pictures_for(self, glows: Sequence[Glow], canvas: Rect | None) -> list[_Picture]:
+    def _pictures_for(self, glows: Sequence[Glow], canvas: Rect, level: int) -> list[_Picture]:
         """A lamp that has not moved has the same `depths`, and keeps its shadows."""
         last, self._pictures, pictures = self._pictures, {}, []
         for glow in glows:
             key = glow.radius, glow.color, id(glow.depths)
             picture = self._pictures.get(key) or last.get(key)
-            if glow.depths is not None and canvas is not None:
-                # It has moved, and may well move again, so only what is in sight is worth making.
-                seen = _part_in(glow, canvas)
-                if picture is None:
-                    picture = _picture(glow, seen)
-                elif picture.part.overlap(seen) != seen:
-                    picture = None
-            self._pictures[key] = picture = picture or _picture(glow, _square(glow))
+            if picture is None:
+                picture = _picture(glow, _part_needed(glow, canvas, level))
+            elif glow.depths is not None and not _covers(picture, canvas, level):
+                picture = _picture(glow, _square(glow))  # It stands still, so make it whole, once.
+            self._pictures[key] = picture
             pictures.append(picture)
         return pictures
 
@@ -122,9 +119,17 @@ def _square(glow: Glow) -> Rect:
     return Rect(0, 0, 2 * glow.radius, 2 * glow.radius)
 
 
-def _part_in(glow: Glow, canvas: Rect) -> Rect:
+def _part_needed(glow: Glow, canvas: Rect, level: int) -> Rect:
+    """Shadows may change every frame, so only those in sight are made."""
+    if glow.depths is None or level:  # A part would not shrink as the whole does.
+        return _square(glow)
     moved = canvas.moved(glow.radius - glow.x, glow.radius - glow.y)
     return _square(glow).overlap(moved) or Rect(0, 0, 1, 1)
+
+
+def _covers(picture: _Picture, canvas: Rect, level: int) -> bool:
+    needed = _part_needed(picture.glow, canvas, level)
+    return picture.part.overlap(needed) == needed
 
 
 def _picture(glow: Glow, part: Rect) -> _Picture:
