@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 FASTER, THE_TIME = "x as fast", "x the time"
 STEADY = 1.5  # The most that a 99th percentile may be, in medians.
@@ -21,10 +20,6 @@ class Timing(NamedTuple):
     mean: float
     median: float
     p99: float
-
-    @classmethod
-    def of(cls, ms: ArrayLike) -> "Timing":
-        return cls(float(np.mean(ms)), *map(float, np.percentile(ms, [50, 99])))
 
     def __str__(self) -> str:
         return f"{self.mean:.2f} ms (99th percentile {self.p99:.2f})"
@@ -52,10 +47,8 @@ class Row(NamedTuple):
 
 
 def steadiness(name: str, timing: Timing, most: float | None = None) -> Row:
-    detail, ratio = (
-        f"{timing.p99:.3f} ms against {timing.median:.3f} ms",
-        timing.p99 / timing.median,
-    )
+    detail = f"{timing.p99:.3f} ms against {timing.median:.3f} ms"
+    ratio = timing.p99 / timing.median
     return Row(f"{name}, 99th percentile, median", detail, ratio, THE_TIME, most=most)
 
 
@@ -90,7 +83,10 @@ def time_steps(
                     samples[name].append((time.perf_counter() - start) * 1000)
                     if start > end:
                         break
-    return {name: Timing.of(ms) for name, ms in samples.items()}
+    return {
+        name: Timing(float(np.mean(ms)), *map(float, np.percentile(ms, [50, 99])))
+        for name, ms in samples.items()
+    }
 
 
 def best_ms(action: Callable[[], object], repeats: int = 5) -> float:

@@ -65,6 +65,7 @@ class Display:
             at, reach = light.position(collision), light.reach
             if at is None:
                 continue
+            # Not `area.grown(...).holds(...)`, whose new Rect for every lamp shows in a profile.
             if left - reach <= at[0] < right + reach and top - reach <= at[1] < bottom + reach:
                 glows.append(light.glow(at, collision, wall_depth))
         return Lighting(ambient, glows)
