@@ -81,6 +81,8 @@ class Layer:
     offset: Point = (0, 0)
     parallax: Point = (1, 1)
     properties: Properties = field(default_factory=dict)
+    editor_only: bool = False
+    """It shows the author something, such as where walls are. A scene hides it."""
     place: Place = NOWHERE
     as_read: object = None
     """What its file said, from which saving keeps whatever these fields do not hold."""

@@ -14,6 +14,7 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.grids import Grid
 from tilewright.model.layers import Group, ImageLayer
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
+from tilewright.model.source import SourceInfo
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
@@ -36,10 +37,13 @@ class TileMap:
     properties: Properties = field(default_factory=dict)
     path: Path | None = None
     limits: Limits = field(default_factory=Limits)
+    source: SourceInfo = field(default_factory=SourceInfo)
     load_options: Any = None
     """How it was loaded, so that the maps behind its doors are loaded likewise."""
     pixel_size: Cell | None = None
     """The exact size of an LDtk level, which may end inside a cell and is never padded."""
+    clip_to_bounds: bool = False
+    """Nothing is drawn outside `rect`."""
     as_read: object = None
     """What its file said, from which saving keeps whatever these fields do not hold."""
     tilesets: Tilesets = field(default_factory=Tilesets, init=False)

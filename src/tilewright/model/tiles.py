@@ -14,6 +14,7 @@ from tilewright.model.animation import Animation
 from tilewright.model.edits import as_counted, counted
 from tilewright.model.grids import IsometricGrid
 from tilewright.model.images import Image, Pixels
+from tilewright.model.source import SourceInfo
 from tilewright.model.values import Cell, Color, Point, Properties, Rect
 
 if TYPE_CHECKING:
@@ -95,6 +96,7 @@ class Tileset:
     path: Path | None = None
     """Its own file, unless it is part of a map's."""
     place: Place = NOWHERE
+    source: SourceInfo = field(default_factory=SourceInfo)
     as_read: object = None
     """What its file said, from which saving keeps whatever these fields do not hold."""
     made_from: dict[Image, str | None] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tilewright.errors import NOWHERE, Place
+from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Point, Properties, Rect
 
@@ -91,6 +92,7 @@ class World:
         if not self.rooms:
             raise ValueError("a world needs at least one room")
         self.path, self.properties = path, properties or {}
+        self.source = SourceInfo()
         self.start = next(iter(self))
         self.adjoining = True
         """Rooms that touch are one space. If false, only their links lead from one to another."""
