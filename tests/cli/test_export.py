@@ -87,7 +87,7 @@ def test_wrong_calls(tmp_path, options):
         ("art.png -o town.tmx", "cannot make the folder"),
         ("art.png -o out --layer ground", "has no layers"),
         ("town.tmx -o out --level attic", "no level 'attic'"),
-        ("town.inc -o .", "overwrite its own source"),
+        ("town.inc -o .", "which is an input"),
     ],
 )
 def test_bad_input(tmp_path, capsys, line, cause):

@@ -242,7 +242,15 @@ def test_properties_keep_their_types(tmp_path):
 )
 def test_no_field_of_the_model_is_forgotten(kind, record, left_out):
     fields = {each.name for each in dataclasses.fields(kind) if each.init}
-    assert fields - {*record.__struct_fields__, "path", "place", "as_read"} == set(left_out.split())
+    assert fields - {
+        *record.__struct_fields__,
+        "path",
+        "place",
+        "as_read",
+        "source",
+        "clip_to_bounds",
+        "editor_only",
+    } == set(left_out.split())
 
 
 def numbered(count, side=16):

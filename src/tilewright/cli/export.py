@@ -10,11 +10,14 @@ from cyclopts import Parameter
 from tilewright import consoles
 from tilewright.cli.common import WrongCall, print_json, say
 from tilewright.cli.loading import AS_USUAL, Loading
+from tilewright.consoles.leftovers import Leftovers, problems_name
 from tilewright.consoles.options import BadOption
-from tilewright.consoles.report import make_folder
+from tilewright.consoles.report import write_over
 from tilewright.consoles.targets import open_art
 from tilewright.errors import MapError, quoted
-from tilewright.formats.pictures import save_picture
+from tilewright.formats.guard import Guard
+from tilewright.formats.pictures import png_bytes
+from tilewright.model.images import Pixels
 
 
 @Parameter(name="*", group="Exporting")
@@ -119,7 +122,6 @@ def export(
     check_target(target)
     name, options = name or source.stem, exporting.options
     art = open_art(source, loading.level, **loading.options)
-    marked = output / f"{name}.problems.png"
     try:
         built = consoles.export(art, target, name=name, **options)
     except BadOption as error:
@@ -127,16 +129,21 @@ def export(
     except consoles.DoesNotFit as error:
         report, remedy = error.report, error.remedy
         if report.picture is not None:
-            make_folder(output)
-            save_picture(marked, report.picture)
-            remedy += f" See {marked} for every cell at fault."
+            remedy += _mark_problems(report.picture, output, name, Guard(art))
         _show(report, f"{source} does not fit {target}.", [], json)
         raise MapError(error.place, error.cause, remedy) from None
     paths = built.write(output)
-    if marked.is_file():  # From an earlier try, and no longer true.
-        marked.unlink()
     kinds = " ".join(re.sub(rf"^{re.escape(name)}(?=\.)", "", path.name) for path in paths)
     _show(built.report, f"Wrote {output / name} for {target}: {kinds}", paths, json)
+
+
+def _mark_problems(picture: Pixels, folder: Path, name: str, guard: Guard) -> str:
+    """Write the picture of the cells at fault, and return a sentence about it."""
+    try:
+        write_over(Leftovers(folder, name), {problems_name(name): png_bytes(picture)}, guard)
+    except MapError as error:
+        return f" No picture of the cells at fault was written: {error.place}: {error.cause}."
+    return f" See {folder / problems_name(name)} for every cell at fault."
 
 
 def _show(report: consoles.Report, headline: str, paths: list[Path], json: bool) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tilewright.cli.common import say
 from tilewright.errors import MapError, Place, quoted
-from tilewright.formats.writing import write_file
+from tilewright.formats.writing import making_folder, write_files
 
 
 def new(folder: Path, /) -> None:
@@ -19,18 +19,13 @@ def new(folder: Path, /) -> None:
     folder
         A new folder, or one that holds only hidden files such as .git.
     """
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        held = sorted(each.name for each in folder.iterdir() if not each.name.startswith("."))
-    except OSError as error:
-        cause = f"cannot make the folder: {error.strerror or error}"
-        raise MapError(Place(folder), cause, "Choose another name.") from None
-    if held:
-        cause = f"the folder already holds {quoted(held[0])}"
-        raise MapError(Place(folder), cause, "Choose a new folder or an empty one.")
-    for file in (resources.files("tilewright") / "starter").iterdir():
-        if file.is_file():  # Installing adds __pycache__.
-            write_file(folder / file.name, file.read_bytes())
+    starter = (resources.files("tilewright") / "starter").iterdir()
+    with making_folder(folder):
+        if held := sorted(each.name for each in folder.glob("[!.]*")):
+            cause = f"the folder already holds {quoted(held[0])}"
+            raise MapError(Place(folder), cause, "Choose a new folder or an empty one.")
+        # Installing adds the folder __pycache__.
+        write_files({folder / file.name: file.read_bytes() for file in starter if file.is_file()})
     say(
         f"Made a game in {folder}. Next:",
         f"  cd {shlex.quote(str(folder))}",

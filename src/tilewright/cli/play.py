@@ -1,6 +1,5 @@
 """`tilewright play`."""
 
-import itertools
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,6 +11,8 @@ from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.cli.player.game import Game, Options, warn
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
 from tilewright.errors import NOWHERE, MapError
+from tilewright.formats.guard import Guard
+from tilewright.formats.writing import unused_path
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.controllers import Movement
 
@@ -95,6 +96,7 @@ def play(
     box = _size(hero_size, "--hero-size", MAX_SIDE)
     options = Options(path, loading, movement, at, hero, box, not no_hero, keys is not None)
     game = Game(options)
+    Guard(game.scene.world, keys, hero).check(trace, screenshot, record)
 
     from tilewright.cli.player import script, tour, window  # pygame is slow to import.
 
@@ -107,7 +109,7 @@ def play(
         window.Window(game, picture_size or WINDOW_SIZE, zoom, record).run()
     else:
         say("There is no display, so here is a tour instead.")
-        output = record or _unused_name(f"{path.stem}-tour")
+        output = record or unused_path(f"{path.stem}-tour", ".gif")
         tour.record(game, output, zoom)
         warn(game.problems)
         say(f"Wrote {output.absolute()}")
@@ -129,8 +131,3 @@ def _size(text: str | None, option: str, longest: int) -> tuple[int, int] | None
     if not 0 < min(width, height) <= max(width, height) <= longest:
         raise WrongCall(f"{option} must be from 1 to {longest} on each side")
     return width, height
-
-
-def _unused_name(stem: str) -> Path:
-    names = (Path(f"{stem}{f'-{n}' if n > 1 else ''}.gif") for n in itertools.count(1))
-    return next(name for name in names if not name.exists())

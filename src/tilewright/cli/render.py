@@ -17,6 +17,7 @@ from tilewright.cli.common import (
 from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.draw.render import Renderer
 from tilewright.errors import MapError, Place
+from tilewright.formats.guard import Guard
 from tilewright.formats.pictures import (
     MOVING_SUFFIXES,
     STILL_SUFFIXES,
@@ -66,6 +67,7 @@ def render(
     if not 0 < scale <= 256 or not 0 <= time < 2**48 or (part and min(part.size) <= 0):
         raise WrongCall("--scale must be in (0, 256], --time not negative, and --rect not empty")
     source = loading.open(map)
+    Guard(source).check(output)
     renderer, world = Renderer(source, part, background), World.of(source)
     if not all(renderer.rect.size):
         raise MapError(Place(world.path), "the map has no area", "Give it a width and a height.")

@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from tilewright.cli.common import WrongCall, check_suffix, say, whole_numbers
 from tilewright.cli.explorer.snapshots import opening_camera, unused_name
 from tilewright.errors import quoted
+from tilewright.formats.guard import Guard
 from tilewright.formats.pictures import save_picture
 from tilewright.formats.writing import write_file
 from tilewright.terrain import Landscape, TerrainView, to_glb
@@ -54,6 +55,7 @@ def terrain(
         raise WrongCall(f"--size must be from 1 to {MAX_SIDE} on each side")
     if tiles < 1 or not math.isfinite(height):
         raise WrongCall("--tiles must be at least 1, and --height a number")
+    Guard(landscape).check(output)
     land, name = _open(landscape, bare, tiles, height)
     if land.unknown_altitudes and (bare or suffix != ".bin"):
         count = len(land.unknown_altitudes)

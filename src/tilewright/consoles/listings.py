@@ -95,6 +95,20 @@ def assembler_include(listing: Listing, assembler: Assembler) -> bytes:
     return "\n".join([*lines, *filter(None, [assembler.align]), ""]).encode("ascii")
 
 
+def is_listing(data: bytes) -> bool:
+    """Whether a file is a header or an include of ours."""
+    return _NOTICE.encode() in data[: len(_NOTICE) + 8]
+
+
+def arrays_in(listing: bytes) -> Iterator[bytes]:
+    """The bytes of each array in a header or an include of ours, in either byte order."""
+    for block in re.split(rb"\n\r?\n", listing) if is_listing(listing) else ():
+        numbers = re.findall(rb"[ ,](?:0x|\$)((?:[0-9A-F]{2})+)\b", block)
+        if words := [bytes.fromhex(number.decode()) for number in numbers]:
+            yield b"".join(words)
+            yield b"".join(word[::-1] for word in words)
+
+
 def _rows(values: list[int], number: str, length: int) -> Iterator[str]:
     # No spaces: in Motorola syntax, a space starts the comment.
     for start in range(0, len(values), length):

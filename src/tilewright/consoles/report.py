@@ -1,5 +1,7 @@
 """What every target gives back: a budget report and, if the art fits, files."""
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,13 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.consoles.leftovers import MARK_COLOR, Leftovers, spectrum_record
 from tilewright.errors import MapError, Place
-from tilewright.formats.writing import write_file
-from tilewright.model.images import Pixels
+from tilewright.formats.guard import Guard
+from tilewright.formats.writing import making_folder
+from tilewright.model.images import Image, Pixels
+from tilewright.model.tilemap import TileMap
+from tilewright.model.world import World
 
 COLOR_GUIDELINE = 128  # About what a 16-bit game's tileset had.
 
-_MARK = 255, 0, 64, 255
 _MARKED_SIDE = 1024  # A smaller picture is enlarged towards this many pixels, up to four times.
 
 
@@ -96,27 +101,36 @@ class Export:
     report: Report
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     """By file name. There are none unless the report fits."""
-    source: Path | None = None
+    name: str = ""
+    """The stem of the files."""
+    source: TileMap | World | Image | None = field(default=None, repr=False)
 
     def write(self, folder: Path | str) -> list[Path]:
-        """Write the files into a folder, which is made if need be."""
-        paths = [Path(folder, name) for name in self.files]
-        for path in paths:
-            if self.source and path.resolve() == self.source.resolve():
-                cause = "the export would overwrite its own source"
-                raise MapError(Place(path), cause, "Choose another folder.")
-        make_folder(Path(folder))
-        for path, data in zip(paths, self.files.values(), strict=True):
-            write_file(path, data)
-        return paths
+        """Write all the files or none into a folder, which is made if need be.
+
+        It replaces only what an earlier export wrote, and removes what is then out of date.
+        """
+        folder = Path(folder)
+        earlier = Leftovers(folder, self.name)
+        files = self.files | spectrum_record(self.name, self.files)
+        write_over(earlier, files, Guard(self.source), remove=earlier.outdated_by(files))
+        return [folder / name for name in self.files]
 
 
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        cause = f"cannot make the folder: {error.strerror or error}"
-        raise MapError(Place(folder), cause, "Choose another, or check permissions.") from None
+def write_over(
+    earlier: Leftovers, files: dict[str, bytes], guard: Guard, remove: Iterable[str] = ()
+) -> None:
+    """Write files whose names the user never typed, so they may replace only our own."""
+    folder = earlier.folder
+    paths = {folder / name: data for name, data in files.items()}
+    guard.check(*paths)
+    for path, data in paths.items():
+        if os.path.lexists(path) and not earlier.may_replace(path.name, data):
+            cause = "the export would replace this file, which is not as an export left it"
+            remedy = "Move it away, or choose another folder or another --name (name= in code)."
+            raise MapError(Place(path), cause, remedy)
+    with making_folder(folder):
+        guard.write(paths, [folder / name for name in remove])
 
 
 def marked_picture(pixels: Pixels, offenders: NDArray[np.bool_]) -> Pixels:
@@ -130,5 +144,5 @@ def marked_picture(pixels: Pixels, offenders: NDArray[np.bool_]) -> Pixels:
     cells = picture.reshape(rows, side, columns, side, 4).swapaxes(1, 2)
     cells[~offenders, :, :, :3] //= 3
     for edge in {0, -1, (zoom - 1) // 2, ~((zoom - 1) // 2)}:
-        cells[offenders, edge] = cells[offenders, :, edge] = _MARK
+        cells[offenders, edge] = cells[offenders, :, edge] = MARK_COLOR
     return picture

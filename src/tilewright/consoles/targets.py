@@ -66,5 +66,5 @@ def _build(source: Art | StrPath, target: str, options: Options) -> Export:
     art = open_art(source) if isinstance(source, str | os.PathLike) else source
     options = replace(options, name=options.name or (art.path.stem if art.path else "art"))
     built: Export = import_module(TARGETS[target]).build(art, target, options)
-    built.source = art.path
+    built.name, built.source = options.name, art
     return built

@@ -46,6 +46,8 @@ class Files:
         self.limits = limits
         self.budget = Budget(limits)
         """What the load has used, over all its rooms."""
+        self.used: set[Path] = set()
+        """Every file that has been read or referred to."""
         self._root = None if root is None else Path(os.path.realpath(root))
         self._archives: dict[Path, Archive] = {}
         self._spellings: dict[Path, dict[str, list[str]]] = {}
@@ -61,10 +63,12 @@ class Files:
         if home is not None and not path.is_relative_to(home):
             cause = f"{quoted(reference)} is outside the archive"
             raise MapError(place, cause, "Put the file in the archive and refer to it there.")
-        return self._as_spelt_on_disk(path, place)
+        self.used.add(path := self._as_spelt_on_disk(path, place))
+        return path
 
     def read(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> bytes:
         name = f"{what} {shortest_name(path)}"
+        self.used.add(path)
         try:
             if not self._allows(path):
                 cause = f"{name} is outside the root folder"
@@ -138,7 +142,7 @@ class Files:
         found = Path(path.anchor)
         for part in path.parts[1:]:
             if not self.exists(found / part):
-                alike = self._spellings_in(found).get(_folded(part))
+                alike = self._spellings_in(found).get(folded(part))
                 if not alike:
                     return path
                 if len(alike) > 1:
@@ -152,12 +156,12 @@ class Files:
         if folder not in self._spellings:
             spellings = self._spellings[folder] = {}
             for name in self.names_in(folder):
-                spellings.setdefault(_folded(name), []).append(name)
+                spellings.setdefault(folded(name), []).append(name)
         return self._spellings[folder]
 
 
-def _folded(name: str) -> str:
-    """macOS may keep an accent apart from its letter."""
+def folded(name: str) -> str:
+    """A name without its letter case. macOS may also keep an accent apart from its letter."""
     return unicodedata.normalize("NFC", name).casefold()
 
 

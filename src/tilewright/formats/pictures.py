@@ -1,5 +1,6 @@
 """Saving pictures and animations."""
 
+import io
 import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import PIL.Image
 
 from tilewright.errors import MapError, Place
-from tilewright.formats.writing import replacing
+from tilewright.formats.writing import write_file
 from tilewright.model.images import Pixels
 
 STILL_SUFFIXES = (".png",)
@@ -16,9 +17,13 @@ _MAX_SIDE = {".gif": 65535, ".webp": 16383}
 _CLEAR = 255  # The palette entry that a GIF keeps for clear pixels.
 
 
+def png_bytes(pixels: Pixels, scale: float = 1) -> bytes:
+    _scaled(pixels, scale).save(stream := io.BytesIO(), "PNG")
+    return stream.getvalue()
+
+
 def save_picture(path: Path, pixels: Pixels, scale: float = 1) -> None:
-    with replacing(path) as stream:
-        _scaled(pixels, scale).save(stream, "PNG")
+    write_file(path, png_bytes(pixels, scale))
 
 
 def save_animation(
@@ -40,9 +45,9 @@ def save_animation(
     else:
         rest = list(pictures)
     durations = list(durations_ms) if len(durations_ms) > 1 else durations_ms[0]
-    with replacing(path) as stream:
-        more = {"save_all": True, "append_images": rest, "duration": durations, "loop": 0}
-        first.save(stream, suffix[1:], **more, **options)
+    more = {"save_all": True, "append_images": rest, "duration": durations, "loop": 0}
+    first.save(stream := io.BytesIO(), suffix[1:], **more, **options)
+    write_file(path, stream.getvalue())
 
 
 def _indexed(picture: PIL.Image.Image) -> PIL.Image.Image:

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 from tilewright.errors import MapError, Place, quoted
-from tilewright.formats.files import StrPath, absolute
+from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.formats.guard import Guard, same_file
+from tilewright.formats.loading import load_world
+from tilewright.formats.tables import has_comments
 from tilewright.formats.writing import write_file
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
@@ -25,6 +28,7 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
     """Write a map or world, and return what was left out.
 
     What the format cannot hold raises `MapError` and nothing is written, unless `drop` is true.
+    Of the files that `source` was read from or refers to, only its own is ever replaced.
     """
     # Imported here, as a game that only loads never needs the writers.
     from tilewright.formats import csv, fitting
@@ -36,9 +40,12 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
     if (suffix := target.suffix.lower()) not in FORMATS:
         remedy = f"End the name in one of {', '.join(FORMATS)}."
         raise MapError(Place(target), f"no format is called {quoted(suffix)}", remedy)
-    lost: list[str] = []
+    lost = _lost_by_replacing(source, target)
+    if lost and not drop:
+        remedy = "Choose another name, or agree to that with --drop (drop=True in code)."
+        raise MapError(Place(target), f"replacing this file would lose {_listed(lost)}", remedy)
     if suffix == ".world":
-        return write_world(world, target, drop=drop)
+        return lost + write_world(world, target, drop=drop)
     if suffix in (".tmx", ".tmj", ".json"):
         tilemap = _one_room(world, lost)
         return _agreed(lost, target, drop, world) + write_map(tilemap, target, drop=drop)
@@ -55,6 +62,37 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
     return lost
 
 
+def _lost_by_replacing(source: TileMap | World, target: Path) -> list[str]:
+    """What the old file has and `source` lacks. Of its inputs, it may replace only its own file."""
+    guard, form, world = Guard(source), FORMATS[target.suffix.lower()], World.of(source)
+    first = world.start.tilemap
+    info = next((e.source for e in (source, first) if same_file(e.source.path, target)), None)
+    if info is None:
+        # A room of a Tiled world has a file of its own, and a map made in code may name one.
+        own = first.source.format in ("", FORMATS[".world"]) and form != FORMATS[".world"]
+        if not (own and same_file(first.path, target)):
+            guard.check(target)
+        return []
+    if info.format != form:
+        guard.check(target)
+    lost = []
+    if info.rooms and info is not world.source:
+        old = load_world(target, **info.options)
+        lost += [f"room {quoted(name)}" for name in old.rooms if name not in world.rooms]
+        if any(old[room.name].links and not room.links for room in world if room.name in old.rooms):
+            lost.append("the exits of rooms")
+        if form == FORMATS[".world"]:
+            lost.append("the world's layout and properties")
+    if form == FORMATS[".toml"] and has_comments(Files(first.limits).read(target, "text map")):
+        lost.append("the comments")
+    return lost
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return "; ".join(names[:_MOST_NAMED] + [f"and {more} more"] * (more > 0))
+
+
 def _one_room(world: World, lost: list[str]) -> TileMap:
     lost += [f"room {quoted(room.name)}" for room in world if room is not world.start]
     if len(world) == 1 and not world.adjoining and world.start.links:
@@ -65,11 +103,9 @@ def _one_room(world: World, lost: list[str]) -> TileMap:
 def _agreed(lost: list[str], target: Path, drop: bool, world: World) -> list[str]:
     names = list(dict.fromkeys(lost))
     if names and not drop:
-        more = len(names) - _MOST_NAMED
-        listed = "; ".join(names[:_MOST_NAMED] + [f"and {more} more"] * (more > 0))
         remedy = "Choose another format, or leave that out with --drop (drop=True in code)."
         if len(world) > 1 and target.suffix.lower() != ".toml":
             remedy += " --level picks one room, and a .world holds all."
-        cause = f"{FORMATS[target.suffix.lower()]} cannot hold {listed}"
+        cause = f"{FORMATS[target.suffix.lower()]} cannot hold {_listed(names)}"
         raise MapError(Place(target), cause, remedy)
     return names

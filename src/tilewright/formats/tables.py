@@ -42,6 +42,11 @@ def decode(data: bytes, file: Path) -> str:
         raise MapError(place, "the text's encoding is not UTF-8", "Save it as UTF-8.") from None
 
 
+def has_comments(data: bytes) -> bool:
+    """Whether a TOML file has a `#` outside its strings."""
+    return any(found[0][0] == "#" for found in _QUOTED.finditer(data.decode(errors="replace")))
+
+
 def choose_from(wrong: str, known: Iterable[str]) -> str:
     """A remedy for a name that is not known."""
     names = [name[:100] for name in islice(known, 1000)]

@@ -1,12 +1,24 @@
-"""Where a map or world came from."""
+"""Where a map, world or tileset came from."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class SourceInfo:
-    """What a reader knows of a map that is no part of the map itself."""
+    """What a reader knows of a map, world or tileset that is no part of the thing itself."""
 
+    path: Path | None = None
+    """The file that `load` read first. For a room, that is its world's."""
+    format: str = ""
+    """The name of that file's format."""
+    rooms: tuple[str, ...] = ()
+    """Every room of that file. Empty if the file is a lone map."""
+    options: dict[str, Any] = field(default_factory=dict)
+    """The keywords of that load, with which the maps behind doors are loaded too."""
     files: set[Path] = field(default_factory=set)
-    """Every file that was read for it, or that it refers to."""
+    """Every file that the load has read or met a reference to. Its rooms share the one set."""
+
+    def __repr__(self) -> str:
+        return f"<SourceInfo of {self.path or 'no file'}>"

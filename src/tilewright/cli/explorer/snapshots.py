@@ -1,11 +1,11 @@
 """The first view of a landscape, and names for pictures of it."""
 
-import itertools
 import math
 from pathlib import Path
 
 import numpy as np
 
+from tilewright.formats.writing import unused_path
 from tilewright.terrain import Camera, Landscape
 
 _LOOK_AROUND = 24  # Tiles.
@@ -22,5 +22,4 @@ def opening_camera(land: Landscape, aspect: float, first_person: bool) -> Camera
 
 
 def unused_name(name: str) -> Path:
-    stems = (f"landscape-{name}{f'-{n}' if n > 1 else ''}" for n in itertools.count(1))
-    return next(path for stem in stems if not (path := Path(f"{stem}.png")).exists())
+    return unused_path(f"landscape-{name}", ".png")

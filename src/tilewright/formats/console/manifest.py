@@ -44,5 +44,12 @@ class Manifest(Version, kw_only=True):
     def file(self, kind: str, plane: str = "") -> str:
         return ".".join(filter(None, [self.name, plane, kind]))
 
+    def files(self) -> list[str]:
+        """The names of the binaries."""
+        kinds = ["tiles", "palette", *["blocks", "collision", "behaviour"] * self.blocks]
+        whole = [self.file(kind) for kind in kinds + ["animations"] * self.animated]
+        per_map = ["map", *["blockmap"] * self.blocks]
+        return whole + [self.file(kind, each.name) for each in self.maps for kind in per_map]
+
     def to_bytes(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=2) + b"\n"

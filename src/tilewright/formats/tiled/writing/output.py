@@ -9,7 +9,8 @@ from pathlib import Path
 
 from tilewright.errors import MapError, Place
 from tilewright.formats.files import Files
-from tilewright.formats.writing import write_file
+from tilewright.formats.guard import Guard
+from tilewright.formats.writing import write_files
 from tilewright.limits import Limits
 from tilewright.model.images import Pixels
 
@@ -18,10 +19,10 @@ _NOT_IN_NAMES = re.compile(r"[^\w-]+")
 
 
 class Output:
-    """`path` is the file asked for. All others go beside it."""
+    """`path` is the file asked for, which the caller has checked. All others go beside it."""
 
-    def __init__(self, path: Path, limits: Limits) -> None:
-        self.path, self.limits = path, limits
+    def __init__(self, path: Path, limits: Limits, guard: Guard) -> None:
+        self.path, self.limits, self.guard = path, limits, guard
         self._files: dict[Path, bytes | None] = {}  # None for one that is there already.
         self._taken = {path.name.casefold()}
         self._pictures: dict[bytes, Path] = {}
@@ -46,9 +47,12 @@ class Output:
         numbered = (f"{stem}-{number}{suffix}" for number in itertools.count(2))
         paths = (self.path.with_name(each) for each in itertools.chain([stem + suffix], numbered))
         free = (path for path in paths if path.name.casefold() not in self._taken)
-        path = next(path for path in free if not os.path.lexists(path) or may_replace(path))
+        path = next(path for path in free if self._is_unused(path) or may_replace(path))
         self.reserve(path)
         return path
+
+    def _is_unused(self, path: Path) -> bool:
+        return not os.path.lexists(path) and self.guard.input_at(path) is None
 
     def reserve(self, path: Path) -> None:
         self._taken.add(path.name.casefold())
@@ -57,20 +61,21 @@ class Output:
         """A PNG. One from an earlier run is used again, and no other is ever replaced."""
         if (data := png(pixels)) not in self._pictures:
             path = self.free_path(
-                f"{self.path.stem}-{name}", ".png", lambda path: self._holds(path, data)
+                f"{self.path.stem}-{name}", ".png", lambda path: self.existing(path) == data
             )
             self._pictures[data] = path
             self._files[path] = None if os.path.lexists(path) else data
         return self._pictures[data]
 
-    def _holds(self, path: Path, data: bytes) -> bool:
+    def existing(self, path: Path) -> bytes | None:
+        """What a file holds now."""
         try:
-            return Files(self.limits).read(path, "image") == data
+            return Files(self.limits).read(path, "file")
         except MapError:
-            return False
+            return None
 
     def commit(self, drop: bool) -> list[str]:
-        """Write everything, in the order that it was added. Returns what was left out."""
+        """Write every file or none. Returns what was left out."""
         lost = list(self._losses)
         if lost and not drop:
             more = f"; and {len(lost) - _MOST_NAMED} more" if len(lost) > _MOST_NAMED else ""
@@ -78,9 +83,7 @@ class Output:
             place, remedy = self._losses[lost[0]]
             remedy += " Or leave it out with --drop (drop=True in code)."
             raise MapError(place if place.file else Place(self.path), cause, remedy)
-        for path, data in self._files.items():
-            if data is not None:
-                write_file(path, data)
+        write_files({path: data for path, data in self._files.items() if data is not None})
         return lost
 
 

@@ -23,7 +23,7 @@ def is_as_saved(tileset: Tileset, target: Target) -> bool:
     if tileset.path is None or tileset.as_read is None:
         return False
     trial = copy(target)
-    trial.output = Output(target.path, target.output.limits)
+    trial.output = Output(target.path, target.output.limits, target.output.guard)
     with suppress(MapError):
         saved = tileset_at(tileset.path, tileset.place, target.reading)
         if tileset_part(saved, trial) == tileset_part(tileset, trial):
