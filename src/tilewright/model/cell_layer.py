@@ -1,25 +1,48 @@
 """A layer of cells: one dense array, with one door for edits."""
 
-import weakref
+import operator
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cells import Cells, distinct
+from tilewright.model.changes import Change, Signal
 from tilewright.model.grids import Grid
 from tilewright.model.layers import Layer
-from tilewright.model.values import Cell, Point, Rect
+from tilewright.model.tiles import Tile, TileInfo
+from tilewright.model.values import (
+    Cell,
+    CellLike,
+    Integer,
+    Point,
+    PointLike,
+    Rect,
+    RectLike,
+    as_cell,
+    as_point,
+    as_rect,
+)
 
 BLOCK = 16  # Tiled grows and measures infinite layers in squares of this many cells.
 
 Watcher = Callable[["CellLayer", Rect, Cells | int], None]
 
 
+@dataclass(frozen=True, slots=True)
+class CellsChanged(Change):
+    """Cells of a layer were set. `old` is what they held: one raw value, or an array of them."""
+
+    layer: "CellLayer"
+    area: Rect
+    old: Cells | int
+
+
 class CellLayer(Layer):
-    """What layers of tiles and layers of numbers share."""
+    """A layer of cells: the base of `TileLayer` and `DataLayer`."""
 
     kind = "tiles"
 
@@ -31,12 +54,15 @@ class CellLayer(Layer):
         own_grid: Grid | None = None,
         **style: Any,
     ) -> None:
+        switches = {key: style.pop(key) for key in ("y_sort", "above", "fixed") if key in style}
         super().__init__(name, **style)
+        for key, value in switches.items():
+            setattr(self, key, value)
         self.own_grid = own_grid
         """For a layer whose cells are not the size of the map's."""
-        self._cells, self._origin = np.ascontiguousarray(cells, np.uint32), origin
+        self._cells, self._origin = np.ascontiguousarray(cells, np.uint32), as_cell(origin)
         self._values: set[int] = set()
-        self._watchers: list[weakref.WeakMethod[Watcher]] = []
+        self._watchers: Signal[[CellLayer, Rect, Cells | int]] = Signal()
         self._admit(self._cells, origin)
 
     @property
@@ -70,13 +96,28 @@ class CellLayer(Layer):
     def count(self) -> int:
         return int(np.count_nonzero(self._cells))
 
-    def raw(self, x: int, y: int) -> int:
+    def raw(self, x: Integer, y: Integer) -> int:
         """One raw value; 0 outside the layer."""
-        column, row = x - self._origin[0], y - self._origin[1]
+        column, row = operator.index(x) - self._origin[0], operator.index(y) - self._origin[1]
         height, width = self._cells.shape
         return self._cells.item(row, column) if 0 <= column < width and 0 <= row < height else 0
 
-    def set_raw(self, x: int, y: int, value: int) -> None:
+    def read(self, area: RectLike) -> Cells:
+        """A copy of the raw values in `(x, y, w, h)` cells; 0 outside the layer."""
+        wanted = as_rect(area)
+        cells = np.zeros((wanted.h, wanted.w), np.uint32)
+        if part := self.area.overlap(wanted):
+            left, top, right, bottom = part.moved(-wanted.x, -wanted.y).edges
+            cells[top:bottom, left:right] = self._window(part)
+        return cells
+
+    def meaning_of(self, value: int) -> tuple[TileInfo | None, Tile | None]:
+        """What a raw value stands for: its entry in a table, and its tile if it is one."""
+        return None, None
+
+    def set_raw(self, x: Integer, y: Integer, value: Integer) -> None:
+        """Set one raw value."""
+        x, y, value = operator.index(x), operator.index(y), operator.index(value)
         if value not in self._values:
             self._admit(np.array([[value]], np.uint32), (x, y))
         (left, top), (height, width) = self._origin, self._cells.shape
@@ -90,12 +131,12 @@ class CellLayer(Layer):
         self._announce(Rect(x, y, 1, 1), old)
 
     @contextmanager
-    def edit(self, area: tuple[int, int, int, int] | None = None) -> Iterator[Cells]:
+    def edit(self, area: RectLike | None = None) -> Iterator[Cells]:
         """Write raw values in bulk, to all the cells or to `(x, y, w, h)` of them.
 
         The layer changes when the block ends: wholly or, after an error, not at all.
         """
-        part = self.area if area is None else Rect(*area)
+        part = self.area if area is None else as_rect(area)
         if part.w <= 0 or part.h <= 0:
             yield np.zeros((max(part.h, 0), max(part.w, 0)), np.uint32)
             return
@@ -109,21 +150,20 @@ class CellLayer(Layer):
         self._announce(part, old)
 
     def watch(self, method: Watcher) -> None:
-        """After each edit, call a bound method with the layer, the cells and what they held.
+        """After each edit, call a function with the layer, the cells and what they held.
 
-        The layer does not keep the method's object alive.
+        The layer does not keep a bound method's object alive.
         """
-        if (reference := weakref.WeakMethod(method)) not in self._watchers:
-            self._watchers = [*(each for each in self._watchers if each()), reference]
+        self._watchers.subscribe(method)
 
-    def cell_at(self, point: Point) -> Cell:
+    def cell_at(self, point: PointLike) -> Cell:
         """The cell at a world position, allowing for the layer's offset."""
-        dx, dy = self.total_offset
-        return self.grid.cell_at(point[0] - dx, point[1] - dy)
+        (x, y), (dx, dy) = as_point(point), self.total_offset
+        return self.grid.cell_at(x - dx, y - dy)
 
-    def center_of(self, cell: Cell) -> Point:
+    def center_of(self, cell: CellLike) -> Point:
         """The world position of a cell's centre."""
-        (x, y), (dx, dy) = self.grid.center(*cell), self.total_offset
+        (x, y), (dx, dy) = self.grid.center(*as_cell(cell)), self.total_offset
         return x + dx, y + dy
 
     def used_blocks(self) -> Rect | None:
@@ -139,9 +179,8 @@ class CellLayer(Layer):
 
     def _announce(self, area: Rect, old: Cells | int) -> None:
         self._count_edit()
-        for reference in self._watchers:
-            if watcher := reference():
-                watcher(self, area, old)
+        self._send(CellsChanged(self, area, old))
+        self._watchers.send(self, area, old)
 
     def _window(self, part: Rect) -> Cells:
         left, top, right, bottom = part.moved(-self._origin[0], -self._origin[1]).edges
@@ -170,7 +209,7 @@ class CellLayer(Layer):
         self._values.add(0)
         if old_cells.size:
             self._window(old)[:] = old_cells
-        self._count_restyle()
+        self._changed("area")
 
 
 def _whole_blocks(cells: Rect) -> Rect:

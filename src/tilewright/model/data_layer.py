@@ -1,36 +1,54 @@
 """A layer of numbers, such as an LDtk IntGrid or a MAGE special layer. It is never drawn."""
 
 import operator
+from collections.abc import Mapping
 from typing import Any
 
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
-from tilewright.model.tiles import TileInfo
-from tilewright.model.values import Cell
+from tilewright.model.tiles import TileInfo, TileTable
+from tilewright.model.values import CellLike, Integer, as_cell
 
 
 class DataLayer(CellLayer):
-    """`layer[x, y]` reads or sets a number; 0 is nothing.
+    """A layer of numbers, which is never drawn. `layer[x, y]` reads or sets one; 0 is nothing.
 
     `meanings` gives a number a class, properties and shapes, as a tileset does for a tile.
     """
 
     def __init__(
-        self, name: str, cells: Cells, meanings: dict[int, TileInfo] | None = None, **more: Any
+        self, name: str, cells: Cells, meanings: Mapping[int, TileInfo] | None = None, **more: Any
     ) -> None:
         super().__init__(name, cells, **more)
+        self._meanings = TileTable()
         self.meanings = {} if meanings is None else meanings
 
-    def __getitem__(self, cell: Cell) -> int:
-        return self.raw(*cell)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._meanings.changes.subscribe(self._send)
 
-    def __setitem__(self, cell: Cell, value: int) -> None:
+    def __getitem__(self, cell: CellLike) -> int:
+        return self.raw(*as_cell(cell))
+
+    def __setitem__(self, cell: CellLike, value: Integer) -> None:
         if not 0 <= operator.index(value) < 2**32:
             raise ValueError(f"a cell holds a number from 0 to {2**32 - 1}, not {value}")
-        self.set_raw(*cell, int(value))
+        self.set_raw(*as_cell(cell), value)
 
-    def info(self, value: int) -> TileInfo:
+    @property
+    def meanings(self) -> TileTable:
+        """What each number means."""
+        return self._meanings
+
+    @meanings.setter
+    def meanings(self, meanings: Mapping[int, TileInfo]) -> None:
+        self._meanings.changes.unsubscribe(self._send)
+        self._meanings = meanings if isinstance(meanings, TileTable) else TileTable(meanings)
+        self._meanings.changes.subscribe(self._send)
+
+    def info(self, value: Integer) -> TileInfo:
         """What a number means."""
-        if value not in self.meanings:
-            self.meanings[value] = TileInfo()
-        return self.meanings[value]
+        return self._meanings.info(operator.index(value))
+
+    def meaning_of(self, value: int) -> tuple[TileInfo | None, None]:
+        return self._meanings.get(value), None

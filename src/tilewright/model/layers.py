@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict, TypeVar, get_args
 
 from tilewright.errors import NOWHERE, Place
-from tilewright.model import words
-from tilewright.model.edits import as_counted, counts
+from tilewright.model.changes import Change
+from tilewright.model.edits import counts
 from tilewright.model.grids import Grid
 from tilewright.model.images import Image
+from tilewright.model.keywords import LayerTraits, Traits, set_properties
+from tilewright.model.observable import Observable, PropertyDict
 from tilewright.model.values import Color, Point, Properties
 
 if TYPE_CHECKING:
@@ -35,7 +37,6 @@ Blend = Literal[
 ]
 BLENDS: tuple[Blend, ...] = get_args(Blend)
 
-# Names that real games give their layers, and the word that each stands for.
 NAME_HABITS = {
     "above": re.compile(r"above.*|over\d*|overhead|foreground"),
     "y_sort": re.compile(r"fringe"),
@@ -44,30 +45,64 @@ NAME_HABITS = {
 _AnyLayer = TypeVar("_AnyLayer", bound="Layer")
 
 
-class _Word:
-    """A yes-or-no word: from a layer's properties, class or name, else from its group's."""
+@dataclass(frozen=True, slots=True)
+class LayerChanged(Change):
+    """A field of a layer or group was set.
+
+    `field` is `"parent"` when it was added, moved or removed, and `"area"` when its cells grew.
+    """
+
+    layer: Layer
+    field: str
+
+
+class LayerStyle(TypedDict, total=False):
+    """The fields that any layer can be given."""
+
+    id: int
+    class_name: str
+    visible: bool
+    opacity: float
+    tint: Color | tuple[int, int, int] | tuple[int, int, int, int] | None
+    blend: Blend
+    offset: Point
+    parallax: Point
+    properties: Properties
+    editor_only: bool | None
+    place: Place
+    y_sort: bool
+    above: bool
+    fixed: bool
+
+
+class _Switch:
+    """A yes-or-no keyword, as an attribute that reads the traits and sets the property."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._word = name
+        self._keyword = name
 
     def __get__(self, layer: Layer, owner: type) -> bool:
-        habit = NAME_HABITS.get(self._word)
-        for each in layer.lineage():
-            said = words.marked(self._word, each.properties, each.class_name)
-            if said is not None:
-                return said
-            if habit and habit.fullmatch(words.plain(each.name)):
-                return True
-        return False
+        return bool(getattr(layer.traits, self._keyword))
 
     def __set__(self, layer: Layer, value: bool) -> None:
-        words.mark(self._word, layer.properties, bool(value))
+        set_properties(layer.properties, {self._keyword: bool(value)})
+
+
+class _Tint:
+    """A colour that may be set as a plain tuple."""
+
+    def __get__(self, layer: Layer | None, owner: type) -> Color | None:
+        return None if layer is None else layer._tint
+
+    def __set__(self, layer: Layer, value: Sequence[int] | None) -> None:
+        layer._tint = None if value is None else Color(*value)
 
 
 @dataclass(eq=False, repr=False)
-class Layer:
-    """Any field may be set while the game runs, and shows on the next frame."""
+class Layer(Observable):
+    """One layer of a map. Any field may be set while the game runs, and shows on the next frame."""
 
+    _CONTAINERS: ClassVar = {"properties": PropertyDict}
     kind: ClassVar[str]
 
     name: str = ""
@@ -76,50 +111,91 @@ class Layer:
     class_name: str = ""
     visible: bool = True
     opacity: float = 1
-    tint: Color | None = None
+    tint: _Tint = _Tint()
+    _tint: Color | None = field(init=False)
     blend: Blend = "normal"
     offset: Point = (0, 0)
     parallax: Point = (1, 1)
     properties: Properties = field(default_factory=dict)
-    editor_only: bool = False
-    """It shows the author something, such as where walls are. A scene hides it."""
+    editor_only: bool | None = None
+    """Whether it only shows the author where walls are. `None` leaves that to its name."""
     place: Place = NOWHERE
     as_read: object = None
     """What its file said, from which saving keeps whatever these fields do not hold."""
     parent: Layer | None = field(default=None, init=False)
-    revision: int = field(default=0, init=False)
+    revision: int = field(default_factory=int, init=False)
     """Rises whenever the cells or objects change."""
 
-    y_sort = _Word()
+    y_sort = _Switch()
     """Sprites are sorted with this layer's tiles by where they stand."""
-    above = _Word()
+    above = _Switch()
     """Drawn over sprites."""
-    fixed = _Word()
+    fixed = _Switch()
     """Pinned to the top left of the screen."""
+
+    def __post_init__(self) -> None:
+        self._traits: LayerTraits | None = None
+        self._is_built = True
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "blend" and value not in BLENDS:
-            raise ValueError(f"blend must be one of {', '.join(BLENDS)}; not {value!r}")
-        if name == "tint" and value is not None:
-            value = Color(*value)
-        elif name in ("offset", "parallax"):
-            x, y = value
-            value = x, y
-        super().__setattr__(name, as_counted(name, value))
-        if not name.startswith("_"):
-            self._count_restyle()
+    if not TYPE_CHECKING:
 
-    def _count_restyle(self) -> None:
-        counts.all += 1
+        def __setattr__(self, name, value):
+            if name == "blend" and value not in BLENDS:
+                raise ValueError(f"blend must be one of {', '.join(BLENDS)}; not {value!r}")
+            if name in ("offset", "parallax"):
+                x, y = value
+                value = x, y
+            super().__setattr__(name, value)
+
+    @property
+    def own_traits(self) -> LayerTraits:
+        """What its own properties and class say."""
+        return LayerTraits.read(self.properties, self.class_name)
+
+    @property
+    def traits(self) -> LayerTraits:
+        """What its keywords say, with those of its name and its groups."""
+        if self._traits is None:
+            traits = self.own_traits.inheriting(LayerTraits.of_name(self.name))
+            self._traits = traits.inheriting(self.parent.traits) if self.parent else traits
+        return self._traits
+
+    @property
+    def content_traits(self) -> Traits:
+        """The traits that it gives to its tiles, numbers or objects."""
+        is_scenery = self.fixed or self.total_parallax != (1, 1)  # Not drawn where it would block.
+        traits = self.traits.over(Traits())
+        return Traits.of({"solid": False} | traits.said) if is_scenery else traits
+
+    @property
+    def is_scaffolding(self) -> bool:
+        """Whether a scene hides it, as it does a Tiled layer called "collision"."""
+        return bool(self.traits.scaffolding) if self.editor_only is None else self.editor_only
+
+    def _changed(self, field: str) -> None:
+        if field in ("traits", "name", "parent"):
+            self._forget_traits()
+        self._send(LayerChanged(self, field))
+        counts.note_words()
         *_, top = self.lineage()
         if isinstance(top, Group):
-            top.__dict__["revision"] = top.revision + 1
+            vars(top)["revision"] += 1
+
+    def _forget_traits(self) -> None:
+        self._traits = None
+
+    def _send(self, change: Change) -> None:
+        top = self
+        while top.parent is not None:
+            top = top.parent
+        if isinstance(top, Group) and top.owner is not None:
+            top.owner.changes.send(change)
 
     def _count_edit(self) -> int:
-        self.__dict__["revision"] = self.revision + 1
+        vars(self)["revision"] = self.revision + 1
         return self.revision
 
     def lineage(self) -> Iterator[Layer]:
@@ -185,6 +261,8 @@ class Layer:
 
 @dataclass(eq=False, repr=False)
 class ImageLayer(Layer):
+    """One picture, which may repeat."""
+
     kind = "image"
     image: Image | None = None
     _: KW_ONLY
@@ -259,4 +337,10 @@ class Group(Layer):
             raise ValueError(f"{layer} is not among these layers")
         layer.parent._children.remove(layer)
         layer.parent = None
-        self._count_restyle()
+        self._send(LayerChanged(layer, "parent"))
+        self._changed("children")
+
+    def _forget_traits(self) -> None:
+        self._traits = None
+        for child in self._children:
+            child._forget_traits()

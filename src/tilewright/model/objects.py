@@ -7,16 +7,19 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.errors import NOWHERE, Place
-from tilewright.model.edits import as_counted, counts
+from tilewright.model.changes import Change
+from tilewright.model.edits import counts
+from tilewright.model.keywords import ObjectTraits
 from tilewright.model.layers import Layer
+from tilewright.model.observable import Observable, PropertyDict, notify_owners
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Color, Point, Properties, Rect
+from tilewright.model.values import Color, Point, PointLike, Properties, Rect, as_point
 
 Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
 
@@ -24,6 +27,8 @@ _ARC_STEPS = 8  # Straight pieces in a quarter circle.
 
 
 class Text(NamedTuple):
+    """What a text object says, and in what style."""
+
     text: str
     font: str = "sans-serif"
     size: int = 16
@@ -45,12 +50,24 @@ class EntityRef(NamedTuple):
     iid: str
 
 
-@dataclass(eq=False)
-class MapObject:
-    """Fields are as the editor shows them; `position`, `outline` and `rect` are world pixels.
+@dataclass(frozen=True, slots=True)
+class ObjectChanged(Change):
+    """A field of an object was set. `field` is `"layer"` when it was added to or taken off one."""
 
+    object: MapObject
+    layer: ObjectLayer
+    field: str
+
+
+@dataclass(eq=False)
+class MapObject(Observable):
+    """A shape, text or tile that is placed freely on a map.
+
+    Fields are as the editor shows them; `position`, `outline` and `rect` are world pixels.
     `properties` include those inherited from its class, tile and template.
     """
+
+    _CONTAINERS: ClassVar = {"properties": PropertyDict}
 
     name: str = ""
     x: float = 0
@@ -78,19 +95,39 @@ class MapObject:
     place: Place = field(default=NOWHERE, repr=False)
     as_read: object = field(default=None, repr=False)
     """What its file said, from which saving keeps whatever these fields do not hold."""
-    layer: ObjectLayer | None = field(default=None, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.tile is not None:
-            self.__dict__["shape"] = "tile"  # Making an object is no edit.
+            self.shape = "tile"
+        self._layer: ObjectLayer | None = None
+        self._traits: ObjectTraits | None = None
+        self._is_built = True
 
-    def __setattr__(self, name: str, value: object) -> None:
-        is_edit = name in self.__dict__ and name != "layer"
-        self.__dict__[name] = as_counted(name, value)
-        if layer := self.__dict__.get("layer"):
-            layer.note_edit(self, renamed=name in ("name", "id", "iid", "layer"))
-        elif is_edit:  # On no layer, it may be one of a tile's collision shapes.
-            counts.note_words()
+    def _changed(self, field: str) -> None:
+        if field == "traits":
+            self._traits = None
+        if self._layer is not None:
+            self._layer._object_changed(self, field)
+        notify_owners(self, field)  # It may be one of a tile's collision shapes.
+
+    @property
+    def layer(self) -> ObjectLayer | None:
+        """The layer that it is on. Setting this moves it, or with `None` removes it."""
+        return self._layer
+
+    @layer.setter
+    def layer(self, layer: ObjectLayer | None) -> None:
+        if layer is not None:
+            layer.add(self)
+        elif self._layer is not None:
+            self._layer.remove(self)
+
+    @property
+    def traits(self) -> ObjectTraits:
+        """What its keywords say."""
+        if self._traits is None:
+            self._traits = ObjectTraits.read(self.properties, self.class_name)
+        return self._traits
 
     @property
     def alignment(self) -> Point:
@@ -177,7 +214,7 @@ def _rounded_box(width: float, height: float, rx: float, ry: float) -> list[Poin
 
 @dataclass(eq=False, repr=False)
 class ObjectLayer(Layer):
-    """Objects, by name or position. Only those with a tile are drawn."""
+    """A layer of objects, indexed by name or position. Only those with a tile are drawn."""
 
     kind = "objects"
     _: KW_ONLY
@@ -214,12 +251,12 @@ class ObjectLayer(Layer):
     def count(self) -> int:
         return len(self._revisions)
 
-    def objects_at(self, point: Point, margin: int = 0) -> list[MapObject]:
+    def objects_at(self, point: PointLike, margin: int = 0) -> list[MapObject]:
         """The objects whose `rect`, grown by `margin`, holds a world position."""
         state = self.revision, self.total_offset
         if self._boxes is None or self._boxes[0] != state:
             self._boxes = state, np.array([thing.rect.edges for thing in self]).reshape(-1, 4)
-        boxes = self._boxes[1]
+        boxes, point = self._boxes[1], as_point(point)
         inside = ((boxes[:, :2] - margin <= point) & (boxes[:, 2:] + margin > point)).all(axis=1)
         return list(itertools.compress(self._revisions, np.ravel(inside)))
 
@@ -227,23 +264,40 @@ class ObjectLayer(Layer):
         """Put an object on top, taking it from any layer that it is on."""
         if thing.layer is not None:
             thing.layer.remove(thing)
-        thing.layer = self
+        thing._layer = self
+        self._object_changed(thing, "layer")
         return thing
 
     def remove(self, thing: MapObject) -> None:
+        """Take an object off the layer."""
         if thing.layer is not self:
             raise ValueError(f"{thing} is not on layer {self.name!r}")
         del self._revisions[thing]
-        self._by_key.clear()
-        thing.layer = None
-        counts.all += 1
-        self._count_edit()
+        thing._layer = None
+        self._object_changed(thing, "layer")
 
-    def note_edit(self, thing: MapObject, renamed: bool = False) -> None:
-        if renamed:
+    def set_objects(self, things: Iterable[MapObject]) -> None:
+        """Make these its objects, in this order. Those that stay count as unchanged."""
+        wanted = dict.fromkeys(things)
+        for thing in self._revisions.keys() - wanted.keys():
+            self.remove(thing)
+        for thing in wanted:
+            if thing.layer is not self:
+                self.add(thing)
+        if list(wanted) != self.objects:
+            self._revisions = {thing: self._revisions[thing] for thing in wanted}
             self._by_key.clear()
-        counts.all += 1
-        self._revisions[thing] = self._count_edit()
+            self._count_edit()
+            self._changed("objects")
+
+    def _object_changed(self, thing: MapObject, field: str) -> None:
+        if field in ("name", "id", "iid", "layer"):
+            self._by_key.clear()
+        revision = self._count_edit()
+        if thing.layer is self:
+            self._revisions[thing] = revision
+        counts.note_words()
+        self._send(ObjectChanged(thing, self, field))
 
     def revisions(self) -> Iterable[tuple[MapObject, int]]:
         """Each object with the layer's `revision` when it last changed."""

@@ -10,9 +10,10 @@ from tilewright.errors import MapError
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.data_layer import DataLayer
-from tilewright.model.tiles import Tile
+from tilewright.model.keywords import Traits
+from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Cell, Rect
+from tilewright.model.values import Cell, CellLike, Rect, as_cell
 
 # `x` and `y` are the pixel of the bottom left corner, as a cell's anchor is. `cell` is a raw value.
 LOOSE = np.dtype([("x", "i4"), ("y", "i4"), ("cell", "u4"), ("opacity", "f8")])
@@ -20,7 +21,10 @@ LooseTiles = NDArray[np.void]
 
 
 class TileLayer(CellLayer):
-    """`layer[x, y]` reads or sets a `Tile` or `None`. Make one with `TileMap.add_tile_layer`."""
+    """A layer of tiles. `layer[x, y]` reads or sets a `Tile` or `None`.
+
+    Make one with `TileMap.add_tile_layer`.
+    """
 
     def __init__(
         self, name: str, cells: Cells, tilesets: Tilesets, origin: Cell = (0, 0), **more: Any
@@ -63,11 +67,24 @@ class TileLayer(CellLayer):
         in_cells = np.count_nonzero(self._cells & ID_MASK if bare_flags else self._cells)
         return int(in_cells) + len(self._loose)
 
-    def __getitem__(self, cell: Cell) -> Tile | None:
-        return self._tilesets.tile(self.raw(*cell))
+    @property
+    def content_traits(self) -> Traits:
+        # With data, they are meant for its numbers. The tiles spill over, as grass and shadows.
+        return super().content_traits if self._data is None else Traits()
 
-    def __setitem__(self, cell: Cell, tile: Tile | None) -> None:
-        self.set_raw(*cell, self._tilesets.cell(tile))
+    @property
+    def is_scaffolding(self) -> bool:
+        return self._data is None and super().is_scaffolding
+
+    def meaning_of(self, value: int) -> tuple[TileInfo | None, Tile | None]:
+        tile = self._tilesets.tile(value)
+        return tile.tileset.info(tile.id) if tile else None, tile
+
+    def __getitem__(self, cell: CellLike) -> Tile | None:
+        return self._tilesets.tile(self.raw(*as_cell(cell)))
+
+    def __setitem__(self, cell: CellLike, tile: Tile | None) -> None:
+        self.set_raw(*as_cell(cell), self._tilesets.cell(tile))
 
     def __iter__(self) -> Iterator[tuple[Cell, Tile]]:
         """Each cell that holds a tile, with that tile, row by row."""
@@ -79,11 +96,16 @@ class TileLayer(CellLayer):
                 if tile := tiles.get(value) or self._tilesets.tile(value):
                     yield (left + column, y), tile
 
-    def stack(self, cell: Cell) -> list[Tile]:
+    def stack(self, cell: CellLike) -> list[Tile]:
         """The cell's tile and the loose tiles that stand in it, bottom to top."""
-        columns, rows = self._loose_cells()
+        cell, (columns, rows) = as_cell(cell), self._loose_cells()
         loose = self._loose["cell"][(columns == cell[0]) & (rows == cell[1])].tolist()
         return [tile for value in (self.raw(*cell), *loose) if (tile := self._tilesets.tile(value))]
+
+    def _forget_traits(self) -> None:
+        self._traits = None
+        if self._data is not None:
+            self._data._forget_traits()
 
     def _loose_cells(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
         width, height = self.grid.tile_width, self.grid.tile_height

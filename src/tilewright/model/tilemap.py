@@ -4,26 +4,44 @@ import math
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, TypeVar, Unpack
 
 import numpy as np
 
 from tilewright.errors import Place
 from tilewright.limits import Limits
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.changes import Change, Changes, Signal
+from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid
-from tilewright.model.layers import Group, ImageLayer
+from tilewright.model.keywords import MapTraits
+from tilewright.model.layers import Group, ImageLayer, Layer, LayerStyle
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
+from tilewright.model.observable import Observable, PropertyDict
 from tilewright.model.source import SourceInfo
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Cell, Color, Point, Properties, Rect
+from tilewright.model.values import Color, Point, Properties, Rect, Size
+
+_AnyLayer = TypeVar("_AnyLayer", bound=Layer)
+
+
+@dataclass(frozen=True, slots=True)
+class MapChanged(Change):
+    """A field of the map itself was set."""
+
+    field: str
 
 
 @dataclass(eq=False, repr=False)
-class TileMap:
-    """`width` and `height` are in cells; an `infinite` map has cells beyond them."""
+class TileMap(Observable):
+    """A map: a grid, tilesets and layers.
+
+    `width` and `height` are in cells; an `infinite` map has cells beyond them.
+    """
+
+    _CONTAINERS: ClassVar = {"properties": PropertyDict}
 
     width: int
     height: int
@@ -40,20 +58,30 @@ class TileMap:
     source: SourceInfo = field(default_factory=SourceInfo)
     load_options: Any = None
     """How it was loaded, so that the maps behind its doors are loaded likewise."""
-    pixel_size: Cell | None = None
+    pixel_size: Size | None = None
     """The exact size of an LDtk level, which may end inside a cell and is never padded."""
     clip_to_bounds: bool = False
     """Nothing is drawn outside `rect`."""
     as_read: object = None
     """What its file said, from which saving keeps whatever these fields do not hold."""
-    tilesets: Tilesets = field(default_factory=Tilesets, init=False)
+    changes: Changes = field(default_factory=Signal, init=False)
+    """Subscribe to this to hear of every edit to the map, its layers, objects and tilesets."""
+    tilesets: Tilesets = field(init=False)
     layers: Group = field(default_factory=Group, init=False)
     backdrop: Group = field(default_factory=Group, init=False)
     """Layers that are part of the background, as an LDtk level's image is. Cut off at `rect`."""
     _measured: tuple[object, Rect] | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:
+        self.tilesets = Tilesets(self.changes)
         self.layers.owner = self.backdrop.owner = self
+        self._traits: MapTraits | None = None
+        self._is_built = True
+
+    def _changed(self, field: str) -> None:
+        if field == "traits":
+            self._traits = None
+        self.changes.send(MapChanged(field))
 
     def __repr__(self) -> str:
         return f"<TileMap {self.name!r}, {self.width}x{self.height} {self.grid.orientation}>"
@@ -62,7 +90,41 @@ class TileMap:
     def place(self) -> Place:
         return Place(self.path)
 
-    def add_tile_layer(self, name: str, **style: Any) -> TileLayer:
+    @property
+    def traits(self) -> MapTraits:
+        """What its keywords say."""
+        if self._traits is None:
+            self._traits = MapTraits.read(self.properties)
+        return self._traits
+
+    def tile_layer(self, name: str) -> TileLayer:
+        """The tile layer of a name or `"group/name"`. Raises `TypeError` for another kind."""
+        return self._layer(name, TileLayer)
+
+    def object_layer(self, name: str) -> ObjectLayer:
+        """The object layer of a name or `"group/name"`. Raises `TypeError` for another kind."""
+        return self._layer(name, ObjectLayer)
+
+    def data_layer(self, name: str) -> DataLayer:
+        """The layer of numbers of a name, or the numbers behind the tile layer of that name."""
+        found = self.layers.get(name)
+        behind = found.data if isinstance(found, TileLayer) else None
+        return behind or self._layer(name, DataLayer)
+
+    def image_layer(self, name: str) -> ImageLayer:
+        """The image layer of a name or `"group/name"`. Raises `TypeError` for another kind."""
+        return self._layer(name, ImageLayer)
+
+    def _layer(self, name: str, kind: type[_AnyLayer]) -> _AnyLayer:
+        layers = self.layers.of(kind)
+        if found := [each for each in layers if each.name == name] or [
+            each for each in layers if each.path == name
+        ]:
+            return found[0]
+        other = type(self.layers[name]).__name__
+        raise TypeError(f"layer {name!r} is of the kind {other}, not {kind.__name__}")
+
+    def add_tile_layer(self, name: str, **style: Unpack[LayerStyle]) -> TileLayer:
         """Add an empty layer on top. `style` sets any of a `Layer`'s fields."""
         cells = np.zeros((self.height, self.width), np.uint32)
         return self.layers.add(TileLayer(name, cells, self.tilesets, **style))

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+import weakref
+from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model.animation import Animation
-from tilewright.model.edits import as_counted, counted
+from tilewright.model.changes import Change, Changes, Signal
+from tilewright.model.edits import counts
 from tilewright.model.grids import IsometricGrid
 from tilewright.model.images import Image, Pixels
+from tilewright.model.keywords import TileTraits
+from tilewright.model.observable import Observable, PropertyDict, ShapeList
 from tilewright.model.source import SourceInfo
-from tilewright.model.values import Cell, Color, Point, Properties, Rect
+from tilewright.model.values import Color, Integer, Pixel, Point, Properties, Rect, Size
 
 if TYPE_CHECKING:
     from tilewright.model.objects import MapObject
@@ -34,9 +38,31 @@ Alignment = Literal[
 ]
 
 
+@dataclass(frozen=True, slots=True)
+class TileChanged(Change):
+    """What a tile, or a number of a data layer, means has changed: `table[id]`."""
+
+    table: TileTable
+    id: int
+    field: str
+
+
+@dataclass(frozen=True, slots=True)
+class TilesetChanged(Change):
+    """A field of a tileset was set, such as its `image`.
+
+    `field` is `"animations"` after `animate`, and `"map"` when it joins or leaves the map.
+    """
+
+    tileset: Tileset
+    field: str
+
+
 @dataclass(eq=False)
-class TileInfo:
-    """What a tileset says of one tile."""
+class TileInfo(Observable):
+    """What a tileset says of one tile, or a data layer of one number."""
+
+    _CONTAINERS: ClassVar = {"properties": PropertyDict, "shapes": ShapeList}
 
     class_name: str = ""
     properties: Properties = field(default_factory=dict)
@@ -46,13 +72,77 @@ class TileInfo:
     image_rect: Rect | None = None
     probability: float = 1.0
 
-    def __setattr__(self, name: str, value: object) -> None:
-        self.__dict__[name] = (
-            counted(name, value) if name in self.__dict__ else as_counted(name, value)
-        )
+    def __post_init__(self) -> None:
+        self._traits: TileTraits | None = None
+        self._is_built = True
+
+    @property
+    def traits(self) -> TileTraits:
+        """What its keywords say."""
+        if self._traits is None:
+            self._traits = TileTraits.read(self.properties, self.class_name)
+        return self._traits
+
+    def _changed(self, field: str) -> None:
+        if field == "traits":
+            self._traits = None
+        for reference, tile_id in vars(self).get("_owners", ()):
+            if (table := reference()) is not None and table.get(tile_id) is self:
+                table._changed(tile_id, field)
+
+
+class TileTable(dict[int, TileInfo]):
+    """A `TileInfo` for each id that has one. Several tilesets or layers may share a table."""
+
+    def __init__(self, infos: Mapping[int, TileInfo] | None = None) -> None:
+        self.changes: Changes = Signal()
+        for tile_id, info in (infos or {}).items():
+            self._store(tile_id, info)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TileTable, (), None, None, iter(self.items())
+
+    def __setitem__(self, tile_id: int, info: TileInfo) -> None:
+        self._store(operator.index(tile_id), info)
+        self._changed(tile_id, "entry")
+
+    def __delitem__(self, tile_id: int) -> None:
+        super().__delitem__(tile_id)
+        self._changed(tile_id, "entry")
+
+    if not TYPE_CHECKING:  # Unlike those of `dict`, these go through the two methods above.
+        update, setdefault = MutableMapping.update, MutableMapping.setdefault
+        popitem, clear = MutableMapping.popitem, MutableMapping.clear
+
+        def pop(self, tile_id, *default):
+            info = self.get(tile_id, *default) if default else self[tile_id]
+            if tile_id in self:
+                del self[tile_id]
+            return info
+
+    def info(self, tile_id: int) -> TileInfo:
+        """An entry, made blank if there was none. That changes no meaning, so no notice is sent."""
+        if tile_id not in self:
+            self._store(tile_id, TileInfo())
+        return self[tile_id]
+
+    def _store(self, tile_id: int, info: TileInfo) -> None:
+        super().__setitem__(tile_id, info)
+        vars(info).setdefault("_owners", []).append((weakref.ref(self), tile_id))
+
+    def _changed(self, tile_id: int, field: str) -> None:
+        counts.note_words()
+        self.changes.send(TileChanged(self, tile_id, field))
+
+
+_SHARED_WITH_STILLS = frozenset(
+    "image tile_width tile_height margin spacing offset render_size fill_mode tiles".split()  # noqa: SIM905
+)
 
 
 class WangColor(NamedTuple):
+    """One terrain of a `WangSet`."""
+
     name: str
     color: Color | None
     class_name: str
@@ -71,8 +161,10 @@ class WangSet(NamedTuple):
 
 
 @dataclass(eq=False, repr=False)
-class Tileset:
+class Tileset(Observable):
     """A sheet cut into equal tiles or, with no `image`, a collection of separate images."""
+
+    _CONTAINERS: ClassVar = {"properties": PropertyDict}
 
     name: str
     tile_width: int
@@ -81,11 +173,11 @@ class Tileset:
     _: KW_ONLY
     margin: int = 0
     spacing: int = 0
-    offset: Cell = (0, 0)
+    offset: Pixel = (0, 0)
     object_alignment: Alignment = "unspecified"
     render_size: Literal["tile", "grid"] = "tile"
     fill_mode: Literal["stretch", "preserve-aspect-fit"] = "stretch"
-    isometric_grid: Cell | None = None
+    isometric_grid: Size | None = None
     """The size of the diamond, at each tile's bottom left, that its shapes are measured along."""
     class_name: str = ""
     properties: Properties = field(default_factory=dict)
@@ -104,10 +196,32 @@ class Tileset:
     revision: int = field(default=0, init=False)
     _animations: dict[int, Animation] = field(default_factory=dict, init=False)
 
+    def __post_init__(self) -> None:
+        self._changes: Changes = Signal()
+        self._is_built = True
+        self._adopt_table()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        self._adopt_table()
+
+    def _adopt_table(self) -> None:
+        table = self.tiles if isinstance(self.tiles, TileTable) else TileTable(self.tiles)
+        vars(self)["tiles"] = self._table = table
+        table.changes.subscribe(self._changes.send)
+
+    def _changed(self, field: str) -> None:
+        if field == "tiles":
+            self._adopt_table()
+        if field not in ("revision", "original"):
+            self._changes.send(TilesetChanged(self, field))
+        if "stills" in vars(self) and field in _SHARED_WITH_STILLS:
+            setattr(self.stills, field, getattr(self, field))
+
     def __repr__(self) -> str:
         return f"<Tileset {self.name!r}>"
 
-    def __getitem__(self, tile_id: int) -> Tile:
+    def __getitem__(self, tile_id: Integer) -> Tile:
         """The tile with the id that the editor shows."""
         if operator.index(tile_id) not in self:
             raise IndexError(f"tileset {self.name!r} has no tile {tile_id}")
@@ -139,21 +253,20 @@ class Tileset:
         """One more than the highest id."""
         return max(self.tiles, default=-1) + 1 if self.image is None else len(self)
 
-    def shape_in(self, size: Cell) -> Cell:
+    def shape_in(self, size: Size) -> Size:
         """The columns and rows of tiles that fit in a sheet of that size."""
         spare = self.spacing - self.margin
         columns = (size[0] + spare) // (self.tile_width + self.spacing)
         rows = (size[1] + spare) // (self.tile_height + self.spacing)
         return max(columns, 0), max(rows, 0)
 
-    def count_in(self, size: Cell) -> int:
+    def count_in(self, size: Size) -> int:
         columns, rows = self.shape_in(size)
         return columns * rows
 
-    def info(self, tile_id: int) -> TileInfo:
-        if tile_id not in self.tiles:
-            self.tiles[tile_id] = TileInfo()
-        return self.tiles[tile_id]
+    def info(self, tile_id: Integer) -> TileInfo:
+        """What it says of one tile."""
+        return self._table.info(operator.index(tile_id))
 
     @property
     def animations(self) -> dict[int, Animation]:
@@ -169,6 +282,7 @@ class Tileset:
                 self[used]
             self._animations[tile_id] = animation
         self.revision += 1
+        self._changed("animations")
 
     @cached_property
     def stills(self) -> Tileset:
@@ -182,12 +296,12 @@ class Tileset:
         """Itself, unless it is another's `stills`."""
         return self
 
-    def size_of(self, tile_id: int) -> Cell:
+    def size_of(self, tile_id: int) -> Size:
         if self.image is not None:
             return self.tile_width, self.tile_height
         return self._source(tile_id)[1].size
 
-    def nominal_size(self, tile_id: int) -> Cell:
+    def nominal_size(self, tile_id: int) -> Size:
         """`size_of` as the file states it, which needs no image."""
         info = self.tiles.get(tile_id) if self.image is None else None
         stated = info and (
@@ -270,6 +384,11 @@ class Tile:
         return self.tileset.info(self.id).class_name
 
     @property
+    def traits(self) -> TileTraits:
+        """What its keywords say."""
+        return self.tileset.info(self.id).traits
+
+    @property
     def shapes(self) -> list[MapObject]:
         """From Tiled's collision editor, as it shows them. See `outline_of`."""
         return self.tileset.info(self.id).shapes
@@ -290,7 +409,7 @@ class Tile:
         return self.tileset._animations.get(self.id)
 
     @property
-    def size(self) -> Cell:
+    def size(self) -> Size:
         return self.tileset.size_of(self.id)
 
     @property

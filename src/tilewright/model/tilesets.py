@@ -2,22 +2,34 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import Any
 
 from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, ROTATE_120
-from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.changes import Change, Changes, Signal
+from tilewright.model.tiles import Tile, Tileset, TilesetChanged
 
 _FLAGS = (FLIP_X, FLIP_Y, FLIP_DIAGONAL, ROTATE_120)
 
 
 class Tilesets:
-    """Indexed by name or position. Each takes up the ids from its `first_id`."""
+    """The tilesets of a map, by name or position. Each takes up the ids from its `first_id`."""
 
-    def __init__(self) -> None:
+    def __init__(self, changes: Changes | None = None) -> None:
+        self._changes: Changes = changes or Signal()
+        self._followed: dict[Tileset, None] = {}
         self._firsts: list[int] = []
         self._sets: list[Tileset] = []
         self._first_of: dict[Tileset, int] = {}
         self._cell_of: dict[Tile, int] = {}
         self._highest_used = 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_cell_of": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for tileset in self._followed:
+            tileset._changes.subscribe(self._forward)
 
     def __len__(self) -> int:
         return len(self._sets)
@@ -53,7 +65,18 @@ class Tilesets:
         self._sets.insert(at, tileset)
         self._first_of[tileset] = first_id
         self._cell_of.clear()
+        self.follow(tileset)
+        self._changes.send(TilesetChanged(tileset, "map"))
         return first_id
+
+    def follow(self, tileset: Tileset) -> None:
+        """Have the map tell of a tileset's changes, even if only an object uses it."""
+        if tileset not in self._followed:
+            self._followed[tileset] = None
+            tileset._changes.subscribe(self._forward)
+
+    def _forward(self, change: Change) -> None:
+        self._changes.send(change)
 
     def first_id(self, tileset: Tileset) -> int:
         """The map-wide id of a tileset's tile 0. A tileset that is new to the map is added."""

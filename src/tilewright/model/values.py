@@ -1,11 +1,87 @@
-"""Small value types: rectangles, colours and the kinds of custom property."""
+"""Small value types: positions, rectangles, colours and the kinds of custom property."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+import operator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
-Cell = tuple[int, int]
-Point = tuple[float, float]
-Properties = dict[str, Any]
+import numpy as np
+from numpy.typing import NDArray
+
+Cell: TypeAlias = tuple[int, int]
+"""A column and a row."""
+Pixel: TypeAlias = tuple[int, int]
+"""A position in whole pixels."""
+Point: TypeAlias = tuple[float, float]
+"""A position in pixels, with fractions."""
+Size: TypeAlias = tuple[int, int]
+"""A width and a height."""
+Direction: TypeAlias = tuple[int, int]
+"""An x and a y, each -1, 0 or 1. Y grows downwards."""
+Properties: TypeAlias = dict[str, Any]
+"""Custom properties, by name."""
+
+
+class Vector(Protocol):
+    """A `pygame.Vector2`, or anything like one."""
+
+    @property
+    def x(self) -> float: ...
+    @property
+    def y(self) -> float: ...
+    def __iter__(self) -> Iterator[float]: ...
+
+
+class Box(Protocol):
+    """A `pygame.Rect` or `pygame.FRect`, or anything like one."""
+
+    @property
+    def w(self) -> float: ...
+    @property
+    def h(self) -> float: ...
+    def __iter__(self) -> Iterator[float]: ...
+
+
+Integer: TypeAlias = int | np.integer[Any]
+"""A whole number, of Python or NumPy."""
+Number: TypeAlias = float | np.floating[Any] | np.integer[Any]
+"""A number, of Python or NumPy."""
+CellLike: TypeAlias = tuple[Integer, Integer] | list[int] | NDArray[np.integer[Any]] | Vector
+"""A cell, as a pair of whole numbers or a vector."""
+PointLike: TypeAlias = tuple[Number, Number] | list[float] | list[int] | NDArray[Any] | Vector
+"""A position in pixels, as a pair of numbers or a vector."""
+SizeLike: TypeAlias = tuple[Integer, Integer] | list[int] | NDArray[np.integer[Any]] | Vector
+"""A width and a height, as a pair of whole numbers or a vector."""
+RectLike: TypeAlias = tuple[Number, Number, Number, Number] | Box
+"""An `(x, y, w, h)`, or a pygame rectangle."""
+ColorLike: TypeAlias = Sequence[float] | str
+"""Red, green, blue and perhaps alpha, from 0 to 255; or `"#RRGGBB"`."""
+
+_HEX_COLOR = re.compile(r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
+
+
+def as_point(point: PointLike) -> Point:
+    """A position as two of Python's own floats."""
+    x, y = point
+    return float(x), float(y)
+
+
+def as_cell(cell: CellLike) -> Cell:
+    """A cell as two of Python's own integers. Dividing a vector gives floats, which round down."""
+    if isinstance(cell, str):
+        raise TypeError(f"expected a cell (x, y), not {cell!r}")
+    x, y = cell
+    return _whole(x), _whole(y)
+
+
+def as_rect(rect: RectLike) -> "Rect":
+    """A rectangle in whole pixels."""
+    x, y, width, height = rect
+    return Rect(int(x), int(y), int(width), int(height))
+
+
+def _whole(number: Any) -> int:
+    return int(number // 1) if isinstance(number, float | np.floating) else operator.index(number)
 
 
 class Rect(NamedTuple):
@@ -58,43 +134,43 @@ class Rect(NamedTuple):
         return self.y + self.h // 2
 
     @property
-    def size(self) -> Cell:
+    def size(self) -> Size:
         return self.w, self.h
 
     @property
-    def topleft(self) -> Cell:
+    def topleft(self) -> Pixel:
         return self.x, self.y
 
     @property
-    def topright(self) -> Cell:
+    def topright(self) -> Pixel:
         return self.right, self.y
 
     @property
-    def bottomleft(self) -> Cell:
+    def bottomleft(self) -> Pixel:
         return self.x, self.bottom
 
     @property
-    def bottomright(self) -> Cell:
+    def bottomright(self) -> Pixel:
         return self.right, self.bottom
 
     @property
-    def midtop(self) -> Cell:
+    def midtop(self) -> Pixel:
         return self.centerx, self.y
 
     @property
-    def midleft(self) -> Cell:
+    def midleft(self) -> Pixel:
         return self.x, self.centery
 
     @property
-    def midright(self) -> Cell:
+    def midright(self) -> Pixel:
         return self.right, self.centery
 
     @property
-    def center(self) -> Cell:
+    def center(self) -> Pixel:
         return self.centerx, self.centery
 
     @property
-    def midbottom(self) -> Cell:
+    def midbottom(self) -> Pixel:
         return self.centerx, self.bottom
 
     @property
@@ -116,6 +192,45 @@ class Rect(NamedTuple):
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Rect.from_edges(left, top, right, bottom) if left < right and top < bottom else None
 
+    def move(self, x: Number | PointLike, y: Number | None = None, /) -> "Rect":
+        """A copy that is moved by an offset, as in pygame."""
+        dx, dy = _pair(x, y)
+        return self.moved(int(dx), int(dy))
+
+    def inflate(self, x: Number | PointLike, y: Number | None = None, /) -> "Rect":
+        """A copy that is wider and taller in all by these amounts, as in pygame."""
+        dx, dy = map(int, _pair(x, y))
+        return Rect(self.x - int(dx / 2), self.y - int(dy / 2), self.w + dx, self.h + dy)
+
+    def collidepoint(self, x: Number | PointLike, y: Number | None = None, /) -> bool:
+        """Whether a position is inside."""
+        return self.holds(*_pair(x, y))
+
+    def colliderect(self, other: RectLike, /) -> bool:
+        """Whether it shares a pixel with another."""
+        return self.overlap(as_rect(other)) is not None
+
+    def contains(self, other: RectLike, /) -> bool:
+        """Whether another is wholly inside."""
+        inner = as_rect(other)
+        fits = inner.right <= self.right and inner.bottom <= self.bottom
+        return fits and self.holds(inner.x, inner.y)
+
+    def clip(self, other: RectLike, /) -> "Rect":
+        """The part that is inside another; of no size if there is none."""
+        return self.overlap(as_rect(other)) or Rect(self.x, self.y, 0, 0)
+
+    def union(self, other: RectLike, /) -> "Rect":
+        """The box round it and another."""
+        return Rect.around([self, as_rect(other)])
+
+    def clamp(self, other: RectLike, /) -> "Rect":
+        """A copy that is moved to lie inside another, or centred on it if it is too large."""
+        outer = as_rect(other)
+        x = _clamped(self.x, self.w, outer.x, outer.w)
+        y = _clamped(self.y, self.h, outer.y, outer.h)
+        return Rect(x, y, self.w, self.h)
+
     def without(self, hole: "Rect") -> list["Rect"]:
         """Up to four rectangles that cover what `hole` does not."""
         cut = self.overlap(hole)
@@ -130,6 +245,16 @@ class Rect(NamedTuple):
         return [part for part in parts if part.w and part.h]
 
 
+def _clamped(at: int, side: int, start: int, room: int) -> int:
+    if side >= room:
+        return start + room // 2 - side // 2
+    return min(max(at, start), start + room - side)
+
+
+def _pair(x: Any, y: Any) -> Point:
+    return as_point(x if y is None else (x, y))
+
+
 class Color(NamedTuple):
     """Straight RGBA, each 0 to 255. pygame takes it wherever it takes a colour."""
 
@@ -137,6 +262,15 @@ class Color(NamedTuple):
     g: int
     b: int
     a: int = 255
+
+    @classmethod
+    def parse(cls, text: object) -> "Color | None":
+        """The colour that `#RGB`, `#RRGGBB` or `#AARRGGBB` means; `None` for anything else."""
+        if not isinstance(text, str) or not _HEX_COLOR.fullmatch(text):
+            return None
+        digits = "".join(digit * 2 for digit in text[1:]) if len(text) == 4 else text[1:]
+        alpha, red, green, blue = bytes.fromhex(digits.rjust(8, "f"))
+        return cls(red, green, blue, alpha)
 
     def __str__(self) -> str:
         """As the editors write it: `#rrggbb`, or `#aarrggbb` when translucent."""

@@ -8,9 +8,21 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tilewright.errors import NOWHERE, Place
+from tilewright.model.keywords import MapTraits
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Cell, Point, Properties, Rect
+from tilewright.model.values import (
+    Cell,
+    CellLike,
+    Pixel,
+    Point,
+    PointLike,
+    Properties,
+    Rect,
+    Size,
+    as_cell,
+    as_point,
+)
 
 Side = Literal["north", "south", "east", "west", "above", "below", "corner", "overlap"]
 
@@ -30,41 +42,41 @@ class Room:
         self,
         name: str,
         source: TileMap | Callable[[], TileMap],
-        position: Cell = (0, 0),
-        size: Cell | None = None,
+        position: Pixel = (0, 0),
+        size: Size | None = None,
         links: Iterable[Link] = (),
     ) -> None:
         self.links = list(links)
         self.name, self.position = name, position
         self._source, self._size = source, size
+        self._preparations: list[Callable[[TileMap], object]] = []
 
     def __repr__(self) -> str:
         return f"<Room {self.name!r} at {self.position}>"
 
     @cached_property
     def tilemap(self) -> TileMap:
-        return self._source if isinstance(self._source, TileMap) else self._source()
+        """Its map, which is loaded if need be."""
+        tilemap = self._source if isinstance(self._source, TileMap) else self._source()
+        for prepare in self._preparations:
+            prepare(tilemap)
+        self._source, self._preparations = tilemap, []
+        return tilemap
 
     @property
     def is_loaded(self) -> bool:
-        return "tilemap" in vars(self) or isinstance(self._source, TileMap)
+        return isinstance(self._source, TileMap)
 
-    def when_loaded(self, prepare: Callable[[TileMap], None]) -> None:
+    def when_loaded(self, prepare: Callable[[TileMap], object]) -> None:
         """Call a function with the map: now if it is loaded, else before anyone else sees it."""
-        load = self._source
-        if self.is_loaded or isinstance(load, TileMap):
+        if self.is_loaded:
             prepare(self.tilemap)
-            return
+        elif prepare not in self._preparations:
+            self._preparations.append(prepare)
 
-        def load_and_prepare() -> TileMap:
-            prepare(tilemap := load())
-            return tilemap
-
-        self._source = load_and_prepare
-
-    def center_of(self, cell: Cell) -> Point:
+    def center_of(self, cell: CellLike) -> Point:
         """The world position of a cell's centre."""
-        x, y = self.tilemap.grid.center(*cell)
+        x, y = self.tilemap.grid.center(*as_cell(cell))
         return x + self.position[0], y + self.position[1]
 
     @property
@@ -77,13 +89,14 @@ class Room:
         """`rect` as the world's file gives it, which needs no loading but may be out of date."""
         return self.rect if self._size is None else Rect(*self.position, *self._size)
 
-    def cell_at(self, point: Point) -> Cell:
+    def cell_at(self, point: PointLike) -> Cell:
         """This room's cell at a world position."""
-        return self.tilemap.grid.cell_at(point[0] - self.position[0], point[1] - self.position[1])
+        x, y = as_point(point)
+        return self.tilemap.grid.cell_at(x - self.position[0], y - self.position[1])
 
 
 class World:
-    """`world.rooms` is a dictionary by name, in drawing order."""
+    """Several maps, each at its place. `rooms` is a dictionary by name, in drawing order."""
 
     def __init__(
         self, rooms: Iterable[Room], path: Path | None = None, properties: Properties | None = None
@@ -121,6 +134,11 @@ class World:
         return self.rooms[name]
 
     @property
+    def traits(self) -> MapTraits:
+        """What its keywords say."""
+        return MapTraits.read(self.properties)
+
+    @property
     def rect(self) -> Rect:
         """The box round every room. This loads them all."""
         return Rect.around(room.rect for room in self)
@@ -148,8 +166,9 @@ class World:
         near = (left < area.right) & (right > area.x) & (top < area.bottom) & (bottom > area.y)
         return [rooms[index] for index in np.flatnonzero(near)]
 
-    def room_at(self, point: Point) -> Room | None:
+    def room_at(self, point: PointLike) -> Room | None:
         """The topmost room at a world position."""
+        point = as_point(point)
         near = self.rooms_near(Rect(int(point[0]), int(point[1]), 1, 1))
         return next((room for room in reversed(near) if room.rect.holds(*point)), None)
 

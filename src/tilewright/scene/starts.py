@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 
-from tilewright.model import words
 from tilewright.model.layers import Layer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Cell
@@ -19,9 +18,7 @@ _ENOUGH_ROOM = 60  # Cells within reach, for a place not to be a closed pocket.
 
 def is_scaffolding(layer: Layer) -> bool:
     """A Tiled layer called "collision" shows the author where walls are. In LDtk it is the art."""
-    made_from_numbers = isinstance(layer, TileLayer) and layer.data is not None
-    named = any(words.plain(each.name) in ("collision", "collisions") for each in layer.lineage())
-    return named and not made_from_numbers and not _is_ldtk(layer)
+    return layer.is_scaffolding and not _is_ldtk(layer)
 
 
 def _is_ldtk(layer: Layer) -> bool:

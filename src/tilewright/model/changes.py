@@ -1,0 +1,63 @@
+"""How a map tells of its edits. Each kind of notice is defined beside the class that sends it."""
+
+import weakref
+from collections.abc import Callable
+from types import MethodType
+from typing import Any, Generic, ParamSpec
+
+_Arguments = ParamSpec("_Arguments")
+
+
+class Change:
+    """The base of every notice.
+
+    Most have a `field`: the name of the one that was set. For a change inside `properties` it is
+    `"traits"` if a keyword changed, and `"properties"` if only a game's own property did.
+    """
+
+    __slots__ = ()
+
+
+class Signal(Generic[_Arguments]):
+    """Functions to call, in the order in which they subscribed."""
+
+    def __init__(self) -> None:
+        self._listeners: dict[object, Callable[[], Callable[_Arguments, object] | None]] = {}
+        self._parts: list[Callable[_Arguments, object]] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy starts with no subscribers: they are caches of the original."""
+        return vars(self) | {"_listeners": {}}
+
+    def subscribe(self, listener: Callable[_Arguments, object]) -> None:
+        """Call a function from now on. A bound method does not keep its object alive."""
+        key, listeners = _key_of(listener), self._listeners
+        if not isinstance(listener, MethodType):
+            listeners[key] = lambda: listener
+        elif key not in listeners:
+            listeners[key] = weakref.WeakMethod(listener, lambda _: listeners.pop(key, None))
+
+    def unsubscribe(self, listener: Callable[_Arguments, object]) -> None:
+        """Stop calling a function."""
+        self._listeners.pop(_key_of(listener), None)
+
+    def attach(self, listener: Callable[_Arguments, object]) -> None:
+        """Add a part of the map itself: it is kept alive, is copied along, and hears first."""
+        self._parts.append(listener)
+
+    def send(self, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> None:
+        """Call every listener."""
+        for part in self._parts:
+            part(*arguments, **named)
+        for reference in tuple(self._listeners.values()):
+            if listener := reference():
+                listener(*arguments, **named)
+
+
+Changes = Signal[[Change]]
+
+
+def _key_of(listener: object) -> object:
+    if isinstance(listener, MethodType):
+        return id(listener.__self__), listener.__func__
+    return listener
