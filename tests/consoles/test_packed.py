@@ -248,8 +248,6 @@ def test_no_field_of_the_model_is_forgotten(kind, record, left_out):
         "place",
         "as_read",
         "source",
-        "clip_to_bounds",
-        "editor_only",
     } == set(left_out.split())
 
 

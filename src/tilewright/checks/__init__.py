@@ -1,14 +1,14 @@
 """Finding every problem in a map. Each check is a function from a world to its problems."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Iterator
-from typing import Unpack
+from typing import Unpack, cast
 
 from tilewright.checks import behaviours, exits, images, walls
-from tilewright.checks.salvage import salvage
 from tilewright.errors import MapError
-from tilewright.formats.files import StrPath, absolute
-from tilewright.formats.loading import LoadOptions, level_of, read_with, sources_for
-from tilewright.formats.problems import Problems
+from tilewright.formats.diagnostics import Diagnostics
+from tilewright.formats.loading import LoadOptions, MapPath, level_of, read_with
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 
@@ -26,23 +26,24 @@ CHECKS: list[Check] = [
 
 
 def check(
-    source: StrPath | TileMap | World, level: str | None = None, **options: Unpack[LoadOptions]
+    source: MapPath | TileMap | World, level: str | None = None, **options: Unpack[LoadOptions]
 ) -> list[MapError]:
     """Every problem in a file, map or world, in order of place. `level` picks one room."""
-    problems = Problems(collect=True)
+    diagnostics = Diagnostics(collect=True)
     found: list[MapError] = []
     try:
         if not isinstance(source, TileMap | World):
-            source = read_with(absolute(source), options, problems)
+            source = read_with(source, options, diagnostics)
+            options = cast(LoadOptions, source.source.options)
         world = whole = World.of(source)
         if level is not None:
             level_of(world, level)
             world = _part_of(world, [world[level]])
     except MapError as error:
-        found += salvage(error, sources_for(options))
+        found.append(error)
     else:
-        found += _in_world(world, whole, options)
-    unique = {str(error): error for error in problems.found + found}
+        found += _in_world(world, whole, options or cast(LoadOptions, source.source.options))
+    unique = {str(error): error for error in diagnostics.found + found}
     return sorted(unique.values(), key=lambda error: (str(error.place.file), error.place.line or 0))
 
 
@@ -53,7 +54,7 @@ def _in_world(world: World, whole: World, options: LoadOptions) -> Iterator[MapE
             room.tilemap  # noqa: B018 (loads it)
             sound.append(room)
         except MapError as error:
-            yield from salvage(error, sources_for(options))
+            yield error
     for each in CHECKS if sound else ():
         try:
             yield from each(world if len(sound) == len(world) else _part_of(world, sound))

@@ -11,8 +11,9 @@ from tilewright.cli.common import WrongCall, print_json, progress, say
 from tilewright.cli.export import FLATTENED, Exporting, check_target
 from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.consoles.options import BadOption
-from tilewright.consoles.targets import is_picture, open_art
+from tilewright.consoles.targets import open_art
 from tilewright.errors import MapError, Place
+from tilewright.formats.images import is_picture
 
 _TARGET_HELP = f"Also give the budget of an export to one of {', '.join(consoles.TARGETS)}."
 

@@ -3,16 +3,14 @@
 import os
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Unpack
 
 from tilewright.consoles.options import BadOption, Options
 from tilewright.consoles.report import DoesNotFit, Export, Report
-from tilewright.errors import Place
-from tilewright.formats.files import Files, StrPath, absolute
-from tilewright.formats.images import ImageFile
-from tilewright.formats.loading import LoadOptions, level_of, read
-from tilewright.limits import Limits
+from tilewright.errors import NOWHERE
+from tilewright.formats.files import StrPath, absolute
+from tilewright.formats.images import is_picture
+from tilewright.formats.loading import LoadOptions, level_of, read, sources_for
 from tilewright.model.images import Image
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
@@ -31,18 +29,11 @@ TARGETS = {
     "packed": "tilewright.consoles.packed.building",
 }
 
-_PICTURE_SUFFIXES = (".png", ".bmp", ".gif", ".webp", ".tga", ".qoi", ".jpg", ".jpeg")
-
-
-def is_picture(path: StrPath) -> bool:
-    return Path(path).suffix.lower() in _PICTURE_SUFFIXES
-
 
 def open_art(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]) -> Art:
     """A picture, by its extension, or else a map or world."""
     if is_picture(path):
-        files = Files(options.get("limits") or Limits(), options.get("root"))
-        return ImageFile(absolute(path), files, Place())
+        return sources_for(options).image_at(absolute(path), NOWHERE)
     source = read(path, **options)
     return source if level is None else level_of(World.of(source), level)
 

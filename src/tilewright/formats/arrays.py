@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, StrPath, absolute
-from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import Sheet, as_tile_size, beyond, one_layer_map
 from tilewright.formats.text.pictures import glyphs_in, ragged, read_picture, usual_length
 from tilewright.limits import Budget, Limits
@@ -53,7 +53,7 @@ def from_array(
         Sheet(_source(sheet), size, margin, spacing),
         Files(limits),
         lambda row: _HERE,
-        Problems(),
+        Diagnostics(),
         max(blocking, default=0) + 1,
     )
     for tile_id in blocking:
@@ -79,7 +79,7 @@ def _source(sheet: Any) -> Any:
 def _from_strings(lines: list[str], legend: Mapping[str, int | None], limits: Limits) -> Cells:
     numbers = _from_numbers([list(legend.values()) or [None]], limits)[0].tolist()
     values = {"".join(glyphs_in(key)): n for key, n in zip(legend, numbers, strict=False)}
-    return read_picture(lines, values, lambda line: _HERE, Budget(limits), Problems())
+    return read_picture(lines, values, lambda line: _HERE, Budget(limits), Diagnostics())
 
 
 def _from_numbers(rows: Sequence[Any] | np.ndarray, limits: Limits) -> Cells:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import Sheet, one_layer_map
 from tilewright.formats.tables import decode
 from tilewright.formats.text.pictures import first_uses, ragged, usual_length
@@ -22,7 +22,7 @@ _SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,20})?[eE]\+?0*\d")  # As `numpy.save
 _DELIMITERS = ";\t,"  # Where a comma marks decimals, fields are parted by one of the others.
 
 
-def read_csv(path: Path, sheet: Sheet, files: Files, problems: Problems) -> TileMap:
+def read_csv(path: Path, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> TileMap:
     text = decode(files.read(path, "map"), path)
     fields = text.count("\n") + max(map(text.count, _DELIMITERS))
     files.limits.check(
@@ -38,15 +38,15 @@ def read_csv(path: Path, sheet: Sheet, files: Files, problems: Problems) -> Tile
     cells, values = np.zeros((len(rows), width), np.uint32), {"": 0}
     for y, row in enumerate(rows):
         if len(row) != width and (row or width > 1):
-            problems.add(ragged(y, len(row), width, place_of_row(y)))
+            diagnostics.add(ragged(y, len(row), width, place_of_row(y)))
         for x, field in first_uses(row, values):
             if (value := _cell(field)) is None:
                 place = place_of_row(y).within(f"cell ({x}, {y})")
                 remedy = "Write a tile's number, or -1 for none, and no headings."
-                problems.add(MapError(place, f"{quoted(field)} is not a tile id", remedy))
+                diagnostics.add(MapError(place, f"{quoted(field)} is not a tile id", remedy))
             values[field] = value or 0
         cells[y, : min(len(row), width)] = [values[field] for field in row[:width]]
-    return one_layer_map(cells, sheet, files, place_of_row, problems)
+    return one_layer_map(cells, sheet, files, place_of_row, diagnostics)
 
 
 def _rows(text: str, path: Path) -> tuple[list[list[str]], Sequence[int]]:

@@ -8,13 +8,8 @@ from typing import cast
 
 from tilewright.errors import MapError, Place
 from tilewright.formats.files import absolute
-from tilewright.formats.loading import (
-    MAP_SUFFIXES,
-    LoadOptions,
-    load_world,
-    options_of,
-    sources_for,
-)
+from tilewright.formats.loading import LoadOptions, load_world, options_of, sources_for
+from tilewright.formats.registry import MAP_SUFFIXES
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import ImageLayer
 from tilewright.model.tilemap import TileMap

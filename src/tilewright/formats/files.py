@@ -1,4 +1,4 @@
-"""The one door through which readers reach files."""
+"""File access for readers: the disk, zip archives or an opener, within a root and limits."""
 
 from __future__ import annotations
 
@@ -6,8 +6,10 @@ import os
 import re
 import stat
 import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from tilewright.errors import NOWHERE, MapError, MissingFileError, Place, quoted, shortest_name
 from tilewright.limits import Budget, Limits
@@ -16,9 +18,14 @@ if TYPE_CHECKING:
     from tilewright.formats.archives import Archive
 
 StrPath = str | os.PathLike[str]
+Opener = Callable[[Path], bytes | IO[bytes] | list[str] | None]
+"""Gives a file as bytes or as a binary stream, which is closed after reading; a folder as a list
+of names; or `None`, to let the disk answer. For a missing file it raises `FileNotFoundError` or
+`KeyError`."""
 
 # A URL, a Qt resource, or a network share, which Windows would log in to.
 _NOT_LOCAL = re.compile(r"//|:/|/\?\?/|[A-Za-z][A-Za-z0-9+.-]+:/")
+_ARCHIVES = (".zip", ".pyz", ".pyzw", ".whl", ".egg", ".pex", ".apk")
 _LONGEST_REFERENCE = 4096  # Linux's PATH_MAX.
 
 
@@ -31,19 +38,21 @@ def archive_holding(path: Path) -> Path | None:
     """The zip archive that a path names or leads through, as `pack.zip/maps/town.tmx` does."""
     for depth, part in enumerate(path.parts, 1):
         # Path.is_file raises on overlong names.
-        if part.lower().endswith(".zip") and os.path.isfile(file := Path(*path.parts[:depth])):  # noqa: PTH113
+        if part.lower().endswith(_ARCHIVES) and os.path.isfile(file := Path(*path.parts[:depth])):  # noqa: PTH113
             return file
     return None
 
 
 class Files:
-    """The regular files that one load reads, on disk or in zip archives.
+    """The regular files that one load reads, on disk, in zip archives or from an opener.
 
     All are inside `root` if there is one, and a file in an archive refers only to others in it.
     """
 
-    def __init__(self, limits: Limits, root: StrPath | None = None) -> None:
-        self.limits = limits
+    def __init__(
+        self, limits: Limits, root: StrPath | None = None, opener: Opener | None = None
+    ) -> None:
+        self.limits, self._opener = limits, opener
         self.budget = Budget(limits)
         """What the load has used, over all its rooms."""
         self.used: set[Path] = set()
@@ -73,12 +82,18 @@ class Files:
             if not self._allows(path):
                 cause = f"{name} is outside the root folder"
                 raise MapError(wanted_at, cause, "Move it inside, or load with a wider root.")
-            archive = self._archive(path)
-            size = _size_on_disk(path) if archive is None else archive.size_of(path)
+            archive, given = None, self._ask(path, self.limits.file_bytes + 1)
+            if given is None:
+                archive = self._archive(path)
+                size = _size_on_disk(path) if archive is None else archive.size_of(path)
+            else:
+                size = len(given) if isinstance(given, bytes) else None
             if size is None:
                 raise MapError(wanted_at, f"{name} is not a regular file", "Name a file.")
             self.limits.check("file_bytes", size, Place(path), "the file's size in bytes")
             self.budget.spend("total_bytes", size, Place(path), "the size of all the files read")
+            if isinstance(given, bytes):
+                return given
             if archive is not None:
                 return archive.read(path)
             with path.open("rb") as stream:
@@ -92,6 +107,13 @@ class Files:
             raise MapError(wanted_at, cause, remedy) from None
 
     def exists(self, path: Path) -> bool:
+        try:
+            if self._allows(path) and self._ask(path) is not None:
+                return True
+        except IsADirectoryError:
+            return True
+        except (OSError, ValueError):
+            return False
         if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on overlong names)
             return True
         archive = self._listed(path)
@@ -99,6 +121,9 @@ class Files:
 
     def names_in(self, folder: Path) -> list[str]:
         """Sorted; none if the folder cannot be listed."""
+        with suppress(OSError, ValueError):  # An opener need not list folders.
+            if self._allows(folder) and isinstance(names := self._ask(folder), list):
+                return sorted(names)
         try:
             if (archive := self._listed(folder)) is not None:
                 return sorted(archive.names_in(folder))
@@ -111,6 +136,23 @@ class Files:
         if (archive := self._listed(path)) is None:
             self.read(path, "archive")  # Raises, with the reason.
         return list(archive or ())
+
+    def _ask(self, path: Path, most_bytes: int = 0) -> bytes | list[str] | None:
+        """What the opener has at a path, if there is an opener."""
+        try:
+            found = self._opener(path) if self._opener else None
+        except KeyError:  # As a dictionary and a `ZipFile` say it.
+            raise FileNotFoundError from None
+        if found is None or isinstance(found, bytes | list):
+            return found
+        if not hasattr(found, "read"):
+            raise TypeError(f"an opener gives bytes or a binary stream, not {quoted(found)}")
+        with found:
+            # In pieces, as `read(n)` may set aside n bytes, or give fewer than there are.
+            data = bytearray()
+            while len(data) < most_bytes and (piece := found.read(2**20)):
+                data += piece
+            return bytes(data)
 
     def _archive(self, path: Path) -> Archive | None:
         if (file := archive_holding(path)) is not None and file not in self._archives:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tilewright.errors import MapError, Place, shortest_name
-from tilewright.formats.files import Files
+from tilewright.formats.files import Files, StrPath
 from tilewright.model.images import Image, Pixels
 from tilewright.model.values import Cell, Color
 
@@ -21,7 +21,13 @@ if TYPE_CHECKING:
 
 # Those that editors export. Pillow's others include some that start outside programs.
 _FORMATS = ("PNG", "BMP", "GIF", "JPEG", "WEBP", "TGA", "TIFF", "QOI", "PPM", "ICO")
+_SUFFIXES = ".png .bmp .gif .jpg .jpeg .webp .tga .tif .tiff .qoi .ppm .ico .ase .aseprite"
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, IndexError, TypeError, struct.error)
+
+
+def is_picture(path: StrPath) -> bool:
+    """Whether a file is named as a picture, and not as a map."""
+    return Path(path).suffix.lower() in _SUFFIXES.split()
 
 
 class ImageFile(Image):

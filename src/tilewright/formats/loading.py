@@ -1,62 +1,105 @@
-"""`load` and `load_world`: from a path to the model, whatever the format."""
+"""`load`, `load_world` and `load_tileset`: from a path to the model, whatever the format."""
+
+from __future__ import annotations
 
 import os
-from copy import copy
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Literal, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, cast
 
-from tilewright.errors import MapError, Place, quoted
-from tilewright.formats import packed
-from tilewright.formats.files import Files, StrPath, absolute, archive_holding
-from tilewright.formats.ldtk import projects
-from tilewright.formats.nodes import JsonNode
+from tilewright.errors import NOWHERE, MapError, Place, quoted
+from tilewright.formats.diagnostics import Diagnostics
+from tilewright.formats.files import Files, Opener, StrPath, absolute, archive_holding
+from tilewright.formats.images import is_picture
+from tilewright.formats.openers import RelativeOpener, resource_path
 from tilewright.formats.packs import main_map
-from tilewright.formats.problems import Problems
+from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.sheets import Sheet, as_tile_size
 from tilewright.formats.sources import Sources
-from tilewright.formats.tiled import maps, worlds
+from tilewright.formats.tiled.reading import Reading
+from tilewright.formats.tiled.tilesets import tileset_at
 from tilewright.limits import Limits
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Cell
+from tilewright.model.tiles import Tileset
+from tilewright.model.values import Cell, Color
 from tilewright.model.world import World
 
-_EDITORS_SUFFIXES = (".tmx", ".tmj", ".json", ".world", ".ldtk")
-MAP_SUFFIXES = (
-    *_EDITORS_SUFFIXES,
-    ".ldtkl",
-    ".toml",
-    ".csv",
-    ".tsv",
-    ".map",
-    ".mage",
-    ".console",
-    ".packed",
-    ".zip",
-)
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
+
+MapPath: TypeAlias = "StrPath | Traversable"
+"""A path, or a file that `importlib.resources` gives."""
 
 
-class LoadOptions(TypedDict, total=False):
+class FileOptions(TypedDict, total=False):
+    """The keywords that say how files are read."""
+
     project: StrPath | Literal[False] | None
     """A `.tiled-project` for class defaults. By default the map's own is found; `False` is none."""
     root: StrPath | None
     """A folder that the map and every file that it refers to must be inside."""
     limits: Limits | None
-    rules: StrPath | None
-    """A rules file, which adds words to the map."""
-    sheet: StrPath | None
+    opener: Opener | None
+    """A function from a path to that file's bytes, in place of the disk."""
+
+
+class LoadOptions(FileOptions, total=False):
+    """The keywords of `load` and `load_world`."""
+
+    rules: MapPath | None
+    """A rules file, which adds keywords to the map."""
+    sheet: MapPath | None
     """The tile sheet of a CSV, MAGE or text map. It comes before any that a file names."""
     tile_size: int | Cell | None
     """The size of that sheet's tiles."""
 
 
-def load(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]) -> TileMap:
+def load(path: MapPath, level: str | None = None, **options: Unpack[LoadOptions]) -> TileMap:
     """Read a map. Of a file with several, `level` names one; the default is the first.
 
     Raises `MapError` for any bad input. Images are not opened until they are drawn.
     """
     world = load_world(path, **options)
     return world.start.tilemap if level is None else level_of(world, level)
+
+
+def load_world(path: MapPath, **options: Unpack[LoadOptions]) -> World:
+    """Read a world, whose rooms load when first needed. A lone map is a world of one room."""
+    return World.of(read(path, **options))
+
+
+def load_tileset(
+    path: MapPath,
+    tile_size: int | Cell | None = None,
+    *,
+    margin: int = 0,
+    spacing: int = 0,
+    color_key: tuple[int, int, int] | None = None,
+    **options: Unpack[FileOptions],
+) -> Tileset:
+    """Read a Tiled tileset (TSX or TSJ), or cut a picture into tiles of `tile_size`.
+
+    `margin`, `spacing` and `color_key` are for a picture. Its tiles may go on any map.
+    """
+    file, settled = _settled(path, cast(LoadOptions, options))
+    sources = sources_for(settled)
+    if is_picture(file):
+        if min(margin, spacing) < 0:
+            raise ValueError("margin and spacing cannot be negative")
+        size = None if tile_size is None else as_tile_size(tile_size)
+        sheet = Sheet(file, size, margin, spacing, color_key and Color(*color_key))
+        tileset = sheet.tileset(sources.files, Place(file), assumed_count=1)
+        assert tileset.image is not None
+        if not tileset.count_in(tileset.image.size):  # Opens it, so a bad file is refused here.
+            raise MapError(Place(file), "the picture holds no whole tile", "Check the tile size.")
+    elif tile_size is not None or margin or spacing or color_key:
+        raise ValueError("tile_size, margin, spacing and color_key are only for a picture")
+    else:
+        tileset = tileset_at(file, NOWHERE, Reading(file, sources))
+    tileset.source.path, tileset.source.files = file, sources.files.used
+    return tileset
 
 
 def level_of(world: World, level: str) -> TileMap:
@@ -66,14 +109,37 @@ def level_of(world: World, level: str) -> TileMap:
     return world[level].tilemap
 
 
-def load_world(path: StrPath, **options: Unpack[LoadOptions]) -> World:
-    """Read a world, whose rooms load when first needed. A lone map is a world of one room."""
-    return World.of(read(path, **options))
-
-
-def read(path: StrPath, **options: Unpack[LoadOptions]) -> TileMap | World:
+def read(path: MapPath, **options: Unpack[LoadOptions]) -> TileMap | World:
     """Read a file as whichever it is."""
-    return read_with(absolute(path), options, Problems())
+    return read_with(path, options, Diagnostics())
+
+
+def read_with(path: MapPath, options: LoadOptions, diagnostics: Diagnostics) -> TileMap | World:
+    """`read`, giving `diagnostics` the errors that it can step over."""
+    path, options = _settled(path, options)
+    sources = sources_for(options, diagnostics)
+    files = sources.files
+    if path == archive_holding(path):
+        path = main_map(path, files)
+    image, size = cast(Path | None, options.get("sheet")), options.get("tile_size")
+    sheet, rules = Sheet(image or None, None if size is None else as_tile_size(size)), None
+    files.used.update([image] if image else [])
+    if rules_path := cast(Path | None, options.get("rules")):
+        from tilewright.formats.rules.applying import apply_rules
+        from tilewright.formats.rules.reader import read_rules
+
+        rules = read_rules(rules_path, path, files, diagnostics)
+        sheet = sheet.over(rules.sheet)
+    form = format_of(file := MapFile(path, sheet, sources))
+    source = form.read(file)
+    if rules is not None:
+        apply_rules(rules, source, files, diagnostics)
+    info = SourceInfo(path, form.name, options=dict(options), files=files.used)
+    if isinstance(source, World):
+        source.source, info.rooms = info, tuple(source.rooms)
+    for room in World.of(source):
+        room.when_loaded(partial(_record_source, info))
+    return source
 
 
 def options_of(tilemap: TileMap) -> LoadOptions:
@@ -81,74 +147,37 @@ def options_of(tilemap: TileMap) -> LoadOptions:
     return cast(LoadOptions, tilemap.source.options) or LoadOptions(limits=tilemap.limits)
 
 
-def sources_for(options: LoadOptions) -> Sources:
-    if unknown := options.keys() - LoadOptions.__annotations__.keys():
+def sources_for(options: LoadOptions, diagnostics: Diagnostics | None = None) -> Sources:
+    if unknown := options.keys() - LoadOptions.__optional_keys__:
         raise TypeError(f"unknown option {min(unknown)!r}")
-    files = Files(options.get("limits") or Limits(), options.get("root"))
+    files = Files(options.get("limits") or Limits(), options.get("root"), options.get("opener"))
     project = options.get("project")
-    return Sources(files, absolute(project) if project else False if project is False else None)
+    chosen: Path | Literal[False] | None = absolute(project) if project else None
+    return Sources(files, False if project is False else chosen, diagnostics)
 
 
-def read_with(path: Path, options: LoadOptions, problems: Problems) -> TileMap | World:
-    """`read`, giving `problems` the mistakes that it can step over."""
-    sources = sources_for(options)
-    if path == archive_holding(path):
-        path = main_map(path, sources.files)
-    image, size, rules_path = options.get("sheet"), options.get("tile_size"), options.get("rules")
-    sheet = Sheet(absolute(image) if image else None, None if size is None else as_tile_size(size))
-    if rules_path:
-        from tilewright.formats.rules.applying import apply_rules
-        from tilewright.formats.rules.reader import read_rules
+def _settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:
+    """With absolute paths, since the working folder may change before a door is opened."""
+    options, opener = options.copy(), options.get("opener")
+    if opener and isinstance(path, str | os.PathLike) and not Path(path).is_absolute():
+        options["opener"] = RelativeOpener(opener, Path.cwd())
 
-        rules = read_rules(absolute(rules_path), path, sources.files, problems)
-        form, source = _read_any(path, sheet.over(rules.sheet), sources, problems)
-        apply_rules(rules, source, sources.files, problems)
-    else:
-        form, source = _read_any(path, sheet, sources, problems)
-    # Absolute, since the working folder may have changed by the time that a door is opened.
-    kept = {k: absolute(v) if isinstance(v, str | os.PathLike) else v for k, v in options.items()}
-    if isinstance(sheet.source, Path):
-        sources.files.used.add(sheet.source)
-    rooms = tuple(source.rooms) if isinstance(source, World) else ()
-    info = SourceInfo(path, form, rooms, kept, sources.files.used)
-    source.source = info
-    for room in World.of(source):
-        room.when_loaded(lambda tilemap: setattr(tilemap, "source", copy(info)))
-    return source
+    def settle(given: MapPath) -> Path:
+        if isinstance(given, str | os.PathLike):
+            return absolute(given)
+        if not hasattr(given, "joinpath"):
+            raise TypeError(f"expected the path of a file, not {quoted(given)}")
+        file, needed = resource_path(given)
+        if needed and not options.get("opener"):
+            options["opener"] = needed
+        return absolute(file)
+
+    file = settle(path)
+    for key in "project", "root", "rules", "sheet":
+        if given := options.get(key):
+            options[key] = settle(cast(MapPath, given))
+    return file, options
 
 
-def _read_any(
-    path: Path, sheet: Sheet, sources: Sources, problems: Problems
-) -> tuple[str, TileMap | World]:
-    """Each reader is imported on first use, which keeps `import tilewright` quick."""
-    suffix, files = path.suffix.lower(), sources.files
-    if suffix == ".toml":
-        from tilewright.formats.text.reader import read_text_map
-
-        return "a text map", read_text_map(path, sheet, files, problems)
-    if suffix in (".csv", ".tsv"):
-        from tilewright.formats.csv import read_csv
-
-        return "CSV", read_csv(path, sheet, files, problems)
-    if suffix == ".console":
-        from tilewright.formats.console.reader import load_export
-
-        return "a console export", load_export(path, files)
-    if suffix not in _EDITORS_SUFFIXES:
-        from tilewright.formats.mage.reader import MAGIC, read_mage
-
-        if (data := files.read(path, "map")).startswith(MAGIC):
-            return "MAGE", read_mage(data, path, sheet, files, problems)
-        if data.startswith(packed.MAGIC) or suffix == packed.SUFFIX:
-            from tilewright.formats.packed.reader import read_packed
-
-            return "a packed map", read_packed(data, path, files)
-        if suffix in (".map", ".mage"):
-            cause = "the file does not begin with the magic word MAGE"
-            raise MapError(Place(path), cause, "Name a map in one of the known formats.")
-    root = sources.document(path, "map")
-    if projects.is_ldtk(root):
-        return "LDtk", projects.read_project(root, sources, problems)
-    if worlds.is_world(root):
-        return "a Tiled world", worlds.read_world(root, sources)
-    return "TMJ" if isinstance(root, JsonNode) else "TMX", maps.read_map(root, sources)
+def _record_source(info: SourceInfo, tilemap: TileMap) -> None:
+    tilemap.source = replace(info, as_read=tilemap.source.as_read)

@@ -12,10 +12,10 @@ import numpy as np
 
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats import aseprite
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import parse_color
-from tilewright.formats.problems import Problems
 from tilewright.formats.tables import Table
 from tilewright.limits import MAX_COORDINATE, Limits
 from tilewright.model.cells import ID_MASK, Cells
@@ -120,7 +120,7 @@ def blank_map(size: Cell, tileset: Tileset, name: str, place: Place, limits: Lim
 
 
 def without_stale(
-    cells: Cells, tileset: Tileset, place_of_row: Callable[[int], Place], problems: Problems
+    cells: Cells, tileset: Tileset, place_of_row: Callable[[int], Place], diagnostics: Diagnostics
 ) -> Cells:
     """Report the first cell of each tile that the sheet lacks, and empty them all."""
     stale = cells & ID_MASK > len(tileset)
@@ -128,7 +128,7 @@ def without_stale(
     ids, firsts = np.unique(cells[stale] & ID_MASK, return_index=True)
     for first, map_id in sorted(zip(firsts.tolist(), ids.tolist(), strict=True)):
         x, y = columns[first], int(rows[first])
-        problems.add(beyond(tileset, map_id - 1, place_of_row(y).within(f"cell ({x}, {y})")))
+        diagnostics.add(beyond(tileset, map_id - 1, place_of_row(y).within(f"cell ({x}, {y})")))
     return cells * ~stale
 
 
@@ -137,13 +137,13 @@ def one_layer_map(
     sheet: Sheet,
     files: Files,
     place_of_row: Callable[[int], Place],
-    problems: Problems,
+    diagnostics: Diagnostics,
     assumed_count: int = 0,
 ) -> TileMap:
     place = place_of_row(0)._replace(line=None)
     tileset = sheet.tileset(files, place, max(int((cells & ID_MASK).max()), assumed_count))
     name = place.file.stem if place.file else "map"
     tilemap = blank_map((cells.shape[1], cells.shape[0]), tileset, name, place, files.limits)
-    cells = without_stale(cells, tileset, place_of_row, problems)
+    cells = without_stale(cells, tileset, place_of_row, diagnostics)
     tilemap.layers.add(TileLayer("map", cells, tilemap.tilesets, place=place))
     return tilemap

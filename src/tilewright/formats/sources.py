@@ -1,32 +1,38 @@
 """What the readers of one `load` share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.formats import aseprite
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import JsonNode, XmlNode, parse
 from tilewright.model.tiles import Tileset
 from tilewright.model.values import Cell, Color
 
-if TYPE_CHECKING:
-    from tilewright.formats.tiled.project import Project
-
 
 class Sources:
-    """The files, the caller's options, and what is already loaded, so that rooms share it."""
+    """The state of one load: its files, its errors, and what is read already, which rooms share."""
 
-    def __init__(self, files: Files, project: Path | Literal[False] | None = None) -> None:
+    def __init__(
+        self,
+        files: Files,
+        project: Path | Literal[False] | None = None,
+        diagnostics: Diagnostics | None = None,
+    ) -> None:
         self.files, self.limits, self.project = files, files.limits, project
+        self.diagnostics = diagnostics or Diagnostics()
         self.tilesets: dict[Path, Tileset] = {}
-        self.projects: dict[Path, Project] = {}
-        """Tiled's classes for the maps of each folder."""
+        self.projects: dict[Path, list[JsonNode]] = {}
+        """The Tiled projects that apply to the maps of each folder."""
         self._images: dict[object, ImageFile] = {}
 
     def document(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> XmlNode | JsonNode:
-        data = self.files.read(path, what, wanted_at)
+        return self.parse(self.files.read(path, what, wanted_at), path)
+
+    def parse(self, data: bytes, path: Path) -> XmlNode | JsonNode:
         if len(data) > self.limits.elements:  # Parsed, each takes a hundred bytes or more.
             elements = data.count(b"<") - data.count(b"</") + data.count(b"{") + data.count(b"[")
             self.limits.check("elements", elements, Place(path), "the number of elements")
@@ -45,7 +51,15 @@ class Sources:
         color_key: Color | None = None,
         declared_size: Cell | None = None,
     ) -> ImageFile:
-        path = self.files.locate(reference, place)
+        return self.image_at(self.files.locate(reference, place), place, color_key, declared_size)
+
+    def image_at(
+        self,
+        path: Path,
+        place: Place,
+        color_key: Color | None = None,
+        declared_size: Cell | None = None,
+    ) -> ImageFile:
         key = path, color_key, declared_size
         if key not in self._images:
             kind = aseprite.AsepriteFile if path.suffix.lower() in aseprite.SUFFIXES else ImageFile

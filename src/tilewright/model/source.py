@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tilewright.model.images import Image
+
 
 @dataclass(eq=False, repr=False)
 class SourceInfo:
@@ -19,6 +21,10 @@ class SourceInfo:
     """The keywords of that load, with which the maps behind doors are loaded too."""
     files: set[Path] = field(default_factory=set)
     """Every file that the load has read or met a reference to. Its rooms share the one set."""
+    as_read: object = None
+    """What its file said, from which saving keeps whatever the model does not hold."""
+    made_from: dict[Image, str | None] = field(default_factory=dict)
+    """For a sheet that a conversion wrote: the name of the original's file, if it had one."""
 
     def __repr__(self) -> str:
         return f"<SourceInfo of {self.path or 'no file'}>"

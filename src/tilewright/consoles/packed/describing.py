@@ -87,6 +87,7 @@ class Describer:
         fields = self._fields(tilemap, records.RoomRecord, Site(room), "room", "position", "links")
         fields |= {
             "grid": _grid(tilemap.grid),
+            "clip_to_bounds": tilemap.clip_to_bounds or (False if tilemap.pixel_size else None),
             "tilesets": [self._tileset_number(tileset) for tileset in tilemap.tilesets],
             "layers": [self._layer(layer, room) for layer in tilemap.layers.children],
             "backdrop": [self._layer(layer, room) for layer in tilemap.backdrop.children],

@@ -67,7 +67,7 @@ class _Reader:
         tilemap = TileMap(columns, rows, SquareGrid(side, side), name=name or self._manifest.name)
         tilemap.path, tilemap.limits = self._place.file, self._files.limits
         if (size := (first.columns * TILE, first.rows * TILE)) != tilemap.rect.size:
-            tilemap.pixel_size = size
+            tilemap.pixel_size, tilemap.clip_to_bounds = size, True
         if self._machine.transparent:
             tilemap.background = Color(*self._graphics.colors[0, 0].tolist())
         # What has priority is drawn again, in layers over the sprites.

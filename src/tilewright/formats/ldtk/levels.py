@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.fitted_images import ScaledImage
 from tilewright.formats.ldtk.definitions import Definitions, Sheet
 from tilewright.formats.ldtk.entities import EntityReader
 from tilewright.formats.ldtk.layout import Listed, size_of
 from tilewright.formats.ldtk.tiles import read_tiles, read_values, settle
 from tilewright.formats.nodes import JsonNode
-from tilewright.formats.problems import Problems
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import SquareGrid
@@ -24,21 +24,21 @@ _KINDS = ("Tiles", "AutoLayer", "IntGrid", "Entities")
 _TINY = 1e-6
 
 
-def read_level(level: Listed, definitions: Definitions, problems: Problems) -> TileMap:
+def read_level(level: Listed, definitions: Definitions, diagnostics: Diagnostics) -> TileMap:
     node, sources = level.node, definitions.sources
     if node.raw("layerInstances") is None and node.has("externalRelPath"):
         path = sources.files.locate(node.text("externalRelPath"), node.place)
         node = sources.json(path, "level file", node.place)
     if node.raw("layerInstances") is None:
         raise node.error(f"level {level.name!r} has no layerInstances")
-    return _LevelReader(level.name, node, definitions, problems).read()
+    return _LevelReader(level.name, node, definitions, diagnostics).read()
 
 
 class _LevelReader:
     def __init__(
-        self, name: str, node: JsonNode, definitions: Definitions, problems: Problems
+        self, name: str, node: JsonNode, definitions: Definitions, diagnostics: Diagnostics
     ) -> None:
-        self._node, self._definitions, self._problems = node, definitions, problems
+        self._node, self._definitions, self._diagnostics = node, definitions, diagnostics
         self._budget = definitions.sources.files.budget
         count = len(node.array("layerInstances"))
         self._budget.limits.check("layers", count, node.place, "the number of layers")
@@ -55,6 +55,7 @@ class _LevelReader:
             path=definitions.file,
             limits=definitions.sources.limits,
             pixel_size=size,
+            clip_to_bounds=True,
         )
 
     def read(self) -> TileMap:
@@ -64,7 +65,7 @@ class _LevelReader:
                 self._first_id(sheet)
         tilemap.properties = self._entities.fields(self._node, tilemap.grid.tile_width)
         for number, node in enumerate(self._layers, 1):
-            with self._problems.skipping():
+            with self._diagnostics.skipping():
                 tilemap.layers.add(self._layer(node, number))
         if self._entities.cutouts.tiles:
             tilemap.tilesets.add(self._entities.cutouts)
@@ -97,6 +98,7 @@ class _LevelReader:
             "offset": (node.number("__pxTotalOffsetX"), node.number("__pxTotalOffsetY")),
             "parallax": [1 - definition.number(f"parallaxFactor{axis}") for axis in "XY"],
             "place": node.place,
+            "editor_only": False,  # Whatever its name: in LDtk, "Collisions" is the walls' art.
         }
         if kind == "Entities":
             objects = ObjectLayer(draw_order="index", **style)
@@ -129,7 +131,7 @@ class _LevelReader:
         definition, spare = self._definitions.layer(node), side - sheet.tileset.tile_width
         x, y = (definition.number(f"tilePivot{axis}", limit=1) for axis in "XY")
         pivot = (x, y) if key == "gridTiles" else (0, 0)
-        tiles = read_tiles(node, key, sheet, self._first_id(sheet), spare, pivot, self._problems)
+        tiles = read_tiles(node, key, sheet, self._first_id(sheet), spare, pivot, self._diagnostics)
         loose = tiles if spare else settle(tiles, cells, side)
         layer = TileLayer(cells=cells, tilesets=tilesets, **style)
         layer.loose = loose

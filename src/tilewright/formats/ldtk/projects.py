@@ -7,7 +7,6 @@ from tilewright.formats.ldtk.definitions import Definitions
 from tilewright.formats.ldtk.layout import Listed, arrange
 from tilewright.formats.ldtk.levels import read_level
 from tilewright.formats.nodes import JsonNode, XmlNode
-from tilewright.formats.problems import Problems
 from tilewright.formats.sources import Sources
 from tilewright.model.world import Room, World
 
@@ -20,13 +19,13 @@ def is_ldtk(root: XmlNode | JsonNode) -> bool:
     return named or root.has("jsonVersion") or root.has("layerInstances")
 
 
-def read_project(root: XmlNode | JsonNode, sources: Sources, problems: Problems) -> World:
+def read_project(root: XmlNode | JsonNode, sources: Sources) -> World:
     """Every level of every world. Given a separate level file, that level is the start."""
     if not isinstance(root, JsonNode):
         raise root.error("an LDtk project is JSON, but this is XML", "Check the file's name.")
     if not root.has("layerInstances"):
-        return _read_world(root, sources, problems)
-    world = _read_world(_project_of(root, sources), sources, problems)
+        return _read_world(root, sources)
+    world = _read_world(_project_of(root, sources), sources)
     if (name := root.text("identifier")) not in world.rooms:
         raise root.error(f"its project has no level {name!r}", "Save the project again from LDtk.")
     world.start = world[name]
@@ -39,12 +38,12 @@ def _project_of(level: JsonNode, sources: Sources) -> JsonNode:
     return sources.json(path, "this level's project", level.place)
 
 
-def _read_world(root: JsonNode, sources: Sources, problems: Problems) -> World:
+def _read_world(root: JsonNode, sources: Sources) -> World:
     levels = list(_list_levels(root, sources))
     if not levels:
         raise root.error("the project has no levels", "Add one in LDtk.")
     definitions = Definitions(root, sources, levels)
-    read = partial(read_level, definitions=definitions, problems=problems)
+    read = partial(read_level, definitions=definitions, diagnostics=sources.diagnostics)
     rooms = [
         Room(level.name, partial(read, level), rect.topleft, rect.size, links)
         for level, rect, links in arrange(levels, definitions.level_names)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.errors import MapError, quoted
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.ldtk.definitions import Sheet
 from tilewright.formats.nodes import JsonNode
-from tilewright.formats.problems import Problems
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cells import FLIP_X, FLIP_Y, Cells
 from tilewright.model.tile_layer import LOOSE, LooseTiles
@@ -25,7 +25,7 @@ def read_tiles(
     first_id: int,
     spare: int,
     pivot: Point,
-    problems: Problems,
+    diagnostics: Diagnostics,
 ) -> LooseTiles:
     """The array `key`, bottom to top. Tiles are `spare` pixels smaller than the layer's cells."""
     table = _table(layer, key)
@@ -39,7 +39,7 @@ def read_tiles(
     if (stale := stale | ((off_x | off_y) != 0)).any():
         _, firsts = np.unique(table[2:4, stale], axis=1, return_index=True)
         for at in np.flatnonzero(stale)[np.sort(firsts)].tolist():
-            problems.add(_stale_tile(layer, key, at, sheet))
+            diagnostics.add(_stale_tile(layer, key, at, sheet))
     if spare:  # The pivot places such a tile in its cell, and a flip mirrors the whole cell.
         x += np.rint(spare * np.where(flips & 1, 1 - pivot[0], pivot[0])).astype(np.int64)
         y += np.rint(spare * np.where(flips & 2, 1 - pivot[1], pivot[1])).astype(np.int64)

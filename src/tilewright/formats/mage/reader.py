@@ -6,20 +6,25 @@ from pathlib import Path
 import numpy as np
 
 from tilewright.errors import MapError, Place
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
+from tilewright.formats.mage import MAGIC
 from tilewright.formats.mage.planes import Planes, cells_from
-from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import Sheet, blank_map, without_stale
 from tilewright.model.tilemap import TileMap
 
-MAGIC = b"MAGE"
 HEADER = struct.Struct(">4sHH")
 _BLAZE = Sheet(tile_size=(32, 32))
 TWO_BANKS = 511
 
 
-def read_mage(data: bytes, path: Path, sheet: Sheet, files: Files, problems: Problems) -> TileMap:
+def read_mage(
+    data: bytes, path: Path, sheet: Sheet, files: Files, diagnostics: Diagnostics
+) -> TileMap:
     place, body = Place(path), len(data) - HEADER.size
+    if not data.startswith(MAGIC):
+        cause = "the file does not begin with the magic word MAGE"
+        raise MapError(place, cause, "Name a map in one of the known formats.")
     if body < 0:
         raise MapError(place, "the MAGE header is truncated", "Copy the file again.")
     _, width, height = HEADER.unpack_from(data)
@@ -36,7 +41,7 @@ def read_mage(data: bytes, path: Path, sheet: Sheet, files: Files, problems: Pro
     wide = planes.astype(np.uint32)
     tileset = sheet.over(_BLAZE).tileset(files, place, TWO_BANKS)
     cells = cells_from(wide[0], wide[2] if len(wide) > 2 else np.zeros_like(wide[0]))
-    without_stale(cells, tileset, lambda row: place.within("layer 'visual'"), problems)
+    without_stale(cells, tileset, lambda row: place.within("layer 'visual'"), diagnostics)
     tilemap = blank_map((width, height), tileset, path.stem, place, files.limits)
     Planes(tilemap, wide)
     return tilemap

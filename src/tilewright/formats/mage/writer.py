@@ -4,6 +4,7 @@ import numpy as np
 
 from tilewright.errors import MapError, quoted
 from tilewright.formats.fitting import Fit, own_words
+from tilewright.formats.mage import MAGIC
 from tilewright.formats.mage.planes import (
     ANIMATED,
     BANK,
@@ -15,7 +16,7 @@ from tilewright.formats.mage.planes import (
     bytes_from,
     cells_from,
 )
-from tilewright.formats.mage.reader import HEADER, MAGIC, TWO_BANKS
+from tilewright.formats.mage.reader import HEADER, TWO_BANKS
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.tile_layer import TileLayer

@@ -124,6 +124,8 @@ class _Reader:
         own = "room", "position", "links", "tilesets", "layers", "backdrop"
         fields = self._fields(record, records.RoomRecord, *own)
         fields["grid"] = self._grid(record.grid)
+        exact = record.clip_to_bounds is None and record.pixel_size is not None
+        fields["clip_to_bounds"] = exact or bool(record.clip_to_bounds)
         tilemap = TileMap(**fields, path=self._place.file, limits=self._limits)
         self._check_extent(tilemap.rect.moved(*record.position))
         for number in record.tilesets:
@@ -131,6 +133,8 @@ class _Reader:
             self._limits.check("tile_id", first + tileset.id_span - 1, self._place, "a tile id")
         self._fill(tilemap.layers, record.layers, tilemap, 0)
         self._fill(tilemap.backdrop, record.backdrop, tilemap, 0)
+        for layer in tilemap.layers.walk() if exact else ():
+            layer.editor_only = False
         links = [Link(side, room, self._place) for side, room in record.links]
         return Room(record.room, tilemap, record.position, links=links)
 

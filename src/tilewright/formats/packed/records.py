@@ -130,6 +130,7 @@ class LayerRecord(Marked, kw_only=True, tag_field="kind"):
     blend: Blend = "normal"
     offset: tuple[Number, Number] = (0, 0)
     parallax: tuple[Number, Number] = (1, 1)
+    editor_only: bool | None = None
 
 
 class CellsRecord(LayerRecord, kw_only=True):
@@ -180,6 +181,8 @@ class RoomRecord(Marked, kw_only=True):
     grid: AnyGrid
     infinite: bool = False
     pixel_size: tuple[Count, Count] | None = None
+    clip_to_bounds: bool | None = None
+    """If not said, a room with a `pixel_size` is clipped, and no layer of it is `editor_only`."""
     background: Rgba | None = None
     parallax_origin: tuple[Number, Number] = (0, 0)
     tilesets: list[Count] = []

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
-from tilewright.formats.problems import Problems
 from tilewright.formats.rules.choosing import Section
 from tilewright.formats.rules.reader import Rule, Rules, Start
 from tilewright.formats.sheets import beyond
@@ -28,7 +28,9 @@ Owner = TileInfo | Layer | MapObject | TileMap
 _SPELT_OUT = 4096  # Of a wider range of data values, only those in use get the rule.
 
 
-def apply_rules(rules: Rules, source: TileMap | World, files: Files, problems: Problems) -> None:
+def apply_rules(
+    rules: Rules, source: TileMap | World, files: Files, diagnostics: Diagnostics
+) -> None:
     """Rooms that are not yet loaded get the rules when they are."""
     world, start = World.of(source), rules.start
     if start and start.room is not None:
@@ -39,15 +41,15 @@ def apply_rules(rules: Rules, source: TileMap | World, files: Files, problems: P
             )
             raise start.rule.table.error(cause, remedy, "room")
         world.start = world[start.room]
-    applier = _Applier(rules, files, problems)
+    applier = _Applier(rules, files, diagnostics)
     words.mark_all(rules.sections["map"][0].words, world.properties)
     for room in world:
         room.when_loaded(partial(applier.apply, start=start if room is world.start else None))
 
 
 class _Applier:
-    def __init__(self, rules: Rules, files: Files, problems: Problems) -> None:
-        self._rules, self._problems, self._budget = rules, problems, files.budget
+    def __init__(self, rules: Rules, files: Files, diagnostics: Diagnostics) -> None:
+        self._rules, self._diagnostics, self._budget = rules, diagnostics, files.budget
         self._sections = {name: Section(listed) for name, listed in rules.sections.items()}
         self._masks = (
             ImageFile(rules.masks, files, rules.root.place("masks")) if rules.masks else None
@@ -74,10 +76,10 @@ class _Applier:
                 _inherit(thing, thing.tile.tileset.info(thing.tile.id))
         for data in tilemap.cell_layers:
             if isinstance(data, DataLayer):
-                with self._problems.skipping():
+                with self._diagnostics.skipping():
                     self._mark_values(data)
         if start is not None:
-            with self._problems.skipping():
+            with self._diagnostics.skipping():
                 _say(_place_start(tilemap, start), start.rule)
 
     def _named(self, section: str, *names: str) -> list[Rule]:
@@ -107,7 +109,7 @@ class _Applier:
     def _mark_tiles(self, tileset: Tileset) -> None:
         chosen: dict[int, list[Rule]] = {tile_id: [] for tile_id in tileset.tiles}
         for rule in self._named("tiles", tileset.name):
-            with self._problems.skipping():
+            with self._diagnostics.skipping():
                 for ids in _tile_ids(tileset, rule):
                     self._reach(rule, len(ids))
                     for tile_id in ids:

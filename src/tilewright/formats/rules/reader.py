@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from tilewright.errors import quoted
 from tilewright.formats.clips import as_property, clip_table, read_clip
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import SHEET_KEYS, Sheet
 from tilewright.formats.tables import Table, is_whole
 from tilewright.limits import MAX_COORDINATE
@@ -59,17 +59,17 @@ class Rules:
     sections: dict[str, list[Rule]] = field(default_factory=dict)
 
 
-def read_rules(path: Path, map_path: Path, files: Files, problems: Problems) -> Rules:
+def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostics) -> Rules:
     root = Table.read(path, files, "rules file", VERSION)
-    with problems.skipping():
+    with diagnostics.skipping():
         root.allow_only(_KEYS)
     sheet = Sheet(_image_path(root, "sheet", map_path, files)).over(Sheet.read(root, files))
     rules = Rules(sheet, _image_path(root, "masks", map_path, files), root)
     named = root.table("animations")
     for name in named.data:
-        with problems.skipping():
+        with diagnostics.skipping():
             rules.animations[name] = as_property(named.table(name), _named_frame)
-    with problems.skipping():
+    with diagnostics.skipping():
         if "start" in root:
             start = root.table("start")
             rules.start = Start(
@@ -80,8 +80,8 @@ def read_rules(path: Path, map_path: Path, files: Files, problems: Problems) -> 
     rules.sections["map"] = [Rule(root.table("map"), root.table("map").words())]
     for section in (*_BY_NAME, "tiles", "values", "properties"):
         rules.sections[section] = []
-        for outer, key in _entries(root.table(section), section not in _BY_NAME, problems):
-            with problems.skipping():
+        for outer, key in _entries(root.table(section), section not in _BY_NAME, diagnostics):
+            with diagnostics.skipping():
                 rules.sections[section].append(_rule(section, outer, key, rules))
     return rules
 
@@ -97,14 +97,14 @@ def _image_path(root: Table, key: str, map_path: Path, files: Files) -> Path | N
     return other if files.exists(other) else own
 
 
-def _entries(section: Table, nested: bool, problems: Problems) -> Iterator[tuple[Table, str]]:
+def _entries(section: Table, nested: bool, diagnostics: Diagnostics) -> Iterator[tuple[Table, str]]:
     for name in section.data:
         if not nested:
             yield section, name
         elif isinstance(inner := section.data[name], dict):
             yield from ((section.table(name), key) for key in inner)
         else:
-            problems.add(section.wrong(name, "a table of rules"))
+            diagnostics.add(section.wrong(name, "a table of rules"))
 
 
 def _rule(section: str, outer: Table, key: str, rules: Rules) -> Rule:

@@ -8,8 +8,8 @@ import numpy as np
 from tilewright.errors import quoted
 from tilewright.formats import spectrum
 from tilewright.formats.clips import as_property, clip_table, read_clip
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import Sheet, beyond
 from tilewright.formats.tables import Table, is_whole
 from tilewright.formats.text.pictures import glyphs_in
@@ -26,7 +26,7 @@ _WHITE_ON_BLACK = 0x07
 class Palette:
     """A sheet's tiles keep their numbers. Bitmaps, and second uses of a tile, come after them."""
 
-    def __init__(self, root: Table, sheet: Sheet, files: Files, problems: Problems) -> None:
+    def __init__(self, root: Table, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> None:
         self._limits, self._named = files.limits, root.table("animations")
         self._budget = files.budget
         self._sheet: Tileset | None = None
@@ -43,7 +43,7 @@ class Palette:
         defined = {}
         for key in glyphs.data:
             self.faulty.add(glyph := "".join(glyphs_in(key)))
-            with problems.skipping():
+            with diagnostics.skipping():
                 if len(glyphs_in(key)) != 1 or glyph in self.ids:
                     remedy = "Give each glyph one character of its own."
                     raise glyphs.error(f"{quoted(key)} is not one new character", remedy, key)
@@ -52,13 +52,13 @@ class Palette:
                 self.faulty.remove(glyph)
         self._clips: dict[int, Animation] = {}
         for glyph, table in defined.items():
-            with problems.skipping():
+            with diagnostics.skipping():
                 if "animation" in table:
                     clip = clip_table(table, "animation", self._named)
                     self._clips[self.ids[glyph]] = Animation(*read_clip(clip, self._frame))
         self.animations: Properties = {}
         for name in self._named.data:
-            with problems.skipping():
+            with diagnostics.skipping():
                 self.animations[name] = as_property(self._named.table(name), self._frame)
 
     def picture_of(self, table: Table) -> int | None:

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from tilewright.errors import MapError, Place, quoted
-from tilewright.formats.problems import Problems
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.limits import Budget
 from tilewright.model.cells import Cells
 
@@ -63,7 +63,7 @@ def read_picture(
     values: Mapping[str, int],
     place_of_line: Callable[[int], Place],
     budget: Budget,
-    problems: Problems,
+    diagnostics: Diagnostics,
 ) -> Cells:
     """The value of each glyph. Space round the picture is ignored unless it is a glyph."""
     spaces = "".join(space for space in " \t" if space not in values)
@@ -80,13 +80,13 @@ def read_picture(
     unknown: set[str] = set()
     for y, row in enumerate(rows):
         if len(row) < width or "".join(row[width:]).strip():
-            problems.add(ragged(y, len(row), width, place_of_line(used[0] + y)))
+            diagnostics.add(ragged(y, len(row), width, place_of_line(used[0] + y)))
         for x, glyph in first_uses(row, values):
             if glyph in unknown:
                 continue
             unknown.add(glyph)
             place = place_of_line(used[0] + y).within(f"cell ({x}, {y})")
             remedy = f"Define it, or use one of {quoted(''.join(islice(values, 60)))}."
-            problems.add(MapError(place, f"unknown glyph {quoted(glyph)}", remedy))
+            diagnostics.add(MapError(place, f"unknown glyph {quoted(glyph)}", remedy))
         cells[y, : min(len(row), width)] = [values.get(glyph, 0) for glyph in row[:width]]
     return cells

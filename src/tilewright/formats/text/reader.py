@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.problems import Problems
 from tilewright.formats.sheets import SHEET_KEYS, Sheet, blank_map
 from tilewright.formats.tables import Table, choose_from
 from tilewright.formats.text.layout import STEPS, lay_out
@@ -32,20 +32,20 @@ class _Thing(NamedTuple):
     tile_id: int | None
 
 
-def read_text_map(path: Path, sheet: Sheet, files: Files, problems: Problems) -> World:
+def read_text_map(path: Path, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> World:
     root = Table.read(path, files, "text map", VERSION)
-    return _Reader(root, sheet.over(Sheet.read(root, files)), files, problems).world()
+    return _Reader(root, sheet.over(Sheet.read(root, files)), files, diagnostics).world()
 
 
 class _Reader:
-    def __init__(self, root: Table, sheet: Sheet, files: Files, problems: Problems) -> None:
-        self._root, self._rooms, self._problems = root, root.table("rooms"), problems
+    def __init__(self, root: Table, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> None:
+        self._root, self._rooms, self._diagnostics = root, root.table("rooms"), diagnostics
         if not self._rooms.data:
             remedy = "Add [rooms.NAME] with a map. A rules file goes after --rules."
             raise root.error("the file has no rooms", remedy)
         self._budget = files.budget
         self._budget.spend("rooms", len(self._rooms.data), self._rooms.place())
-        self._palette = palette = Palette(root, sheet, files, problems)
+        self._palette = palette = Palette(root, sheet, files, diagnostics)
         self._values = dict.fromkeys(palette.faulty, 0)
         self._values |= {glyph: tile_id + 1 for glyph, tile_id in palette.ids.items()}
         self._properties = root.words(FILE_KEYS)
@@ -56,11 +56,11 @@ class _Reader:
         self._check_movement(self._root)
         tables, things = {}, {}
         for name in self._rooms.data:
-            with self._problems.skipping():
+            with self._diagnostics.skipping():
                 things[name] = self._things(self._rooms.table(name).table("objects"))
                 tables[name] = self._rooms.table(name)
         start, player = next(iter(self._rooms.data)), None
-        with self._problems.skipping():
+        with self._diagnostics.skipping():
             if "player" in self._root:
                 table = self._root.table("player")
                 start = self._room_name(table, "room") if "room" in table else start
@@ -68,14 +68,14 @@ class _Reader:
 
         tileset, maps = self._palette.finish(), {}
         for name, table in tables.items():
-            with self._problems.skipping():
+            with self._diagnostics.skipping():
                 maps[name] = self._tilemap(name, table, tileset)
                 for thing in [player] * (name == start) + things[name]:
-                    with self._problems.skipping():
+                    with self._diagnostics.skipping():
                         if thing is not None:
                             self._place(thing, maps[name], is_player=thing is player)
         if not maps:
-            raise self._problems.found.pop()
+            raise self._diagnostics.found.pop()
         exits = {name: self._exits(tables[name]) for name in maps}
         links = {name: [link for link in own if link.room in maps] for name, own in exits.items()}
         positions = lay_out({name: each.rect.size for name, each in maps.items()}, links)
@@ -91,7 +91,7 @@ class _Reader:
         movement = str(table.data.get("movement", MOVEMENTS[0]))
         if words.plain(movement) not in MOVEMENTS:
             cause, remedy = f"unknown movement {quoted(movement)}", choose_from(movement, MOVEMENTS)
-            self._problems.add(table.error(cause, remedy, "movement"))
+            self._diagnostics.add(table.error(cause, remedy, "movement"))
 
     def _room_name(self, table: Table, key: str) -> str:
         if (name := table.text(key)) not in self._rooms:
@@ -106,7 +106,7 @@ class _Reader:
                 try:
                     self._room_name(room, side)
                 except MapError as error:
-                    self._problems.add(error)
+                    self._diagnostics.add(error)
                 links.append(Link(side, str(room.data[side]), room.place(side)))
         return links
 
@@ -114,7 +114,7 @@ class _Reader:
         self._budget.spend("objects", len(objects.data), objects.place())
         things = []
         for name in objects.data:
-            with self._problems.skipping():
+            with self._diagnostics.skipping():
                 table = objects.table(name)
                 things.append(_Thing(name, table, self._palette.picture_of(table)))
         return things
@@ -130,7 +130,7 @@ class _Reader:
         def place_of_line(index: int) -> Place:
             return place._replace(line=first + index) if first else place
 
-        cells = read_picture(lines, self._values, place_of_line, self._budget, self._problems)
+        cells = read_picture(lines, self._values, place_of_line, self._budget, self._diagnostics)
         size = cells.shape[1], cells.shape[0]
         tilemap = blank_map(size, tileset, name, room.place(), self._budget.limits)
         self._budget.spend("properties", len(self._properties), place)

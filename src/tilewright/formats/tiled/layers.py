@@ -5,6 +5,8 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from tilewright.errors import MapError, Place
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL, CellData
 from tilewright.formats.tiled.excerpts import excerpt
@@ -16,13 +18,13 @@ from tilewright.formats.tiled.shapes import read_object
 from tilewright.formats.tiled.templates import template_of
 from tilewright.limits import MAX_COORDINATE, check_nesting
 from tilewright.model import words
-from tilewright.model.cells import ID_MASK, distinct
+from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.layers import BLENDS, Blend, Group, ImageLayer, Layer
 from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Properties, Rect
+from tilewright.model.values import Cell, Properties, Rect
 
 # What a group passes on to the layers in it.
 SHARED_STYLE = ("visible", "opacity", "tint", "offset", "parallax", "properties", "class_name")
@@ -46,8 +48,8 @@ class LayerReader:
 
     def read(self, root: Node) -> None:
         # Every size is checked before the first layer is decoded.
-        for found in list(self._survey(root, 0)):
-            layer, role = self._build(found, self._map.tilesets), found.mark.raw("as")
+        for layer, mark in self._build_all(list(self._survey(root, 0)), self._map.tilesets):
+            role = mark.raw("as")
             if not isinstance(layer, Group) or role not in ("backdrop", "all"):
                 self._map.layers.add(layer)
                 continue
@@ -64,9 +66,10 @@ class LayerReader:
             self._count += 1
             self._reading.limits.check("layers", self._count, node.place, "the number of layers")
             self._reading.budget.spend("world_layers", 1, node.place, "the world's layers")
-            data = self._measure(node) if kind == "layer" else None
-            children = list(self._survey(node, depth + 1)) if kind == "group" else []
-            yield _Found(kind, node, data, children, mark_of(node))
+            with self._reading.diagnostics.skipping():
+                data = self._measure(node) if kind == "layer" else None
+                children = list(self._survey(node, depth + 1)) if kind == "group" else []
+                yield _Found(kind, node, data, children, mark_of(node))
 
     def _measure(self, node: Node) -> CellData:
         tilemap = self._map
@@ -78,6 +81,13 @@ class LayerReader:
             cause = f"the layer has cells more than {MAX_COORDINATE:,} pixels from the origin"
             raise node.error(cause, "Move them closer, or split the map into a world.")
         return data
+
+    def _build_all(self, found: list[_Found], tilesets: Tilesets) -> list[tuple[Layer, Mark]]:
+        layers = []
+        for each in found:
+            with self._reading.diagnostics.skipping():
+                layers.append((self._build(each, tilesets), each.mark))
+        return layers
 
     def _build(self, found: _Found, tilesets: Tilesets) -> Layer:
         style = self._style(found.node, found.mark)
@@ -102,10 +112,8 @@ class LayerReader:
             repeat_x, repeat_y = node.flag("repeatx"), node.flag("repeaty")
             image = self._reading.image(node)
             return ImageLayer(image=image, repeat_x=repeat_x, repeat_y=repeat_y, **style)
-        pieces = [
-            Piece(self._build(child, tilesets), child.mark.raw("as") == "cells")
-            for child in found.children
-        ]
+        children = self._build_all(found.children, tilesets)
+        pieces = [Piece(layer, mark.raw("as") == "cells") for layer, mark in children]
         if found.mark.raw("as") in ("tiles", "values") and can_fold(pieces, found.mark):
             return Folder(self._map, tilesets, self._reading.budget).fold(pieces, found.mark, style)
         group = Group(**style)
@@ -118,7 +126,10 @@ class LayerReader:
         blend, mode = _BLEND_WORDS.get(words.plain(mark.text("blend"))), node.text("mode", "normal")
         if blend is None or NEAREST_MODE.get(blend, blend) != mode:
             blend = blend_of(properties, mode)
+        # A map of an exact size came from LDtk, where no layer is hidden for its name.
+        editor_only = None if self._map.pixel_size is None else False
         return {
+            "editor_only": mark.flag("editor_only") if mark.has("editor_only") else editor_only,
             "name": node.text("name"),
             "id": node.integer("id"),
             "class_name": node.text("class"),
@@ -144,24 +155,64 @@ class LayerReader:
         origin = _area(node, data).topleft
         if self._reading.value_sets.tilesets:
             self._reading.value_sets.lend(distinct(cells), tilesets)
-        layer = TileLayer(cells=cells, tilesets=tilesets, origin=origin, **style)
+        try:
+            layer = TileLayer(cells=cells, tilesets=tilesets, origin=origin, **style)
+        except MapError:
+            place = node.place.within(f"layer {style['name']!r}")
+            cells = self._without_stale(cells, origin, tilesets, place)
+            layer = TileLayer(cells=cells, tilesets=tilesets, origin=origin, **style)
         highest = max((value & ID_MASK for value in layer.values), default=0)
         tilemap.limits.check("tile_id", highest, node.place, "a tile id")
         return layer
+
+    def _without_stale(self, cells: Cells, origin: Cell, tilesets: Tilesets, place: Place) -> Cells:
+        """Report each id that no tileset has, at its first cell, and empty its cells."""
+        ids, stale, diagnostics = cells & ID_MASK, [], self._reading.diagnostics
+        found = (each.tolist() for each in np.unique(ids, return_index=True, return_counts=True))
+        for first, map_id, count in sorted((at, n, c) for n, at, c in zip(*found, strict=True)):
+            try:
+                _look_up(map_id, tilesets, diagnostics)
+            except LookupError:
+                y, x = divmod(first, ids.shape[1])
+                where = place.within(f"cell ({x + origin[0]}, {y + origin[1]})")
+                where = where.within(f"and {count - 1} more") if count > 1 else where
+                remedy = "Erase or repaint it, or restore the tile to its tileset."
+                diagnostics.add(MapError(where, f"no tileset has tile id {map_id}", remedy))
+                stale.append(map_id)
+            except MapError as error:
+                diagnostics.add(error)
+                stale.append(map_id)
+        sound: Cells = cells * ~np.isin(ids, stale)
+        return sound
 
     def _object_layer(self, node: Node, style: dict[str, Any], tilesets: Tilesets) -> ObjectLayer:
         reading = self._reading
         order: Literal["topdown", "index"] = node.choice("draworder", ("topdown", "index"))
         layer = ObjectLayer(draw_order=order, color=node.color("color"), **style)
         for each in node.children("object", "objects"):
-            if reading.value_sets.tilesets:
-                reading.value_sets.lend({each.integer("gid", 0, -(2**31), MAX_CELL)}, tilesets)
-            template = [template_of(each, reading)] if each.has("template") else []
-            thing = layer.add(read_object(each, reading, tilesets, *template))
-            if thing.tile is not None:
-                tile_id = tilesets.cell(thing.tile) & ID_MASK
-                reading.limits.check("tile_id", tile_id, each.place, "the object's tile id")
+            try:
+                if reading.value_sets.tilesets:
+                    reading.value_sets.lend({each.integer("gid", 0, -(2**31), MAX_CELL)}, tilesets)
+                template = [template_of(each, reading)] if each.has("template") else []
+                thing = layer.add(read_object(each, reading, tilesets, *template))
+                if thing.tile is not None:
+                    tile_id = tilesets.cell(thing.tile) & ID_MASK
+                    reading.limits.check("tile_id", tile_id, each.place, "the object's tile id")
+            except MapError as error:
+                reading.diagnostics.add(error)
         return layer
+
+
+def _look_up(map_id: int, tilesets: Tilesets, diagnostics: Diagnostics) -> None:
+    """Raise `LookupError` for an id that no tileset has, or `MapError` if there is no telling."""
+    try:
+        tilesets.tile(map_id)
+    except MapError as error:  # A sheet is unreadable, so only its declared size can tell.
+        owner = [each for first, each in tilesets.numbered() if first <= map_id][-1]
+        if not (owner.declared_count or (owner.image and owner.image.declared_size)):
+            raise
+        diagnostics.add(error)
+        raise LookupError from None
 
 
 def blend_of(properties: Properties, mode: str) -> Blend:

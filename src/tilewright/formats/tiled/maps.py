@@ -12,6 +12,7 @@ from tilewright.formats.tiled.reading import Reading, expect_kind
 from tilewright.formats.tiled.tilesets import add_tilesets
 from tilewright.limits import MAX_COORDINATE, Limits
 from tilewright.model.grids import Grid, IsometricGrid, RenderOrder, SquareGrid, StaggeredGrid
+from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell
 
@@ -29,14 +30,14 @@ def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
         width,
         height,
         _read_grid(root, mark.integer("rows", height), sources.limits),
-        name=root.file.stem,
+        name=mark.text("name", root.file.stem),
         infinite=root.flag("infinite"),
         background=root.color("backgroundcolor"),
         parallax_origin=(root.number("parallaxoriginx"), root.number("parallaxoriginy")),
         class_name=root.text("class"),
         path=root.file,
         limits=sources.limits,
-        as_read=excerpt(root),
+        source=SourceInfo(as_read=excerpt(root)),
     )
     if max(map(abs, tilemap.rect.edges)) > MAX_COORDINATE:
         cause = f"the map is too large: more than {MAX_COORDINATE:,} pixels across"
@@ -45,6 +46,7 @@ def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
     reading.properties.tilesets = tilemap.tilesets
     tilemap.properties = reading.properties.read(root, root.text("class"), "map")
     tilemap.pixel_size = _exact_size(tilemap, mark)
+    tilemap.clip_to_bounds = mark.flag("clip", tilemap.pixel_size is not None)
     LayerReader(tilemap, reading).read(root)
     return tilemap
 

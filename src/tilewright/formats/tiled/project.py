@@ -35,8 +35,8 @@ class Project:
 def find_project(map_path: Path, sources: Sources) -> Project:
     """The project that was asked for, else any beside the map or above it that includes it."""
     if map_path.parent not in sources.projects:
-        sources.projects[map_path.parent] = Project(_roots_for(map_path, sources))
-    return sources.projects[map_path.parent]
+        sources.projects[map_path.parent] = _roots_for(map_path, sources)
+    return Project(sources.projects[map_path.parent])
 
 
 def _roots_for(map_path: Path, sources: Sources) -> list[JsonNode]:
@@ -45,7 +45,8 @@ def _roots_for(map_path: Path, sources: Sources) -> list[JsonNode]:
     archive = archive_holding(map_path)
     for folder in map_path.parents:
         names = [name for name in sources.files.names_in(folder) if name.lower().endswith(SUFFIX)]
-        roots = [_read(folder / name, sources) for name in names if not name.startswith("._")]
+        paths = [folder / name for name in names if not name.startswith("._")]
+        roots = [_read(path, sources) for path in paths if sources.files.exists(path)]
         roots = [root for root in roots if folder == map_path.parent or _includes(root, map_path)]
         if roots or folder == archive:
             return roots

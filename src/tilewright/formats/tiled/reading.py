@@ -19,7 +19,7 @@ _FILE_KINDS = ("map", "tileset", "template")
 class Reading:
     def __init__(self, path: Path, sources: Sources) -> None:
         self.sources, self.limits = sources, sources.limits
-        self.budget = sources.files.budget
+        self.budget, self.diagnostics = sources.files.budget, sources.diagnostics
         self.properties = PropertyReader(find_project(path, sources), self.budget)
         self.templates: dict[Path, MapObject] = {}
         self.value_sets = ValueSets()

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import get_args
 
-from tilewright.errors import Place
+from tilewright.errors import MapError, Place
+from tilewright.formats.fitted_images import AbsentImage
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
 from tilewright.formats.tiled.excerpts import excerpt
 from tilewright.formats.tiled.marks import Mark
@@ -13,6 +14,7 @@ from tilewright.formats.tiled.properties import mark_of
 from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.shapes import read_object
 from tilewright.model.animation import MAX_DURATION, Animation
+from tilewright.model.source import SourceInfo
 from tilewright.model.tiles import Alignment, TileInfo, Tileset, WangColor, WangSet
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, Properties, Rect
@@ -23,10 +25,14 @@ def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) ->
     for node in nodes:
         first_id = node.integer("firstgid", None, low=1)
         reading.limits.check("tile_id", first_id, node.place, "the tileset's firstgid")
-        if node.has("source"):
-            tileset = tileset_at(reading.follow(node, "source"), node.place, reading)
-        else:
-            tileset = _read(node, reading)
+        try:
+            if node.has("source"):
+                tileset = tileset_at(reading.follow(node, "source"), node.place, reading)
+            else:
+                tileset = _read(node, reading)
+        except MapError as error:
+            reading.diagnostics.add(error)
+            tileset = _placeholder(error, reading.limits.tile_id - first_id + 1)
         if (mark := mark_of(node)).has("values"):
             reading.value_sets.add(tileset, first_id, mark)
             continue
@@ -35,6 +41,11 @@ def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) ->
             continue
         firsts.add(first_id)
         tilesets.add(tileset, first_id)
+
+
+def _placeholder(error: MapError, count: int) -> Tileset:
+    """In place of an unreadable tileset, so that its tiles are not each reported as well."""
+    return Tileset("", 1, 1, AbsentImage((count, 1), error), declared_count=count)
 
 
 def tileset_at(path: Path, wanted_at: Place, reading: Reading) -> Tileset:
@@ -73,16 +84,18 @@ def _read(node: Node, reading: Reading) -> Tileset:
         ],
         declared_count=node.integer("tilecount", low=0),
         place=node.place,
-        as_read=excerpt(node),
+        source=SourceInfo(as_read=excerpt(node)),
     )
     mark = mark_of(node)
     if image and image.path and image.path.name == mark.raw("image"):
-        tileset.made_from[image] = mark.text("made_from") or None
+        tileset.source.made_from[image] = mark.text("made_from") or None
+        tileset.made_from = tileset.source.made_from
     tiles = [(tile.integer("id", low=0), tile) for tile in tile_nodes(node)]
     for tile_id, tile in tiles:
         tileset.tiles[tile_id] = _read_tile(tile, reading)
     for tile_id, tile in tiles:
-        _read_animation(tile, tileset, tile_id)
+        with reading.diagnostics.skipping():
+            _read_animation(tile, tileset, tile_id)
     return tileset
 
 

@@ -18,7 +18,7 @@ VERSION = "1.10"  # Of Tiled's formats.
 
 
 def map_part(tilemap: TileMap, target: Target) -> Part:
-    origin = origin_of(tilemap.as_read)
+    origin = origin_of(tilemap.source.as_read)
     # The version of an older JSON file describes a layout that is not the one written here.
     version = origin.raw("version") if isinstance(origin, XmlNode) and not target.is_json else None
     part = Part("map", origin, {"version": version or VERSION}, place=tilemap.place)

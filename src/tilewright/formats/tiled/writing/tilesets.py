@@ -20,7 +20,7 @@ from tilewright.model.tiles import TileInfo, Tileset
 
 def is_as_saved(tileset: Tileset, target: Target) -> bool:
     """Whether a reader of the target would get the same from the tileset's own file."""
-    if tileset.path is None or tileset.as_read is None:
+    if tileset.path is None or tileset.source.as_read is None:
         return False
     trial = copy(target)
     trial.output = Output(target.path, target.output.limits, target.output.guard)
@@ -34,7 +34,7 @@ def is_as_saved(tileset: Tileset, target: Target) -> bool:
 
 
 def tileset_part(tileset: Tileset, target: Target, mark: dict[str, Any] | None = None) -> Part:
-    origin = origin_of(tileset.as_read)
+    origin = origin_of(tileset.source.as_read)
     part = Part("tileset", origin, place=tileset.place)
     part.fields = dict.fromkeys(["firstgid", "version", "tiledversion"]) | {"name": tileset.name}
     part.put("class", tileset.class_name, "")

@@ -1,4 +1,4 @@
-"""Mistakes that a reader can step over, so that `check` finds them all in one run."""
+"""The collector of errors that work can step over, so that one run finds them all."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,21 +6,24 @@ from contextlib import contextmanager
 from tilewright.errors import LimitError, MapError
 
 
-class Problems:
-    """Raises the first mistake or, if `collect`, lists them in `found`."""
+class Diagnostics:
+    """A list of errors, each once, in `found`. Unless `collect`, the first is raised instead."""
 
     def __init__(self, collect: bool = False) -> None:
         self._collect = collect
         self.found: list[MapError] = []
+        self._seen: set[tuple[object, ...]] = set()
 
     def add(self, error: MapError) -> None:
         if not self._collect or isinstance(error, LimitError):
             raise error
-        self.found.append(error)
+        if error.args not in self._seen:
+            self._seen.add(error.args)
+            self.found.append(error)
 
     @contextmanager
     def skipping(self) -> Iterator[None]:
-        """A mistake ends only this block."""
+        """An error ends only this block."""
         try:
             yield
         except MapError as error:
