@@ -4,14 +4,17 @@ import copy
 import importlib
 import io
 import json
+import pickle
 import sys
 import zipfile
 from importlib import resources
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tilewright as tw
+from tests.places import DATA, ROOT
 from tests.sheets import SIDE, drawn, tmx, tmx_layer, write, write_sheet
 from tilewright.formats.guard import Guard
 from tilewright.formats.loading import load_tileset
@@ -157,3 +160,24 @@ def test_what_is_no_tileset(name, size, message, tmp_path):
     write(tmp_path / "town.tmx", tmx(""))
     with pytest.raises(tw.MapError, match=message):
         load_tileset(Path(tmp_path, name), size)
+
+
+COPIED = [
+    ROOT / "src" / "tilewright" / "demo" / "harbour.tmx",
+    ROOT / "examples" / "keep.toml",
+    DATA / "packed" / "format-1.packed",
+    DATA / "exports" / "gbc" / "keep.console",
+    *sorted(DATA.glob("conformance/maps/**/*.world")),
+    *sorted(DATA.glob("reports/*/*.ldtk")),
+]
+
+
+@pytest.mark.parametrize("path", COPIED, ids=lambda path: path.name)
+@pytest.mark.parametrize("again", [copy.deepcopy, lambda each: pickle.loads(pickle.dumps(each))])
+def test_a_world_is_copied_before_and_after_its_rooms_load(path, again, tmp_path):
+    rules = write(tmp_path / "rules.toml", 'format = 1\nlayers."*".cost = 2')
+    world = tw.load_world(path, rules=rules)
+    early = again(world)
+    assert np.array_equal(tw.render(early), picture := tw.render(world))
+    assert np.array_equal(tw.render(again(world)), picture)
+    assert early.start.tilemap.layers[0].traits.cost == 2

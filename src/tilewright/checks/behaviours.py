@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from tilewright.errors import MapError
 from tilewright.formats.loading import LoadOptions
+from tilewright.model.conventions import actor_objects
 from tilewright.model.world import Room, World
 from tilewright.scene.audit import Auditor
 from tilewright.scene.doors import Worlds
 from tilewright.scene.patrols import route_of
 from tilewright.scene.programs import Compiler
-from tilewright.scene.roles import acting_objects
 
 
 def faulty_behaviours(rooms: list[Room], world: World, options: LoadOptions) -> Iterator[MapError]:
@@ -20,7 +20,7 @@ def faulty_behaviours(rooms: list[Room], world: World, options: LoadOptions) -> 
         faults = [(e, (e.place.file, e.place.line, e.cause)) for e in auditor.problems_in(room)]
         yield from (error for error, key in faults if key not in earlier)
         earlier.update(key for error, key in faults if error.place.line)
-        for thing in acting_objects(room.tilemap):
+        for thing in actor_objects(room.tilemap):
             try:
                 route_of(thing, room)
             except MapError as error:

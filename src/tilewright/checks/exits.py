@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.text.layout import OPPOSITE, STEPS
-from tilewright.model import words
+from tilewright.model.keywords import normalize
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell
@@ -19,7 +19,7 @@ def doorways_to_nowhere(world: World) -> Iterator[MapError]:
         is_open = _opening_test(tilemap)
         for side in _checked_sides(room):
             # A platform game has pits and sky.
-            if side in exits or (_movement(tilemap) == "platform" and STEPS[side][1]):
+            if side in exits or (tilemap.traits.movement == "platform" and STEPS[side][1]):
                 continue
             edge, inward = _line(tilemap, side, 0), _line(tilemap, side, 1)
             gaps = [cell for cell in edge if is_open(cell)]
@@ -60,14 +60,14 @@ def blocked_exits(world: World) -> Iterator[MapError]:
             cause = f"{quoted(room.name)} has an exit {side} but no doorway on that side"
             remedy = f'Open a cell on that edge, or say unchecked = ["{side}"] for a locked door.'
             yield MapError(link.place, cause, remedy)
-        edge_x, edge_y = _line(there, OPPOSITE[side], int(_movement(here) == "cell"))[0]
+        edge_x, edge_y = _line(there, OPPOSITE[side], int(here.traits.movement == "cell"))[0]
         arrivals = {(x, y): (edge_x, y) if STEPS[side][0] else (x, edge_y) for x, y in doors}
         is_open = _opening_test(there)
         blocked = [
             door for door, to in arrivals.items() if not (is_open(to) or _is_hole(there, to))
         ]
         # Bodies that move freely just stop at a wall, so one way through is enough for them.
-        if blocked and (_movement(here) == "cell" or blocked == doors):
+        if blocked and (here.traits.movement == "cell" or blocked == doors):
             arrival = arrivals[blocked[0]]
             where = "inside a wall of" if there.area.holds(*arrival) else "outside"
             cause = f"the {side} doorway arrives at cell {arrival}, {where} {quoted(other.name)}"
@@ -82,12 +82,8 @@ def _exits(world: World) -> Iterator[tuple[Room, Link, Room]]:
 
 
 def _checked_sides(room: Room) -> list[Side]:
-    meant = words.plain(str(words.value_of("unchecked", room.tilemap.properties)))
+    meant = normalize(str(room.tilemap.traits.unchecked))
     return [side for side in STEPS if side not in meant]
-
-
-def _movement(tilemap: TileMap) -> str:
-    return words.plain(str(words.value_of("movement", tilemap.properties)))
 
 
 def _line(tilemap: TileMap, side: Side, inset: int) -> list[Cell]:
@@ -116,11 +112,8 @@ def _is_hole(tilemap: TileMap, cell: Cell) -> bool:
 def _warps(tilemap: TileMap, cell: Cell) -> bool:
     tiles = [tile for layer in tilemap.layers.of(TileLayer) if (tile := layer[cell])]
     things = [each for each in tilemap.objects if each.rect.holds(*tilemap.grid.center(*cell))]
-    said = [tile.properties for tile in tiles] + [thing.properties for thing in things]
-    handlers = ("on_enter", "on_use", "on_touch")
-    return any(
-        "warp" in str(words.value_of(word, each)).lower() for each in said for word in handlers
-    )
+    said = [tile.traits.handlers for tile in tiles] + [thing.traits.handlers for thing in things]
+    return any("warp" in text.lower() for handlers in said for text in handlers.values())
 
 
 def _cell_place(tilemap: TileMap, cell: Cell) -> Place:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from tilewright.errors import quoted
-from tilewright.model import origins, words
+from tilewright.model import origins
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.describe import plain_data
-from tilewright.model.layers import NAME_HABITS, Layer
+from tilewright.model.keywords import LayerTraits
+from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo
-from tilewright.motion.marks import LAYER_NAMES
 
 
 class Inference(NamedTuple):
@@ -37,14 +37,13 @@ def inferences(tilemap: TileMap) -> Iterator[Inference]:
 
 
 def _by_name(layer: Layer) -> Iterator[Inference]:
-    name, subject = words.plain(layer.name), f"layer {layer.path!r}"
-    habits = [word for word, habit in NAME_HABITS.items() if habit.fullmatch(name)]
-    if name in LAYER_NAMES:
-        habits.append(LAYER_NAMES[name])
-    for word in habits:
-        if words.marked(word, layer.properties, layer.class_name) is None:
-            yield Inference(subject, word, True, "its name")
-    if name == "collision" and layer.visible and not isinstance(layer, DataLayer):
+    subject, own = f"layer {layer.path!r}", layer.own_traits.said
+    by_name = LayerTraits.of_name(layer.name).said
+    for keyword in by_name.keys() - own.keys() - {"scaffolding"}:
+        if getattr(layer.traits, keyword):  # Its own `water`, say, replaces a name's `solid`.
+            yield Inference(subject, keyword, True, "its name")
+    hidden = "scaffolding" in by_name and layer.is_scaffolding
+    if hidden and layer.visible and not isinstance(layer, DataLayer):
         yield Inference(subject, "hidden in a scene", True, "its name")
 
 

@@ -5,21 +5,20 @@ from collections.abc import Iterator
 
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.spectrum import BRIGHT
-from tilewright.model import origins, words
+from tilewright.model import origins
+from tilewright.model.keywords import normalize
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import TileInfo
 from tilewright.model.world import World
 from tilewright.motion.collision import Collision
-from tilewright.motion.marks import Marks, marks_of, marks_of_layer
-from tilewright.motion.spots import meaning_of
 
-_KINDS = {"solid", "quarters", "floor", "bridge", "one_way", "upper", "water", "ladder"}
+_KINDS = {"solid", "quarters", "floor", "bridge", "one_way", "plane", "water", "ladder"}
 
 
 def start_inside_a_wall(world: World) -> Iterator[MapError]:
     for room in world:
         tilemap, grid = room.tilemap, room.tilemap.grid
-        starts = [thing for thing in tilemap.objects if words.plain(thing.name) == "start"]
+        starts = [thing for thing in tilemap.objects if normalize(thing.name) == "start"]
         for thing in starts:
             box = thing.rect
             feet = (box.centerx, box.bottom - 1) if grid.orientation == "orthogonal" else box.center
@@ -32,17 +31,17 @@ def walls_that_do_not_block(world: World) -> Iterator[MapError]:
     """A glyph is taken for a wall if it is `#`, fences a room, or has a wall's bitmap."""
     for room in world:
         for layer in room.tilemap.layers.of(TileLayer):
-            infos = {n: info for n in sorted(layer.values) if (info := meaning_of(layer, n)[0])}
-            glyphs = {n: info for n, info in infos.items() if "glyph" in info.properties}
-            if not glyphs or "solid" in marks_of_layer(layer):
+            infos = {n: info for n in sorted(layer.values) if (info := layer.meaning_of(n)[0])}
+            glyphs = {n: info for n, info in infos.items() if info.traits.glyph}
+            if not glyphs or layer.content_traits.solid is not None:
                 continue
-            walls = [info for info in glyphs.values() if _marks(info).get("solid")]
+            walls = [info for info in glyphs.values() if info.traits.solid]
             patterns = [info.properties.get("bitmap") for info in walls]
             fence, floor = _fence_and_floor(layer)
             for value, info in glyphs.items():
-                if _KINDS & _marks(info).keys():
+                if _KINDS & info.traits.said.keys():
                     continue
-                glyph, bitmap = info.properties["glyph"], info.properties.get("bitmap")
+                glyph, bitmap = info.traits.glyph, info.properties.get("bitmap")
                 alike = isinstance(bitmap, list) and any(bitmap) and bitmap in patterns
                 if glyph == "#" or (value != floor and (value == fence or alike)):
                     yield _not_solid(info, origins.place_of(info, "glyph") or layer.place)
@@ -52,7 +51,7 @@ def _not_solid(info: TileInfo, place: Place) -> MapError:
     attribute, remedy = info.properties.get("attribute"), "Add solid = true"
     if isinstance(attribute, int):
         remedy = f"Make it BRIGHT with attribute = 0x{attribute | BRIGHT:02X}"
-    cause = f"glyph {quoted(info.properties['glyph'])} looks like a wall but is not solid"
+    cause = f"glyph {quoted(info.traits.glyph)} looks like a wall but is not solid"
     return MapError(place, cause, f"{remedy}, or say solid = false if it is meant to be open.")
 
 
@@ -65,7 +64,3 @@ def _fence_and_floor(layer: TileLayer) -> tuple[int | None, int | None]:
     ring = Counter(cells.ravel().tolist()) - inside
     fence, count = ring.most_common(1)[0]
     return fence if 4 * count > 3 * ring.total() else None, inside.most_common(1)[0][0]
-
-
-def _marks(info: TileInfo) -> Marks:
-    return marks_of(info.properties, info.class_name)

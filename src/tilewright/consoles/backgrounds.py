@@ -30,9 +30,9 @@ from tilewright.formats.console import encoding
 from tilewright.formats.console.machines import MACHINES, Machine
 from tilewright.formats.console.manifest import FORMAT, SUFFIX, Manifest, MapRecord
 from tilewright.model.images import Image
+from tilewright.model.keywords import HANDLERS
 from tilewright.model.values import Color
 from tilewright.model.world import World
-from tilewright.motion.marks import HANDLERS
 
 ASSEMBLERS = {"snes": CA65, "gba": GNU_AS, "gbc": RGBASM, "gb": RGBASM, "md": MOTOROLA}
 

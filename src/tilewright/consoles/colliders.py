@@ -18,9 +18,10 @@ from tilewright.formats.console.machines import TILE
 from tilewright.kernel.space import Flag, Spans
 from tilewright.limits import Limits
 from tilewright.model.grids import Grid, SquareGrid
+from tilewright.model.keywords import Traits
 from tilewright.model.layers import Layer
 from tilewright.model.tiles import Tile, TileInfo
-from tilewright.motion.marks import Marks, marks_of, marks_of_layer, over
+from tilewright.motion.marks import marks_of_layer
 from tilewright.motion.quarters import SOLID, UPPER
 from tilewright.motion.shapes import Shaper
 
@@ -59,14 +60,14 @@ class Collider(NamedTuple):
 
 
 class Colliders:
-    """For the tiles or numbers of one layer, with that layer's own words."""
+    """For the tiles or numbers of one layer, with that layer's own keywords."""
 
     def __init__(self, layer: Layer) -> None:
-        self._grid, self._marks = layer.grid, marks_of_layer(layer)
-        self._shaper = Shaper(layer.grid, self._marks, layer.tilemap.limits, layer.place)
+        self._grid, self._traits = layer.grid, layer.content_traits
+        self._shaper = Shaper(layer.grid, marks_of_layer(layer), layer.tilemap.limits, layer.place)
 
-    def marks(self, info: TileInfo) -> Marks:
-        return over(marks_of(info.properties, info.class_name), self._marks)
+    def traits(self, info: TileInfo) -> Traits:
+        return info.traits.over(self._traits)
 
     def flags(self, info: TileInfo, tile: Tile | None) -> Flags:
         """What is at each pixel of a cell."""
@@ -102,7 +103,7 @@ class Colliders:
             return Collider(np.zeros(size, np.intp), ())
         errors = _errors(_painted(spans, self._grid), shapes, parts, size[0] * size[1])
         digits = errors.argmin(axis=0)
-        if collider := self.marks(info).get("quarters"):
+        if collider := self.traits(info).quarters:
             # On the lower plane, 2 and 3 look like 1. Lifting them shows which the author wrote.
             lifted = {"quarters": f"{collider | UPPER * _EVERY_QUARTER:04X}"}
             flags = self.flags(replace(info, properties=lifted, shapes=[]), tile)

@@ -19,7 +19,6 @@ from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
-from tilewright.scene.starts import is_scaffolding
 
 
 class Layering:
@@ -91,7 +90,7 @@ class Layering:
         if self._options.layers:
             return [(name, _named(tilemap, name, place)) for name in self._options.layers]
         layers = [layer for layer in tilemap.layers if layer.shown and _draws(layer)]
-        for layer in [layer for layer in layers if is_scaffolding(layer)]:
+        for layer in [layer for layer in layers if layer.is_scaffolding]:
             self._report.note(f"Layer {quoted(layer.name)} gives collision, and is not drawn.")
             layers.remove(layer)
         if self._options.per_layer and layers:

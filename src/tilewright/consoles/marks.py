@@ -10,16 +10,15 @@ from tilewright.consoles.planes import Numbers, in_blocks
 from tilewright.consoles.report import Report
 from tilewright.errors import MapError, quoted
 from tilewright.formats.console.machines import TILE
-from tilewright.model import words
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.keywords import HANDLERS, find_property
 from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo
-from tilewright.motion.marks import HANDLERS, marks_of, marks_of_layer
+from tilewright.motion.marks import marks_of_layer
 from tilewright.motion.quarters import DIAGONAL, OPEN, SOLID, UPPER
 from tilewright.motion.shapes import Shaper
-from tilewright.motion.spots import meaning_of
 
 Behaviour = tuple[str, ...]  # A text for each of `HANDLERS`.
 NO_BEHAVIOUR: Behaviour = ("",) * len(HANDLERS)
@@ -74,9 +73,11 @@ class Marker:
         grid = layer.grid
         loose = layer.loose[["x", "y", "cell"]].tolist() if isinstance(layer, TileLayer) else []
         values = sorted({0, *layer.values, *(value for _, _, value in loose)})
-        meanings, colliders = [meaning_of(layer, value) for value in values], Colliders(layer)
+        meanings, colliders = [layer.meaning_of(value) for value in values], Colliders(layer)
         if grid.orientation != "orthogonal" or grid.tile_width % TILE or grid.tile_height % TILE:
-            if any(info and (info.shapes or colliders.marks(info)) for info, _ in meanings):
+            if any(
+                info and (info.shapes or colliders.traits(info).is_marked) for info, _ in meanings
+            ):
                 self._report.note(
                     f"Blocks leave out the collision and behaviours of layer {quoted(layer.name)}, "
                     "whose cells do not line up with 8x8 ones."
@@ -90,7 +91,9 @@ class Marker:
                 patch[..., 0], lacks = colliders.of_eights(info, tile)
                 for lack in lacks:
                     self._report.note(f"Collision words cannot say {lack}.")
-                texts = (colliders.marks(info).get(event, "").strip() for event in HANDLERS)
+                texts = (
+                    colliders.traits(info).handlers.get(event, "").strip() for event in HANDLERS
+                )
                 patch[..., 1:] = [self._texts.setdefault(t, len(self._texts)) for t in texts]
         if not table.any():
             return
@@ -103,9 +106,9 @@ class Marker:
 
 
 def _check_quarters(info: TileInfo, layer: CellLayer) -> None:
-    """The engine ignores a mistyped word, but here it would silently leave a hole in a wall."""
-    quarters = words.value_of("quarters", info.properties)
-    if quarters not in (None, "") and "quarters" not in marks_of(info.properties):
+    """The engine ignores a mistyped value, but here it would silently leave a hole in a wall."""
+    quarters = find_property("quarters", info.properties)
+    if quarters not in (None, "") and info.traits.quarters is None:
         place = layer.place.within(f"layer {quoted(layer.name)}")
         cause = f"a tile has quarters = {quoted(quarters)}"
         raise MapError(place, cause, 'Give four hex digits, such as "0145".')

@@ -180,4 +180,5 @@ def _settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:
 
 
 def _record_source(info: SourceInfo, tilemap: TileMap) -> None:
-    tilemap.source = replace(info, as_read=tilemap.source.as_read)
+    own = tilemap.source
+    tilemap.source = replace(info, lasting_ids=own.lasting_ids, as_read=own.as_read)

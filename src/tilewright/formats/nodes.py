@@ -14,22 +14,15 @@ from lxml import etree
 
 from tilewright.errors import MapError, Place, quoted
 from tilewright.limits import MAX_COORDINATE
+from tilewright.model.keywords import truth
 from tilewright.model.values import Color
-from tilewright.model.words import truth
 
 _Choice = TypeVar("_Choice", bound=str)
-_COLOR = re.compile(r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _RESAVE = "Correct it, or save the file again from the editor."
 
 
-def parse_color(text: object) -> Color | None:
-    """`#RGB`, `#RRGGBB` or `#AARRGGBB`. Anything else is no colour, as it is to Tiled."""
-    if not isinstance(text, str) or not _COLOR.fullmatch(text):
-        return None
-    digits = "".join(digit * 2 for digit in text[1:]) if len(text) == 4 else text[1:]
-    alpha, red, green, blue = bytes.fromhex(digits.rjust(8, "f"))
-    return Color(red, green, blue, alpha)
+parse_color = Color.parse
 
 
 class Node(ABC):
@@ -100,7 +93,7 @@ class Node(ABC):
         return options[options.index(value)]
 
     def color(self, name: str) -> Color | None:
-        return parse_color(self.raw(name))
+        return Color.parse(self.raw(name))
 
     def _field(self, name: str, default: object) -> Any:
         value = self.raw(name)

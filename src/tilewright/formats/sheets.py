@@ -15,7 +15,6 @@ from tilewright.formats import aseprite
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
-from tilewright.formats.nodes import parse_color
 from tilewright.formats.tables import Table
 from tilewright.limits import MAX_COORDINATE, Limits
 from tilewright.model.cells import ID_MASK, Cells
@@ -56,7 +55,7 @@ class Sheet:
     @classmethod
     def read(cls, table: Table, files: Files) -> Sheet:
         side, place = files.limits.tile_side, table.place("sheet")
-        key = parse_color(table.data.get("color_key"))
+        key = Color.parse(table.data.get("color_key"))
         if "color_key" in table and key is None:
             raise table.wrong("color_key", 'a colour such as "#ff00ff"')
         return cls(

@@ -21,6 +21,8 @@ class SourceInfo:
     """The keywords of that load, with which the maps behind doors are loaded too."""
     files: set[Path] = field(default_factory=set)
     """Every file that the load has read or met a reference to. Its rooms share the one set."""
+    lasting_ids: bool = False
+    """Whether an object keeps its `id` when the map is edited, as in Tiled."""
     as_read: object = None
     """What its file said, from which saving keeps whatever the model does not hold."""
     made_from: dict[Image, str | None] = field(default_factory=dict)

@@ -13,21 +13,19 @@ from tilewright.consoles.packed.doors import Doors
 from tilewright.consoles.packed.statements import statements_of, value_of, words_in
 from tilewright.errors import MapError
 from tilewright.formats.packed.records import Behaviour
-from tilewright.model import words
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import distinct
+from tilewright.model.keywords import HANDLERS, normalize
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.showing import Showing
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.world import Room, World
-from tilewright.motion.marks import HANDLERS, marks_of
-from tilewright.motion.spots import meaning_of
 from tilewright.scene.names import Clip, Fill, Names
 from tilewright.scene.programs import Compiler, Owner
 
-_CHANGING_CELLS = {words.plain(name) for name in ("set_tile", "remove", "animate")}
+_CHANGING_CELLS = {normalize(name) for name in ("set_tile", "remove", "animate")}
 
 
 class Tabled(NamedTuple):
@@ -90,9 +88,9 @@ class Census:
         if layer not in self._colliders:
             self._colliders[layer] = Colliders(layer)
         collider = self._colliders[layer].of_quarters(info, tile)
-        marks = self._colliders[layer].marks(info)
+        handlers = self._colliders[layer].traits(info).handlers
         texts = {
-            word: self._doors.redirected(marks.get(word, ""), info.properties, site)
+            word: self._doors.redirected(handlers.get(word, ""), info.properties, site)
             for word in HANDLERS
         }
         behaviour = {word: each for word, text in texts.items() if (each := statements_of(text))}
@@ -111,8 +109,7 @@ class Census:
                 self._waiting += ((each, things, site) for each in (thing.tile, thing.icon) if each)
                 self._take_named(Owner(room, things, thing, thing.tile), things, site)
         # A game may play these itself.
-        listed = words.value_of("animations", tilemap.properties)
-        for name in listed if isinstance(listed, dict) else ():
+        for name in tilemap.traits.animations or ():
             with suppress(ValueError):
                 frames = _tiles_in(Names(room, None).clip(name))
                 self._waiting += ((frame, tilemap.layers, Site(room)) for frame in frames)
@@ -122,7 +119,7 @@ class Census:
         for value in sorted(
             {*distinct(layer.cells), *loose, *getattr(layer, "meanings", ())} - {0}
         ):
-            (info, tile), site = meaning_of(layer, value), Site(room, layer, value)
+            (info, tile), site = layer.meaning_of(value), Site(room, layer, value)
             if tile is not None:
                 self.index_on(layer, tile, site)
             elif not isinstance(layer, TileLayer):
@@ -155,13 +152,13 @@ class Census:
             self._waiting += ((tile, home, site) for each in named for tile in _tiles_in(each))
 
     def _check(self, owner: Owner, event: str, site: Site) -> None:
-        inherited = owner.thing is None or event not in marks_of(owner.thing.properties)
+        inherited = owner.thing is None or event not in owner.thing.traits.said
         for opcode, *parameters in words_in(owner.handlers()[event]):
             if inherited and any(w.key == "map" and value_of(w, {}) is None for w in parameters):
                 cause = "a layer's warp takes its file from a property, so it cannot be redirected"
                 self._faults.refuse([site], cause, "Put the behaviour on the tile or the object.")
             layers = owner.room.tilemap.cell_layers
-            if words.plain(opcode.text) in _CHANGING_CELLS and any(map(Showing.of, layers)):
+            if normalize(opcode.text) in _CHANGING_CELLS and any(map(Showing.of, layers)):
                 cause = f"`{opcode.text}` changes cells of a map whose tiles follow its numbers"
                 remedy = "A packed file holds only the tiles as they now are. Load the original."
                 self._faults.refuse([site], cause, remedy)
@@ -171,9 +168,9 @@ def _companions(tile: Tile) -> Iterator[Tile]:
     """Its frames, and its other poses."""
     tileset = tile.tileset
     yield from (Tile(tileset, frame) for frame in (tile.animation.frames if tile.animation else ()))
-    if words.value_of("pose", tile.properties):
+    if tile.traits.pose:
         for tile_id, info in list(tileset.tiles.items()):
-            if words.value_of("pose", info.properties) and info.class_name == tile.class_name:
+            if info.traits.pose and info.class_name == tile.class_name:
                 yield Tile(tileset, tile_id)
 
 

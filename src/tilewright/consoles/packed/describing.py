@@ -21,13 +21,13 @@ from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ROTATE_120, Ce
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid, IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.images import Image, Pixels
+from tilewright.model.keywords import Traits
 from tilewright.model.layers import Group, ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo, Tileset
 from tilewright.model.values import Properties
 from tilewright.model.world import Room, World
-from tilewright.motion.marks import HANDLERS, marks_of
 
 _GRIDS: dict[type[Grid], type[records.AnyGrid]] = {
     SquareGrid: records.SquareRecord,
@@ -84,9 +84,11 @@ class Describer:
 
     def _room(self, room: Room) -> records.RoomRecord:
         tilemap = room.tilemap
-        fields = self._fields(tilemap, records.RoomRecord, Site(room), "room", "position", "links")
+        own = "room", "position", "links", "lasting_ids"
+        fields = self._fields(tilemap, records.RoomRecord, Site(room), *own)
         fields |= {
             "grid": _grid(tilemap.grid),
+            "lasting_ids": tilemap.source.lasting_ids,
             "clip_to_bounds": tilemap.clip_to_bounds or (False if tilemap.pixel_size else None),
             "tilesets": [self._tileset_number(tileset) for tileset in tilemap.tilesets],
             "layers": [self._layer(layer, room) for layer in tilemap.layers.children],
@@ -180,7 +182,7 @@ class Describer:
         said = records.tabled_words(tabled.collider, behaviour)
         properties = self._values(info.properties, site)
         for name, value in properties.items():
-            for word in marks_of({name: value}).keys() & said.keys():
+            for word in Traits.read({name: value}).said.keys() & said.keys():
                 if type(value) is type(said[word]) and value == said[word]:
                     properties[name] = {"tabled": word}
         return {
@@ -209,7 +211,7 @@ class Describer:
         redirected = {
             name: self._doors.redirected(text, properties, site)
             for name, text in properties.items()
-            if isinstance(text, str) and marks_of({name: text}).keys() & set(HANDLERS)
+            if isinstance(text, str) and Traits.read({name: text}).handlers
         }
         place = site.thing.place if site.thing else site.room.tilemap.place
         table: dict[str, Any] = encoded(

@@ -8,7 +8,7 @@ from tilewright.consoles.faults import Faults, Site
 from tilewright.consoles.packed.statements import spelt, value_of, words_in
 from tilewright.errors import MapError
 from tilewright.formats.packed import SUFFIX
-from tilewright.model.words import plain
+from tilewright.model.keywords import normalize
 from tilewright.model.world import World
 from tilewright.scene.doors import Worlds
 from tilewright.scene.language import Word
@@ -32,7 +32,7 @@ class Doors:
         self, words: list[Word], variables: Mapping[str, Any], site: Site
     ) -> list[Word]:
         file = next((value_of(word, variables) for word in words if word.key == "map"), None)
-        if plain(words[0].text) != "warp" or not file or file.endswith(SUFFIX):
+        if normalize(words[0].text) != "warp" or not file or file.endswith(SUFFIX):
             return words
         try:
             room = self._worlds.destination(site.room, None, file)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tilewright.model import words
+from tilewright.model.keywords import find_property
 from tilewright.scene.language import Mistake, Word, split
 
 
@@ -29,5 +29,5 @@ def value_of(word: Word, variables: Mapping[str, Any]) -> str | None:
     """`$name` stands for a property, and gives `None` if there is none."""
     if word.is_quoted or not word.text.startswith("$"):
         return word.text
-    value = words.value_of(word.text[1:], variables)
+    value = find_property(word.text[1:], variables)
     return None if value is None else str(value)

@@ -9,10 +9,10 @@ from tilewright.consoles.faults import Site
 from tilewright.consoles.spectrum.game import Game, Stage, Thing
 from tilewright.errors import NOWHERE, MapError, quoted
 from tilewright.formats.spectrum import COLUMNS
+from tilewright.model.conventions import start_of
+from tilewright.model.keywords import HANDLERS
 from tilewright.model.objects import MapObject
 from tilewright.model.values import Cell
-from tilewright.motion.marks import HANDLERS
-from tilewright.motion.movement import start_of
 from tilewright.scene import targets
 from tilewright.scene.doors import Worlds
 from tilewright.scene.language import Statement

@@ -22,12 +22,11 @@ from tilewright.draw.render import render
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.console.machines import TILE
 from tilewright.formats.spectrum import COLUMNS, ROWS
-from tilewright.model import words
+from tilewright.model.conventions import movement_of
 from tilewright.model.images import Image, Pixels
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
 from tilewright.model.world import World
-from tilewright.motion.movement import movement_of
 
 _SCREEN = Rect(0, 0, COLUMNS * TILE, ROWS * TILE)
 
@@ -130,7 +129,7 @@ def _take_notes(game: Game, report: Report) -> None:
     world = game.world
     if any(movement_of(room.tilemap, world) != "cell" for room in world):
         report.note('The player moves cell by cell, as with movement = "cell".')
-    if any(words.value_of("ambient", room.tilemap.properties) for room in world):
+    if any(room.tilemap.traits.ambient for room in world):
         report.note("Lights are left out.")
     if world.adjoining and len(world) > 1:
         report.note("Rooms are joined only by their exits and warps, not by touching.")

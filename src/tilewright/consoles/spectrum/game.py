@@ -17,15 +17,13 @@ from tilewright.formats.console.machines import TILE
 from tilewright.formats.spectrum import COLUMNS, FLASH, ROWS
 from tilewright.kernel.space import Flag
 from tilewright.model.cells import distinct
+from tilewright.model.conventions import start_of
 from tilewright.model.objects import MapObject
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room, World
-from tilewright.motion.marks import has_handlers, marks_of, marks_of_layer, over
-from tilewright.motion.movement import start_of
-from tilewright.scene.roles import patrol_of
 
 MOST_GLYPHS = 255
 _BLOCKING = Flag.SOLID | Flag.WATER
@@ -133,16 +131,16 @@ class Game:
     def _add_thing(self, stage: Stage, source: MapObject) -> None:
         """An object that is not seen and does nothing is only a name for a place."""
         assert source.layer is not None
-        marks = over(marks_of(source.properties, source.class_name), marks_of_layer(source.layer))
+        traits = source.traits.over(source.layer.content_traits)
         tile = (source.tile or source.icon) if source.visible and source.layer.shown else None
-        solid, site = bool(marks.get("solid") or marks.get("water")), Site(stage.room, thing=source)
-        if not (tile or solid or has_handlers(marks)):
+        solid, site = bool(traits.solid or traits.water), Site(stage.room, thing=source)
+        if not (tile or solid or traits.handlers):
             return
         cell = source.rect.x // TILE, source.rect.y // TILE
         if source.rect != (cell[0] * TILE, cell[1] * TILE, TILE, TILE) or source.rotation:
             cause = "the Spectrum player's objects are each exactly one cell"
             self.faults.refuse([site], cause, "Use one for each cell, or use glyphs.")
-        elif patrol_of(source):
+        elif source.traits.patrol:
             self.faults.refuse([site], "the Spectrum player cannot do `patrol`", "Remove it.")
         elif cell in stage.things:
             cause = "the Spectrum player holds one object in a cell"

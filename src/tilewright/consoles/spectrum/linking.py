@@ -1,6 +1,5 @@
 """The whole program's source: the player, and then a game's data and behaviours."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import resources
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from tilewright.consoles.spectrum.assembler import Program
 from tilewright.consoles.spectrum.behaviours import Behaviours, cell_word, thing_label
 from tilewright.consoles.spectrum.game import Game, Stage
 from tilewright.formats.spectrum import COLUMNS, ROWS
-from tilewright.model import words
 from tilewright.model.world import Side
 
 ORIGIN = 0x8000
@@ -58,9 +56,7 @@ def link(game: Game, behaviours: Behaviours, packed: Sequence[bytes]) -> Linked:
 
 
 def step_frames(stage: Stage) -> int:
-    ms = words.value_of("step_ms", stage.room.tilemap.properties)
-    usable = isinstance(ms, int | float) and 0 <= ms < math.inf
-    return min(max(round(ms / FRAME_MS), 1), 255) if usable else 1
+    return min(max(round((stage.room.tilemap.traits.step_ms or 0) / FRAME_MS), 1), 255)
 
 
 def _glyphs(game: Game, behaviours: Behaviours) -> Iterator[str]:

@@ -5,12 +5,12 @@ from typing import Any
 from tilewright.errors import quoted
 from tilewright.formats.files import absolute
 from tilewright.formats.ldtk.definitions import Definitions
-from tilewright.formats.nodes import JsonNode, parse_color
+from tilewright.formats.nodes import JsonNode
 from tilewright.limits import Budget
-from tilewright.model import words
+from tilewright.model.keywords import find_property
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.tiles import Tile, Tileset
-from tilewright.model.values import Point, Properties, Rect
+from tilewright.model.values import Color, Point, Properties, Rect
 
 
 class EntityReader:
@@ -31,7 +31,7 @@ class EntityReader:
             width, height = each.number("width", side), each.number("height", side)
             properties: Properties = dict.fromkeys(map(str, each.array("__tags")), True)
             properties |= self.fields(each, side, layer.offset)
-            kind, name = each.text("__identifier"), words.value_of("name", properties)
+            kind, name = each.text("__identifier"), find_property("name", properties)
             thing = MapObject(
                 name if name and isinstance(name, str) else kind,
                 x - across * width,
@@ -75,7 +75,7 @@ class EntityReader:
         if kind == "Float" and type(value) is int and abs(value) < 2**53:
             return float(value)
         if kind == "Color":
-            return parse_color(value) or value
+            return Color.parse(value) or value
         if kind == "FilePath" and value and isinstance(value, str) and "://" not in value:
             return absolute(self._definitions.file.parent / value.replace("\\", "/"))
         return value

@@ -121,12 +121,13 @@ class _Reader:
         return Tile(tile.tileset, tile.id, *(bool(bits & bit) for bit in _BITS))
 
     def _room(self, record: records.RoomRecord) -> Room:
-        own = "room", "position", "links", "tilesets", "layers", "backdrop"
+        own = "room", "position", "links", "tilesets", "layers", "backdrop", "lasting_ids"
         fields = self._fields(record, records.RoomRecord, *own)
         fields["grid"] = self._grid(record.grid)
         exact = record.clip_to_bounds is None and record.pixel_size is not None
         fields["clip_to_bounds"] = exact or bool(record.clip_to_bounds)
         tilemap = TileMap(**fields, path=self._place.file, limits=self._limits)
+        tilemap.source.lasting_ids = record.lasting_ids
         self._check_extent(tilemap.rect.moved(*record.position))
         for number in record.tilesets:
             first = tilemap.tilesets.first_id(tileset := _item(self._tilesets, number, "tileset"))

@@ -183,6 +183,7 @@ class RoomRecord(Marked, kw_only=True):
     pixel_size: tuple[Count, Count] | None = None
     clip_to_bounds: bool | None = None
     """If not said, a room with a `pixel_size` is clipped, and no layer of it is `editor_only`."""
+    lasting_ids: bool = False
     background: Rgba | None = None
     parallax_origin: tuple[Number, Number] = (0, 0)
     tilesets: list[Count] = []

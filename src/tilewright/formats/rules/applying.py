@@ -11,9 +11,10 @@ from tilewright.formats.rules.choosing import Section
 from tilewright.formats.rules.reader import Rule, Rules, Start
 from tilewright.formats.sheets import beyond
 from tilewright.formats.tables import choose_from
-from tilewright.model import origins, words
+from tilewright.model import origins
 from tilewright.model.cells import ID_MASK
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.keywords import normalize, set_properties, truth
 from tilewright.model.layers import BLENDS, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.showing import Look, Showing
@@ -42,7 +43,7 @@ def apply_rules(
             raise start.rule.table.error(cause, remedy, "room")
         world.start = world[start.room]
     applier = _Applier(rules, files, diagnostics)
-    words.mark_all(rules.sections["map"][0].words, world.properties)
+    set_properties(world.properties, rules.sections["map"][0].words)
     for room in world:
         room.when_loaded(partial(applier.apply, start=start if room is world.start else None))
 
@@ -59,9 +60,8 @@ class _Applier:
     def apply(self, tilemap: TileMap, start: Start | None) -> None:
         self._mark(tilemap, self._rules.sections["map"])
         if self._rules.animations:
-            own = words.value_of("animations", tilemap.properties)
-            merged = (own if isinstance(own, dict) else {}) | self._rules.animations
-            words.mark("animations", tilemap.properties, merged)
+            merged = (tilemap.traits.animations or {}) | self._rules.animations
+            set_properties(tilemap.properties, {"animations": merged})
             place = self._rules.root.place("animations")
             origins.record(tilemap, origins.Origin("animations", place, by_rule=True))
         for tileset in tilemap.tilesets:
@@ -142,29 +142,29 @@ class _Applier:
 
 def _say(owner: Owner, rule: Rule) -> None:
     rule.table.budget.spend("properties", len(rule.words), Place(rule.table.file))
-    marks = {}
+    said = {}
     for word, value in rule.words.items():
         if word == "class":
             owner.class_name = rule.table.text(word)
         elif word == "visible" and isinstance(owner, Layer | MapObject):
-            owner.visible = bool(words.truth(value))
+            owner.visible = bool(truth(value))
         else:
-            marks[word] = value
+            said[word] = value
         if word == "blend" and isinstance(owner, Layer):
             if value not in BLENDS:
                 cause = f"unknown blend {quoted(value)}"
                 raise rule.table.error(cause, choose_from(str(value), BLENDS), word)
             owner.blend = value
         origins.record(owner, origins.Origin(word, rule.table.place(word), by_rule=True))
-    words.mark_all(marks, owner.properties)
+    set_properties(owner.properties, said)
 
 
 def _inherit(thing: MapObject, info: TileInfo) -> None:
-    own = {words.plain(name) for name, value in thing.properties.items() if value is not None}
+    own = {normalize(name) for name, value in thing.properties.items() if value is not None}
     for origin in origins.from_rules(info):
         if origin.word == "class":
             thing.class_name = thing.class_name or info.class_name
-        elif words.plain(origin.word) not in own:
+        elif normalize(origin.word) not in own:
             thing.properties[origin.word] = info.properties[origin.word]
             origins.record(thing, origin)
 

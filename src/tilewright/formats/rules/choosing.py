@@ -4,13 +4,13 @@ import fnmatch
 from collections import defaultdict
 
 from tilewright.formats.rules.reader import Rule
+from tilewright.model.keywords import normalize
 from tilewright.model.values import Properties
-from tilewright.model.words import plain
 
 
 def matches(pattern: str, name: str) -> bool:
     """Compared as words are, with `*` and `?` as wildcards."""
-    return fnmatch.fnmatchcase(plain(name), plain(pattern).replace("[", "[[]"))
+    return fnmatch.fnmatchcase(normalize(name), normalize(pattern).replace("[", "[[]"))
 
 
 class Section:
@@ -20,17 +20,17 @@ class Section:
         self._rules = rules
         self._by_name: dict[str, list[int]] = defaultdict(list)
         for index, rule in enumerate(rules):
-            self._by_name[plain(rule.name)].append(index)
+            self._by_name[normalize(rule.name)].append(index)
         self._patterns = [name for name in self._by_name if "*" in name or "?" in name]
 
     def named(self, *names: str) -> list[Rule]:
         keys = {key for key in self._patterns for name in names if matches(key, name)}
-        found = (self._by_name.get(key, ()) for key in keys.union(map(plain, names)))
+        found = (self._by_name.get(key, ()) for key in keys.union(map(normalize, names)))
         return [self._rules[index] for index in sorted(index for each in found for index in each)]
 
     def for_values(self, properties: Properties) -> list[Rule]:
         """Those whose name is a property's, and whose key matches its value."""
-        values = {plain(name): value for name, value in reversed(properties.items())}
+        values = {normalize(name): value for name, value in reversed(properties.items())}
         indices = (
             index
             for name, value in values.items()

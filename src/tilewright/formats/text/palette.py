@@ -13,9 +13,10 @@ from tilewright.formats.files import Files
 from tilewright.formats.sheets import Sheet, beyond
 from tilewright.formats.tables import Table, is_whole
 from tilewright.formats.text.pictures import glyphs_in
-from tilewright.model import origins, words
+from tilewright.model import origins
 from tilewright.model.animation import Animation
 from tilewright.model.images import Image
+from tilewright.model.keywords import set_properties
 from tilewright.model.tiles import TileInfo, Tileset
 from tilewright.model.values import Properties, Rect
 
@@ -111,7 +112,8 @@ class Palette:
         origins.record(info, origins.Origin("glyph", table.place()))
         if info.properties.get("attribute", 0) & spectrum.BRIGHT:
             info.properties["solid"] = True
-        words.mark_all(said := table.words((*PICTURE_KEYS, "class", "animation")), info.properties)
+        said = table.words((*PICTURE_KEYS, "class", "animation"))
+        set_properties(info.properties, said)
         for word in said:
             origins.record(info, origins.Origin(word, table.place(word)))
         return tile_id

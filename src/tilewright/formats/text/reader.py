@@ -12,7 +12,7 @@ from tilewright.formats.text.layout import STEPS, lay_out
 from tilewright.formats.text.palette import PICTURE_KEYS, Palette
 from tilewright.formats.text.pictures import read_picture
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model import words
+from tilewright.model.keywords import MOVEMENTS, normalize
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
@@ -20,7 +20,6 @@ from tilewright.model.tiles import Tileset
 from tilewright.model.world import Link, Room, World
 
 VERSION = 1
-MOVEMENTS = ("cell", "walk", "platform")
 FILE_KEYS = ("format", "player", "glyphs", "rooms", "animations", *SHEET_KEYS)
 ROOM_KEYS = ("map", "objects", *STEPS)
 OBJECT_KEYS = ("cell", "size", "class", *PICTURE_KEYS)
@@ -89,7 +88,7 @@ class _Reader:
 
     def _check_movement(self, table: Table) -> None:
         movement = str(table.data.get("movement", MOVEMENTS[0]))
-        if words.plain(movement) not in MOVEMENTS:
+        if normalize(movement) not in MOVEMENTS:
             cause, remedy = f"unknown movement {quoted(movement)}", choose_from(movement, MOVEMENTS)
             self._diagnostics.add(table.error(cause, remedy, "movement"))
 
@@ -159,9 +158,9 @@ class _Reader:
             placed.tile, placed.shape, placed.y = tile, "tile", placed.y + placed.height
             placed.class_name = placed.class_name or tile.class_name
             self._budget.spend("properties", len(tile.properties), placed.place)
-            own = set(map(words.plain, placed.properties))
+            own = set(map(normalize, placed.properties))
             for word, value in tile.properties.items():
-                if word not in PICTURE_KEYS and words.plain(word) not in own:
+                if word not in PICTURE_KEYS and normalize(word) not in own:
                     placed.properties[word] = value
         layers = tilemap.layers.of(ObjectLayer) or [tilemap.layers.add(ObjectLayer("objects"))]
         placed.id = layers[0].count + 1

@@ -17,8 +17,8 @@ from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.shapes import read_object
 from tilewright.formats.tiled.templates import template_of
 from tilewright.limits import MAX_COORDINATE, check_nesting
-from tilewright.model import words
 from tilewright.model.cells import ID_MASK, Cells, distinct
+from tilewright.model.keywords import LayerTraits, normalize
 from tilewright.model.layers import BLENDS, Blend, Group, ImageLayer, Layer
 from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
@@ -30,7 +30,7 @@ from tilewright.model.values import Cell, Properties, Rect
 SHARED_STYLE = ("visible", "opacity", "tint", "offset", "parallax", "properties", "class_name")
 
 _KINDS = ("layer", "objectgroup", "imagelayer", "group")
-_BLEND_WORDS = {words.plain(blend): blend for blend in BLENDS}
+_BLEND_WORDS = {normalize(blend): blend for blend in BLENDS}
 
 
 class _Found(NamedTuple):
@@ -123,7 +123,7 @@ class LayerReader:
 
     def _style(self, node: Node, mark: Mark) -> dict[str, Any]:
         properties = self._reading.properties.read(node, node.text("class"), "layer")
-        blend, mode = _BLEND_WORDS.get(words.plain(mark.text("blend"))), node.text("mode", "normal")
+        blend, mode = _BLEND_WORDS.get(normalize(mark.text("blend"))), node.text("mode", "normal")
         if blend is None or NEAREST_MODE.get(blend, blend) != mode:
             blend = blend_of(properties, mode)
         # A map of an exact size came from LDtk, where no layer is hidden for its name.
@@ -216,9 +216,9 @@ def _look_up(map_id: int, tilesets: Tilesets, diagnostics: Diagnostics) -> None:
 
 
 def blend_of(properties: Properties, mode: str) -> Blend:
-    """The word `blend` beats Tiled's own mode."""
-    said = words.value_of("blend", properties), mode
-    known = (_BLEND_WORDS.get(words.plain(str(blend))) for blend in said)
+    """The keyword `blend` beats Tiled's own mode."""
+    said = LayerTraits.read(properties).blend, mode
+    known = (_BLEND_WORDS.get(normalize(str(blend))) for blend in said)
     return next(filter(None, known), "normal")
 
 

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from tilewright.errors import Place
 from tilewright.formats.files import absolute
-from tilewright.formats.nodes import JsonNode, Node, XmlNode, parse_color
+from tilewright.formats.nodes import JsonNode, Node, XmlNode
 from tilewright.formats.tiled import marks
 from tilewright.formats.tiled.project import Project
 from tilewright.limits import Budget, check_nesting
+from tilewright.model.keywords import truth
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import ClassValue, ObjectRef, Properties
-from tilewright.model.words import truth
+from tilewright.model.values import ClassValue, Color, ObjectRef, Properties
 
 
 class Written(NamedTuple):
@@ -97,7 +97,7 @@ def _simple(kind: str, value: Any, place: Place) -> Any:
     if kind == "float":
         return float(value)
     if kind == "color":
-        return parse_color(value) or value or None
+        return Color.parse(value) or value or None
     if kind == "file" and place.file is not None and isinstance(value, str) and "://" not in value:
         return absolute(place.file.parent / value.replace("\\", "/")) if value else None
     return value

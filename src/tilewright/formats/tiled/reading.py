@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tilewright.errors import Place
 from tilewright.formats.images import ImageFile
-from tilewright.formats.nodes import Node, XmlNode, parse_color
+from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.folding import ValueSets
 from tilewright.formats.tiled.project import find_project
@@ -55,7 +55,7 @@ class Reading:
 
 
 def _color_key(text: str) -> Color | None:
-    return parse_color(f"#{text.removeprefix('#')}")
+    return Color.parse(f"#{text.removeprefix('#')}")
 
 
 def class_of(node: Node) -> str:
