@@ -16,14 +16,15 @@ MAY_IMPORT = {
     "kernel": set(),
     "freezing": set(),
     "model": {"errors", "limits"},
-    "formats": {"errors", "limits", "model"},
+    "script": {"errors", "limits", "model"},
+    "formats": {"errors", "limits", "model", "script"},
     "draw": BASE | {"model"},
     "motion": BASE | {"model"},
     "input": {"motion"},
     "terrain": BASE | {"model", "formats"},
-    "scene": BASE | {"model", "formats", "draw", "motion"},
-    "checks": BASE | {"model", "formats", "motion", "scene"},
-    "consoles": BASE | {"model", "formats", "draw", "motion", "scene"},
+    "scene": BASE | {"model", "script", "formats", "draw", "motion"},
+    "checks": BASE | {"model", "script", "formats", "motion", "scene"},
+    "consoles": BASE | {"model", "script", "formats", "draw", "motion", "scene"},
 }
 
 

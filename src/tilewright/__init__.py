@@ -34,9 +34,10 @@ if TYPE_CHECKING:
     from tilewright.scene.actor import Actor
     from tilewright.scene.events import Event
     from tilewright.scene.lights import Light
-    from tilewright.scene.opcodes import Action, opcode
+    from tilewright.scene.opcodes import Action
     from tilewright.scene.poses import Poses
     from tilewright.scene.scene import Scene
+    from tilewright.script.opcodes import opcode
 
 __all__ = [
     "Action",
@@ -105,7 +106,8 @@ _LATE = {
         "scene.actor": ["Actor"],
         "scene.events": ["Event"],
         "scene.lights": ["Light"],
-        "scene.opcodes": ["Action", "opcode"],
+        "scene.opcodes": ["Action"],
+        "script.opcodes": ["opcode"],
         "scene.poses": ["Poses"],
         "scene.scene": ["Scene"],
     }.items()

@@ -22,8 +22,8 @@ from tilewright import consoles
 from tilewright.formats.loading import read
 from tilewright.formats.packed import layout, records
 from tilewright.model.animation import Animation
+from tilewright.model.derived_tiles import DerivedTiles, TileOverride
 from tilewright.model.objects import EntityRef
-from tilewright.model.showing import Look, Showing
 from tilewright.model.tiles import TileInfo
 from tilewright.model.values import ClassValue, Color, ObjectRef
 from tilewright.motion.controllers import KEY_NAMES, Controls
@@ -342,7 +342,9 @@ def test_the_demo_s_cellar_is_behind_its_door(tmp_path):
 def test_tiles_that_follow_numbers_are_frozen_unless_a_behaviour_changes_them(tmp_path):
     tilemap = art.tilemap(tiles_with({}, {}), ground=[[0, 0]])
     numbers = tilemap.layers.add(tw.DataLayer("gems", np.array([[0, 5]], np.uint32)))
-    Showing(tilemap.layers[0], tilemap.tilesets[0]).follow(numbers, {5: Look((1, None), (99, 99))})
+    DerivedTiles(tilemap.layers[0], tilemap.tilesets[0]).follow(
+        numbers, {5: TileOverride((1, None), (99, 99))}
+    )
     assert_same(tilemap, tmp_path)
     assert "no longer follow" in consoles.budget(tilemap, "packed").notes[0]
     numbers.info(5).properties["on_enter"] = "remove"

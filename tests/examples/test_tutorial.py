@@ -8,7 +8,7 @@ from tests.examples.playing import hold, play, walk
 from tests.examples.test_project import properties
 from tests.places import ROOT
 from tilewright.cli import main
-from tilewright.scene.opcodes import REGISTERED
+from tilewright.script.opcodes import REGISTERED
 
 PAGE = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
 

@@ -6,7 +6,7 @@ import pytest
 import tilewright as tw
 from tests.sheets import KEEP, drawn, mage, tmx, tmx_layer, write, write_sheet
 from tilewright.checks.inferred import inferences
-from tilewright.model.showing import Look, Showing
+from tilewright.model.derived_tiles import DerivedTiles, TileOverride
 
 LEVEL = '<properties><property name="Level" type="int" value="1"/></properties>'
 MAP = tmx(
@@ -87,8 +87,8 @@ def test_any_data_layer_can_replace_and_lift(load):
     tilemap = load("", content=tmx(tmx_layer("ground", "1,2,3"))).start.tilemap
     tilemap.tilesets[0][2].properties["solid"] = True
     data = tilemap.layers.add(tw.DataLayer("marks", np.array([[1, 0, 2]])))
-    showing = Showing(tilemap.layers["ground"], tilemap.tilesets[0])
-    showing.follow(data, {1: Look((7,), (0,)), 2: Look(lift="whole")})
+    showing = DerivedTiles(tilemap.layers["ground"], tilemap.tilesets[0])
+    showing.follow(data, {1: TileOverride((7,), (0,)), 2: TileOverride(lift="whole")})
     lifted = tilemap.layers["above ground"]
     assert (drawn(tilemap), lifted.above) == ([[7, 1, 2]], True)
     assert [(cell, tile.properties) for cell, tile in lifted] == [((2, 0), {})]

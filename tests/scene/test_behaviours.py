@@ -5,7 +5,7 @@ import pytest
 import tilewright as tw
 from tests.scene.making import named, play, row, start, walk, with_objects, write_map
 from tests.scene.tiled import thing, write_tmj
-from tilewright.scene.opcodes import REGISTERED
+from tilewright.script.opcodes import REGISTERED
 
 ALL = {f"on_{word}": f"emit {word}" for word in ("enter", "exit", "use", "touch")}
 

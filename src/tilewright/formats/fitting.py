@@ -11,10 +11,10 @@ from tilewright.formats.mage.planes import Planes
 from tilewright.model import origins
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.images import Image
 from tilewright.model.layers import Group, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
-from tilewright.model.showing import Showing
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, TileInfo
@@ -79,7 +79,7 @@ class Fit:
         if not layers:
             raise MapError(tilemap.place, "the map has no layer of tiles", "Save it as TMX.")
         self.layer = layer = max(layers, key=lambda each: (each.count > 0, each.shown))
-        showing, planes = Showing.of(layer), Planes.in_map(tilemap)
+        showing, planes = DerivedTiles.of(layer), Planes.in_map(tilemap)
         self.area = area = tilemap.area if layer.own_grid is None else layer.area
         self.cells: Cells = np.zeros((area.h, area.w), np.uint32)
         if part := area.overlap(layer.area):

@@ -13,7 +13,7 @@ import numpy as np
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
-from tilewright.model.showing import Showing
+from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Rect
@@ -21,8 +21,8 @@ from tilewright.model.world import Room, World
 from tilewright.motion.spots import Spot
 from tilewright.scene import targets
 from tilewright.scene.events import Event
-from tilewright.scene.names import Clip, Fill
 from tilewright.scene.senses import key_of
+from tilewright.script.names import Clip, Fill
 
 
 @dataclass(eq=False)
@@ -197,7 +197,7 @@ class EventAnimations:
         else:
             edited = [each for each in self._order if _is_changed(each, layer, area, old)]
         for playing in filter(None, edited):
-            if playing.screen.layer is layer or Showing.of(layer) is not None:
+            if playing.screen.layer is layer or DerivedTiles.of(layer) is not None:
                 self._drop(playing)
             else:  # Only its number changed, so its picture is still a frame.
                 self.withdraw(playing)
@@ -215,7 +215,7 @@ def _screen_of(spot: Spot) -> Spot:
     layer = spot.layer
     if not isinstance(layer, DataLayer) or spot.cell is None or spot.room is None:
         return spot
-    showing = Showing.of(layer)
+    showing = DerivedTiles.of(layer)
     drawn = showing.layer if showing else layer.parent
     if not isinstance(drawn, TileLayer):
         return targets.in_layer(spot.room, spot.cell, None)

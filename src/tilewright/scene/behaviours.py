@@ -12,11 +12,11 @@ from tilewright.model.edits import counts
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.world import Room
 from tilewright.motion.spots import Spot, meaning_of
-from tilewright.scene.audit import Auditor
 from tilewright.scene.events import Event, Trigger
 from tilewright.scene.opcodes import Action
-from tilewright.scene.programs import Compiler, Owner, Program, blamed_on, place_of
 from tilewright.scene.senses import key_of
+from tilewright.script.compiler import Compiler, Owner, Program, blamed_on, place_of
+from tilewright.script.lint import Linter
 
 if TYPE_CHECKING:
     from tilewright.scene.actor import Actor
@@ -41,7 +41,7 @@ class Behaviours:
         """Complain, once, of each of a room's faulty behaviours."""
         if room not in self._checked:
             self._checked.add(room)
-            for problem in Auditor(self._compiler, self._scene.rooms).problems_in(room):
+            for problem in Linter(self._compiler, self._scene.rooms).problems_in(room):
                 self._scene.journal.complain(problem)
 
     def queue(self, trigger: Trigger, actor: Actor | None, spot: Spot) -> None:

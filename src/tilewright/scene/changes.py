@@ -7,9 +7,9 @@ import numpy as np
 
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
+from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.layers import Layer
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
-from tilewright.model.showing import Showing
 from tilewright.model.tile_layer import LooseTiles, TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Rect
@@ -91,7 +91,7 @@ class RoomChanges:
             set_fields(thing, fields)
 
     def _on_edit(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
-        showing = Showing.of(layer)
+        showing = DerivedTiles.of(layer)
         if showing is not None and showing.is_writing:  # It follows from an edit already noted.
             return
         if isinstance(old, int):

@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.values import Point
-from tilewright.model.words import plain
 from tilewright.model.world import Room
 from tilewright.motion.controllers import Platformer
 from tilewright.motion.spots import Spot
 from tilewright.scene import targets, travel
 from tilewright.scene.events import Event, Kind, Trigger
-from tilewright.scene.language import Opcode
-from tilewright.scene.names import Clip, Fill, FlagName, Where
 from tilewright.scene.routes import MAX_SPEED
 from tilewright.scene.senses import key_of
+from tilewright.script.names import Clip, Fill, FlagName, LocationRef
+from tilewright.script.opcodes import opcode
 
 if TYPE_CHECKING:
     from tilewright.scene.actor import Actor
@@ -39,25 +38,12 @@ _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 
-REGISTERED: dict[str, Opcode] = {}
-
 
 class Flags(dict[str, Value]):
     """Flags and counters. One that was never set is 0."""
 
     def __missing__(self, name: str) -> Value:
         return 0
-
-
-def opcode(function: _Function) -> _Function:
-    """Let every scene made afterwards call a function from behaviours, by its name.
-
-    It takes an `Action`, then parameters annotated `int`, `float`, `bool`, `str`, `Tile` or a
-    `Literal`. Returning `False` skips the statements up to the next `else`.
-    """
-    name = function.__name__.rstrip("_")
-    REGISTERED[plain(name)] = Opcode(name, function)
-    return function
 
 
 @dataclass
@@ -74,10 +60,10 @@ class Action:
         """Add an event to those that the update returns."""
         self.scene.journal.report(Event(kind, name, self.actor, self.spot, value))
 
-    def locate(self, at: Where | None) -> tuple[Room, Spot]:
+    def locate(self, at: LocationRef | None) -> tuple[Room, Spot]:
         return (self.room, self.spot) if at is None else travel.locate(self.scene, at, self.room)
 
-    def spots(self, at: Where | None, layer: CellLayer | None = None) -> list[Spot]:
+    def spots(self, at: LocationRef | None, layer: CellLayer | None = None) -> list[Spot]:
         """Here, or at a place. An object with no picture stands for the cells under it."""
         room, spot = self.locate(at)
         if layer is None and (_has_picture(spot) or (at is None and spot.cell)):
@@ -97,7 +83,11 @@ def _has_picture(spot: Spot) -> bool:
 
 @opcode
 def warp(
-    action: Action, to: Where | None = None, *, room: str | None = None, map: str | None = None
+    action: Action,
+    to: LocationRef | None = None,
+    *,
+    room: str | None = None,
+    map: str | None = None,
 ) -> None:
     if action.actor is not None:
         action.scene.behaviours.cut_short(action.actor)
@@ -110,7 +100,7 @@ def animate(
     name: Clip | None = None,
     *,
     then: Literal["restore"] | Fill = "restore",
-    at: Where | None = None,
+    at: LocationRef | None = None,
     layer: CellLayer | None = None,
 ) -> None:
     for spot in action.spots(at, layer):
@@ -122,14 +112,16 @@ def animate(
 
 @opcode
 def set_tile(
-    action: Action, tile: Fill, *, at: Where | None = None, layer: CellLayer | None = None
+    action: Action, tile: Fill, *, at: LocationRef | None = None, layer: CellLayer | None = None
 ) -> None:
     for spot in action.spots(at, layer):
         targets.fill(spot, tile)
 
 
 @opcode
-def remove(action: Action, at: Where | None = None, *, layer: CellLayer | None = None) -> None:
+def remove(
+    action: Action, at: LocationRef | None = None, *, layer: CellLayer | None = None
+) -> None:
     spot = action.locate(at)[1]
     whole = layer is None and (spot.object or spot.body)
     for each in [spot] if whole else action.spots(at, layer):
@@ -236,7 +228,7 @@ def emit(action: Action, name: str, value: Value | None = None) -> None:
 
 
 @opcode
-def use(action: Action, at: Where) -> None:
+def use(action: Action, at: LocationRef) -> None:
     """Set off another place's `on_use`, as a lever does a door's."""
     spot = action.locate(at)[1]
     for each in action.spots(at) if spot.cell else [spot]:

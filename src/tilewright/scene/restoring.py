@@ -16,13 +16,13 @@ from tilewright.formats.nodes import JsonNode, parse
 from tilewright.motion.spots import Spot
 from tilewright.scene.animations import Playing
 from tilewright.scene.events import Event
-from tilewright.scene.names import Clip, Fill
 from tilewright.scene.references import Resolver
 from tilewright.scene.save_format import VERSION, ActorRecord, AnimationRecord, Header, Save
 from tilewright.scene.saved_actors import completed, plan_actor, restore_senses
 from tilewright.scene.saved_rooms import plan_room
 from tilewright.scene.saving import map_name
 from tilewright.scene.senses import key_of
+from tilewright.script.names import Clip, Fill
 
 if TYPE_CHECKING:
     from tilewright.scene.scene import Scene

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Container
 from functools import partial
 
+from tilewright.formats.world_loader import WorldLoader
 from tilewright.model import words
 from tilewright.model.layers import Layer
 from tilewright.model.tilemap import TileMap
@@ -11,11 +12,10 @@ from tilewright.model.world import Room, World
 from tilewright.motion.controllers import Controller, Movement, controller_for
 from tilewright.motion.movement import movement_of
 from tilewright.scene.changes import RoomChanges
-from tilewright.scene.doors import Worlds
 from tilewright.scene.zones import Zone
 
 
-class Rooms(Worlds):
+class Rooms(WorldLoader):
     """Each loads when it is first needed, and is then kept, with its changes."""
 
     def __init__(
@@ -25,7 +25,7 @@ class Rooms(Worlds):
         furnish: Callable[[Room], None],
         skipped: Container[object],
     ) -> None:
-        super().__init__(world)
+        super().__init__(world, on_open=self.on_open)
         self.changes: dict[Room, RoomChanges] = {}
         """For every room whose map is loaded."""
         self._movement, self._furnish, self._skipped = movement, furnish, skipped

@@ -24,11 +24,11 @@ from tilewright.scene.cast import Cast, Setup
 from tilewright.scene.display import Display
 from tilewright.scene.events import Event, Journal
 from tilewright.scene.lights import Light
-from tilewright.scene.names import Clip, Names, Where
 from tilewright.scene.opcodes import Flags
 from tilewright.scene.queries import Queries
 from tilewright.scene.rooms import Rooms
 from tilewright.scene.zones import Zone
+from tilewright.script.names import Clip, LocationRef, Names
 
 
 class Scene(Queries):
@@ -174,7 +174,7 @@ class Scene(Queries):
         map: str | None = None,
     ) -> None:
         """Put an actor at an object, a cell or the start: in its room, another, or another file."""
-        where = None if to is None else Where(to if isinstance(to, str) else (to[0], to[1]))
+        where = None if to is None else LocationRef(to if isinstance(to, str) else (to[0], to[1]))
         travel.warp(actor, actor.room, where, room, map)
 
     def save(self, path: StrPath) -> None:

@@ -11,7 +11,7 @@ from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell
 from tilewright.model.world import Room
 from tilewright.motion.spots import Spot
-from tilewright.scene.names import Fill
+from tilewright.script.names import Fill
 
 
 def of_object(room: Room, thing: MapObject) -> Spot:

@@ -13,14 +13,14 @@ from tilewright.motion.movement import start_of
 from tilewright.motion.spots import Spot
 from tilewright.scene import starts, targets
 from tilewright.scene.events import Event
-from tilewright.scene.names import Where
+from tilewright.script.names import LocationRef
 
 if TYPE_CHECKING:
     from tilewright.scene.actor import Actor
     from tilewright.scene.scene import Scene
 
 
-def locate(scene: Scene, where: Where, origin: Room) -> tuple[Room, Spot]:
+def locate(scene: Scene, where: LocationRef, origin: Room) -> tuple[Room, Spot]:
     """A place that is named from a room."""
     room = scene.rooms.destination(origin, where.room_name, None)
     scene.zone_of(room)
@@ -35,7 +35,9 @@ def locate(scene: Scene, where: Where, origin: Room) -> tuple[Room, Spot]:
     return room, actor.spot if actor else targets.of_object(room, found)
 
 
-def warp(actor: Actor, origin: Room, to: Where | None, name: str | None, file: str | None) -> None:
+def warp(
+    actor: Actor, origin: Room, to: LocationRef | None, name: str | None, file: str | None
+) -> None:
     """What it arrives on counts as already entered, so that a door does not send it back."""
     scene = actor.scene
     room = scene.rooms.destination(origin, name, file)

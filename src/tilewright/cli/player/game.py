@@ -16,8 +16,8 @@ from tilewright.motion.controllers import Controls, Movement, Platformer, Steppe
 from tilewright.scene import travel
 from tilewright.scene.actor import Actor
 from tilewright.scene.events import Event
-from tilewright.scene.names import Where
 from tilewright.scene.scene import Scene
+from tilewright.script.names import LocationRef
 
 STEP_MS = 110  # From cell to cell: slow enough to stop on the one that is meant.
 _MOST_WARNINGS = 10
@@ -104,7 +104,7 @@ class Game:
         hero = scene.spawn(picture, size=size, name="hero")
         self._suit_controller(hero)
         if options.at is not None:
-            travel.warp(hero, scene.room, Where.parse(options.at), None, None)
+            travel.warp(hero, scene.room, LocationRef.parse(options.at), None, None)
         elif scene.movement == "cell":
             scene.warp(hero, hero.cell)
         scene.behaviours.waiting.clear()  # It was never really at the start.

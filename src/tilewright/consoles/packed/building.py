@@ -26,9 +26,9 @@ from tilewright.formats.packed import SUFFIX, layout
 from tilewright.formats.packed.layout import ATLAS_SIDE, MOST_BEHAVIOURS, MOST_TILES, Section
 from tilewright.formats.packed.reader import read_packed
 from tilewright.formats.packed.records import Description
+from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Image
-from tilewright.model.showing import Showing
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
 from tilewright.model.values import Rect
@@ -155,7 +155,7 @@ def _take_notes(world: World, description: Description, report: Report) -> None:
             "16 bits cannot say the collision of some tiles. `load` still gives it exactly; "
             "the table has the nearest collider."
         )
-    if any(Showing.of(layer) for room in world for layer in room.tilemap.cell_layers):
+    if any(DerivedTiles.of(layer) for room in world for layer in room.tilemap.cell_layers):
         report.note("Tiles that follow numbers are kept as they now are, and no longer follow.")
 
 

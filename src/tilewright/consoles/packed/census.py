@@ -15,15 +15,15 @@ from tilewright.errors import MapError
 from tilewright.formats.packed.records import Behaviour
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import distinct
+from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.keywords import HANDLERS, normalize
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject, ObjectLayer
-from tilewright.model.showing import Showing
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.world import Room, World
-from tilewright.scene.names import Clip, Fill, Names
-from tilewright.scene.programs import Compiler, Owner
+from tilewright.script.compiler import Compiler, Owner
+from tilewright.script.names import Clip, Fill, Names
 
 _CHANGING_CELLS = {normalize(name) for name in ("set_tile", "remove", "animate")}
 
@@ -158,7 +158,7 @@ class Census:
                 cause = "a layer's warp takes its file from a property, so it cannot be redirected"
                 self._faults.refuse([site], cause, "Put the behaviour on the tile or the object.")
             layers = owner.room.tilemap.cell_layers
-            if normalize(opcode.text) in _CHANGING_CELLS and any(map(Showing.of, layers)):
+            if normalize(opcode.text) in _CHANGING_CELLS and any(map(DerivedTiles.of, layers)):
                 cause = f"`{opcode.text}` changes cells of a map whose tiles follow its numbers"
                 remedy = "A packed file holds only the tiles as they now are. Load the original."
                 self._faults.refuse([site], cause, remedy)

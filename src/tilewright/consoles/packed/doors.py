@@ -8,15 +8,15 @@ from tilewright.consoles.faults import Faults, Site
 from tilewright.consoles.packed.statements import spelt, value_of, words_in
 from tilewright.errors import MapError
 from tilewright.formats.packed import SUFFIX
+from tilewright.formats.world_loader import WorldLoader
 from tilewright.model.keywords import normalize
 from tilewright.model.world import World
-from tilewright.scene.doors import Worlds
-from tilewright.scene.language import Word
+from tilewright.script.parser import Token
 
 
 class Doors:
     def __init__(self, first: World, name: str, faults: Faults) -> None:
-        self._worlds, self._faults = Worlds(first), faults
+        self._worlds, self._faults = WorldLoader(first), faults
         self.found = [first]
         """It grows as behaviours are redirected."""
         self.names = {first: name}
@@ -29,8 +29,8 @@ class Doors:
         return "; ".join(" ".join(map(spelt, statement)) for statement in changed)
 
     def _redirected(
-        self, words: list[Word], variables: Mapping[str, Any], site: Site
-    ) -> list[Word]:
+        self, words: list[Token], variables: Mapping[str, Any], site: Site
+    ) -> list[Token]:
         file = next((value_of(word, variables) for word in words if word.key == "map"), None)
         if normalize(words[0].text) != "warp" or not file or file.endswith(SUFFIX):
             return words
@@ -40,9 +40,9 @@ class Doors:
             self._faults.refuse([site], f"a warp leads nowhere: {error.cause}", error.remedy)
             return words
         world = self._worlds.world_of(room)
-        named = [Word("map", f"{self._name_of(world)}{SUFFIX}", True)]
+        named = [Token("map", f"{self._name_of(world)}{SUFFIX}", True)]
         if room is not world.start and all(word.key != "room" for word in words):
-            named.append(Word("room", room.name, True))
+            named.append(Token("room", room.name, True))
         return [word for word in words if word.key != "map"] + named
 
     def _name_of(self, world: World) -> str:

@@ -9,15 +9,15 @@ from tilewright.consoles.faults import Site
 from tilewright.consoles.spectrum.game import Game, Stage, Thing
 from tilewright.errors import NOWHERE, MapError, quoted
 from tilewright.formats.spectrum import COLUMNS
+from tilewright.formats.world_loader import WorldLoader
 from tilewright.model.conventions import start_of
 from tilewright.model.keywords import HANDLERS
 from tilewright.model.objects import MapObject
 from tilewright.model.values import Cell
 from tilewright.scene import targets
-from tilewright.scene.doors import Worlds
-from tilewright.scene.language import Statement
-from tilewright.scene.names import Fill, Where
-from tilewright.scene.programs import Compiler, Owner
+from tilewright.script.compiler import Compiler, Owner
+from tilewright.script.names import Fill, LocationRef
+from tilewright.script.parser import Statement
 
 Lines = list[str]  # In them, `@` stands for the behaviour's own label.
 
@@ -53,7 +53,7 @@ class Behaviours:
     """Compiling may add glyphs to the game, and marks the rooms that can change."""
 
     def __init__(self, game: Game) -> None:
-        self._game, self._compiler, self._worlds = game, Compiler(), Worlds(game.world)
+        self._game, self._compiler, self._worlds = game, Compiler(), WorldLoader(game.world)
         self.counters: dict[Hashable, str] = {}
         self.routines: dict[tuple[str, ...], str] = {}
         """The label of each."""
@@ -137,7 +137,7 @@ class Behaviours:
         return [*lines, f"@_else_{part}:", "ret"]
 
     def _set_tile(
-        self, context: _Context, fill: Fill, at: Where | None = None, layer: object = None
+        self, context: _Context, fill: Fill, at: LocationRef | None = None, layer: object = None
     ) -> Lines:
         stage, site = context.stage, context.site
         if at is None and context.thing is None:
@@ -156,7 +156,9 @@ class Behaviours:
         pokes = (_poke(each, number, cell) for each, cell in zip(addresses, cells, strict=True))
         return [line for poke in pokes for line in poke]
 
-    def _remove(self, context: _Context, at: Where | None = None, layer: object = None) -> Lines:
+    def _remove(
+        self, context: _Context, at: LocationRef | None = None, layer: object = None
+    ) -> Lines:
         if layer is None and (at or context.thing):
             stage, place = self._place(context, at)
             if isinstance(place, MapObject):
@@ -167,7 +169,7 @@ class Behaviours:
     def _warp(
         self,
         context: _Context,
-        to: Where | None = None,
+        to: LocationRef | None = None,
         room: str | None = None,
         map: str | None = None,
     ) -> Lines:
@@ -217,7 +219,9 @@ class Behaviours:
     def _counter(self, name: Hashable) -> str:
         return self.counters.setdefault(name, f"counter_{len(self.counters)}")
 
-    def _place(self, context: _Context, where: Where | None) -> tuple[Stage, MapObject | Cell]:
+    def _place(
+        self, context: _Context, where: LocationRef | None
+    ) -> tuple[Stage, MapObject | Cell]:
         if where is None:
             assert context.thing is not None
             return context.stage, context.thing.source

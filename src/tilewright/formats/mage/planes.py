@@ -5,7 +5,7 @@ import numpy as np
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import FLIP_X, FLIP_Y, Cells
 from tilewright.model.data_layer import DataLayer
-from tilewright.model.showing import Look, Showing
+from tilewright.model.derived_tiles import DerivedTiles, TileOverride
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
@@ -30,7 +30,7 @@ def bytes_from(cells: Cells) -> tuple[Cells, Cells]:
     return (numbers & 255) * fits, (numbers >> 8 | turned * np.uint32(ROTATED)) * fits
 
 
-class Planes(Showing):
+class Planes(DerivedTiles):
     """Setting a byte changes the picture, and setting a tile changes the bytes."""
 
     def __init__(self, tilemap: TileMap, planes: Cells) -> None:
@@ -48,7 +48,7 @@ class Planes(Showing):
 
     @staticmethod
     def in_map(tilemap: TileMap) -> "Planes | None":
-        found = (Showing.of(layer) for layer in tilemap.layers.of(TileLayer))
+        found = (DerivedTiles.of(layer) for layer in tilemap.layers.of(TileLayer))
         return next((each for each in found if isinstance(each, Planes)), None)
 
     def add_metadata(self) -> DataLayer:
@@ -64,15 +64,15 @@ class Planes(Showing):
         metadata = self._read(self.metadata, part) if self.metadata else np.zeros_like(visual)
         return cells_from(visual, metadata)
 
-    def _look(self, values: dict[DataLayer, int]) -> Look:
+    def _look(self, values: dict[DataLayer, int]) -> TileOverride:
         if self.metadata is None:
             return super()._look(values)
         bits = values[self.metadata]
         chosen = {
             data: n for data, n in values.items() if data is not self.visual or bits & ANIMATED
         }
-        lifted = Look(lift="whole" if self.masks is None else "masked")
-        return (lifted if bits & FOREGROUND else Look()).under(super()._look(chosen))
+        lifted = TileOverride(lift="whole" if self.masks is None else "masked")
+        return (lifted if bits & FOREGROUND else TileOverride()).under(super()._look(chosen))
 
     def _data_edited(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
         if not self.is_writing and layer in (self.visual, self.metadata):

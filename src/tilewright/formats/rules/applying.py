@@ -14,10 +14,10 @@ from tilewright.formats.tables import choose_from
 from tilewright.model import origins
 from tilewright.model.cells import ID_MASK
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.derived_tiles import DerivedTiles, TileOverride
 from tilewright.model.keywords import normalize, set_properties, truth
 from tilewright.model.layers import BLENDS, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
-from tilewright.model.showing import Look, Showing
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo, Tileset
@@ -122,7 +122,7 @@ class _Applier:
     def _mark_values(self, data: DataLayer) -> None:
         known = {*data.values, *data.meanings}
         chosen: dict[int, list[Rule]] = {value: [] for value in data.meanings}
-        looks: dict[int, Look] = {}
+        looks: dict[int, TileOverride] = {}
         for rule in self._named("values", data.name, data.path):
             sizes = map(len, rule.numbers)
             self._reach(rule, sum(n if n <= _SPELT_OUT else len(known) for n in sizes))
@@ -130,10 +130,10 @@ class _Applier:
                 for value in span if len(span) <= _SPELT_OUT else (n for n in known if n in span):
                     chosen.setdefault(value, []).append(rule)
                     if rule.look is not None:
-                        looks[value] = looks.get(value, Look()).under(rule.look)
+                        looks[value] = looks.get(value, TileOverride()).under(rule.look)
         for value, rules in chosen.items():
             self._mark_info(data.info(value), rules)
-        showing = Showing.of(data)
+        showing = DerivedTiles.of(data)
         if looks or showing:
             showing = showing or _showing_for(data, next(iter(looks.values())))
             showing.masks = self._masks
@@ -188,7 +188,7 @@ def _is_past(tileset: Tileset, tile_id: int) -> bool:
     return tile_id not in tileset.tiles and tile_id >= tileset.id_span
 
 
-def _showing_for(data: DataLayer, look: Look) -> Showing:
+def _showing_for(data: DataLayer, look: TileOverride) -> DerivedTiles:
     """A value acts on the tiles made from it, else the nearest like layer below, else above."""
     tilemap = data.tilemap
     layers = tilemap.cell_layers
@@ -198,7 +198,7 @@ def _showing_for(data: DataLayer, look: Look) -> Showing:
             used = tilemap.tilesets.tile(min({n & ID_MASK for n in layer.values} - {0}, default=0))
             if used or len(tilemap.tilesets):
                 tileset = used.tileset if used else tilemap.tilesets[0]
-                return Showing.of(layer) or Showing(layer, tileset)
+                return DerivedTiles.of(layer) or DerivedTiles(layer, tileset)
     cause = f"no tile layer has the same cells as data layer {quoted(data.name)}"
     raise MapError(look.place, cause, "Add one, or remove show and lift.")
 

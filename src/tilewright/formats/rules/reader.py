@@ -15,7 +15,7 @@ from tilewright.formats.tables import Table, is_whole
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.animation import Animation
 from tilewright.model.cells import ID_MASK
-from tilewright.model.showing import Frame, Lift, Look, Own
+from tilewright.model.derived_tiles import Frame, Lift, Own, TileOverride
 from tilewright.model.values import Cell, Properties
 
 VERSION = 1
@@ -39,7 +39,7 @@ class Rule:
     name: str = "*"
     which: str = "*"
     numbers: tuple[range, ...] = ()
-    look: Look | None = None
+    look: TileOverride | None = None
     animation: Animation | None = None
 
 
@@ -134,14 +134,14 @@ def _numbers(outer: Table, key: str) -> tuple[range, ...]:
     return tuple(ranges)
 
 
-def _look(table: Table, name: str, rules: Rules) -> Look | None:
+def _look(table: Table, name: str, rules: Rules) -> TileOverride | None:
     lift = table.data.get("lift", False)
     if lift is not False and not (isinstance(lift, bool | str) and lift in _LIFTS):
         raise table.wrong("lift", 'true, false or "masked"')
     if lift == "masked" and rules.masks is None:
         remedy = 'Add masks = "masks.png" at the top of the file.'
         raise table.error("there are no masks to lift the tile through", remedy, "lift")
-    look = Look(lift=_LIFTS.get(lift), name=name, place=table.place("show"))
+    look = TileOverride(lift=_LIFTS.get(lift), name=name, place=table.place("show"))
     if "show" not in table:
         return look if lift else None
     show = table.data["show"]

@@ -1,6 +1,7 @@
 """The worlds that doors lead to, and the rooms that a `warp` can name."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from tilewright.errors import MapError, Place, UnknownNameError, quoted
@@ -9,14 +10,24 @@ from tilewright.formats.loading import LoadOptions, load_world, options_of, sour
 from tilewright.model.world import Room, World
 
 
-class Worlds:
+class WorldLoader:
     """A first world, and those opened from it, each loaded as the first was."""
 
-    def __init__(self, first: World, options: LoadOptions | None = None) -> None:
-        self.first = first
+    def __init__(
+        self,
+        first: World,
+        options: LoadOptions | None = None,
+        on_open: Callable[[World], object] = lambda world: None,
+    ) -> None:
+        self.first, self._on_open = first, on_open
         self._options = options_of(first.start.tilemap) if options is None else options
         self._homes: dict[Room, tuple[str, World]] = dict.fromkeys(first, ("", first))
         self._opened = [first]
+
+    @property
+    def worlds(self) -> dict[str, World]:
+        """Those opened so far, by their paths from the first, whose own is empty."""
+        return dict(self._homes.values())
 
     def world_of(self, room: Room) -> World:
         return self._homes[room][1]
@@ -51,9 +62,6 @@ class Worlds:
         place = self.place_of(origin)
         self._files().read(self._locate(reference, place), "map", place)
 
-    def on_open(self, world: World) -> None:
-        """For subclasses."""
-
     def _files(self) -> Files:
         return sources_for(self._options).files
 
@@ -76,7 +84,7 @@ class Worlds:
         key = Path(os.path.relpath(path, (self.first.path or path).parent)).as_posix()
         self._homes |= dict.fromkeys(world, (key, world))
         self._opened.append(world)
-        self.on_open(world)
+        self._on_open(world)
         return world.start
 
 

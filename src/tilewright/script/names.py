@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, NewType
 
 from tilewright.errors import quoted
-from tilewright.model import words
 from tilewright.model.animation import MAX_DURATION
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.keywords import find_property, normalize
 from tilewright.model.objects import EntityRef, MapObject
-from tilewright.model.showing import Showing
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Cell, ObjectRef
 from tilewright.model.world import Room
@@ -32,13 +32,13 @@ def flag_name(value: Any) -> str:
     return str(value)
 
 
-class Where(NamedTuple):
+class LocationRef(NamedTuple):
     """An object or a cell, found only when needed, because its room may not be loaded."""
 
     what: str | int | EntityRef | Cell
 
     @classmethod
-    def parse(cls, value: Any) -> Where:
+    def parse(cls, value: Any) -> LocationRef:
         if isinstance(value, EntityRef | ObjectRef):
             return cls(value)
         match = _CELL.fullmatch(str(value))
@@ -70,6 +70,8 @@ class Fill(NamedTuple):
 
 
 class Clip(NamedTuple):
+    """Frames to play once, and how many milliseconds each lasts."""
+
     name: str
     frames: tuple[Tile | None, ...]
     durations: tuple[float, ...]
@@ -84,7 +86,7 @@ class Clip(NamedTuple):
         return cls(name or tile.class_name, frames, durations)
 
 
-NAMED_TYPES = (FlagName, Where, Tile, Fill, Clip, CellLayer)
+NAMED_TYPES = (FlagName, LocationRef, Tile, Fill, Clip, CellLayer)
 """What `Names.converters` makes from text."""
 
 
@@ -94,19 +96,19 @@ def _hint(name: str, known: Iterable[str]) -> str:
 
 
 class Names:
-    """For one room. A bare tile number counts in `tileset`, that of the behaviour's own tile."""
+    """The names of one room. A bare tile number counts in `tileset`, the behaviour's own."""
 
     def __init__(self, room: Room, tileset: Tileset | None, layer: object = None) -> None:
         self._room, self._map, self._layer = room, room.tilemap, layer
-        showing = Showing.of(layer) if isinstance(layer, CellLayer) else None
-        usual = tileset if showing is None else showing.tileset
+        derived = DerivedTiles.of(layer) if isinstance(layer, CellLayer) else None
+        usual = tileset if derived is None else derived.tileset
         self._tilesets = list(self._map.tilesets)
         if usual is not None:
             self._tilesets.insert(0, usual.original)
 
     @property
     def converters(self) -> dict[Any, Callable[[Any], Any]]:
-        functions = flag_name, Where.parse, self.tile, self.fill, self.clip, self.layer
+        functions = flag_name, LocationRef.parse, self.tile, self.fill, self.clip, self.layer
         return dict(zip(NAMED_TYPES, functions, strict=True))
 
     def tile(self, value: Any) -> Tile:
@@ -126,7 +128,7 @@ class Names:
 
     def fill(self, value: Any) -> Fill:
         text = str(value)
-        if value is None or words.plain(text) in _NOTHING:
+        if value is None or normalize(text) in _NOTHING:
             return Fill(None, 0)
         number = int(text) if _NUMBER.fullmatch(text) else self._data_value(text)
         try:
@@ -149,16 +151,15 @@ class Names:
         if isinstance(value, Clip):
             return value
         name = "" if isinstance(value, Tile) else str(value)
-        table = words.value_of("animations", self._map.properties)
-        entry = words.value_of(name, table) if isinstance(table, dict) else None
+        table = self._map.traits.animations or {}
+        entry = find_property(name, table)
         if isinstance(entry, dict):
             return self._listed_clip(name, entry)
         animated = (tile for tile in self._named(name) if name and tile.animation)
         try:
             tile = next(animated, None) or self.tile(value)
         except ValueError:
-            known = table if isinstance(table, dict) else ()
-            raise ValueError(f"but there is no such animation{_hint(name, known)}") from None
+            raise ValueError(f"but there is no such animation{_hint(name, table)}") from None
         return Clip.of_tile(tile, name)
 
     def _listed_clip(self, name: str, entry: dict[str, Any]) -> Clip:
@@ -186,20 +187,20 @@ class Names:
     def _data_value(self, name: str) -> int | None:
         for layer in self._data_layers():
             for number, info in layer.meanings.items():
-                if words.plain(info.class_name) == words.plain(name):
+                if normalize(info.class_name) == normalize(name):
                     return number
         return None
 
-    def _marked(self, word: str, text: str) -> Iterator[Tile]:
+    def _marked(self, keyword: str, text: str) -> Iterator[Tile]:
         for tileset in self._tilesets:
             for tile_id, info in tileset.tiles.items():
-                if words.value_of(word, info.properties) == text and tile_id in tileset:
+                if getattr(info.traits, keyword) == text and tile_id in tileset:
                     yield tileset[tile_id]
 
     def _named(self, text: str) -> Iterator[Tile]:
         yield from self._marked("name", text)
         for tileset in self._tilesets:
             for tile_id, info in sorted(tileset.tiles.items()):
-                is_named = info.class_name and words.plain(info.class_name) == words.plain(text)
+                is_named = info.class_name and normalize(info.class_name) == normalize(text)
                 if is_named and tile_id in tileset:
                     yield tileset[tile_id]

@@ -2,22 +2,28 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Protocol
 
 from tilewright.errors import NOWHERE, MapError, UnknownNameError, quoted
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.world import Room
-from tilewright.motion.spots import meaning_of
-from tilewright.scene.doors import Worlds
-from tilewright.scene.language import Statement
-from tilewright.scene.names import Fill, Where
-from tilewright.scene.programs import Compiler, Owner, blamed_on
+from tilewright.script.compiler import Compiler, Owner, blamed_on
+from tilewright.script.names import Fill, LocationRef
+from tilewright.script.parser import Statement
 
 
-class Auditor:
-    """Unless `thorough`, it loads no room or file to see whether the places named are there."""
+class Destinations(Protocol):
+    """Finds the rooms and files that a `warp` names."""
 
-    def __init__(self, compiler: Compiler, worlds: Worlds, thorough: bool = False) -> None:
+    def destination(self, origin: Room, name: str | None, file: str | None) -> Room: ...
+    def check_file(self, reference: str, origin: Room) -> None: ...
+
+
+class Linter:
+    """Finds faulty behaviours. Unless `thorough`, it loads no room or file to check a place."""
+
+    def __init__(self, compiler: Compiler, worlds: Destinations, thorough: bool = False) -> None:
         self._compiler, self._worlds, self._thorough = compiler, worlds, thorough
 
     def problems_in(self, room: Room) -> Iterator[MapError]:
@@ -26,9 +32,9 @@ class Auditor:
         of_layer = cache(lambda layer: Owner(room, layer, None, None).handlers())
         for owner in owners:  # The list grows by the tiles that behaviours put down.
             has_any = of_layer(owner.layer) or owner._replace(layer=None).handlers()
-            for word in owner.handlers() if has_any else ():
+            for keyword in owner.handlers() if has_any else ():
                 try:
-                    program = self._compiler.compile(owner, word)
+                    program = self._compiler.compile(owner, keyword)
                 except MapError as error:
                     yield error
                     continue
@@ -36,7 +42,7 @@ class Auditor:
                     try:
                         self._check_places(statement, room)
                     except MapError as error:
-                        yield blamed_on(owner, word, error)
+                        yield blamed_on(owner, keyword, error)
                     for made in _owners_made_by(statement, owner):
                         if made.thing not in seen:
                             seen.add(made.thing)
@@ -51,10 +57,10 @@ class Auditor:
                 return
         room = self._worlds.destination(origin, name, file)
         for where in statement.values:
-            if isinstance(where, Where):
+            if isinstance(where, LocationRef):
                 self._check_place(where, self._worlds.destination(room, where.room_name, None))
 
-    def _check_place(self, where: Where, room: Room) -> None:
+    def _check_place(self, where: LocationRef, room: Room) -> None:
         try:
             if self._thorough or room.is_loaded:
                 where.within(room)
@@ -70,7 +76,7 @@ def _owners_in(room: Room) -> Iterator[Owner]:
         loose = layer.loose["cell"].tolist() if isinstance(layer, TileLayer) else ()
         owners: dict[object, tuple[TileInfo | None, Tile | None]] = {}
         for value in sorted({*layer.values, *loose} - {0}):
-            info, tile = meaning_of(layer, value)
+            info, tile = layer.meaning_of(value)
             owners.setdefault(info if info and info.properties else None, (info, tile))
         yield from (Owner(room, layer, info, tile) for info, tile in owners.values())
     for thing in tilemap.objects:

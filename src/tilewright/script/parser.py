@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import difflib
 import inspect
 import math
@@ -12,8 +13,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from tilewright.errors import quoted
-from tilewright.model.words import plain, truth
-from tilewright.scene.names import NAMED_TYPES
+from tilewright.model.keywords import find_property, normalize, truth
+from tilewright.script.names import NAMED_TYPES
 
 MAX_LENGTH = 10_000
 
@@ -26,21 +27,25 @@ _TOKEN = re.compile(
 )
 
 
-class Mistake(Exception):
-    """In a behaviour's text: what is wrong, and what to do."""
+class ScriptError(Exception):
+    """A mistake in a behaviour's text: what is wrong, and what to do."""
 
     def __init__(self, cause: str, remedy: str) -> None:
         super().__init__(cause, remedy)
         self.cause, self.remedy = cause, remedy
 
 
-class Word(NamedTuple):
+class Token(NamedTuple):
+    """One word of a statement, with its `key=` if it has one."""
+
     key: str | None
     text: str
     is_quoted: bool
 
 
 class Statement(NamedTuple):
+    """An opcode with its arguments, ready to run."""
+
     name: str
     run: Callable[..., Any]
     arguments: tuple[Any, ...]
@@ -54,39 +59,45 @@ class Statement(NamedTuple):
 Converters = Mapping[Any, Callable[[Any], Any]]
 
 
-def split(text: str) -> Iterator[list[Word]]:
+def split(text: str) -> Iterator[list[Token]]:
     if len(text) > MAX_LENGTH:
-        raise Mistake(f"it is longer than {MAX_LENGTH:,} characters", "Shorten it.")
-    statement: list[Word] = []
+        raise ScriptError(f"it is longer than {MAX_LENGTH:,} characters", "Shorten it.")
+    statement: list[Token] = []
     for token in _TOKEN.finditer(f"{text};"):
         if token["open"]:
-            raise Mistake("a quotation mark is not closed", "Close it.")
+            raise ScriptError("a quotation mark is not closed", "Close it.")
         if not token["end"]:
             value = next(
                 v for v in token.group("bare", "double", "single", "curly") if v is not None
             )
-            statement.append(Word(token["key"], value, token["bare"] is None))
+            statement.append(Token(token["key"], value, token["bare"] is None))
         elif statement:
             yield statement
             statement = []
 
 
 class Opcode:
-    """A function whose parameters, after the first, say what a statement may hold."""
+    """A function whose parameters, after the first `skipped`, say what a statement may hold."""
 
-    def __init__(self, name: str, function: Callable[..., Any]) -> None:
+    def __init__(self, name: str, function: Callable[..., Any], skipped: int = 1) -> None:
         self.name, self.function = name, function
         signature = inspect.signature(function)
         parameters = list(signature.parameters.values())
         if not parameters:
             raise TypeError(f"opcode {name!r} must take the action as its first parameter")
-        self._signature = signature.replace(parameters=parameters[1:])
+        self._signature = signature.replace(parameters=parameters[skipped:])
         scope = getattr(function, "__globals__", {})
-        hints = {p.name: p.annotation for p in parameters[1:] if p.annotation is not p.empty}
+        hints = {p.name: p.annotation for p in parameters[skipped:] if p.annotation is not p.empty}
         self._types = typing.get_type_hints(types.SimpleNamespace(__annotations__=hints), scope)
         for parameter, wanted in self._types.items():
             if not _can_be_written(wanted):
                 raise TypeError(f"opcode {name!r}: no text can stand for {parameter}: {wanted}")
+
+    def running(self, function: Callable[..., Any]) -> Opcode:
+        """The same grammar, carried out by another function."""
+        twin = copy.copy(self)
+        twin.function = function
+        return twin
 
     @property
     def usage(self) -> str:
@@ -100,7 +111,7 @@ class Opcode:
         return " ".join(parts)
 
     def bind(
-        self, given: list[Word], variables: Mapping[str, Any], converters: Converters
+        self, given: list[Token], variables: Mapping[str, Any], converters: Converters
     ) -> Statement:
         remedy = f"Write it as: {self.usage}"
         values = [(word.key, _value_of(word, variables)) for word in given]
@@ -110,7 +121,7 @@ class Opcode:
                 **{key: value for key, value in values if key is not None},
             )
         except TypeError as error:
-            raise Mistake(f"{self.name}: {error}", remedy) from None
+            raise ScriptError(f"{self.name}: {error}", remedy) from None
         for name, value in bound.arguments.items():
             kind, wanted = self._signature.parameters[name].kind, self._types.get(name, str)
             try:
@@ -121,7 +132,9 @@ class Opcode:
                 else:
                     value = convert(value, wanted, converters)
             except ValueError as error:
-                raise Mistake(f"{self.name}: {name} is {quoted(value)}, {error}", remedy) from None
+                raise ScriptError(
+                    f"{self.name}: {name} is {quoted(value)}, {error}", remedy
+                ) from None
             bound.arguments[name] = value
         return Statement(self.name, self.function, bound.args, bound.kwargs)
 
@@ -132,14 +145,12 @@ def _can_be_written(wanted: Any) -> bool:
     return typing.get_origin(wanted) is Literal or wanted in (*_SIMPLE, *NAMED_TYPES)
 
 
-def _value_of(word: Word, variables: Mapping[str, Any]) -> Any:
+def _value_of(word: Token, variables: Mapping[str, Any]) -> Any:
     """`$name` stands for a property of whatever has the behaviour."""
     if word.is_quoted or not re.fullmatch(r"\$[^\W\d]\w*", word.text):
         return word.text
-    wanted = plain(word.text[1:])
-    value = next((value for name, value in variables.items() if plain(name) == wanted), None)
-    if value is None:
-        raise Mistake(
+    if (value := find_property(word.text[1:], variables)) is None:
+        raise ScriptError(
             f"there is no property {quoted(word.text[1:])}", "Add it, or correct the name."
         )
     return value
@@ -185,13 +196,13 @@ def _simple(value: Any, wanted: Any) -> Any:
 def parse(
     text: str, opcodes: Mapping[str, Opcode], variables: Mapping[str, Any], converters: Converters
 ) -> tuple[Statement, ...]:
-    """`opcodes` are by their `plain` names."""
+    """`opcodes` are by their normalized names."""
     statements = []
     for first, *rest in split(text):
-        if first.key is not None or (opcode := opcodes.get(plain(first.text))) is None:
+        if first.key is not None or (opcode := opcodes.get(normalize(first.text))) is None:
             name, known = first.key or first.text, sorted(each.name for each in opcodes.values())
             near = difflib.get_close_matches(name, known, 1)
             remedy = f"Did you mean {near[0]}?" if near else f"Use one of {', '.join(known)}."
-            raise Mistake(f"unknown opcode {quoted(name)}", remedy)
+            raise ScriptError(f"unknown opcode {quoted(name)}", remedy)
         statements.append(opcode.bind(rest, variables, converters))
     return tuple(statements)

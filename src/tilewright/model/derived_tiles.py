@@ -32,7 +32,7 @@ class Own(NamedTuple):
 Frame = int | Own | None
 
 
-class Look(NamedTuple):
+class TileOverride(NamedTuple):
     """What a value does to its cell. With no `frames`, the cell keeps its tile."""
 
     frames: tuple[Frame, ...] = ()
@@ -41,11 +41,11 @@ class Look(NamedTuple):
     name: str = ""
     place: Place = NOWHERE
 
-    def under(self, other: Look) -> Look:
+    def under(self, other: TileOverride) -> TileOverride:
         return (other if other.frames else self)._replace(lift=other.lift or self.lift)
 
 
-class Showing:
+class DerivedTiles:
     """Keeps a tile layer, and a layer of lifted tiles, in step with data layers.
 
     A tile set directly in the layer shows at once and becomes its cell's own tile.
@@ -57,21 +57,21 @@ class Showing:
         self.lifted: TileLayer | None = None
         self.masks: Image | None = None
         """Laid out as `tileset` is, and white where a masked tile covers sprites."""
-        self.looks: dict[DataLayer, dict[int, Look]] = {}
+        self.looks: dict[DataLayer, dict[int, TileOverride]] = {}
         self._tilesets, self._area = layer.tilemap.tilesets, layer.area
         self._own = layer.cells.copy()
         self._covered = self._own.copy()  # The own tiles when a look last replaced them.
         self._strips: dict[object, Tileset] = {}
-        self._recipes: dict[Tileset, tuple[Tileset, tuple[int | None, ...], Look]] = {}
+        self._recipes: dict[Tileset, tuple[Tileset, tuple[int | None, ...], TileOverride]] = {}
         self._copies: dict[tuple[Tileset, bool], Tileset] = {}
         self.is_writing = False
         vars(layer)["_showing"] = self  # Watchers are held weakly, so the layer keeps this alive.
         layer.watch(self._tiles_edited)
 
     @staticmethod
-    def of(layer: CellLayer) -> Showing | None:
+    def of(layer: CellLayer) -> DerivedTiles | None:
         """What drives a tile layer, or what a data layer drives."""
-        showing: Showing | None = vars(layer).get("_showing")
+        showing: DerivedTiles | None = vars(layer).get("_showing")
         return showing
 
     @property
@@ -79,7 +79,7 @@ class Showing:
         """The layer's raw cells before any value replaces them."""
         return self._own
 
-    def follow(self, data: DataLayer, looks: dict[int, Look]) -> None:
+    def follow(self, data: DataLayer, looks: dict[int, TileOverride]) -> None:
         """Give values their looks, and show them."""
         self._attach(data)
         self.looks[data].update(looks)
@@ -138,10 +138,10 @@ class Showing:
         vars(data)["_showing"] = self
         data.watch(self._data_edited)
 
-    def _look(self, values: dict[DataLayer, int]) -> Look:
-        look = Look()
+    def _look(self, values: dict[DataLayer, int]) -> TileOverride:
+        look = TileOverride()
         for data, value in values.items():
-            look = look.under(self.looks[data].get(value, Look()))
+            look = look.under(self.looks[data].get(value, TileOverride()))
         return look
 
     def _set_own_cells(self, part: Rect, cells: Cells) -> None:
@@ -180,7 +180,7 @@ class Showing:
         x, y = part.x - layer.origin[0], part.y - layer.origin[1]
         return layer.cells[y : y + part.h, x : x + part.w]
 
-    def _shown(self, own: Tile | None, look: Look) -> Tile | None:
+    def _shown(self, own: Tile | None, look: TileOverride) -> Tile | None:
         if not look.frames:
             return own
         relative = any(isinstance(frame, Own) for frame in look.frames)
@@ -200,7 +200,7 @@ class Showing:
             return None
         return replace(own, tileset=source, id=tile_id) if own else Tile(source, tile_id)
 
-    def _strip(self, source: Tileset, ids: tuple[int | None, ...], look: Look) -> Tileset:
+    def _strip(self, source: Tileset, ids: tuple[int | None, ...], look: TileOverride) -> Tileset:
         if (key := (source, ids, look.ms)) not in self._strips:
             made = self._strips[key] = copies.strip(look.name, source, ids, look.ms)
             if ids[0] is not None:

@@ -1,0 +1,1 @@
+"""The behaviour language: its parser, compiler and lint. It needs only the model."""
