@@ -6,7 +6,7 @@ import pygame
 import pytest
 
 from tilewright.cli import main
-from tilewright.cli.explorer.window import Window
+from tilewright.cli.explorer.window import ExplorerWindow
 from tilewright.terrain import Kind, Landscape
 
 SIZE = (480, 270)
@@ -86,7 +86,7 @@ def test_mistakes(arguments, status, capsys):
 class User:
     def __init__(self, land):
         pygame.display.init()
-        self.land, self.window = land, Window(land, "test", SIZE)
+        self.land, self.window = land, ExplorerWindow(land, "test", SIZE)
 
     def send(self, kind, **details):
         self.window.handle(pygame.Event(kind, details))
@@ -116,12 +116,12 @@ def user():
 
 def test_pointing_stacking_and_removing(user):
     user.point_at(11, 10)
-    assert "0x60:  0110 = altitude 6,  0000 = shape 0" in user.window.bench.describe((11, 10))[1]
+    assert "0x60:  0110 = altitude 6,  0000 = shape 0" in user.window.editor.describe((11, 10))[1]
     user.click(pygame.BUTTON_LEFT)
     user.press(pygame.K_2)
     user.click(pygame.BUTTON_LEFT)
     assert [piece.kind for piece in user.land.stack(11, 10)] == [Kind.TREE, Kind.BOULDER]
-    assert "11 = an object,  101100 = slot 44" in user.window.bench.describe((11, 10))[1]
+    assert "11 = an object,  101100 = slot 44" in user.window.editor.describe((11, 10))[1]
     user.click(pygame.BUTTON_LEFT)
     assert user.window.notice.startswith("Nothing can stand on a tree")
     user.point_at(11, 10, height=0.5)
@@ -157,7 +157,7 @@ def test_sight_is_shown_and_put_away(user):
     for darkened in (~user.land.visible_from(11, 10), False):
         user.press(pygame.K_v)
         user.window.draw()
-        marked = user.window.bench.view.marks[..., 3] > 0
+        marked = user.window.editor.view.marks[..., 3] > 0
         marked[10, 11] = False
         assert (marked == darkened).all()
 
@@ -169,9 +169,9 @@ def test_edits_stay_in_range_and_survive_a_look_at_other_landscapes(user):
     assert user.land[11, 10] == 11
     assert "1 to 11" in user.window.notice
     user.press(pygame.K_b)
-    assert user.window.bench.land.number == 9999
+    assert user.window.editor.land.number == 9999
     user.press(pygame.K_n)
-    assert user.window.bench.land is user.land
+    assert user.window.editor.land is user.land
 
 
 def test_the_loop_draws_saves_a_picture_and_ends(user):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import tilewright as tw
 from tests.consoles import art, hardware
 from tilewright import consoles
-from tilewright.consoles.packing import Packer
+from tilewright.consoles.palette_packing import PalettePacker
 from tilewright.kernel.consoles import cover_sets
 
 
@@ -25,7 +25,7 @@ def fewest_by_trying_everything(sets, capacity):
 
 
 def packed(sets, capacity):
-    packer = Packer(sets, capacity)
+    packer = PalettePacker(sets, capacity)
     packer.improve()
     assert all(len(palette) <= capacity for palette in packer.palettes)
     assert all(any(each <= palette for palette in packer.palettes) for each in sets)
@@ -74,7 +74,7 @@ def test_the_result_does_not_depend_on_the_order_of_the_sets():
 
 
 def test_far_too_many_colours_give_a_lower_bound():
-    packer = Packer([frozenset(range(n, n + 15)) for n in range(0, 1500, 15)], 15)
+    packer = PalettePacker([frozenset(range(n, n + 15)) for n in range(0, 1500, 15)], 15)
     packer.improve()
     assert (packer.complete, packer.fewest_possible) == (False, 100)
 

@@ -18,8 +18,8 @@ from tests.places import DATA, SHARED, needs_shared
 from tilewright import consoles
 from tilewright.cli.loading import AS_USUAL
 from tilewright.cli.player.game import Game, Options
-from tilewright.consoles.spectrum.assembler import Program, forms
-from tilewright.consoles.spectrum.packing import packed_room
+from tilewright.consoles.spectrum.assembler import Assembly, forms
+from tilewright.consoles.spectrum.compression import packed_room
 from tilewright.formats.spectrum import COLORS, screen_bytes
 from tilewright.motion.controllers import Controls
 
@@ -30,7 +30,7 @@ CLASSICS = SHARED / "classics" / "spectrum"
 class Player(Spectrum):
     def __init__(self, source, **options):
         self.files = consoles.export(source, "spectrum", name="game", **options).files
-        self.symbols = Program(self.files["game.asm"].decode()).symbols
+        self.symbols = Assembly(self.files["game.asm"].decode()).symbols
         super().__init__(self.files["game.tap"])
 
     @property
@@ -236,7 +236,7 @@ def test_pasmo_assembles_the_same_bytes(tmp_path):
     for source in files["crypt.asm"].decode(), files["crypt.inc"].decode(), every:
         (tmp_path / "in.asm").write_text(source + "\n")
         subprocess.run(["pasmo", "in.asm", "out.bin"], cwd=tmp_path, check=True)
-        assert (tmp_path / "out.bin").read_bytes() == Program(source).code()
+        assert (tmp_path / "out.bin").read_bytes() == Assembly(source).code()
 
 
 @pytest.mark.parametrize(
@@ -244,7 +244,7 @@ def test_pasmo_assembles_the_same_bytes(tmp_path):
 )
 def test_the_assembler_refuses_mistakes(source):
     with pytest.raises(ValueError, match=source[-4:].replace("*", r"\*")):
-        Program(source).code()
+        Assembly(source).code()
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 from tests.places import SHARED, needs_shared
 from tilewright import MapError
 from tilewright.terrain import Kind, Landscape, PlacementError
-from tilewright.terrain.dice import Dice
 from tilewright.terrain.generator import terrain_stages
+from tilewright.terrain.rng import SentinelRandom
 from tilewright.terrain.table import interleaved
 
 REFERENCE = SHARED / "classics" / "sentinel"
@@ -43,11 +43,11 @@ def test_landscape_0000_is_as_players_know_it():
 
 
 def test_the_dice_are_the_shift_register_a_bit_at_a_time():
-    register, dice = 0x019153, Dice(9153)
+    register, rng = 0x019153, SentinelRandom(9153)
     for _ in range(200):
         for _ in range(8):
             register = (register << 1 | (register >> 19 ^ register >> 32) & 1) % 2**40
-        assert dice.draw() == register >> 32
+        assert rng.draw() == register >> 32
 
 
 def test_without_objects_the_ground_is_the_same():
@@ -65,14 +65,14 @@ def test_other_numbers_are_refused(number):
 @needs_shared
 def test_the_first_draws():
     for number, draws in reference("rng.json").items():
-        assert Dice(int(number)).draws(len(draws)) == draws
+        assert SentinelRandom(int(number)).draws(len(draws)) == draws
 
 
 @needs_shared
 def test_every_stage():
     land = Landscape.generate(13, objects=False)
     shaped = np.pad(land.shapes, (0, 1)) * 16 + land.altitudes.astype(int)
-    ours = [*map(interleaved, [*terrain_stages(13, Dice(13)), shaped]), land.to_bytes()]
+    ours = [*map(interleaved, [*terrain_stages(13, SentinelRandom(13)), shaped]), land.to_bytes()]
     assert ours == [path.read_bytes() for path in sorted(REFERENCE.glob("stages/0013.*.bin"))]
 
 

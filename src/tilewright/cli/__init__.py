@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from tilewright.cli.common import WrongCall
+from tilewright.cli.common import UsageError
 from tilewright.errors import MapError, printable
 
 # Each is the function of that name in the module of that name, imported only when it is run.
@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         status: int = app(arguments, exit_on_error=False)
     except CycloptsError:  # It has printed the reason.
         return 2
-    except (MapError, WrongCall) as error:
+    except (MapError, UsageError) as error:
         print(f"tilewright: {printable(str(error))}", file=sys.stderr)
         return 1 if isinstance(error, MapError) else 2
     except KeyboardInterrupt:

@@ -7,10 +7,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tilewright import checks, consoles
-from tilewright.cli.common import WrongCall, print_json, progress, say
+from tilewright.cli.common import UsageError, print_json, progress, say
 from tilewright.cli.export import FLATTENED, Exporting, check_target
 from tilewright.cli.loading import AS_USUAL, Loading
-from tilewright.consoles.options import BadOption
+from tilewright.consoles.options import OptionError
 from tilewright.consoles.targets import open_art
 from tilewright.errors import MapError, Place
 from tilewright.formats.images import is_picture
@@ -43,7 +43,7 @@ def check(
     if target is not None:
         check_target(target)
     elif exporting != FLATTENED:
-        raise WrongCall("the options of an export need --target")
+        raise UsageError("the options of an export need --target")
     paths, found, budgets = [map, *more], [], {}
     for path in progress(paths, "Checking"):
         errors = [] if is_picture(path) else checks.check(path, loading.level, **loading.options)
@@ -79,8 +79,8 @@ def _budget(path: Path, target: str, exporting: Exporting, loading: Loading) -> 
     art = open_art(path, loading.level, **loading.options)
     try:
         return consoles.budget(art, target, **exporting.options)
-    except BadOption as error:
-        raise WrongCall(str(error)) from None
+    except OptionError as error:
+        raise UsageError(str(error)) from None
 
 
 def _as_data(error: MapError, checked: Path) -> dict[str, object]:

@@ -11,7 +11,7 @@ from tilewright.errors import printable, quoted
 _Item = TypeVar("_Item")
 
 
-class WrongCall(Exception):
+class UsageError(Exception):
     """The command line makes no sense, whatever the files hold."""
 
 
@@ -23,13 +23,13 @@ def whole_numbers(text: str, option: str, form: str) -> list[int]:
     except ValueError:
         numbers = []
     if len(numbers) != len(form.split(separator)):
-        raise WrongCall(f"{option} must be {form} in whole numbers, not {quoted(text)}")
+        raise UsageError(f"{option} must be {form} in whole numbers, not {quoted(text)}")
     return numbers
 
 
 def check_suffix(path: Path, suffixes: tuple[str, ...], option: str) -> str:
     if path.suffix.lower() not in suffixes:
-        raise WrongCall(f"{option} must end in one of {', '.join(suffixes)}: {path}")
+        raise UsageError(f"{option} must end in one of {', '.join(suffixes)}: {path}")
     return path.suffix.lower()
 
 

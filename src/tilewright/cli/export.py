@@ -1,17 +1,18 @@
 """`tilewright export`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, cast
 
 from cyclopts import Parameter
 
 from tilewright import consoles
-from tilewright.cli.common import WrongCall, print_json, say
+from tilewright.cli.common import UsageError, print_json, say
 from tilewright.cli.loading import AS_USUAL, Loading
-from tilewright.consoles.leftovers import Leftovers, problems_name
-from tilewright.consoles.options import BadOption
+from tilewright.consoles.options import ExportKeywords, ExportOptions, OptionError
+from tilewright.consoles.previous_export import PreviousExport, problems_name
 from tilewright.consoles.report import write_over
 from tilewright.consoles.targets import open_art
 from tilewright.errors import MapError, quoted
@@ -22,66 +23,27 @@ from tilewright.model.images import Pixels
 
 @Parameter(name="*", group="Exporting")
 @dataclass(frozen=True, kw_only=True)
-class Exporting:
-    """The options of an export.
+class Exporting(ExportOptions):
+    """The options of an export, with those that a command line spells in its own way."""
 
-    Parameters
-    ----------
-    layer
-        A map for this layer or group; a+b flattens two. Repeat it for more maps.
-    per_layer
-        A map for every layer, instead of one for them all.
-    all_levels
-        Every level of a world, sharing tiles, palettes and blocks.
-    layout
-        Map entries row by row, or padded and in the order of video memory.
-    blocks
-        Also 16x16 blocks, with collision and animation. The default for maps.
-    still
-        Leave out the frames of animated tiles.
-    priority
-        Give every entry priority, not only those under an `above` layer.
-    backdrop
-        RRGGBB: the colour behind everything.
-    shades
-        For gb: turn up to four colours into shades, by brightness.
-    fewest
-        Which to save, where another palette would save tiles.
-    first_tile
-        The tile number that the tiles will be loaded at.
-    first_palette
-        The palette number that the palettes will be loaded at.
-    max_tiles
-        Allow fewer tiles than the machine does.
-    max_palettes
-        Allow fewer palettes than the machine does.
-    """
-
-    layer: list[str] | None = None
-    per_layer: bool = False
-    all_levels: bool = False
-    layout: Literal["rows", "screens"] = "rows"
+    layers: Annotated[Sequence[str], Parameter(name="--layer", show_default=False)] = ()
+    """A map for this layer or group; a+b flattens two. Repeat it for more maps."""
     blocks: Annotated[bool | None, Parameter(negative="--no-blocks")] = None
-    still: bool = False
-    priority: bool = False
-    backdrop: str | None = None
-    shades: bool = False
-    fewest: Literal["palettes", "tiles"] = "palettes"
-    first_tile: int = 0
-    first_palette: int = 0
-    max_tiles: int | None = None
-    max_palettes: int | None = None
+    """Also 16x16 blocks, with collision and animation. The default for maps."""
+    backdrop: str | None = None  # type: ignore[assignment]
+    """RRGGBB: the colour behind everything."""
+
+    def __post_init__(self) -> None:
+        """Nothing: the export checks them, and the command reports that as a wrong call."""
 
     @property
-    def options(self) -> dict[str, Any]:
-        """The keywords for `consoles.export` and `consoles.budget`."""
+    def options(self) -> ExportKeywords:
         options = asdict(self)
-        options["layers"] = options.pop("layer") or ()
         if self.backdrop is not None:
             if not re.fullmatch(r"#?[0-9a-fA-F]{6}", self.backdrop):
-                raise WrongCall(f"--backdrop must be RRGGBB in hex, not {quoted(self.backdrop)}")
+                raise UsageError(f"--backdrop must be RRGGBB in hex, not {quoted(self.backdrop)}")
             options["backdrop"] = tuple(bytes.fromhex(self.backdrop[-6:]))
-        return options
+        return cast(ExportKeywords, options)
 
 
 FLATTENED = Exporting()
@@ -90,7 +52,7 @@ TARGET_HELP = f"One of {', '.join(consoles.TARGETS)}."
 
 def check_target(target: str) -> None:
     if target not in consoles.TARGETS:
-        raise WrongCall(f"--target must be one of {', '.join(consoles.TARGETS)}: {quoted(target)}")
+        raise UsageError(f"--target must be one of {', '.join(consoles.TARGETS)}: {quoted(target)}")
 
 
 def export(
@@ -99,7 +61,6 @@ def export(
     *,
     target: Annotated[str, Parameter(name=["--target", "-t"], help=TARGET_HELP)],
     output: Annotated[Path, Parameter(name=["--output", "-o"])],
-    name: str = "",
     json: bool = False,
     exporting: Exporting = FLATTENED,
     loading: Loading = AS_USUAL,
@@ -114,18 +75,17 @@ def export(
         A map, world or picture.
     output
         The folder to write into.
-    name
-        The stem of the files and the prefix of the symbols. By default, the source's.
     json
         Print the budget and the files as JSON.
     """
     check_target(target)
-    name, options = name or source.stem, exporting.options
+    options = exporting.options
+    name = options["name"] = exporting.name or source.stem
     art = open_art(source, loading.level, **loading.options)
     try:
-        built = consoles.export(art, target, name=name, **options)
-    except BadOption as error:
-        raise WrongCall(str(error)) from None
+        built = consoles.export(art, target, **options)
+    except OptionError as error:
+        raise UsageError(str(error)) from None
     except consoles.DoesNotFit as error:
         report, remedy = error.report, error.remedy
         if report.picture is not None:
@@ -140,7 +100,7 @@ def export(
 def _mark_problems(picture: Pixels, folder: Path, name: str, guard: Guard) -> str:
     """Write the picture of the cells at fault, and return a sentence about it."""
     try:
-        write_over(Leftovers(folder, name), {problems_name(name): png_bytes(picture)}, guard)
+        write_over(PreviousExport(folder, name), {problems_name(name): png_bytes(picture)}, guard)
     except MapError as error:
         return f" No picture of the cells at fault was written: {error.place}: {error.cause}."
     return f" See {folder / problems_name(name)} for every cell at fault."

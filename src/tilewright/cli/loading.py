@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from tilewright.cli.common import WrongCall, whole_numbers
+from tilewright.cli.common import UsageError, whole_numbers
 from tilewright.formats.loading import LoadOptions, level_of, read
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
@@ -17,8 +17,10 @@ from tilewright.model.world import World
 class Loading:
     level: Annotated[str | None, Parameter(help="One level or room of a file with several.")] = None
     project: Annotated[Path | None, Parameter(help="A .tiled-project with class defaults.")] = None
-    root: Annotated[Path | None, Parameter(help="Refuse any file outside this folder.")] = None
-    rules: Annotated[Path | None, Parameter(help="A rules file that adds words to the map.")] = None
+    root: Annotated[Path | None, Parameter(help="Read files only inside this folder.")] = None
+    rules: Annotated[Path | None, Parameter(help="A rules file that adds keywords to the map.")] = (
+        None
+    )
     sheet: Annotated[Path | None, Parameter(help="The tiles of a CSV, MAGE or text map.")] = None
     tile_size: Annotated[str | None, Parameter(help="The sheet's tiles: 16, or 16x24.")] = None
 
@@ -32,7 +34,7 @@ class Loading:
                 f"{text}x{text}" if text.isdigit() else text, "--tile-size", "WxH"
             )
             if min(width, height) < 1:
-                raise WrongCall("--tile-size must be at least 1")
+                raise UsageError("--tile-size must be at least 1")
             options["tile_size"] = width, height
         return options
 

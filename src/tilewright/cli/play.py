@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from tilewright.cli.common import WrongCall, check_suffix, say, whole_numbers
+from tilewright.cli.common import UsageError, check_suffix, say, whole_numbers
 from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.cli.player.game import Game, Options, warn
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
@@ -82,16 +82,16 @@ def play(
         Save what is played, as .gif or .webp.
     """
     if zoom is not None and not MIN_ZOOM <= zoom <= MAX_ZOOM:
-        raise WrongCall(f"--zoom must be from {MIN_ZOOM:.5f} to {MAX_ZOOM}")
+        raise UsageError(f"--zoom must be from {MIN_ZOOM:.5f} to {MAX_ZOOM}")
     if screenshot:
         check_suffix(screenshot, (".png", ".scr"), "--screenshot")
     if record:
         check_suffix(record, (".gif", ".webp"), "--record")
     if no_hero and (keys or trace):
-        raise WrongCall("--keys and --trace need a hero")
+        raise UsageError("--keys and --trace need a hero")
     path, scripted = map or DEMO, bool(keys or trace or screenshot)
     if gpu and scripted:
-        raise WrongCall("--gpu is for a window, so not with --keys, --trace or --screenshot")
+        raise UsageError("--gpu is for a window, so not with --keys, --trace or --screenshot")
     picture_size = _size(size, "--size", MAX_WINDOW_SIDE)
     box = _size(hero_size, "--hero-size", MAX_SIDE)
     options = Options(path, loading, movement, at, hero, box, not no_hero, keys is not None)
@@ -129,5 +129,5 @@ def _size(text: str | None, option: str, longest: int) -> tuple[int, int] | None
         return None
     width, height = whole_numbers(text, option, "WxH")
     if not 0 < min(width, height) <= max(width, height) <= longest:
-        raise WrongCall(f"{option} must be from 1 to {longest} on each side")
+        raise UsageError(f"{option} must be from 1 to {longest} on each side")
     return width, height

@@ -8,7 +8,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tilewright.cli.common import (
-    WrongCall,
+    UsageError,
     check_suffix,
     progress,
     say,
@@ -65,7 +65,7 @@ def render(
     suffix = check_suffix(output, STILL_SUFFIXES + MOVING_SUFFIXES, "--output")
     part = None if rect is None else Rect(*whole_numbers(rect, "--rect", "X,Y,W,H"))
     if not 0 < scale <= 256 or not 0 <= time < 2**48 or (part and min(part.size) <= 0):
-        raise WrongCall("--scale must be in (0, 256], --time not negative, and --rect not empty")
+        raise UsageError("--scale must be in (0, 256], --time not negative, and --rect not empty")
     source = loading.open(map)
     Guard(source).check(output)
     renderer, world = Renderer(source, part, background), World.of(source)

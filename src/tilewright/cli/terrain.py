@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from tilewright.cli.common import WrongCall, check_suffix, say, whole_numbers
+from tilewright.cli.common import UsageError, check_suffix, say, whole_numbers
 from tilewright.cli.explorer.snapshots import opening_camera, unused_name
 from tilewright.errors import quoted
 from tilewright.formats.guard import Guard
@@ -52,9 +52,9 @@ def terrain(
     suffix = output and check_suffix(output, (".png", ".bin", ".glb"), "--output")
     width, rows = whole_numbers(size, "--size", "WxH")
     if not 0 < min(width, rows) <= max(width, rows) <= MAX_SIDE:
-        raise WrongCall(f"--size must be from 1 to {MAX_SIDE} on each side")
+        raise UsageError(f"--size must be from 1 to {MAX_SIDE} on each side")
     if tiles < 1 or not math.isfinite(height):
-        raise WrongCall("--tiles must be at least 1, and --height a number")
+        raise UsageError("--tiles must be at least 1, and --height a number")
     Guard(landscape).check(output)
     land, name = _open(landscape, bare, tiles, height)
     if land.unknown_altitudes and (bare or suffix != ".bin"):
@@ -64,11 +64,11 @@ def terrain(
         say("Each of those tiles is flat, so it takes the altitude of its other corners.")
 
     if output is None:
-        from tilewright.cli.explorer.window import Window  # pygame is slow to import.
+        from tilewright.cli.explorer.window import ExplorerWindow  # pygame is slow to import.
         from tilewright.cli.player.window import has_display
 
         if has_display():
-            Window(land, name, (width, rows), first_person).run()
+            ExplorerWindow(land, name, (width, rows), first_person).run()
             return
         say("There is no display, so here is a picture instead.")
         output = unused_name(name).absolute()
@@ -87,7 +87,7 @@ def _open(source: str, bare: bool, tiles: int, height: float) -> tuple[Landscape
         return Landscape.generate(int(source), objects=not bare), f"{int(source):04}"
     if not path.suffix[1:].isalpha():
         wanted = "a number from 0000 to 9999, a .bin table or a picture"
-        raise WrongCall(f"the landscape must be {wanted}, not {quoted(source)}")
+        raise UsageError(f"the landscape must be {wanted}, not {quoted(source)}")
     if path.suffix.lower() == ".bin":
         return Landscape.load(path), path.stem
     return Landscape.from_picture(path, high=height, tiles=tiles), path.stem

@@ -1,5 +1,6 @@
 """Export to old machines, and read their data back."""
 
+from tilewright.consoles.options import ExportKeywords, ExportOptions
 from tilewright.consoles.report import DoesNotFit, Export, Report, Usage
 from tilewright.consoles.targets import TARGETS, budget, export
 from tilewright.formats.console.decoding import decode, tileset_of
@@ -9,6 +10,8 @@ __all__ = [
     "TARGETS",
     "DoesNotFit",
     "Export",
+    "ExportKeywords",
+    "ExportOptions",
     "Report",
     "Usage",
     "budget",

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.consoles.animations import refuse_loopless
 from tilewright.consoles.blocks import BlockSet
-from tilewright.consoles.coloring import reduce_colors
-from tilewright.consoles.fitting import Fit, Fitter
-from tilewright.consoles.frames import refuse_loopless
-from tilewright.consoles.layering import Layering
+from tilewright.consoles.colors import reduce_colors
+from tilewright.consoles.diagnostics import ExportDiagnostics
+from tilewright.consoles.fitting import TileFit, TileFitter
+from tilewright.consoles.hidden_pictures import refuse_hidden_pictures
 from tilewright.consoles.listings import (
     CA65,
     GNU_AS,
@@ -20,12 +21,11 @@ from tilewright.consoles.listings import (
     assembler_include,
     c_header,
 )
-from tilewright.consoles.options import BadOption, Options
-from tilewright.consoles.planes import Plane
-from tilewright.consoles.refusals import Refusals
-from tilewright.consoles.report import Export, Report
-from tilewright.consoles.sharing import CLEAR
-from tilewright.consoles.targets import Art
+from tilewright.consoles.options import ExportOptions, OptionError
+from tilewright.consoles.palette_order import CLEAR
+from tilewright.consoles.plane_builder import PlaneBuilder
+from tilewright.consoles.planes import TilePlane
+from tilewright.consoles.report import Art, Export, Report
 from tilewright.formats.console import encoding
 from tilewright.formats.console.machines import MACHINES, Machine
 from tilewright.formats.console.manifest import FORMAT, SUFFIX, Manifest, MapRecord
@@ -37,40 +37,43 @@ from tilewright.model.world import World
 ASSEMBLERS = {"snes": CA65, "gba": GNU_AS, "gbc": RGBASM, "gb": RGBASM, "md": MOTOROLA}
 
 
-def build(art: Art, target: str, options: Options) -> Export:
+def build(art: Art, target: str, options: ExportOptions) -> Export:
     machine, report = MACHINES[target], Report(target)
     if options.first_tile >= machine.tiles or options.first_palette >= machine.palettes:
         last = f"tile is {machine.tiles - 1} and its last palette {machine.palettes - 1}"
-        raise BadOption(f"the {machine.title}'s last {last}")
+        raise OptionError(f"the {machine.title}'s last {last}")
     if options.blocks is None:
         options = replace(options, blocks=not isinstance(art, Image))
-    layering = Layering(machine, options, report)
+    builder = PlaneBuilder(machine, options, report)
     if isinstance(art, Image):
-        layering.add_picture(art)
+        builder.add_picture(art)
     else:
-        layering.add_world(World.of(art))
-    planes, (pixels, priority, bottom) = layering.planes, layering.bank.contents()
-    refusals = Refusals(planes, pixels, report)
+        builder.add_world(world := World.of(art))
+        refuse_hidden_pictures([world], builder.pictures, ExportDiagnostics(report))
+        if not report.fits:  # Go no further, as a picture of other problems would show it.
+            return Export(report)
+    planes, (pixels, priority, bottom) = builder.planes, builder.bank.contents()
+    diagnostics = ExportDiagnostics(report, planes, pixels)
 
     chosen = None if options.backdrop is None else Color(*options.backdrop)
     behind = chosen or (planes[0].tilemap.background if planes[0].tilemap else None)
-    codes = reduce_colors(machine, pixels, behind, options, refusals)
+    codes = reduce_colors(machine, pixels, behind, options, diagnostics)
     opaque = machine.transparent and not (codes[bottom] == CLEAR).any()
     # Opaque art hides the map's own background, so any of its colours can be the backdrop.
     color = chosen if opaque else behind
     backdrop = None if color is None else int(encoding.color_codes(machine, color))
     # Index 0 would let sprites show through a cell with priority.
     floor = bottom & ~priority & opaque
-    fit = Fitter(machine, options, codes, priority, refusals).fit(floor, backdrop)
-    refuse_loopless(planes, refusals)
+    fit = TileFitter(machine, options, codes, priority, diagnostics).fit(floor, backdrop)
+    refuse_loopless(planes, diagnostics)
 
     files = {}
     if fit is not None:
         writer = _Writer(machine, options, fit, planes, opaque)
         if options.blocks:
-            writer.add_blocks(BlockSet(planes, writer.words, refusals))
+            writer.add_blocks(BlockSet(planes, writer.words, diagnostics))
         files = writer.files() if report.fits else {}
-    report.picture = refusals.picture()
+    diagnostics.add_picture()
     return Export(report, files)
 
 
@@ -78,7 +81,12 @@ class _Writer:
     """Each binary is a file of its own, and an array in the header and the include."""
 
     def __init__(
-        self, machine: Machine, options: Options, fit: Fit, planes: list[Plane], opaque: bool
+        self,
+        machine: Machine,
+        options: ExportOptions,
+        fit: TileFit,
+        planes: list[TilePlane],
+        opaque: bool,
     ) -> None:
         self._machine, self._files = machine, dict[str, bytes]()
         self._listing = Listing(options.name)
@@ -133,7 +141,7 @@ class _Writer:
             f"{name}{SUFFIX}": self._manifest.to_bytes(),
         }
 
-    def _add_tiles(self, fit: Fit, options: Options) -> None:
+    def _add_tiles(self, fit: TileFit, options: ExportOptions) -> None:
         machine = self._machine
         self._define(tile_count=len(fit.tiles), first_tile=options.first_tile)
         self._define(palette_count=len(fit.palettes), first_palette=options.first_palette)
@@ -142,7 +150,7 @@ class _Writer:
         self._add("tiles", np.frombuffer(encoding.encode_tiles(machine, fit.tiles), unit))
         self._add("palette", encoding.encode_palettes(machine, fit.palettes))
 
-    def _add_map(self, plane: Plane, opaque: bool, padding: int) -> None:
+    def _add_map(self, plane: TilePlane, opaque: bool, padding: int) -> None:
         machine, layout, (rows, columns) = self._machine, self._manifest.layout, plane.cells.shape
         self._define(plane.name, columns=columns, rows=rows)
         if layout == "screens":

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.consoles.frames import LONGEST_FRAME_MS
-from tilewright.consoles.marks import Marker
-from tilewright.consoles.planes import Mask, Numbers, Plane, in_blocks
-from tilewright.consoles.refusals import Refusals
+from tilewright.consoles.animations import LONGEST_FRAME_MS
+from tilewright.consoles.block_attributes import AttributeReader
+from tilewright.consoles.diagnostics import ExportDiagnostics
+from tilewright.consoles.planes import Mask, Numbers, TilePlane, in_blocks
 from tilewright.consoles.report import Usage
 from tilewright.formats.console.encoding import Words
 
@@ -28,8 +28,10 @@ class Block(NamedTuple):
 class BlockSet:
     """A level's collision and behaviours go with the blocks of its bottom plane."""
 
-    def __init__(self, planes: Sequence[Plane], words: Words, refusals: Refusals) -> None:
-        self._words, self._marker = words, Marker(refusals.report)
+    def __init__(
+        self, planes: Sequence[TilePlane], words: Words, diagnostics: ExportDiagnostics
+    ) -> None:
+        self._words, self._attributes = words, AttributeReader(diagnostics.report)
         self.numbers: dict[Block, int] = {}
         self.maps = {plane: self._add(plane) for plane in planes}
         self.animations = {
@@ -38,8 +40,8 @@ class BlockSet:
             if block.frames
         }
         """By block: each frame's block and milliseconds."""
-        self.behaviours = list(self._marker.behaviours)
-        self._check(refusals)
+        self.behaviours = list(self._attributes.behaviours)
+        self._check(diagnostics)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -54,12 +56,12 @@ class BlockSet:
     def _number(self, block: Block) -> int:
         return self.numbers.setdefault(block, len(self.numbers))
 
-    def _add(self, plane: Plane) -> Numbers:
+    def _add(self, plane: TilePlane) -> Numbers:
         entries = self._words[in_blocks(plane.cells)]
         rows, columns, _ = entries.shape
         marks = np.zeros((rows, columns, 2), np.intp)
         if plane.bottom and plane.tilemap is not None:
-            marks = np.dstack(self._marker.marks(plane.tilemap, *plane.cells.shape))
+            marks = np.dstack(self._attributes.marks(plane.tilemap, *plane.cells.shape))
         words, numbers = self._words.tolist(), np.empty((rows, columns), np.intp)
         for y, row in enumerate(np.dstack([entries, marks])):
             for x, (*corners, collision, behaviour) in enumerate(row.tolist()):
@@ -80,10 +82,10 @@ class BlockSet:
             frames += [(number, min(left, LONGEST_FRAME_MS)) for left in parts]
         return frames
 
-    def _check(self, refusals: Refusals) -> None:
+    def _check(self, diagnostics: ExportDiagnostics) -> None:
         blocks = Usage("blocks", len(self), MOST_BLOCKS)
         behaviours = Usage("behaviours", len(self.behaviours) - 1, MOST_BEHAVIOURS)
-        refusals.report.usage += [blocks, behaviours]
+        diagnostics.report.usage += [blocks, behaviours]
         last_needed = np.arange(len(self))
         for number, frames in self.animations.items():
             last_needed[number] = max(frames)[0]
@@ -92,13 +94,13 @@ class BlockSet:
             (behaviours, np.array([each.behaviour > MOST_BEHAVIOURS for each in self.numbers])),
         ):
             if usage.over:
-                refusals.refuse_places(
+                diagnostics.refuse_places(
                     {plane: _cells_of(late[blocks], plane) for plane, blocks in self.maps.items()},
                     f"the map needs {usage.used} {usage.name}, and the limit is {usage.allowed}",
                     "Use fewer distinct ones, or export with --no-blocks.",
                 )
 
 
-def _cells_of(blocks: Mask, plane: Plane) -> Mask:
+def _cells_of(blocks: Mask, plane: TilePlane) -> Mask:
     rows, columns = plane.cells.shape
     return blocks.repeat(2, axis=0).repeat(2, axis=1)[:rows, :columns]

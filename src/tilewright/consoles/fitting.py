@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.consoles.options import Options
-from tilewright.consoles.packing import FULL_EFFORT, ColorSet, Packer
+from tilewright.consoles.diagnostics import ExportDiagnostics
+from tilewright.consoles.options import ExportOptions
+from tilewright.consoles.palette_order import BACKDROP, CLEAR, INDEX_ZERO, Arrangement, arrange
+from tilewright.consoles.palette_packing import FULL_EFFORT, ColorSet, PalettePacker
 from tilewright.consoles.planes import Mask, Numbers
-from tilewright.consoles.refusals import Refusals
 from tilewright.consoles.report import COLOR_GUIDELINE, Usage
-from tilewright.consoles.shapes import Shapes
-from tilewright.consoles.sharing import BACKDROP, CLEAR, INDEX_ZERO, Arrangement, arrange
+from tilewright.consoles.tile_shapes import TileShapes
 from tilewright.formats.console.encoding import Codes, Entries, Tiles
 from tilewright.formats.console.machines import Machine
 
@@ -21,7 +21,7 @@ _BACKDROPS_TRIED = 6
 _PACKINGS_TRIED = 5
 
 
-class Fit(NamedTuple):
+class TileFit(NamedTuple):
     tiles: Tiles
     palettes: Codes
     entries: Entries
@@ -29,13 +29,18 @@ class Fit(NamedTuple):
     backdrop: int | None
 
 
-class Fitter:
+class TileFitter:
     """Fits `codes[cell, y, x]` to a machine, or says which cells it cannot hold."""
 
     def __init__(
-        self, machine: Machine, options: Options, codes: Codes, priority: Mask, refusals: Refusals
+        self,
+        machine: Machine,
+        options: ExportOptions,
+        codes: Codes,
+        priority: Mask,
+        diagnostics: ExportDiagnostics,
     ) -> None:
-        self._machine, self._options, self._refusals = machine, options, refusals
+        self._machine, self._options, self._diagnostics = machine, options, diagnostics
         self._codes, self._priority = codes, priority
         self._sets: list[ColorSet] = []
         self._tiles_allowed = _allowed(machine.tiles, options.first_tile, options.max_tiles)
@@ -43,13 +48,13 @@ class Fitter:
             machine.palettes, options.first_palette, options.max_palettes
         )
 
-    def fit(self, floor: Mask, backdrop: int | None) -> Fit | None:
+    def fit(self, floor: Mask, backdrop: int | None) -> TileFit | None:
         """Add the budget to the report. Gives `None` if anything is over it.
 
         Cells of the `floor` have nothing but the backdrop behind them, so they get its colour for
         free. A `backdrop` of `None` is chosen to save palettes.
         """
-        machine, report = self._machine, self._refusals.report
+        machine, report = self._machine, self._diagnostics.report
         colors = int(np.count_nonzero(np.unique(self._codes) < CLEAR))
         counts = _colors_in_each(self._codes)
         # Cells that are beyond any backdrop's help take no further part, which spares photographs.
@@ -63,7 +68,9 @@ class Fitter:
         counts -= free.max(axis=(1, 2))
         self._check_cells(counts)
         self._check_palettes(self._sets_with(floor, backdrop), packer)
-        shapes = Shapes(np.where(free & (codes != CLEAR), BACKDROP, codes), bool(machine.flip_bits))
+        shapes = TileShapes(
+            np.where(free & (codes != CLEAR), BACKDROP, codes), bool(machine.flip_bits)
+        )
         tiles = Usage("tiles", len(shapes), self._tiles_allowed, at_least=True)
         needed = len(packer) if packer.complete else max(packer.fewest_possible, len(packer) + 1)
         partial = not packer.complete or int(counts.max()) > machine.own_colors
@@ -73,7 +80,7 @@ class Fitter:
             fit = self._assemble(shapes, self._arrange(shapes, packer), backdrop)
             tiles = Usage("tiles", len(fit.tiles), self._tiles_allowed)
             palettes = palettes._replace(used=len(fit.palettes))
-        shape_of = np.array([look.shape for look in shapes.looks])[shapes.look_of]
+        shape_of = np.array([variant.shape for variant in shapes.variants])[shapes.variant_of]
         self._check_tiles(tiles, fit.entries.tile if fit else shape_of)
         room = self._palettes_allowed * machine.own_colors + machine.transparent
         report.usage += [
@@ -90,13 +97,15 @@ class Fitter:
         pairs = zip(self._sets, floor.tolist(), strict=True)
         return [colors - {backdrop} if free else colors for colors, free in pairs]
 
-    def _pack(self, floor: Mask, backdrop: int | None) -> tuple[int | None, Packer]:
+    def _pack(self, floor: Mask, backdrop: int | None) -> tuple[int | None, PalettePacker]:
         capacity = self._machine.own_colors
         packers = {}
         for color in self._backdrops(floor) if backdrop is None else [backdrop]:
             sets = self._sets_with(floor, color)
-            packers[color] = Packer((each for each in sets if len(each) <= capacity), capacity)
-        # A quick look at every backdrop, then a long one at those that might still do better.
+            packers[color] = PalettePacker(
+                (each for each in sets if len(each) <= capacity), capacity
+            )
+        # A quick trial at every backdrop, then a long one at those that might still do better.
         for effort in FULL_EFFORT // 30, FULL_EFFORT // len(packers):
             for packer in packers.values():
                 if packer.fewest_possible < min(map(len, packers.values())):
@@ -115,28 +124,28 @@ class Fitter:
         likely = [color for color in ranked if crowded[color] == crowded[ranked[0]]]
         return [*likely[:_BACKDROPS_TRIED]] or [None]
 
-    def _arrange(self, shapes: Shapes, packer: Packer) -> Arrangement:
+    def _arrange(self, shapes: TileShapes, packer: PalettePacker) -> Arrangement:
         machine = self._machine
         blank: list[int | None] = [CLEAR] * machine.transparent + [None] * machine.own_colors
         if machine.grey:  # Index and shade are the same, as Game Boy tools expect.
-            return Arrangement(shapes.looks, packer.palettes, range(machine.slots), 0)
+            return Arrangement(shapes.variants, packer.palettes, range(machine.slots), 0)
         packings = chain([packer.palettes], packer.alternatives(_PACKINGS_TRIED))
-        best = arrange(shapes.looks, packings, blank)
+        best = arrange(shapes.variants, packings, blank)
         enough = len(shapes) if self._options.fewest == "tiles" else self._tiles_allowed
         for spare in range(1, self._palettes_allowed - len(packer) + 1):
             if best.tile_count <= enough or len(shapes) > enough:
                 break
-            roomier = arrange(shapes.looks, [packer.palettes + [frozenset()] * spare], blank)
+            roomier = arrange(shapes.variants, [packer.palettes + [frozenset()] * spare], blank)
             best = min(best, roomier, key=lambda each: each.tile_count)
         return best
 
-    def _assemble(self, shapes: Shapes, arranged: Arrangement, backdrop: int | None) -> Fit:
+    def _assemble(self, shapes: TileShapes, arranged: Arrangement, backdrop: int | None) -> TileFit:
         in_use = arranged.palettes
         palette_numbers = {key: number for number, key in enumerate(in_use)}
-        chosen = [arranged.choices[look] for look in shapes.look_of]
+        chosen = [arranged.choices[variant] for variant in shapes.variant_of]
         keys = [
-            (shapes.looks[look].shape, choice.slots)
-            for look, choice in zip(shapes.look_of, chosen, strict=True)
+            (shapes.variants[variant].shape, choice.slots)
+            for variant, choice in zip(shapes.variant_of, chosen, strict=True)
         ]
         # In order of appearance, but a blank tile is first: zeroed video memory then shows it.
         order = sorted(dict.fromkeys(keys), key=lambda key: any(key[1]))
@@ -152,7 +161,7 @@ class Fitter:
         palettes[palettes >= CLEAR] = backdrop or 0
         if not self._machine.transparent and self._priority.any():
             _spare_index_zero(tiles, palettes, entries)
-        return Fit(tiles, palettes, entries, backdrop)
+        return TileFit(tiles, palettes, entries, backdrop)
 
     def _refuse_vast(self, codes: Codes) -> bool:
         """Stop early if there are more distinct cells than any machine has map entries."""
@@ -163,13 +172,13 @@ class Fitter:
         least = -(-len(numbers) // (4 * self._machine.palettes))
         tiles = Usage("tiles", least, self._tiles_allowed, at_least=True)
         self._check_tiles(tiles, number_of)
-        self._refusals.report.usage.append(tiles)
+        self._diagnostics.report.usage.append(tiles)
         return True
 
     def _check_cells(self, counts: Numbers) -> None:
         machine = self._machine
         besides = " besides the backdrop" * machine.transparent
-        self._refusals.refuse_cells(
+        self._diagnostics.refuse_cells(
             counts > machine.own_colors,
             lambda cell: (
                 f"it has {counts[cell]} colours{besides}, and the limit on the {machine.title} "
@@ -178,20 +187,20 @@ class Fitter:
             "Use fewer colours in each 8x8 cell.",
         )
 
-    def _check_palettes(self, sets: list[ColorSet], packer: Packer) -> None:
+    def _check_palettes(self, sets: list[ColorSet], packer: PalettePacker) -> None:
         """Blame the cells that are left over when the most useful palettes are kept."""
         allowed, capacity = self._palettes_allowed, self._machine.own_colors
         if len(packer) <= allowed:
             return
         homeless: Counter[ColorSet] = Counter()
-        for colors, uses in zip(sets, self._refusals.uses().tolist(), strict=True):
+        for colors, uses in zip(sets, self._diagnostics.uses().tolist(), strict=True):
             homeless[colors] += max(uses, 1)
         palettes = packer.palettes
         for _ in range(allowed):
             kept = max(palettes, key=lambda held: sum(n for s, n in homeless.items() if s <= held))
             homeless = Counter({s: uses for s, uses in homeless.items() if not s <= kept})
         needed = f"{len(packer)}" if packer.complete else f"more than {len(packer)}"
-        self._refusals.refuse_cells(
+        self._diagnostics.refuse_cells(
             np.array([colors in homeless and len(colors) <= capacity for colors in sets]),
             lambda _: (
                 f"its colours fit in no palette: the art needs {needed} palettes of {capacity} "
@@ -202,8 +211,8 @@ class Fitter:
 
     def _check_tiles(self, tiles: Usage, tile_of: Numbers) -> None:
         """Blame the least used tiles, and of those the last."""
-        uses = np.bincount(tile_of, self._refusals.uses())
-        self._refusals.refuse_cells(
+        uses = np.bincount(tile_of, self._diagnostics.uses())
+        self._diagnostics.refuse_cells(
             np.isin(tile_of, np.argsort(-uses, kind="stable")[tiles.allowed :]),
             lambda _: (
                 f"there is no room for its tile: the art needs {'at least ' * tiles.at_least}"

@@ -2,15 +2,37 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypedDict
 
 
-class BadOption(ValueError):
-    """The options make no sense, whatever the art is."""
+class OptionError(ValueError):
+    """An option that makes no sense, whatever the art is."""
+
+
+class ExportKeywords(TypedDict, total=False):
+    """The keywords of `export` and `budget`. `ExportOptions` describes each."""
+
+    name: str
+    layers: Sequence[str]
+    per_layer: bool
+    all_levels: bool
+    layout: Literal["rows", "screens"]
+    blocks: bool | None
+    still: bool
+    priority: bool
+    backdrop: tuple[int, int, int] | None
+    shades: bool
+    fewest: Literal["palettes", "tiles"]
+    first_tile: int
+    first_palette: int
+    max_tiles: int | None
+    max_palettes: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options:
+class ExportOptions:
+    """The options of an export, with their defaults."""
+
     name: str = ""
     """The stem of the files and the prefix of the symbols. By default, the source's."""
     layers: Sequence[str] = ()
@@ -46,14 +68,14 @@ class Options:
         if isinstance(self.layers, str):
             raise TypeError(f"layers is a list of names, such as [{self.layers!r}]")
         if self.layers and self.per_layer:
-            raise BadOption("name layers or ask for one map per layer, not both")
+            raise OptionError("name layers or ask for one map per layer, not both")
         if self.layout not in ("rows", "screens") or self.fewest not in ("palettes", "tiles"):
-            raise BadOption("layout is 'rows' or 'screens', and fewest is 'palettes' or 'tiles'")
+            raise OptionError("layout is 'rows' or 'screens', and fewest is 'palettes' or 'tiles'")
         if min(self.first_tile, self.first_palette) < 0:
-            raise BadOption("the first tile and the first palette cannot be negative")
+            raise OptionError("the first tile and the first palette cannot be negative")
         if any(most is not None and most < 1 for most in (self.max_tiles, self.max_palettes)):
-            raise BadOption("at least one tile and one palette must be allowed")
+            raise OptionError("at least one tile and one palette must be allowed")
         if self.backdrop and not all(0 <= channel <= 255 for channel in self.backdrop):
-            raise BadOption(f"the backdrop's channels are from 0 to 255, not {self.backdrop}")
+            raise OptionError(f"the backdrop's channels are from 0 to 255, not {self.backdrop}")
         if set(self.name) & set("/\\\0"):
-            raise BadOption(f"the name {self.name!r} must be a plain file name")
+            raise OptionError(f"the name {self.name!r} must be a plain file name")

@@ -16,7 +16,7 @@ Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
-class Frame(NamedTuple):
+class BlockFrame(NamedTuple):
     """A block's cells, NW, NE, SW and SE, and for how long they show. 0 ms is for ever."""
 
     cells: tuple[int, ...]
@@ -24,7 +24,7 @@ class Frame(NamedTuple):
 
 
 @dataclass(eq=False)
-class Plane:
+class TilePlane:
     name: str
     cells: Numbers
     """`[y, x]`: numbers in a `CellBank`."""
@@ -35,7 +35,7 @@ class Plane:
     level: str = ""
     position: Cell = (0, 0)
     """Where its top left is in the world."""
-    animations: dict[Cell, tuple[Frame, ...]] = field(default_factory=dict)
+    animations: dict[Cell, tuple[BlockFrame, ...]] = field(default_factory=dict)
     """By block."""
     loopless: list[Cell] = field(default_factory=list)
     """Blocks whose animations take too long to come round together."""

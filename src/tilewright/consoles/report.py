@@ -6,10 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tilewright.consoles.leftovers import MARK_COLOR, Leftovers, spectrum_record
+from tilewright.consoles.previous_export import PreviousExport, spectrum_record
 from tilewright.errors import MapError, Place
 from tilewright.formats.guard import Guard
 from tilewright.formats.writing import making_folder
@@ -17,9 +14,9 @@ from tilewright.model.images import Image, Pixels
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
 
-COLOR_GUIDELINE = 128  # About what a 16-bit game's tileset had.
+Art = TileMap | World | Image
 
-_MARKED_SIDE = 1024  # A smaller picture is enlarged towards this many pixels, up to four times.
+COLOR_GUIDELINE = 128  # About what a 16-bit game's tileset had.
 
 
 class Usage(NamedTuple):
@@ -98,12 +95,14 @@ class DoesNotFit(MapError):
 
 @dataclass
 class Export:
+    """The files for one target, with their budget."""
+
     report: Report
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
     """By file name. There are none unless the report fits."""
     name: str = ""
     """The stem of the files."""
-    source: TileMap | World | Image | None = field(default=None, repr=False)
+    source: Art | None = field(default=None, repr=False)
 
     def write(self, folder: Path | str) -> list[Path]:
         """Write all the files or none into a folder, which is made if need be.
@@ -111,14 +110,14 @@ class Export:
         It replaces only what an earlier export wrote, and removes what is then out of date.
         """
         folder = Path(folder)
-        earlier = Leftovers(folder, self.name)
+        earlier = PreviousExport(folder, self.name)
         files = self.files | spectrum_record(self.name, self.files)
         write_over(earlier, files, Guard(self.source), remove=earlier.outdated_by(files))
         return [folder / name for name in self.files]
 
 
 def write_over(
-    earlier: Leftovers, files: dict[str, bytes], guard: Guard, remove: Iterable[str] = ()
+    earlier: PreviousExport, files: dict[str, bytes], guard: Guard, remove: Iterable[str] = ()
 ) -> None:
     """Write files whose names the user never typed, so they may replace only our own."""
     folder = earlier.folder
@@ -131,18 +130,3 @@ def write_over(
             raise MapError(Place(path), cause, remedy)
     with making_folder(folder):
         guard.write(paths, [folder / name for name in remove])
-
-
-def marked_picture(pixels: Pixels, offenders: NDArray[np.bool_]) -> Pixels:
-    """The picture dimmed, but for a frame round each offender, `[y, x]` of equal square cells."""
-    zoom = min(max(_MARKED_SIDE // max(pixels.shape[:2]), 1), 4)
-    side = zoom * len(pixels) // len(offenders)
-    picture = pixels.repeat(zoom, axis=0).repeat(zoom, axis=1)
-    picture[picture[..., 3] == 0] = 96
-    picture[..., 3] = 255
-    rows, columns = offenders.shape
-    cells = picture.reshape(rows, side, columns, side, 4).swapaxes(1, 2)
-    cells[~offenders, :, :, :3] //= 3
-    for edge in {0, -1, (zoom - 1) // 2, ~((zoom - 1) // 2)}:
-        cells[offenders, edge] = cells[offenders, :, edge] = MARK_COLOR
-    return picture

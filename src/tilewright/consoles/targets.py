@@ -3,19 +3,15 @@
 import os
 from dataclasses import replace
 from importlib import import_module
-from typing import Any, Unpack
+from typing import Unpack
 
-from tilewright.consoles.options import BadOption, Options
-from tilewright.consoles.report import DoesNotFit, Export, Report
+from tilewright.consoles.options import ExportKeywords, ExportOptions, OptionError
+from tilewright.consoles.report import Art, DoesNotFit, Export, Report
 from tilewright.errors import NOWHERE
 from tilewright.formats.files import StrPath, absolute
 from tilewright.formats.images import is_picture
 from tilewright.formats.loading import LoadOptions, level_of, read, sources_for
-from tilewright.model.images import Image
-from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
-
-Art = TileMap | World | Image
 
 # Each target's module has `build(art, target, options) -> Export`. It writes nothing, and lists
 # what does not fit in the report instead of raising it.
@@ -25,8 +21,8 @@ TARGETS = {
     "gbc": "tilewright.consoles.backgrounds",
     "gb": "tilewright.consoles.backgrounds",
     "md": "tilewright.consoles.backgrounds",
-    "spectrum": "tilewright.consoles.spectrum.building",
-    "packed": "tilewright.consoles.packed.building",
+    "spectrum": "tilewright.consoles.spectrum.target",
+    "packed": "tilewright.consoles.packed.target",
 }
 
 
@@ -38,22 +34,22 @@ def open_art(path: StrPath, level: str | None = None, **options: Unpack[LoadOpti
     return source if level is None else level_of(World.of(source), level)
 
 
-def budget(source: Art | StrPath, target: str, **options: Any) -> Report:
+def budget(source: Art | StrPath, target: str, **options: Unpack[ExportKeywords]) -> Report:
     """What a map or picture would use of a machine, and what would not fit. Writes nothing."""
-    return _build(source, target, Options(**options)).report
+    return _build(source, target, ExportOptions(**options)).report
 
 
-def export(source: Art | StrPath, target: str, **options: Any) -> Export:
+def export(source: Art | StrPath, target: str, **options: Unpack[ExportKeywords]) -> Export:
     """A machine's files for a map or picture, ready to `write`. Raises `DoesNotFit`."""
-    built = _build(source, target, Options(**options))
+    built = _build(source, target, ExportOptions(**options))
     if not built.report.fits:
         raise DoesNotFit.of(built.report)
     return built
 
 
-def _build(source: Art | StrPath, target: str, options: Options) -> Export:
+def _build(source: Art | StrPath, target: str, options: ExportOptions) -> Export:
     if target not in TARGETS:
-        raise BadOption(f"target must be one of {', '.join(TARGETS)}; not {target!r}")
+        raise OptionError(f"target must be one of {', '.join(TARGETS)}; not {target!r}")
     art = open_art(source) if isinstance(source, str | os.PathLike) else source
     options = replace(options, name=options.name or (art.path.stem if art.path else "art"))
     built: Export = import_module(TARGETS[target]).build(art, target, options)

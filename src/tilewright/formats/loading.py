@@ -12,8 +12,8 @@ from tilewright.errors import NOWHERE, MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, Opener, StrPath, absolute, archive_holding
 from tilewright.formats.images import is_picture
+from tilewright.formats.main_map import main_map
 from tilewright.formats.openers import RelativeOpener, resource_path
-from tilewright.formats.packs import main_map
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.sheets import Sheet, as_tile_size
 from tilewright.formats.sources import Sources

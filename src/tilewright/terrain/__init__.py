@@ -6,7 +6,7 @@ from tilewright.terrain.gltf import to_glb
 from tilewright.terrain.landscape import Landscape
 from tilewright.terrain.palettes import PALETTES, Palette
 from tilewright.terrain.pieces import Kind, Piece, PlacementError
-from tilewright.terrain.shapes import SHAPE_NAMES
+from tilewright.terrain.slopes import SHAPE_NAMES
 from tilewright.terrain.view import TerrainView
 
 __all__ = [

@@ -14,9 +14,9 @@ from tilewright.formats.files import StrPath
 from tilewright.kernel.terrain import NO_SOLIDS, Floats, Records, Solids, trace
 from tilewright.limits import Limits
 from tilewright.model.values import Cell
-from tilewright.terrain.grey import GreyPicture
+from tilewright.terrain.heightmaps import Heightmap
 from tilewright.terrain.pieces import EYE_HEIGHT, Piece, tile_place
-from tilewright.terrain.shapes import FLAT, corners_of, shapes_of, surface_at
+from tilewright.terrain.slopes import FLAT, corners_of, shapes_of, surface_at
 
 Point3 = tuple[float, float, float]
 Mask = NDArray[np.bool_]
@@ -76,7 +76,7 @@ class HeightField:
 
         A picture that would be more than `tiles` across is shrunk to that.
         """
-        picture = GreyPicture(path, limits)
+        picture = Heightmap(path, limits)
         levels = picture.levels(None if tiles is None else max(tiles, 1))
         if min(levels.shape) < 2:
             cause = "the picture is too small to hold a tile"

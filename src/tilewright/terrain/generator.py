@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.model.values import Cell
-from tilewright.terrain.dice import Dice
 from tilewright.terrain.pieces import Kind, Piece, Stacks
-from tilewright.terrain.shapes import FLAT, shapes_of
+from tilewright.terrain.rng import SentinelRandom
+from tilewright.terrain.slopes import FLAT, shapes_of
 from tilewright.terrain.table import HIGHEST, LOWEST, SIDE
 
 LANDSCAPES = 10_000
@@ -25,11 +25,11 @@ _NEIGHBOURS = (-9, -8, -7, -1, 0, 1, 7, 8, 9)  # As in the game, these wrap roun
 _FIRST_PLAYER_TILE = (8, 17)
 
 
-def terrain_stages(number: int, dice: Dice) -> Iterator[Grid]:
+def terrain_stages(number: int, rng: SentinelRandom) -> Iterator[Grid]:
     """The `[z, x]` corners after the fill and each pass over them. The last is the altitudes."""
-    dice.draws(81)
-    scale = 14 + dice.up_to_22() if number else 24
-    grid = np.array(dice.draws(SIDE * SIDE)[::-1], np.int64).reshape(SIDE, SIDE)
+    rng.draws(81)
+    scale = 14 + rng.up_to_22() if number else 24
+    grid = np.array(rng.draws(SIDE * SIDE)[::-1], np.int64).reshape(SIDE, SIDE)
     yield grid
     for _ in range(2):
         yield (grid := _smoothed(grid.T).T)
@@ -55,11 +55,11 @@ def _despiked(grid: Grid) -> Grid:
     return rows[:SIDE]
 
 
-class Settler:
+class Populator:
     """Puts the enemies, the player and the trees on a landscape."""
 
-    def __init__(self, number: int, dice: Dice, altitudes: Grid) -> None:
-        self._number, self._dice, self._stacks = number, dice, Stacks()
+    def __init__(self, number: int, rng: SentinelRandom, altitudes: Grid) -> None:
+        self._number, self._rng, self._stacks = number, rng, Stacks()
         self._flats = np.zeros((SIDE, SIDE), np.int64)  # The altitudes of flat tiles; others are 0.
         self._flats[:-1, :-1] = np.where(shapes_of(altitudes) == FLAT, altitudes[:-1, :-1], 0)
 
@@ -68,7 +68,7 @@ class Settler:
         level = self._place_enemies(enemies)
         start = self._empty_tile_below(min(level, 6)) if self._number else _FIRST_PLAYER_TILE
         self._place(Kind.ROBOT, start)
-        for _ in range(min(10 + self._dice.up_to_22(), 48 - 3 * enemies)):
+        for _ in range(min(10 + self._rng.up_to_22(), 48 - 3 * enemies)):
             self._place(Kind.TREE, self._empty_tile_below(level))
         return self._stacks
 
@@ -76,7 +76,7 @@ class Settler:
         if self._number == 0:
             return 1
         while True:
-            byte = self._dice.draw()
+            byte = self._rng.draw()
             zeros = 7 - (byte & 127).bit_length()
             sentries = self._number // 1000 + 2 + (zeros if byte < 128 else -zeros - 1)
             if 0 <= sentries <= 7:
@@ -90,30 +90,30 @@ class Settler:
         for enemy in range(count):
             level = max(peaks.values())
             highest = [block for block in reversed(peaks) if peaks[block] == level]
-            block = highest[self._dice.below(len(highest))]
+            block = highest[self._rng.below(len(highest))]
             peaks |= {block + step: 0 for step in _NEIGHBOURS if block + step in peaks}
             z, x = divmod(int(np.flatnonzero(blocks[block] == level)[-1]), _BLOCK)
             tile = block % _BLOCKS * _BLOCK + x, block // _BLOCKS * _BLOCK + z
             if enemy == 0:
                 self._stacks.put(replace(self._place(Kind.TOWER, tile), yaw=0))
             piece = self._place(Kind.SENTRY if enemy else Kind.SENTINEL, tile)
-            byte = self._dice.draw()
+            byte = self._rng.draw()
             self._stacks.put(replace(piece, turn=-20 if byte & 1 else 20, timer=byte >> 1 & 63 | 5))
         return level
 
     def _empty_tile_below(self, limit: int) -> Cell:
         for attempt in itertools.count(1):
-            x, z = self._dice.below(_TILES), self._dice.below(_TILES)
+            x, z = self._rng.below(_TILES), self._rng.below(_TILES)
             if 0 < self._flats[z, x] < limit + attempt // 256 and (x, z) not in self._stacks.tops:
                 break
         return x, z
 
     def _place(self, kind: Kind, tile: Cell) -> Piece:
         piece = self._stacks.fitted(kind, tile, float(self._flats[tile[::-1]]))
-        return self._stacks.put(replace(piece, yaw=self._dice.yaw()))
+        return self._stacks.put(replace(piece, yaw=self._rng.yaw()))
 
 
-def secret_code(dice: Dice) -> str:
-    """The BBC Micro's, from the dice as populating left them. They stay as they are."""
-    nibbles = (nibble for byte in copy.copy(dice).draws(42)[38:] for nibble in divmod(byte, 16))
+def secret_code(rng: SentinelRandom) -> str:
+    """The BBC Micro's, from the generator as populating left it. They stay as they are."""
+    nibbles = (nibble for byte in copy.copy(rng).draws(42)[38:] for nibble in divmod(byte, 16))
     return "".join(str(nibble - 6 if nibble > 9 else nibble) for nibble in nibbles)

@@ -13,13 +13,13 @@ from tilewright.formats.files import Files, StrPath, absolute
 from tilewright.kernel.terrain import Floats, Solids
 from tilewright.limits import Limits
 from tilewright.model.values import Cell
-from tilewright.terrain.dice import Dice
 from tilewright.terrain.field import USUAL_LIMITS, HeightField, Mask
-from tilewright.terrain.generator import LANDSCAPES, Settler, secret_code, terrain_stages
+from tilewright.terrain.generator import LANDSCAPES, Populator, secret_code, terrain_stages
 from tilewright.terrain.models import solids_of
 from tilewright.terrain.pieces import PLATFORMS, Kind, Piece, PlacementError, Stacks, tile_place
-from tilewright.terrain.shapes import SHAPE_NAMES, shapes_of
-from tilewright.terrain.table import Table, cells_where
+from tilewright.terrain.rng import SentinelRandom
+from tilewright.terrain.slopes import SHAPE_NAMES, shapes_of
+from tilewright.terrain.table import SentinelTable, cells_where
 
 _GIVE_THE_LIST = "Read the table with objects=..., or use bare() for the ground alone."
 
@@ -33,7 +33,7 @@ class Landscape(HeightField):
         """From 0 to 9999, if it was generated."""
         self.secret_code: str | None = None
         """The BBC Micro's eight digits, if it was generated with its objects."""
-        self._stacks, self._dice = Stacks(), Dice(0)
+        self._stacks, self._rng = Stacks(), SentinelRandom(0)
         self._unlisted: Mapping[Cell, int] = {}  # Top slots in a table read without its objects.
         self._solids: tuple[int, Solids] | None = None
 
@@ -44,13 +44,13 @@ class Landscape(HeightField):
             remedy = f"Give a whole number from 0 to {LANDSCAPES - 1}."
             raise MapError(NOWHERE, f"there is no landscape {quoted(number)}", remedy)
         number = int(number)
-        dice = Dice(number)
-        *_, altitudes = terrain_stages(number, dice)
+        rng = SentinelRandom(number)
+        *_, altitudes = terrain_stages(number, rng)
         landscape = cls(altitudes)
-        landscape.number, landscape._dice = number, dice
+        landscape.number, landscape._rng = number, rng
         if objects:
-            landscape._stacks = Settler(number, dice, altitudes).populate()
-            landscape.secret_code = secret_code(dice)
+            landscape._stacks = Populator(number, rng, altitudes).populate()
+            landscape.secret_code = secret_code(rng)
         return landscape
 
     @classmethod
@@ -66,7 +66,7 @@ class Landscape(HeightField):
 
     @classmethod
     def _from_table(cls, data: bytes, objects: Iterable[Piece] | None, place: Place) -> Self:
-        table = Table.read(data, place)
+        table = SentinelTable.read(data, place)
         landscape = cls(np.zeros_like(table.altitudes))
         if objects is None:
             landscape._unlisted = table.tops
@@ -77,7 +77,9 @@ class Landscape(HeightField):
 
     def to_bytes(self) -> bytes:
         """The game's 1024-byte table. It names only the top object on each tile."""
-        return Table(self._altitudes, self._shapes, self._unlisted or self._stacks.tops).to_bytes()
+        return SentinelTable(
+            self._altitudes, self._shapes, self._unlisted or self._stacks.tops
+        ).to_bytes()
 
     @property
     def unknown_altitudes(self) -> list[Cell]:
@@ -131,7 +133,7 @@ class Landscape(HeightField):
         """Put an object on top of a tile, or raise `PlacementError` and change nothing."""
         piece = self._fitted(Kind.of(kind), x, z)
         chosen = None if yaw is None else int(yaw) % 256
-        drawn = self._dice.yaw()  # Even if it goes unused, as in the game.
+        drawn = self._rng.yaw()  # Even if it goes unused, as in the game.
         self.revision += 1
         return self._stacks.put(replace(piece, yaw=drawn if chosen is None else chosen))
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tilewright.kernel.terrain import Floats, Triangles
 from tilewright.terrain.models import rgb
 from tilewright.terrain.palettes import Palette
-from tilewright.terrain.shapes import corners_of, folds_from_a
+from tilewright.terrain.slopes import corners_of, folds_from_a
 
 # The corners of a tile's two triangles, clockwise from above, with A to D as 0 to 3.
 _FOLDED_AC, _FOLDED_BD = [0, 2, 1, 0, 3, 2], [0, 3, 1, 1, 3, 2]

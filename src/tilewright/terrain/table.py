@@ -15,7 +15,7 @@ from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.kernel.terrain import Floats
 from tilewright.model.values import Cell
 from tilewright.terrain.pieces import SLOTS, Kind, Piece, Stacks, tile_place
-from tilewright.terrain.shapes import FLAT
+from tilewright.terrain.slopes import FLAT
 
 SIDE = 32
 SIZE = SIDE * SIDE
@@ -32,7 +32,7 @@ def offset_of(x: int, z: int) -> int:
 _OFFSETS = np.array([[offset_of(x, z) for x in range(SIDE)] for z in range(SIDE)])
 
 
-class Table(NamedTuple):
+class SentinelTable(NamedTuple):
     """What the bytes say, as `[z, x]` arrays of corners."""
 
     altitudes: Floats
@@ -41,7 +41,7 @@ class Table(NamedTuple):
     tops: Mapping[Cell, int]
 
     @classmethod
-    def read(cls, data: bytes, place: Place = NOWHERE) -> "Table":
+    def read(cls, data: bytes, place: Place = NOWHERE) -> "SentinelTable":
         stored = np.frombuffer(memoryview(data).tobytes(), np.uint8)
         _check_length(len(stored), place)
         grid = stored[_OFFSETS]

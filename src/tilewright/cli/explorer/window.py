@@ -4,10 +4,10 @@ import time
 
 import pygame
 
+from tilewright.cli.explorer.camera_rig import WALK_SPEED, CameraRig
+from tilewright.cli.explorer.editor import LandscapeEditor
 from tilewright.cli.explorer.inspector import describe_landscape
-from tilewright.cli.explorer.rig import WALK_SPEED, Rig
 from tilewright.cli.explorer.snapshots import opening_camera, unused_name
-from tilewright.cli.explorer.workbench import Workbench
 from tilewright.cli.player.panels import Panels
 from tilewright.errors import MapError, printable
 from tilewright.formats.pictures import save_picture
@@ -33,16 +33,18 @@ _LIFTS |= dict.fromkeys([pygame.K_MINUS, pygame.K_KP_MINUS], -1)
 _PAGES = {pygame.K_n: 1, pygame.K_PAGEDOWN: 1, pygame.K_b: -1, pygame.K_PAGEUP: -1}
 
 
-class Window:
+class ExplorerWindow:
     def __init__(self, land: Landscape, name: str, size: Cell, first_person: bool = False) -> None:
-        self.bench = Workbench(land, name)
-        self.rig = Rig(land, opening_camera(land, size[0] / size[1], first_person), first_person)
+        self.editor = LandscapeEditor(land, name)
+        self.rig = CameraRig(
+            land, opening_camera(land, size[0] / size[1], first_person), first_person
+        )
         self.screen = pygame.display.set_mode(size, pygame.RESIZABLE)
         self.running, self.show_panels, self.kind = True, True, KINDS[0]
         self.pointer: Cell | None = None
         self.notice = ""
         self._notice_ms = self._draw_ms = self._travel = 0.0
-        self._benches = {land.number: self.bench}  # Edited ones are kept while others are shown.
+        self._editors = {land.number: self.editor}  # Edited ones are kept while others are shown.
         self._populated = land.secret_code is not None
         self._panels = Panels()
         self._buttons: list[pygame.Rect] = []
@@ -71,7 +73,7 @@ class Window:
         """The tile under the pointer."""
         if self.pointer is None or self._travel > DRAG_PIXELS:
             return None
-        view = self.bench.view
+        view = self.editor.view
         view.camera, view.size = self.rig.camera, self.screen.get_size()
         hit = view.pick(self.pointer)
         return hit.tile if hit else None
@@ -123,33 +125,42 @@ class Window:
 
     def _draw_view(self, pointed: Cell | None) -> None:
         """Only when it would look different."""
-        bench, size, camera = self.bench, self.screen.get_size(), self.rig.camera
+        editor, size, camera = self.editor, self.screen.get_size(), self.rig.camera
         rough = self.rig.moving and self._draw_ms > SLOW_DRAW_MS
-        showing = bench, bench.land.revision, bench.watcher, camera, size, pointed, self.kind, rough
+        showing = (
+            editor,
+            editor.land.revision,
+            editor.watcher,
+            camera,
+            size,
+            pointed,
+            self.kind,
+            rough,
+        )
         if showing == self._shown:
             return
         if self._backdrop.get_size() != size:
             self._backdrop = self.screen.copy()
-        self._shown, bench.view.camera = showing, camera
-        bench.mark(pointed, self.kind)
+        self._shown, editor.view.camera = showing, camera
+        editor.mark(pointed, self.kind)
         if rough:
             half = pygame.Surface((size[0] // 2 + 1, size[1] // 2 + 1), 0, self._backdrop)
-            bench.view.draw(half)
+            editor.view.draw(half)
             pygame.transform.scale(half, size, self._backdrop)
         else:
             start = time.perf_counter()
-            bench.view.draw(self._backdrop)
+            editor.view.draw(self._backdrop)
             # A running mean, so that the relighting after one edit does not count as slowness.
             self._draw_ms += ((time.perf_counter() - start) * 1000 - self._draw_ms) / 5
 
     def _draw_panels(self, pointed: Cell | None) -> None:
-        screen, panels, bench = self.screen, self._panels, self.bench
-        panels.draw(screen, describe_landscape(bench.land, bench.name), "topleft", dim=[1, 2])
+        screen, panels, editor = self.screen, self._panels, self.editor
+        panels.draw(screen, describe_landscape(editor.land, editor.name), "topleft", dim=[1, 2])
         choices = [f"{n}  {kind.label}" for n, kind in enumerate(KINDS, 1)]
         others = [i for i, kind in enumerate(KINDS) if kind is not self.kind]
         self._buttons = panels.draw(screen, choices, "topright", others)
         if pointed:
-            panels.draw(screen, bench.describe(pointed)[:12], "bottomleft")
+            panels.draw(screen, editor.describe(pointed)[:12], "bottomleft")
         if not pointed or screen.get_width() >= ROOM_FOR_BOTH:
             panels.draw(screen, HELP, "bottomright", dim=range(len(HELP)))
 
@@ -172,12 +183,12 @@ class Window:
                 self.kind = kind
                 return
         if (tile := self.pointed) and button == pygame.BUTTON_LEFT:
-            self.bench.land.place(self.kind, *tile)
+            self.editor.land.place(self.kind, *tile)
         elif tile and button == pygame.BUTTON_RIGHT:
-            self.bench.land.remove(*tile)
+            self.editor.land.remove(*tile)
 
     def _press(self, key: int) -> None:
-        bench, tile, (width, height) = self.bench, self.pointed, self.screen.get_size()
+        editor, tile, (width, height) = self.editor, self.pointed, self.screen.get_size()
         if key in (pygame.K_ESCAPE, pygame.K_q):
             self.running = False
         elif key == pygame.K_TAB:
@@ -187,31 +198,31 @@ class Window:
         elif key == pygame.K_f and tile:
             self.rig.stand_on(tile)
         elif key == pygame.K_f:
-            self.rig.fly_to(opening_camera(bench.land, width / height, True), first_person=True)
+            self.rig.fly_to(opening_camera(editor.land, width / height, True), first_person=True)
         elif key == pygame.K_o:
             self.rig.overlook(width / height)
         elif key == pygame.K_v:
-            bench.watcher = None if tile == bench.watcher else tile
+            editor.watcher = None if tile == editor.watcher else tile
         elif key in _LIFTS and tile:
-            bench.lift(tile, _LIFTS[key])
-        elif key in _PAGES and bench.land.number is not None:
-            self._show((bench.land.number + _PAGES[key]) % LANDSCAPES)
+            editor.lift(tile, _LIFTS[key])
+        elif key in _PAGES and editor.land.number is not None:
+            self._show((editor.land.number + _PAGES[key]) % LANDSCAPES)
         elif key == pygame.K_p:
-            path = unused_name(bench.name)
-            save_picture(path, TerrainView(bench.land, self.rig.camera).picture((width, height)))
+            path = unused_name(editor.name)
+            save_picture(path, TerrainView(editor.land, self.rig.camera).picture((width, height)))
             self._tell(f"Wrote {path}")
 
     def _show(self, number: int) -> None:
-        self._benches = {n: b for n, b in self._benches.items() if b.land.revision}
-        if number not in self._benches:
+        self._editors = {n: b for n, b in self._editors.items() if b.land.revision}
+        if number not in self._editors:
             land = Landscape.generate(number, self._populated)
-            self._benches[number] = Workbench(land, f"{number:04}")
-        self.bench = self._benches[number]
-        self.rig.land = self.bench.land
+            self._editors[number] = LandscapeEditor(land, f"{number:04}")
+        self.editor = self._editors[number]
+        self.rig.land = self.editor.land
         self._name_window()
 
     def _name_window(self) -> None:
-        pygame.display.set_caption(f"Landscape {printable(self.bench.name)} - tilewright")
+        pygame.display.set_caption(f"Landscape {printable(self.editor.name)} - tilewright")
 
     def _tell(self, notice: str) -> None:
         self.notice, self._notice_ms = notice, NOTICE_MS

@@ -65,7 +65,7 @@ def forms() -> dict[str, str]:
     return table
 
 
-class Program:
+class Assembly:
     """What follows the one `org` in some source. A mistake there raises `ValueError`."""
 
     def __init__(self, source: str) -> None:

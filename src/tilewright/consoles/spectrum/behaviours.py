@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import NamedTuple
 
-from tilewright.consoles.faults import Site
-from tilewright.consoles.spectrum.game import Game, Stage, Thing
+from tilewright.consoles.diagnostics import UseSite
+from tilewright.consoles.spectrum.game import RoomData, RoomObject, SpectrumGame
 from tilewright.errors import NOWHERE, MapError, quoted
 from tilewright.formats.spectrum import COLUMNS
 from tilewright.formats.world_loader import WorldLoader
@@ -33,9 +33,9 @@ class _UnableError(Exception):
 
 
 class _Context(NamedTuple):
-    stage: Stage
-    thing: Thing | None
-    site: Site
+    stage: RoomData
+    thing: RoomObject | None
+    site: UseSite
     event: str
     skip: str
     """The label that a failed test goes to."""
@@ -45,14 +45,14 @@ def cell_word(cell: Cell) -> str:
     return f"${cell[1]:02X}{cell[0]:02X}"
 
 
-def thing_label(stage: Stage, thing: Thing) -> str:
+def thing_label(stage: RoomData, thing: RoomObject) -> str:
     return f"thing_{stage.number}_{thing.cell[0]}_{thing.cell[1]}"
 
 
-class Behaviours:
+class BehaviourCompiler:
     """Compiling may add glyphs to the game, and marks the rooms that can change."""
 
-    def __init__(self, game: Game) -> None:
+    def __init__(self, game: SpectrumGame) -> None:
         self._game, self._compiler, self._worlds = game, Compiler(), WorldLoader(game.world)
         self.counters: dict[Hashable, str] = {}
         self.routines: dict[tuple[str, ...], str] = {}
@@ -80,11 +80,11 @@ class Behaviours:
             for number, rooms in self._of_grounds().items()
         }
 
-    def _of_thing(self, stage: Stage, thing: Thing) -> list[Lines]:
+    def _of_thing(self, stage: RoomData, thing: RoomObject) -> list[Lines]:
         owner = Owner(stage.room, thing.source.layer, thing.source, thing.source.tile)
-        return self._compile(owner, stage, thing, Site(stage.room, thing=thing.source))
+        return self._compile(owner, stage, thing, UseSite(stage.room, thing=thing.source))
 
-    def _of_grounds(self) -> dict[int, list[list[tuple[Stage, Lines]]]]:
+    def _of_grounds(self) -> dict[int, list[list[tuple[RoomData, Lines]]]]:
         """Each glyph in each room that can have it, since names of places are the room's own."""
         compiled, done, stages = defaultdict(list), set(), self._game.stages.values()
         while waiting := [(s, n) for s in stages for n in s.sites if (s, n) not in done]:
@@ -97,7 +97,7 @@ class Behaviours:
                     compiled[number].append([(stage, lines) for lines in events])
         return compiled
 
-    def _by_room(self, versions: tuple[tuple[Stage, Lines], ...]) -> str:
+    def _by_room(self, versions: tuple[tuple[RoomData, Lines], ...]) -> str:
         usual, lines = versions[0][1], []
         for stage, other in versions:
             if other != usual:
@@ -109,18 +109,20 @@ class Behaviours:
         name = f"behaviour_{len(self.routines)}"
         return self.routines.setdefault(tuple(lines), name) if lines else "0"
 
-    def _compile(self, owner: Owner, stage: Stage, thing: Thing | None, site: Site) -> list[Lines]:
+    def _compile(
+        self, owner: Owner, stage: RoomData, thing: RoomObject | None, site: UseSite
+    ) -> list[Lines]:
         compiled: dict[str, Lines] = {}
         for event in owner.handlers():
             try:
                 program = self._compiler.compile(owner, event)
                 compiled[event] = self._translate(program, _Context(stage, thing, site, event, ""))
             except MapError as error:
-                self._game.faults.refuse([site], error.cause, error.remedy)
+                self._game.diagnostics.refuse([site], error.cause, error.remedy)
             except _UnableError as error:
                 cause = f"{event}: the Spectrum player cannot do {error}"
                 remedy = f"It can do {', '.join(self._opcodes)} and else."
-                self._game.faults.refuse([site], cause, remedy)
+                self._game.diagnostics.refuse([site], cause, remedy)
         return [compiled.get(event, []) for event in HANDLERS]
 
     def _translate(self, program: tuple[Statement, ...], context: _Context) -> Lines:
@@ -221,7 +223,7 @@ class Behaviours:
 
     def _place(
         self, context: _Context, where: LocationRef | None
-    ) -> tuple[Stage, MapObject | Cell]:
+    ) -> tuple[RoomData, MapObject | Cell]:
         if where is None:
             assert context.thing is not None
             return context.stage, context.thing.source
@@ -232,7 +234,7 @@ class Behaviours:
             cause = f"{context.event}: the place is {quoted(where.what)}, {error}"
             raise MapError(NOWHERE, cause, "Name an object, or a cell as X,Y.") from None
 
-    def _thing(self, stage: Stage, source: MapObject) -> Thing:
+    def _thing(self, stage: RoomData, source: MapObject) -> RoomObject:
         if not (found := [each for each in stage.things.values() if each.source is source]):
             raise _UnableError(f"changes to {quoted(source.name)}, which is only a place")
         return found[0]

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.consoles.colliders import Colliders
-from tilewright.consoles.faults import Faults, Site
-from tilewright.consoles.options import Options
+from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
+from tilewright.consoles.hidden_pictures import pictures_of
+from tilewright.consoles.options import ExportOptions
 from tilewright.consoles.spectrum.glyphs import Glyph, cells_of, written_glyph
 from tilewright.draw.sprites import pixels_of
 from tilewright.errors import quoted
@@ -18,6 +19,7 @@ from tilewright.formats.spectrum import COLUMNS, FLASH, ROWS
 from tilewright.kernel.space import Flag
 from tilewright.model.cells import distinct
 from tilewright.model.conventions import start_of
+from tilewright.model.images import Image
 from tilewright.model.objects import MapObject
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
@@ -30,7 +32,7 @@ _BLOCKING = Flag.SOLID | Flag.WATER
 _STAND_IN = Glyph((0x18, 0x18, 0x7E, 0x99, 0x18, 0x24, 0x24, 0x66), 0x47)
 
 
-class Ground(NamedTuple):
+class GlyphEntry(NamedTuple):
     """What one glyph number stands for. Its `tile` has the behaviours."""
 
     glyph: Glyph = Glyph()
@@ -39,7 +41,7 @@ class Ground(NamedTuple):
 
 
 @dataclass(eq=False)
-class Thing:
+class RoomObject:
     source: MapObject
     cell: Cell
     glyph: int | None
@@ -47,15 +49,15 @@ class Thing:
 
 
 @dataclass(eq=False)
-class Stage:
+class RoomData:
     """A room, padded to a whole screen."""
 
     number: int
     room: Room
     layer: TileLayer
     cells: NDArray[np.intp]
-    things: dict[Cell, Thing] = field(default_factory=dict)
-    sites: dict[int, Site] = field(default_factory=dict)
+    things: dict[Cell, RoomObject] = field(default_factory=dict)
+    sites: dict[int, UseSite] = field(default_factory=dict)
     """By glyph number: each that is here, or that a behaviour can put here."""
     changes: bool = False
 
@@ -75,121 +77,130 @@ def why_unwalkable(tilemap: TileMap) -> str | None:
     return None
 
 
-class Game:
-    def __init__(self, world: World, options: Options, faults: Faults) -> None:
-        self.world, self.faults, self._still = world, faults, options.still
-        self.numbers: dict[Ground, int] = {}
-        self.sites: list[Site] = []
+class SpectrumGame:
+    def __init__(
+        self, world: World, options: ExportOptions, diagnostics: ExportDiagnostics
+    ) -> None:
+        self.world, self.diagnostics, self._still = world, diagnostics, options.still
+        self.numbers: dict[GlyphEntry, int] = {}
+        self.sites: list[UseSite] = []
         """By glyph number: where it is first needed."""
-        self._grounds: dict[tuple[TileLayer, Tile], Ground] = {}
+        self.pictures: set[Image] = set()
+        """Those that glyphs were cut from."""
+        self._grounds: dict[tuple[TileLayer, Tile], GlyphEntry] = {}
         self._markers = {room: start_of(room.tilemap) for room in world}
         self.stages = {room: self._stage(number, room) for number, room in enumerate(world)}
         first = next((room for room in (world.start, *world) if self._markers[room]), world.start)
         self.first = self.stages[first]
         self.start, self.hero = self._hero()
 
-    def number_in(self, stage: Stage, tile: Tile | None, site: Site) -> int:
+    def number_in(self, stage: RoomData, tile: Tile | None, site: UseSite) -> int:
         """The glyph number of a tile as a room's ground."""
         if tile is not None and (stage.layer, tile) not in self._grounds:
             solid = self._is_solid(stage.layer, tile, site)
-            self._grounds[stage.layer, tile] = Ground(self._glyph(tile, site), solid, tile)
-        number = self._number(Ground() if tile is None else self._grounds[stage.layer, tile], site)
+            self._grounds[stage.layer, tile] = GlyphEntry(self._glyph(tile, site), solid, tile)
+        number = self._number(
+            GlyphEntry() if tile is None else self._grounds[stage.layer, tile], site
+        )
         stage.sites.setdefault(number, site)
         return number
 
-    def picture_number(self, tile: Tile, site: Site) -> int:
+    def picture_number(self, tile: Tile, site: UseSite) -> int:
         """Any glyph that looks like a tile."""
         glyph = self._glyph(tile, site)
-        alike = next((ground for ground in self.numbers if ground.glyph == glyph), Ground(glyph))
+        alike = next(
+            (ground for ground in self.numbers if ground.glyph == glyph), GlyphEntry(glyph)
+        )
         return self._number(alike, site)
 
-    def is_open(self, stage: Stage, cell: Cell) -> bool:
+    def is_open(self, stage: RoomData, cell: Cell) -> bool:
         thing = stage.things.get(cell)
         ground = list(self.numbers)[stage.cells[cell[1], cell[0]]]
         return not ground.solid and not (thing and thing.solid)
 
-    def _number(self, ground: Ground, site: Site) -> int:
+    def _number(self, ground: GlyphEntry, site: UseSite) -> int:
         if ground not in self.numbers:
             self.numbers[ground] = len(self.numbers)
             self.sites.append(site)
         return self.numbers[ground]
 
-    def _stage(self, number: int, room: Room) -> Stage:
+    def _stage(self, number: int, room: Room) -> RoomData:
         layer = room.tilemap.layers.of(TileLayer)[0]
-        stage = Stage(number, room, layer, np.zeros((ROWS, COLUMNS), np.intp))
+        stage = RoomData(number, room, layer, np.zeros((ROWS, COLUMNS), np.intp))
         if layer.cells.shape != stage.cells.shape:
-            stage.cells[:] = self._number(Ground(solid=True), Site(room))
+            stage.cells[:] = self._number(GlyphEntry(solid=True), UseSite(room))
         inside = stage.cells[: layer.area.h, : layer.area.w]
         for value in sorted(distinct(layer.cells)):
-            tile, site = room.tilemap.tilesets.tile(value), Site(room, layer, value)
+            tile, site = room.tilemap.tilesets.tile(value), UseSite(room, layer, value)
             inside[layer.cells == value] = self.number_in(stage, tile, site)
         for source in room.tilemap.objects:
             if source is not self._markers[room]:
                 self._add_thing(stage, source)
         return stage
 
-    def _add_thing(self, stage: Stage, source: MapObject) -> None:
+    def _add_thing(self, stage: RoomData, source: MapObject) -> None:
         """An object that is not seen and does nothing is only a name for a place."""
         assert source.layer is not None
         traits = source.traits.over(source.layer.content_traits)
         tile = (source.tile or source.icon) if source.visible and source.layer.shown else None
-        solid, site = bool(traits.solid or traits.water), Site(stage.room, thing=source)
+        solid, site = bool(traits.solid or traits.water), UseSite(stage.room, thing=source)
         if not (tile or solid or traits.handlers):
             return
         cell = source.rect.x // TILE, source.rect.y // TILE
         if source.rect != (cell[0] * TILE, cell[1] * TILE, TILE, TILE) or source.rotation:
             cause = "the Spectrum player's objects are each exactly one cell"
-            self.faults.refuse([site], cause, "Use one for each cell, or use glyphs.")
+            self.diagnostics.refuse([site], cause, "Use one for each cell, or use glyphs.")
         elif source.traits.patrol:
-            self.faults.refuse([site], "the Spectrum player cannot do `patrol`", "Remove it.")
+            self.diagnostics.refuse([site], "the Spectrum player cannot do `patrol`", "Remove it.")
         elif cell in stage.things:
             cause = "the Spectrum player holds one object in a cell"
-            self.faults.refuse([site], cause, "Move one of them.")
+            self.diagnostics.refuse([site], cause, "Move one of them.")
         elif stage.layer.area.holds(*cell):
             glyph = None if tile is None else self.picture_number(tile, site)
-            stage.things[cell] = Thing(source, cell, glyph, solid)
+            stage.things[cell] = RoomObject(source, cell, glyph, solid)
 
-    def _is_solid(self, layer: TileLayer, tile: Tile, site: Site) -> bool:
+    def _is_solid(self, layer: TileLayer, tile: Tile, site: UseSite) -> bool:
         flags = Colliders(layer).flags(tile.tileset.info(tile.id), tile) & ~np.uint32(Flag.TRIGGER)
         blocks = flags & int(_BLOCKING) > 0
         if not blocks.all() and flags.any():
             cause = "the Spectrum player's cells are wholly solid or wholly open, on one plane"
-            self.faults.refuse([site], cause, "Use `solid` as its only word for collision.")
+            self.diagnostics.refuse([site], cause, "Use `solid` as its only word for collision.")
         return bool(blocks.any())
 
-    def _glyph(self, tile: Tile, site: Site) -> Glyph:
+    def _glyph(self, tile: Tile, site: UseSite) -> Glyph:
+        self.pictures.update(pictures_of(tile))
         glyph, animation = written_glyph(tile), tile.animation
         flashes = glyph and glyph.attribute & FLASH and animation and len(animation.frames) == 2
         if animation and not (flashes and animation.frames == (tile.id, tile.id + 1)):
             if not self._still:
                 cause = "the Spectrum player cannot do `animation`"
-                self.faults.refuse([site], cause, "Use the FLASH attribute, or --still.")
+                self.diagnostics.refuse([site], cause, "Use the FLASH attribute, or --still.")
             glyph = written_glyph(tile := tile.at(0))
         if glyph is not None:
             return glyph
         if tile.size != (TILE, TILE):
-            self.faults.refuse([site], "its picture is not 8x8 pixels", "Use a smaller one.")
+            self.diagnostics.refuse([site], "its picture is not 8x8 pixels", "Use a smaller one.")
             return Glyph()
         pixels = np.ascontiguousarray(pixels_of(tile)).view(np.uint8).reshape(1, TILE, TILE, 4)
-        lines, attributes, faults = cells_of(pixels, self.faults.report)
-        for (cause, remedy), at_fault in faults.items():
-            self.faults.refuse([site] * int(at_fault.sum()), cause, remedy)
+        lines, attributes, causes = cells_of(pixels, self.diagnostics.report)
+        for (cause, remedy), at_fault in causes.items():
+            self.diagnostics.refuse([site] * int(at_fault.sum()), cause, remedy)
         return Glyph(tuple(lines[0].tolist()), int(attributes[0]))
 
     def _hero(self) -> tuple[Cell, int]:
         """Its cell and glyph number."""
         stage, marker = self.first, self._markers[self.first.room]
-        site, area = Site(stage.room, thing=marker), stage.layer.area
+        site, area = UseSite(stage.room, thing=marker), stage.layer.area
         if marker is None:
             cells = ((x, y) for y in range(area.h) for x in range(area.w))
             free = (cell for cell in cells if self.is_open(stage, cell))
             start = min(free, key=lambda cell: math.dist(cell, area.center), default=(0, 0))
-            self.faults.report.note(f"With no start, the hero begins at cell {start}.")
+            self.diagnostics.report.note(f"With no start, the hero begins at cell {start}.")
         else:
             start = marker.rect.centerx // TILE, (marker.rect.bottom - TILE // 2) // TILE
         if not area.holds(*start) or not self.is_open(stage, start):
             cause = f"the hero would begin in a wall of room {quoted(stage.room.name)}, or outside"
-            self.faults.refuse([site], cause, "Move the start to an open cell.")
+            self.diagnostics.refuse([site], cause, "Move the start to an open cell.")
         if marker is not None and (tile := marker.tile or marker.icon):
             return start, self.picture_number(tile, site)
-        return start, self._number(Ground(_STAND_IN), site)
+        return start, self._number(GlyphEntry(_STAND_IN), site)

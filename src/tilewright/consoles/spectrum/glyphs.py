@@ -27,7 +27,7 @@ class Cells(NamedTuple):
 
     lines: NDArray[np.uint8]
     attributes: NDArray[np.uint8]
-    faults: dict[tuple[str, str], Mask]
+    causes: dict[tuple[str, str], Mask]
     """By cause and remedy: the cells that cannot be shown."""
 
 
@@ -41,7 +41,7 @@ def cells_of(pixels: Pixels, report: Report) -> Cells:
     counts = (numbers[..., None] == np.arange(8)).sum(axis=1)
     paper, ink = np.argsort(-counts, axis=1, kind="stable")[:, :2].T
     ink = np.where(counts.max(axis=1) == 64, np.where(paper, 0, _WHITE), ink)
-    faults = {
+    causes = {
         (
             "it has half-transparent pixels, which the Spectrum cannot show",
             "Make each pixel opaque or clear.",
@@ -59,14 +59,14 @@ def cells_of(pixels: Pixels, report: Report) -> Cells:
             "Make both bright, or neither. Black goes with both.",
         ): is_bright.any(axis=1) & (~is_bright & (numbers > 0)).any(axis=1),
     }
-    sound = ~np.any(list(faults.values()), axis=0)
+    sound = ~np.any(list(causes.values()), axis=0)
     if (COLORS[is_bright.astype(int), numbers] != rgb)[sound].any():
         report.note("Colours are taken as the Spectrum's nearest.")
     if (alpha == 0).any():
         report.note("Clear pixels become black.")
     lines = np.packbits((numbers != paper[:, None]).reshape(-1, 8, 8), axis=2)[..., 0]
     attributes = BRIGHT * is_bright.any(axis=1) | paper << 3 | ink
-    return Cells(lines, attributes.astype(np.uint8), faults)
+    return Cells(lines, attributes.astype(np.uint8), causes)
 
 
 def written_glyph(tile: Tile) -> Glyph | None:

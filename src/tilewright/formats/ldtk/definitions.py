@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tilewright.formats.fitted_images import AbsentImage, PaddedImage
-from tilewright.formats.ldtk.layout import Listed
+from tilewright.formats.ldtk.layout import ListedLevel
 from tilewright.formats.nodes import JsonNode, load_json
 from tilewright.formats.sources import Sources
 from tilewright.model.images import Image
@@ -11,7 +11,7 @@ from tilewright.model.tiles import TileInfo, Tileset
 from tilewright.model.values import Properties
 
 
-class Sheet(NamedTuple):
+class TilesetDefinition(NamedTuple):
     tileset: Tileset
     columns: int
     rows: int
@@ -22,7 +22,7 @@ class Sheet(NamedTuple):
 
 
 class Definitions:
-    def __init__(self, root: JsonNode, sources: Sources, levels: list[Listed]) -> None:
+    def __init__(self, root: JsonNode, sources: Sources, levels: list[ListedLevel]) -> None:
         self.sources, self.file = sources, root.file
         defs = root.child("defs")
         if defs is None:
@@ -46,7 +46,7 @@ class Definitions:
         """An instance repeats most of its definition, so it can do without one."""
         return self._layers.get(instance.text("layerDefUid")) or JsonNode({}, self.file)
 
-    def sheet(self, layer: JsonNode) -> Sheet | None:
+    def sheet(self, layer: JsonNode) -> TilesetDefinition | None:
         uid = layer.text("__tilesetDefUid")
         if uid and uid not in self.sheets:
             cause = f"layer {layer.text('__identifier')!r} uses tileset uid {uid}, which is not"
@@ -68,7 +68,7 @@ class Definitions:
             meanings[value] = TileInfo(node.text("identifier"), properties)
         return meanings
 
-    def _read_sheet(self, node: JsonNode) -> Sheet:
+    def _read_sheet(self, node: JsonNode) -> TilesetDefinition:
         name, side = node.text("identifier"), self.side(node, "tileGridSize")
         margin, spacing = node.integer("padding", low=0), node.integer("spacing", low=0)
         size = node.integer("pxWid", low=0), node.integer("pxHei", low=0)
@@ -87,7 +87,7 @@ class Definitions:
         )
         tileset.image = self._image(node, tileset, size, (columns, rows))
         _read_tile_data(node, tileset)
-        return Sheet(tileset, columns, rows)
+        return TilesetDefinition(tileset, columns, rows)
 
     def _image(
         self, node: JsonNode, tileset: Tileset, size: tuple[int, int], shape: tuple[int, int]

@@ -20,7 +20,7 @@ _ROWS: dict[str, tuple[Side, Side]] = {
 }
 
 
-class Listed(NamedTuple):
+class ListedLevel(NamedTuple):
     """A level as the project lists it."""
 
     name: str
@@ -29,22 +29,22 @@ class Listed(NamedTuple):
     layout: str
 
 
-class Placed(NamedTuple):
-    level: Listed
+class PlacedLevel(NamedTuple):
+    level: ListedLevel
     rect: Rect
     links: list[Link]
 
 
-def arrange(levels: list[Listed], names: Mapping[str, str]) -> list[Placed]:
+def arrange(levels: list[ListedLevel], names: Mapping[str, str]) -> list[PlacedLevel]:
     """Levels keep their places within a world and depth, and those are set one under another.
 
     The first world's depth 0 stays where the editor has it. `names` are by iid and uid.
     """
-    planes: dict[tuple[int, int], list[Listed]] = defaultdict(list)
+    planes: dict[tuple[int, int], list[ListedLevel]] = defaultdict(list)
     for level in levels:
         depth = 0 if level.layout in _ROWS else level.node.integer("worldDepth")
         planes[level.world, depth].append(level)
-    placed: dict[str, Placed] = {}
+    placed: dict[str, PlacedLevel] = {}
     bottom: int | None = None
     for world, depth in sorted(planes, key=lambda plane: (plane[0], plane[1] != 0, -plane[1])):
         members = planes[world, depth]
@@ -63,7 +63,7 @@ def size_of(level: JsonNode) -> tuple[int, int]:
     return level.integer("pxWid", None, low=1), level.integer("pxHei", None, low=1)
 
 
-def _by_hand(levels: list[Listed], names: Mapping[str, str]) -> Iterator[Placed]:
+def _by_hand(levels: list[ListedLevel], names: Mapping[str, str]) -> Iterator[PlacedLevel]:
     for level in levels:
         links = [
             Link(side, name, each.place)
@@ -72,10 +72,10 @@ def _by_hand(levels: list[Listed], names: Mapping[str, str]) -> Iterator[Placed]
             and (name := names.get(each.text("levelIid") or each.text("levelUid")))
         ]
         corner = level.node.integer("worldX"), level.node.integer("worldY")
-        yield Placed(level, Rect(*corner, *size_of(level.node)), links)
+        yield PlacedLevel(level, Rect(*corner, *size_of(level.node)), links)
 
 
-def _in_a_row(levels: list[Listed]) -> Iterator[Placed]:
+def _in_a_row(levels: list[ListedLevel]) -> Iterator[PlacedLevel]:
     """A linear layout stores neither places nor neighbours."""
     back, onward = _ROWS[levels[0].layout]
     x = y = 0
@@ -84,5 +84,5 @@ def _in_a_row(levels: list[Listed]) -> Iterator[Placed]:
         place = level.node.place
         links = [Link(side, levels[at].name, place) for side, at in ways if 0 <= at < len(levels)]
         rect = Rect(x, y, *size_of(level.node))
-        yield Placed(level, rect, links)
+        yield PlacedLevel(level, rect, links)
         x, y = (rect.right, 0) if onward == "east" else (0, rect.bottom)

@@ -7,9 +7,9 @@ import numpy as np
 
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.fitted_images import ScaledImage
-from tilewright.formats.ldtk.definitions import Definitions, Sheet
+from tilewright.formats.ldtk.definitions import Definitions, TilesetDefinition
 from tilewright.formats.ldtk.entities import EntityReader
-from tilewright.formats.ldtk.layout import Listed, size_of
+from tilewright.formats.ldtk.layout import ListedLevel, size_of
 from tilewright.formats.ldtk.tiles import read_tiles, read_values, settle
 from tilewright.formats.nodes import JsonNode
 from tilewright.model.cells import Cells
@@ -24,7 +24,7 @@ _KINDS = ("Tiles", "AutoLayer", "IntGrid", "Entities")
 _TINY = 1e-6
 
 
-def read_level(level: Listed, definitions: Definitions, diagnostics: Diagnostics) -> TileMap:
+def read_level(level: ListedLevel, definitions: Definitions, diagnostics: Diagnostics) -> TileMap:
     node, sources = level.node, definitions.sources
     if node.raw("layerInstances") is None and node.has("externalRelPath"):
         path = sources.files.locate(node.text("externalRelPath"), node.place)
@@ -81,7 +81,7 @@ class _LevelReader:
         sides = (self._definitions.side(node, "__gridSize") for node in with_cells or self._layers)
         return next((side for side, _ in Counter(sides).most_common()), self._definitions.grid_size)
 
-    def _first_id(self, sheet: Sheet) -> int:
+    def _first_id(self, sheet: TilesetDefinition) -> int:
         first_id, tileset = self._map.tilesets.first_id(sheet.tileset), sheet.tileset
         last_id = first_id + tileset.declared_count - 1
         self._map.limits.check("tile_id", last_id, tileset.place, "a tile id")
@@ -120,7 +120,12 @@ class _LevelReader:
         return layer
 
     def _tile_layer(
-        self, node: JsonNode, key: str, sheet: Sheet | None, side: int, style: dict[str, Any]
+        self,
+        node: JsonNode,
+        key: str,
+        sheet: TilesetDefinition | None,
+        side: int,
+        style: dict[str, Any],
     ) -> TileLayer:
         cells, tilesets = self._blank(node, side), self._map.tilesets
         if not node.array(key):

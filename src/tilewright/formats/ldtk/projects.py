@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from tilewright.formats.ldtk.definitions import Definitions
-from tilewright.formats.ldtk.layout import Listed, arrange
+from tilewright.formats.ldtk.layout import ListedLevel, arrange
 from tilewright.formats.ldtk.levels import read_level
 from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.formats.sources import Sources
@@ -51,7 +51,7 @@ def _read_world(root: JsonNode, sources: Sources) -> World:
     return World(rooms, root.file)
 
 
-def _list_levels(root: JsonNode, sources: Sources) -> Iterator[Listed]:
+def _list_levels(root: JsonNode, sources: Sources) -> Iterator[ListedLevel]:
     names: set[str] = set()
     for number, world in enumerate([root, *root.each("worlds")]):
         for node in world.each("levels"):
@@ -60,4 +60,4 @@ def _list_levels(root: JsonNode, sources: Sources) -> Iterator[Listed]:
             while name in names:
                 name = f"{name}#{len(names) + 1}"
             names.add(name)
-            yield Listed(name, node, number, world.text("worldLayout"))
+            yield ListedLevel(name, node, number, world.text("worldLayout"))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tilewright.errors import MapError, quoted
 from tilewright.formats.diagnostics import Diagnostics
-from tilewright.formats.ldtk.definitions import Sheet
+from tilewright.formats.ldtk.definitions import TilesetDefinition
 from tilewright.formats.nodes import JsonNode
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cells import FLIP_X, FLIP_Y, Cells
@@ -21,7 +21,7 @@ _FLIPS = np.array([0, FLIP_X, FLIP_Y, FLIP_X | FLIP_Y])
 def read_tiles(
     layer: JsonNode,
     key: str,
-    sheet: Sheet,
+    sheet: TilesetDefinition,
     first_id: int,
     spare: int,
     pivot: Point,
@@ -116,7 +116,7 @@ def _numbers(tiles: list[Any]) -> NDArray[np.float64] | None:
     return table if (np.abs(table) <= MAX_COORDINATE).all() else None
 
 
-def _stale_tile(layer: JsonNode, key: str, at: int, sheet: Sheet) -> MapError:
+def _stale_tile(layer: JsonNode, key: str, at: int, sheet: TilesetDefinition) -> MapError:
     tile, side = layer.array(key)[at], layer.integer("__gridSize")
     x, y = (int(float(each)) // side for each in tile["px"])
     place = layer.place.within(f"layer {layer.text('__identifier')!r}, cell ({x}, {y})")

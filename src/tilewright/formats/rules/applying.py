@@ -7,8 +7,8 @@ from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
-from tilewright.formats.rules.choosing import Section
 from tilewright.formats.rules.reader import Rule, Rules, Start
+from tilewright.formats.rules.selectors import Section
 from tilewright.formats.sheets import beyond
 from tilewright.formats.tables import choose_from
 from tilewright.model import origins

@@ -18,7 +18,7 @@ from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, Rect
 
 
-class Piece(NamedTuple):
+class Sublayer(NamedTuple):
     """A layer inside a marked group."""
 
     layer: Layer
@@ -64,7 +64,7 @@ class ValueSets:
         return DataLayer(cells=data, meanings=meanings, origin=painted.origin, **more)
 
 
-def can_fold(pieces: list[Piece], mark: Mark) -> bool:
+def can_fold(pieces: list[Sublayer], mark: Mark) -> bool:
     """False once a piece has been given something that one layer could not hold."""
     layers = [piece.layer for piece in pieces if not isinstance(piece.layer, DataLayer)]
     bases = [layer for layer, holds_cells in pieces if holds_cells]
@@ -111,11 +111,11 @@ def tiles_of(cells: Cells, origin: Cell, size: Cell, opacity: float = 1) -> Loos
     return tiles
 
 
-class Folder:
+class LayerMerger:
     def __init__(self, tilemap: TileMap, tilesets: Tilesets, budget: Budget) -> None:
         self._map, self._tilesets, self._budget = tilemap, tilesets, budget
 
-    def fold(self, pieces: list[Piece], mark: Mark, style: dict[str, Any]) -> TileLayer:
+    def fold(self, pieces: list[Sublayer], mark: Mark, style: dict[str, Any]) -> TileLayer:
         bases = [layer for layer, holds_cells in pieces if holds_cells]
         rest = [layer for layer, holds_cells in pieces if not holds_cells]
         data = next((layer for layer in rest if isinstance(layer, DataLayer)), None)

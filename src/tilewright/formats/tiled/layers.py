@@ -10,11 +10,11 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL, CellData
 from tilewright.formats.tiled.excerpts import excerpt
-from tilewright.formats.tiled.folding import Folder, Piece, can_fold
+from tilewright.formats.tiled.folding import LayerMerger, Sublayer, can_fold
 from tilewright.formats.tiled.marks import NEAREST_MODE, Mark
+from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import mark_of
 from tilewright.formats.tiled.reading import Reading
-from tilewright.formats.tiled.shapes import read_object
 from tilewright.formats.tiled.templates import template_of
 from tilewright.limits import MAX_COORDINATE, check_nesting
 from tilewright.model.cells import ID_MASK, Cells, distinct
@@ -113,9 +113,11 @@ class LayerReader:
             image = self._reading.image(node)
             return ImageLayer(image=image, repeat_x=repeat_x, repeat_y=repeat_y, **style)
         children = self._build_all(found.children, tilesets)
-        pieces = [Piece(layer, mark.raw("as") == "cells") for layer, mark in children]
+        pieces = [Sublayer(layer, mark.raw("as") == "cells") for layer, mark in children]
         if found.mark.raw("as") in ("tiles", "values") and can_fold(pieces, found.mark):
-            return Folder(self._map, tilesets, self._reading.budget).fold(pieces, found.mark, style)
+            return LayerMerger(self._map, tilesets, self._reading.budget).fold(
+                pieces, found.mark, style
+            )
         group = Group(**style)
         for piece in pieces:
             group.add(piece.layer)

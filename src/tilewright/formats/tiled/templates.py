@@ -4,8 +4,8 @@ from pathlib import Path
 
 from tilewright.errors import Place
 from tilewright.formats.nodes import Node
+from tilewright.formats.tiled.objects import read_template_object
 from tilewright.formats.tiled.reading import Reading
-from tilewright.formats.tiled.shapes import read_template_object
 from tilewright.formats.tiled.tilesets import add_tilesets
 from tilewright.model.objects import MapObject
 from tilewright.model.tilesets import Tilesets

@@ -10,9 +10,9 @@ from tilewright.formats.fitted_images import AbsentImage
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
 from tilewright.formats.tiled.excerpts import excerpt
 from tilewright.formats.tiled.marks import Mark
+from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import mark_of
 from tilewright.formats.tiled.reading import Reading, class_of
-from tilewright.formats.tiled.shapes import read_object
 from tilewright.model.animation import MAX_DURATION, Animation
 from tilewright.model.source import SourceInfo
 from tilewright.model.tiles import Alignment, TileInfo, Tileset, WangColor, WangSet

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from tilewright.consoles.frames import animate
+from tilewright.consoles.animations import animate
+from tilewright.consoles.hidden_pictures import pictures_on
 from tilewright.consoles.listings import distinct_names
-from tilewright.consoles.options import Options
-from tilewright.consoles.planes import CellBank, Mask, Plane, cut, whole_cells
+from tilewright.consoles.options import ExportOptions
+from tilewright.consoles.planes import CellBank, Mask, TilePlane, cut, whole_cells
 from tilewright.consoles.report import Report
 from tilewright.draw.render import Renderer
 from tilewright.errors import MapError, Place, quoted
@@ -21,13 +22,15 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 
 
-class Layering:
+class PlaneBuilder:
     """Cuts art into `planes`, whose cells are in `bank`."""
 
-    def __init__(self, machine: Machine, options: Options, report: Report) -> None:
+    def __init__(self, machine: Machine, options: ExportOptions, report: Report) -> None:
         self._machine, self._options, self._report = machine, options, report
         self.bank = CellBank()
-        self.planes: list[Plane] = []
+        self.planes: list[TilePlane] = []
+        self.pictures: set[Image] = set()
+        """Those of layers that are drawn apart, and so may show more than the map does."""
 
     def add_picture(self, image: Image) -> None:
         (width, height), place = image.size, Place(image.path)
@@ -41,7 +44,7 @@ class Layering:
             )
         cells = cut(image.pixels)
         priority = self._as_allowed(np.full(cells.shape[:2], self._options.priority))
-        self.planes.append(Plane("", self.bank.add(cells, priority, bottom=True), place))
+        self.planes.append(TilePlane("", self.bank.add(cells, priority, bottom=True), place))
 
     def add_world(self, world: World) -> None:
         rooms = list(world) if self._options.all_levels else [world.start]
@@ -61,12 +64,15 @@ class Layering:
         groups = self._groups(tilemap, place)
         for index, (name, layers) in enumerate(groups):
             within = place.within(f"layer {quoted(name)}") if name else place
+            self.pictures.update(*map(pictures_on, layers if name else ()))
             priority = self._priority(tilemap, layers)
             # Alone, a layer has nothing to blend with: the game sets that up in the hardware.
             with _showing(tilemap, layers), self._unblended(layers[:1] if name else []):
                 renderer = _renderer(tilemap)
                 cells = self.bank.add(cut(renderer.picture()), priority, bottom=not index)
-                plane = Plane(name * (len(groups) > 1), cells, within, not index, tilemap, level)
+                plane = TilePlane(
+                    name * (len(groups) > 1), cells, within, not index, tilemap, level
+                )
                 plane.position = room.rect.topleft
                 if self._options.blocks and not self._options.still:
                     animate(plane, layers, renderer, self.bank, priority)

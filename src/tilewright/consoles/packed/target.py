@@ -5,7 +5,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
+from tilewright.consoles.hidden_pictures import pictures_of, refuse_hidden_pictures
 from tilewright.consoles.listings import (
     GNU_AS,
     Listing,
@@ -13,19 +14,19 @@ from tilewright.consoles.listings import (
     c_header,
     distinct_names,
 )
-from tilewright.consoles.options import Options
+from tilewright.consoles.options import ExportOptions
 from tilewright.consoles.packed import atlas
-from tilewright.consoles.packed.census import Census
-from tilewright.consoles.packed.describing import Describer, png_bytes
-from tilewright.consoles.packed.doors import Doors
-from tilewright.consoles.report import COLOR_GUIDELINE, Export, Report, Usage
-from tilewright.consoles.targets import Art
+from tilewright.consoles.packed.description import DescriptionBuilder
+from tilewright.consoles.packed.linked_maps import LinkedMaps
+from tilewright.consoles.packed.tile_usage import TileUsage
+from tilewright.consoles.report import COLOR_GUIDELINE, Art, Export, Report, Usage
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.files import Files
 from tilewright.formats.packed import SUFFIX, layout
 from tilewright.formats.packed.layout import ATLAS_SIDE, MOST_BEHAVIOURS, MOST_TILES, Section
 from tilewright.formats.packed.reader import read_packed
 from tilewright.formats.packed.records import Description
+from tilewright.formats.pictures import png_bytes
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Image
@@ -39,46 +40,55 @@ _LARGEST_PROP = 256  # A larger tile that no cell holds, such as a backdrop, is 
 _TABLES = {b"RECT": "rects", b"COLL": "colliders", b"BHVR": "behaviours", b"ANIM": "animations"}
 
 
-def build(art: Art, target: str, options: Options) -> Export:
+def build(art: Art, target: str, options: ExportOptions) -> Export:
     source = _as_map(art) if isinstance(art, Image) else art
-    first, faults = World.of(source), Faults(report := Report(target))
-    doors, files = Doors(first, options.name, faults), dict[str, bytes]()
-    for world in doors.found:
+    first, diagnostics = World.of(source), ExportDiagnostics(report := Report(target))
+    linked, files = LinkedMaps(first, options.name, diagnostics), dict[str, bytes]()
+    pictures: set[Image] = set()
+    for world in linked.found:
         is_world = isinstance(source, World) if world is first else True
-        files |= _files(world, is_world, doors, options, faults)
-    if others := list(doors.names.values())[1:]:
+        files |= _files(world, is_world, linked, options, diagnostics, pictures)
+    refuse_hidden_pictures(linked.found, pictures, diagnostics)
+    if others := list(linked.names.values())[1:]:
         names = quoted(", ".join(others), 200)
         report.note(f"Warps lead to {names}, exported too. The budget is the most for one file.")
         by_size = sorted(report.usage, key=lambda line: line.used)
         most = {line.name: line for line in (*report.usage, *by_size)}
         report.usage = list(most.values())
-    faults.add_picture()
+    diagnostics.add_picture()
     return Export(report, files if report.fits else {})
 
 
 def _files(
-    world: World, is_world: bool, doors: Doors, options: Options, faults: Faults
+    world: World,
+    is_world: bool,
+    linked: LinkedMaps,
+    options: ExportOptions,
+    diagnostics: ExportDiagnostics,
+    pictures: set[Image],
 ) -> dict[str, bytes]:
-    census = Census(world, doors, faults)
-    describer = Describer(world, census, doors, faults)
-    description = describer.description(is_world)
-    _count(census, options, faults)
-    rects = _draw_atlas(census, describer, description, faults)
-    _take_notes(world, description, faults.report)
-    if not faults.report.fits:
+    """One world's. The images that they take in are added to `pictures`."""
+    used = TileUsage(world, linked, diagnostics)
+    builder = DescriptionBuilder(world, used, linked, diagnostics)
+    description = builder.description(is_world)
+    pictures.update(builder.pictures, *(pictures_of(entry.tile) for entry in used.indexes))
+    _count(used, options, diagnostics)
+    rects = _draw_atlas(used, builder, description, diagnostics)
+    _take_notes(world, description, diagnostics.report)
+    if not diagnostics.report.fits:
         return {}
-    tabled = [entry.tabled for entry in census.indexes]
+    tabled = [entry.tabled for entry in used.indexes]
     sections: list[Section] = [
         (b"DESC", msgspec.json.encode(description, enc_hook=lambda number: number.item())),
         (b"RECT", np.array(rects, "<u2").tobytes()),
         (b"COLL", np.array([each.collider for each in tabled], "<u2").tobytes()),
         (b"BHVR", bytes(each.behaviour for each in tabled)),
-        (b"ANIM", np.array(_animations(census), "<u4").tobytes()),
-        *((tag, data) for tag, each in describer.sections.items() for data in each),
+        (b"ANIM", np.array(_animations(used), "<u4").tobytes()),
+        *((tag, data) for tag, each in builder.sections.items() for data in each),
     ]
-    data, name = layout.file_bytes(sections), doors.names[world]
+    data, name = layout.file_bytes(sections), linked.names[world]
     _check_that_it_opens(data, world)
-    listing = _listing(name, sections, describer.names, description)
+    listing = _listing(name, sections, builder.names, description)
     return {
         f"{name}{SUFFIX}": data,
         f"{name}.h": c_header(listing),
@@ -102,50 +112,53 @@ def _as_map(image: Image) -> TileMap:
     return tilemap
 
 
-def _count(census: Census, options: Options, faults: Faults) -> None:
+def _count(used: TileUsage, options: ExportOptions, diagnostics: ExportDiagnostics) -> None:
     most_tiles = min(options.max_tiles or MOST_TILES, MOST_TILES)
     for name, sites, most in (
-        ("tiles", census.sites, most_tiles),
-        ("behaviours", census.behaviour_sites, MOST_BEHAVIOURS),
+        ("tiles", used.sites, most_tiles),
+        ("behaviours", used.behaviour_sites, MOST_BEHAVIOURS),
     ):
-        faults.report.usage.append(Usage(name, len(sites), most))
+        diagnostics.report.usage.append(Usage(name, len(sites), most))
         cause = f"the map needs {len(sites):,} {name}, and the limit is {most:,}"
-        faults.refuse(sites[most:], cause, "Use fewer distinct ones, or split the map.")
+        diagnostics.refuse(sites[most:], cause, "Use fewer distinct ones, or split the map.")
 
 
 def _draw_atlas(
-    census: Census, describer: Describer, description: Description, faults: Faults
+    used: TileUsage,
+    builder: DescriptionBuilder,
+    description: Description,
+    diagnostics: ExportDiagnostics,
 ) -> list[Rect]:
     """Returns each tile's rectangle."""
-    pictures = {index: entry.tile.pixels for entry, index in census.indexes.items()}
+    pictures = {index: entry.tile.pixels for entry, index in used.indexes.items()}
     rects = {}
     for index, picture in list(pictures.items()):
-        if census.sites[index].layer is None and max(picture.shape[:2]) > _LARGEST_PROP:
-            description.tiles[index].picture = describer.add_section(b"PICT", png_bytes(picture))
+        if used.sites[index].layer is None and max(picture.shape[:2]) > _LARGEST_PROP:
+            description.tiles[index].picture = builder.add_section(b"PICT", png_bytes(picture))
             rects[index] = Rect(0, 0, *pictures.pop(index).shape[1::-1])
     inside = list(pictures.values())
     placed = dict(zip(pictures, atlas.arrange(inside), strict=True))
     rows = max((rect.bottom for rect in placed.values()), default=0)
-    faults.report.usage.append(Usage("atlas rows", rows, ATLAS_SIDE))
-    outside = [census.sites[index] for index, rect in placed.items() if not atlas.fits(rect)]
+    diagnostics.report.usage.append(Usage("atlas rows", rows, ATLAS_SIDE))
+    outside = [used.sites[index] for index, rect in placed.items() if not atlas.fits(rect)]
     cause = f"its tile does not fit in the atlas, whose limit is {ATLAS_SIDE}x{ATLAS_SIDE} pixels"
-    faults.refuse(outside, cause, "Use fewer or smaller tiles, or split the map.")
+    diagnostics.refuse(outside, cause, "Use fewer or smaller tiles, or split the map.")
     if not outside:
         pixels = atlas.painted(inside, list(placed.values()))
-        describer.sections[b"PICT"][0] = png_bytes(pixels)
+        builder.sections[b"PICT"][0] = png_bytes(pixels)
         colors = len(np.unique(pixels.view(np.uint32)[pixels[..., 3] > 0]))
-        faults.report.usage.append(Usage("colours", colors, COLOR_GUIDELINE, guideline=True))
+        diagnostics.report.usage.append(Usage("colours", colors, COLOR_GUIDELINE, guideline=True))
     rects |= placed
     return [rects[index] for index in range(len(rects))]
 
 
-def _animations(census: Census) -> list[int]:
+def _animations(used: TileUsage) -> list[int]:
     table = []
-    for (entry, index), site in zip(census.indexes.items(), census.sites, strict=True):
+    for (entry, index), site in zip(used.indexes.items(), used.sites, strict=True):
         if (animation := entry.tile.animation) is not None:
             table += [index, animation.hz, len(animation.frames)]
             for frame, ticks in zip(animation.frames, animation.durations, strict=True):
-                table += [census.index_of(entry.tile.tileset[frame], site), ticks]
+                table += [used.index_of(entry.tile.tileset[frame], site), ticks]
     return table
 
 
@@ -166,7 +179,7 @@ def _check_that_it_opens(data: bytes, world: World) -> None:
     except MapError as error:
         why = error.cause.removeprefix("the file is damaged: ")
         cause = f"a packed file cannot hold this map: {why}"
-        raise MapError(Site(world.start).place, cause, "Correct that value.") from None
+        raise MapError(UseSite(world.start).place, cause, "Correct that value.") from None
 
 
 def _listing(

@@ -19,7 +19,7 @@ FULL_EFFORT = 150_000_000
 _RESTARTS = 3
 
 
-class Packer:
+class PalettePacker:
     """Packs sets of at most `capacity` colours. Inside, a set is an integer: a bit a colour."""
 
     def __init__(self, sets: Iterable[ColorSet], capacity: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
 from tilewright.consoles.packed.statements import spelt, value_of, words_in
 from tilewright.errors import MapError
 from tilewright.formats.packed import SUFFIX
@@ -14,14 +14,14 @@ from tilewright.model.world import World
 from tilewright.script.parser import Token
 
 
-class Doors:
-    def __init__(self, first: World, name: str, faults: Faults) -> None:
-        self._worlds, self._faults = WorldLoader(first), faults
+class LinkedMaps:
+    def __init__(self, first: World, name: str, diagnostics: ExportDiagnostics) -> None:
+        self._worlds, self._diagnostics = WorldLoader(first), diagnostics
         self.found = [first]
         """It grows as behaviours are redirected."""
         self.names = {first: name}
 
-    def redirected(self, text: str, variables: Mapping[str, Any], site: Site) -> str:
+    def redirected(self, text: str, variables: Mapping[str, Any], site: UseSite) -> str:
         statements = words_in(text)
         changed = [self._redirected(each, variables, site) for each in statements]
         if changed == statements:
@@ -29,7 +29,7 @@ class Doors:
         return "; ".join(" ".join(map(spelt, statement)) for statement in changed)
 
     def _redirected(
-        self, words: list[Token], variables: Mapping[str, Any], site: Site
+        self, words: list[Token], variables: Mapping[str, Any], site: UseSite
     ) -> list[Token]:
         file = next((value_of(word, variables) for word in words if word.key == "map"), None)
         if normalize(words[0].text) != "warp" or not file or file.endswith(SUFFIX):
@@ -37,7 +37,7 @@ class Doors:
         try:
             room = self._worlds.destination(site.room, None, file)
         except MapError as error:
-            self._faults.refuse([site], f"a warp leads nowhere: {error.cause}", error.remedy)
+            self._diagnostics.refuse([site], f"a warp leads nowhere: {error.cause}", error.remedy)
             return words
         world = self._worlds.world_of(room)
         named = [Token("map", f"{self._name_of(world)}{SUFFIX}", True)]

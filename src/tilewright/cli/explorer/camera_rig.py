@@ -34,7 +34,7 @@ class Pose:
         return Camera.orbiting(pivot, self.distance, self.yaw, self.pitch, self.fov)
 
 
-class Rig:
+class CameraRig:
     def __init__(self, land: Landscape, camera: Camera, first_person: bool) -> None:
         self.land = land
         self.goal = _standing(camera) if first_person else self._orbit_from(camera)

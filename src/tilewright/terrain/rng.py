@@ -3,7 +3,7 @@
 _MASK = 2**40 - 1
 
 
-class Dice:
+class SentinelRandom:
     """A 40-bit shift register, seeded with a landscape's number."""
 
     def __init__(self, number: int) -> None:

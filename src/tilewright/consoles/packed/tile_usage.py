@@ -8,8 +8,8 @@ from typing import NamedTuple
 import msgspec
 
 from tilewright.consoles.colliders import Colliders
-from tilewright.consoles.faults import Faults, Site
-from tilewright.consoles.packed.doors import Doors
+from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
+from tilewright.consoles.packed.linked_maps import LinkedMaps
 from tilewright.consoles.packed.statements import statements_of, value_of, words_in
 from tilewright.errors import MapError
 from tilewright.formats.packed.records import Behaviour
@@ -28,7 +28,7 @@ from tilewright.script.names import Clip, Fill, Names
 _CHANGING_CELLS = {normalize(name) for name in ("set_tile", "remove", "animate")}
 
 
-class Tabled(NamedTuple):
+class TableRow(NamedTuple):
     """What the tables say of a tile or a number, as it is on one layer."""
 
     collider: int
@@ -40,30 +40,30 @@ class Entry(NamedTuple):
     """What one index stands for. The tile is not turned."""
 
     tile: Tile
-    tabled: Tabled
+    tabled: TableRow
 
 
-class Census:
+class TileUsage:
     """A tile is used if it is placed, or is a frame, a pose or named by a behaviour of one."""
 
-    def __init__(self, world: World, doors: Doors, faults: Faults) -> None:
-        self._doors, self._faults, self._compiler = doors, faults, Compiler()
+    def __init__(self, world: World, linked: LinkedMaps, diagnostics: ExportDiagnostics) -> None:
+        self._linked, self._diagnostics, self._compiler = linked, diagnostics, Compiler()
         self.indexes: dict[Entry, int] = {}
-        self.sites: list[Site] = []
+        self.sites: list[UseSite] = []
         """By index: where it is first needed."""
         self.behaviours: dict[bytes, Behaviour] = {b"{}": {}}
-        self.behaviour_sites: list[Site] = []
+        self.behaviour_sites: list[UseSite] = []
         self._behaviour_numbers = {b"{}": 0}
         self._first_index: dict[Tile, int] = {}
         self._colliders: dict[Layer, Colliders] = {}
         self._on_layer: dict[tuple[Layer, Tile], int] = {}
         self._followed: set[tuple[Layer, Tile]] = set()
-        self._waiting: deque[tuple[Tile, Layer, Site]] = deque()
+        self._waiting: deque[tuple[Tile, Layer, UseSite]] = deque()
         for room in world:
             self._take_room(room)
         self._follow()
 
-    def index_on(self, layer: Layer, tile: Tile, site: Site) -> int:
+    def index_on(self, layer: Layer, tile: Tile, site: UseSite) -> int:
         """A layer's words may change a tile's collider or behaviour, and so its index."""
         tile = Tile(tile.tileset, tile.id)
         if (layer, tile) not in self._on_layer:
@@ -76,7 +76,7 @@ class Census:
             self._waiting.append((tile, layer, site))
         return self._on_layer[layer, tile]
 
-    def index_of(self, tile: Tile, site: Site) -> int:
+    def index_of(self, tile: Tile, site: UseSite) -> int:
         """For a tile that is in no cell."""
         plain = Tile(tile.tileset, tile.id)
         if plain not in self._first_index:
@@ -84,20 +84,20 @@ class Census:
             self._follow()
         return self._first_index[plain]
 
-    def tabled(self, layer: Layer, info: TileInfo, tile: Tile | None, site: Site) -> Tabled:
+    def tabled(self, layer: Layer, info: TileInfo, tile: Tile | None, site: UseSite) -> TableRow:
         if layer not in self._colliders:
             self._colliders[layer] = Colliders(layer)
         collider = self._colliders[layer].of_quarters(info, tile)
         handlers = self._colliders[layer].traits(info).handlers
         texts = {
-            word: self._doors.redirected(handlers.get(word, ""), info.properties, site)
+            word: self._linked.redirected(handlers.get(word, ""), info.properties, site)
             for word in HANDLERS
         }
         behaviour = {word: each for word, text in texts.items() if (each := statements_of(text))}
         if (key := msgspec.json.encode(behaviour)) not in self.behaviours:
             self._behaviour_numbers[key], self.behaviours[key] = len(self.behaviours), behaviour
             self.behaviour_sites.append(site)
-        return Tabled(collider.word, self._behaviour_numbers[key], bool(collider.lacks))
+        return TableRow(collider.word, self._behaviour_numbers[key], bool(collider.lacks))
 
     def _take_room(self, room: Room) -> None:
         tilemap = room.tilemap
@@ -105,21 +105,21 @@ class Census:
             self._take_cells(room, layer)
         for things in (*tilemap.layers.of(ObjectLayer), *tilemap.backdrop.of(ObjectLayer)):
             for thing in things:
-                site = Site(room, thing=thing)
+                site = UseSite(room, thing=thing)
                 self._waiting += ((each, things, site) for each in (thing.tile, thing.icon) if each)
                 self._take_named(Owner(room, things, thing, thing.tile), things, site)
         # A game may play these itself.
         for name in tilemap.traits.animations or ():
             with suppress(ValueError):
                 frames = _tiles_in(Names(room, None).clip(name))
-                self._waiting += ((frame, tilemap.layers, Site(room)) for frame in frames)
+                self._waiting += ((frame, tilemap.layers, UseSite(room)) for frame in frames)
 
     def _take_cells(self, room: Room, layer: CellLayer) -> None:
         loose = layer.loose["cell"].tolist() if isinstance(layer, TileLayer) else []
         for value in sorted(
             {*distinct(layer.cells), *loose, *getattr(layer, "meanings", ())} - {0}
         ):
-            (info, tile), site = layer.meaning_of(value), Site(room, layer, value)
+            (info, tile), site = layer.meaning_of(value), UseSite(room, layer, value)
             if tile is not None:
                 self.index_on(layer, tile, site)
             elif not isinstance(layer, TileLayer):
@@ -138,7 +138,7 @@ class Census:
                 owner = Owner(site.room, layer, tile.tileset.info(tile.id), tile)
                 self._take_named(owner, layer, site)
 
-    def _take_named(self, owner: Owner, layer: Layer, site: Site) -> None:
+    def _take_named(self, owner: Owner, layer: Layer, site: UseSite) -> None:
         """The tiles that a behaviour may put down."""
         for event, text in owner.handlers().items():
             self._check(owner, event, site)
@@ -151,17 +151,19 @@ class Census:
             home = owner.room.tilemap.layers if isinstance(owner.thing, MapObject) else layer
             self._waiting += ((tile, home, site) for each in named for tile in _tiles_in(each))
 
-    def _check(self, owner: Owner, event: str, site: Site) -> None:
+    def _check(self, owner: Owner, event: str, site: UseSite) -> None:
         inherited = owner.thing is None or event not in owner.thing.traits.said
         for opcode, *parameters in words_in(owner.handlers()[event]):
             if inherited and any(w.key == "map" and value_of(w, {}) is None for w in parameters):
                 cause = "a layer's warp takes its file from a property, so it cannot be redirected"
-                self._faults.refuse([site], cause, "Put the behaviour on the tile or the object.")
+                self._diagnostics.refuse(
+                    [site], cause, "Put the behaviour on the tile or the object."
+                )
             layers = owner.room.tilemap.cell_layers
             if normalize(opcode.text) in _CHANGING_CELLS and any(map(DerivedTiles.of, layers)):
                 cause = f"`{opcode.text}` changes cells of a map whose tiles follow its numbers"
                 remedy = "A packed file holds only the tiles as they now are. Load the original."
-                self._faults.refuse([site], cause, remedy)
+                self._diagnostics.refuse([site], cause, remedy)
 
 
 def _companions(tile: Tile) -> Iterator[Tile]:

@@ -1,8 +1,8 @@
 """The order of colours within palettes, chosen so that recoloured cells share a tile.
 
-Packing has given each look a home: a palette with room for its colours. Here each look in turn
-takes an existing tile of its shape if any palette can be made to show it rightly, using spare slots
-if need be; otherwise it gets a new tile at home. The best of many orders of turns is kept.
+Packing has given each variant a home: a palette with room for its colours. Here each in turn takes
+an existing tile of its shape if any palette can be made to show it rightly, using spare slots if
+need be; otherwise it gets a new tile at home. The best of many orders of turns is kept.
 """
 
 import random
@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from tilewright.consoles.packing import ColorSet
-from tilewright.consoles.shapes import Colors, Look
+from tilewright.consoles.palette_packing import ColorSet
+from tilewright.consoles.tile_shapes import Colors, Variant
 
 # Beyond any machine's colour codes. Both are index 0, but the backdrop may take other slots too.
 CLEAR = 0x8000
@@ -23,7 +23,7 @@ Slots = tuple[int, ...]  # A tile: the index that each region of its shape has.
 BlankPalette = Sequence[int | None]
 
 _MOST_ATTEMPTS = 60
-# These two keep a shape with thousands of looks from taking quadratic time.
+# These two keep a shape with thousands of variants from taking quadratic time.
 _RECENT_TILES = 32
 _LOOK_AHEAD = 16
 _EFFORT = 40_000  # Trials of a tile with a palette, after which no new attempt starts.
@@ -42,15 +42,15 @@ class _Palette:
         if CLEAR in self.placed:
             self.placed[BACKDROP] = self.placed[CLEAR]
         self.owed: Counter[int] = Counter()
-        """Colours without a slot yet, and how many looks count on each."""
+        """Colours without a slot yet, and how many variants count on each."""
 
     def free_slots(self) -> list[int]:
         return [slot for slot, color in enumerate(self.slots) if color is None]
 
-    def promise(self, colors: Colors, looks: int) -> None:
+    def promise(self, colors: Colors, variants: int) -> None:
         for color in colors:
             if color not in self.placed:
-                self.owed[color] += looks
+                self.owed[color] += variants
                 if not self.owed[color]:
                     del self.owed[color]
 
@@ -84,20 +84,24 @@ class _Palette:
 
 
 class Arrangement:
-    """Palettes in order, and a tile and palette for every look."""
+    """Palettes in order, and a tile and palette for every variant."""
 
     def __init__(
-        self, looks: Sequence[Look], packing: Sequence[ColorSet], blank: BlankPalette, seed: int
+        self,
+        variants: Sequence[Variant],
+        packing: Sequence[ColorSet],
+        blank: BlankPalette,
+        seed: int,
     ) -> None:
-        self._looks, self._random = looks, random.Random(seed)
+        self._variants, self._random = variants, random.Random(seed)
         self._palettes = [_Palette(blank) for _ in packing]
-        self._homes = [self._find_home(look, packing) for look in looks]
+        self._homes = [self._find_home(variant, packing) for variant in variants]
         self.choices: dict[int, Choice] = {}
-        self.tile_count, self.work = 0, len(looks) * len(packing)
+        self.tile_count, self.work = 0, len(variants) * len(packing)
         families = defaultdict(list)
-        for index in self._shuffled(range(len(looks))):
-            families[looks[index].shape].append(index)
-        # A shape with one look has nothing to share, so it takes the slots that are left.
+        for index in self._shuffled(range(len(variants))):
+            families[variants[index].shape].append(index)
+        # A shape with one variant has nothing to share, so it takes the slots that are left.
         for family in sorted(families.values(), key=lambda family: len(family) == 1):
             self._place(family)
 
@@ -111,30 +115,30 @@ class Arrangement:
         # Python promises the same numbers in every version for `random()` alone.
         return sorted(items, key=lambda _: self._random.random())
 
-    def _find_home(self, look: Look, packing: Sequence[ColorSet]) -> int:
-        colors = set(look.orders[0]) - INDEX_ZERO
+    def _find_home(self, variant: Variant, packing: Sequence[ColorSet]) -> int:
+        colors = set(variant.orders[0]) - INDEX_ZERO
         home = self._shuffled(at for at, held in enumerate(packing) if colors <= held)[0]
-        self._palettes[home].promise(look.orders[0], 1)
+        self._palettes[home].promise(variant.orders[0], 1)
         return home
 
     def _place(self, family: list[int]) -> None:
         tiles: dict[Slots, None] = {}
         for turn, index in enumerate(family):
-            look = self._looks[index]
-            self._palettes[self._homes[index]].promise(look.orders[0], -1)
+            variant = self._variants[index]
+            self._palettes[self._homes[index]].promise(variant.orders[0], -1)
             waiting = family[turn + 1 : turn + 1 + _LOOK_AHEAD]
-            choice = self._reuse(look, tiles) or self._new_tile(index, waiting)
+            choice = self._reuse(variant, tiles) or self._new_tile(index, waiting)
             for slot, color in zip(choice.slots, choice.colors, strict=True):
                 self._palettes[choice.palette].put(slot, color)
             tiles[choice.slots] = None
             self.choices[index] = choice
         self.tile_count += len(tiles)
 
-    def _reuse(self, look: Look, tiles: dict[Slots, None]) -> Choice | None:
+    def _reuse(self, variant: Variant, tiles: dict[Slots, None]) -> Choice | None:
         ways, recent = [], list(islice(reversed(tiles), _RECENT_TILES))
         for number, palette in enumerate(self._palettes):
-            if palette.has_room_for(look.orders[0]):
-                for colors in look.orders:
+            if palette.has_room_for(variant.orders[0]):
+                for colors in variant.orders:
                     as_placed = tuple(palette.placed.get(color, -1) for color in colors)
                     for slots in recent + [as_placed] * (as_placed in tiles):
                         if cost := palette.cost(slots, colors):
@@ -145,8 +149,8 @@ class Arrangement:
         return min(ways)[-1] if ways else None
 
     def _new_tile(self, index: int, waiting: list[int]) -> Choice:
-        """Colours that have no slot yet take those that best suit the looks still waiting."""
-        number, colors = self._homes[index], self._looks[index].orders[0]
+        """Colours that have no slot yet take those that best suit the variants still waiting."""
+        number, colors = self._homes[index], self._variants[index].orders[0]
         home = self._palettes[number]
         others = [other for other in waiting if self._homes[other] != number]
         for region, color in enumerate(colors):
@@ -159,20 +163,20 @@ class Arrangement:
         return Choice(tuple(home.placed[color] for color in colors), number, colors)
 
     def _suits(self, index: int, region: int, slot: int) -> int:
-        palette, color = self._palettes[self._homes[index]], self._looks[index].orders[0][region]
+        palette, color = self._palettes[self._homes[index]], self._variants[index].orders[0][region]
         return 2 if palette.shows(slot, color) else palette.slots[slot] is None
 
 
 def arrange(
-    looks: Sequence[Look], packings: Iterable[Sequence[ColorSet]], blank: BlankPalette
+    variants: Sequence[Variant], packings: Iterable[Sequence[ColorSet]], blank: BlankPalette
 ) -> Arrangement:
     """The arrangement with the fewest tiles found for any of the packings."""
-    shapes = len({look.shape for look in looks})
+    shapes = len({variant.shape for variant in variants})
     best: Arrangement | None = None
     for packing in packings:
         work = 0
         for seed in range(_MOST_ATTEMPTS):
-            attempt = Arrangement(looks, packing, blank, seed)
+            attempt = Arrangement(variants, packing, blank, seed)
             if best is None or attempt.tile_count < best.tile_count:
                 best = attempt
             if best.tile_count == shapes:

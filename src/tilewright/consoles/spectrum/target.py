@@ -5,19 +5,18 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.consoles.faults import Faults, Site
+from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
+from tilewright.consoles.hidden_pictures import refuse_hidden_pictures
 from tilewright.consoles.listings import Z80, Listing, assembler_include, c_header, distinct_names
-from tilewright.consoles.options import Options
-from tilewright.consoles.planes import CellBank, Plane, cut
-from tilewright.consoles.refusals import Refusals
-from tilewright.consoles.report import Export, Report, Usage
-from tilewright.consoles.spectrum import linking
-from tilewright.consoles.spectrum.behaviours import Behaviours
-from tilewright.consoles.spectrum.game import MOST_GLYPHS, Game, Stage, why_unwalkable
+from tilewright.consoles.options import ExportOptions
+from tilewright.consoles.planes import CellBank, TilePlane, cut
+from tilewright.consoles.report import Art, Export, Report, Usage
+from tilewright.consoles.spectrum import linker
+from tilewright.consoles.spectrum.behaviours import BehaviourCompiler
+from tilewright.consoles.spectrum.compression import packed_room
+from tilewright.consoles.spectrum.game import MOST_GLYPHS, RoomData, SpectrumGame, why_unwalkable
 from tilewright.consoles.spectrum.glyphs import cells_of, screen_of
-from tilewright.consoles.spectrum.packing import packed_room
 from tilewright.consoles.spectrum.tape import tape_bytes
-from tilewright.consoles.targets import Art
 from tilewright.draw.render import render
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.console.machines import TILE
@@ -31,7 +30,7 @@ from tilewright.model.world import World
 _SCREEN = Rect(0, 0, COLUMNS * TILE, ROWS * TILE)
 
 
-def build(art: Art, target: str, options: Options) -> Export:
+def build(art: Art, target: str, options: ExportOptions) -> Export:
     report, name = Report(target), options.name
     if isinstance(art, Image):
         _check_size(Rect(0, 0, *art.size), place := Place(art.path), report)
@@ -42,13 +41,13 @@ def build(art: Art, target: str, options: Options) -> Export:
         )
     world = World.of(art)
     for room in world:
-        _check_size(room.rect, Site(room).place, report)
+        _check_size(room.rect, UseSite(room).place, report)
     if not report.fits:
         return Export(report)
     for room in world:
         if why := why_unwalkable(room.tilemap):
             report.note(f"There are screens but no tape: in room {quoted(room.name)}, {why}.")
-            pictures = [(_picture(each.tilemap), Site(each).place) for each in world]
+            pictures = [(_picture(each.tilemap), UseSite(each).place) for each in world]
             names = _screen_names(world, name) if len(world) > 1 else [f"{name}.scr"]
             return _screens(dict(zip(names, pictures, strict=True)), report)
     return _game(world, options, report)
@@ -80,43 +79,46 @@ def _screens(pictures: dict[str, tuple[Pixels, Place]], report: Report) -> Expor
     for name, (pixels, place) in pictures.items():
         height, width = pixels.shape[:2]
         cells = cut(np.pad(pixels, ((0, -height % TILE), (0, -width % TILE), (0, 0))))
-        planes.append(Plane(name, bank.add(cells, np.zeros(cells.shape[:2], bool), True), place))
+        planes.append(
+            TilePlane(name, bank.add(cells, np.zeros(cells.shape[:2], bool), True), place)
+        )
     distinct = bank.contents()[0]
-    lines, attributes, faults = cells_of(distinct, report)
-    refusals = Refusals(planes, distinct, report)
-    for (cause, remedy), offenders in faults.items():
-        refusals.refuse_cells(offenders, cause, remedy)
+    lines, attributes, causes = cells_of(distinct, report)
+    diagnostics = ExportDiagnostics(report, planes, distinct)
+    for (cause, remedy), offenders in causes.items():
+        diagnostics.refuse_cells(offenders, cause, remedy)
     report.usage.append(Usage("cells", max(plane.cells.size for plane in planes), COLUMNS * ROWS))
-    report.picture = refusals.picture()
+    diagnostics.add_picture()
     files = {plane.name: screen_of(lines[plane.cells], attributes[plane.cells]) for plane in planes}
     return Export(report, files if report.fits else {})
 
 
-def _game(world: World, options: Options, report: Report) -> Export:
-    game = Game(world, options, faults := Faults(report))
-    behaviours, stages = Behaviours(game), list(game.stages.values())
+def _game(world: World, options: ExportOptions, report: Report) -> Export:
+    game = SpectrumGame(world, options, diagnostics := ExportDiagnostics(report))
+    behaviours, stages = BehaviourCompiler(game), list(game.stages.values())
     most = min(options.max_tiles or MOST_GLYPHS, MOST_GLYPHS)
     report.usage.append(Usage("glyphs", len(game.numbers), most))
     cause = f"the rooms need {len(game.numbers):,} glyphs, and the limit is {most}"
-    faults.refuse(game.sites[most:], cause, "Use fewer distinct ones.")
+    diagnostics.refuse(game.sites[most:], cause, "Use fewer distinct ones.")
+    refuse_hidden_pictures([world], game.pictures, diagnostics)
     _take_notes(game, report)
     if not report.fits:
-        faults.add_picture()
+        diagnostics.add_picture()
         return Export(report)
 
     packed = [packed_room(stage.cells.ravel().tolist()) for stage in stages]
-    linked = linking.link(game, behaviours, packed)
-    plainly = linking.ROOM_CELLS * len(stages)
+    linked = linker.link(game, behaviours, packed)
+    plainly = linker.ROOM_CELLS * len(stages)
     report.usage.append(Usage("packed room bytes", sum(map(len, packed)), plainly, guideline=True))
-    report.usage.append(Usage("memory", linked.memory, linking.MEMORY))
+    report.usage.append(Usage("memory", linked.memory, linker.MEMORY))
     if not linked.code:
-        cause = f"the game needs {linked.memory:,} bytes, and the limit is {linking.MEMORY:,}"
+        cause = f"the game needs {linked.memory:,} bytes, and the limit is {linker.MEMORY:,}"
         remedy = "Use fewer rooms. Each one whose cells can change takes 768 bytes more."
-        faults.refuse([Site(stages[-1].room)], cause, remedy)
+        diagnostics.refuse([UseSite(stages[-1].room)], cause, remedy)
         return Export(report)
     name = options.name
     files = {
-        f"{name}.tap": tape_bytes(name, linked.code, linking.ORIGIN),
+        f"{name}.tap": tape_bytes(name, linked.code, linker.ORIGIN),
         f"{name}.asm": linked.source.encode("ascii"),
         f"{name}.scr": _screen(game, game.first, with_hero=True),
     }
@@ -125,7 +127,7 @@ def _game(world: World, options: Options, report: Report) -> Export:
     return Export(report, files | _data_files(game, packed, name))
 
 
-def _take_notes(game: Game, report: Report) -> None:
+def _take_notes(game: SpectrumGame, report: Report) -> None:
     world = game.world
     if any(movement_of(room.tilemap, world) != "cell" for room in world):
         report.note('The player moves cell by cell, as with movement = "cell".')
@@ -133,11 +135,11 @@ def _take_notes(game: Game, report: Report) -> None:
         report.note("Lights are left out.")
     if world.adjoining and len(world) > 1:
         report.note("Rooms are joined only by their exits and warps, not by touching.")
-    if linking.step_frames(game.first) == 1:
+    if linker.step_frames(game.first) == 1:
         report.note("The hero takes 50 steps a second. step_ms = 100 in the map makes it 10.")
 
 
-def _screen(game: Game, stage: Stage, with_hero: bool) -> bytes:
+def _screen(game: SpectrumGame, stage: RoomData, with_hero: bool) -> bytes:
     cells = stage.cells.copy()
     shown = {cell: thing.glyph for cell, thing in stage.things.items() if thing.glyph is not None}
     for (x, y), number in (shown | ({game.start: game.hero} if with_hero else {})).items():
@@ -146,12 +148,12 @@ def _screen(game: Game, stage: Stage, with_hero: bool) -> bytes:
     return screen_of(lines[cells], attributes[cells])
 
 
-def _glyph_tables(game: Game) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+def _glyph_tables(game: SpectrumGame) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
     lines, attributes = zip(*(ground.glyph for ground in game.numbers), strict=True)
     return np.array(lines, np.uint8), np.array(attributes, np.uint8)
 
 
-def _data_files(game: Game, packed: list[bytes], name: str) -> dict[str, bytes]:
+def _data_files(game: SpectrumGame, packed: list[bytes], name: str) -> dict[str, bytes]:
     """For a player of the user's own."""
     lines, attributes = _glyph_tables(game)
     binaries = {

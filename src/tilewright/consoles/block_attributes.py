@@ -24,21 +24,21 @@ Behaviour = tuple[str, ...]  # A text for each of `HANDLERS`.
 NO_BEHAVIOUR: Behaviour = ("",) * len(HANDLERS)
 
 
-class Marks(NamedTuple):
+class BlockAttributes(NamedTuple):
     """`[y, x]` of blocks."""
 
     collision: Numbers
     behaviour: Numbers
 
 
-class Marker:
+class AttributeReader:
     """Reads maps' marks. They share one table of `behaviours`, in which number 0 is none."""
 
     def __init__(self, report: Report) -> None:
         self.behaviours = {NO_BEHAVIOUR: 0}
         self._texts, self._report = {"": 0}, report
 
-    def marks(self, tilemap: TileMap, rows: int, columns: int) -> Marks:
+    def marks(self, tilemap: TileMap, rows: int, columns: int) -> BlockAttributes:
         """For a map that is `rows` by `columns` of 8x8 cells."""
         # For each 8x8 cell: its digit, then the number of its text for each event.
         grid = np.zeros((rows, columns, 1 + len(HANDLERS)), np.intp)
@@ -50,7 +50,7 @@ class Marker:
             if any(len(shaper.of_object(thing, (0, 0))) for thing in things):
                 self._report.note("Blocks leave out the collision and behaviours of objects.")
         digits, *events = (in_blocks(grid[..., field]) for field in range(grid.shape[2]))
-        return Marks(words_of(digits), self._numbered(np.stack(events)))
+        return BlockAttributes(words_of(digits), self._numbered(np.stack(events)))
 
     def _numbered(self, events: Numbers) -> Numbers:
         """From texts `[event, y, x, corner]` to behaviours `[y, x]`."""
@@ -115,7 +115,7 @@ def _check_quarters(info: TileInfo, layer: CellLayer) -> None:
 
 
 def _paint(grid: Numbers, patch: Numbers, x: int, y: int) -> None:
-    """Marks replace those of lower layers, except that walls of one plane add up."""
+    """Attributes replace those of lower layers, except that walls of one plane add up."""
     patch = patch[max(-y, 0) :, max(-x, 0) :]
     under = grid[max(y, 0) :, max(x, 0) :][: patch.shape[0], : patch.shape[1]]
     patch = patch[: under.shape[0], : under.shape[1]]

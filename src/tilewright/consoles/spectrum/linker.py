@@ -5,9 +5,9 @@ from importlib import resources
 from typing import NamedTuple
 
 from tilewright.consoles.listings import identifier
-from tilewright.consoles.spectrum.assembler import Program
-from tilewright.consoles.spectrum.behaviours import Behaviours, cell_word, thing_label
-from tilewright.consoles.spectrum.game import Game, Stage
+from tilewright.consoles.spectrum.assembler import Assembly
+from tilewright.consoles.spectrum.behaviours import BehaviourCompiler, cell_word, thing_label
+from tilewright.consoles.spectrum.game import RoomData, SpectrumGame
 from tilewright.formats.spectrum import COLUMNS, ROWS
 from tilewright.model.world import Side
 
@@ -28,7 +28,7 @@ class Linked(NamedTuple):
     """How much of `MEMORY` it needs, or leaves no way to use."""
 
 
-def link(game: Game, behaviours: Behaviours, packed: Sequence[bytes]) -> Linked:
+def link(game: SpectrumGame, behaviours: BehaviourCompiler, packed: Sequence[bytes]) -> Linked:
     """With too little memory there is no code."""
     player = resources.files(__package__).joinpath("player.asm").read_text("ascii")
     stages = list(game.stages.values())
@@ -49,17 +49,17 @@ def link(game: Game, behaviours: Behaviours, packed: Sequence[bytes]) -> Linked:
         base, index = (f"${_LOW_MEMORY:X}", at) if at < _LOW_ROOMS else ("the_end", at - _LOW_ROOMS)
         lines.append(f"{name} equ {base}+{index * ROOM_CELLS}")
     source = "\n".join([player, *lines, ""])
-    size = (program := Program(source)).size
+    size = (program := Assembly(source)).size
     if size + max(len(buffers) - _LOW_ROOMS, 0) * ROOM_CELLS > _TOP - ORIGIN:
         return Linked(source, b"", size + max(len(buffers), _LOW_ROOMS) * ROOM_CELLS)
     return Linked(source, program.code(), size + len(buffers) * ROOM_CELLS)
 
 
-def step_frames(stage: Stage) -> int:
+def step_frames(stage: RoomData) -> int:
     return min(max(round((stage.room.tilemap.traits.step_ms or 0) / FRAME_MS), 1), 255)
 
 
-def _glyphs(game: Game, behaviours: Behaviours) -> Iterator[str]:
+def _glyphs(game: SpectrumGame, behaviours: BehaviourCompiler) -> Iterator[str]:
     yield "\nglyphs:"
     for ground, number in game.numbers.items():
         yield _bytes([*ground.glyph.lines, ground.glyph.attribute])
@@ -72,7 +72,9 @@ def _kind(solid: bool, labels: list[str]) -> Iterator[str]:
     yield f"        dw {','.join(labels)}"
 
 
-def _room(stage: Stage, game: Game, behaviours: Behaviours, packed: bytes) -> Iterator[str]:
+def _room(
+    stage: RoomData, game: SpectrumGame, behaviours: BehaviourCompiler, packed: bytes
+) -> Iterator[str]:
     number, world, (width, height) = stage.number, game.world, stage.layer.area.size
     links = (link for link in stage.room.links if link.room in world.rooms)
     exits = {link.side: f"room_{game.stages[world[link.room]].number}" for link in links}
@@ -93,7 +95,7 @@ def _room(stage: Stage, game: Game, behaviours: Behaviours, packed: bytes) -> It
     yield from (_bytes(packed[at : at + 16]) for at in range(0, len(packed), 16))
 
 
-def _routines(stages: list[Stage], behaviours: Behaviours) -> Iterator[str]:
+def _routines(stages: list[RoomData], behaviours: BehaviourCompiler) -> Iterator[str]:
     yield "\nunpack_kept_rooms:"
     for number in (stage.number for stage in stages if stage.changes):
         yield f"        ld hl,packed_{number}\n        ld de,cells_{number}\n        call unpack"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tilewright.consoles.options import Options
+from tilewright.consoles.diagnostics import ExportDiagnostics
+from tilewright.consoles.options import ExportOptions
+from tilewright.consoles.palette_order import CLEAR
 from tilewright.consoles.planes import Numbers
-from tilewright.consoles.refusals import Refusals
-from tilewright.consoles.sharing import CLEAR
 from tilewright.formats.console.encoding import DARKEST, Codes, color_codes, colors_of
 from tilewright.formats.console.machines import Machine
 from tilewright.model.images import Pixels
@@ -16,23 +16,27 @@ _WHITE = 255, 255, 255
 
 
 def reduce_colors(
-    machine: Machine, pixels: Pixels, behind: Color | None, options: Options, refusals: Refusals
+    machine: Machine,
+    pixels: Pixels,
+    behind: Color | None,
+    options: ExportOptions,
+    diagnostics: ExportDiagnostics,
 ) -> Codes:
     """`[cell, y, x]`. Clear pixels are `CLEAR` or, if the machine has none, the colour `behind`."""
-    alpha, note = pixels[..., 3], refusals.report.note
+    alpha, note = pixels[..., 3], diagnostics.report.note
     clear = alpha == 0
-    refusals.refuse_cells(
+    diagnostics.refuse_cells(
         (~clear & (alpha < 255)).any(axis=(1, 2)),
         lambda _: f"it has half-transparent pixels, which the {machine.title} cannot show",
         "Make each pixel opaque or clear, or flatten the layer onto an opaque one.",
     )
     colors, color_of = _distinct(pixels[~clear])
     if machine.grey and options.shades:
-        table = _shades_by_brightness(colors, pixels, refusals)
+        table = _shades_by_brightness(colors, pixels, diagnostics)
     else:
         table = color_codes(machine, colors)
         if machine.grey:
-            _refuse_tints(pixels, refusals)
+            _refuse_tints(pixels, diagnostics)
         if (left := len(set(table.tolist()))) < len(colors):
             depth = f"{machine.channel_bits} bits a channel"
             note(f"At {depth}, {len(colors):,} colours become {left:,}.")
@@ -54,10 +58,10 @@ def _distinct(pixels: Pixels) -> tuple[Pixels, Numbers]:
     return words.astype("<u4").view(np.uint8).reshape(-1, 4), color_of
 
 
-def _refuse_tints(pixels: Pixels, refusals: Refusals) -> None:
+def _refuse_tints(pixels: Pixels, diagnostics: ExportDiagnostics) -> None:
     levels = pixels[..., :3] >> 6
     tinted = (levels != levels[..., :1]).any(axis=-1) & (pixels[..., 3] > 0)
-    refusals.refuse_cells(
+    diagnostics.refuse_cells(
         tinted.any(axis=(1, 2)),
         lambda cell: (
             f"{Color(*pixels[cell][tinted[cell]][0].tolist())} is not grey, "
@@ -67,13 +71,13 @@ def _refuse_tints(pixels: Pixels, refusals: Refusals) -> None:
     )
 
 
-def _shades_by_brightness(colors: Pixels, pixels: Pixels, refusals: Refusals) -> Codes:
+def _shades_by_brightness(colors: Pixels, pixels: Pixels, diagnostics: ExportDiagnostics) -> Codes:
     brightness = colors[:, :3] @ _LUMA
     if len(colors) > DARKEST + 1:
         words = pixels.view("<u4")[..., 0]
         values, counts = np.unique(words[pixels[..., 3] > 0], return_counts=True)
         rare = values[np.argsort(-counts, kind="stable")[DARKEST + 1 :]]
-        refusals.refuse_cells(
+        diagnostics.refuse_cells(
             np.isin(words, rare).max(axis=(1, 2)),
             lambda _: f"the art has {len(colors):,} colours, and the limit is 4 shades",
             "Repaint the rarer colours, or export for gbc.",
@@ -84,5 +88,5 @@ def _shades_by_brightness(colors: Pixels, pixels: Pixels, refusals: Refusals) ->
     if 0 < len(colors) <= DARKEST + 1:
         pairs = sorted(zip(shades.tolist(), colors.tolist(), strict=True))
         changes = ", ".join(f"{Color(*color)} is {shade}" for shade, color in pairs)
-        refusals.report.note(f"Shades by brightness: {changes}.")
+        diagnostics.report.note(f"Shades by brightness: {changes}.")
     return shades

@@ -12,8 +12,8 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from tilewright.consoles.planes import CellBank, Frame, Mask, Plane, cut
-from tilewright.consoles.refusals import Refusals
+from tilewright.consoles.diagnostics import ExportDiagnostics
+from tilewright.consoles.planes import BlockFrame, CellBank, Mask, TilePlane, cut
 from tilewright.draw.render import Renderer
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.formats.console.machines import BLOCK
@@ -30,7 +30,7 @@ Schedule = tuple[tuple[int, int], ...]  # Each frame's start and duration.
 
 
 def animate(
-    plane: Plane, layers: Sequence[Layer], renderer: Renderer, bank: CellBank, priority: Mask
+    plane: TilePlane, layers: Sequence[Layer], renderer: Renderer, bank: CellBank, priority: Mask
 ) -> None:
     """Give the plane the frames of each block that changes. Their cells join the bank."""
     due: defaultdict[int, list[tuple[Cell, int]]] = defaultdict(list)
@@ -44,12 +44,12 @@ def animate(
         ys, xs = np.array([plane.spots_of(block) for block, _ in due[start]]).swapaxes(0, 1)
         numbers = bank.add(cut(renderer.picture(start))[ys, xs], priority[ys, xs], plane.bottom)
         for (block, ms), cells in zip(due[start], numbers.tolist(), strict=True):
-            frames[block].append(Frame(tuple(cells), ms))
+            frames[block].append(BlockFrame(tuple(cells), ms))
     loops = {block: _shortest(frames[block]) for block in sorted(frames)}
     plane.animations = {block: loop for block, loop in loops.items() if len(loop) > 1}
 
 
-def refuse_loopless(planes: Sequence[Plane], refusals: Refusals) -> None:
+def refuse_loopless(planes: Sequence[TilePlane], diagnostics: ExportDiagnostics) -> None:
     where = {plane: np.zeros(plane.cells.shape, bool) for plane in planes if plane.loopless}
     for plane, mask in where.items():
         for block in plane.loopless:
@@ -57,7 +57,7 @@ def refuse_loopless(planes: Sequence[Plane], refusals: Refusals) -> None:
     if where:
         cause = f"its animations make no loop within the limit of {MOST_FRAMES} frames"
         remedy = "Give them loops of the same length, export per layer, or use --still."
-        refusals.refuse_places(where, cause, remedy)
+        diagnostics.refuse_places(where, cause, remedy)
 
 
 def _blocks_by_animations(
@@ -121,12 +121,12 @@ def _schedule(animations: frozenset[Animation]) -> Schedule | None:
     return tuple((start, times[at + 1] - start) for at, start in enumerate(times[:-1]))
 
 
-def _shortest(frames: list[Frame]) -> tuple[Frame, ...]:
+def _shortest(frames: list[BlockFrame]) -> tuple[BlockFrame, ...]:
     """Without repeats of the whole loop, and with neighbours that look alike joined."""
-    loop: list[Frame] = []
+    loop: list[BlockFrame] = []
     for frame in frames:
         if loop and loop[-1].cells == frame.cells:
-            frame = Frame(frame.cells, frame.ms and frame.ms + loop[-1].ms)
+            frame = BlockFrame(frame.cells, frame.ms and frame.ms + loop[-1].ms)
             loop.pop()
         loop.append(frame)
     period = next(n for n in range(1, len(loop) + 1) if loop == loop[:n] * (len(loop) // n))

@@ -9,7 +9,7 @@ from tilewright.kernel.terrain import Floats
 from tilewright.limits import Limits
 
 
-class GreyPicture(ImageFile):
+class Heightmap(ImageFile):
     """Unlike a tileset's image, this keeps all 16 bits of a deep picture."""
 
     def __init__(self, path: StrPath, limits: Limits) -> None:

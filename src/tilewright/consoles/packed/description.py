@@ -1,26 +1,25 @@
 """From a world to the records of its description, and to the sections that its layers need."""
 
-import io
 from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import PIL.Image
 
-from tilewright.consoles.faults import Faults, Site
-from tilewright.consoles.packed.census import Census, Entry, Tabled
-from tilewright.consoles.packed.doors import Doors
+from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
+from tilewright.consoles.packed.linked_maps import LinkedMaps
+from tilewright.consoles.packed.tile_usage import Entry, TableRow, TileUsage
 from tilewright.formats.packed import layout, records
 from tilewright.formats.packed.layout import EMPTY, INDEX_BITS, MOST_TILES
 from tilewright.formats.packed.records import fields_of
 from tilewright.formats.packed.values import encoded
+from tilewright.formats.pictures import png_bytes
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ROTATE_120, Cells, distinct
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid, IsometricGrid, SquareGrid, StaggeredGrid
-from tilewright.model.images import Image, Pixels
+from tilewright.model.images import Image
 from tilewright.model.keywords import Traits
 from tilewright.model.layers import Group, ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
@@ -38,39 +37,37 @@ _GRIDS: dict[type[Grid], type[records.AnyGrid]] = {
 _PREFERRED = sorted(range(16), key=lambda bits: ((bits & 3).bit_count(), bits))
 
 
-def png_bytes(pixels: Pixels) -> bytes:
-    PIL.Image.fromarray(pixels).save(stream := io.BytesIO(), "PNG")
-    return stream.getvalue()
-
-
-class Describer:
-    def __init__(self, world: World, census: Census, doors: Doors, faults: Faults) -> None:
-        self._world, self._census, self._doors, self._faults = world, census, doors, faults
+class DescriptionBuilder:
+    def __init__(
+        self, world: World, used: TileUsage, linked: LinkedMaps, diagnostics: ExportDiagnostics
+    ) -> None:
+        self._world, self._used, self._linked, self._diagnostics = world, used, linked, diagnostics
         self._folder = world.path.parent if world.path else Path()
         self.sections: defaultdict[bytes, list[bytes]] = defaultdict(list)
         self.sections[b"PICT"].append(b"")  # The place of the atlas.
         self.names: list[str] = []
         """Of each CELL section's room and layer."""
         self._tilesets: dict[Tileset, int] = {}
-        self._pictures: dict[Image, int] = {}
+        self.pictures: dict[Image, int] = {}
+        """The section of each image layer's picture."""
 
     def description(self, is_world: bool) -> records.Description:
-        world, census = self._world, self._census
+        world, used = self._world, self._used
         rooms = [self._room(room) for room in world]
-        properties = self._values(world.properties, Site(world.start))
+        properties = self._values(world.properties, UseSite(world.start))
         tiles: list[records.TileRecord] = []
         tilesets: list[records.TilesetRecord] = []
         # Describing a tile or a tileset may bring in others, which its properties name.
-        while len(tiles) < len(census.sites) or len(tilesets) < len(self._tilesets):
-            entries = list(zip(census.indexes, census.sites, strict=True))[len(tiles) :]
+        while len(tiles) < len(used.sites) or len(tilesets) < len(self._tilesets):
+            entries = list(zip(used.indexes, used.sites, strict=True))[len(tiles) :]
             tiles += [self._tile(entry, site) for entry, site in entries]
             for tileset in list(self._tilesets)[len(tilesets) :]:
-                fields = self._fields(tileset, records.TilesetRecord, Site(world.start))
+                fields = self._fields(tileset, records.TilesetRecord, UseSite(world.start))
                 tilesets.append(records.TilesetRecord(**fields))
         return records.Description(
             tilesets=tilesets,
             tiles=tiles,
-            behaviours=list(census.behaviours.values())[1:],
+            behaviours=list(used.behaviours.values())[1:],
             rooms=rooms,
             world=is_world,
             start=list(world).index(world.start),
@@ -85,7 +82,7 @@ class Describer:
     def _room(self, room: Room) -> records.RoomRecord:
         tilemap = room.tilemap
         own = "room", "position", "links", "lasting_ids"
-        fields = self._fields(tilemap, records.RoomRecord, Site(room), *own)
+        fields = self._fields(tilemap, records.RoomRecord, UseSite(room), *own)
         fields |= {
             "grid": _grid(tilemap.grid),
             "lasting_ids": tilemap.source.lasting_ids,
@@ -98,7 +95,7 @@ class Describer:
         return records.RoomRecord(room=room.name, position=room.position, links=links, **fields)
 
     def _layer(self, layer: Layer, room: Room) -> records.AnyLayer:
-        style = self._fields(layer, records.LayerRecord, Site(room))
+        style = self._fields(layer, records.LayerRecord, UseSite(room))
         if isinstance(layer, Group):
             layers = [self._layer(each, room) for each in layer.children]
             return records.GroupRecord(layers=layers, **style)
@@ -107,7 +104,7 @@ class Describer:
             return records.ImageRecord(picture=self._picture(layer.image), **style)
         if isinstance(layer, ObjectLayer):
             style |= {"draw_order": layer.draw_order, "color": layer.color}
-            objects = [self._object(thing, Site(room, thing=thing)) for thing in layer]
+            objects = [self._object(thing, UseSite(room, thing=thing)) for thing in layer]
             return records.ObjectsRecord(objects=objects, **style)
         if isinstance(layer, DataLayer):
             return self._numbers(layer, room)
@@ -127,17 +124,17 @@ class Describer:
     def _numbers(self, layer: DataLayer, room: Room) -> records.DataRecord:
         values = []
         for value in sorted({*distinct(layer.cells), *layer.meanings}):
-            site, info = Site(room, layer, value), layer.meanings.get(value)
+            site, info = UseSite(room, layer, value), layer.meanings.get(value)
             if value > 0xFFFF:
                 cause = "a number is over the limit of 65,535"
-                self._faults.refuse([site], cause, "Use smaller numbers.")
+                self._diagnostics.refuse([site], cause, "Use smaller numbers.")
             elif value or info:
-                tabled = self._census.tabled(layer, info or TileInfo(), None, site)
+                tabled = self._used.tabled(layer, info or TileInfo(), None, site)
                 if info or any(tabled):
                     fields = self._meaning(info or TileInfo(), tabled, site)
                     fields |= {"collider": tabled.collider, "behaviour": tabled.behaviour}
                     values.append(records.ValueRecord(value=value, **fields))
-        style = self._fields(layer, records.LayerRecord, Site(room))
+        style = self._fields(layer, records.LayerRecord, UseSite(room))
         return records.DataRecord(values=values, **style, **self._cells(layer, room, layer.cells))
 
     def _cells(self, layer: CellLayer, room: Room, cells: Cells) -> dict[str, Any]:
@@ -153,32 +150,34 @@ class Describer:
     def _packed(self, cells: Cells, layer: TileLayer, room: Room) -> Cells:
         values, table = sorted(distinct(cells)), []
         for value in values:
-            tile, site = room.tilemap.tilesets.tile(value), Site(room, layer, value)
-            index = None if tile is None else self._census.index_on(layer, tile, site)
+            tile, site = room.tilemap.tilesets.tile(value), UseSite(room, layer, value)
+            index = None if tile is None else self._used.index_on(layer, tile, site)
             table.append(EMPTY if tile is None else self._cell(tile, site, index))
         packed: Cells = np.array(table, np.uint32)[np.array(values, np.uint32).searchsorted(cells)]
         return packed
 
-    def _cell(self, tile: Tile, site: Site, index: int | None = None, on_grid: bool = True) -> int:
+    def _cell(
+        self, tile: Tile, site: UseSite, index: int | None = None, on_grid: bool = True
+    ) -> int:
         hexagonal = on_grid and site.room.tilemap.grid.orientation == "hexagonal"
         wanted = FLIP_X * tile.flip_x | FLIP_Y * tile.flip_y | FLIP_DIAGONAL * tile.flip_diagonal
         wanted |= ROTATE_120 * (tile.rotate_120 and hexagonal)
         orientations = layout.orientations(hexagonal)
         bits = next(bits for bits in _PREFERRED if orientations[bits] == wanted)
-        index = self._census.index_of(tile, site) if index is None else index
+        index = self._used.index_of(tile, site) if index is None else index
         if (cell := bits << INDEX_BITS | index % MOST_TILES) == EMPTY:
             cause = "the last tile cannot be flipped both ways and turned by 180 degrees"
-            self._faults.refuse([site], cause, "Place it unturned, which looks the same.")
+            self._diagnostics.refuse([site], cause, "Place it unturned, which looks the same.")
         return cell
 
-    def _tile(self, entry: Entry, site: Site) -> records.TileRecord:
+    def _tile(self, entry: Entry, site: UseSite) -> records.TileRecord:
         tile = entry.tile
         fields = self._meaning(tile.tileset.info(tile.id), entry.tabled, site)
         return records.TileRecord(tileset=self._tileset_number(tile.tileset), id=tile.id, **fields)
 
-    def _meaning(self, info: TileInfo, tabled: Tabled, site: Site) -> dict[str, Any]:
+    def _meaning(self, info: TileInfo, tabled: TableRow, site: UseSite) -> dict[str, Any]:
         """A word whose value the tables hold refers to them, so that it is said only once."""
-        behaviour = list(self._census.behaviours.values())[tabled.behaviour]
+        behaviour = list(self._used.behaviours.values())[tabled.behaviour]
         said = records.tabled_words(tabled.collider, behaviour)
         properties = self._values(info.properties, site)
         for name, value in properties.items():
@@ -192,7 +191,7 @@ class Describer:
             "inexact": tabled.inexact,
         }
 
-    def _object(self, thing: MapObject, site: Site) -> records.ObjectRecord:
+    def _object(self, thing: MapObject, site: UseSite) -> records.ObjectRecord:
         fields = self._fields(thing, records.ObjectRecord, site)
         for name in "tile", "icon":
             fields[name] = fields[name] and self._cell(fields[name], site)
@@ -200,16 +199,16 @@ class Describer:
         return records.ObjectRecord(**fields)
 
     def _fields(
-        self, source: Any, kind: type[records.Marked], site: Site, *besides: str
+        self, source: Any, kind: type[records.Marked], site: UseSite, *besides: str
     ) -> dict[str, Any]:
         properties = self._values(source.properties, site)
         return fields_of(source, kind, *besides) | {"properties": properties}
 
-    def _values(self, properties: Properties, site: Site) -> dict[str, Any]:
+    def _values(self, properties: Properties, site: UseSite) -> dict[str, Any]:
         if not properties:
             return {}
         redirected = {
-            name: self._doors.redirected(text, properties, site)
+            name: self._linked.redirected(text, properties, site)
             for name, text in properties.items()
             if isinstance(text, str) and Traits.read({name: text}).handlers
         }
@@ -226,9 +225,9 @@ class Describer:
         return self._tilesets.setdefault(tileset, len(self._tilesets))
 
     def _picture(self, image: Image | None) -> int | None:
-        if image is not None and image not in self._pictures:
-            self._pictures[image] = self.add_section(b"PICT", png_bytes(image.pixels))
-        return None if image is None else self._pictures[image]
+        if image is not None and image not in self.pictures:
+            self.pictures[image] = self.add_section(b"PICT", png_bytes(image.pixels))
+        return None if image is None else self.pictures[image]
 
 
 def _grid(grid: Grid) -> records.AnyGrid:

@@ -13,21 +13,21 @@ Colors = tuple[int, ...]  # A colour code for each region of a shape.
 _CHUNK = 2048  # Cells compared at a time; each takes 4 kB.
 
 
-class Look(NamedTuple):
+class Variant(NamedTuple):
     """A shape in certain colours. A symmetric shape has several orders of them, one per flip."""
 
     shape: int
     orders: tuple[Colors, ...]
 
 
-class Shapes:
+class TileShapes:
     """A shape numbers its regions of one colour in reading order, in the flip that sorts first."""
 
     def __init__(self, cells: Codes, can_flip: bool) -> None:
         shapes: dict[bytes, int] = {}
-        looks: dict[Look, int] = {}
-        self.look_of: list[int] = []
-        """For each cell, its index in `looks`."""
+        variants: dict[Variant, int] = {}
+        self.variant_of: list[int] = []
+        """For each cell, its index in `variants`."""
         self.flips_of: list[dict[Colors, int]] = []
         """For each cell, the flips that show it, by the order in which a tile has its colours."""
         for start in range(0, len(cells), _CHUNK):
@@ -41,10 +41,10 @@ class Shapes:
                 for flips, key in enumerate(keys):
                     if key == least:
                         orders.setdefault(tuple(colors[flips, first[flips]].tolist()), flips)
-                look = Look(shapes.setdefault(least, len(shapes)), tuple(sorted(orders)))
-                self.look_of.append(looks.setdefault(look, len(looks)))
+                variant = Variant(shapes.setdefault(least, len(shapes)), tuple(sorted(orders)))
+                self.variant_of.append(variants.setdefault(variant, len(variants)))
                 self.flips_of.append(orders)
-        self.looks = list(looks)
+        self.variants = list(variants)
         self.regions = np.frombuffer(b"".join(shapes), np.uint8).reshape(-1, TILE, TILE)
         """`[shape, y, x]`."""
 

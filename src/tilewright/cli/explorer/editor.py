@@ -13,7 +13,7 @@ _UNSEEN, _WATCHER = (14, 12, 44, 165), (255, 70, 60, 170)
 _SIGHT_RADIUS = 200  # Tiles; on a very large field, more would stall the window.
 
 
-class Workbench:
+class LandscapeEditor:
     def __init__(self, land: Landscape, name: str) -> None:
         self.land, self.name, self.view = land, name, TerrainView(land)
         self.watcher: Cell | None = None

@@ -43,7 +43,7 @@ def problems_name(name: str) -> str:
     return f"{name}.problems.png"
 
 
-class Leftovers:
+class PreviousExport:
     """What an export of one name left in a folder."""
 
     def __init__(self, folder: Path, name: str) -> None:
