@@ -119,6 +119,16 @@ def test_a_hidden_picture_in_the_maps_folder_is_kept():
     assert tw.load("out/town.packed").layers["sky"].image.size == (8, 8)
 
 
+def test_a_hidden_collision_layer_keeps_its_walls_without_its_picture():
+    town(tiles('visible="0"').replace("sky", "Collision"))
+    export = consoles.export("maps/town.tmx", "packed")
+    assert ["passport.png" in note for note in export.report.notes] == [True]
+    again = tw.load(export.write("out")[0])
+    assert not again.layers["Collision"][0, 0].pixels.any()
+    scene = tw.Scene(again)
+    assert (scene.is_solid((4, 4)), scene.is_solid((12, 4))) == (True, False)
+
+
 def test_the_keywords_of_an_export_are_its_options():
     fields = {each.name: each.type for each in dataclasses.fields(consoles.ExportOptions)}
     assert consoles.ExportKeywords.__annotations__ == fields

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Unpack, cast
 
-from tilewright.checks import behaviours, exits, images, walls
+from tilewright.checks import behaviours, exits, images, spelling, walls
 from tilewright.errors import MapError
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.loading import LoadOptions, MapPath, level_of, read_with
@@ -22,6 +22,7 @@ CHECKS: list[Check] = [
     exits.doorways_to_nowhere,
     exits.exits_that_do_not_lead_back,
     exits.blocked_exits,
+    spelling.misspelt_keywords,
 ]
 
 

@@ -26,31 +26,32 @@ from tilewright.model.tiles import Tile
 from tilewright.model.world import World
 
 
+def hidden_pictures(worlds: list[World], images: Iterable[Image]) -> list[Path]:
+    """The files of those images that an export may not take in. The first world is the user's."""
+    source = worlds[0].start.tilemap.source
+    if source.path is None or source.options.get("root"):  # Nothing outside a root is ever read.
+        return []
+    maps = [room.tilemap for world in worlds for room in world if room.is_loaded]
+    # A picture that the caller named, or added in code, is the caller's own choice.
+    named = set[Path]().union(*{id(e.source.files): e.source.files for e in maps}.values())
+    named.discard(source.options.get("sheet", Path()))
+    home = _home_of(worlds[0])
+    paths = {image.path for image in images if image.path and image.path in named}
+    suspects = {path for path in paths if not _real(path).is_relative_to(home)}
+    for tilemap in maps:
+        suspects -= _shown_by(tilemap, suspects) if suspects else set()
+    return sorted(suspects)
+
+
 def refuse_hidden_pictures(
     worlds: list[World], taken: Iterable[Image], diagnostics: Diagnostics
 ) -> None:
-    """Report each of the `taken` pictures that breaks the rule. The first world is the user's."""
-    first = worlds[0].start.tilemap
-    source, maps = (
-        first.source,
-        [room.tilemap for world in worlds for room in world if room.is_loaded],
-    )
-    if source.path is None or source.options.get("root"):  # Nothing outside a root is ever read.
-        return
-    # An LDtk level's own file is in a folder below its project's.
-    entry = first.path if source.format == LDTK.name and first.path else source.path
-    home = Path(os.path.realpath(archive_holding(entry) or entry.parent))
-    # A picture that the caller named, or added in code, is the caller's own choice.
-    named = set[Path]().union(*(each.source.files for each in maps)) - {source.options.get("sheet")}
-    paths = {image.path for image in taken if image.path in named and image.path}
-    suspects = {path for path in paths if not Path(os.path.realpath(path)).is_relative_to(home)}
-    for tilemap in maps:
-        suspects -= _shown_by(tilemap, suspects) if suspects else set()
-    for path in sorted(suspects):
-        name, root = shortest_name(real := Path(os.path.realpath(path))), _common_folder(home, real)
+    """Report each of the `taken` pictures that breaks the rule."""
+    for path in map(_real, hidden_pictures(worlds, taken)):
+        name, root = shortest_name(path), _common_folder(_home_of(worlds[0]), path)
         cause = f"the export would take in {name}, which is outside the map's folder and not shown"
         remedy = f"If that is meant, pass --root {root} (root= when loading in code)."
-        diagnostics.add(MapError(first.place, cause, remedy))
+        diagnostics.add(MapError(worlds[0].start.tilemap.place, cause, remedy))
 
 
 def pictures_of(tile: Tile) -> Iterator[Image]:
@@ -113,6 +114,18 @@ def _without(tilemap: TileMap, layers: tuple[Layer, ...]) -> Pixels:
 
 def _is_visible(thing: MapObject) -> bool:
     return thing.visible and thing.opacity > 0
+
+
+def _home_of(world: World) -> Path:
+    first = world.start.tilemap
+    # An LDtk level's own file is in a folder below its project's.
+    entry = first.path if first.source.format == LDTK.name else first.source.path
+    assert entry is not None
+    return _real(archive_holding(entry) or entry.parent)
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _common_folder(home: Path, picture: Path) -> str:

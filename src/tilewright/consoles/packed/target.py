@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
-from tilewright.consoles.hidden_pictures import pictures_of, refuse_hidden_pictures
+from tilewright.consoles.hidden_pictures import hidden_pictures, pictures_of, refuse_hidden_pictures
 from tilewright.consoles.listings import (
     GNU_AS,
     Listing,
@@ -20,7 +20,7 @@ from tilewright.consoles.packed.description import DescriptionBuilder
 from tilewright.consoles.packed.linked_maps import LinkedMaps
 from tilewright.consoles.packed.tile_usage import TileUsage
 from tilewright.consoles.report import COLOR_GUIDELINE, Art, Export, Report, Usage
-from tilewright.errors import MapError, Place, quoted
+from tilewright.errors import MapError, Place, quoted, shortest_name
 from tilewright.formats.files import Files
 from tilewright.formats.packed import SUFFIX, layout
 from tilewright.formats.packed.layout import ATLAS_SIDE, MOST_BEHAVIOURS, MOST_TILES, Section
@@ -71,9 +71,14 @@ def _files(
     used = TileUsage(world, linked, diagnostics)
     builder = DescriptionBuilder(world, used, linked, diagnostics)
     description = builder.description(is_world)
-    pictures.update(builder.pictures, *(pictures_of(entry.tile) for entry in used.indexes))
+    blank = hidden_pictures([linked.found[0], world], used.scaffolding_pictures())
+    for name in map(shortest_name, blank):
+        why = "is outside the map's folder and only marks collision"
+        diagnostics.report.note(f"The picture {name} {why}, so its tiles are left blank.")
+    cut_from = {image for entry in used.indexes for image in pictures_of(entry.tile)}
+    pictures.update(builder.pictures, (image for image in cut_from if image.path not in blank))
     _count(used, options, diagnostics)
-    rects = _draw_atlas(used, builder, description, diagnostics)
+    rects = _draw_atlas(used, builder, description, diagnostics, blank)
     _take_notes(world, description, diagnostics.report)
     if not diagnostics.report.fits:
         return {}
@@ -128,9 +133,13 @@ def _draw_atlas(
     builder: DescriptionBuilder,
     description: Description,
     diagnostics: ExportDiagnostics,
+    blank: list[Path],
 ) -> list[Rect]:
-    """Returns each tile's rectangle."""
-    pictures = {index: entry.tile.pixels for entry, index in used.indexes.items()}
+    """Returns each tile's rectangle. Those cut from the files in `blank` are clear."""
+    pictures = {}
+    for (tile, _), index in used.indexes.items():
+        is_blank = any(image.path in blank for image in pictures_of(tile))
+        pictures[index] = np.zeros_like(tile.pixels) if is_blank else tile.pixels
     rects = {}
     for index, picture in list(pictures.items()):
         if used.sites[index].layer is None and max(picture.shape[:2]) > _LARGEST_PROP:

@@ -9,6 +9,7 @@ import msgspec
 
 from tilewright.consoles.colliders import Colliders
 from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
+from tilewright.consoles.hidden_pictures import pictures_of
 from tilewright.consoles.packed.linked_maps import LinkedMaps
 from tilewright.consoles.packed.statements import statements_of, value_of, words_in
 from tilewright.errors import MapError
@@ -16,6 +17,7 @@ from tilewright.formats.packed.records import Behaviour
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import distinct
 from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.images import Image
 from tilewright.model.keywords import HANDLERS, normalize
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject, ObjectLayer
@@ -83,6 +85,12 @@ class TileUsage:
             self.index_on(site.room.tilemap.layers, plain, site)
             self._follow()
         return self._first_index[plain]
+
+    def scaffolding_pictures(self) -> set[Image]:
+        """Those whose tiles are only on layers that a scene never draws, such as "collision"."""
+        uses = [(layer, image) for layer, tile in self._followed for image in pictures_of(tile)]
+        drawn = {image.path for layer, image in uses if not layer.is_scaffolding}
+        return {image for _, image in uses if image.path not in drawn}
 
     def tabled(self, layer: Layer, info: TileInfo, tile: Tile | None, site: UseSite) -> TableRow:
         if layer not in self._colliders:
