@@ -1,5 +1,11 @@
 """Whatever changes, the next frame equals that of a view that has not drawn before."""
 
+import copy
+import cProfile
+import gc
+import math
+import pstats
+
 import numpy as np
 import pytest
 
@@ -17,6 +23,9 @@ def furnished():
     ].turned()
     tilemap.layers.add(tw.ImageLayer("image", tw.Image(noise(9, 5, 7))))
     tilemap.layers.add(tw.ObjectLayer("things")).add(tw.MapObject("box", 30, 30, tile=tiles[1]))
+    loose = tw.Tileset("loose", 16, 16)
+    loose.info(0).image = tw.Image(noise(12, 12, 3))
+    tilemap.layers["things"].add(tw.MapObject("lamp", 26, 30, tile=loose[0]))
     return tilemap
 
 
@@ -37,7 +46,31 @@ def set_object(field, value):
     return lambda tilemap: setattr(tilemap.object("box"), field, value)
 
 
+def set_tileset(field, value):
+    return lambda tilemap: setattr(tilemap.tilesets[0], field, value)
+
+
+def edit_off_the_map(tilemap):
+    tilemap.layers.remove(things := tilemap.layers["things"])
+    things[0].x = 3
+    tilemap.layers.add(things)
+
+
+def swap_tile_image(tilemap):
+    tilemap.object("lamp").tile.tileset.tiles[0].image = tw.Image(noise(20, 11))
+
+
 EDITS = {
+    "sheet": set_tileset("image", tw.Image(noise(80, 16, 9))),
+    "tileset offset": set_tileset("offset", (3, -5)),
+    "tile width": set_tileset("tile_width", 8),
+    "object alignment": set_tileset("object_alignment", "center"),
+    "tile image": swap_tile_image,
+    "grid": lambda tilemap: setattr(tilemap, "grid", tw.SquareGrid(12, 12)),
+    "edit off the map": edit_off_the_map,
+    "reorder objects": lambda tilemap: (things := tilemap.layers["things"]).set_objects(
+        things.objects[::-1]
+    ),
     "cell": set_cell((0, 0), lambda tiles: tiles[0].turned()),
     "erase": set_cell((1, 1), lambda tiles: None),
     "new, larger tile": set_cell((2, 5), lambda tiles: sheet(noise(40, 90))[0]),
@@ -93,3 +126,85 @@ def test_animations_play_in_cells_and_objects_and_can_be_stopped():
         assert (shown(view, (25, 16), time_ms=ms) == color).all()
     tiles.animate(0, None)
     assert at(shown(view), 0, 0) == at(shown(view), 20, 0) == RED
+
+
+def calls(function):
+    """A measure of work that does not depend on the machine."""
+    profile = cProfile.Profile()
+    profile.runcall(function)
+    return pstats.Stats(profile).total_calls
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        set_object("x", 5),
+        set_layer("things", "opacity", 0.5),
+        swap_tile_image,
+        lambda tilemap: tilemap.layers["things"].add(tw.MapObject(tile=tilemap.tilesets[0][0])),
+        lambda tilemap: tilemap.layers["things"].remove(tilemap.layers["things"][5]),
+    ],
+)
+def test_the_cost_of_an_edit_does_not_grow_with_the_objects(edit):
+    def cost(count):
+        view = tw.View(tilemap := furnished())
+        for number in range(count):
+            tilemap.layers["things"].add(tw.MapObject("", number, 9, tile=tilemap.tilesets[0][1]))
+        shown(view)
+        edit(tilemap)
+        return calls(lambda: shown(view))
+
+    assert cost(500) <= cost(10) + 10
+
+
+def test_a_games_own_property_costs_nothing():
+    view = tw.View(tilemap := furnished())
+    shown(view)
+    usual = calls(lambda: shown(view))
+    for owner in (tilemap, tilemap.layers["top"], tilemap.object("box"), tilemap.tilesets[0][1]):
+        owner.properties["health"] = 3
+    assert calls(lambda: shown(view)) == usual
+
+
+def test_objects_that_come_and_go_keep_their_order():
+    view, random = tw.View(tilemap := furnished()), np.random.default_rng(0)
+    things = tilemap.layers["things"]
+    things.draw_order = "index"
+    for _ in range(60):
+        things.add(tw.MapObject("", *random.integers(0, 50, 2), tile=tilemap.tilesets[0][2]))
+        random.choice([things.add, things.remove])(random.choice(things.objects))
+        assert np.array_equal(shown(view), shown(tw.View(tilemap)))
+
+
+def test_swapping_sheets_again_and_again_takes_no_more_memory():
+    view, used = tw.View(tilemap := noisy_map()), []
+    for seed in range(30):
+        tilemap.tilesets[0].image = tw.Image(noise(80, 16, seed))
+        used.append(view.frame((64, 48)).passes[0].atlas.pixels_used)
+    assert max(used) <= 3 * used[0]
+
+
+def test_a_sheet_can_shrink_once_its_last_tiles_are_erased():
+    view = tw.View(tilemap := noisy_map())
+    shown(view)
+    with tilemap.layers["ground"].edit() as cells:
+        cells[:] = 1
+    tilemap.tilesets[0].image = tw.Image(block(RED))
+    assert (shown(view) == RED).all()
+
+
+def test_a_view_leaves_nothing_on_its_map():
+    shown(view := tw.View(tilemap := furnished()))
+    assert np.array_equal(shown(tw.View(copy.deepcopy(tilemap))), shown(view))
+    del view
+    gc.collect()
+    assert not tilemap.changes._listeners
+
+
+@pytest.mark.parametrize("time_ms", [math.nan, math.inf])
+def test_a_refused_time_does_not_spoil_the_next_draw(time_ms):
+    view = tw.View(noisy_map(), follow=(80, 80), smoothing_ms=50)
+    with pytest.raises(ValueError, match="time_ms"):
+        shown(view, time_ms=time_ms)
+    shown(view, time_ms=16)
+    assert view.center == (80, 80)

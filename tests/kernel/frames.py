@@ -3,7 +3,7 @@
 import numpy as np
 
 from tilewright.draw import walks
-from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Source
+from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, PixelSource
 from tilewright.kernel.compose import NO_CLIP, NO_TINT, STAMP, Frame, Paint, Pass
 from tilewright.model.cells import FLIP_X, ID_BITS
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
@@ -55,9 +55,9 @@ class Maker:
             StaggeredGrid(width + 4, height + 4, *staggering),
         )
 
-    def atlas(self, level, width, height):
+    def atlas(self, mip_level, width, height):
         """Tiles with a flipped and a bare form, and the box round them all."""
-        atlas, boxes = Atlas(level), [Rect(0, -height, width, height)]
+        atlas, boxes = Atlas(mip_level), [Rect(0, -height, width, height)]
         misfits = self.pick("none", "none", "smaller", "any")
         for tile in range(1, TILES + 1):
             atlas.show(tile, first := atlas.reserve(VARIANTS))
@@ -67,7 +67,7 @@ class Maker:
                     box = Rect(0, -height, self.number(1, width), self.number(1, height))
                 elif misfits == "any" and tile % 2:
                     box = Rect(*self.pair(-20, 8), *self.pair(1, 40))
-                atlas.put(first + variant, Source(self.image(*box.size)), box.x, box.y)
+                atlas.put(first + variant, PixelSource(self.image(*box.size)), box.x, box.y)
                 boxes.append(box)
         return atlas, Rect.around(boxes)
 
@@ -93,13 +93,13 @@ class Maker:
         some = (*self.pair(-5, span // 3), *self.pair(span // 4, span))
         return self.pick(NO_CLIP, NO_CLIP, some)
 
-    def layer(self, level, span, tile_size, corner):
+    def layer(self, mip_level, span, tile_size, corner):
         grid = self.grid(*tile_size)
         size = grid.tile_width, grid.tile_height
-        atlas, reach = self.atlas(level, *size)
+        atlas, bounds = self.atlas(mip_level, *size)
         cells = self.cells(min(span // size[0] + 3, 90), self.number(1, 5))
         order, origin = grid.drawing_order(), self.pair(-2, 0)
-        content = walks.cell_grid(cells, origin, order, grid.anchor, size, reach, level)
+        content = walks.cell_grid(cells, origin, order, grid.anchor, size, bounds, mip_level)
         parts = self.pick("grid", "grid", "grid", "stamps", "grid stamps", "")
         drawn = Pass(
             atlas,
@@ -115,50 +115,53 @@ class Maker:
             drawn.mix_in(np.array(sorted(sprites, key=lambda row: row[3])), self.clip(span))
         return drawn
 
-    def light(self, level, span):
-        atlas, _ = self.atlas(level, *self.pair(1, 40))
+    def light(self, mip_level, span):
+        atlas, _ = self.atlas(mip_level, *self.pair(1, 40))
         lamps = self.stamps(atlas, span)[: self.number(0, 6)]
         lamps["opacity"] = 255
         return Pass(atlas, Paint("add"), stamps=lamps, ambient=self.color() | 0xFF00_0000)
 
     def frame(self):
         """A frame, and the size of a target for it."""
-        level, scale = self.pick(0, 0, 0, 1, 2, 3, 4), self.pick(1, 1, 1, 0.5, 1 / 3, 0.77, 1.41)
+        mip_level, scale = (
+            self.pick(0, 0, 0, 1, 2, 3, 4),
+            self.pick(1, 1, 1, 0.5, 1 / 3, 0.77, 1.41),
+        )
         size = self.pick(1, self.number(2, 40), self.number(40, 140)), self.number(1, 40)
-        span = int(max(size) * scale + 2) << level
+        span = int(max(size) * scale + 2) << mip_level
         side = self.pick(*TILE_SIDES)
         tile_size, corner = (side, self.pick(side, self.pick(*TILE_SIDES))), self.pair(-20, 3)
-        passes = [self.layer(level, span, tile_size, corner) for _ in range(self.number(1, 4))]
-        sprites = Atlas(level)
+        passes = [self.layer(mip_level, span, tile_size, corner) for _ in range(self.number(1, 4))]
+        sprites = Atlas(mip_level)
         for index in range(sprites.reserve(3), 3):
-            sprites.put(index, Source(self.image(*self.pair(1, 40))), *self.pair(-3, 3))
+            sprites.put(index, PixelSource(self.image(*self.pair(1, 40))), *self.pair(-3, 3))
         along_tiles = (
-            tuple(max(side >> level, 1) for side in tile_size),
-            tuple(at >> level for at in corner),
+            tuple(max(side >> mip_level, 1) for side in tile_size),
+            tuple(at >> mip_level for at in corner),
         )
         mesh = self.pick(along_tiles, along_tiles, (self.pair(1, 60), self.pair(-99, 99)))
         x, y = self.pick((0, 0), self.random.random(2))
         background = self.pick(0, self.color())
         for _ in range(self.pick(0, 0, 0, 0, 1, 1, 2)):
-            passes.insert(self.number(0, len(passes)), self.light(level, span))
-        return Frame(passes, background, level, x, y, scale, *mesh, sprites), size
+            passes.insert(self.number(0, len(passes)), self.light(mip_level, span))
+        return Frame(passes, background, mip_level, x, y, scale, *mesh, sprites), size
 
 
-def sheet_pass(images, cells, paint, level=0):
+def sheet_pass(images, cells, paint, mip_level=0):
     """A square grid of the images, numbered from 1."""
-    atlas, (height, width) = Atlas(level), images[0].shape
+    atlas, (height, width) = Atlas(mip_level), images[0].shape
     for tile, image in enumerate(images, 1):
         atlas.show(tile, first := atlas.reserve(VARIANTS))
-        atlas.put(first, Source(image), 0, -height)
-    grid, reach = SquareGrid(width, height), Rect(0, -height, width, height)
+        atlas.put(first, PixelSource(image), 0, -height)
+    grid, bounds = SquareGrid(width, height), Rect(0, -height, width, height)
     content = walks.cell_grid(
         np.array(cells, np.uint32),
         (0, 0),
         grid.drawing_order(),
         grid.anchor,
-        reach.size,
-        reach,
-        level,
+        bounds.size,
+        bounds,
+        mip_level,
     )
     return Pass(atlas, paint, content)
 

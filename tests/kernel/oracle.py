@@ -118,11 +118,11 @@ def _fixed(value):
 class Canvas:
     def __init__(self, width, height, frame):
         self.pixels = np.tile(channels(frame.background), (height, width, 1))
-        self.level, self.sprite_atlas = frame.level, frame.sprite_atlas
+        self.mip_level, self.sprite_atlas = frame.mip_level, frame.sprite_atlas
 
     def at(self, world):
         """The first canvas pixel whose centre is at or past a world position."""
-        size = 1 << self.level
+        size = 1 << self.mip_level
         return -((size - 2 * int(world)) // (2 * size))
 
     def window(self, x, y, width, height, clip):
@@ -153,7 +153,7 @@ class Canvas:
         if stamp["variant"] != BARE:
             self.put(drawn.atlas, index, x, y, clip, drawn.paint)
             return
-        pixels, size = picture(drawn.atlas, index)[0], 1 << self.level
+        pixels, size = picture(drawn.atlas, index)[0], 1 << self.mip_level
         xs, ys = self.window(x, y, int(stamp["width"]), int(stamp["height"]), clip)
         first_x, each_y = (self.at(x) + 0.5) * size - x, (ys[:, None] + 0.5) * size - y
         u, v = (
@@ -205,8 +205,8 @@ def picture(atlas, index):
 def walked(grid):
     """The line number, value and anchor of each cell, in drawing order."""
     height, width = grid.cells.shape
-    reach = width + 2 * height + np.abs(grid.indices.start).sum()
-    line, k = np.mgrid[-reach:reach, -reach:reach]
+    bounds = width + 2 * height + np.abs(grid.indices.start).sum()
+    line, k = np.mgrid[-bounds:bounds, -bounds:bounds]
 
     def positions(walk):
         start, m = np.array(walk.start)[line & 1], line[..., None] >> 1

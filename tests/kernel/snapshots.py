@@ -52,7 +52,7 @@ class Snapshot:
 
 def snapshot(frame, size, red_first=False, straight=False):
     block, (width, height) = Snapshot(), size
-    names = "x", "y", "scale", "level", "background", "mesh_size", "mesh_origin"
+    names = "x", "y", "scale", "mip_level", "background", "mesh_size", "mesh_origin"
     fields = {name: getattr(frame, name) for name in names}
     fields |= {"width": width, "height": height, "stride": width}
     start = block.struct(

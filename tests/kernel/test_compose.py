@@ -5,7 +5,7 @@ import pytest
 
 from tests.kernel import oracle
 from tests.kernel.frames import Maker, every_style, sheet_pass
-from tilewright.kernel.compose import Frame, Paint, Pass, Target, Walk, compose
+from tilewright.kernel.compose import Frame, Paint, Pass, RenderTarget, Walk, compose
 from tilewright.model.layers import BLENDS
 
 FENCE = 0x12345678
@@ -15,7 +15,7 @@ WILD = (0, 1, -1, 7, 2**15, -(2**15), 2**30, 2**31 - 1, -(2**31))
 def composed(frame, size, *form):
     """Drawn inside a larger array, whose border must stay as it was."""
     fenced = np.full((size[1] + 2, size[0] + 8), FENCE, np.uint32)
-    compose(frame, Target(fenced[1:-1, 3:-5], *form))
+    compose(frame, RenderTarget(fenced[1:-1, 3:-5], *form))
     inside = fenced[1:-1, 3:-5].copy()
     fenced[1:-1, 3:-5] = FENCE
     assert (fenced == FENCE).all()
@@ -66,17 +66,17 @@ def test_more_faded_tiles_than_the_kernel_remembers():
 
 
 @pytest.mark.parametrize("side", [8, 10, 16, 24])
-@pytest.mark.parametrize("level", [2, 3, 4, 5])
-def test_tiles_shrunk_to_a_few_pixels(side, level):
+@pytest.mark.parametrize("mip_level", [2, 3, 4, 5])
+def test_tiles_shrunk_to_a_few_pixels(side, mip_level):
     make = Maker(side)
     images = [make.image(side, side) for _ in range(9)]
     passes = [
-        sheet_pass(images, make.random.integers(0, 10, (6, 70)), paint, level)
+        sheet_pass(images, make.random.integers(0, 10, (6, 70)), paint, mip_level)
         for paint in (Paint(), Paint(opacity=128), Paint("add"))
     ]
     for drawn in passes:
         drawn.place(*make.pair(-20, 20))
-    assert_equals_oracle(Frame(passes, level=level), (60 * side >> level, 20))
+    assert_equals_oracle(Frame(passes, mip_level=mip_level), (60 * side >> mip_level, 20))
 
 
 def test_the_mesh_changes_only_the_speed():
@@ -94,7 +94,7 @@ def test_wild_cells_pictures_stamps_and_positions_stay_inside_their_arrays():
         make = Maker(seed)
         frame, size = make.frame()
         frame.passes = [spoilt(make, drawn) for drawn in frame.passes]
-        frame.level = make.pick(frame.level, frame.level, 24)
+        frame.mip_level = make.pick(frame.mip_level, frame.mip_level, 24)
         assert (composed(frame, size) == composed(frame, size)).all(), seed
 
 
@@ -110,7 +110,7 @@ def spoilt(make, drawn):
     if grid is not None:
         spoil(cells := np.array(grid.cells, order="C"))
         walk = Walk((wild(2), wild(2)), wild(2), wild(2))
-        odd = make.pick({}, {"anchors": walk}, {"reach": wild(4)}, {"spread": wild(2)})
+        odd = make.pick({}, {"anchors": walk}, {"bounds": wild(4)}, {"spread": wild(2)})
         grid = grid._replace(cells=cells, **odd)
     for array in (drawn.atlas.pictures, drawn.atlas.shown, drawn.stamps, sprites):
         if array is not None and make.number(0, 1):
@@ -122,7 +122,7 @@ def spoilt(make, drawn):
 
 
 @pytest.mark.parametrize(
-    "field", [{"scale": 0}, {"scale": 5}, {"x": np.nan}, {"y": -1}, {"level": 25}], ids=str
+    "field", [{"scale": 0}, {"scale": 5}, {"x": np.nan}, {"y": -1}, {"mip_level": 25}], ids=str
 )
 def test_a_frame_out_of_range_is_refused(field):
     with pytest.raises(MemoryError, match="cannot compose"):

@@ -12,20 +12,20 @@ import numpy as np
 import pytest
 
 from tests.kernel.frames import Maker, sheet_pass
-from tilewright.kernel.compose import Frame, Paint, Target, compose
+from tilewright.kernel.compose import Frame, Paint, RenderTarget, compose
 from tilewright.kernel.threads import MAX_THREADS, set_threads
 
 PROGRAM = """
 import os, sys
 import numpy as np
-from tilewright.kernel.compose import Frame, Target, compose
+from tilewright.kernel.compose import Frame, RenderTarget, compose
 
 def threads():
     return len(os.listdir("/proc/self/task"))
 
 def draw(side=1500):
     pixels = np.zeros((side, side), np.uint32)
-    took_part = compose(Frame([], 0xFF123456), Target(pixels))
+    took_part = compose(Frame([], 0xFF123456), RenderTarget(pixels))
     assert (pixels == 0xFF123456).all()
     return took_part
 """
@@ -40,7 +40,7 @@ def _default_threads_afterwards():
 
 def composed(frame, size):
     pixels = np.zeros(size[::-1], np.uint32)
-    return pixels, compose(frame, Target(pixels))
+    return pixels, compose(frame, RenderTarget(pixels))
 
 
 def large_frame(scale=1):

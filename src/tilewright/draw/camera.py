@@ -1,25 +1,37 @@
 """Where a view looks: position, zoom, following and limits. No drawing happens here."""
 
 import math
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, Protocol, TypeAlias
 
-from tilewright.draw.stage import Shot
-from tilewright.model.values import Cell, Point, Rect
+from tilewright.draw.viewport import Viewport
+from tilewright.model.values import Point, PointLike, Rect, RectLike, Size, as_point, as_rect
 
 MIN_ZOOM = 1 / 4096
 MAX_ZOOM = 256
 
 
-def _point(value: Any, name: str) -> Point:
+class HasRect(Protocol):
+    """Anything with a `rect` in world pixels, such as an actor or a pygame sprite."""
+
+    @property
+    def rect(self) -> RectLike | None: ...
+
+
+Followable: TypeAlias = HasRect | RectLike | PointLike
+"""What a camera can follow: anything with a `rect`, a rectangle, or a point."""
+
+
+def _point(value: Iterable[Any], name: str) -> Point:
     x, y = value
     if not (math.isfinite(x) and math.isfinite(y)):
         raise ValueError(f"{name} must be two finite numbers, not {value!r}")
     return float(x), float(y)
 
 
-def _position_of(target: Any) -> Point:
+def _position_of(target: Followable) -> Point:
     """The centre of anything with a `rect`, of a rectangle, or a point."""
-    where = getattr(target, "focus", None) or getattr(target, "rect", target)
+    where: Any = getattr(target, "focus", None) or getattr(target, "rect", target)
     if len(where) == 2:
         return _point(where, "the point to follow")
     x, y, width, height = where
@@ -29,7 +41,7 @@ def _position_of(target: Any) -> Point:
 
 
 class Camera:
-    """Positions are world pixels.
+    """A position in world pixels and a zoom, which can follow something.
 
     Whichever of `topleft` and `center` was set last stays put when the zoom or the size changes.
     A position that is set is used as it is; following, `pan` and `zoom_at` respect `clamp`.
@@ -38,14 +50,14 @@ class Camera:
     def __init__(
         self,
         zoom: float = 1,
-        follow: Any = None,
+        follow: Followable | None = None,
         *,
-        dead_zone: Point = (0, 0),
+        dead_zone: PointLike = (0, 0),
         smoothing_ms: float = 0,
-        clamp: bool | tuple[int, int, int, int] = True,
+        clamp: bool | RectLike = True,
     ) -> None:
-        self.size: Cell = (0, 0)
-        """Of the surface last drawn on, in screen pixels."""
+        self.size: Size = (0, 0)
+        """The size of the surface last drawn on, in screen pixels."""
         self.dead_zone = dead_zone
         """The size of a central box in which the followed thing moves freely."""
         self.smoothing_ms = smoothing_ms
@@ -72,7 +84,7 @@ class Camera:
         return self._corner_or_center(0)
 
     @topleft.setter
-    def topleft(self, point: Point) -> None:
+    def topleft(self, point: PointLike) -> None:
         self._position, self._pivot = _point(point, "topleft"), 0.0
 
     @property
@@ -80,7 +92,7 @@ class Camera:
         return self._corner_or_center(0.5)
 
     @center.setter
-    def center(self, point: Point) -> None:
+    def center(self, point: PointLike) -> None:
         self._position, self._pivot = _point(point, "center"), 0.5
 
     @property
@@ -96,9 +108,10 @@ class Camera:
         x, y = self.center
         self.center = self._clamped(x + dx / self.zoom, y + dy / self.zoom)
 
-    def zoom_at(self, zoom: float, screen: Point) -> None:
+    def zoom_at(self, zoom: float, screen: PointLike) -> None:
         """Change the zoom, keeping what is at a screen position there."""
-        dx, dy = screen[0] - self.size[0] / 2, screen[1] - self.size[1] / 2
+        x, y = as_point(screen)
+        dx, dy = x - self.size[0] / 2, y - self.size[1] / 2
         x, y = self.center
         x, y = x + dx / self.zoom, y + dy / self.zoom
         self.zoom = zoom
@@ -111,11 +124,11 @@ class Camera:
     @property
     def bounds(self) -> Rect | None:
         """What `clamp` keeps it inside."""
-        return None if isinstance(self.clamp, bool) else Rect(*self.clamp)
+        return None if isinstance(self.clamp, bool) else as_rect(self.clamp)
 
-    def _shot(self) -> Shot:
+    def _viewport(self) -> Viewport:
         left, top = self._corner_or_center(0) if self._pivot else self._position
-        return Shot(left, top, self.size, self._zoom)
+        return Viewport(left, top, self.size, self._zoom)
 
     def _corner_or_center(self, pivot: float) -> Point:
         (x, y), share = self._position, (pivot - self._pivot) / self.zoom
@@ -140,7 +153,7 @@ class Camera:
         (x, y), (goal_x, goal_y) = self.center, _position_of(self.follow)
         last, self._followed_at = self._followed_at, time_ms
         if last is not None:
-            free_x, free_y = self.dead_zone[0] / 2, self.dead_zone[1] / 2
+            free_x, free_y = (side / 2 for side in as_point(self.dead_zone))
             goal_x, goal_y = self._clamped(
                 min(max(x, goal_x - free_x), goal_x + free_x),
                 min(max(y, goal_y - free_y), goal_y + free_y),

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw.painters import premultiplied
-from tilewright.kernel.atlas import VARIANTS, Atlas, Source, Words
+from tilewright.kernel.atlas import VARIANTS, Atlas, PackedPixels, PixelSource
 from tilewright.kernel.compose import STAMP, Paint, Pass
 from tilewright.model.values import Color, Rect
 
@@ -18,7 +18,7 @@ _ADDED = Paint("add")
 
 
 class Glow(NamedTuple):
-    """`depths` are how far it reaches at equal angles, clockwise from the east."""
+    """One light in one frame. `depths` are its reach at equal angles, clockwise from the east."""
 
     x: int
     y: int
@@ -28,6 +28,8 @@ class Glow(NamedTuple):
 
 
 class Lighting(NamedTuple):
+    """All the light of one frame."""
+
     ambient: Color
     glows: Sequence[Glow]
 
@@ -46,7 +48,7 @@ def _rays(radius: int, count: int) -> NDArray[np.intp]:
 
 
 @lru_cache(maxsize=16)
-def _lamp(radius: int, color: Color) -> Words:
+def _lamp(radius: int, color: Color) -> PackedPixels:
     strength = np.clip(1 - (_polar(radius)[0] / radius) ** 2, 0, 1) ** 2 * (color.a / 255)
     red, green, blue = ((strength * channel + 0.5).astype(np.uint32) for channel in color[:3])
     return (red << 16 | green << 8 | blue).astype(np.uint32)
@@ -57,21 +59,23 @@ class _Picture(NamedTuple):
 
     glow: Glow
     part: Rect
-    pixels: Words
+    pixels: PackedPixels
 
 
-class Lamps:
-    """A lamp's picture stays in the atlas from frame to frame, so a GPU seldom needs it again."""
+class LightPass:
+    """Makes the pass for a frame's lights. Their pictures stay in its atlas between frames."""
 
     def __init__(self) -> None:
         self._atlas = Atlas()
         self._pictures: dict[tuple[int, Color, int], _Picture] = {}  # Those of the last frame.
-        self._tiles: dict[int, tuple[int, Words]] = {}  # By the `id` of the pixels, kept alive.
+        self._tiles: dict[
+            int, tuple[int, PackedPixels]
+        ] = {}  # By the `id` of the pixels, kept alive.
         self._pixels_held = 0
 
-    def pass_for(self, lighting: Lighting, canvas: Rect, level: int) -> Pass:
-        pictures = self._pictures_for(lighting.glows, canvas, level)
-        self._make_room(level)
+    def pass_for(self, lighting: Lighting, canvas: Rect, mip_level: int) -> Pass:
+        pictures = self._pictures_for(lighting.glows, canvas, mip_level)
+        self._make_room(mip_level)
         left, top = canvas.topleft
         rows = [
             (x - radius + part.x - left, y - radius + part.y - top, *part[2:], self._tile(pixels))
@@ -83,33 +87,33 @@ class Lamps:
         stamps[["x", "y", "width", "height", "tile"]] = rows
         return Pass(self._atlas, _ADDED, stamps=stamps, ambient=premultiplied(lighting.ambient))
 
-    def _pictures_for(self, glows: Sequence[Glow], canvas: Rect, level: int) -> list[_Picture]:
+    def _pictures_for(self, glows: Sequence[Glow], canvas: Rect, mip_level: int) -> list[_Picture]:
         """A lamp that has not moved has the same `depths`, and keeps its shadows."""
         last, self._pictures, pictures = self._pictures, {}, []
         for glow in glows:
             key = glow.radius, glow.color, id(glow.depths)
             picture = self._pictures.get(key) or last.get(key)
             if picture is None:
-                picture = _picture(glow, _part_needed(glow, canvas, level))
-            elif glow.depths is not None and not _covers(picture, canvas, level):
+                picture = _picture(glow, _part_needed(glow, canvas, mip_level))
+            elif glow.depths is not None and not _covers(picture, canvas, mip_level):
                 picture = _picture(glow, _square(glow))  # It stands still, so make it whole, once.
             self._pictures[key] = picture
             pictures.append(picture)
         return pictures
 
-    def _make_room(self, level: int) -> None:
+    def _make_room(self, mip_level: int) -> None:
         """Start the atlas afresh once most of it is pictures that no lamp shows now."""
         shown = (picture.pixels for picture in self._pictures.values())
         in_use = sum(pixels.size for pixels in shown if id(pixels) in self._tiles)
-        if level != self._atlas.level or self._pixels_held > 2 * in_use:
+        if mip_level != self._atlas.mip_level or self._pixels_held > 2 * in_use:
             self._atlas.clear()
-            self._atlas.level, self._tiles, self._pixels_held = level, {}, 0
+            self._atlas.mip_level, self._tiles, self._pixels_held = mip_level, {}, 0
 
-    def _tile(self, pixels: Words) -> int:
+    def _tile(self, pixels: PackedPixels) -> int:
         if id(pixels) not in self._tiles:
             atlas, tile = self._atlas, len(self._tiles)
             atlas.show(tile, first := atlas.reserve(VARIANTS))
-            atlas.put(first, Source(pixels, red_first=False, has_alpha=False))
+            atlas.put(first, PixelSource(pixels, red_first=False, has_alpha=False))
             self._tiles[id(pixels)] = tile, pixels
             self._pixels_held += pixels.size
         return self._tiles[id(pixels)][0]
@@ -119,16 +123,16 @@ def _square(glow: Glow) -> Rect:
     return Rect(0, 0, 2 * glow.radius, 2 * glow.radius)
 
 
-def _part_needed(glow: Glow, canvas: Rect, level: int) -> Rect:
+def _part_needed(glow: Glow, canvas: Rect, mip_level: int) -> Rect:
     """Shadows may change every frame, so only those in sight are made."""
-    if glow.depths is None or level:  # A part would not shrink as the whole does.
+    if glow.depths is None or mip_level:  # A part would not shrink as the whole does.
         return _square(glow)
     moved = canvas.moved(glow.radius - glow.x, glow.radius - glow.y)
     return _square(glow).overlap(moved) or Rect(0, 0, 1, 1)
 
 
-def _covers(picture: _Picture, canvas: Rect, level: int) -> bool:
-    needed = _part_needed(picture.glow, canvas, level)
+def _covers(picture: _Picture, canvas: Rect, mip_level: int) -> bool:
+    needed = _part_needed(picture.glow, canvas, mip_level)
     return picture.part.overlap(needed) == needed
 
 
@@ -136,6 +140,6 @@ def _picture(glow: Glow, part: Rect) -> _Picture:
     window = slice(part.top, part.bottom), slice(part.left, part.right)
     pixels = _lamp(glow.radius, glow.color)[window]
     if glow.depths is not None:
-        reach = glow.depths.astype(np.float32).take(_rays(glow.radius, len(glow.depths))[window])
-        pixels = pixels * (_polar(glow.radius)[0][window] <= reach)
+        bounds = glow.depths.astype(np.float32).take(_rays(glow.radius, len(glow.depths))[window])
+        pixels = pixels * (_polar(glow.radius)[0][window] <= bounds)
     return _Picture(glow, part, pixels)

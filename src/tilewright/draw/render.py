@@ -2,19 +2,20 @@
 
 import numpy as np
 
+from tilewright.draw.frame_builder import FrameBuilder
 from tilewright.draw.painters import premultiplied
-from tilewright.draw.stage import Shot, Stage
+from tilewright.draw.viewport import Viewport
 from tilewright.errors import LimitError, Place
-from tilewright.kernel.compose import MAX_SIDE, Frame, Target, compose
+from tilewright.kernel.compose import MAX_SIDE, Frame, RenderTarget, compose
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Rect
+from tilewright.model.values import RectLike, as_rect
 from tilewright.model.world import World
 
 
 def render(
     source: TileMap | World,
-    rect: tuple[int, int, int, int] | None = None,
+    rect: RectLike | None = None,
     time_ms: float = 0,
     background: bool = False,
 ) -> Pixels:
@@ -32,7 +33,7 @@ class Renderer:
     def __init__(
         self,
         source: TileMap | World,
-        rect: tuple[int, int, int, int] | None = None,
+        rect: RectLike | None = None,
         background: bool = False,
     ) -> None:
         world = World.of(source)
@@ -41,7 +42,7 @@ class Renderer:
         self.rect = self._whole
         """The world pixels drawn."""
         if rect is not None:
-            self.rect = Rect(*map(int, rect)).moved(*self._whole.topleft)
+            self.rect = as_rect(rect).moved(*self._whole.topleft)
         if min(self.rect.size) < 0:
             raise ValueError(f"rect must not have a negative size: {rect}")
         area = self.rect.w * self.rect.h
@@ -52,16 +53,18 @@ class Renderer:
         self._backdrop = background
         color = tilemap.background if background and len(world) == 1 else None
         self._background = premultiplied(color) if color else 0
-        self._stage = Stage(world, live=False)
+        self._builder = FrameBuilder(world, live=False)
 
     def frame(self, time_ms: float = 0) -> Frame:
-        shot, stacks = self._stage.prepare(Shot(*self.rect.topleft, self.rect.size), time_ms)
-        frame = self._stage.frame(shot, stacks, clip=self._whole, background=self._backdrop)
+        viewport, stacks = self._builder.prepare(
+            Viewport(*self.rect.topleft, self.rect.size), time_ms
+        )
+        frame = self._builder.frame(viewport, stacks, clip=self._whole, background=self._backdrop)
         frame.background = self._background
         return frame
 
     def picture(self, time_ms: float = 0) -> Pixels:
         frame = self.frame(time_ms)
         picture = np.empty((self.rect.h, self.rect.w, 4), np.uint8)
-        compose(frame, Target(picture.view(np.uint32)[..., 0], red_first=True, straight=True))
+        compose(frame, RenderTarget(picture.view(np.uint32)[..., 0], red_first=True, straight=True))
         return picture

@@ -1,21 +1,26 @@
 """One map's painters in drawing order, and the places among them where sprites go."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.draw.painters import Painter, painter_for
+from tilewright.draw.object_painter import ObjectPainter
+from tilewright.draw.painters import ImagePainter, Painter, TilePainter
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.kernel.compose import MAX_MESH, NO_TINT
-from tilewright.model import words
+from tilewright.model.cell_layer import CellsChanged
+from tilewright.model.changes import Change
 from tilewright.model.images import Image
-from tilewright.model.layers import Group, ImageLayer, Layer
+from tilewright.model.layers import Group, ImageLayer, Layer, LayerChanged
+from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
-from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Cell, Color
+from tilewright.model.tilemap import MapChanged, TileMap
+from tilewright.model.tiles import TileChanged, Tileset, TilesetChanged
+from tilewright.model.values import Color, Size
 
+_NOT_DRAWN = frozenset({"properties", "id", "iid", "place", "as_read", "path", "probability"})
 _BAND_ROWS = 32  # More rows than this outgrow the processor's cache at 4K.
 
 
@@ -26,48 +31,38 @@ class Under(NamedTuple):
 
 
 class Plane(Enum):
+    """A sprite's place: over the layers of the upper plane, such as bridges."""
+
     UPPER = 1
 
 
 Slot = str | Under | Plane | None  # A layer's name; `None` is the lower plane's usual place.
 
 
-class Stack:
-    """Slot `2i` is just under layer `i`. Slot `2i + 1` is over it, or sorted with it."""
+class LayerStack:
+    """The painters of one map, which it keeps up to date from the map's notices.
+
+    Slot `2i` is just under layer `i`. Slot `2i + 1` is over it, or sorted with it.
+    """
 
     def __init__(
-        self, tilemap: TileMap, level: int, live: bool, hidden: Collection[object]
+        self, tilemap: TileMap, mip_level: int, live: bool, hidden: Collection[object]
     ) -> None:
-        self._hidden = hidden
-        self.tilemap, self._level, self._live = tilemap, level, live
-        self._tiles = TileAtlas(tilemap, level)
-        self._painters: dict[Layer, Painter] = {}
-        self._properties: list[dict[str, object]] = []
-        self._seen: tuple[object, ...] = ()
-        self._tileset_edits = 0
+        self.tilemap, self._mip_level, self._live = tilemap, mip_level, live
+        self._hidden, self._known_hidden = hidden, set(hidden)
         self._fill: list[Layer] = []
         self._fill_color: Color | None = None
         self.shown: dict[int, Painter] = {}
         """By slot."""
+        self._start_afresh()
+        tilemap.changes.subscribe(self._on_change)
 
     def refresh(self, time_ms: float) -> None:
         """Catch up with every edit, and set the animations."""
-        tilemap, tileset_edits = self.tilemap, 0
-        for tileset in tilemap.tilesets:
-            tileset_edits += tileset.revision
-        if tileset_edits != self._tileset_edits:
-            self._tiles.forget_animations()
-            self._tileset_edits = tileset_edits
-        state = (
-            tilemap.layers.revision,
-            tilemap.backdrop.revision,
-            tilemap.background,
-            len(self._hidden),
-            tileset_edits,
-        )
-        if self._seen != (state, self._properties):
+        if len(self._hidden) != len(self._known_hidden):
+            self._hide_more()
+        if not self._is_arranged:
             self._arrange()
-            self._seen = state, [dict(each) for each in self._properties]
         for painter in self.shown.values():
             painter.refresh()
         self._tiles.show_time(time_ms)
@@ -80,7 +75,7 @@ class Stack:
         return painters
 
     def slot_for(self, place: Slot) -> int | None:
-        """`None` if this map has no such layer."""
+        """The slot for a sprite's place; `None` if this map has no such layer."""
         if place not in self._slots:
             layer = (
                 self.tilemap.layers.get(place)
@@ -98,16 +93,83 @@ class Stack:
     def sorts(self, slot: int) -> bool:
         return slot in self._sorted_slots
 
+    def _start_afresh(self) -> None:
+        self._tiles = TileAtlas(self.tilemap, self._mip_level)
+        self._painters: dict[Layer, Painter] = {}
+        self._styled: set[Painter] = set()
+        self._is_arranged = False
+
+    def _on_change(self, change: Change) -> None:
+        match change:
+            case CellsChanged():
+                if isinstance(painter := self._painters.get(change.layer), TilePainter):
+                    painter.cells_changed()
+            case _ if getattr(change, "field", None) in _NOT_DRAWN:
+                pass
+            case ObjectChanged(thing, layer, field):
+                if isinstance(painter := self._painters.get(layer), ObjectPainter):
+                    if field == "layer":
+                        painter.object_added_or_removed(thing)
+                    else:
+                        painter.object_changed(thing)
+            case LayerChanged(layer, field):
+                self._layer_changed(layer, field)
+            case TileChanged(table, tile_id, field):
+                pictures = field not in ("traits", "shapes")
+                self._forget(lambda each, id: id == tile_id and each.tiles is table, pictures)
+            case TilesetChanged(tileset, "map"):
+                if tileset is not self.tilemap.tilesets[-1]:  # It may take another's ids.
+                    self._start_afresh()
+            case TilesetChanged(tileset, field) if field not in ("traits", "name"):
+                self._forget(lambda each, _: each is tileset, pictures=field != "animations")
+            case MapChanged("grid" | "tilesets"):
+                self._start_afresh()
+            case MapChanged():
+                self._is_arranged = False
+
+    def _layer_changed(self, layer: Layer, field: str) -> None:
+        self._is_arranged = False
+        if field == "children":
+            return
+        for each in (layer, *(layer.walk() if isinstance(layer, Group) else ())):
+            if (painter := self._painters.get(each)) is not None:
+                self._styled.discard(painter)
+                if field in ("parent", "own_grid"):  # Off the map, its edits send no notices.
+                    del self._painters[each]
+                elif field == "objects" and isinstance(painter, ObjectPainter):
+                    painter.reorder()
+
+    def _forget(self, changed: Callable[[Tileset, int], bool], pictures: bool) -> None:
+        tile_ids = self._tiles.forget(changed, pictures)
+        if self._tiles.is_mostly_waste:
+            self._start_afresh()
+        elif tile_ids:
+            for painter in self._painters.values():
+                painter.tiles_changed(tile_ids)
+
+    def _hide_more(self) -> None:
+        """Catch up with a scene, which hides the objects that became actors."""
+        hidden = set(self._hidden)
+        for each in hidden ^ self._known_hidden:
+            if isinstance(each, MapObject) and each.layer is not None:
+                self._on_change(ObjectChanged(each, each.layer, "visible"))
+        self._known_hidden, self._is_arranged = hidden, False
+
+    def _painter_for(self, layer: Layer) -> Painter:
+        if isinstance(layer, ObjectLayer):
+            return ObjectPainter(layer, self._tiles, self._live, self._hidden)
+        kind = ImagePainter if isinstance(layer, ImageLayer) else Painter
+        kind = TilePainter if isinstance(layer, TileLayer) else kind
+        return kind(layer, self._tiles, self._live, self._hidden)
+
     def _arrange(self) -> None:
         self._layers = layers = list(self.tilemap.layers)
-        self._properties = [layer.properties for layer in self.tilemap.layers.walk()]
         color = self.tilemap.background
         if not self._fill or self._fill_color != color:
             self._fill, self._fill_color = [_solid_layer(color)] if color else [], color
         backdrop = [*self._fill, *(layer for layer in self.tilemap.backdrop if layer.shown)]
         self._painters = {
-            layer: self._painters.get(layer)
-            or painter_for(layer, self._tiles, self._live, self._hidden)
+            layer: self._painters.get(layer) or self._painter_for(layer)
             for layer in backdrop + layers
         }
         self._backdrop = [self._painters[layer] for layer in backdrop]
@@ -116,14 +178,17 @@ class Stack:
             for index, layer in enumerate(layers)
             if layer.shown and layer.total_opacity and layer not in self._hidden
         }
-        for painter in (*self._backdrop, *self.shown.values()):
+        drawn = {*self._backdrop, *self.shown.values()}
+        for painter in drawn - self._styled:
             painter.restyle()
+        self._styled = drawn
         self.has_backdrop = bool(backdrop)
         self.unpinned = {slot: each for slot, each in self.shown.items() if not each.fixed}
         self.scrolls_apart = any(painter.scrolls_apart for painter in self.shown.values())
         self._sorted_slots = {2 * i + 1 for i, layer in enumerate(layers) if layer.y_sort}
         self._place_sprites()
         self._choose_mesh()
+        self._is_arranged = True
 
     def _place_sprites(self) -> None:
         layers = self._layers
@@ -153,12 +218,12 @@ class Stack:
             if isinstance(painter.layer, TileLayer) and painter.paint == ("normal", 255, NO_TINT)
         ]
         self.lead = min(solid, key=lambda painter: painter.scrolls_apart, default=None)
-        self.mesh_size: Cell = _BAND_ROWS, _BAND_ROWS
+        self.mesh_size: Size = _BAND_ROWS, _BAND_ROWS
         if self.lead is not None and (grid := self.lead.layer.grid).orientation == "orthogonal":
             self.mesh_size = self._mesh_side(grid.tile_width), self._mesh_side(grid.tile_height)
 
     def _mesh_side(self, tile_side: int) -> int:
-        side, rest = divmod(tile_side, 1 << self._level)
+        side, rest = divmod(tile_side, 1 << self._mip_level)
         while side > _BAND_ROWS and side % 2 == 0:
             side //= 2
         return _BAND_ROWS if rest or side > MAX_MESH else side
@@ -169,9 +234,5 @@ def _solid_layer(color: Color) -> Layer:
 
 
 def _is_upper(layer: Layer) -> bool:
-    for each in layer.lineage():
-        if (plane := words.value_of("plane", each.properties)) is not None:
-            return words.plain(str(plane)) in ("upper", "1")
-        if words.value_of("bridge", each.properties):
-            return True
-    return False
+    traits = layer.traits
+    return bool(traits.bridge if traits.plane is None else traits.plane)

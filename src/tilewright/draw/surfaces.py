@@ -2,14 +2,13 @@
 
 import struct
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pygame
 
-from tilewright.draw.sprites import SpriteBatch, pixels_of, size_of
-from tilewright.draw.tile_atlas import as_words
-from tilewright.kernel.atlas import Atlas, Memory, Source
+from tilewright.draw.sprites import ImageLike, SpriteBatch, SpriteLike, pixels_of, size_of
+from tilewright.draw.tile_atlas import as_packed
+from tilewright.kernel.atlas import Atlas, Memory, PixelSource
 from tilewright.kernel.compose import Frame, compose_at
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.tiles import Tile
@@ -26,7 +25,7 @@ def _red_first(surface: pygame.Surface) -> bool | None:
 
 
 def _plain_copy(surface: pygame.Surface) -> tuple[pygame.Surface, bool]:
-    """In a layout that the kernel reads, and whether its alpha now stands in for the colour key.
+    """A copy that the kernel can read, and whether its alpha now stands in for the colour key.
 
     Not `image.tobytes`, which turns 16-bit white into grey and 4-bit opaque into 240.
     """
@@ -40,7 +39,7 @@ def _plain_copy(surface: pygame.Surface) -> tuple[pygame.Surface, bool]:
 
 
 def _put_surface(atlas: Atlas, index: int, surface: pygame.Surface, mirrored: bool) -> None:
-    """With the alpha and colour key that `blit` would use."""
+    """Store a surface, with the alpha and colour key that `blit` would use."""
     alpha, key, red_first = surface.get_alpha(), surface.get_colorkey(), _red_first(surface)
     has_alpha = alpha is not None and surface.get_masks()[3] != 0
     if red_first is None:
@@ -54,28 +53,31 @@ def _put_surface(atlas: Atlas, index: int, surface: pygame.Surface, mirrored: bo
         memory = Memory(surface._pixels_address, 1, surface.get_pitch() // 4, *surface.get_size())
         memory = memory.mirrored() if mirrored else memory
         opacity = 255 if alpha is None else alpha
-        atlas.put(index, Source(memory, red_first, has_alpha, mapped, opacity))
+        atlas.put(index, PixelSource(memory, red_first, has_alpha, mapped, opacity))
     finally:
         surface.unlock()
 
 
-def put_image(atlas: Atlas, index: int, image: Any, mirrored: bool = False) -> None:
+def put_image(atlas: Atlas, index: int, image: ImageLike, mirrored: bool = False) -> None:
     if isinstance(image, Mirrored):
         put_image(atlas, index, image.image, not mirrored)
     elif isinstance(image, (Tile, Image)):
-        atlas.put(index, Source(as_words(pixels_of(image))[:, :: -1 if mirrored else 1]))
-    else:
+        atlas.put(index, PixelSource(as_packed(pixels_of(image))[:, :: -1 if mirrored else 1]))
+    elif isinstance(image, pygame.Surface):
         _put_surface(atlas, index, image, mirrored)
+    else:
+        raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
 
 
-def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | None:
+def gather(sprites: Iterable[SpriteLike], canvas: Rect, atlas: Atlas) -> SpriteBatch | None:
     """Read the sprites in sight into `atlas`, each distinct surface once."""
-    images, numbers, names = [], [], []
+    images, names = [], []
+    numbers: list[object] = []
     for sprite in sprites:
         image = sprite.image
         if image is not None and getattr(sprite, "visible", True):
             images.append(image)
-            numbers += sprite.rect[:]
+            numbers += sprite.rect[:]  # type: ignore[index]  # Quicker than iterating.
             names.append(getattr(sprite, "map_layer", None))
     if not images:
         return None
@@ -91,8 +93,8 @@ def gather(sprites: Iterable[Any], canvas: Rect, atlas: Atlas) -> SpriteBatch | 
     batch = SpriteBatch(x, y, width, height, pictures, names)
 
     # Measured by the image, which need not be the size of the rect.
-    reach = np.array([(-w, -h) if w and h else _NEVER for w, h in map(size_of, distinct)]).T
-    left, top = reach.take(pictures, axis=1)
+    bounds = np.array([(-w, -h) if w and h else _NEVER for w, h in map(size_of, distinct)]).T
+    left, top = bounds.take(pictures, axis=1)
     seen = (x < canvas.w) & (y < canvas.h) & (x > left) & (y > top)
     in_sight: Iterable[int] = range(len(distinct))
     if (count := np.count_nonzero(seen)) < len(images):
@@ -123,7 +125,7 @@ class Presenter:
         self._spare: pygame.Surface | None = None
 
     def present(self, frame: Frame, surface: pygame.Surface, over: bool) -> None:
-        """`over` lets what is on the surface show through."""
+        """Draw a frame. `over` lets what is on the surface show through."""
         size, red_first = surface.get_size(), _red_first(surface)
         has_alpha = surface.get_masks()[3] != 0
         if red_first is not None and not over and surface.get_clip().size == size:

@@ -1,10 +1,12 @@
 """The pictures of one map's tiles, made once for each way that the map uses them."""
 
+from collections.abc import Callable
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Source, Words
+from tilewright.errors import MapError
+from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, PackedPixels, PixelSource
 from tilewright.model.animation import Animation, Timetable
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
@@ -13,7 +15,7 @@ from tilewright.model.placement import Placement
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset
-from tilewright.model.values import Cell, Rect
+from tilewright.model.values import Rect, Size
 
 # A shrunk diamond or hexagon lands up to half a pixel off, so even its thin edges must be solid.
 _INTERLOCKING_GAIN = 64
@@ -21,16 +23,16 @@ _WORTH_CUTTING = 16  # Rows. Smaller pictures are drawn quickest when all have o
 _NOTHING = Rect(0, 0, 0, 0)
 
 
-def as_words(pixels: Pixels) -> Words:
+def as_packed(pixels: Pixels) -> PackedPixels:
     """RGBA bytes as one word a pixel, with red first."""
     return pixels.view(np.uint32)[..., 0]
 
 
 class TileAtlas:
-    """Animation rewrites `atlas.shown`, the table from tile id to pictures; cells never change."""
+    """An atlas of a map's tiles. Animation rewrites `atlas.shown`, from tile id to pictures."""
 
-    def __init__(self, tilemap: TileMap, level: int) -> None:
-        self.atlas = Atlas(level)
+    def __init__(self, tilemap: TileMap, mip_level: int) -> None:
+        self.atlas = Atlas(mip_level)
         self._map = tilemap
         self._hexagonal = tilemap.grid.orientation == "hexagonal"
         self._gain = 1 if tilemap.grid.orientation == "orthogonal" else _INTERLOCKING_GAIN
@@ -38,32 +40,60 @@ class TileAtlas:
             [tilemap.grid.anchor(1, 0), tilemap.grid.anchor(0, 1)], tilemap.grid.anchor(0, 0)
         )
         self._aligned = (
-            not isinstance(tilemap.grid, SquareGrid) and not (steps % (1 << level)).any()
+            not isinstance(tilemap.grid, SquareGrid) and not (steps % (1 << mip_level)).any()
         )
-        self._first_pictures: dict[tuple[Tileset, int, Cell, bool], int] = {}
+        self._first_pictures: dict[tuple[Tileset, int, Size, bool], int] = {}
         self._boxes: dict[int, Rect] = {}  # By picture.
         self._rows_cut: dict[int, int] = {}  # By picture.
         self._prepared: dict[tuple[int, int], Rect] = {}  # By tile id and variant.
         self._animated: dict[int, tuple[Animation, list[int]]] = {}
         self._timetable: Timetable | None = None
-        self._reaches: WeakKeyDictionary[TileLayer, tuple[set[int], Rect]] = WeakKeyDictionary()
-        self.generation = 0
+        self._layer_bounds: WeakKeyDictionary[TileLayer, tuple[set[int], Rect]] = (
+            WeakKeyDictionary()
+        )
+        self._frames_of: dict[int, tuple[Tileset, set[int]]] = {}  # By tile id, its own included.
+        self._wasted_pixels = 0
 
-    def forget_animations(self) -> None:
-        """Every tile must then be prepared again, but keeps its pictures."""
-        self._prepared.clear()
-        self._animated.clear()
-        self._reaches.clear()
-        self._timetable = None
-        self.generation += 1
+    @property
+    def is_mostly_waste(self) -> bool:
+        """Whether most of its memory holds pictures that were forgotten."""
+        return 2 * self._wasted_pixels > self.atlas.pixels_used
 
-    def reach_of(self, layer: TileLayer) -> Rect:
+    def forget(self, changed: Callable[[Tileset, int], bool], pictures: bool) -> set[int]:
+        """Forget how some tiles are drawn, and perhaps their pictures. Returns the ids affected."""
+        ids = {
+            map_id
+            for map_id, (tileset, frames) in self._frames_of.items()
+            if any(changed(tileset, frame) for frame in frames)
+        }
+        self._prepared = {key: box for key, box in self._prepared.items() if key[0] not in ids}
+        for map_id in ids:
+            del self._frames_of[map_id]
+            if self._animated.pop(map_id, None):
+                self._timetable = None
+        self._layer_bounds.clear()
+        for key in [key for key in self._first_pictures if pictures and changed(*key[:2])]:
+            first = self._first_pictures.pop(key)
+            stored = self.atlas.pictures[first : first + VARIANTS]
+            self._wasted_pixels += int((stored["columns"] * stored["rows"]).sum())
+        return ids
+
+    def bounds_of(self, layer: TileLayer) -> Rect:
         """Prepare a layer's tiles. Returns the box round them all, from a cell's anchor."""
-        done, reach = self._reaches.get(layer) or ({0}, _NOTHING)
+        done, bounds = self._layer_bounds.get(layer) or ({0}, _NOTHING)
         if new := layer.values - done:
-            reach = Rect.around({reach, *map(self.prepare, sorted(new))} - {_NOTHING} or [_NOTHING])
-            self._reaches[layer] = done | new, reach
-        return reach
+            boxes = {bounds, *(self._prepare_in(layer, value) for value in sorted(new))}
+            bounds = Rect.around(boxes - {_NOTHING} or [_NOTHING])
+            self._layer_bounds[layer] = done | new, bounds
+        return bounds
+
+    def _prepare_in(self, layer: TileLayer, cell: int) -> Rect:
+        try:
+            return self.prepare(cell)
+        except (LookupError, MapError):
+            if cell in layer.cells:
+                raise
+            return _NOTHING  # It was erased, and has since left its tileset.
 
     def prepare(self, cell: int, bare: bool = False) -> Rect:
         """Make what a cell value needs. Returns the box round all its frames, from its anchor."""
@@ -105,6 +135,7 @@ class TileAtlas:
                 self._make(first + variant, still, size, variant, cut=not animation)
             boxes.append(self._boxes[first + variant])
         self.atlas.show(map_id, firsts[0])
+        self._frames_of[map_id] = tile.tileset, {tile.id, *(animation.frames if animation else ())}
         if animation and map_id not in self._animated:
             self._animated[map_id], self._timetable = (animation, firsts), None
         return Rect.around(boxes) if animation else boxes[0]
@@ -114,11 +145,11 @@ class TileAtlas:
 
         It can then stay soft, so that a fringe such as grass does not thicken into a grid.
         """
-        return self._aligned and not (box.w | box.h) % (1 << self.atlas.level)
+        return self._aligned and not (box.w | box.h) % (1 << self.atlas.mip_level)
 
-    def _make(self, index: int, tile: Tile, size: Cell, variant: int, cut: bool) -> None:
-        """An animation's frames are not `cut`, since a stamp places them all by one corner."""
-        pixels = as_words(tile.pixels)
+    def _make(self, index: int, tile: Tile, size: Size, variant: int, cut: bool) -> None:
+        """Make one picture. Animated ones are not `cut`: a stamp places them by one corner."""
+        pixels = as_packed(tile.pixels)
         placement = None
         if variant == BARE:
             box = Rect(0, 0, *tile.size)
@@ -137,12 +168,12 @@ class TileAtlas:
                 self._rows_cut[index] = clear
                 pixels, box = pixels[clear:], Rect(box.x, box.y + clear, box.w, box.h - clear)
             soft_top = self._overlaps_exactly(box)
-            self.atlas.put(index, Source(pixels), box.x, box.y, self._gain, soft_top)
+            self.atlas.put(index, PixelSource(pixels), box.x, box.y, self._gain, soft_top)
         self._boxes[index] = box
 
-    def _clear_overhang(self, pixels: Words, box: Rect) -> int:
+    def _clear_overhang(self, pixels: PackedPixels, box: Rect) -> int:
         """How many clear rows above the cell can go. On a sheet of tall tiles, most are short."""
-        over, pixel = min(-self._map.grid.tile_height - box.y, box.h - 1), 1 << self.atlas.level
+        over, pixel = min(-self._map.grid.tile_height - box.y, box.h - 1), 1 << self.atlas.mip_level
         # A height that does not divide evenly would shrink differently once cut.
         if over <= 0 or box.h % pixel or box.h < _WORTH_CUTTING * pixel:
             return 0

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.atlas import Words
+from tilewright.kernel.atlas import PackedPixels
 from tilewright.kernel.compose import CellGrid, Walk
 from tilewright.model.grids import DrawingOrder
 from tilewright.model.values import Cell, Rect
@@ -39,22 +39,22 @@ def _thinning(anchors: Walk, cell_size: Cell, pixel: int) -> tuple[int, int, Cel
 
 
 def cell_grid(
-    cells: Words,
+    cells: PackedPixels,
     origin: Cell,
     order: DrawingOrder,
     anchor: Callable[[int, int], Cell],
     cell_size: Cell,
-    reach: Rect,
-    level: int,
+    bounds: Rect,
+    mip_level: int,
 ) -> CellGrid:
     """Where several cells fall in one canvas pixel, the walk visits only about one of them."""
-    places, line_pairs, spread = _thinning(anchor_walk(order, anchor), cell_size, 1 << level)
+    places, line_pairs, spread = _thinning(anchor_walk(order, anchor), cell_size, 1 << mip_level)
     (even, odd), step, advance = order
     if line_pairs:  # Only even lines are left, which is also the right shape for staggered grids.
         odd, advance = _sum(even, advance, line_pairs), _sum((0, 0), advance, 2 * line_pairs)
     order = DrawingOrder((even, odd), _sum((0, 0), step, places), advance)
     indices = Walk((_sum(even, origin, -1), _sum(odd, origin, -1)), order.step, order.advance)
-    return CellGrid(cells, indices, anchor_walk(order, anchor), reach.edges, spread)
+    return CellGrid(cells, indices, anchor_walk(order, anchor), bounds.edges, spread)
 
 
 def first_line_below(

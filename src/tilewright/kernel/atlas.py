@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, ffi, lib
 
-Words = NDArray[np.uint32]
+PackedPixels = NDArray[np.uint32]  # One 32-bit word for each.
 Box = tuple[int, int, int, int]
 _Item = TypeVar("_Item", bound=np.generic)
 
@@ -32,7 +32,7 @@ class Memory(NamedTuple):
     height: int
 
     @classmethod
-    def of(cls, pixels: Words) -> "Memory":
+    def of(cls, pixels: PackedPixels) -> "Memory":
         (height, width), (row_stride, column_stride) = pixels.shape, pixels.strides
         return cls(pixels.ctypes.data, column_stride // 4, row_stride // 4, width, height)
 
@@ -41,10 +41,10 @@ class Memory(NamedTuple):
         return Memory(start + 4 * across * (width - 1), -across, down, width, height)
 
 
-class Source(NamedTuple):
+class PixelSource(NamedTuple):
     """Straight-alpha pixels, `[y, x]` with any strides, and how to read them."""
 
-    pixels: Words | Memory
+    pixels: PackedPixels | Memory
     red_first: bool = True
     has_alpha: bool = True
     key: int | None = None
@@ -64,13 +64,13 @@ def _with_room(items: NDArray[_Item], needed: int) -> NDArray[_Item]:
 
 
 class Atlas:
-    """Pictures by index, stored with one pixel for each `2**level` world pixels on a side."""
+    """Pictures by index, stored with one pixel for each `2**mip_level` world pixels on a side."""
 
-    def __init__(self, level: int = 0) -> None:
-        self.level = level
-        self.pixels: Words = np.zeros(0, np.uint32)
+    def __init__(self, mip_level: int = 0) -> None:
+        self.mip_level = mip_level
+        self.pixels: PackedPixels = np.zeros(0, np.uint32)
         self.pictures = np.zeros(0, PICTURE)
-        self.shown: Words = np.zeros(0, np.uint32)
+        self.shown: PackedPixels = np.zeros(0, np.uint32)
         self.pixels_used = 0
         self.pictures_used = 0
         self.clearings = 0
@@ -102,7 +102,7 @@ class Atlas:
     def put(
         self,
         index: int,
-        source: Source,
+        source: PixelSource,
         x: int = 0,
         y: int = 0,
         gain: int = 1,
@@ -119,7 +119,7 @@ class Atlas:
         struct, width, height = ffi.from_buffer(_SOURCES, packed), memory.width, memory.height
         offset, rows, columns = self._allot(width, height)
         out = self.struct.pixels + offset
-        if self.level:
+        if self.mip_level:
             full = np.empty(width * height, np.uint32)
             lib.tw_import(struct, address(full))
             kind = lib.tw_shrink(address(full), width, height, out, columns, rows, gain, soft_top)
@@ -128,7 +128,7 @@ class Atlas:
         self.pictures[index] = (kind, offset, columns, rows, x, y, width, height)
 
     def _allot(self, width: int, height: int) -> tuple[int, int, int]:
-        rows, columns = -(-height >> self.level), -(-width >> self.level)
+        rows, columns = -(-height >> self.mip_level), -(-width >> self.mip_level)
         # A spare line between pictures spreads their rows over the cache's sets.
         offset = (self.pixels_used // _LINE_PIXELS + 1) * _LINE_PIXELS
         self.pixels_used = offset + rows * columns

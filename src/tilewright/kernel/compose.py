@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.atlas import Atlas, Box, Words
+from tilewright.kernel.atlas import Atlas, Box, PackedPixels
 from tilewright.kernel.library import address, ffi, lib
 from tilewright.kernel.threads import set_threads_from_environment
 
@@ -29,7 +29,7 @@ STAMP = np.dtype(
 
 
 class Walk(NamedTuple):
-    """Place `k` of line `2m + p` is at `start[p] + m * advance + k * step`."""
+    """An order of cells. Place `k` of line `2m + p` is at `start[p] + m * advance + k * step`."""
 
     start: tuple[Pair, Pair]
     step: Pair
@@ -37,15 +37,19 @@ class Walk(NamedTuple):
 
 
 class CellGrid(NamedTuple):
-    cells: Words
+    """An array of cells, and where each is drawn."""
+
+    cells: PackedPixels
     indices: Walk
     anchors: Walk
-    reach: Box  # Left, top, right, bottom.
+    bounds: Box  # Left, top, right, bottom.
     spread: Pair = (0, 0)
     layer: object = None  # Whose cells they are, for a back end that keeps a copy.
 
 
 class Paint(NamedTuple):
+    """How a pass goes onto the canvas."""
+
     blend: str = "normal"
     opacity: int = 255
     tint: int = NO_TINT
@@ -72,7 +76,9 @@ class Pass:
         self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
         self.ambient = ambient
         self.sprites: Sprites | None = None
+        self.x = self.y = 0
         self.clip: Box = NO_CLIP
+        self.sprite_clip: Box = NO_CLIP
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
         struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
         struct.opacity, struct.tint, struct.ambient = paint.opacity, paint.tint, ambient
@@ -83,7 +89,7 @@ class Pass:
             cells = grid.cells
             (height, width), (row_stride, column_stride) = cells.shape, cells.strides
             layout = (address(cells), column_stride // 4, row_stride // 4, width, height)
-            geometry = (grid.indices, grid.anchors, *grid.reach, grid.spread)
+            geometry = (grid.indices, grid.anchors, *grid.bounds, grid.spread)
             struct.grid = self._grid = ffi.new("tw_grid *", (*layout, *geometry))
         if stamps is not None:
             struct.stamps, struct.stamp_count = address(stamps), len(stamps)
@@ -91,7 +97,7 @@ class Pass:
     def place(self, x: int, y: int, clip: Box = NO_CLIP) -> None:
         """Put the pass's origin and its clip, in world pixels from the canvas's corner."""
         struct = self.struct
-        struct.x, struct.y = x, y
+        struct.x, struct.y = self.x, self.y = x, y
         if clip is not self.clip:
             struct.clip = self.clip = clip
 
@@ -99,15 +105,15 @@ class Pass:
         if sprites is not None:
             sprites = np.ascontiguousarray(sprites, np.int32).reshape(-1, 4)
             self.struct.sprites = ffi.from_buffer("tw_sprite[]", sprites)
-            self.struct.sprite_clip = clip
+            self.struct.sprite_clip = self.sprite_clip = clip
         self.sprites = sprites
         self.struct.sprite_count = 0 if sprites is None else len(sprites)
 
 
-class Target(NamedTuple):
+class RenderTarget(NamedTuple):
     """Writable pixels, `[y, x]` with each row contiguous, and their form."""
 
-    pixels: Words
+    pixels: PackedPixels
     red_first: bool = False
     straight: bool = False
 
@@ -118,7 +124,7 @@ class Frame:
 
     passes: Sequence[Pass]
     background: int = 0
-    level: int = 0
+    mip_level: int = 0
     x: float = 0.0
     y: float = 0.0
     scale: float = 1.0
@@ -132,8 +138,8 @@ _FRAME, _FRAMES = Struct("3d 2P n 6i I 3B 0d"), ffi.typeof("tw_frame[1]")
 set_threads_from_environment()
 
 
-def compose(frame: Frame, target: Target) -> int:
-    """Returns how many threads took part."""
+def compose(frame: Frame, target: RenderTarget) -> int:
+    """Draw a frame, and return how many threads took part."""
     pixels, red_first, straight = target
     if not pixels.size:
         return 0
@@ -144,7 +150,7 @@ def compose(frame: Frame, target: Target) -> int:
 def compose_at(
     frame: Frame, start: int, pitch: int, size: Pair, red_first: bool, straight: bool
 ) -> int:
-    """Into rows of pixels that are `pitch` bytes apart, from the address `start`."""
+    """`compose`, into rows of pixels that are `pitch` bytes apart, from the address `start`."""
     mesh_size = frame.mesh_size if frame.mesh_size[0] >= _NARROWEST_MESH else _COARSE_MESH
     # One packed write is several times quicker than setting the fields through cffi.
     packed = _FRAME.pack(
@@ -160,7 +166,7 @@ def compose_at(
         frame.background,
         red_first,
         straight,
-        frame.level,
+        frame.mip_level,
     )
     passes = [each.struct for each in frame.passes]
     threads: int = lib.tw_compose(ffi.from_buffer(_FRAMES, packed), passes, len(passes))

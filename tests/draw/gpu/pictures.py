@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tilewright.kernel.compose import Target, compose
+from tilewright.kernel.compose import RenderTarget, compose
 
 ROUNDING = 2  # Levels. A GPU's blender need not round as the C compositor does.
 
@@ -24,7 +24,7 @@ def on_gpu(gpu, frame, size):
 
 def on_cpu(frame, size):
     picture = np.empty((size[1], size[0], 4), np.uint8)
-    compose(frame, Target(picture.view(np.uint32)[..., 0], red_first=True))
+    compose(frame, RenderTarget(picture.view(np.uint32)[..., 0], red_first=True))
     return picture.astype(int)
 
 

@@ -13,7 +13,7 @@ from tilewright.kernel.compose import Pair
 _GROWTH = 256  # Pixels, so that a steady zoom or resize does not make a texture every frame.
 
 
-class Sheet:
+class RenderTexture:
     """A texture to draw on."""
 
     def __init__(self, context: moderngl.Context, size: Pair, dtype: str = "f1") -> None:
@@ -27,9 +27,11 @@ class Sheet:
 
 
 class Canvas:
+    """The framebuffer that a frame is drawn on, and the spare textures that blending needs."""
+
     def __init__(self, device: Device) -> None:
         self._device, self._context = device, device.context
-        self._sheets: dict[str, Sheet] = {}
+        self._textures: dict[str, RenderTexture] = {}
         self._blender: Blender | None = None
         self.window: Box = (0, 0, 0, 0)
         """The canvas pixels that the viewport shows: left, top, right, bottom."""
@@ -37,7 +39,7 @@ class Canvas:
     def open(self, window: Box, target: moderngl.Framebuffer | None) -> None:
         """Start on the viewport of `target`, or else on a texture."""
         self.window, self._blender = window, None
-        (target or self._sheet("canvas", self._size).framebuffer).use()
+        (target or self._texture("canvas", self._size).framebuffer).use()
 
     def clear(self, background: int) -> None:
         framebuffer = self._context.fbo
@@ -58,7 +60,7 @@ class Canvas:
 
     def expose(self, area: Box) -> None:
         """Let shaders read an area as it is now, from a copy, and replace what they draw on."""
-        under, canvas = self._sheet("under", self._size), self._sheets["canvas"]
+        under, canvas = self._texture("under", self._size), self._textures["canvas"]
         under.framebuffer.use()
         self._copy(canvas, area, REPLACE)
         canvas.framebuffer.use()
@@ -67,7 +69,7 @@ class Canvas:
     @contextmanager
     def light(self, ambient: int) -> Iterator[None]:
         """Meanwhile draw on a field of one colour, which afterwards multiplies the canvas."""
-        field, in_use = self._sheet("light", self._size), self._context.fbo
+        field, in_use = self._texture("light", self._size), self._context.fbo
         field.framebuffer.use()
         self.clear(ambient)
         yield
@@ -76,7 +78,7 @@ class Canvas:
 
     def make_index(self, program: Program, size: Pair) -> None:
         """Run index.frag on a patch of that many places and lines, for indexed.frag to read."""
-        index, in_use = self._sheet("index", size, "i4"), self._context.fbo
+        index, in_use = self._texture("index", size, "i4"), self._context.fbo
         index.framebuffer.use()
         self.blend_with(REPLACE)
         program.set(window=(0, 0, *size), clip=(0, 0, *size), canvas_window=self.window)
@@ -85,32 +87,32 @@ class Canvas:
         index.texture.use(Unit.INDEX)
 
     def use(self) -> None:
-        self._sheets["canvas"].texture.use(Unit.CANVAS)
+        self._textures["canvas"].texture.use(Unit.CANVAS)
 
     def release(self) -> None:
-        while self._sheets:
-            self._sheets.popitem()[1].release()
+        while self._textures:
+            self._textures.popitem()[1].release()
 
     @property
     def _size(self) -> Pair:
         left, top, right, bottom = self.window
         return right - left, bottom - top
 
-    def _copy(self, sheet: Sheet, area: Box, blender: Blender) -> None:
-        sheet.texture.use(Unit.CANVAS)
+    def _copy(self, texture: RenderTexture, area: Box, blender: Blender) -> None:
+        texture.texture.use(Unit.CANVAS)
         self.blend_with(blender)
         copier = self._device.program("area", "copy")
         copier.set(window=self.window, clip=area)
         copier.draw()
 
-    def _sheet(self, name: str, size: Pair, dtype: str = "f1") -> Sheet:
-        sheet = self._sheets.get(name)
-        had = sheet.texture.size if sheet else (0, 0)
-        if sheet is None or size[0] > had[0] or size[1] > had[1]:
-            if sheet:
-                sheet.release()
+    def _texture(self, name: str, size: Pair, dtype: str = "f1") -> RenderTexture:
+        texture = self._textures.get(name)
+        had = texture.texture.size if texture else (0, 0)
+        if texture is None or size[0] > had[0] or size[1] > had[1]:
+            if texture:
+                texture.release()
             most = self._device.max_side
             width, height = (min(side + -side % _GROWTH, most) for side in map(max, size, had))
-            sheet = self._sheets[name] = Sheet(self._context, (width, height), dtype)
-        sheet.framebuffer.viewport = 0, 0, *size
-        return sheet
+            texture = self._textures[name] = RenderTexture(self._context, (width, height), dtype)
+        texture.framebuffer.viewport = 0, 0, *size
+        return texture

@@ -8,9 +8,11 @@ import numpy as np
 
 from tilewright.draw.gpu.device import Device, Unit
 from tilewright.draw.gpu.tables import COLORS, VECTORS, WORDS, Form, Table
-from tilewright.kernel.atlas import BARE, Atlas, Words
+from tilewright.kernel.atlas import BARE, Atlas, PackedPixels
 from tilewright.kernel.compose import CellGrid, Pair, Sprites, Stamps
-from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_layer import CellLayer, CellsChanged
+from tilewright.model.changes import Change
+from tilewright.model.layers import Group, LayerChanged
 from tilewright.model.values import Rect
 
 # Cells that take about as long to send as one more call to the driver does.
@@ -19,16 +21,22 @@ _SAMPLE_SIDE = 64
 
 
 class CellTable(NamedTuple):
+    """A grid's cells on the GPU."""
+
     table: Table
     strides: Pair  # By column and by row.
     filled: float  # Roughly, the share of cells that hold a tile.
 
 
 class Copy:
+    """The tables that hold one thing."""
+
     tables: tuple[Table, ...]
 
 
 class AtlasCopy(Copy):
+    """An atlas's pixels, pictures and animation table."""
+
     def __init__(self, new_table: Callable[[Form], Table]) -> None:
         self.tables = new_table(COLORS), new_table(VECTORS), new_table(WORDS)
         self._sent = -1, 0, 0
@@ -51,7 +59,7 @@ class AtlasCopy(Copy):
             table.use(unit)
 
 
-def _send_changes(table: Table, now: Words, sent: Words) -> Words:
+def _send_changes(table: Table, now: PackedPixels, sent: PackedPixels) -> PackedPixels:
     """Returns a copy of what the table then holds."""
     if not 0 < len(sent) <= len(now):
         table.update(now)
@@ -67,16 +75,18 @@ def _send_changes(table: Table, now: Words, sent: Words) -> Words:
 
 
 class LayerCopy(Copy):
+    """A layer's cells, and the edits that are not yet sent."""
+
     def __init__(self, table: Table) -> None:
         self.tables = (table,)
         self._area: Rect | None = None
         self._edits: list[Rect] = []
         self._table = CellTable(table, (1, 0), 1)
 
-    def catch_up(self, layer: CellLayer) -> CellTable:
+    def catch_up(self, layer: CellLayer, listener: Callable[[Change], None]) -> CellTable:
         (table,), area = self.tables, layer.area
         if area != self._area:
-            layer.watch(self._note)
+            layer.tilemap.changes.subscribe(listener)
             table.update(layer.cells)
             self._area = area
             sample = layer.cells[:: area.h // _SAMPLE_SIDE + 1, :: area.w // _SAMPLE_SIDE + 1]
@@ -91,7 +101,10 @@ class LayerCopy(Copy):
         self._edits.clear()
         return self._table
 
-    def _note(self, layer: CellLayer, edit: Rect, old: object) -> None:
+    def forget(self) -> None:
+        self._area = None
+
+    def note(self, edit: Rect) -> None:
         if self._area is None:
             return
         self._edits.append(edit)
@@ -101,12 +114,12 @@ class LayerCopy(Copy):
 
 
 class CellsCopy(Copy):
-    """Of cells whose edits nothing reports, such as the one that an image layer repeats."""
+    """Cells whose edits nothing reports, such as the one that an image layer repeats."""
 
     def __init__(self, table: Table) -> None:
         self.tables, self._sent = (table,), np.zeros(0, np.uint32)
 
-    def catch_up(self, cells: Words) -> CellTable:
+    def catch_up(self, cells: PackedPixels) -> CellTable:
         distinct = cells[tuple(slice(None if stride else 1) for stride in cells.strides)]
         self._sent = _send_changes(self.tables[0], distinct.ravel(), self._sent)
         height, width = distinct.shape
@@ -114,13 +127,15 @@ class CellsCopy(Copy):
 
 
 class SpritesCopy(Copy):
+    """The sprites of one pass."""
+
     def __init__(self, table: Table, sprites: Sprites) -> None:
         self.tables = (table,)
         table.update(sprites)
 
 
 class StampsCopy(Copy):
-    """Four texels for each, as stamps.vert reads them."""
+    """Stamps, with four texels for each, as stamps.vert reads them."""
 
     def __init__(self, table: Table, stamps: Stamps) -> None:
         vectors = np.zeros((len(stamps), 16), np.int32)
@@ -137,7 +152,7 @@ _Copy = TypeVar("_Copy", bound=Copy)
 
 
 class Copies:
-    """A copy lasts as long as its original. Its textures then serve the next new one."""
+    """Every copy. One lasts as long as its original, and its textures then serve a new one."""
 
     def __init__(self, device: Device) -> None:
         self._device = device
@@ -152,11 +167,12 @@ class Copies:
 
     def cells(self, grid: CellGrid) -> CellTable:
         if isinstance(grid.layer, CellLayer):
-            return self._of(grid.layer, lambda: LayerCopy(self._table(WORDS))).catch_up(grid.layer)
+            copy = self._of(grid.layer, lambda: LayerCopy(self._table(WORDS)))
+            return copy.catch_up(grid.layer, self._on_change)
         return self._of(grid.cells, lambda: CellsCopy(self._table(WORDS))).catch_up(grid.cells)
 
     def stamps(self, stamps: Stamps) -> tuple[Table, bool]:
-        """Also whether any of them is sampled."""
+        """The table of some stamps, and whether any of them is sampled."""
         copy = self._of(stamps, lambda: StampsCopy(self._table(VECTORS), stamps))
         return copy.tables[0], copy.sampled
 
@@ -164,7 +180,7 @@ class Copies:
         return self._of(sprites, lambda: SpritesCopy(self._table(VECTORS), sprites)).tables[0]
 
     def recycle(self) -> None:
-        """Once a frame. Originals may die on any thread, but textures only on the context's."""
+        """Free textures, once a frame: originals die on any thread, but these on the context's."""
         while self._spare:
             self._spare.pop().release()
         while self._orphans:
@@ -175,6 +191,15 @@ class Copies:
             self._orphans.append(self._copies.popitem()[1][1])
         while self._orphans or self._spare:
             self.recycle()
+
+    def _on_change(self, change: Change) -> None:
+        match change:
+            case CellsChanged(layer, area) if id(layer) in self._copies:
+                self._copies[id(layer)][1].note(area)
+            case LayerChanged(moved, "parent"):  # Off the map, its edits send no notices.
+                for each in moved.walk() if isinstance(moved, Group) else [moved]:
+                    if id(each) in self._copies:
+                        self._copies[id(each)][1].forget()
 
     def _of(self, original: object, make: Callable[[], _Copy]) -> _Copy:
         key = id(original)

@@ -78,6 +78,8 @@ class Program:
 
 
 class Device:
+    """A context, with its limits and its compiled programs."""
+
     def __init__(self, context: moderngl.Context, max_side: int | None) -> None:
         if context.version_code < GL_VERSION:
             cause = f"this context has OpenGL {context.info['GL_VERSION']}, but 3.3 is needed"
@@ -95,7 +97,7 @@ class Device:
         self._programs: dict[tuple[str, ...], Program] = {}
 
     def program(self, vertex: str, fragment: str, *defines: str) -> Program:
-        """Compiled when first asked for."""
+        """A program, compiled when first asked for."""
         key = vertex, fragment, *defines
         if key not in self._programs:
             constants = f"PAGE_BITS {self.page_bits}", f"ID_BITS {ID_BITS}", f"BARE {BARE}"

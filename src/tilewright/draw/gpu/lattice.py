@@ -48,9 +48,9 @@ class Patch(NamedTuple):
     def search(self) -> Search:
         return _search_of(self.lattice, self.lines, self.places)
 
-    def to_entry(self, level: int) -> tuple[float, float, float, float]:
+    def to_entry(self, mip_level: int) -> tuple[float, float, float, float]:
         """If upright, the same search from a canvas pixel: as indexed.frag takes it."""
-        pixel, (x, y) = 1 << level, self.anchors[0]
+        pixel, (x, y) = 1 << mip_level, self.anchors[0]
         (_, by_y, line), (by_x, _, place), _ = self.search()
         first = by_x * (pixel // 2 - x) + place + 1, by_y * (pixel // 2 - y) + line + 1
         return by_x * pixel, by_y * pixel, *first
@@ -73,10 +73,10 @@ class _Counter:
 
 
 class Lattice:
-    """A grid's geometry. `reach` includes its spread."""
+    """A grid's geometry. `bounds` includes its spread."""
 
-    def __init__(self, size: Pair, indices: Walk, anchors: Walk, reach: Box) -> None:
-        self.indices, self.anchors, self.reach = indices, anchors, reach
+    def __init__(self, size: Pair, indices: Walk, anchors: Walk, bounds: Box) -> None:
+        self.indices, self.anchors, self.bounds = indices, anchors, bounds
         (even, odd), step, advance = anchors
         self.cell_area = abs(_cross(step, advance)) / 2
         self.upright = step[1] == advance[0] == odd[0] - even[0] == 0
@@ -88,7 +88,7 @@ class Lattice:
 @lru_cache(8)  # A map's layers mostly share one lattice and one origin.
 def patch_in(lattice: Lattice, area: Box, x: int, y: int) -> Patch | None:
     """The cells that may draw on `area`, when the grid is put at `(x, y)`."""
-    left, top, right, bottom = lattice.reach
+    left, top, right, bottom = lattice.bounds
     left, right = area[0] - right - x + 1, area[2] - left - x
     top, bottom = area[1] - bottom - y + 1, area[3] - top - y
     (places, pairs), (held_places, held_pairs) = lattice.counters, lattice.held
@@ -103,14 +103,14 @@ def patch_in(lattice: Lattice, area: Box, x: int, y: int) -> Patch | None:
 
 def lattice_of(grid: CellGrid) -> Lattice | None:
     """`None` if it can draw nothing."""
-    return _lattice_of(grid.cells.shape, grid.indices, grid.anchors, grid.reach, grid.spread)
+    return _lattice_of(grid.cells.shape, grid.indices, grid.anchors, grid.bounds, grid.spread)
 
 
 @lru_cache(_KEPT)
 def _lattice_of(
-    shape: Pair, indices: Walk, anchors: Walk, reach: Box, spread: Pair
+    shape: Pair, indices: Walk, anchors: Walk, bounds: Box, spread: Pair
 ) -> Lattice | None:
-    left, top, right, bottom = reach
+    left, top, right, bottom = bounds
     right, bottom = right + spread[0], bottom + spread[1]
     if not (all(shape) and _cross(anchors.step, anchors.advance) and right > left and bottom > top):
         return None
@@ -143,7 +143,7 @@ def _restarted(walk: Walk, pair: int, place: int, x: int, y: int) -> list[Pair]:
 @lru_cache(_KEPT)
 def _box_of(lattice: Lattice, first: int, end: int, places: int) -> Box:
     """Measured from the patch's first anchor."""
-    walk, (left, top, right, bottom) = lattice.anchors, lattice.reach
+    walk, (left, top, right, bottom) = lattice.anchors, lattice.bounds
     x, y = walk.start[0]
     corners = [
         _restarted(walk, line >> 1, place, -x, -y)[line & 1]
@@ -157,7 +157,7 @@ def _box_of(lattice: Lattice, first: int, end: int, places: int) -> Box:
 @lru_cache(_KEPT)
 def _search_of(lattice: Lattice, line_count: int, place_count: int) -> Search:
     (even, odd), step, advance = lattice.anchors
-    left, top, right, bottom = lattice.reach
+    left, top, right, bottom = lattice.bounds
     box = _box_of(lattice, 0, line_count, place_count)
     # Anchors lie on whole pixels, so half a pixel of slack brings in no more of them.
     slack = max(0.5, max(box[2] - box[0], box[3] - box[1]) * _FLOAT_ERROR)

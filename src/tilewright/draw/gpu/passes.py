@@ -61,7 +61,10 @@ def blender_of(drawn: Pass, frame: Frame) -> Blender | None:
 
 @lru_cache(maxsize=256)
 def cheapest(allowed: tuple[Method, ...], area: float, filled: float, tries: int) -> Method:
-    """`area` is the canvas pixels for each cell, and `tries` the cells that may cover a pixel."""
+    """The quickest way to draw a grid.
+
+    `area` is the canvas pixels for each cell, and `tries` the cells that may cover a pixel.
+    """
     per_pixel = _QUAD_PIXEL_NS if area < _LARGE_QUAD else _LARGE_QUAD_PIXEL_NS
     costs = {
         "quads": _PLACE_NS + filled * (_QUAD_NS + tries * area * per_pixel),
@@ -78,8 +81,10 @@ def _defines(paint: Paint, reads_canvas: bool) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=256)
-def _settings(paint: Paint, level: int, id_count: int, picture_count: int) -> Mapping[str, object]:
-    look = {"tint": as_floats(paint.tint), "opacity": paint.opacity / 255, "level": level}
+def _settings(
+    paint: Paint, mip_level: int, id_count: int, picture_count: int
+) -> Mapping[str, object]:
+    look = {"tint": as_floats(paint.tint), "opacity": paint.opacity / 255, "mip_level": mip_level}
     return look | {"id_count": id_count, "picture_count": picture_count}
 
 
@@ -128,7 +133,7 @@ class PassDrawer:
 
     def _sprites(self, drawn: Pass, sprites: Sprites) -> Program | None:
         atlas, window = self._frame.sprite_atlas, self._canvas.window
-        clip = self._on_canvas(drawn.struct.sprite_clip, window)
+        clip = self._on_canvas(drawn.sprite_clip, window)
         if atlas is None or clip is None:
             return None
         if not self._sprites_ready:
@@ -136,14 +141,19 @@ class PassDrawer:
             self._sprites_ready = True
         self._copies.sprites(sprites).use(Unit.SPRITES)
         program = self._device.program("sprites", "picture")
-        program.set(window=window, clip=clip, level=self._frame.level)
+        program.set(window=window, clip=clip, mip_level=self._frame.mip_level)
         program.set(picture_count=atlas.pictures_used)
         return program
 
     def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None, clip: Box) -> Items:
-        level, canvas, lattice = self._frame.level, self._canvas, lattice_of(grid)
-        area = clip[0] << level, clip[1] << level, clip[2] << level, clip[3] << level
-        patch = patch_in(lattice, area, drawn.struct.x, drawn.struct.y) if lattice else None
+        mip_level, canvas, lattice = self._frame.mip_level, self._canvas, lattice_of(grid)
+        area = (
+            clip[0] << mip_level,
+            clip[1] << mip_level,
+            clip[2] << mip_level,
+            clip[3] << mip_level,
+        )
+        patch = patch_in(lattice, area, drawn.x, drawn.y) if lattice else None
         if patch is None:
             return _NO_ITEMS
         (to_line, to_place, counts), cells = patch.search(), self._copies.cells(grid)
@@ -154,7 +164,9 @@ class PassDrawer:
             allowed.append("search")
         if tries == 1 and patch.lattice.upright and max(size) <= self._device.max_side:
             allowed.append("index")
-        method = cheapest(tuple(allowed), patch.lattice.cell_area / 4**level, cells.filled, tries)
+        method = cheapest(
+            tuple(allowed), patch.lattice.cell_area / 4**mip_level, cells.filled, tries
+        )
 
         program = reader = self._program(drawn, blender, *_SHADERS[method])
         program.set(window=canvas.window, clip=clip)
@@ -167,7 +179,7 @@ class PassDrawer:
             program.set(to_line=to_line, to_place=to_place, counts=counts)
         elif method == "index":
             canvas.make_index(reader, size)
-            program.set(to_entry=patch.to_entry(level))
+            program.set(to_entry=patch.to_entry(mip_level))
 
         def draw_quads(first: int, end: int) -> None:
             canvas.blend_with(blender or OVER)
@@ -186,7 +198,7 @@ class PassDrawer:
         return Items(patch.first_line, patch.lines, draw)
 
     def _stamps(self, drawn: Pass, stamps: Stamps, blender: Blender | None, clip: Box) -> Items:
-        x, y, canvas = drawn.struct.x, drawn.struct.y, self._canvas
+        x, y, canvas = drawn.x, drawn.y, self._canvas
         table, sampled = self._copies.stamps(stamps)
         table.use(Unit.ITEMS)
         defines = ("SAMPLED",) if sampled else ()
@@ -215,15 +227,21 @@ class PassDrawer:
             self._copies.atlas(atlas).use(Unit.PIXELS, Unit.PICTURES, Unit.SHOWN)
             self._atlas = atlas
         program = self._device.program(*names, *_defines(paint, reads_canvas=not blender))
-        program.keep(_settings(paint, self._frame.level, len(atlas.shown), atlas.pictures_used))
+        program.keep(_settings(paint, self._frame.mip_level, len(atlas.shown), atlas.pictures_used))
         return program
 
     def _on_canvas(self, edges: Sequence[int], within: Box) -> Box | None:
         """From world pixels to the canvas pixels whose centres they hold, if there are any."""
         if edges is NO_CLIP:
             return within
-        level, (left, top, right, bottom) = self._frame.level, edges
-        half = ((1 << level) - 1) // 2
-        left, right = max(left + half >> level, within[0]), min(right + half >> level, within[2])
-        top, bottom = max(top + half >> level, within[1]), min(bottom + half >> level, within[3])
+        mip_level, (left, top, right, bottom) = self._frame.mip_level, edges
+        half = ((1 << mip_level) - 1) // 2
+        left, right = (
+            max(left + half >> mip_level, within[0]),
+            min(right + half >> mip_level, within[2]),
+        )
+        top, bottom = (
+            max(top + half >> mip_level, within[1]),
+            min(bottom + half >> mip_level, within[3]),
+        )
         return (left, top, right, bottom) if left < right and top < bottom else None

@@ -3,22 +3,23 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import moderngl
 import numpy as np
 
 from tilewright.draw.gpu.blending import OVER, REPLACE, USUAL, set_blender
-from tilewright.draw.gpu.canvas import Canvas, Sheet
+from tilewright.draw.gpu.canvas import Canvas, RenderTexture
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, GpuError
 from tilewright.draw.gpu.passes import PassDrawer, blender_of
 from tilewright.draw.render import Renderer
+from tilewright.draw.sprites import SpriteLike
 from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Frame, Pair, Pass
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Rect
+from tilewright.model.values import Rect, RectLike
 from tilewright.model.world import World
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ class GpuRenderer:
     def draw(
         self,
         view: "View",
-        sprites: Iterable[Any] = (),
+        sprites: Iterable[SpriteLike] = (),
         time_ms: float | None = None,
         *,
         target: moderngl.Framebuffer | None = None,
@@ -80,7 +81,7 @@ class GpuRenderer:
     def render(
         self,
         source: TileMap | World,
-        rect: tuple[int, int, int, int] | None = None,
+        rect: RectLike | None = None,
         time_ms: float = 0,
         background: bool = False,
     ) -> Pixels:
@@ -106,7 +107,7 @@ class GpuRenderer:
         """A frame read back: `uint8[h, w, 4]`, RGBA with straight alpha."""
         picture = np.empty((size[1], size[0], 4), np.uint8)
         for part in self._parts(frame, size):
-            sheet = Sheet(self.context, part.size)
+            sheet = RenderTexture(self.context, part.size)
             try:
                 with self._own_state(sheet.framebuffer):
                     self._compose_part(frame, part, sheet.framebuffer, over=False)

@@ -21,7 +21,7 @@ COLORS, WORDS, VECTORS = Form(4, "f1", 1), Form(1, "u4", 1), Form(4, "i4", 4)
 
 
 class Table:
-    """Texels fill the rows of one square page after another; `texel` in common.glsl finds them.
+    """An array whose texels fill square pages, row by row; `texel` in common.glsl finds them.
 
     So the device's limit on a texture's side bounds neither an atlas, nor one picture, nor a map.
     """

@@ -7,7 +7,7 @@
 uniform sampler2DArray pixels;
 uniform isampler2DArray pictures;
 uniform usampler2DArray shown;
-uniform int picture_count, id_count, level;
+uniform int picture_count, id_count, mip_level;
 #ifdef FADED
 uniform float opacity;
 #else
@@ -21,7 +21,7 @@ ivec3 texel(int index) {
 }
 
 // The first canvas pixel whose centre is at or past a world position.
-ivec2 to_canvas(ivec2 world) { return (world + (((1 << level) - 1) >> 1)) >> level; }
+ivec2 to_canvas(ivec2 world) { return (world + (((1 << mip_level) - 1) >> 1)) >> mip_level; }
 
 // `stored` is its size in the atlas, and zero if there is nothing to draw.
 struct Picture {

@@ -9,7 +9,7 @@ flat out float fade;
 
 vec3 sampler_of(ivec4 bits, vec2 first, int side) {
     vec3 share = intBitsToFloat(bits.xyz);
-    vec3 by_pixel = vec3(share.yz * float(1 << level), share.x + dot(share.yz, first));
+    vec3 by_pixel = vec3(share.yz * float(1 << mip_level), share.x + dot(share.yz, first));
     return by_pixel * float(side);
 }
 #endif
@@ -27,7 +27,7 @@ void main() {
     if (look.y == BARE && picture.stored.x > 0) {
         ivec4 area = ivec4(to_canvas(corner), to_canvas(corner + box.zw));
         ivec2 start = max(area.xy, clip.xy);
-        vec2 first = vec2((start << level) - corner) + 0.5 * float(1 << level);
+        vec2 first = vec2((start << mip_level) - corner) + 0.5 * float(1 << mip_level);
         spot = vec2(corner_of(area) - start);
         source.x = picture.offset, fade = float(look.z) / 255.0;
         to_column = sampler_of(field(2), first, bounds.x);

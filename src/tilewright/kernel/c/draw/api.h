@@ -1,7 +1,7 @@
 /* The compositor.
  *
  * A pixel is a premultiplied 0xAARRGGBB word. World pixels are the map's own. The canvas is the
- * part of the world being drawn, with one pixel for each 2^level world pixels on a side. */
+ * part of the world being drawn, with one pixel for each 2^mip_level world pixels on a side. */
 #pragma once
 #include "../export.h"
 
@@ -101,7 +101,7 @@ typedef struct {
     tw_pair mesh_size, mesh_origin;
     uint32_t background;
     uint8_t red_first, straight; /* Write 0xAABBGGRR; write straight alpha. */
-    uint8_t level;
+    uint8_t mip_level;
 } tw_frame;
 
 /* Returns how many threads took part, or -1 for a frame out of range or when out of memory. */

@@ -21,7 +21,7 @@ static uint64_t fixed(double value) {
     return value > -2e9 && value < 2e9 ? (uint64_t)(int64_t)(value * 4294967296.0) : 1ull << 63;
 }
 
-static void paint_sampled(const job *work, uint32_t *to, slice rows, int level) {
+static void paint_sampled(const job *work, uint32_t *to, slice rows, int mip_level) {
     const tw_stamp *stamp = work->stamp;
     const tw_pass *pass = work->pass;
     const uint32_t width = work->picture->columns, height = work->picture->rows;
@@ -29,9 +29,9 @@ static void paint_sampled(const job *work, uint32_t *to, slice rows, int level) 
     const paint paint = mix_paint(pass->blend, pass->tint, (uint8_t)stamp->opacity, false);
 
     /* Rows step from the stamp's own left edge, so clipping cannot change what a pixel shows. */
-    const double size = (double)(1ll << level);
+    const double size = (double)(1ll << mip_level);
     const int64_t left = (int64_t)pass->x + stamp->x, top = (int64_t)pass->y + stamp->y;
-    const int64_t first = to_canvas(left, level);
+    const int64_t first = to_canvas(left, mip_level);
     const double x = (first + 0.5) * size - left;
     const uint64_t du = fixed(stamp->u[1] * size * width), dv = fixed(stamp->v[1] * size * height);
 
@@ -102,9 +102,12 @@ void paint_slice(const band *strip, slice rows) {
         uint32_t *to = work->kind == PAINT_LIGHT ? rows.light : rows.pixels;
         to += (part.top - rows.top) * rows.stride + work->left;
         if (!work->loop) {
-            if (work->kind == FILL_LIGHT) fill_light(rows, work->width, work->ambient);
-            else if (work->kind == SHINE_LIGHT) shine_light(rows, work->width);
-            else paint_sampled(work, to, part, strip->frame->level);
+            if (work->kind == FILL_LIGHT)
+                fill_light(rows, work->width, work->ambient);
+            else if (work->kind == SHINE_LIGHT)
+                shine_light(rows, work->width);
+            else
+                paint_sampled(work, to, part, strip->frame->mip_level);
             continue;
         }
         const uint32_t *from = work->from + (size_t)(part.top - work->top) * work->from_stride;

@@ -112,9 +112,9 @@ INLINE void cover(band *strip, int32_t left, int32_t right) {
 
 /* Offer a picture placed at a world position. `clip` lies inside the band. */
 INLINE void offer(band *strip, const tw_atlas *atlas, const tw_picture *picture, int64_t x,
-                  int64_t y, tw_pair spread, int level, box clip, const paint *paint) {
+                  int64_t y, tw_pair spread, int mip_level, box clip, const paint *paint) {
     box whole = box_to_canvas(x + picture->x, y + picture->y, (int64_t)picture->width + spread.x,
-                              (int64_t)picture->height + spread.y, level);
+                              (int64_t)picture->height + spread.y, mip_level);
     whole.right = min64(whole.right, whole.left + picture->columns);
     whole.bottom = min64(whole.bottom, whole.top + picture->rows);
     box area = overlap(whole, clip);

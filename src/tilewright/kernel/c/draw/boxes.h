@@ -23,13 +23,13 @@ INLINE box overlap(box a, box b) {
 INLINE bool is_empty(box area) { return area.left >= area.right || area.top >= area.bottom; }
 
 /* The first canvas pixel whose centre is at or past a world position. */
-INLINE int64_t to_canvas(int64_t world, int level) {
-    return (world + ((1ll << level) - 1) / 2) >> level;
+INLINE int64_t to_canvas(int64_t world, int mip_level) {
+    return (world + ((1ll << mip_level) - 1) / 2) >> mip_level;
 }
 
-INLINE box box_to_canvas(int64_t x, int64_t y, int64_t width, int64_t height, int level) {
-    return (box){to_canvas(x, level), to_canvas(y, level), to_canvas(x + width, level),
-                 to_canvas(y + height, level)};
+INLINE box box_to_canvas(int64_t x, int64_t y, int64_t width, int64_t height, int mip_level) {
+    return (box){to_canvas(x, mip_level), to_canvas(y, mip_level), to_canvas(x + width, mip_level),
+                 to_canvas(y + height, mip_level)};
 }
 
 INLINE int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }

@@ -4,35 +4,35 @@
 
 enum { BAKED_PIXELS = 1 << 17 };
 
-void look_at_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int level) {
+void prepare_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int mip_level) {
     const tw_grid *given = pass->grid;
     const int64_t width = (int64_t)given->right - given->left;
     const int64_t height = (int64_t)given->bottom - given->top;
     *grid = (grid_in_view){.pass = pass, .paint = paint};
     if (width <= 0 || height <= 0 || width > INT32_MAX || height > INT32_MAX) return;
     grid->shape = (tw_picture){
-        .columns = (uint32_t)((width - 1) >> level) + 1,
-        .rows = (uint32_t)((height - 1) >> level) + 1,
+        .columns = (uint32_t)((width - 1) >> mip_level) + 1,
+        .rows = (uint32_t)((height - 1) >> mip_level) + 1,
         .x = given->left,
         .y = given->top,
         .width = (int32_t)width,
         .height = (int32_t)height,
     };
     const int64_t pitch = llabs(given->anchors.step.x);
-    grid->specks = grid->shape.columns <= SPECK_SIDE && grid->shape.rows <= SPECK_SIDE &&
-                   given->anchors.step.y == 0 && pitch > 0 && width + given->spread.x == pitch &&
-                   pitch <= (int64_t)grid->shape.columns << level;
+    grid->tiny = grid->shape.columns <= TINY_SIDE && grid->shape.rows <= TINY_SIDE &&
+                 given->anchors.step.y == 0 && pitch > 0 && width + given->spread.x == pitch &&
+                 pitch <= (int64_t)grid->shape.columns << mip_level;
 }
 
 void offer_cells(band *strip, const grid_in_view *grid, box clip, line cells, range places) {
     const tw_atlas *atlas = grid->pass->atlas;
     const tw_pair step = grid->pass->grid->anchors.step, spread = grid->pass->grid->spread;
-    const int level = strip->frame->level;
+    const int mip_level = strip->frame->mip_level;
     for (int64_t k = places.end - 1; k >= places.first; k--) {
         const tw_picture *picture = picture_in(atlas, cells.cells[k * cells.cell_step]);
         if (picture)
-            offer(strip, atlas, picture, cells.x + k * step.x, cells.y + k * step.y, spread, level,
-                  clip, &grid->paint);
+            offer(strip, atlas, picture, cells.x + k * step.x, cells.y + k * step.y, spread,
+                  mip_level, clip, &grid->paint);
     }
 }
 
@@ -57,7 +57,7 @@ uint32_t treatment_of(band *strip, const grid_in_view *grid, uint32_t cell) {
         return BY_ITSELF;
     const uint64_t size = 2ull * picture->columns * picture->rows, offset = strip->baked_count;
     const bool styled = pass->blend == TW_NORMAL && (pass->opacity < 255 || pass->tint != NO_TINT);
-    if (!styled || grid->specks || offset + size + 2 * LINE_PIXELS > BAKED_PIXELS)
+    if (!styled || grid->tiny || offset + size + 2 * LINE_PIXELS > BAKED_PIXELS)
         return picture->offset | picture->kind;
     if (!strip->baked && !(strip->baked = malloc(BAKED_PIXELS * sizeof *strip->baked)))
         return picture->offset | picture->kind;

@@ -6,15 +6,15 @@
 
 enum { ID_BITS = 28, BATCH = 64, MEMO_SIZE = 512 };
 
-/* Specks are tiles of at most this many canvas pixels on a side, as when zoomed far out. */
-enum { SPECK_SIDE = 3 };
+/* Tiny tiles are at most this many canvas pixels on a side, as when zoomed far out. */
+enum { TINY_SIDE = 3 };
 
 /* A grid in one frame. `memo` remembers how each cell value lately met is drawn. */
 typedef struct {
     const tw_pass *pass;
     paint paint;
     tw_picture shape; /* What a picture that fills the box round them all looks like. */
-    bool specks;      /* Such pictures are tiny, and abut along a line. */
+    bool tiny;        /* Such pictures are tiny, and abut along a line. */
     struct {
         uint32_t cell, treatment;
     } memo[MEMO_SIZE];
@@ -43,7 +43,7 @@ INLINE const tw_picture *picture_in(const tw_atlas *atlas, uint32_t cell) {
     return tile ? picture_of(atlas, tile, cell >> ID_BITS) : NULL;
 }
 
-void look_at_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int level);
+void prepare_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int mip_level);
 
 /* One by one, which suits any picture. */
 void offer_cells(band *strip, const grid_in_view *grid, box clip, line cells, range places);

@@ -1,10 +1,10 @@
 /* A frame: hand its bands out to whichever threads turn up, and see whether that paid. */
 #include <stdatomic.h>
 
-#include "crew.h"
-#include "desk.h"
+#include "thread_pool.h"
+#include "worker.h"
 
-enum { MAX_SIDE = 1 << 24, MAX_LEVEL = 24 };
+enum { MAX_SIDE = 1 << 24, MAX_MIP_LEVEL = 24 };
 enum { MOST_KEPT_BYTES = 8 << 20, LONGEST_RUN = 4 };
 enum { QUICKEST_PIXELS_PER_NS = 7 }; /* For one thread, which must at least write them. */
 
@@ -12,20 +12,20 @@ typedef struct {
     int64_t busy_ns;
     int32_t bands;
     bool failed;
-} effort;
+} worker_timing;
 
 typedef struct {
     plan plan;
     int thread_count;
-    effort efforts[TW_MAX_THREADS];
+    worker_timing timings[TW_MAX_THREADS];
     atomic_int next_band;
 } shared_frame;
 
-static desk desks[TW_MAX_THREADS]; /* By seat. */
+static worker_state workers[TW_MAX_THREADS]; /* By worker id. */
 
 static bool in_range(const tw_frame *frame) {
     return frame->width > 0 && frame->width <= MAX_SIDE && frame->height > 0 &&
-           frame->height <= MAX_SIDE && frame->level <= MAX_LEVEL && frame->scale > 0 &&
+           frame->height <= MAX_SIDE && frame->mip_level <= MAX_MIP_LEVEL && frame->scale > 0 &&
            frame->scale <= 4 && frame->x >= 0 && frame->x <= 1 && frame->y >= 0 && frame->y <= 1 &&
            frame->mesh_size.x > 0 && frame->mesh_size.x <= MAX_MESH && frame->mesh_size.y > 0 &&
            frame->mesh_size.y <= MAX_MESH;
@@ -40,28 +40,28 @@ static range take_bands(shared_frame *shared) {
     return (range){first, min64(first + run, count)};
 }
 
-/* At a desk that is set up. */
-static void work_to_the_end(shared_frame *shared, int seat, int64_t since_ns) {
-    desk *at = &desks[seat];
+/* The worker must be prepared. */
+static void compose_remaining_bands(shared_frame *shared, int worker_id, int64_t since_ns) {
+    worker_state *worker = &workers[worker_id];
     int32_t done = 0;
     for (range run; run = take_bands(shared), run.first < run.end;)
-        for (; run.first < run.end; run.first++, done++) compose_band(at, (int32_t)run.first);
-    shared->efforts[seat] = (effort){now_ns() - since_ns, done, at->strip.failed};
-    if (at->room.room > MOST_KEPT_BYTES) free_desk(at);
+        for (; run.first < run.end; run.first++, done++) compose_band(worker, (int32_t)run.first);
+    shared->timings[worker_id] = (worker_timing){now_ns() - since_ns, done, worker->strip.failed};
+    if (worker->room.room > MOST_KEPT_BYTES) free_worker(worker);
 }
 
-static void join_in(void *context, int seat) {
+static void run_pool_task(void *context, int worker_id) {
     shared_frame *shared = context;
     if (shared->next_band >= shared->plan.band_count) return;
-    set_up(&desks[seat], &shared->plan);
-    work_to_the_end(shared, seat, now_ns());
+    prepare_worker(&workers[worker_id], &shared->plan);
+    compose_remaining_bands(shared, worker_id, now_ns());
 }
 
 /* Compose bands alone until the rest look worth sharing. Returns the number of threads to call. */
 static int start_alone(shared_frame *shared) {
     const int64_t start_ns = now_ns(), count = shared->plan.band_count;
     for (int32_t done = 1; done <= count; done++) {
-        compose_band(desks, shared->next_band++);
+        compose_band(workers, shared->next_band++);
         if (done < 2 || done & (done - 1)) continue; /* Look at the clock less and less often. */
         const int others = threads_to_call((now_ns() - start_ns) / done * (count - done));
         if (others) return others;
@@ -69,15 +69,15 @@ static int start_alone(shared_frame *shared) {
     return 0;
 }
 
-static void call_others(shared_frame *shared, int others) {
+static void share_bands(shared_frame *shared, int others) {
     shared->thread_count += (int)min64(others, shared->plan.band_count - shared->next_band);
-    call_crew(shared->thread_count - 1, join_in, shared);
+    start_pool_work(shared->thread_count - 1, run_pool_task, shared);
 }
 
 /* How long the shared bands would have taken at the pace of the least hindered thread. */
 static int64_t time_alone_ns(const shared_frame *shared) {
     int64_t bands = 0, band_ns = INT64_MAX;
-    for (const effort *each = shared->efforts; each < shared->efforts + shared->thread_count;
+    for (const worker_timing *each = shared->timings; each < shared->timings + shared->thread_count;
          each++) {
         bands += each->bands;
         if (each->bands) band_ns = min64(band_ns, each->busy_ns / each->bands);
@@ -85,47 +85,47 @@ static int64_t time_alone_ns(const shared_frame *shared) {
     return bands * band_ns;
 }
 
-static int compose_with_crew(plan work) {
+static int compose_with_pool(plan work) {
     shared_frame shared = {work, .thread_count = 1};
     const int64_t pixels = (int64_t)work.frame->width * work.frame->height;
     int64_t since_ns = now_ns();
     int others = threads_to_call(pixels / QUICKEST_PIXELS_PER_NS);
-    if (others) call_others(&shared, others);
-    set_up(desks, &shared.plan);
+    if (others) share_bands(&shared, others);
+    prepare_worker(workers, &shared.plan);
     if (!others && (others = start_alone(&shared))) {
         since_ns = now_ns();
-        call_others(&shared, others);
+        share_bands(&shared, others);
     }
-    work_to_the_end(&shared, 0, now_ns());
+    compose_remaining_bands(&shared, 0, now_ns());
     if (others) {
-        dismiss_crew();
-        credit_crew(time_alone_ns(&shared) - (now_ns() - since_ns));
+        finish_pool_work();
+        note_time_saved(time_alone_ns(&shared) - (now_ns() - since_ns));
     } else {
         note_work_alone(now_ns() - since_ns);
     }
 
     int drew = 1;
-    for (int seat = 0; seat < shared.thread_count; seat++) {
-        if (shared.efforts[seat].failed) return -1;
-        drew += seat && shared.efforts[seat].bands;
+    for (int worker_id = 0; worker_id < shared.thread_count; worker_id++) {
+        if (shared.timings[worker_id].failed) return -1;
+        drew += worker_id && shared.timings[worker_id].bands;
     }
     return drew;
 }
 
 static int compose_alone(plan work) {
-    desk own = {0};
-    set_up(&own, &work);
+    worker_state own = {0};
+    prepare_worker(&own, &work);
     for (int32_t number = 0; number < work.band_count; number++) compose_band(&own, number);
     const bool failed = own.strip.failed;
-    free_desk(&own);
+    free_worker(&own);
     return failed ? -1 : 1;
 }
 
 int tw_compose(const tw_frame *frame, const tw_pass *const *passes, size_t count) {
     if (!in_range(frame)) return -1;
     const plan work = plan_frame(frame, passes, count);
-    if (!lead_crew()) return compose_alone(work);
-    const int drew = compose_with_crew(work);
-    leave_crew();
+    if (!try_lock_pool()) return compose_alone(work);
+    const int drew = compose_with_pool(work);
+    unlock_pool();
     return drew;
 }

@@ -113,15 +113,15 @@ static void offer_batches(band *strip, grid_in_view *grid, box clip, line cells,
 }
 
 void offer_line(band *strip, grid_in_view *grid, box clip, line cells) {
-    if (__builtin_expect(grid->specks, 0) && offer_specks(strip, grid, clip, cells)) return;
+    if (__builtin_expect(grid->tiny, 0) && offer_tiny_tiles(strip, grid, clip, cells)) return;
     const tw_pair step = grid->pass->grid->anchors.step, spread = grid->pass->grid->spread;
     const tw_picture *shape = &grid->shape;
-    const int level = strip->frame->level;
-    const int32_t pitch = step.x >> level;
+    const int mip_level = strip->frame->mip_level;
+    const int32_t pitch = step.x >> mip_level;
     box area =
         box_to_canvas(cells.x + shape->x, cells.y + shape->y, (int64_t)shape->width + spread.x,
-                      (int64_t)shape->height + spread.y, level);
-    const bool side_by_side = step.y == 0 && (int64_t)pitch * (1 << level) == step.x &&
+                      (int64_t)shape->height + spread.y, mip_level);
+    const bool side_by_side = step.y == 0 && (int64_t)pitch * (1 << mip_level) == step.x &&
                               shape->columns > 0 && shape->columns <= llabs(pitch) &&
                               area.right - area.left == shape->columns &&
                               area.bottom - area.top <= shape->rows;

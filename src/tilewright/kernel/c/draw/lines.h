@@ -4,6 +4,6 @@
 
 void offer_line(band *strip, grid_in_view *grid, box clip, line cells);
 
-/* Specks are too small to be worth a blit each, so a line of them is gathered into one picture.
+/* Tiny tiles are not worth a blit each, so a line of them is gathered into one picture.
  * Returns false if there is no room for it. */
-bool offer_specks(band *strip, grid_in_view *grid, box clip, line given);
+bool offer_tiny_tiles(band *strip, grid_in_view *grid, box clip, line given);

@@ -20,58 +20,58 @@ static range line_pairs_in(const tw_walk *walk, box area) {
                    high > FAR ? FAR : (int64_t)__builtin_ceil(high) + 1};
 }
 
-static box stamp_box(const tw_pass *pass, const tw_stamp *stamp, int level) {
+static box stamp_box(const tw_pass *pass, const tw_stamp *stamp, int mip_level) {
     return box_to_canvas((int64_t)pass->x + stamp->x, (int64_t)pass->y + stamp->y, stamp->width,
-                         stamp->height, level);
+                         stamp->height, mip_level);
 }
 
-static box clip_box(const int32_t *edges, int level) {
-    return (box){to_canvas(edges[0], level), to_canvas(edges[1], level), to_canvas(edges[2], level),
-                 to_canvas(edges[3], level)};
+static box clip_box(const int32_t *edges, int mip_level) {
+    return (box){to_canvas(edges[0], mip_level), to_canvas(edges[1], mip_level),
+                 to_canvas(edges[2], mip_level), to_canvas(edges[3], mip_level)};
 }
 
 static box in_band(const band *strip, box area) {
     return overlap(area, (box){0, strip->top, strip->width, strip->bottom});
 }
 
-static size_t note(box area, uint32_t index, sighting **spare) {
+static size_t note(box area, uint32_t index, visible_item **spare) {
     if (is_empty(area)) return 0;
-    *(*spare)++ = (sighting){(int32_t)area.top, (int32_t)area.bottom, index};
+    *(*spare)++ = (visible_item){(int32_t)area.top, (int32_t)area.bottom, index};
     return 1;
 }
 
-void look_at(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass, box canvas,
-             sighting **spare) {
-    const int level = frame->level;
+void prepare_pass(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass, box canvas,
+                  visible_item **spare) {
+    const int mip_level = frame->mip_level;
     seen->pass = pass;
     seen->paint =
         mix_paint(pass->blend, pass->tint, pass->opacity, frame->background >= ALPHA_BITS);
     if (pass->ambient) seen->paint.hides = false;
     seen->sprite_paint = plain_paint();
-    seen->clip = overlap(canvas, clip_box(pass->clip, level));
-    seen->sprite_clip = overlap(canvas, clip_box(pass->sprite_clip, level));
+    seen->clip = overlap(canvas, clip_box(pass->clip, mip_level));
+    seen->sprite_clip = overlap(canvas, clip_box(pass->sprite_clip, mip_level));
     seen->stamp_count = seen->sprite_count = 0;
     if (pass->grid) {
-        look_at_grid(&seen->grid, pass, seen->paint, level);
+        prepare_grid(&seen->grid, pass, seen->paint, mip_level);
         box cells = {0, 0, pass->grid->width, pass->grid->height};
         seen->line_pairs = line_pairs_in(&pass->grid->indices, cells);
     }
     seen->stamps = *spare;
     for (uint32_t i = 0; i < pass->stamp_count; i++)
         seen->stamp_count +=
-            note(overlap(stamp_box(pass, &pass->stamps[i], level), seen->clip), i, spare);
+            note(overlap(stamp_box(pass, &pass->stamps[i], mip_level), seen->clip), i, spare);
     seen->sprites = *spare;
     for (uint32_t i = 0; i < pass->sprite_count; i++) {
         const tw_sprite *sprite = &pass->sprites[i];
         const tw_picture *picture = picture_at(frame->sprite_atlas, (uint32_t)sprite->picture);
         if (!picture) continue;
         box area = box_to_canvas((int64_t)sprite->x + picture->x, (int64_t)sprite->y + picture->y,
-                                 picture->width, picture->height, level);
+                                 picture->width, picture->height, mip_level);
         seen->sprite_count += note(overlap(area, seen->sprite_clip), i, spare);
     }
 }
 
-INLINE bool touches(const band *strip, const sighting *thing) {
+INLINE bool touches(const band *strip, const visible_item *thing) {
     return (thing->top < strip->bottom) & (thing->bottom > strip->top);
 }
 
@@ -86,38 +86,38 @@ static size_t offer_sprites(band *strip, const pass_in_view *seen, size_t waitin
         if (sprite->before <= after) break;
         const tw_picture *picture = picture_at(atlas, (uint32_t)sprite->picture);
         if (picture)
-            offer(strip, atlas, picture, sprite->x, sprite->y, NO_SPREAD, strip->frame->level, clip,
-                  &seen->sprite_paint);
+            offer(strip, atlas, picture, sprite->x, sprite->y, NO_SPREAD, strip->frame->mip_level,
+                  clip, &seen->sprite_paint);
     }
     return waiting;
 }
 
 static void offer_stamp(band *strip, const pass_in_view *seen, box clip, const tw_stamp *stamp) {
     const tw_pass *pass = seen->pass;
-    const int level = strip->frame->level;
+    const int mip_level = strip->frame->mip_level;
     const tw_picture *picture = picture_of(pass->atlas, stamp->tile, stamp->variant);
     if (!picture) return;
     if (stamp->variant != TW_BARE) {
         offer(strip, pass->atlas, picture, (int64_t)pass->x + stamp->x - picture->x,
-              (int64_t)pass->y + stamp->y - picture->y, NO_SPREAD, level, clip, &seen->paint);
+              (int64_t)pass->y + stamp->y - picture->y, NO_SPREAD, mip_level, clip, &seen->paint);
         return;
     }
-    box area = overlap(stamp_box(pass, stamp, level), clip);
+    box area = overlap(stamp_box(pass, stamp, mip_level), clip);
     job *queued = is_empty(area) ? NULL : queue_job(strip, area);
     if (queued) queued->pass = pass, queued->stamp = stamp, queued->picture = picture;
 }
 
-/* `reach` holds the anchors, from the pass's origin, whose pictures could touch the band. */
-static line visible_part(const tw_pass *pass, int64_t number, box reach) {
+/* `bounds` holds the anchors, from the pass's origin, whose pictures could touch the band. */
+static line visible_part(const tw_pass *pass, int64_t number, box bounds) {
     const tw_grid *grid = pass->grid;
     const tw_walk *in = &grid->indices, *at = &grid->anchors;
     const int64_t m = number >> 1, p = number & 1;
     int64_t i = in->start[p].x + m * in->advance.x, j = in->start[p].y + m * in->advance.y;
     int64_t x = at->start[p].x + m * at->advance.x, y = at->start[p].y + m * at->advance.y;
 
-    range places = narrowed((range){-FAR, FAR}, y, at->step.y, reach.top, reach.bottom);
+    range places = narrowed((range){-FAR, FAR}, y, at->step.y, bounds.top, bounds.bottom);
     if (places.first >= places.end) return (line){0};
-    places = narrowed(places, x, at->step.x, reach.left, reach.right);
+    places = narrowed(places, x, at->step.x, bounds.left, bounds.right);
     places = narrowed(places, i, in->step.x, 0, grid->width);
     places = narrowed(places, j, in->step.y, 0, grid->height);
     if (places.first >= places.end) return (line){0};
@@ -134,19 +134,19 @@ static line visible_part(const tw_pass *pass, int64_t number, box reach) {
 static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiting) {
     const tw_pass *pass = seen->pass;
     const tw_grid *grid = pass->grid;
-    const int level = strip->frame->level;
-    const int64_t size = 1ll << level;
-    box reach = {
+    const int mip_level = strip->frame->mip_level;
+    const int64_t size = 1ll << mip_level;
+    box bounds = {
         clip.left * size - pass->x - grid->right - grid->spread.x + 1,
         clip.top * size - pass->y - grid->bottom - grid->spread.y + 1,
         clip.right * size - pass->x - grid->left,
         clip.bottom * size - pass->y - grid->top,
     };
-    range pairs = line_pairs_in(&grid->anchors, reach);
+    range pairs = line_pairs_in(&grid->anchors, bounds);
     int64_t first = 2 * max64(pairs.first, seen->line_pairs.first);
     for (int64_t number = 2 * min64(pairs.end, seen->line_pairs.end); --number >= first;) {
         if (waiting) waiting = offer_sprites(strip, seen, waiting, number);
-        line part = visible_part(pass, number, reach);
+        line part = visible_part(pass, number, bounds);
         if (!part.count) continue;
         if (part.cell_step == 1) /* The next band's cells, which are seldom still in the cache. */
             for (int64_t k = 0; k < part.count + LINE_PIXELS - 1; k += LINE_PIXELS)

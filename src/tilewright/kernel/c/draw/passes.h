@@ -6,7 +6,7 @@
 typedef struct {
     int32_t top, bottom;
     uint32_t index;
-} sighting;
+} visible_item;
 
 typedef struct {
     const tw_pass *pass;
@@ -14,12 +14,12 @@ typedef struct {
     box clip, sprite_clip;
     grid_in_view grid;
     range line_pairs; /* Those that hold any cell. */
-    sighting *stamps, *sprites;
+    visible_item *stamps, *sprites;
     size_t stamp_count, sprite_count;
 } pass_in_view;
 
-/* Done once per frame. Takes up to stamp_count + sprite_count sightings from `spare`. */
-void look_at(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass, box canvas,
-             sighting **spare);
+/* Done once per frame. Takes up to stamp_count + sprite_count items from `spare`. */
+void prepare_pass(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass, box canvas,
+                  visible_item **spare);
 
 void offer_pass(band *strip, pass_in_view *seen);

@@ -1,104 +1,73 @@
 """From a world, a camera and a time to the list of passes that a back end draws."""
 
-import math
 from collections.abc import Collection, Reversible
 from operator import itemgetter
 
 from tilewright.draw.painters import FAR, Painter
 from tilewright.draw.sprites import SpriteBatch
-from tilewright.draw.stack import Stack
+from tilewright.draw.stack import LayerStack
+from tilewright.draw.viewport import Viewport
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import NO_CLIP, Frame, Pass, Sprites
-from tilewright.model.placement import nearest
-from tilewright.model.values import Cell, Point, Rect
+from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
 
 _TIE = 1e-6  # A target pixel centred on the line between two canvas pixels takes the later one.
 
 
-class Shot:
-    """What a camera sees: the world position of its top left, and its size in target pixels.
-
-    `level` is how many times the canvas is halved, to keep it near the size of the target.
-    `canvas` is the world pixels that are composed.
-    """
-
-    __slots__ = ("canvas", "left", "level", "size", "top", "zoom")
-
-    def __init__(self, left: float, top: float, size: Cell, zoom: float = 1) -> None:
-        self.left, self.top, self.size, self.zoom = left, top, size, zoom
-        self.level = level = round(-math.log2(zoom)) if zoom <= 0.5 else 0
-        x, y = math.floor(left) >> level << level, math.floor(top) >> level << level
-        spare = 2 << level
-        self.canvas = Rect(
-            x, y, math.ceil(size[0] / zoom) + spare, math.ceil(size[1] / zoom) + spare
-        )
-
-    @property
-    def center(self) -> Point:
-        return self.left + self.size[0] / self.zoom / 2, self.top + self.size[1] / self.zoom / 2
-
-    def on_whole_pixels(self) -> "Shot":
-        if self.left == self.canvas.x and self.top == self.canvas.y:
-            return self
-        pixel = 1 << self.level
-        left, top = nearest(self.left / pixel) * pixel, nearest(self.top / pixel) * pixel
-        return Shot(left, top, self.size, self.zoom)
-
-
-class Stage:
+class FrameBuilder:
     """Keeps what is made from a world's maps between frames: atlases and passes, never pixels."""
 
     def __init__(self, world: World, live: bool, hidden: Collection[object] = ()) -> None:
         self.world, self._live, self._hidden = world, live, hidden
-        self._stacks: dict[tuple[Room, int], Stack] = {}
+        self._stacks: dict[tuple[Room, int], LayerStack] = {}
         self._has_rooms, self._scrolls_apart = len(world) > 1, False
 
     def prepare(
-        self, shot: Shot, time_ms: float, only: list[Room] | None = None
-    ) -> tuple[Shot, dict[Room, Stack]]:
+        self, viewport: Viewport, time_ms: float, only: list[Room] | None = None
+    ) -> tuple[Viewport, dict[Room, LayerStack]]:
         """Bring the rooms in sight up to date, and settle where the camera is."""
-        level, stacks, self._scrolls_apart = shot.level, {}, False
-        for room in only or (self.world.rooms_near(shot.canvas) if self._live else self.world):
-            stack = self._stacks.get((room, level))
+        mip_level, stacks, self._scrolls_apart = viewport.mip_level, {}, False
+        for room in only or (self.world.rooms_near(viewport.canvas) if self._live else self.world):
+            stack = self._stacks.get((room, mip_level))
             if stack is None:
-                stack = Stack(room.tilemap, level, self._live, self._hidden)
-                self._stacks[room, level] = stack
+                stack = LayerStack(room.tilemap, mip_level, self._live, self._hidden)
+                self._stacks[room, mip_level] = stack
             stack.refresh(time_ms)
             stacks[room] = stack
             self._scrolls_apart |= stack.scrolls_apart
-        return self.settled(shot), stacks
+        return self.settled(viewport), stacks
 
-    def settled(self, shot: Shot) -> Shot:
+    def settled(self, viewport: Viewport) -> Viewport:
         """Where a shot is really drawn from.
 
         Layers lie on whole canvas pixels, so those that scroll apart from the map would wobble
         under a camera that is between pixels.
         """
-        unscaled = shot.zoom * (1 << shot.level) == 1
-        return shot.on_whole_pixels() if unscaled or self._scrolls_apart else shot
+        unscaled = viewport.zoom * (1 << viewport.mip_level) == 1
+        return viewport.on_whole_pixels() if unscaled or self._scrolls_apart else viewport
 
     def frame(
         self,
-        shot: Shot,
-        stacks: dict[Room, Stack],
+        viewport: Viewport,
+        stacks: dict[Room, LayerStack],
         sprites: SpriteBatch | None = None,
         clip: Rect | None = None,
         background: bool = True,
         light: Pass | None = None,
     ) -> Frame:
         """The passes for what `prepare` returned. `clip` is in world pixels."""
-        canvas, level = shot.canvas, shot.level
-        pixel = 1 << level
-        x, y = (shot.left - canvas.x) / pixel, (shot.top - canvas.y) / pixel
+        canvas, mip_level = viewport.canvas, viewport.mip_level
+        pixel = 1 << mip_level
+        x, y = (viewport.left - canvas.x) / pixel, (viewport.top - canvas.y) / pixel
         passes: list[Pass] = []
         interface: list[Pass] = []
-        frame = Frame(passes, 0, level, x + _TIE, y + _TIE, 1 / shot.zoom / pixel)
+        frame = Frame(passes, 0, mip_level, x + _TIE, y + _TIE, 1 / viewport.zoom / pixel)
         if frame.x > 1 or frame.y > 1:
             frame.x, frame.y = min(frame.x, 1), min(frame.y, 1)
         whole = _clip_box(clip, canvas) if clip else NO_CLIP
         in_rooms = self._live and self._has_rooms
-        middle = _room_at(shot.center, stacks) if in_rooms else None
+        middle = _room_at(viewport.center, stacks) if in_rooms else None
         if in_rooms and sprites:
             passes += _between_rooms(sprites, [room.rect for room in stacks], canvas)
         for room, stack in stacks.items():
@@ -106,14 +75,14 @@ class Stage:
                 passes += _backdrop(stack, room, canvas, fill=self._has_rooms)
             painters = stack.unpinned if in_rooms and room is not middle else stack.shown
             own = _clip_box(room.rect, canvas) if in_rooms else whole
-            _place(painters, room, shot, whole, own)
+            _place(painters, room, viewport, whole, own)
             top = stack.interface_slot if self._live else FAR
             for slot, each in _interleave(stack, painters, sprites, own, strict=not in_rooms):
                 (interface if slot > top else passes).append(each)
             if stack.lead and room is (middle or room):
-                origin, half = stack.lead.drawn.struct, (pixel - 1) // 2
+                origin, half = stack.lead.drawn, (pixel - 1) // 2
                 frame.mesh_size = stack.mesh_size
-                frame.mesh_origin = (origin.x + half) >> level, (origin.y + half) >> level
+                frame.mesh_origin = (origin.x + half) >> mip_level, (origin.y + half) >> mip_level
         passes += [light, *interface] if light else interface
         return frame
 
@@ -122,7 +91,7 @@ def _room_at(point: Point, rooms: Reversible[Room]) -> Room | None:
     return next((room for room in reversed(rooms) if room.rect.holds(*point)), None)
 
 
-def _backdrop(stack: Stack, room: Room, canvas: Rect, fill: bool) -> list[Pass]:
+def _backdrop(stack: LayerStack, room: Room, canvas: Rect, fill: bool) -> list[Pass]:
     painters = stack.refresh_backdrop(fill)
     for painter in painters:
         left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
@@ -130,25 +99,26 @@ def _backdrop(stack: Stack, room: Room, canvas: Rect, fill: bool) -> list[Pass]:
     return [painter.drawn for painter in painters]
 
 
-def _place(painters: dict[int, Painter], room: Room, shot: Shot, whole: Box, own: Box) -> None:
+def _place(
+    painters: dict[int, Painter], room: Room, viewport: Viewport, whole: Box, own: Box
+) -> None:
     """A repeating image is kept to the room's `own` box, or it would cover the neighbours."""
-    left, top = room.position[0] - shot.canvas.x, room.position[1] - shot.canvas.y
-    # LDtk cuts a level's layers off at its edge.
-    masked = _clip_box(room.rect, shot.canvas) if room.tilemap.pixel_size else None
+    left, top = room.position[0] - viewport.canvas.x, room.position[1] - viewport.canvas.y
+    masked = _clip_box(room.rect, viewport.canvas) if room.tilemap.clip_to_bounds else None
     for painter in painters.values():
         clip = whole if painter.fixed else masked or (own if painter.endless else whole)
         if painter.scrolls_apart:
-            dx, dy = parallax_shift(painter.fixed, painter.parallax, room, shot)
+            dx, dy = parallax_shift(painter.fixed, painter.parallax, room, viewport)
             painter.place(left + dx, top + dy, clip)
         else:
             painter.place(left, top, clip)
 
 
-def parallax_shift(fixed: bool, parallax: Point, room: Room, shot: Shot) -> Point:
+def parallax_shift(fixed: bool, parallax: Point, room: Room, viewport: Viewport) -> Point:
     """How far a layer is drawn from its place in the map."""
     if fixed:
-        return shot.left - room.position[0], shot.top - room.position[1]
-    (x, y), (origin_x, origin_y) = shot.center, room.tilemap.parallax_origin
+        return viewport.left - room.position[0], viewport.top - room.position[1]
+    (x, y), (origin_x, origin_y) = viewport.center, room.tilemap.parallax_origin
     x, y = x - room.position[0] - origin_x, y - room.position[1] - origin_y
     return (1 - parallax[0]) * x, (1 - parallax[1]) * y
 
@@ -167,7 +137,11 @@ def _sprite_pass(rows: Sprites, clip: Box) -> Pass:
 
 
 def _interleave(
-    stack: Stack, painters: dict[int, Painter], sprites: SpriteBatch | None, clip: Box, strict: bool
+    stack: LayerStack,
+    painters: dict[int, Painter],
+    sprites: SpriteBatch | None,
+    clip: Box,
+    strict: bool,
 ) -> list[tuple[int, Pass]]:
     passes = []
     for slot, painter in painters.items():

@@ -1,4 +1,4 @@
-#include "desk.h"
+#include "worker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,49 +40,50 @@ static scaling scaling_for(const tw_frame *frame, int32_t *source_of, uint32_t *
     return (scaling){source_of, picks, width, picked};
 }
 
-void set_up(desk *at, const plan *work) {
+void prepare_worker(worker_state *worker, const plan *work) {
     const tw_frame *frame = work->frame;
     const size_t width = work->width, target_width = frame->width, count = work->pass_count;
-    band *strip = &at->strip;
-    at->plan = work;
+    band *strip = &worker->strip;
+    worker->plan = work;
     strip->frame = frame, strip->width = work->width, strip->failed = false;
     strip->baked_count = 0, strip->spots.count = 0;
 
     /* Rows share their margins. An odd number of cache lines keeps them in different cache sets. */
-    at->stride = (((width + MARGIN) / LINE_PIXELS + 1) | 1) * LINE_PIXELS;
-    at->slice_rows = 2;
-    while (at->slice_rows < MAX_MESH && 2 * at->slice_rows * at->stride <= SLICE_PIXELS)
-        at->slice_rows *= 2;
-    const size_t slice_pixels = (size_t)at->stride * at->slice_rows + MARGIN + LINE_PIXELS;
+    worker->stride = (((width + MARGIN) / LINE_PIXELS + 1) | 1) * LINE_PIXELS;
+    worker->slice_rows = 2;
+    while (worker->slice_rows < MAX_MESH && 2 * worker->slice_rows * worker->stride <= SLICE_PIXELS)
+        worker->slice_rows *= 2;
+    const size_t slice_pixels = (size_t)worker->stride * worker->slice_rows + MARGIN + LINE_PIXELS;
     size_t things = 0;
     for (size_t i = 0; i < count; i++)
         things += (size_t)work->passes[i]->stamp_count + work->passes[i]->sprite_count;
     const size_t word_count = 2 * slice_pixels + 3 * target_width + width + 2;
     const size_t bytes =
-        count * sizeof(pass_in_view) + things * sizeof(sighting) + 4 * word_count + width + 18;
-    if (bytes > at->room.room && !grow(strip, (void **)&at->room.items, &at->room.room, bytes, 1))
+        count * sizeof(pass_in_view) + things * sizeof(visible_item) + 4 * word_count + width + 18;
+    if (bytes > worker->room.room &&
+        !grow(strip, (void **)&worker->room.items, &worker->room.room, bytes, 1))
         return;
     if (!HAS_ROOM(strip, spots, 1)) return;
     strip->spots.items[0] = (spot){0, 0};
 
-    at->seen = (pass_in_view *)at->room.items;
-    sighting *spare = (sighting *)(at->seen + count);
+    worker->seen = (pass_in_view *)worker->room.items;
+    visible_item *spare = (visible_item *)(worker->seen + count);
     uint32_t *pixels = (uint32_t *)(spare + things), *picks = pixels + 2 * slice_pixels;
-    at->scaled = picks + target_width;
-    int32_t *source_of = (int32_t *)at->scaled + target_width, *mesh = source_of + target_width;
+    worker->scaled = picks + target_width;
+    int32_t *source_of = (int32_t *)worker->scaled + target_width, *mesh = source_of + target_width;
     strip->covered = (uint8_t *)memset(mesh + width + 2, 1, width + 18) + 1;
 
     /* Start mesh columns on cache lines, so that a 16-pixel tile row is exactly one. */
     const size_t misfit = (uintptr_t)pixels / sizeof *pixels + (uint32_t)frame->mesh_origin.x;
-    at->scratch = pixels + MARGIN + LINE_PIXELS - misfit % LINE_PIXELS;
-    at->light = at->scratch + slice_pixels;
+    worker->scratch = pixels + MARGIN + LINE_PIXELS - misfit % LINE_PIXELS;
+    worker->light = worker->scratch + slice_pixels;
     lay_mesh(strip, mesh + 1);
     const bool scaled = frame->scale != 1 || width != target_width;
-    at->scaling = scaled ? scaling_for(frame, source_of, picks) : (scaling){0};
-    for (int32_t x = 0; x < frame->mesh_size.x; x++) at->background[x] = frame->background;
+    worker->scaling = scaled ? scaling_for(frame, source_of, picks) : (scaling){0};
+    for (int32_t x = 0; x < frame->mesh_size.x; x++) worker->background[x] = frame->background;
     for (size_t i = 0; i < count; i++)
-        look_at(&at->seen[i], frame, work->passes[i], (box){0, 0, work->width, work->height},
-                &spare);
+        prepare_pass(&worker->seen[i], frame, work->passes[i],
+                     (box){0, 0, work->width, work->height}, &spare);
 }
 
 static uint32_t unpremultiplied(uint32_t pixel) {
@@ -95,25 +96,25 @@ static uint32_t unpremultiplied(uint32_t pixel) {
 }
 
 /* A row of the canvas, as the target wants it. */
-static const uint32_t *converted(const desk *at, uint32_t *row) {
-    const tw_frame *frame = at->strip.frame;
+static const uint32_t *converted(const worker_state *worker, uint32_t *row) {
+    const tw_frame *frame = worker->strip.frame;
     if (frame->straight && frame->background < ALPHA_BITS)
-        for (int32_t x = 0; x < at->strip.width; x++) row[x] = unpremultiplied(row[x]);
-    if (frame->red_first) loops->swap_row(row, at->strip.width);
-    if (!at->scaling.source_of) return row;
-    loops->scale_row(at->scaled, row, at->scaling);
-    return at->scaled;
+        for (int32_t x = 0; x < worker->strip.width; x++) row[x] = unpremultiplied(row[x]);
+    if (frame->red_first) loops->swap_row(row, worker->strip.width);
+    if (!worker->scaling.source_of) return row;
+    loops->scale_row(worker->scaled, row, worker->scaling);
+    return worker->scaled;
 }
 
 /* Write the target's rows, from `next` on, that show this slice. Returns the first that does not.
  */
-static int32_t write_slice(const desk *at, slice rows, int32_t next) {
-    const tw_frame *frame = at->strip.frame;
+static int32_t write_slice(const worker_state *worker, slice rows, int32_t next) {
+    const tw_frame *frame = worker->strip.frame;
     const uint32_t *ready = NULL;
     for (int32_t ready_y = -1; next < frame->height; next++) {
         const int32_t y = canvas_pixel(frame->y, next, frame->scale);
         if (y >= rows.bottom) break;
-        if (y != ready_y) ready = converted(at, rows.pixels + (y - rows.top) * rows.stride);
+        if (y != ready_y) ready = converted(worker, rows.pixels + (y - rows.top) * rows.stride);
         ready_y = y;
         memcpy(frame->pixels + next * frame->stride, ready, frame->width * sizeof *ready);
     }
@@ -128,29 +129,30 @@ static int32_t target_row(const tw_frame *frame, int32_t y) {
     return row;
 }
 
-void compose_band(desk *at, int32_t number) {
-    band *strip = &at->strip;
+void compose_band(worker_state *worker, int32_t number) {
+    band *strip = &worker->strip;
     if (strip->failed) return;
-    const int32_t size = strip->frame->mesh_size.y, top = at->plan->top + number * size;
+    const int32_t size = strip->frame->mesh_size.y, top = worker->plan->top + number * size;
     strip->top = (int32_t)max64(top, 0);
-    strip->bottom = (int32_t)min64(top + size, at->plan->height);
+    strip->bottom = (int32_t)min64(top + size, worker->plan->height);
     strip->uncovered = strip->column_count;
     strip->jobs.count = 0, strip->spots.count = 1, strip->gathered_count = 0;
     memset(strip->covered, 0, strip->column_count);
-    for (size_t i = at->plan->pass_count; i-- && strip->uncovered;) offer_pass(strip, &at->seen[i]);
-    queue_background(strip, at->background);
+    for (size_t i = worker->plan->pass_count; i-- && strip->uncovered;)
+        offer_pass(strip, &worker->seen[i]);
+    queue_background(strip, worker->background);
 
     int32_t next = target_row(strip->frame, strip->top);
-    for (int32_t y = strip->top; y < strip->bottom; y += at->slice_rows) {
-        const int32_t bottom = (int32_t)min64(y + at->slice_rows, strip->bottom);
-        const slice rows = {at->scratch, at->light, at->stride, y, bottom};
+    for (int32_t y = strip->top; y < strip->bottom; y += worker->slice_rows) {
+        const int32_t bottom = (int32_t)min64(y + worker->slice_rows, strip->bottom);
+        const slice rows = {worker->scratch, worker->light, worker->stride, y, bottom};
         paint_slice(strip, rows);
-        next = write_slice(at, rows, next);
+        next = write_slice(worker, rows, next);
     }
 }
 
-void free_desk(desk *at) {
-    free(at->room.items), free(at->strip.baked), free(at->strip.gathered);
-    free(at->strip.jobs.items), free(at->strip.spots.items);
-    *at = (desk){0};
+void free_worker(worker_state *worker) {
+    free(worker->room.items), free(worker->strip.baked), free(worker->strip.gathered);
+    free(worker->strip.jobs.items), free(worker->strip.spots.items);
+    *worker = (worker_state){0};
 }

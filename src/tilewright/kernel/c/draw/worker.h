@@ -26,10 +26,10 @@ typedef struct {
     int32_t slice_rows;
     scaling scaling; /* Without `source_of` when the canvas is the target's own size. */
     uint32_t background[MAX_MESH];
-} desk;
+} worker_state;
 
-/* Out of memory, these two mark the desk's band as failed. */
-void set_up(desk *at, const plan *work);
-void compose_band(desk *at, int32_t number);
+/* Out of memory, these two mark the worker's band as failed. */
+void prepare_worker(worker_state *worker, const plan *work);
+void compose_band(worker_state *worker, int32_t number);
 
-void free_desk(desk *at);
+void free_worker(worker_state *worker);

@@ -4,25 +4,26 @@
 
 enum { GATHERED_PIXELS = 1 << 20 };
 
-/* Copy some rows of a speck, or clear them. Returns its treatment. */
-INLINE uint32_t copy_speck(band *strip, grid_in_view *grid, uint32_t cell, const uint32_t *pixels,
-                           int64_t rows, uint32_t *to, int64_t stride, uint32_t columns) {
-    static const uint32_t CLEAR[SPECK_SIDE * SPECK_SIDE];
+/* Copy some rows of a tiny tile, or clear them. Returns its treatment. */
+INLINE uint32_t copy_tiny_tile(band *strip, grid_in_view *grid, uint32_t cell,
+                               const uint32_t *pixels, int64_t rows, uint32_t *to, int64_t stride,
+                               uint32_t columns) {
+    static const uint32_t CLEAR[TINY_SIDE * TINY_SIDE];
     const uint32_t treatment = recall(strip, grid, cell);
     const bool usual = (treatment & TREATMENT_BITS) - TW_OPAQUE < TW_KINDS - TW_OPAQUE;
     const uint32_t *from =
         __builtin_unpredictable(usual) ? pixels + (treatment & ~TREATMENT_BITS) : CLEAR;
-    for (int64_t row = 0; row < SPECK_SIDE && row < rows; row++)
+    for (int64_t row = 0; row < TINY_SIDE && row < rows; row++)
         memcpy(to + row * stride, from + row * columns, columns * sizeof *to);
     return treatment;
 }
 
-/* Copy the specks left to right. Where one is too wide, the next overwrites it, even if empty.
+/* Copy the tiles left to right. Where one is too wide, the next overwrites it, even if empty.
  * Returns whether any was left out, to be drawn by itself. */
 INLINE bool gather(band *strip, grid_in_view *grid, line cells, range rows, uint32_t *to,
                    int64_t stride, uint32_t columns) {
-    const int level = strip->frame->level;
-    const int64_t pitch = llabs(grid->pass->grid->anchors.step.x), pixel = 1ll << level;
+    const int mip_level = strip->frame->mip_level;
+    const int64_t pitch = llabs(grid->pass->grid->anchors.step.x), pixel = 1ll << mip_level;
     const int64_t height = rows.end - rows.first;
     const uint32_t *pixels = grid->pass->atlas->pixels + rows.first * columns;
     uint32_t seen = 0;
@@ -33,21 +34,22 @@ INLINE bool gather(band *strip, grid_in_view *grid, line cells, range rows, uint
             FOR_EACH_BIT (k, filled_cells(part)) {
                 const uint32_t cell = part.cells[(int64_t)k * part.cell_step];
                 uint32_t *at = to + k * columns;
-                seen |= height == 1
-                            ? copy_speck(strip, grid, cell, pixels, 1, at, stride, columns)
-                            : copy_speck(strip, grid, cell, pixels, height, at, stride, columns);
+                seen |=
+                    height == 1
+                        ? copy_tiny_tile(strip, grid, cell, pixels, 1, at, stride, columns)
+                        : copy_tiny_tile(strip, grid, cell, pixels, height, at, stride, columns);
             }
         }
     } else {
         int64_t x = (cells.x + grid->shape.x + (pixel - 1) / 2) & (pixel - 1);
         for (int64_t k = 0; k < cells.count; k++, x += pitch)
-            seen |= copy_speck(strip, grid, cells.cells[k * cells.cell_step], pixels, height,
-                               to + (x >> level), stride, columns);
+            seen |= copy_tiny_tile(strip, grid, cells.cells[k * cells.cell_step], pixels, height,
+                                   to + (x >> mip_level), stride, columns);
     }
-    return seen & TW_KINDS; /* No speck is baked, so only BY_ITSELF has this bit. */
+    return seen & TW_KINDS; /* No tiny tile is baked, so only BY_ITSELF has this bit. */
 }
 
-bool offer_specks(band *strip, grid_in_view *grid, box clip, line given) {
+bool offer_tiny_tiles(band *strip, grid_in_view *grid, box clip, line given) {
     const tw_grid *layout = grid->pass->grid;
     const tw_picture *shape = &grid->shape;
     const int64_t step = layout->anchors.step.x, last = given.count - 1;
@@ -55,12 +57,12 @@ bool offer_specks(band *strip, grid_in_view *grid, box clip, line given) {
                                 : (line){given.cells + last * given.cell_step, -given.cell_step,
                                          given.count, given.x + last * step, given.y};
     box whole = box_to_canvas(cells.x + shape->x, cells.y + shape->y, cells.count * llabs(step),
-                              (int64_t)shape->height + layout->spread.y, strip->frame->level);
+                              (int64_t)shape->height + layout->spread.y, strip->frame->mip_level);
     whole.bottom = min64(whole.bottom, whole.top + shape->rows);
     const box area = overlap(whole, clip);
     if (is_empty(area)) return true;
 
-    const int64_t stride = whole.right - whole.left + SPECK_SIDE;
+    const int64_t stride = whole.right - whole.left + TINY_SIDE;
     const int64_t size = stride * (area.bottom - area.top);
     if (!strip->gathered) strip->gathered = malloc(GATHERED_PIXELS * sizeof *strip->gathered);
     if (!strip->gathered || size > GATHERED_PIXELS - strip->gathered_count) return false;

@@ -2,44 +2,44 @@
 
 #include <stdatomic.h>
 
-#include "credit.h"
-#include "crew.h"
+#include "backoff.h"
+#include "thread_pool.h"
 
 enum {
     WORTH_A_THREAD_NS = 30 * US, /* About twice what it takes to wake one. */
     SPIN_NS = 200 * US,          /* Longer than this, and a thread has probably lost its core. */
 };
 
-/* The leader's. */
-static mutex leading = NEW_MUTEX;
+/* Under `pool_lock`. */
+static mutex pool_lock = NEW_MUTEX;
 static thread threads[TW_MAX_THREADS];
 static int thread_count, most_threads = 1, avoided_core = -1;
 static bool always_called;
-static account savings = NEW_ACCOUNT;
+static backoff pool_backoff = NEW_BACKOFF;
 
 /* Shared, under `guard`. */
 static mutex guard = NEW_MUTEX;
 static condition called = NEW_CONDITION, finished = NEW_CONDITION;
 static task *current; /* Null tells a thread to end. */
 static void *current_context;
-static int open_seats;
+static int threads_wanted;
 static atomic_int working;
 
 int64_t now_ns(void) { return clock_ns(); }
 
-static THREAD_RESULT serve(void *unused) {
+static THREAD_RESULT run_worker(void *unused) {
     (void)unused;
     ask_to_wake_promptly();
     lock(&guard);
     for (;;) {
-        while (!open_seats) await(&called, &guard);
-        const int seat = open_seats--;
+        while (!threads_wanted) await(&called, &guard);
+        const int worker_id = threads_wanted--;
         task *work = current;
         void *context = current_context;
         if (!work) break;
         working++;
         unlock(&guard);
-        work(context, seat);
+        work(context, worker_id);
         lock(&guard);
         if (!--working) wake_one(&finished);
     }
@@ -47,39 +47,41 @@ static THREAD_RESULT serve(void *unused) {
     return 0;
 }
 
-static void open_seats_for(int count, task *work, void *context) {
+static void wake_threads(int count, task *work, void *context) {
     lock(&guard);
-    current = work, current_context = context, open_seats = count;
+    current = work, current_context = context, threads_wanted = count;
     unlock(&guard);
     while (count--) wake_one(&called);
 }
 
-bool lead_crew(void) { return try_lock(&leading); }
+bool try_lock_pool(void) { return try_lock(&pool_lock); }
 
-void leave_crew(void) { unlock(&leading); }
+void unlock_pool(void) { unlock(&pool_lock); }
 
 #ifndef _WIN32
 /* No thread crosses a fork. Parent and child each start new ones when they next draw. */
 static void end_threads(void) {
-    lock(&leading);
-    open_seats_for(thread_count, NULL, NULL);
+    lock(&pool_lock);
+    wake_threads(thread_count, NULL, NULL);
     while (thread_count) pthread_join(threads[--thread_count], NULL);
 }
 
 __attribute__((constructor)) static void prepare_for_forks(void) {
-    pthread_atfork(end_threads, leave_crew, leave_crew);
+    pthread_atfork(end_threads, unlock_pool, unlock_pool);
 }
 #endif
 
 void tw_set_threads(uint32_t most, uint8_t always) {
-    lock(&leading);
+    lock(&pool_lock);
     most_threads = (int)min64(max64(most, 1), TW_MAX_THREADS), always_called = always;
-    unlock(&leading);
+    unlock(&pool_lock);
 }
 
 int threads_to_call(int64_t work_ns) {
     if (always_called) return most_threads - 1;
-    return in_debt(&savings) ? 0 : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
+    return is_backing_off(&pool_backoff)
+               ? 0
+               : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
 }
 
 static void avoid_core(int core) {
@@ -87,17 +89,17 @@ static void avoid_core(int core) {
     avoided_core = core;
 }
 
-void call_crew(int count, task *work, void *context) {
-    while (thread_count < count && start_thread(&threads[thread_count], serve, NULL))
+void start_pool_work(int count, task *work, void *context) {
+    while (thread_count < count && start_thread(&threads[thread_count], run_worker, NULL))
         thread_count++, avoided_core = -1;
     /* When a program mostly sleeps, as a game does, Linux wakes its threads on the one core. */
     if (own_core() != avoided_core) avoid_core(own_core());
-    open_seats_for((int)min64(count, thread_count), work, context);
+    wake_threads((int)min64(count, thread_count), work, context);
 }
 
-void dismiss_crew(void) {
+void finish_pool_work(void) {
     lock(&guard);
-    open_seats = 0;
+    threads_wanted = 0;
     unlock(&guard);
     for (const int64_t end = now_ns() + SPIN_NS; now_ns() < end;)
         if (!working) return;
@@ -107,8 +109,8 @@ void dismiss_crew(void) {
     unlock(&guard);
 }
 
-void credit_crew(int64_t saved_ns) { enter_shared_work(&savings, saved_ns); }
+void note_time_saved(int64_t saved_ns) { record_shared_work(&pool_backoff, saved_ns); }
 
 void note_work_alone(int64_t work_ns) {
-    if (most_threads > 1) enter_work_alone(&savings, work_ns);
+    if (most_threads > 1) record_work_alone(&pool_backoff, work_ns);
 }

@@ -11,14 +11,14 @@ pytestmark = pytest.mark.slow
 # Each line of input is what sharing a frame would save. It prints 1 if the frame is shared.
 PROGRAM = """
 #include <stdio.h>
-#include "draw/credit.h"
+#include "draw/backoff.h"
 
 int main(void) {
-    account savings = NEW_ACCOUNT;
+    backoff savings = NEW_BACKOFF;
     for (long long saved; scanf("%lld", &saved) == 1;) {
-        putchar(in_debt(&savings) ? '0' : '1');
-        if (in_debt(&savings)) enter_work_alone(&savings, ALONE);
-        else enter_shared_work(&savings, saved);
+        putchar(is_backing_off(&savings) ? '0' : '1');
+        if (is_backing_off(&savings)) record_work_alone(&savings, ALONE);
+        else record_shared_work(&savings, saved);
     }
 }
 """
@@ -33,8 +33,8 @@ def shared(tmp_path_factory):
     pytest.importorskip("hatchling")
     from hatch_build import host_target
 
-    folder = tmp_path_factory.mktemp("credit")
-    source, program = folder / "credit.c", folder / "credit.exe"
+    folder = tmp_path_factory.mktemp("backoff")
+    source, program = folder / "backoff.c", folder / "backoff.exe"
     source.write_text(PROGRAM)
     zig = [sys.executable, "-m", "ziglang", "cc", "-target", host_target().zig, "-O2"]
     subprocess.run([*zig, f"-DALONE={ALONE}", "-I", KERNEL, source, "-o", program], check=True)

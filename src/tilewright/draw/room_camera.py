@@ -1,30 +1,30 @@
 """Looking at a scene: which rooms show, and how the camera gets from one to the next."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Any, Literal, Protocol, get_args
+from typing import Protocol
 
 from tilewright.draw.camera import Camera
 from tilewright.draw.lighting import Lighting
-from tilewright.draw.sprites import Sprite
-from tilewright.model import words
+from tilewright.draw.sprites import SpriteLike
+from tilewright.model.keywords import TRANSITIONS, Transition
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
 
-Transition = Literal["seamless", "flick", "slide"]
-TRANSITIONS: tuple[Transition, ...] = get_args(Transition)
 SLIDE_MS = 400
 
 
 class Display(Protocol):
+    """What a scene shows."""
+
     cuts: int
 
     def reveal(self, rooms: Iterable[Room]) -> None: ...
     def is_own(self, sprite: object) -> bool: ...
-    def sprites(self, area: Rect) -> Sequence[Sprite]: ...
+    def sprites(self, area: Rect) -> Sequence[SpriteLike]: ...
     def lighting(self, area: Rect) -> Lighting | None: ...
 
 
-class Running(Protocol):
+class SceneLike(Protocol):
     """What a view needs of a scene."""
 
     time_ms: float
@@ -38,16 +38,16 @@ class Running(Protocol):
     def display(self) -> Display: ...
 
 
-class Director:
-    """Seamless rooms are one picture. Otherwise the camera flicks or slides between them."""
+class RoomCamera:
+    """Takes a camera from room to room: seamlessly, or with a flick or a slide."""
 
-    def __init__(self, scene: Running, transition: Transition | None) -> None:
+    def __init__(self, scene: SceneLike, transition: Transition | None) -> None:
         if transition is not None and transition not in TRANSITIONS:
             raise ValueError(
                 f"transition must be one of {', '.join(TRANSITIONS)}; not {transition!r}"
             )
         self.scene, self._asked = scene, transition
-        self._room, self._world, self._cuts = scene.room, scene.world, scene.display.cuts
+        self._room, self._world, self._teleports = scene.room, scene.world, scene.display.cuts
         self._leaving: tuple[Room, Point, float] | None = None
         self._transition = self._choose()
 
@@ -57,16 +57,16 @@ class Director:
 
     @property
     def rooms(self) -> list[Room] | None:
-        """Those to draw; `None` for all."""
+        """The rooms to draw; `None` for all."""
         if self._transition == "seamless":
             return None
         return [self._leaving[0], self._room] if self._leaving else [self._room]
 
     def reveal(self, area: Rect) -> None:
-        """Before an area is drawn."""
+        """Tell the scene of the rooms in an area, before it is drawn."""
         self.scene.display.reveal(self.rooms or self._world.rooms_near(area))
 
-    def sprites(self, area: Rect, given: Iterable[Any]) -> list[Any]:
+    def sprites(self, area: Rect, given: Iterable[SpriteLike]) -> list[SpriteLike]:
         """The scene's actors in the rooms that show, then the game's own sprites."""
         display = self.scene.display
         if (rooms := self.rooms) and self._world.adjoining and len(self._world) > 1:
@@ -74,9 +74,9 @@ class Director:
         return [*display.sprites(area), *(each for each in given if not display.is_own(each))]
 
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
-        """Before the camera follows its target."""
+        """React to a new room or a teleport, before the camera follows its target."""
         scene, left, (x, y) = self.scene, self._room, camera.center
-        jumped, self._cuts = scene.display.cuts != self._cuts, scene.display.cuts
+        jumped, self._teleports = scene.display.cuts != self._teleports, scene.display.cuts
         if scene.room is not left:
             self._room, self._world = scene.room, scene.world
             self._transition = self._choose()
@@ -102,10 +102,10 @@ class Director:
         return goal
 
     def _choose(self) -> Transition:
-        if self._asked:
-            return self._asked
-        for owner in (self._room.tilemap, self._world):
-            said = words.plain(str(words.value_of("transition", owner.properties)))
-            if said in TRANSITIONS:
-                return said
+        if (
+            said := self._asked
+            or self._room.tilemap.traits.transition
+            or self._world.traits.transition
+        ):
+            return said
         return "seamless" if self._world.adjoining else "flick"
