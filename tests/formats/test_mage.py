@@ -123,7 +123,7 @@ def test_what_a_byte_cannot_hold_is_refused(load):
     level = load(mage([[1, 1]], [[0, 0]]))
     level.layers["map"][0, 0] = level.tilesets[0][3].flipped(x=True)
     level.layers["special"][1, 0] = 256
-    with pytest.raises(tw.MapError, match=r"flipped tiles.*above 255 in layer 'special'"):
+    with pytest.raises(tw.MapError, match=r"values \[256\] of layer 'special'; the pictures"):
         saved(level)
 
 
@@ -156,5 +156,5 @@ def test_tiles_painted_in_tiled_replace_the_visual_bytes(load, tmp_path):
     edited = tw.load(tmp_path / "out.tmx")
     edited.layers["map"][0, 0] = edited.tilesets[0][6]
     [lost] = save(edited, tmp_path / "back.map", drop=True)
-    assert lost.startswith("layer 'visual'")
+    assert lost == "the values [1] of layer 'visual'"
     assert (tmp_path / "back.map").read_bytes() == mage([[7, 2]], [[0, 5]])

@@ -24,7 +24,7 @@ def test_csv_keeps_flips_and_mage_a_half_turn(tmp_path):
     path = write(tmp_path / "map.csv", text := "-1073741824,300,-2147483647\n")
     save(tilemap := tw.load(path), path)
     assert path.read_text() == text
-    assert save(tilemap, tmp_path / "out.map", drop=True) == ["flips other than a half turn"]
+    assert save(tilemap, tmp_path / "out.map", drop=True) == ["the flips of tiles in layer 'map'"]
     assert (tmp_path / "out.map").read_bytes() == mage([[1, 45, 2]], [[0, 0, 0]], [[8, 1, 0]])
 
 
@@ -77,7 +77,7 @@ def test_other_refusals(tmp_path):
         (keep, "out.csv", "room 'gallery'.*--level"),
         (keep, "out.doc", "no format"),
         (from_array(ROWS, solid=[5]), "out.csv", "tile properties"),
-        (from_array(np.array([[511]])), "out.map", "from number 511"),
+        (from_array(np.array([[511]])), "out.map", "pictures of tileset"),
         (from_array(ROWS, sheet_pixels(), 4), "out.toml", "sheet in a file"),
     ):
         with pytest.raises(tw.MapError, match=message):

@@ -87,7 +87,7 @@ def _cell(field: str) -> int | None:
 
 
 def csv_bytes(cells: Cells) -> bytes:
-    """Of raw cells whose tiles count from 1."""
+    """The file for raw cells whose tiles count from 1."""
     ids = np.where(cells & ID_MASK, (cells - np.uint32(1)).view(np.int32), -1)
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(ids.tolist())

@@ -1,27 +1,50 @@
-"""`save`: from the model to a file, in the format that its name asks for."""
+"""`save`: from the model to a file, in the format that its name asks for.
 
+A save writes to memory, loads that again, and compares it with the source. The differences are
+what the format cannot hold. Only then does anything reach the disk.
+"""
+
+import sys
+from contextlib import suppress
+from dataclasses import fields
 from pathlib import Path
+from typing import IO, Literal
 
 from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.conversion.comparison import Losses, differences
+from tilewright.formats.conversion.flat import FlatMap
+from tilewright.formats.conversion.output import Output
+from tilewright.formats.conversion.overwriting import lost_by_replacing
+from tilewright.formats.csv import csv_bytes
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, StrPath, absolute
-from tilewright.formats.guard import Guard, same_file
-from tilewright.formats.loading import load_world
-from tilewright.formats.tables import has_comments
-from tilewright.formats.writing import write_file
+from tilewright.formats.guard import Guard
+from tilewright.formats.images import ImageFile
+from tilewright.formats.loading import LoadOptions, options_of, sources_for
+from tilewright.formats.mage.writer import mage_bytes
+from tilewright.formats.registry import CSV, MAGE, TEXT, TILED_WORLD, TMJ, TMX, Format, MapFile
+from tilewright.formats.rules.applying import apply_rules
+from tilewright.formats.rules.reader import read_rules
+from tilewright.formats.sheets import Sheet
+from tilewright.formats.text.writer import write_text
+from tilewright.formats.tiled.project import find_project
+from tilewright.formats.tiled.writer import write_map, write_world
+from tilewright.formats.writing import write_files
+from tilewright.limits import Limits
 from tilewright.model.tilemap import TileMap
-from tilewright.model.world import World
+from tilewright.model.world import Room, World
 
 FORMATS = {
-    ".tmx": "TMX",
-    ".tmj": "TMJ",
-    ".json": "TMJ",
-    ".world": "a Tiled world",
-    ".toml": "a text map",
-    ".csv": "CSV",
-    ".map": "MAGE",
-    ".mage": "MAGE",
+    suffix: form
+    for form in (TMX, TMJ, TILED_WORLD, TEXT, CSV, MAGE)
+    for suffix in form.suffixes
+    if suffix != ".tsv"
 }
+"""The format that each ending of a file's name asks for."""
+
 _MOST_NAMED = 12
+# What is read back was in memory already, and may have been made there beyond any limit.
+_NO_LIMITS = Limits(**{each.name: sys.maxsize for each in fields(Limits)})
 
 
 def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str]:
@@ -30,62 +53,27 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
     What the format cannot hold raises `MapError` and nothing is written, unless `drop` is true.
     Of the files that `source` was read from or refers to, only its own is ever replaced.
     """
-    # Imported here, as a game that only loads never needs the writers.
-    from tilewright.formats import csv, fitting
-    from tilewright.formats.mage.writer import mage_bytes
-    from tilewright.formats.text.writer import text_bytes
-    from tilewright.formats.tiled.writer import write_map, write_world
-
-    target, world = absolute(path), World.of(source)
-    if (suffix := target.suffix.lower()) not in FORMATS:
+    target = absolute(path)
+    if (form := FORMATS.get(target.suffix.lower())) is None:
         remedy = f"End the name in one of {', '.join(FORMATS)}."
-        raise MapError(Place(target), f"no format is called {quoted(suffix)}", remedy)
-    lost = _lost_by_replacing(source, target)
-    if lost and not drop:
+        raise MapError(Place(target), f"no format is called {quoted(target.suffix)}", remedy)
+    draft = _Draft(source, target, form)
+    replaced = lost_by_replacing(
+        source, form, draft.output, lambda again: _Draft(again, target, form).output
+    )
+    if replaced and not drop:
         remedy = "Choose another name, or agree to that with --drop (drop=True in code)."
-        raise MapError(Place(target), f"replacing this file would lose {_listed(lost)}", remedy)
-    if suffix == ".world":
-        return lost + write_world(world, target, drop=drop)
-    if suffix in (".tmx", ".tmj", ".json"):
-        tilemap = _one_room(world, lost)
-        return _agreed(lost, target, drop, world) + write_map(tilemap, target, drop=drop)
-    if suffix == ".toml":
-        data = text_bytes(world, target, lost)
-    else:
-        tilemap = _one_room(world, lost)
-        if suffix == ".csv":
-            data = csv.csv_bytes(fitting.Fit(tilemap, lost).numbers())
-        else:
-            data = mage_bytes(tilemap, lost)
-    lost = _agreed(lost, target, drop, world)
-    write_file(target, data)
-    return lost
-
-
-def _lost_by_replacing(source: TileMap | World, target: Path) -> list[str]:
-    """What the old file has and `source` lacks. Of its inputs, it may replace only its own file."""
-    guard, form, world = Guard(source), FORMATS[target.suffix.lower()], World.of(source)
-    first = world.start.tilemap
-    info = next((e.source for e in (source, first) if same_file(e.source.path, target)), None)
-    if info is None:
-        # A room of a Tiled world has a file of its own, and a map made in code may name one.
-        own = first.source.format in ("", FORMATS[".world"]) and form != FORMATS[".world"]
-        if not (own and same_file(first.path, target)):
-            guard.check(target)
-        return []
-    if info.format != form:
-        guard.check(target)
-    lost = []
-    if info.rooms and info is not world.source:
-        old = load_world(target, **info.options)
-        lost += [f"room {quoted(name)}" for name in old.rooms if name not in world.rooms]
-        if any(old[room.name].links and not room.links for room in world if room.name in old.rooms):
-            lost.append("the exits of rooms")
-        if form == FORMATS[".world"]:
-            lost.append("the world's layout and properties")
-    if form == FORMATS[".toml"] and has_comments(Files(first.limits).read(target, "text map")):
-        lost.append("the comments")
-    return lost
+        raise MapError(Place(target), f"replacing this file would lose {_listed(replaced)}", remedy)
+    lost = draft.losses()
+    if lost and not drop:
+        remedy = "Choose another format, or leave that out with --drop (drop=True in code)."
+        if draft.left_out:
+            remedy += " --level picks one room, and a .world holds all."
+        place = next(iter(lost.values()))
+        cause = f"{form.name} cannot hold {_listed(list(lost))}"
+        raise MapError(place if place.file else Place(target), cause, remedy)
+    write_files(draft.output.files)
+    return list(dict.fromkeys([*replaced, *lost]))
 
 
 def _listed(names: list[str]) -> str:
@@ -93,19 +81,67 @@ def _listed(names: list[str]) -> str:
     return "; ".join(names[:_MOST_NAMED] + [f"and {more} more"] * (more > 0))
 
 
-def _one_room(world: World, lost: list[str]) -> TileMap:
-    lost += [f"room {quoted(room.name)}" for room in world if room is not world.start]
-    if len(world) == 1 and not world.adjoining and world.start.links:
-        lost.append("the room's exits")
-    return world.start.tilemap
+class _Draft:
+    """A map or world written to memory."""
 
+    def __init__(self, source: TileMap | World, target: Path, form: Format) -> None:
+        world = World.of(source)
+        self._form, self.left_out = form, list[Room]()
+        if form not in (TILED_WORLD, TEXT) and len(world) > 1:
+            self.left_out = [room for room in world if room is not world.start]
+            whole, world = world, World([world.start], world.path, world.properties)
+            world.adjoining = whole.adjoining
+        self._world, self._flat = world, None
+        self.output = output = Output(target, world.start.tilemap.limits, Guard(source))
+        if form is TILED_WORLD:
+            write_world(world, output)
+        elif form is TEXT:
+            write_text(world, output)
+        elif form in (TMX, TMJ):
+            write_map(world, output)
+        else:
+            self._flat = flat = FlatMap(world.start.tilemap)
+            output.files[target] = csv_bytes(flat.numbers()) if form is CSV else mage_bytes(flat)
+            output.written[world.start] = flat.written
 
-def _agreed(lost: list[str], target: Path, drop: bool, world: World) -> list[str]:
-    names = list(dict.fromkeys(lost))
-    if names and not drop:
-        remedy = "Choose another format, or leave that out with --drop (drop=True in code)."
-        if len(world) > 1 and target.suffix.lower() != ".toml":
-            remedy += " --level picks one room, and a .world holds all."
-        cause = f"{FORMATS[target.suffix.lower()]} cannot hold {_listed(names)}"
-        raise MapError(Place(target), cause, remedy)
-    return names
+    def losses(self) -> Losses:
+        world, output = self._world, self.output
+        lost = {f"room {quoted(room.name)}": Place(world.path) for room in self.left_out}
+        return lost | differences(world, self._loaded(), output.written or None) | output.losses
+
+    def _loaded(self) -> World:
+        """The draft as a reader will find it. CSV and MAGE are given their sheet and rules."""
+        path, used = self.output.path, options_of(self._world.start.tilemap)
+        theirs, staged = used.get("opener"), self.output.files
+        folder = [
+            *Files(_NO_LIMITS).names_in(path.parent),
+            *(e.name for e in staged if e.parent == path.parent),
+        ]
+
+        def opener(file: Path) -> bytes | IO[bytes] | list[str] | None:
+            if file == path.parent:  # A world's patterns look through it.
+                return sorted(set(folder))
+            return staged[file] if file in staged else theirs(file) if theirs else None
+
+        project: Literal[False] | None = False if used.get("project") is False else None
+        options = LoadOptions(limits=_NO_LIMITS, opener=opener, project=project)
+        sources, sheet = sources_for(options, Diagnostics(collect=True)), Sheet()
+        try:
+            find_project(path, sources)
+        except MapError:
+            sources.project = False
+        if self._flat and (layout := self._flat.sheet):
+            image = layout.image
+
+            # Rules choose a tileset by the name of its file.
+            picture = image.path if isinstance(image, ImageFile) and image.path else image
+            sheet = Sheet(picture, layout.size, layout.margin, layout.spacing, image.color_key)
+        elif self._flat:
+            grid = self._flat.layer.grid
+            sheet = Sheet(tile_size=(grid.tile_width, grid.tile_height))
+        copy = World.of(self._form.read(MapFile(path, sheet, sources)))
+        if self._flat and isinstance(file := used.get("rules"), Path):
+            with suppress(MapError):  # What they cannot give the new map is lost.
+                rules = read_rules(file, path, sources.files, sources.diagnostics)
+                apply_rules(rules, copy, sources.files, sources.diagnostics)
+        return copy

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import tilewright as tw
-from tilewright.formats.tiled.writer import write_map, write_world
+from tilewright.formats.saving import save
 
 both_formats = pytest.mark.parametrize("suffix", [".tmx", ".tmj"])
 needs_tiled = pytest.mark.skipif(not shutil.which("tmxrasterizer"), reason="Tiled is not installed")
@@ -17,7 +17,7 @@ needs_tiled = pytest.mark.skipif(not shutil.which("tmxrasterizer"), reason="Tile
 def saved_again(source, path, rect=None, time_ms=0, draw=True):
     """The source as it loads from `path`, which has the same description and picture."""
     is_world = isinstance(source, tw.World)
-    assert (write_world if is_world else write_map)(source, path) == []
+    assert save(source, path) == []
     again = (tw.load_world if is_world else tw.load)(path)
     assert tw.describe(again) == tw.describe(source)
     for background in (False, True) if draw else ():

@@ -10,7 +10,7 @@ from PIL import Image
 import tilewright as tw
 from tests.formats.ldtk.building import art
 from tests.formats.tiled.saving import both_formats, saved_again
-from tilewright.formats.tiled.writer import write_map, write_world
+from tilewright.formats.saving import save
 
 RICH = """\
 <map version="1.10" tiledversion="1.11.0" orientation="isometric" renderorder="left-up" width="2"
@@ -112,14 +112,14 @@ def test_going_through_tmj_changes_only_the_encoding(folder):
 def test_what_only_the_other_format_holds_is_refused_by_name(folder):
     tilemap = tw.load(folder / "foreign.tmx")
     with pytest.raises(tw.MapError, match=r"lighting> of the map.*--drop"):
-        write_map(tilemap, path := folder / "out.tmj")
+        save(tilemap, path := folder / "out.tmj")
     assert not path.exists()
-    assert "lighting" in write_map(tilemap, path, drop=True)[0]
+    assert "lighting" in save(tilemap, path, drop=True)[0]
 
     path.write_text(json.dumps(json.loads(path.read_text()) | {"lights": [1, 2]}))
     with pytest.raises(tw.MapError, match="JSON key 'lights'"):
-        write_map(tw.load(path), folder / "out.tmx")
-    write_map(tw.load(path), path)
+        save(tw.load(path), folder / "out.tmx")
+    save(tw.load(path), path)
     assert json.loads(path.read_text())["lights"] == [1, 2]
 
 
@@ -174,10 +174,10 @@ def test_a_world_saved_in_place_goes_back_to_its_own_maps(folder):
     (path := folder / "all.world").write_text(json.dumps({"maps": [{"fileName": "map.tmx"}]}))
     world = tw.load_world(path)
     world["map"].tilemap.properties["visited"] = True
-    write_world(world, folder / "copy.world")
+    save(world, folder / "copy.world")
     assert (folder / "map.tmx").read_text() == FILES["map.tmx"]
     assert tw.load_world(folder / "copy.world")["map"].tilemap.properties == {"visited": True}
-    write_world(world, path)
+    save(world, path)
     assert tw.load(folder / "map.tmx").properties == {"visited": True}
 
 

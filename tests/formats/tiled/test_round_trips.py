@@ -8,7 +8,7 @@ import tilewright as tw
 from tests.formats.ldtk.building import difference
 from tests.formats.tiled.saving import both_formats, drawn_by_tiled, needs_tiled, saved_again
 from tests.places import DATA, SHARED, needs_shared
-from tilewright.formats.tiled.writer import write_map
+from tilewright.formats.saving import save
 
 
 def cases_in(folder):
@@ -57,7 +57,7 @@ def test_tiled_draws_an_ldtk_level_as_we_do(case, tmp_path):
     tilemap = tw.load(case["map"], level=case["level"])
     for layer in tilemap.layers.of(tw.ObjectLayer):  # Tiled would outline the entities.
         layer.visible = False
-    write_map(tilemap, path := tmp_path / "out.tmx")
+    save(tilemap, path := tmp_path / "out.tmx")
     ours = tw.render(tilemap)
     left, top = (
         -min(0, *(int(each.total_offset[i]) for each in tilemap.cell_layers)) for i in (0, 1)
@@ -72,5 +72,5 @@ def test_tiled_draws_an_ldtk_level_as_we_do(case, tmp_path):
     [case for case in OWN[::3] if case["map"].suffix == ".tmx" and "oblique" not in case["name"]]
 )
 def test_tiled_draws_a_saved_map_as_it_draws_the_original(case, tmp_path):
-    write_map(tw.load(case["map"]), path := tmp_path / "out.tmx")
+    save(tw.load(case["map"]), path := tmp_path / "out.tmx")
     assert difference(drawn_by_tiled(path, tmp_path), drawn_by_tiled(case["map"], tmp_path)) == 0

@@ -15,7 +15,7 @@ import tilewright as tw
 from tests.formats.ldtk import building
 from tests.formats.ldtk.building import art, difference, entity, field, layer, level, tile
 from tests.formats.tiled.saving import both_formats, drawn_by_tiled, needs_tiled, saved_again
-from tilewright.formats.tiled.writer import write_map
+from tilewright.formats.saving import save
 from tilewright.model.values import ClassValue, ObjectRef
 from tilewright.model.world import Link
 
@@ -71,10 +71,12 @@ def test_every_kind_of_value_comes_back(tmp_path, suffix):
 def test_what_cannot_be_held_is_named_and_nothing_is_written(tmp_path):
     tilemap, _ = built()
     tilemap.properties = {"seen": {1, 2}, "bell": "a\ab", "kept": 1}
-    with pytest.raises(tw.MapError, match=r"property 'seen' of the map.*set.*control characters"):
-        write_map(tilemap, path := tmp_path / "out.tmx")
+    with pytest.raises(
+        tw.MapError, match=r"map's properties \['seen', 'bell'\].*control characters"
+    ):
+        save(tilemap, path := tmp_path / "out.tmx")
     assert not list(tmp_path.iterdir())
-    assert len(write_map(tilemap, path, drop=True)) == 2
+    assert len(save(tilemap, path, drop=True)) == 2
     assert tw.load(path).properties == {"bell": "ab", "kept": 1}
 
 
@@ -175,7 +177,7 @@ def test_an_ldtk_level_keeps_its_values_references_and_icons(project, suffix):
 @needs_tiled
 @both_formats
 def test_tiled_draws_stacked_translucent_and_off_grid_tiles(project, suffix):
-    write_map(tilemap := tw.load(project), path := project.with_suffix(suffix))
+    save(tilemap := tw.load(project), path := project.with_suffix(suffix))
     assert difference(drawn_by_tiled(path, project.parent), tw.render(tilemap)) <= 2
 
 
@@ -199,7 +201,7 @@ def test_a_world_keeps_its_names_links_and_start(project):
 
 def edited(project, change):
     """The level after `change` is made to its group "walls", as it could be in Tiled."""
-    write_map(tw.load(project), path := project.with_suffix(".tmj"))
+    save(tw.load(project), path := project.with_suffix(".tmj"))
     root = json.loads(path.read_text())
     change(root, root["layers"][1]["layers"])
     path.write_text(json.dumps(root))
@@ -234,14 +236,14 @@ def test_an_image_that_cannot_be_had_is_refused_or_left_clear(project):
     tilemap = tw.load(project)
     (project.parent / "art.png").unlink()
     with pytest.raises(tw.MapError, match=r"image of imagelayer 'Background'.*art\.png"):
-        write_map(tilemap, path := project.with_suffix(".tmx"))
-    assert len(write_map(tilemap, path, drop=True)) == 1
+        save(tilemap, path := project.with_suffix(".tmx"))
+    assert len(save(tilemap, path, drop=True)) == 1
     assert 'source="art.png"' in path.read_text()
 
 
 @pytest.mark.skipif(not shutil.which("tiled"), reason="Tiled is not installed")
 def test_a_map_that_tiled_has_saved_again_still_folds(project):
-    write_map(tilemap := tw.load(project), path := project.with_suffix(".tmx"))
+    save(tilemap := tw.load(project), path := project.with_suffix(".tmx"))
     command = ["tiled", "-platform", "offscreen", "--export-map", "tmx", path, path]
     settings_apart = os.environ | {"XDG_CONFIG_HOME": str(project.parent)}
     subprocess.run(command, check=True, capture_output=True, timeout=60, env=settings_apart)
@@ -256,7 +258,7 @@ def test_any_one_wrong_value_in_a_mark_loads_or_is_a_map_error(project):
     tilemap = tw.load(project)
     tilemap.layers.add(tw.DataLayer("fine", [[1, 2]], own_grid=tw.SquareGrid(2, 2)))
     tilemap.tilesets[0].animate(1, tw.Animation((1, 2), (1, 1), hz=60))
-    write_map(tilemap, path := project.with_suffix(".tmx"))
+    save(tilemap, path := project.with_suffix(".tmx"))
     tree, refused = etree.parse(path), 0
     for mark in tree.iterfind(".//property[@name='tilewright.mark']"):
         text = mark.get("value")

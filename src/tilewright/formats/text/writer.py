@@ -1,232 +1,400 @@
-"""Writing a world as a text map."""
+"""The writer of text maps."""
 
-import itertools
-import os
-import string
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import tomli_w
 
-from tilewright.errors import MapError, Place, quoted
-from tilewright.formats import spectrum
-from tilewright.formats.fitting import Fit, is_blank, main_sheet, own_words, place_in_sheet
+from tilewright.errors import MapError, Place
+from tilewright.formats.conversion.flat import (
+    FlatMap,
+    cells_in,
+    is_drawn,
+    keywords_of,
+    shapes_of,
+    stacks_of,
+)
+from tilewright.formats.conversion.output import Output
+from tilewright.formats.conversion.references import (
+    Argument,
+    Call,
+    Doors,
+    Owner,
+    edits_cells,
+    relative_path,
+    rewritten,
+    scripts_in,
+)
+from tilewright.formats.text.glyphs import Glyphs, stating
 from tilewright.formats.text.layout import STEPS
 from tilewright.formats.text.palette import PICTURE_KEYS
-from tilewright.formats.text.pictures import glyphs_in
 from tilewright.formats.text.reader import FILE_KEYS, OBJECT_KEYS, ROOM_KEYS, VERSION
-from tilewright.model import words
-from tilewright.model.describe import plain_data
-from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.conventions import movement_of
+from tilewright.model.keywords import HANDLERS, MapTraits, ObjectTraits, Traits, find_property
+from tilewright.model.objects import EntityRef, MapObject
+from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Properties
+from tilewright.model.values import Color, ObjectRef, Properties
 from tilewright.model.world import Room, World
+from tilewright.script.names import Clip
 
-Data = dict[str, Any]
+Table = dict[str, Any]
 
-# Single-width characters that need no escape, and then as many as any sheet could want.
-_SPARE = (string.ascii_letters + string.digits + "+*=-~:;!?$%&@^_|/<>()[]{}").encode()
-_MORE = (range(0xC0, 0x250), range(0x4E00, 0xA000), range(0x20000, 0x2A6E0))
+_SIDE_VIEW = {"one_way", "ladder", "floor"}
 
 
-def text_bytes(world: World, path: Path, lost: list[str]) -> bytes:
-    return tomli_w.dumps(_Writer(world, path, lost).data(), multiline_strings=True).encode()
+def write_text(world: World, output: Output) -> None:
+    """Every room in one TOML file. What has no form there is left out."""
+    writer = _Writer(world, output.path)
+    output.files[output.path] = tomli_w.dumps(writer.file(), multiline_strings=True).encode()
+    output.written |= {room: flat.written for room, flat in writer.flats.items()}
 
 
 class _Writer:
-    def __init__(self, world: World, path: Path, lost: list[str]) -> None:
-        self._world, self._path, self._lost = world, path, lost
-        self._fits = {
-            room: Fit(room.tilemap, lost, room.tilemap.layers.of(ObjectLayer)) for room in world
-        }
-        tilesets = dict.fromkeys(each for room in world for each in room.tilemap.tilesets)
-        named = [
-            Tile(tileset, tile_id)
-            for tileset in tilesets
-            for tile_id, info in tileset.tiles.items()
-            if "glyph" in info.properties
-        ]
-        used = [tile for fit in self._fits.values() for tile in fit.tiles.values()]
-        self._sheet, self._grid = main_sheet(used + named), self._fits[world.start].layer.grid
-        self._glyphs: dict[Tile | None, str] = {}
-        self._entries: Data = {}
-        for tile in named:
-            glyph = str(tile.properties["glyph"])
-            if len(glyphs_in(glyph)) == 1 and glyph not in self._entries and glyph != "\n":
-                self._glyphs[tile], self._entries[glyph] = glyph, {}
-        self._spare = self._spare_glyphs()
-        for defined in list(self._glyphs):
-            self._define(defined)
+    def __init__(self, world: World, path: Path) -> None:
+        self._world, self._path, self._doors = world, path, Doors(world)
+        self._files = dict.fromkeys(world, path)
+        self.flats = {room: FlatMap(room.tilemap) for room in world}
+        self._keys: dict[MapObject, str] = {}
+        for room, flat in self.flats.items():
+            flat.written.layers |= dict.fromkeys(_hidden_layers_that_fit(room, flat), "map")
+            flat.written.objects = _name_objects(flat)
+            self._keys |= flat.written.objects
+        self._glyphs = Glyphs(self.flats, path)
+        self._animations: Table = {}
 
-    def data(self) -> Data:
+    def file(self) -> Table:
         world = self._world
-        if world.adjoining and len(world) > 1:
-            self._lost.append("the positions of the rooms")
-        shared = world.start.tilemap.properties if len(world) == 1 else world.properties
-        shared = {key: value for key, value in shared.items() if key != "animations"}
-        data: Data = {"format": VERSION, **self._sheet_keys()}
-        data |= self._words(shared, FILE_KEYS, "the map")
-        if animations := self._animations():
-            data["animations"] = animations
-        rooms = {room.name: self._room(room, shared) for room in world}
-        things = rooms[world.start.name].get("objects", {})
-        if "start" in things:
-            data["player"] = {"room": world.start.name} | things.pop("start")
-            if data["player"].get("class") == "player":
-                del data["player"]["class"]
-        for room in rooms.values():
-            if not room["objects"]:
-                del room["objects"]
-        return data | {"glyphs": self._entries, "rooms": rooms}
+        shared = self._properties(world.properties, Owner(world.start, None), FILE_KEYS)
+        for room in world:
+            self._add_animations(room)
+        rooms = {room.name: self._room(room) for room in world}
+        start = rooms[world.start.name]
+        if len(world) == 1:
+            shared |= {
+                key: value for key, value in start.items() if key not in (*ROOM_KEYS, *FILE_KEYS)
+            }
+        self._glyphs.add_described(world.start)
+        glyphs = self._glyphs.table(self._entry)
+        data: Table = {"format": VERSION, **self._sheet_keys(), **shared}
+        if self._animations:
+            data["animations"] = self._animations
+        if self._is_player(world.start, "start"):
+            data["player"] = {"room": world.start.name} | start["objects"].pop("start")
+        else:  # The first room is then where play starts.
+            rooms = {world.start.name: start} | rooms
+        for table in rooms.values():
+            for key in [key for key in table if key in shared and shared[key] == table[key]]:
+                del table[key]
+            if not table["objects"]:
+                del table["objects"]
+        return data | {"glyphs": glyphs, "rooms": rooms}
 
-    def _sheet_keys(self) -> Data:
-        size = self._grid.tile_width, self._grid.tile_height
-        if self._sheet is None:
+    def _sheet_keys(self) -> Table:
+        if self._glyphs.sheet is None:
+            grid = self.flats[self._world.start].layer.grid
+            size = grid.tile_width, grid.tile_height
             return {} if size == (8, 8) else {"tile_size": list(size)}
-        image, size, margin, spacing = self._sheet
+        image, size, margin, spacing = self._glyphs.sheet
         if image.path is None:
             remedy = "Save the sheet as a picture, and name it with --sheet (sheet= in code)."
             raise MapError(Place(self._path), "a text map needs its sheet in a file", remedy)
         keys = {
-            "sheet": Path(os.path.relpath(image.path, self._path.parent)).as_posix(),
+            "sheet": relative_path(image.path, self._path),
             "tile_size": size[0] if size[0] == size[1] else list(size),
             "margin": margin,
             "spacing": spacing,
-            "color_key": plain_data(image.color_key),
+            "color_key": image.color_key and str(image.color_key),
         }
         return {key: value for key, value in keys.items() if value}
 
-    def _room(self, room: Room, shared: Properties) -> Data:
-        fit, tilemap, name = self._fits[room], room.tilemap, f"room {quoted(room.name)}"
-        own = {
-            key: value
-            for key, value in tilemap.properties.items()
-            if key != "animations" and (key not in shared or shared[key] != value)
-        }
-        data = self._words(own, ROOM_KEYS, name)
-        if tilemap.class_name:
-            self._lost.append(f"the class of {name}")
+    # Rooms and objects
+
+    def _room(self, room: Room) -> Table:
+        flat, tilemap = self.flats[room], room.tilemap
+        table = self._properties(tilemap.properties, Owner(room, None), ROOM_KEYS)
         for link in room.links:
-            if link.side in STEPS and link.side not in data:
-                data[link.side] = link.room
-            else:
-                self._lost.append(f"the link from {name} to {quoted(link.room)}")
-        glyphs = {value: self._glyph(tile) for value, tile in fit.tiles.items()}
-        rows = ([glyphs.get(n) or self._glyph(None) for n in row] for row in fit.cells.tolist())
-        data["map"] = "".join(f"{''.join(row)}\n" for row in rows)
-        data["objects"] = {}
-        for layer in tilemap.layers.of(ObjectLayer):
-            if own_words(layer):
-                self._lost.append(f"the properties of layer {quoted(layer.name)}")
-        for number, thing in enumerate(tilemap.objects, 1):
-            key = thing.name or f"object{number}"
-            if key not in data["objects"] and (entry := self._object(thing, fit)):
-                data["objects"][key] = entry
-            else:
-                self._lost.append(f"object {quoted(thing.name or thing.id)}")
-        return data
+            if link.side in STEPS and link.room in self._world.rooms:
+                table.setdefault(link.side, link.room)
+        layers = [layer for layer, name in flat.written.layers.items() if name]
+        stacks, index = stacks_of([flat.cells, *(cells_in(each, flat.area) for each in layers[1:])])
+        cells = [
+            [Owner.of_cell(room, *pair) for pair in zip(layers, each, strict=True)]
+            for each in stacks
+        ]
+        grid = np.array([self._glyphs.of_cell(parts) for parts in cells], object)[index]
+        self._glyphs.note_fence(grid)
+        # Left unsaid, movement is worked out from names and keywords, which are not all as before.
+        said = [keywords_of(part) for parts in cells for part in parts]
+        said += [keywords_of(Owner.of_object(room, thing)) for thing in tilemap.objects]
+        movement = movement_of(tilemap, self._world)
+        if not tilemap.traits.movement and (
+            movement != "walk" or any(_SIDE_VIEW & each.keys() for each in said)
+        ):
+            table["movement"] = movement
+        # `check` takes a gap in a text map's outer wall for a mistake, which elsewhere it is not.
+        if self._world.adjoining and tilemap.traits.unchecked is None:
+            solid = np.array([any(keywords_of(p).get("solid") for p in parts) for parts in cells])
+            has_walls = any(
+                keywords_of(Owner.of_object(room, e)).get("solid") for e in tilemap.objects
+            )
+            walls = solid[index]
+            edges = {
+                "north": walls[0],
+                "south": walls[-1],
+                "west": walls[:, 0],
+                "east": walls[:, -1],
+            }
+            if sides := [s for s, on in edges.items() if (has_walls or on.any()) and not on.all()]:
+                table["unchecked"] = sides
+        table["map"] = "".join(f"{''.join(row)}\n" for row in grid.tolist())
+        table["objects"] = {key: self._object(e, room) for e, key in flat.written.objects.items()}
+        return table
 
-    def _object(self, thing: MapObject, fit: Fit) -> Data | None:
-        """Nothing unless it is a box of whole cells."""
-        sides = (self._grid.tile_width, self._grid.tile_height) * 2
-        (x, y, *size), rests = zip(*map(divmod, thing.rect, sides), strict=True)
-        x, y = x - fit.area.x, y - fit.area.y
-        inside = 0 <= x < fit.area.w and 0 <= y < fit.area.h and min(size) > 0
-        plain = thing.shape in ("rectangle", "tile") and not thing.rotation and thing.visible
-        if any(rests) or not inside or not plain or max(size) > max(fit.area.size):
-            return None
-        entry: Data = {"cell": [x, y]} | ({} if size == [1, 1] else {"size": size})
-        if thing.class_name:
+    def _is_player(self, room: Room, key: str) -> bool:
+        """Whether an object is written as `[player]`, whose picture is not drawn with the map."""
+        things = self.flats[room].written.objects
+        is_start = key == "start" and room is self._world.start
+        return is_start and any(name == key and not e.tile for e, name in things.items())
+
+    def _object(self, thing: MapObject, room: Room) -> Table:
+        x, y, *size = _box_in_cells(thing, self.flats[room]) or ()
+        entry: Table = {"cell": [x, y]} | ({} if size == [1, 1] else {"size": size})
+        is_player, owner = self._is_player(room, self._keys[thing]), Owner.of_object(room, thing)
+        if thing.class_name != ("player" if is_player else ""):
             entry["class"] = thing.class_name
-        if tile := thing.tile or (thing.icon if thing.name == "start" else None):
-            tile = self._upright(tile)
-            as_glyph = tile in self._glyphs or (tile.animation and "bitmap" not in tile.properties)
-            entry |= {"glyph": self._glyph(tile)} if as_glyph else self._picture(tile)
-        reserved = (*OBJECT_KEYS, *["room"] * (thing.name == "start"))
-        return entry | self._words(thing.properties, reserved, f"object {quoted(thing.name)}")
+        shown = thing.visible and thing.layer is not None and thing.layer.shown
+        if tile := thing.icon if is_player else thing.tile if shown else None:
+            entry |= self._glyphs.picture_of_object(Owner.of_tile(room, None, tile))
+        alone = owner._replace(layer=None, tile=None if is_player else tile)
+        said = stating(thing.properties, keywords_of(owner), keywords_of(alone))
+        said = self._properties(said, owner, (*OBJECT_KEYS, *["room"] * is_player))
+        if thing.tile and tile:  # A behaviour that was left out must not come back from the tile.
+            kept = Traits.read(said).said
+            said |= {word: False for word in tile.traits.handlers if word not in kept}
+        return entry | said
 
-    def _animations(self) -> Data:
-        tilemap, clips = self._world.start.tilemap, {}
-        if not isinstance(named := tilemap.properties.get("animations", {}), dict):
-            self._lost.append("property 'animations' of the map")
-            return {}
-        for name, clip in named.items():
-            try:
-                frames = [self._frame(tilemap.tilesets[0][n]) for n in clip["frames"]]
-                clips[name] = plain_data(clip) | {"frames": frames}
-            except (LookupError, TypeError):
-                self._lost.append(f"animation {quoted(name)}")
-        return clips
+    def _entry(self, owner: Owner, tile: Tile | None, said: Properties) -> Table:
+        """The keys of a glyph, other than its picture and class."""
+        entry = self._properties(said, owner, (*PICTURE_KEYS, "class", "animation"))
+        if tile and tile.animation and not self._glyphs.flashes(tile):
+            entry["animation"] = self._clip(Clip.of_tile(tile), owner)
+        return entry
 
-    def _frame(self, tile: Tile) -> int | str:
-        number = None if tile in self._glyphs else self._number(tile)
-        return self._glyph(tile) if number is None else number
+    # Animations
 
-    def _glyph(self, tile: Tile | None) -> str:
-        tile = tile and self._upright(tile)
-        if tile not in self._glyphs:
-            # `check` takes a `#` for a wall, so only a solid tile is given it.
-            is_wall = tile is not None and words.marked("solid", tile.properties, tile.class_name)
-            glyph = "." if tile is None else "#" if is_wall else ""
-            if not glyph or glyph in self._entries:
-                glyph = next(self._spare)
-            self._glyphs[tile], self._entries[glyph] = glyph, {}
-            self._define(tile)
-        return self._glyphs[tile]
+    def _add_animations(self, room: Room) -> None:
+        owner = Owner(room, self.flats[room].layer)
+        for name, said in (room.tilemap.traits.animations or {}).items():
+            with suppress(ValueError):
+                if isinstance(said, dict) and name not in self._animations:
+                    clip = self._clip(owner.names.clip(name), owner)
+                    self._animations[name] = self._properties(said, owner, ("frames",)) | clip
+                    self._animations[name]["ms"] = _whole(said.get("ms"), clip["ms"])
 
-    def _spare_glyphs(self) -> Iterator[str]:
-        characters = map(chr, itertools.chain(_SPARE, *_MORE))
-        yield from (each for each in characters if each not in self._entries)
-        raise MapError(Place(self._path), "the map has too many kinds of tile", "Save it as TMX.")
+    def _clip(self, clip: Clip, owner: Owner) -> Table:
+        ms = [round(each) for each in clip.durations]
+        frames = [self._glyphs.frame(owner.room, owner.layer, tile) for tile in clip.frames]
+        return {"frames": frames, "ms": ms if len(set(ms)) > 1 else ms[0]}
 
-    def _define(self, tile: Tile | None) -> None:
-        if tile is None:
-            return
-        entry, said = self._entries[self._glyphs[tile]], dict(tile.properties)
-        entry |= self._picture(tile)
-        if "bitmap" in entry:
-            del said["bitmap"], said["attribute"]
-            if entry["attribute"] & spectrum.BRIGHT and said.get("solid") is True:
-                del said["solid"]
-        said = {key: value for key, value in said.items() if key not in ("glyph", "animation")}
-        if tile.class_name:
-            entry["class"] = tile.class_name
-        entry |= self._words(said, (*PICTURE_KEYS, "class"), f"tile {tile.id}")
-        if (clip := tile.animation) and not entry.get("attribute", 0) & spectrum.FLASH:
-            ms = [round(ticks * 1000 / clip.hz) for ticks in clip.durations]
-            frames = [self._frame(tile.tileset[n]) for n in clip.frames]
-            entry["animation"] = {"frames": frames, "ms": ms if len(set(ms)) > 1 else ms[0]}
+    # Properties and behaviours
 
-    def _upright(self, tile: Tile) -> Tile:
-        if tile != (upright := Tile(tile.tileset, tile.id)):
-            self._lost.append("the flips of tiles")
-        return upright
+    def _properties(
+        self, said: Mapping[str, Any], owner: Owner, reserved: tuple[str, ...]
+    ) -> Table:
+        """Those that TOML can hold, under names that mean nothing else there."""
+        kept: Table = {}
+        doors: Properties = {}
+        scripts = scripts_in(dict(said))
+        for name, value in said.items():
+            if name in reserved or (
+                owner.thing is None and MapTraits.read({name: value}).animations
+            ):
+                continue
+            with suppress(TypeError, ValueError, LookupError, RecursionError):
+                if name in scripts and owner.thing is not None:
+                    value = rewritten(
+                        value, owner.properties, lambda c: self._call(c, owner, doors)
+                    )
+                elif isinstance(owner.thing, MapObject) and ObjectTraits.read({name: value}).patrol:
+                    value = self._patrol(value, owner)
+                else:
+                    value = self._value(value, owner)
+                tomli_w.dumps({name: value}).encode()
+                kept[name] = value
+        return kept | doors
 
-    def _number(self, tile: Tile) -> int | None:
-        found = place_in_sheet(tile)
-        return found[1] if found and self._sheet and found[0].same_as(self._sheet) else None
+    def _value(self, value: object, owner: Owner) -> object:
+        """Raises `LookupError` for a reference to an object that is not written."""
+        value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+        match value:
+            case EntityRef():
+                return self._keys[self._world[value.level].tilemap.object(value)]
+            case ObjectRef():
+                return self._keys[owner.room.tilemap.object(value)]
+            case Path():
+                return relative_path(value.absolute(), self._path)
+            case Color():
+                return str(value)
+            case Tile():
+                return self._glyphs.of_cell([Owner.of_tile(owner.room, None, value)])
+            case dict():
+                return {k: self._value(v, owner) for k, v in value.items() if v is not None}
+            case list() | tuple():
+                return [self._value(each, owner) for each in value]
+        return value
 
-    def _picture(self, tile: Tile) -> Data:
-        if (number := self._number(tile)) is not None:
-            return {"tile": number}
-        if tile.tileset.name == spectrum.GLYPHS and {"bitmap", "attribute"} <= set(tile.properties):
-            lines = spectrum.bitmap_bytes(tile.properties["bitmap"])
-            drawn = [f"{line:08b}".replace("1", "#").replace("0", ".") for line in lines]
-            return {"bitmap": drawn, "attribute": tile.properties["attribute"]}
-        if not is_blank(tile):
-            self._lost.append(f"the pictures of tileset {quoted(tile.tileset.name)}")
-        return {}
+    def _patrol(self, value: object, owner: Owner) -> object:
+        """An object's name, or a list of cells. LDtk's points are in pixels."""
+        tilemap = owner.room.tilemap
+        if isinstance(value, str):
+            with_name = [each for each in tilemap.objects if each.name == value]
+            return self._keys[with_name[0]] if with_name else value
+        if isinstance(value, EntityRef) or not isinstance(value, list | tuple):
+            return self._value(value, owner)
+        points = value if isinstance(value, list) else [value]
+        return [
+            [*tilemap.grid.cell_at(*each)] if isinstance(each, tuple) else each for each in points
+        ]
 
-    def _words(self, properties: Properties, reserved: Collection[str], owner: str) -> Data:
-        kept = {}
-        for key, value in plain_data(properties).items():
-            try:
-                tomli_w.dumps({key: value}).encode()
-            except (TypeError, ValueError):
-                reserved = (*reserved, key)
-            if key in reserved:
-                self._lost.append(f"property {quoted(key)} of {owner}")
-            else:
-                kept[key] = value
-        return kept
+    def _call(self, call: Call, owner: Owner, doors: Properties) -> Call:
+        """A statement that means the same in the text map. Raises `LookupError` if none does."""
+        room, goal = owner.room, self._doors.destination(call, owner.room)
+        layer = self.flats[room].layer if call.edits_cells(owner) else None
+        if layer and isinstance(owner.layer, CellLayer) and owner.layer is not layer:
+            raise LookupError("its layer is not written")
+        arguments = tuple(self._argument(each, call, owner, layer) for each in call.arguments)
+        written = self._doors.redirect(call, room, self._files, doors)
+        place, side = call.argument("place"), call.argument("room")
+        if place and isinstance(place.value, EntityRef) and goal is not room:
+            if call.opcode != "warp" or not isinstance(goal, Room):
+                raise LookupError("only a door can name an object of another room")
+            written = written.with_option("room", goal.name)
+        elif side and isinstance(goal, Room) and side.value not in STEPS and written is call:
+            written = written.with_option("room", goal.name) if side.value != goal.name else call
+        new = dict(zip(map(id, call.arguments), arguments, strict=True))
+        return written._replace(
+            arguments=tuple(new.get(id(each), each) for each in written.arguments)
+        )
+
+    def _argument(
+        self, argument: Argument, call: Call, owner: Owner, layer: TileLayer | None
+    ) -> Argument:
+        """`layer` is the one whose cells the statement changes, if any."""
+        value, room = argument.value, owner.room
+        try:
+            match argument.kind:
+                case "tile" if str(value).casefold() != "restore":
+                    if (tile := owner.names.fill(value).tile) is None:
+                        return argument
+                    text = self._glyphs.name(Owner.of_tile(room, layer, tile), value)
+                case "animation":
+                    text = self._animation(
+                        owner.names.clip(value), value, owner._replace(layer=layer)
+                    )
+                case "layer":
+                    if owner.names.layer(value) is not self.flats[room].layer:
+                        raise LookupError("its layer is not written")
+                    text = "map"
+                case "place":
+                    text = self._place(call, argument, room)
+                case _:
+                    if argument.variable:
+                        tomli_w.dumps({"": self._value(value, owner)})
+                    return argument
+        except ValueError:
+            return argument  # A mistake in the source, or a place in another file.
+        return argument if str(self._value(value, owner)) == text else argument.replaced(text)
+
+    def _animation(self, clip: Clip, value: object, owner: Owner) -> str:
+        """Its name, which events report. One that no tile will answer to joins the file's own."""
+        if isinstance(value, str) and find_property(
+            value, owner.room.tilemap.traits.animations or {}
+        ):
+            return value
+        with suppress(ValueError):
+            tile = owner.names.tile(value)
+            if self._glyphs.name(Owner.of_tile(owner.room, owner.layer, tile), value) == value:
+                return str(value)
+        self._animations.setdefault(clip.name or "animation", self._clip(clip, owner))
+        return clip.name or "animation"
+
+    def _place(self, call: Call, argument: Argument, origin: Room) -> str:
+        found = self._doors.place(call, argument, origin)
+        if isinstance(found, MapObject):
+            return self._keys[found]
+        room = self._doors.destination(call, origin)
+        assert isinstance(room, Room)
+        left, top = self.flats[room].area.topleft
+        return f"{found[0] - left},{found[1] - top}"
+
+
+def _whole(said: object, otherwise: object) -> object:
+    """Milliseconds as the author wrote them, if a text map can."""
+    each = said if isinstance(said, list) else [said]
+    return said if all(type(ms) is int for ms in each) else otherwise
+
+
+def _hidden_layers_that_fit(room: Room, flat: FlatMap) -> list[CellLayer]:
+    """The undrawn layers whose keywords can go to the glyphs, as a collision layer's do.
+
+    A glyph has one set of keywords, and a behaviour that replaced it would take a wall along.
+    """
+    main, fitting = flat.layer, list[CellLayer]()
+    others = [
+        each
+        for each in room.tilemap.cell_layers
+        if each not in flat.written.layers and each.count and not is_drawn(each)
+        if (each.grid, each.total_offset) == (main.grid, main.total_offset)
+    ]
+    for layer in others if others and not edits_cells(room) else ():
+        layers = [main, *fitting, layer]
+        stacks = stacks_of([cells_in(each, flat.area) for each in layers])[0]
+        cells = [
+            [Owner.of_cell(room, *pair) for pair in zip(layers, each, strict=True)]
+            for each in stacks
+        ]
+        says_something = any(keywords_of(parts[-1]) for parts in cells)
+        if says_something and all(map(_can_share_a_glyph, cells)):
+            fitting.append(layer)
+    return fitting
+
+
+def _can_share_a_glyph(parts: list[Owner]) -> bool:
+    said = [keywords for part in parts if (keywords := keywords_of(part))]
+    agree = all(each == said[0] and each.keys().isdisjoint(HANDLERS) for each in said[1:])
+    turned = any(
+        part.tile and part.tile.is_turned and part.tile.traits.is_marked for part in parts[1:]
+    )
+    return agree and not turned and not any(map(shapes_of, parts[1:]))
+
+
+def _name_objects(flat: FlatMap) -> dict[MapObject, str]:
+    """A key for each object that is a box of whole cells: its name, unless that is taken."""
+    things = [each for each in flat.layer.tilemap.objects if _box_in_cells(each, flat)]
+    names, keys = {each.name for each in flat.layer.tilemap.objects}, dict[str, MapObject]()
+    counts: Counter[str] = Counter()
+    for thing in things:
+        key, stem = thing.name, thing.name or "object"
+        while not key or key in keys or (key != thing.name and key in names):
+            counts[stem] += 1
+            key = f"{stem}{counts[stem] + bool(thing.name)}"
+        keys[key] = thing
+    return {thing: key for key, thing in keys.items()}
+
+
+def _box_in_cells(thing: MapObject, flat: FlatMap) -> tuple[int, ...] | None:
+    """An object's column, row, width and height, if a text map can hold it."""
+    grid, area = flat.layer.grid, flat.area
+    if thing.shape not in ("rectangle", "tile") or thing.rotation:
+        return None
+    (x, y, *size), rests = zip(
+        *map(divmod, thing.rect, (grid.tile_width, grid.tile_height) * 2), strict=True
+    )
+    fits = area.holds(x, y) and min(size) > 0 and max(size) <= max(area.size)
+    return (x - area.x, y - area.y, *size) if fits and not any(rests) else None

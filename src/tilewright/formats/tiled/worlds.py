@@ -23,6 +23,12 @@ _PATTERN_SIZE = 100_000  # Compiling spells out counted repeats, as in `(\d{4}){
 _MOST_PATTERNS = 256
 
 
+class TiledWorld(World):
+    """A world that remembers its file, so that saving keeps its patterns and unknown keys."""
+
+    document: JsonNode
+
+
 def is_world(root: XmlNode | JsonNode) -> bool:
     named = root.file.suffix.lower() == ".world"
     return isinstance(root, JsonNode) and (named or root.raw("type") == "world")
@@ -55,7 +61,9 @@ def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
         raise root.error("the world has no maps", "List some, or correct its patterns.")
     for room in rooms.values():  # A map may since have been taken out of the world.
         room.links = [link for link in room.links if link.room in rooms]
-    world = World(rooms.values(), root.file, properties)
+    assert isinstance(root, JsonNode)
+    world = TiledWorld(rooms.values(), root.file, properties)
+    world.document = root
     world.start = rooms.get(mark.text("start"), world.start)
     world.adjoining = mark.flag("adjoining", True)
     return world
@@ -79,6 +87,11 @@ def _entries(root: XmlNode | JsonNode, sources: Sources) -> Iterator[tuple[str, 
     if len(root.array("patterns")) > _MOST_PATTERNS:
         raise root.error(f"the world has more than {_MOST_PATTERNS} patterns", "List its maps.")
     names = sources.files.names_in(root.file.parent) if root.has("patterns") else []
+    yield from matching_maps(root, names)
+
+
+def matching_maps(root: JsonNode, names: list[str]) -> Iterator[tuple[str, Rect, JsonNode]]:
+    """The file names that a world's patterns take in, each with its place and its pattern."""
     deadline = time.process_time() + _PATTERN_SECONDS
     found = [(node, list(_matches(node, names, deadline))) for node in root.each("patterns")]
     for node, matches in found:

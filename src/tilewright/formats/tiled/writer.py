@@ -1,69 +1,91 @@
-"""Saving maps and worlds in Tiled's formats."""
+"""The writers of Tiled's maps and worlds."""
 
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tilewright.errors import MapError
-from tilewright.formats.files import StrPath, absolute
-from tilewright.formats.guard import Guard, same_file
-from tilewright.formats.tiled.worlds import listed_maps
+from tilewright.errors import MapError, Place
+from tilewright.formats.conversion.output import Output
+from tilewright.formats.conversion.references import Doors, calls_of, owners_in
+from tilewright.formats.files import absolute
+from tilewright.formats.guard import same_file
+from tilewright.formats.nodes import JsonNode
+from tilewright.formats.tiled.worlds import TiledWorld, listed_maps, matching_maps
 from tilewright.formats.tiled.writing.maps import map_part
-from tilewright.formats.tiled.writing.output import Output
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.target import JSON_SUFFIXES, Target
 from tilewright.formats.tiled.writing.tmj import to_tmj
 from tilewright.formats.tiled.writing.tmx import to_tmx
-from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 
-_WRITTEN = (
-    "tilewright:written"  # A world's checksums of the maps written with it. Tiled ignores it.
-)
+# A world's checksums of the maps written with it. Tiled ignores the key.
+_WRITTEN = "tilewright:written"
 
 
-def write_map(tilemap: TileMap, path: StrPath, *, drop: bool = False) -> list[str]:
-    """Save a map as TMJ if `path` ends in `.tmj` or `.json`, else as TMX.
-
-    Images that Tiled has no file for are written beside it as PNGs. What the format cannot hold
-    raises `MapError` before anything is written; with `drop` it is left out, and returned.
-    """
-    output = Output(absolute(path), tilemap.limits, Guard(tilemap))
-    _add_map(tilemap, output.path, output)
-    return output.commit(drop)
+def write_map(world: World, output: Output) -> None:
+    """A world's one room, as TMJ if the path ends in `.tmj` or `.json`, else as TMX."""
+    room, doors = world.start, Doors(world)
+    calls = (call for owner in owners_in(room) for call in calls_of(owner))
+    names_itself = any(call.room_name == room.name for call in calls)
+    _add_map(room, {room: output.path}, doors, output, room.name if names_itself else None)
 
 
-def write_world(world: World, path: StrPath, *, drop: bool = False) -> list[str]:
-    """Save a `.world`, and each room as a map beside it. Otherwise like `write_map`.
+def write_world(world: World, output: Output) -> None:
+    """A `.world`, and each room as a map beside it.
 
     A map that exists is replaced only by the room that was read from it, when a world is saved
     over itself, or if an earlier save of that world wrote it and it is unchanged.
     """
-    output = Output(absolute(path), world.start.tilemap.limits, Guard(world))
-    target = Target(output.path, output)
+    target, doors = Target(output.path, output), Doors(world)
+    origin = world.document if isinstance(world, TiledWorld) else None
     files = _choose_files(world, target)
+    matched = _still_matched(origin, files, target) if origin else set()
+    old = {} if origin is None else {_file_of(each): each.fields for each in origin.each("maps")}
     entries, checksums = [], {}
     for room, file in files.items():
-        data = _add_map(room.tilemap, file, output)
-        (x, y), (width, height) = room.position, room.rect.size
-        place = {"x": int(x), "y": int(y), "width": width, "height": height}
-        entries.append({"fileName": target.relative(file)} | place)
+        _add_map(room, files, doors, output)
         if file != room.tilemap.path:
-            checksums[target.relative(file)] = _checksum(data)
-    fields = {"type": "world", "onlyShowAdjacentMaps": False, "maps": entries}
-    root = Part("world", None, fields | ({_WRITTEN: checksums} if checksums else {}))
-    add_properties(root, world.properties, target, mark=_world_mark(world, files, target))
-    output.add(output.path, to_tmj(root, output))
-    return output.commit(drop)
+            checksums[target.relative(file)] = _checksum(output.files[file])
+        if not matched or room not in matched:
+            (x, y), (width, height) = room.position, room.rect.size
+            place = {"x": int(x), "y": int(y), "width": width, "height": height}
+            entry = old.get(room.tilemap.path, {})
+            entries.append(entry | {"fileName": target.relative(file)} | place)
+    fields = {"type": "world", "maps": entries, _WRITTEN: checksums or None}
+    root = Part("world", origin, fields | ({} if origin else {"onlyShowAdjacentMaps": False}))
+    if matched is None:
+        root.fields["patterns"] = None
+        output.lose("the world's patterns", Place(world.path))
+    add_properties(root, world.properties, target, mark=_world_mark(world, files, matched, target))
+    output.files[output.path] = to_tmj(root, output)
 
 
-def _add_map(tilemap: TileMap, path: Path, output: Output) -> bytes:
-    target = Target(path, output)
-    data = (to_tmj if target.is_json else to_tmx)(map_part(tilemap, target), output)
-    output.add(path, data)
-    return data
+def _add_map(
+    room: Room, files: dict[Room, Path], doors: Doors, output: Output, name: str | None = None
+) -> None:
+    target = Target(files[room], output)
+    target.doors = doors.changes(room, files)
+    root = map_part(room.tilemap, target, name)
+    output.files[target.path] = (to_tmj if target.is_json else to_tmx)(root, output)
+
+
+def _file_of(entry: JsonNode) -> Path | None:
+    return absolute(entry.file.parent / entry.text("fileName").replace("\\", "/"))
+
+
+def _still_matched(origin: JsonNode, files: dict[Room, Path], target: Target) -> set[Room] | None:
+    """The rooms that the patterns place as they are. `None` if they would take in anything else."""
+    folder = target.path.parent
+    names = {*target.reading.sources.files.names_in(folder)}
+    names.update(file.name for file in files.values() if file.parent == folder)
+    rooms = {(file, room.position): room for room, file in files.items()}
+    found = [(folder / name, rect.topleft) for name, rect, _ in matching_maps(origin, [*names])]
+    if not all(each in rooms for each in found):
+        return None
+    listed = set(map(_file_of, origin.each("maps")))
+    return {rooms[each] for each in found if rooms[each].tilemap.path not in listed}
 
 
 def _choose_files(world: World, target: Target) -> dict[Room, Path]:
@@ -102,11 +124,14 @@ def _suffix(room: Room) -> str:
     return ".tmj" if from_json else ".tmx"
 
 
-def _world_mark(world: World, files: dict[Room, Path], target: Target) -> dict[str, Any]:
+def _world_mark(
+    world: World, files: dict[Room, Path], matched: set[Room] | None, target: Target
+) -> dict[str, Any]:
     rooms = {}
     for room, file in files.items():
         if room.links or room.name != file.stem:
             links = [{"side": link.side, "room": link.room} for link in room.links]
             rooms[target.relative(file)] = {"name": room.name, "links": links}
-    start = None if world.start is next(iter(world)) else world.start.name
+    first = min(world, key=lambda room: room in (matched or ()))  # Listed maps are read first.
+    start = None if world.start is first else world.start.name
     return {"rooms": rooms, "start": start, "adjoining": None if world.adjoining else False}

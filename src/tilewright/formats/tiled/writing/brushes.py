@@ -6,6 +6,13 @@ from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.target import Target
 from tilewright.model.tiles import WangSet
 
+# What a Wang set held before Tiled 1.5, which the reader passes over: each tag and its JSON key.
+_BEFORE_1_5 = {
+    "wangcornercolor": "cornercolors",
+    "wangedgecolor": "edgecolors",
+    "wangtile": "wangtiles",
+}
+
 
 def add_wang_sets(tileset: Part, wang_sets: list[WangSet], target: Target) -> None:
     old = list(tileset.origin.children("wangsets/wangset", "wangsets")) if tileset.origin else []
@@ -49,9 +56,11 @@ def _wang_set(wang_set: WangSet, origin: Node | None, target: Target) -> Part:
         part.children.append(child)
     for tile_id, colors in wang_set.tiles.items():
         part.children.append(Part("wangtile", None, {"tileid": tile_id, "wangid": list(colors)}))
-    if origin and not wang_set.colors:  # From before Tiled 1.5, which the reader passes over.
+    if origin and not wang_set.colors:
         part.children += [
-            Part("wangtile", each) for each in origin.children("wangtile", "wangtiles")
+            Part(tag, each)
+            for tag, key in _BEFORE_1_5.items()
+            for each in origin.children(tag, key)
         ]
     add_properties(part, wang_set.properties, target, defaults(wang_set.class_name, "wangset"))
     return part

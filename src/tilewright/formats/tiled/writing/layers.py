@@ -84,7 +84,7 @@ class LayerWriter:
             self._target.add_image(part, layer.image, layer.name)
             return part
         if not isinstance(layer, Group):
-            self._target.output.lose(f"the contents of {layer}", layer.place)
+            self._target.output.lose(f"the contents of layer {layer.name!r}", layer.place)
             return self._styled("group", layer, {})
         return self._group(layer, {})
 
@@ -106,7 +106,10 @@ class LayerWriter:
         if blend_of(layer.properties, mode) != layer.blend:
             mark = mark | {"blend": layer.blend}
         defaults = self._target.reading.properties.defaults(layer.class_name, "layer")
-        add_properties(part, layer.properties, self._target, defaults, mark)
+        # A reader goes by the name, unless the map has an exact size and so came from LDtk.
+        if layer.is_scaffolding != bool(layer.traits.scaffolding and not self._map.pixel_size):
+            mark = mark | {"editor_only": layer.is_scaffolding}
+        add_properties(part, self._target.properties_of(layer), self._target, defaults, mark)
         return part
 
     def _group(self, group: Group, mark: dict[str, Any]) -> Part:
@@ -140,6 +143,8 @@ class LayerWriter:
         names = (f"{layer.name} values" + f" {n}" * (n > 1) for n in itertools.count(1))
         name = next(name for name in names if name not in taken)
         tileset, values = value_set(layer, name, self._map.limits)
+        for index, info in tileset.tiles.items():
+            info.properties = dict(self._target.properties_of(layer.meanings[values[index]]))
         self.value_sets[tileset], first_id = values, self._target.tilesets.add(tileset)
         cells = np.where(layer.cells, first_id + np.searchsorted(values, layer.cells), 0)
         mark = {"as": "values", "tileset": name, "visible": None if layer.visible else False}
@@ -153,10 +158,8 @@ class LayerWriter:
         loose, data = (layer.loose, layer.data) if isinstance(layer, TileLayer) else ((), None)
         size, own_grid = (grid.tile_width, grid.tile_height), grid != self._map.grid
         if self._map.grid.orientation != "orthogonal" and len(loose):
-            target.output.lose(f"the loose tiles of {layer} on this kind of grid", layer.place)
             loose = ()
         if own_grid and (self._map.grid.orientation != "orthogonal" or grid != SquareGrid(*size)):
-            target.output.lose(f"the cells of {layer}, whose grid is not the map's", layer.place)
             cells, own_grid = cells[:0], False
         if not (len(loose) or data or own_grid):
             return self._cells(layer, cells, layer.origin, mark)

@@ -1,4 +1,4 @@
-"""A whole map."""
+"""A whole map as a tree of parts."""
 
 from typing import Any
 
@@ -17,7 +17,8 @@ from tilewright.model.tilemap import TileMap
 VERSION = "1.10"  # Of Tiled's formats.
 
 
-def map_part(tilemap: TileMap, target: Target) -> Part:
+def map_part(tilemap: TileMap, target: Target, name: str | None = None) -> Part:
+    """`name` is for a map that must keep its own, rather than take its file's."""
     origin = origin_of(tilemap.source.as_read)
     # The version of an older JSON file describes a layout that is not the one written here.
     version = origin.raw("version") if isinstance(origin, XmlNode) and not target.is_json else None
@@ -32,14 +33,17 @@ def map_part(tilemap: TileMap, target: Target) -> Part:
     for first_id, tileset in tilemap.tilesets.numbered():
         target.tilesets.add(tileset, first_id)
     listed = set(tilemap.tilesets)
-    for tile in tilemap.tiles_in_use():
+    used = tilemap.tiles_in_use()
+    shown = {tile.tileset.image for tile in used}
+    target.unused = {each.image for each in listed if each.image and each.image not in shown}
+    for tile in used:
         if tile.tileset in listed:  # A sheet may be in use beyond its declared size.
             target.tilesets.cell(tile)
     as_saved = {tileset: is_as_saved(tileset, target) for tileset in tilemap.tilesets}
 
     writer = LayerWriter(tilemap, part, target, chunk_size_of(origin) if tilemap.infinite else None)
     defaults = target.reading.properties.defaults(tilemap.class_name, "map")
-    add_properties(part, tilemap.properties, target, defaults, _mark(tilemap))
+    add_properties(part, tilemap.properties, target, defaults, _mark(tilemap) | {"name": name})
     layers = list(writer.parts())
     part.fields |= {"nextlayerid": writer.layer_ids.next, "nextobjectid": writer.object_ids.next}
 
@@ -78,4 +82,9 @@ def _geometry(tilemap: TileMap, part: Part) -> dict[str, Any]:
 def _mark(tilemap: TileMap) -> dict[str, Any]:
     grid = tilemap.grid
     rows = grid.rows if isinstance(grid, IsometricGrid) and grid.rows != tilemap.height else None
-    return {"size": tilemap.pixel_size, "rows": rows}
+    is_usual = tilemap.clip_to_bounds == (tilemap.pixel_size is not None)
+    return {
+        "size": tilemap.pixel_size,
+        "rows": rows,
+        "clip": None if is_usual else tilemap.clip_to_bounds,
+    }

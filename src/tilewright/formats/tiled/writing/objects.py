@@ -34,11 +34,12 @@ def object_part(thing: MapObject, number: int, target: Target) -> Part:
         part.put(name, getattr(thing, name), getattr(base, name))
 
     icon = thing.icon and tile_reference(thing.icon, target)
-    if thing.icon and not icon:
-        target.output.lose(f"the icon of {part.title}, as tilesets share a name", thing.place)
     inherited = target.reading.properties.defaults(thing.class_name, "object")
-    inherited |= (tile.properties if tile else {}) | base.properties
-    add_properties(part, thing.properties, target, inherited, {"iid": thing.iid, "icon": icon})
+    inherited |= (
+        target.properties_of(tile.tileset.info(tile.id)) if tile else {}
+    ) | base.properties
+    mark = {"iid": thing.iid, "icon": icon}
+    add_properties(part, target.properties_of(thing), target, inherited, mark)
 
     stated = part.origin is not None and part.origin.has(thing.shape)
     if stated or (thing.shape, thing.points, thing.text) != (base.shape, base.points, base.text):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tilewright.errors import NOWHERE, quoted
+from tilewright.errors import NOWHERE
 from tilewright.formats.tiled import marks
 from tilewright.formats.tiled.properties import Written, items_of, listed, members_of, reads_as
 from tilewright.formats.tiled.writing.parts import Part, tidy
@@ -63,12 +63,10 @@ class _PropertyWriter:
             part = Part("property", written.node, {"name": name}, place=self._owner.place)
             try:
                 if not isinstance(name, str) or name == marks.NAME:
-                    raise _UnfitError("its name")
+                    raise _UnfitError
                 hint = self._fill(part, value, written, depth)
-            except _UnfitError as error:
-                what = f"property {quoted(name)} of {self._owner.title}, because of {error}"
-                self._target.output.lose(what, self._owner.place)
-                continue
+            except _UnfitError:
+                continue  # `save` names it when it finds it gone.
             if depth and self._target.is_json and name not in inherited:
                 hint = _with_type(hint, part)
             parts.append(part)
@@ -97,7 +95,7 @@ class _PropertyWriter:
                 part.fields["propertytype"] = written.class_name or None
             return hint
         if not isinstance(value, list | tuple):
-            raise _UnfitError(f"its type, {type(value).__name__}")
+            raise _UnfitError
         part.fields["type"] = "list"
         old, each = list(items_of(written)), []
         for index, item in enumerate(value):
@@ -129,7 +127,7 @@ class _PropertyWriter:
             case Tile():
                 early = self._owner.tag in _READ_BEFORE_TILES
                 if early or not (reference := tile_reference(value, self._target)):
-                    raise _UnfitError("a tile that cannot be named there")
+                    raise _UnfitError
                 return "string", reference, "tile"
             case tuple((int() | float() as x, int() | float() as y)):
                 return "string", f"{tidy(float(x))},{tidy(float(y))}", "point"
@@ -137,7 +135,7 @@ class _PropertyWriter:
 
 
 class _UnfitError(Exception):
-    """Why a property cannot be written."""
+    """A property that Tiled has no form for."""
 
 
 def _with_type(hint: Any, member: Part) -> Any:

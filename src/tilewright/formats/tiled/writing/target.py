@@ -8,20 +8,27 @@ from pathlib import Path
 import numpy as np
 
 from tilewright.errors import MapError, Place
+from tilewright.formats.conversion.output import Output, png
+from tilewright.formats.conversion.references import relative_path
 from tilewright.formats.files import Files
 from tilewright.formats.fitted_images import PaddedImage
 from tilewright.formats.images import ImageFile
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.reading import Reading
-from tilewright.formats.tiled.writing.output import Output, png
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.model.images import Image, Pixels
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
+from tilewright.model.tiles import TileInfo
 from tilewright.model.tilesets import Tilesets
+from tilewright.model.values import Properties
 
 JSON_SUFFIXES = (".tmj", ".json", ".world")
 
 
 class Target:
+    """One Tiled file that is being written."""
+
     def __init__(self, path: Path, output: Output) -> None:
         self.path, self.output = path, output
         self.is_json = path.suffix.lower() in JSON_SUFFIXES
@@ -35,10 +42,18 @@ class Target:
         self.tilesets = Tilesets()
         self.object_ids: dict[str, int] = {}
         """By LDtk's iid."""
+        self.doors: dict[object, Properties] = {}
+        """New values of properties, by owner, with which its doors lead on from this file."""
+        self.unused: set[Image] = set()
+        """The sheets that the map shows nothing of. One that cannot be read is no loss."""
         self._pictures: dict[Image, Path] = {}
 
+    def properties_of(self, owner: Layer | MapObject | TileInfo) -> Properties:
+        changes = self.doors.get(owner)
+        return {**owner.properties, **changes} if changes else owner.properties
+
     def relative(self, path: Path) -> str:
-        return self.output.relative(path.absolute(), self.path)
+        return relative_path(path.absolute(), self.path)
 
     def add_image(self, owner: Part, image: Image | None, name: str) -> Path | None:
         """Refer to an image's own file if Tiled can use it. Else write a PNG, and return that."""
@@ -65,8 +80,8 @@ class Target:
             if image.pixels.size:
                 return image.pixels
         except MapError as error:
-            what = f"the image of {owner.title}, as {error.cause}"
-            self.output.lose(what, error.place, error.remedy)
+            if image not in self.unused:
+                self.output.lose(f"the image of {owner.title}, as {error.cause}", error.place)
         width, height = (max(side, 1) for side in image.declared_size or (1, 1))
         self.output.limits.check(
             "image_pixels", width * height, Place(self.path), "an image's area"

@@ -5,11 +5,11 @@ from copy import copy
 from typing import Any
 
 from tilewright.errors import MapError
+from tilewright.formats.conversion.output import Output
 from tilewright.formats.tiled.excerpts import origin_of
 from tilewright.formats.tiled.tilesets import milliseconds, tile_nodes, tileset_at
 from tilewright.formats.tiled.writing.brushes import add_terrains, add_wang_sets, terrain_corners
 from tilewright.formats.tiled.writing.objects import object_part
-from tilewright.formats.tiled.writing.output import Output
 from tilewright.formats.tiled.writing.parts import LAYER_DEFAULTS, Part
 from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.settings import add_settings
@@ -94,7 +94,7 @@ def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target
     if animation is not None and animation.hz != 1000:
         mark = {"hz": animation.hz, "ticks": animation.durations}
     inherited = reader.defaults(info.class_name, "tile") | on_group
-    add_properties(part, info.properties, target, inherited, mark)
+    add_properties(part, target.properties_of(info), target, inherited, mark)
     target.add_image(part, info.image, f"{tileset.name}-{tile_id}")
     if info.shapes or group:
         shapes = part.add("objectgroup", **({} if group else {"draworder": "index"}))
@@ -104,21 +104,17 @@ def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target
         highest = max((shape.id for shape in info.shapes), default=0)
         for number, shape in enumerate(info.shapes, highest + 1):
             shapes.children.append(object_part(shape, shape.id or number, target))
-    frames = _frames(part, tileset, animation, target)
+    frames = _frames(part, tileset, animation)
     part.add_list(
         "animation", [Part("frame", None, {"tileid": a, "duration": b}) for a, b in frames]
     )
 
 
-def _frames(
-    tile: Part, tileset: Tileset, animation: Animation | None, target: Target
-) -> list[tuple[int, int]]:
+def _frames(tile: Part, tileset: Tileset, animation: Animation | None) -> list[tuple[int, int]]:
     """Each frame's tile id and milliseconds."""
     tile_id = tile.fields["id"]
     if animation is not None:
         durations = milliseconds(animation)
-        if max(durations) > MAX_DURATION:
-            target.output.lose(f"the very long frames of tile {tile_id} of {tileset}", tile.place)
         return list(zip(animation.frames, (min(ms, MAX_DURATION) for ms in durations), strict=True))
     if tile.origin is not None and tileset.image and tile_id >= tileset.declared_count > 0:
         # The reader passes over the animation of a tile that was cropped off its sheet.

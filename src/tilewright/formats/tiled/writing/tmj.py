@@ -4,13 +4,14 @@ import json
 import math
 from typing import Any
 
-from tilewright.formats.tiled.writing.output import Output
+from tilewright.formats.conversion.output import Output
 from tilewright.formats.tiled.writing.parts import LAYER_DEFAULTS, Part, tidy
 
 _LAYERS = {"layer": "tilelayer", **{tag: tag for tag in ("objectgroup", "imagelayer", "group")}}
 # The array that each repeated element goes in, and the key of each element that holds a list.
 _ARRAYS = {"tileset": "tilesets", "object": "objects", "tile": "tiles", "chunk": "chunks"}
 _ARRAYS |= {"wangcolor": "colors", "wangtile": "wangtiles"} | dict.fromkeys(_LAYERS, "layers")
+_ARRAYS |= {"wangcornercolor": "cornercolors", "wangedgecolor": "edgecolors"}
 _LISTS = {"properties": "properties", "animation": "animation", "wangsets": "wangsets"}
 _LISTS |= {"terraintypes": "terrains"}
 _IMAGE_KEYS = {"source": "image", "width": "imagewidth", "height": "imageheight"}

@@ -7,8 +7,8 @@ from typing import Any
 from lxml import etree
 
 from tilewright.errors import quoted
+from tilewright.formats.conversion.output import Output
 from tilewright.formats.nodes import XmlNode
-from tilewright.formats.tiled.writing.output import Output
 from tilewright.formats.tiled.writing.parts import Part, tidy
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")

@@ -1,4 +1,4 @@
-"""The files of one conversion, held back until it is known that nothing would be lost."""
+"""The files of one save, held back until it is known that nothing would be lost."""
 
 import io
 import itertools
@@ -8,38 +8,31 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tilewright.errors import MapError, Place
+from tilewright.formats.conversion.flat import Correspondence
 from tilewright.formats.files import Files
 from tilewright.formats.guard import Guard
-from tilewright.formats.writing import write_files
 from tilewright.limits import Limits
 from tilewright.model.images import Pixels
+from tilewright.model.world import Room
 
-_MOST_NAMED = 8  # Losses in one message.
 _NOT_IN_NAMES = re.compile(r"[^\w-]+")
 
 
 class Output:
-    """`path` is the file asked for, which the caller has checked. All others go beside it."""
+    """The files that a writer has made. `path` is the one asked for; all others go beside it."""
 
     def __init__(self, path: Path, limits: Limits, guard: Guard) -> None:
         self.path, self.limits, self.guard = path, limits, guard
-        self._files: dict[Path, bytes | None] = {}  # None for one that is there already.
+        self.files: dict[Path, bytes] = {}
+        self.written: dict[Room, Correspondence] = {}
+        """In a format of one layer, where the parts of each room went."""
         self._taken = {path.name.casefold()}
         self._pictures: dict[bytes, Path] = {}
-        self._losses: dict[str, tuple[Place, str]] = {}
+        self.losses: dict[str, Place] = {}
+        """What the writer left out that the model does not hold, so no comparison would find it."""
 
-    def lose(self, what: str, place: Place, remedy: str = "Change that.") -> None:
-        self._losses.setdefault(what, (place, remedy))
-
-    def relative(self, path: Path, start: Path) -> str:
-        """How the file `start` refers to another."""
-        try:
-            return Path(os.path.relpath(path, start.parent)).as_posix()
-        except ValueError:  # On another drive.
-            return path.as_posix()
-
-    def add(self, path: Path, data: bytes) -> None:
-        self._files[path] = data
+    def lose(self, what: str, place: Place) -> None:
+        self.losses.setdefault(what, place)
 
     def free_path(self, name: str, suffix: str, may_replace: Callable[[Path], bool]) -> Path:
         """A path that is unused, or whose file `may_replace` allows."""
@@ -64,7 +57,7 @@ class Output:
                 f"{self.path.stem}-{name}", ".png", lambda path: self.existing(path) == data
             )
             self._pictures[data] = path
-            self._files[path] = None if os.path.lexists(path) else data
+            self.files |= {} if os.path.lexists(path) else {path: data}
         return self._pictures[data]
 
     def existing(self, path: Path) -> bytes | None:
@@ -73,18 +66,6 @@ class Output:
             return Files(self.limits).read(path, "file")
         except MapError:
             return None
-
-    def commit(self, drop: bool) -> list[str]:
-        """Write every file or none. Returns what was left out."""
-        lost = list(self._losses)
-        if lost and not drop:
-            more = f"; and {len(lost) - _MOST_NAMED} more" if len(lost) > _MOST_NAMED else ""
-            cause = f"Tiled's format cannot hold {'; '.join(lost[:_MOST_NAMED])}{more}"
-            place, remedy = self._losses[lost[0]]
-            remedy += " Or leave it out with --drop (drop=True in code)."
-            raise MapError(place if place.file else Place(self.path), cause, remedy)
-        write_files({path: data for path, data in self._files.items() if data is not None})
-        return lost
 
 
 def png(pixels: Pixels) -> bytes:
