@@ -31,6 +31,16 @@ jobs:
       - run: sudo apt-get update && grep -v '^#' .ci/debian-packages | xargs sudo apt-get install -y
       - run: bash .ci/run
 
+  lowest:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m pip install uv
+      - run: bash .ci/lowest
+
   wheels:
     runs-on: ubuntu-latest
     steps:

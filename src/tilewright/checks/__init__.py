@@ -1,4 +1,4 @@
-"""Finding every problem in a map. Each check is a function from a world to its problems."""
+"""The checks of `tilewright check`. Each is a function from a world to its problems."""
 
 from __future__ import annotations
 

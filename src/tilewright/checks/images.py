@@ -24,7 +24,7 @@ def unreadable_images(world: World) -> Iterator[MapError]:
 
 
 def stale_tiles(world: World) -> Iterator[MapError]:
-    """One problem for each tile on each layer, at its first cell."""
+    """Tiles that their image no longer has: one problem for each on each layer."""
     for room in world:
         tilemap = room.tilemap
         for layer in tilemap.layers.of(TileLayer):

@@ -15,6 +15,8 @@ from tilewright.model.tiles import TileInfo
 
 
 class Inference(NamedTuple):
+    """A keyword that something was given without saying so, and the reason."""
+
     subject: str
     word: str
     value: Any

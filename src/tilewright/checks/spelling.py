@@ -78,7 +78,7 @@ class _Miss(NamedTuple):
 
 
 def misspelt_keywords(world: World) -> Iterator[MapError]:
-    """One problem for each misspelling in each file, at its first place."""
+    """Near misses of keywords: one problem for each in each file, at its first place."""
     unchecked = normalize(str([each.traits.unchecked for each in _maps_and_world(world)]))
     is_text = world.start.tilemap.source.format == TEXT.name
     firsts: dict[tuple[Path | None, _Miss], Place] = {}

@@ -28,7 +28,10 @@ def start_inside_a_wall(world: World) -> Iterator[MapError]:
 
 
 def walls_that_do_not_block(world: World) -> Iterator[MapError]:
-    """A glyph is taken for a wall if it is `#`, fences a room, or has a wall's bitmap."""
+    """Glyphs that look like walls but are not solid.
+
+    A glyph is taken for a wall if it is `#`, fences a room, or has a wall's bitmap.
+    """
     for room in world:
         for layer in room.tilemap.layers.of(TileLayer):
             infos = {n: info for n in sorted(layer.values) if (info := layer.meaning_of(n)[0])}

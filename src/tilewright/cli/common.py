@@ -12,7 +12,7 @@ _Item = TypeVar("_Item")
 
 
 class UsageError(Exception):
-    """The command line makes no sense, whatever the files hold."""
+    """A command line that makes no sense, whatever the files hold."""
 
 
 def whole_numbers(text: str, option: str, form: str) -> list[int]:

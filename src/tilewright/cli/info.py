@@ -22,7 +22,7 @@ _USUAL_LOOK = {
 
 
 def info(map: Path, /, *, json: bool = False, loading: Loading = AS_USUAL) -> None:
-    """Summarise a map: its size, tilesets and layers, and the words that it was given.
+    """Summarise a map: its size, tilesets and layers, and the keywords that it was given.
 
     Example: `tilewright info town.tmx --json`
 
@@ -48,7 +48,7 @@ def info(map: Path, /, *, json: bool = False, loading: Loading = AS_USUAL) -> No
         for _, (subject, word, value, because) in found
     ]
     if rows:
-        say(*_table(("Inferred for", "Word", "From"), list(dict.fromkeys(rows))))
+        say(*_table(("Inferred for", "Keyword", "From"), list(dict.fromkeys(rows))))
 
 
 def _world_lines(name: str, summary: Description, world: World) -> Iterator[str]:

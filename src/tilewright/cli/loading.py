@@ -15,6 +15,8 @@ from tilewright.model.world import World
 @Parameter(name="*", group="Loading")
 @dataclass(frozen=True, kw_only=True)
 class Loading:
+    """The options for reading a map, which every command takes."""
+
     level: Annotated[str | None, Parameter(help="One level or room of a file with several.")] = None
     project: Annotated[Path | None, Parameter(help="A .tiled-project with class defaults.")] = None
     root: Annotated[Path | None, Parameter(help="Read files only inside this folder.")] = None

@@ -78,7 +78,7 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
 
 
 class _Writer:
-    """Each binary is a file of its own, and an array in the header and the include."""
+    """The files of an export. Each binary is also an array in the header and the include."""
 
     def __init__(
         self,

@@ -25,21 +25,21 @@ NO_BEHAVIOUR: Behaviour = ("",) * len(HANDLERS)
 
 
 class BlockAttributes(NamedTuple):
-    """`[y, x]` of blocks."""
+    """The collision word and behaviour number of each block, as `[y, x]` arrays."""
 
     collision: Numbers
     behaviour: Numbers
 
 
 class AttributeReader:
-    """Reads maps' marks. They share one table of `behaviours`, in which number 0 is none."""
+    """A reader of maps' block attributes. In its shared `behaviours`, number 0 is none."""
 
     def __init__(self, report: Report) -> None:
         self.behaviours = {NO_BEHAVIOUR: 0}
         self._texts, self._report = {"": 0}, report
 
-    def marks(self, tilemap: TileMap, rows: int, columns: int) -> BlockAttributes:
-        """For a map that is `rows` by `columns` of 8x8 cells."""
+    def read(self, tilemap: TileMap, rows: int, columns: int) -> BlockAttributes:
+        """The attributes of a map that is `rows` by `columns` of 8x8 cells."""
         # For each 8x8 cell: its digit, then the number of its text for each event.
         grid = np.zeros((rows, columns, 1 + len(HANDLERS)), np.intp)
         for layer in tilemap.cell_layers:

@@ -17,6 +17,8 @@ MOST_BEHAVIOURS = 255
 
 
 class Block(NamedTuple):
+    """A 16x16 metatile: four map entries, with collision, a behaviour and any animation."""
+
     entries: tuple[int, ...]
     """NW, NE, SW and SE."""
     collision: int = 0
@@ -26,7 +28,10 @@ class Block(NamedTuple):
 
 
 class BlockSet:
-    """A level's collision and behaviours go with the blocks of its bottom plane."""
+    """The distinct blocks of some planes, and each plane as block numbers.
+
+    A level's collision and behaviours go with the blocks of its bottom plane.
+    """
 
     def __init__(
         self, planes: Sequence[TilePlane], words: Words, diagnostics: ExportDiagnostics
@@ -59,11 +64,11 @@ class BlockSet:
     def _add(self, plane: TilePlane) -> Numbers:
         entries = self._words[in_blocks(plane.cells)]
         rows, columns, _ = entries.shape
-        marks = np.zeros((rows, columns, 2), np.intp)
+        attributes = np.zeros((rows, columns, 2), np.intp)
         if plane.bottom and plane.tilemap is not None:
-            marks = np.dstack(self._attributes.marks(plane.tilemap, *plane.cells.shape))
+            attributes = np.dstack(self._attributes.read(plane.tilemap, *plane.cells.shape))
         words, numbers = self._words.tolist(), np.empty((rows, columns), np.intp)
-        for y, row in enumerate(np.dstack([entries, marks])):
+        for y, row in enumerate(np.dstack([entries, attributes])):
             for x, (*corners, collision, behaviour) in enumerate(row.tolist()):
                 frames = tuple(
                     (tuple(words[cell] for cell in cells), ms)
@@ -73,7 +78,7 @@ class BlockSet:
         return numbers
 
     def _frames_of(self, block: Block) -> list[tuple[int, int]]:
-        """A frame is a block with the same marks. A long one is split, to fit a word."""
+        """A frame is a block with the same attributes. A long one is split, to fit a word."""
         frames, own = [], self.numbers[block]
         for entries, ms in block.frames:
             still = block._replace(entries=entries, frames=())

@@ -48,6 +48,8 @@ _UNSAYABLE = {
 
 
 class Collider(NamedTuple):
+    """A cell's collision, as hex digits for its parts."""
+
     digits: Numbers
     """`[y, x]`: for each part of the cell, the nearest."""
     lacks: tuple[str, ...]
@@ -55,12 +57,12 @@ class Collider(NamedTuple):
 
     @property
     def word(self) -> int:
-        """For two rows of two digits."""
+        """The 16-bit word for two rows of two digits."""
         return int(words_of(self.digits.ravel()))
 
 
 class Colliders:
-    """For the tiles or numbers of one layer, with that layer's own keywords."""
+    """The colliders of one layer's tiles or numbers, with that layer's own keywords."""
 
     def __init__(self, layer: Layer) -> None:
         self._grid, self._traits = layer.grid, layer.content_traits
@@ -119,7 +121,7 @@ class Colliders:
 
 
 def words_of(digits: Numbers) -> Numbers:
-    """From `[..., corner]`."""
+    """Collision words from digits `[..., corner]`."""
     words: Numbers = (digits << np.array([12, 8, 4, 0])).sum(axis=-1)
     return words
 

@@ -22,7 +22,10 @@ def reduce_colors(
     options: ExportOptions,
     diagnostics: ExportDiagnostics,
 ) -> Codes:
-    """`[cell, y, x]`. Clear pixels are `CLEAR` or, if the machine has none, the colour `behind`."""
+    """The machine's colour codes for cells, `[cell, y, x]`.
+
+    Clear pixels are `CLEAR` or, if the machine has none, the colour `behind`.
+    """
     alpha, note = pixels[..., 3], diagnostics.report.note
     clear = alpha == 0
     diagnostics.refuse_cells(

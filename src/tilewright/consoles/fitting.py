@@ -22,6 +22,8 @@ _PACKINGS_TRIED = 5
 
 
 class TileFit(NamedTuple):
+    """Tiles, palettes and map entries that a machine can hold."""
+
     tiles: Tiles
     palettes: Codes
     entries: Entries
@@ -30,7 +32,7 @@ class TileFit(NamedTuple):
 
 
 class TileFitter:
-    """Fits `codes[cell, y, x]` to a machine, or says which cells it cannot hold."""
+    """A search for the `TileFit` of `codes[cell, y, x]`, which reports cells that cannot fit."""
 
     def __init__(
         self,

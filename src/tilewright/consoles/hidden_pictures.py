@@ -55,7 +55,7 @@ def refuse_hidden_pictures(
 
 
 def pictures_of(tile: Tile) -> Iterator[Image]:
-    """Those that a tile and its frames are cut from."""
+    """The images that a tile and its frames are cut from."""
     tileset = tile.tileset
     for frame in (tile.id, *(tile.animation.frames if tile.animation else ())):
         if (image := tileset.image or tileset.info(frame).image) is not None:
@@ -63,7 +63,7 @@ def pictures_of(tile: Tile) -> Iterator[Image]:
 
 
 def pictures_on(layer: Layer) -> set[Image]:
-    """Those that a layer draws, if it is visible."""
+    """The images that a layer draws, if it is visible."""
     tiles: list[Tile | None] = []
     if isinstance(layer, ImageLayer):
         return {layer.image} if layer.image else set()

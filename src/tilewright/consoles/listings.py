@@ -63,7 +63,7 @@ def distinct_names(names: Iterable[str], fallback: str) -> list[str]:
 
 
 def c_header(listing: Listing) -> bytes:
-    """C89 that includes nothing, since some consoles' libraries clash with `stdint.h`."""
+    """A C89 header. It includes nothing, as some consoles' libraries clash with `stdint.h`."""
     guard = listing.symbol("export_h").upper()
     lines = [f"/* {_NOTICE} */", f"#ifndef {guard}", f"#define {guard}", ""]
     for name, value in listing.constants.items():
@@ -80,7 +80,10 @@ def c_header(listing: Listing) -> bytes:
 
 
 def assembler_include(listing: Listing, assembler: Assembler) -> bytes:
-    """Each array has a label and an `_end` label. The file that includes it picks the section."""
+    """An assembler include file.
+
+    Each array has a label and an `_end` label. The file that includes it picks the section.
+    """
     lines = [assembler.comment.format(_NOTICE), ""]
     for name, value in listing.constants.items():
         lines.append(assembler.constant.format(listing.symbol(name).upper(), value))

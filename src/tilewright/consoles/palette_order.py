@@ -30,6 +30,8 @@ _EFFORT = 40_000  # Trials of a tile with a palette, after which no new attempt 
 
 
 class Choice(NamedTuple):
+    """The tile and palette that show one variant."""
+
     slots: Slots
     palette: int
     colors: Colors

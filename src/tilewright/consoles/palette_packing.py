@@ -20,7 +20,7 @@ _RESTARTS = 3
 
 
 class PalettePacker:
-    """Packs sets of at most `capacity` colours. Inside, a set is an integer: a bit a colour."""
+    """A search for the fewest palettes of `capacity` colours. Inside, a set is a bit mask."""
 
     def __init__(self, sets: Iterable[ColorSet], capacity: int) -> None:
         largest = _without_subsets(sets)

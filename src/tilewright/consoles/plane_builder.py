@@ -1,4 +1,4 @@
-"""From a picture, or a map's layers, to planes."""
+"""Flattening a picture, or a map's layers, into planes of 8x8 cells."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ from tilewright.model.world import Room, World
 
 
 class PlaneBuilder:
-    """Cuts art into `planes`, whose cells are in `bank`."""
+    """A builder of `planes` from art. Their cells are in `bank`."""
 
     def __init__(self, machine: Machine, options: ExportOptions, report: Report) -> None:
         self._machine, self._options, self._report = machine, options, report

@@ -17,7 +17,7 @@ Mask = NDArray[np.bool_]
 
 
 class BlockFrame(NamedTuple):
-    """A block's cells, NW, NE, SW and SE, and for how long they show. 0 ms is for ever."""
+    """One frame of a block: its cells, NW, NE, SW and SE, and their time. 0 ms is for ever."""
 
     cells: tuple[int, ...]
     ms: int
@@ -25,6 +25,8 @@ class BlockFrame(NamedTuple):
 
 @dataclass(eq=False)
 class TilePlane:
+    """One background map of the machine, as numbered 8x8 cells."""
+
     name: str
     cells: Numbers
     """`[y, x]`: numbers in a `CellBank`."""
@@ -64,7 +66,7 @@ class TilePlane:
 
 
 class CellBank:
-    """Numbers the distinct cells. Alike pixels differ by priority, and by being on the bottom."""
+    """The distinct cells, numbered. Alike pixels differ by priority, and by being lowest."""
 
     def __init__(self) -> None:
         self._numbers: dict[tuple[bytes, bool, bool], int] = {}

@@ -58,7 +58,10 @@ class PreviousExport:
         return file in self.files or self._is_whole(file) or self._read(file) == data
 
     def outdated_by(self, files: Mapping[str, bytes]) -> list[str]:
-        """A packed file shares no data with a machine's files, so the two may stand together."""
+        """The earlier files that a new export makes stale.
+
+        A packed file shares no data with a machine's files, so the two may stand together.
+        """
         if any(file.endswith(packed.SUFFIX) for file in files):
             return sorted(self.files & {problems_name(self._name)})
         return sorted({*self.files, *self._listings} - files.keys())

@@ -1,4 +1,4 @@
-"""What every target gives back: a budget report and, if the art fits, files."""
+"""The result of an export: a budget report and, if the art fits, files."""
 
 import os
 from collections.abc import Iterable
@@ -82,7 +82,7 @@ class Report:
 
 
 class DoesNotFit(MapError):
-    """The machine cannot hold the art. This is the first problem of its `report`."""
+    """The error for art that a machine cannot hold: the first problem of its `report`."""
 
     report: Report
 

@@ -21,7 +21,10 @@ class Variant(NamedTuple):
 
 
 class TileShapes:
-    """A shape numbers its regions of one colour in reading order, in the flip that sorts first."""
+    """The distinct shapes among some cells, and each cell's colours and flips.
+
+    A shape numbers its regions of one colour in reading order, in the flip that sorts first.
+    """
 
     def __init__(self, cells: Codes, can_flip: bool) -> None:
         shapes: dict[bytes, int] = {}

@@ -48,7 +48,7 @@ class Archive:
         return self._folders.get(self._inner(folder), set())
 
     def size_of(self, path: Path) -> int | None:
-        """What `read` gives at most. `None` for a folder or a link, which is never followed."""
+        """A file's size. `None` for a folder or a link, which is never followed."""
         if path not in self:
             raise FileNotFoundError
         entry = self._files.get(self._inner(path))

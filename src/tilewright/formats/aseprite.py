@@ -39,7 +39,10 @@ _WORK = 4  # All cels together may hold this many times the pixels that one imag
 
 
 class AsepriteFile(ImageFile):
-    """The visible layers, flattened. As in LDtk, the frames fill a square sheet row by row."""
+    """An Aseprite sprite as one image.
+
+    The visible layers, flattened. As in LDtk, the frames fill a square sheet row by row.
+    """
 
     @contextmanager
     def _opened(self) -> Iterator["PIL.Image.Image"]:
@@ -89,7 +92,7 @@ class _Cel(NamedTuple):
 
 
 class _Sprite:
-    """Reads a file's frames one after another."""
+    """A reader of a file's frames, one after another."""
 
     def __init__(self, data: memoryview, limits: Limits, place: Place) -> None:
         header = struct.unpack_from("<4xHHHHHI10xB", data)

@@ -37,4 +37,4 @@ def read_clip(
 
 def as_property(clip: Table, frame_of: Callable[[Any, Table], object]) -> Properties:
     """An entry of the map property `animations`."""
-    return {"ms": _USUAL_MS} | clip.words() | {"frames": list(read_clip(clip, frame_of)[0])}
+    return {"ms": _USUAL_MS} | clip.properties() | {"frames": list(read_clip(clip, frame_of)[0])}

@@ -23,7 +23,7 @@ class Diagnostics:
 
     @contextmanager
     def skipping(self) -> Iterator[None]:
-        """An error ends only this block."""
+        """A block that an error ends, without ending the work around it."""
         try:
             yield
         except MapError as error:

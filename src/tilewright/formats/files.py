@@ -30,7 +30,7 @@ _LONGEST_REFERENCE = 4096  # Linux's PATH_MAX.
 
 
 def absolute(path: StrPath) -> Path:
-    """As editors do, this drops `..` without following links."""
+    """An absolute path. As editors do, this drops `..` without following links."""
     return Path(os.path.normpath(Path(path).absolute()))
 
 
@@ -120,7 +120,7 @@ class Files:
         return archive is not None and path in archive
 
     def names_in(self, folder: Path) -> list[str]:
-        """Sorted; none if the folder cannot be listed."""
+        """The sorted names in a folder; none if it cannot be listed."""
         with suppress(OSError, ValueError):  # An opener need not list folders.
             if self._allows(folder) and isinstance(names := self._ask(folder), list):
                 return sorted(names)

@@ -1,4 +1,4 @@
-"""Which map is meant by the name of a whole zip archive."""
+"""Choosing the map that the name of a whole zip archive means."""
 
 from pathlib import Path
 
@@ -18,7 +18,10 @@ _USUAL_NAMES = ("main", "start")
 
 
 def main_map(archive: Path, files: Files) -> Path:
-    """The only one of the foremost kind, or that named `main`, `start` or as the archive is."""
+    """The map that an archive stands for.
+
+    It is the only one of the foremost kind, or that named `main`, `start` or as the archive is.
+    """
     # macOS adds a `._` twin of each file.
     contents = sorted(path for path in files.contents_of(archive) if not path.name.startswith("."))
     for suffixes in _KINDS:

@@ -26,7 +26,10 @@ parse_color = Color.parse
 
 
 class Node(ABC):
-    """Each reader of a field gives `default` for an absent one, or an error if that is `None`."""
+    """An XML element or a JSON object, with typed fields.
+
+    Each reader of a field gives `default` for an absent one, or an error if that is `None`.
+    """
 
     @property
     @abstractmethod
@@ -108,6 +111,8 @@ class Node(ABC):
 
 
 class XmlNode(Node):
+    """An XML element. Its attributes are its fields."""
+
     def __init__(self, element: etree._Element, file: Path) -> None:
         self.element, self.file = element, file
 
@@ -138,6 +143,8 @@ class XmlNode(Node):
 
 
 class JsonNode(Node):
+    """A JSON object, and its path in the file."""
+
     def __init__(self, fields: object, file: Path, path: str = "$") -> None:
         self.file, self.path = file, path
         if not isinstance(fields, dict):

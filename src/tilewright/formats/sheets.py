@@ -30,7 +30,7 @@ _SIZE_WITHOUT_SHEET = 16, 16
 
 
 class NoSheet(Image):
-    """Stands in until a sheet is named, so that the map loads for its logic."""
+    """A placeholder until a sheet is named, so that the map loads for its logic."""
 
     def __init__(self, place: Place) -> None:
         self._place = place
@@ -43,7 +43,7 @@ class NoSheet(Image):
 
 @dataclass(frozen=True)
 class Sheet:
-    """What is known of a sheet; `None` is not said."""
+    """A tile sheet and how to cut it, as far as is known. `None` is not said."""
 
     source: Path | Image | None = None
     tile_size: Cell | None = None
@@ -73,7 +73,7 @@ class Sheet:
         return replace(other, **{name: value for name, value in said.items() if value is not None})
 
     def tileset(self, files: Files, place: Place, assumed_count: int) -> Tileset:
-        """If the image cannot be opened, it is taken to have `assumed_count` tiles."""
+        """The sheet as a tileset, of `assumed_count` tiles if its image cannot be opened."""
         if self.source is not None and self.tile_size is None:
             remedy = "Give it with --tile-size, or as tile_size."
             raise MapError(place, "the size of the sheet's tiles is not known", remedy)

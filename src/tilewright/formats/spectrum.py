@@ -66,14 +66,14 @@ def add_cell(tileset: Tileset, tile_id: int, bitmap: Bitmap | str, attribute: in
 
 
 def add_glyph(
-    tilemap: TileMap, bitmap: Bitmap | str, attribute: int, glyph: str = "", **words: object
+    tilemap: TileMap, bitmap: Bitmap | str, attribute: int, glyph: str = "", **properties: object
 ) -> Tile:
     """A new tile, ready to be put in a cell of any room of the map's file. BRIGHT is solid."""
     held = (each for each in tilemap.tilesets if each.name == GLYPHS and each.image is None)
     if (tileset := next(held, None)) is None:
         tileset = Tileset(GLYPHS, 8, 8, render_size="grid")
     tile = add_cell(tileset, tileset.id_span, bitmap, attribute)
-    tile.properties.update({"solid": True} if attribute & BRIGHT else {}, **words)
+    tile.properties.update({"solid": True} if attribute & BRIGHT else {}, **properties)
     if glyph:
         tile.properties["glyph"] = glyph
     tilemap.tilesets.first_id(tileset)
@@ -112,7 +112,10 @@ def screen_bytes(
 
 
 def screen_memory(lines: NDArray[np.uint8], attributes: NDArray[np.uint8]) -> bytes:
-    """From `[row, column]`. Memory runs by third of the screen, pixel line, row and column."""
+    """A screen's bytes, from bitmaps and attributes `[row, column]`.
+
+    Memory runs by third of the screen, pixel line, row and column.
+    """
     return lines.reshape(3, 8, COLUMNS, 8).transpose(0, 3, 1, 2).tobytes() + attributes.tobytes()
 
 

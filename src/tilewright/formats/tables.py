@@ -57,6 +57,8 @@ def choose_from(wrong: str, known: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class Table:
+    """A TOML table, with typed keys and the line of each."""
+
     data: dict[str, Any]
     file: Path
     lines: dict[KeyPath, int]
@@ -132,7 +134,7 @@ class Table:
             raise self.wrong(key, f"{form} from {low:,} to {high:,}")
         return both[0], both[1]
 
-    def words(self, besides: Collection[str] = ()) -> Properties:
+    def properties(self, besides: Collection[str] = ()) -> Properties:
         """The other keys, as properties."""
         return {k: self._property(v, 0) for k, v in self.data.items() if k not in besides}
 

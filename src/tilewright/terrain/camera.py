@@ -20,7 +20,7 @@ _FILL = 0.96  # How much of the picture an overview spans.
 
 @dataclass
 class Camera:
-    """Angles are in degrees."""
+    """A perspective camera. Angles are in degrees."""
 
     position: Point3
     yaw: float = 0
@@ -34,7 +34,7 @@ class Camera:
     def orbiting(
         cls, target: Point3, distance: float, yaw: float, pitch: float, fov: float = ORBIT_FOV
     ) -> Self:
-        """Looking at `target` from `distance` away."""
+        """A camera that looks at `target` from `distance` away."""
         camera = cls(target, yaw, pitch, fov)
         camera.position = tuple((as_point(target) - distance * camera.axes[2]).tolist())
         return camera
@@ -43,7 +43,7 @@ class Camera:
     def overlooking(
         cls, field: HeightField, aspect: float = 16 / 9, yaw: float = -24, pitch: float = -30
     ) -> Self:
-        """As close as shows the whole field in a picture `aspect` times as wide as it is high."""
+        """The closest camera that shows a whole field. `aspect` is width over height."""
         altitudes = field.known_altitudes()
         zs, xs = (np.linspace(0, side - 1, min(side, 64)).astype(int) for side in altitudes.shape)
         x, z = np.meshgrid(xs, zs)
@@ -61,10 +61,11 @@ class Camera:
 
     @classmethod
     def seen_by(cls, piece: Piece) -> Self:
-        """Through an object's eyes."""
+        """A camera at an object's eyes."""
         return cls(piece.eye, piece.yaw * 360 / 256)
 
     def look_at(self, target: Point3) -> None:
+        """Turn to face a point."""
         x, y, z = as_point(target) - as_point(self.position)
         self.yaw = math.degrees(math.atan2(x, z))
         self.pitch = math.degrees(math.atan2(y, math.hypot(x, z)))
@@ -83,7 +84,7 @@ class Camera:
         )
 
     def focal_length(self, height: int) -> float:
-        """In pixels, for a picture of that height."""
+        """The focal length in pixels, for a picture of that height."""
         return height / 2 / math.tan(math.radians(self.fov / 2))
 
     def lens(self, size: Cell) -> Floats:
@@ -98,6 +99,6 @@ class Camera:
         return (column / depth - 0.5, row / depth - 0.5) if depth > 0 else None
 
     def direction_of(self, pixel: Point, size: Cell) -> Point3:
-        """Of the ray through the middle of a pixel."""
+        """The direction of the ray through the middle of a pixel."""
         x, y, z = np.linalg.solve(self.lens(size), [pixel[0] + 0.5, pixel[1] + 0.5, 1]).tolist()
         return x, y, z

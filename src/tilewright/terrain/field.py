@@ -72,7 +72,9 @@ class HeightField:
         tiles: int | None = None,
         limits: Limits = USUAL_LIMITS,
     ) -> Self:
-        """A corner for each pixel: black at `low`, white at `high`, the top row at the back.
+        """A field from a greyscale picture.
+
+        A corner for each pixel: black at `low`, white at `high`, the top row at the back.
 
         A picture that would be more than `tiles` across is shrunk to that.
         """
@@ -88,23 +90,23 @@ class HeightField:
 
     @property
     def size(self) -> Cell:
-        """In tiles, along x and z."""
+        """Its size in tiles, along x and z."""
         depth, width = self._altitudes.shape
         return width - 1, depth - 1
 
     @property
     def altitudes(self) -> Floats:
-        """Of the corners, `[z, x]`, read-only."""
+        """The altitudes of the corners, `[z, x]`, read-only."""
         return _read_only(self._altitudes)
 
     @property
     def shapes(self) -> NDArray[np.uint8]:
-        """Of the tiles, `[z, x]`, read-only: 0 for flat, else an index into `SHAPE_NAMES`."""
+        """The tiles' shapes, `[z, x]`, read-only: 0 for flat, else see `SHAPE_NAMES`."""
         return _read_only(self._shapes[:-1, :-1])
 
     @property
     def objects(self) -> tuple[Piece, ...]:
-        """By rising slot. Only a `Landscape` has any."""
+        """The objects on it, by rising slot. Only a `Landscape` has any."""
         return ()
 
     def __getitem__(self, corner: Cell) -> float:
@@ -126,6 +128,7 @@ class HeightField:
         self._write((0, 0), draft)
 
     def is_flat(self, x: int, z: int) -> bool:
+        """Whether a tile's four corners are level."""
         x, z = self._index(x, z)
         return bool(self._shapes[z, x] == FLAT)
 
@@ -134,7 +137,7 @@ class HeightField:
     @overload
     def altitude_at(self, x: ArrayLike, z: ArrayLike) -> Any: ...
     def altitude_at(self, x: ArrayLike, z: ArrayLike) -> Any:
-        """Of the surface as it is drawn, at one point or at arrays of them."""
+        """The altitude of the surface as it is drawn, at one point or arrays of them."""
         xs, zs = np.broadcast_arrays(np.asarray(x, float), np.asarray(z, float))
         width, depth = self.size
         outside = ~((xs >= 0) & (xs <= width) & (zs >= 0) & (zs <= depth))

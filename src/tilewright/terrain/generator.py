@@ -56,7 +56,7 @@ def _despiked(grid: Grid) -> Grid:
 
 
 class Populator:
-    """Puts the enemies, the player and the trees on a landscape."""
+    """The placer of the enemies, the player and the trees on a landscape."""
 
     def __init__(self, number: int, rng: SentinelRandom, altitudes: Grid) -> None:
         self._number, self._rng, self._stacks = number, rng, Stacks()
@@ -114,6 +114,9 @@ class Populator:
 
 
 def secret_code(rng: SentinelRandom) -> str:
-    """The BBC Micro's, from the generator as populating left it. They stay as they are."""
+    """The BBC Micro's entry code for a landscape.
+
+    It comes from the generator as populating left it, and leaves that unchanged.
+    """
     nibbles = (nibble for byte in copy.copy(rng).draws(42)[38:] for nibble in divmod(byte, 16))
     return "".join(str(nibble - 6 if nibble > 9 else nibble) for nibble in nibbles)

@@ -10,7 +10,7 @@ from tilewright.limits import Limits
 
 
 class Heightmap(ImageFile):
-    """Unlike a tileset's image, this keeps all 16 bits of a deep picture."""
+    """A greyscale picture. Unlike a tileset's image, it keeps all 16 bits of a deep one."""
 
     def __init__(self, path: StrPath, limits: Limits) -> None:
         super().__init__(absolute(path), Files(limits), NOWHERE)

@@ -31,6 +31,8 @@ _FILL = np.array([0.06, 0, -0.04])  # A direction; it keeps faces in shade disti
 
 
 class LitScene(NamedTuple):
+    """A field's triangles with their light and shadow, ready to draw."""
+
     triangles: Triangles
     finishes: Records
     light: LightMap

@@ -16,6 +16,8 @@ _FOOT_SHADE = 0.55
 
 
 class Mesh(NamedTuple):
+    """Coloured triangles."""
+
     triangles: Triangles
     colours: Floats
     """Red, green and blue from 0 to 255, for each triangle."""

@@ -18,6 +18,8 @@ _ENAMEL, _VISOR, _VENOM = 0xFFB52E, 0x35E0F2, 0xE8489C
 
 
 class Model(NamedTuple):
+    """The coloured triangles of one kind of object."""
+
     triangles: Triangles
     colours: Floats
     """Red, green and blue from 0 to 255, for each triangle."""

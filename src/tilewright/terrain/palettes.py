@@ -7,7 +7,7 @@ from tilewright.terrain.landscape import Landscape
 
 
 class Palette(NamedTuple):
-    """Each colour is `0xRRGGBB`. A pair is the two squares of a chequer."""
+    """A landscape's colours, each `0xRRGGBB`. A pair is the two squares of a chequer."""
 
     lowland: tuple[int, int]
     highland: tuple[int, int]
@@ -60,6 +60,6 @@ PALETTES = {
 
 
 def palette_for(field: HeightField) -> Palette:
-    """The palettes take turns by landscape number."""
+    """A landscape's palette. They take turns by number."""
     number = field.number if isinstance(field, Landscape) else None
     return list(PALETTES.values())[(number or 0) % len(PALETTES)]

@@ -12,7 +12,7 @@ EYE_HEIGHT = 224 / 256
 
 
 class PlacementError(MapError):
-    """The rules refuse a placement, a removal or an edit. Nothing has changed."""
+    """A placement, removal or edit that the rules refuse. Nothing has changed."""
 
 
 def tile_place(x: object, z: object) -> Place:
@@ -73,10 +73,12 @@ class Piece:
 
     @property
     def tile(self) -> Cell:
+        """The tile that it stands on."""
         return self.x, self.z
 
     @property
     def eye(self) -> tuple[float, float, float]:
+        """The point that it sees from."""
         return self.x + 0.5, self.altitude + EYE_HEIGHT, self.z + 0.5
 
     @property

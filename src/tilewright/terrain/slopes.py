@@ -57,7 +57,10 @@ def shapes_of(altitudes: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def folds_from_a(a: Floats, b: Floats, c: Floats, d: Floats) -> NDArray[np.bool_]:
-    """A tile is two triangles that meet along its more level diagonal: AC, or else BD."""
+    """Which tiles fold along the diagonal AC.
+
+    A tile is two triangles that meet along its more level diagonal: AC, or else BD.
+    """
     return np.less_equal(np.abs(a - c), np.abs(b - d))
 
 

@@ -33,7 +33,7 @@ _OFFSETS = np.array([[offset_of(x, z) for x in range(SIDE)] for z in range(SIDE)
 
 
 class SentinelTable(NamedTuple):
-    """What the bytes say, as `[z, x]` arrays of corners."""
+    """A decoded table: what the bytes say, as `[z, x]` arrays of corners."""
 
     altitudes: Floats
     """NaN where the byte names an object."""

@@ -24,7 +24,7 @@ _HAZE = 0.28  # How much of the sky's colour ground takes on across the field's 
 
 
 class TerrainView:
-    """Draws a field, and follows its edits. With no camera given, it shows the whole."""
+    """A 3D view of a field, which follows its edits. With no camera, it shows the whole."""
 
     def __init__(
         self, field: HeightField, camera: Camera | None = None, palette: Palette | None = None

@@ -35,6 +35,8 @@ class Pose:
 
 
 class CameraRig:
+    """The camera's controls, and its glide from one pose to the next."""
+
     def __init__(self, land: Landscape, camera: Camera, first_person: bool) -> None:
         self.land = land
         self.goal = _standing(camera) if first_person else self._orbit_from(camera)
@@ -78,7 +80,7 @@ class CameraRig:
         self.fly_to(Camera.overlooking(self.land, aspect, self.goal.yaw), first_person=False)
 
     def turn(self, right: float, up: float) -> None:
-        """In degrees."""
+        """Turn the camera, in degrees."""
         self.goal.yaw += right
         self.goal.pitch = _clamped(self.goal.pitch + up, -89, 89 if self.first_person else -2)
         self._lag_ms = FOLLOW_MS
@@ -92,7 +94,7 @@ class CameraRig:
             goal.distance = _clamped(goal.distance * factor, _CLOSEST, 4 * extent + 20)
 
     def slide(self, right: float, ahead: float) -> None:
-        """In tiles, over the ground."""
+        """Move the pivot over the ground, in tiles."""
         goal, (width, depth) = self.goal, self.land.size
         sin, cos = math.sin(math.radians(goal.yaw)), math.cos(math.radians(goal.yaw))
         goal.x = _clamped(goal.x + right * cos + ahead * sin, 0.1, width - 0.1)

@@ -14,6 +14,8 @@ _SIGHT_RADIUS = 200  # Tiles; on a very large field, more would stall the window
 
 
 class LandscapeEditor:
+    """A landscape, with the edits that the explorer can make to it."""
+
     def __init__(self, land: Landscape, name: str) -> None:
         self.land, self.name, self.view = land, name, TerrainView(land)
         self.watcher: Cell | None = None

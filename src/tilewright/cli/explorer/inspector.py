@@ -7,7 +7,7 @@ from tilewright.terrain.table import OBJECT_BITS, offset_of
 
 
 def table_of(land: Landscape) -> bytes | None:
-    """None if the game's table cannot hold this landscape."""
+    """The game's table for a landscape, or `None` if it cannot hold it."""
     try:
         return land.to_bytes()
     except MapError:

@@ -34,6 +34,8 @@ _PAGES = {pygame.K_n: 1, pygame.K_PAGEDOWN: 1, pygame.K_b: -1, pygame.K_PAGEUP: 
 
 
 class ExplorerWindow:
+    """The window of `tilewright terrain`, and its event loop."""
+
     def __init__(self, land: Landscape, name: str, size: Cell, first_person: bool = False) -> None:
         self.editor = LandscapeEditor(land, name)
         self.rig = CameraRig(

@@ -10,7 +10,9 @@ from tilewright.model.values import Rect
 
 
 def arrange(pictures: Sequence[Pixels]) -> list[Rect]:
-    """Row by row, tallest first. Some are below the atlas if there are too many.
+    """The place of each picture in the atlas.
+
+    Row by row, tallest first. Some are below the atlas if there are too many.
 
     Tiles of one size are thus in order of index, unless they fit only by sharing equal pictures.
     """

@@ -1,4 +1,4 @@
-"""From a world to the records of its description, and to the sections that its layers need."""
+"""Building a packed file's description, and the sections that its layers need."""
 
 from collections import defaultdict
 from functools import partial
@@ -38,6 +38,8 @@ _PREFERRED = sorted(range(16), key=lambda bits: ((bits & 3).bit_count(), bits))
 
 
 class DescriptionBuilder:
+    """A builder of one world's records and sections."""
+
     def __init__(
         self, world: World, used: TileUsage, linked: LinkedMaps, diagnostics: ExportDiagnostics
     ) -> None:
@@ -176,14 +178,14 @@ class DescriptionBuilder:
         return records.TileRecord(tileset=self._tileset_number(tile.tileset), id=tile.id, **fields)
 
     def _meaning(self, info: TileInfo, tabled: TableRow, site: UseSite) -> dict[str, Any]:
-        """A word whose value the tables hold refers to them, so that it is said only once."""
+        """A keyword whose value the tables hold refers to them, so that it is said only once."""
         behaviour = list(self._used.behaviours.values())[tabled.behaviour]
-        said = records.tabled_words(tabled.collider, behaviour)
+        said = records.tabled_keywords(tabled.collider, behaviour)
         properties = self._values(info.properties, site)
         for name, value in properties.items():
-            for word in Traits.read({name: value}).said.keys() & said.keys():
-                if type(value) is type(said[word]) and value == said[word]:
-                    properties[name] = {"tabled": word}
+            for keyword in Traits.read({name: value}).said.keys() & said.keys():
+                if type(value) is type(said[keyword]) and value == said[keyword]:
+                    properties[name] = {"tabled": keyword}
         return {
             "class_name": info.class_name,
             "properties": properties,

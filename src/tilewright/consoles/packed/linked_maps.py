@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
-from tilewright.consoles.packed.statements import spelt, value_of, words_in
+from tilewright.consoles.packed.statements import spelt, tokens_in, value_of
 from tilewright.errors import MapError
 from tilewright.formats.packed import SUFFIX
 from tilewright.formats.world_loader import WorldLoader
@@ -15,6 +15,8 @@ from tilewright.script.parser import Token
 
 
 class LinkedMaps:
+    """The worlds that warps lead to, and the name of each one's packed file."""
+
     def __init__(self, first: World, name: str, diagnostics: ExportDiagnostics) -> None:
         self._worlds, self._diagnostics = WorldLoader(first), diagnostics
         self.found = [first]
@@ -22,28 +24,28 @@ class LinkedMaps:
         self.names = {first: name}
 
     def redirected(self, text: str, variables: Mapping[str, Any], site: UseSite) -> str:
-        statements = words_in(text)
+        statements = tokens_in(text)
         changed = [self._redirected(each, variables, site) for each in statements]
         if changed == statements:
             return text
         return "; ".join(" ".join(map(spelt, statement)) for statement in changed)
 
     def _redirected(
-        self, words: list[Token], variables: Mapping[str, Any], site: UseSite
+        self, tokens: list[Token], variables: Mapping[str, Any], site: UseSite
     ) -> list[Token]:
-        file = next((value_of(word, variables) for word in words if word.key == "map"), None)
-        if normalize(words[0].text) != "warp" or not file or file.endswith(SUFFIX):
-            return words
+        file = next((value_of(token, variables) for token in tokens if token.key == "map"), None)
+        if normalize(tokens[0].text) != "warp" or not file or file.endswith(SUFFIX):
+            return tokens
         try:
             room = self._worlds.destination(site.room, None, file)
         except MapError as error:
             self._diagnostics.refuse([site], f"a warp leads nowhere: {error.cause}", error.remedy)
-            return words
+            return tokens
         world = self._worlds.world_of(room)
         named = [Token("map", f"{self._name_of(world)}{SUFFIX}", True)]
-        if room is not world.start and all(word.key != "room" for word in words):
+        if room is not world.start and all(token.key != "room" for token in tokens):
             named.append(Token("room", room.name, True))
-        return [word for word in words if word.key != "map"] + named
+        return [token for token in tokens if token.key != "map"] + named
 
     def _name_of(self, world: World) -> str:
         if world not in self.names:

@@ -1,4 +1,4 @@
-"""Behaviours as tables hold them: an opcode and its parameters, each one word."""
+"""Behaviours as tables hold them: an opcode and its parameters, each one token."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +7,8 @@ from tilewright.model.keywords import find_property
 from tilewright.script.parser import ScriptError, Token, split
 
 
-def words_in(text: str) -> list[list[Token]]:
-    """Nothing if the text cannot be split, which a scene reports."""
+def tokens_in(text: str) -> list[list[Token]]:
+    """The tokens of each statement; none if the text is faulty, which a scene reports."""
     try:
         return list(split(text))
     except ScriptError:
@@ -16,18 +16,18 @@ def words_in(text: str) -> list[list[Token]]:
 
 
 def statements_of(text: str) -> list[list[str]]:
-    return [[spelt(word) for word in statement] for statement in words_in(text)]
+    return [[spelt(token) for token in statement] for statement in tokens_in(text)]
 
 
-def spelt(word: Token) -> str:
-    quote = "'" if '"' in word.text else '"'
-    value = f"{quote}{word.text}{quote}" if word.is_quoted else word.text
-    return value if word.key is None else f"{word.key}={value}"
+def spelt(token: Token) -> str:
+    quote = "'" if '"' in token.text else '"'
+    value = f"{quote}{token.text}{quote}" if token.is_quoted else token.text
+    return value if token.key is None else f"{token.key}={value}"
 
 
-def value_of(word: Token, variables: Mapping[str, Any]) -> str | None:
-    """`$name` stands for a property, and gives `None` if there is none."""
-    if word.is_quoted or not word.text.startswith("$"):
-        return word.text
-    value = find_property(word.text[1:], variables)
+def value_of(token: Token, variables: Mapping[str, Any]) -> str | None:
+    """A token's text. `$name` stands for a property, and gives `None` if there is none."""
+    if token.is_quoted or not token.text.startswith("$"):
+        return token.text
+    value = find_property(token.text[1:], variables)
     return None if value is None else str(value)

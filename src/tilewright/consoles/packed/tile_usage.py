@@ -11,7 +11,7 @@ from tilewright.consoles.colliders import Colliders
 from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
 from tilewright.consoles.hidden_pictures import pictures_of
 from tilewright.consoles.packed.linked_maps import LinkedMaps
-from tilewright.consoles.packed.statements import statements_of, value_of, words_in
+from tilewright.consoles.packed.statements import statements_of, tokens_in, value_of
 from tilewright.errors import MapError
 from tilewright.formats.packed.records import Behaviour
 from tilewright.model.cell_layer import CellLayer
@@ -31,7 +31,7 @@ _CHANGING_CELLS = {normalize(name) for name in ("set_tile", "remove", "animate")
 
 
 class TableRow(NamedTuple):
-    """What the tables say of a tile or a number, as it is on one layer."""
+    """A row of the tables: what they say of a tile or a number, as it is on one layer."""
 
     collider: int
     behaviour: int
@@ -46,7 +46,7 @@ class Entry(NamedTuple):
 
 
 class TileUsage:
-    """A tile is used if it is placed, or is a frame, a pose or named by a behaviour of one."""
+    """The tiles in use: those placed, and their frames, poses and behaviours' tiles."""
 
     def __init__(self, world: World, linked: LinkedMaps, diagnostics: ExportDiagnostics) -> None:
         self._linked, self._diagnostics, self._compiler = linked, diagnostics, Compiler()
@@ -66,7 +66,7 @@ class TileUsage:
         self._follow()
 
     def index_on(self, layer: Layer, tile: Tile, site: UseSite) -> int:
-        """A layer's words may change a tile's collider or behaviour, and so its index."""
+        """A tile's index on a layer, whose keywords may change its collider or behaviour."""
         tile = Tile(tile.tileset, tile.id)
         if (layer, tile) not in self._on_layer:
             entry = Entry(tile, self.tabled(layer, tile.tileset.info(tile.id), tile, site))
@@ -79,7 +79,7 @@ class TileUsage:
         return self._on_layer[layer, tile]
 
     def index_of(self, tile: Tile, site: UseSite) -> int:
-        """For a tile that is in no cell."""
+        """The index of a tile that is in no cell."""
         plain = Tile(tile.tileset, tile.id)
         if plain not in self._first_index:
             self.index_on(site.room.tilemap.layers, plain, site)
@@ -87,7 +87,7 @@ class TileUsage:
         return self._first_index[plain]
 
     def scaffolding_pictures(self) -> set[Image]:
-        """Those whose tiles are only on layers that a scene never draws, such as "collision"."""
+        """The images that are used only on layers that a scene never draws."""
         uses = [(layer, image) for layer, tile in self._followed for image in pictures_of(tile)]
         drawn = {image.path for layer, image in uses if not layer.is_scaffolding}
         return {image for _, image in uses if image.path not in drawn}
@@ -98,10 +98,10 @@ class TileUsage:
         collider = self._colliders[layer].of_quarters(info, tile)
         handlers = self._colliders[layer].traits(info).handlers
         texts = {
-            word: self._linked.redirected(handlers.get(word, ""), info.properties, site)
-            for word in HANDLERS
+            event: self._linked.redirected(handlers.get(event, ""), info.properties, site)
+            for event in HANDLERS
         }
-        behaviour = {word: each for word, text in texts.items() if (each := statements_of(text))}
+        behaviour = {event: each for event, text in texts.items() if (each := statements_of(text))}
         if (key := msgspec.json.encode(behaviour)) not in self.behaviours:
             self._behaviour_numbers[key], self.behaviours[key] = len(self.behaviours), behaviour
             self.behaviour_sites.append(site)
@@ -161,7 +161,7 @@ class TileUsage:
 
     def _check(self, owner: Owner, event: str, site: UseSite) -> None:
         inherited = owner.thing is None or event not in owner.thing.traits.said
-        for opcode, *parameters in words_in(owner.handlers()[event]):
+        for opcode, *parameters in tokens_in(owner.handlers()[event]):
             if inherited and any(w.key == "map" and value_of(w, {}) is None for w in parameters):
                 cause = "a layer's warp takes its file from a property, so it cannot be redirected"
                 self._diagnostics.refuse(
@@ -202,8 +202,8 @@ def _namesakes(owner: Owner, clips: list[Clip]) -> Iterator[Tile]:
 
 def _all_that_is_named(owner: Owner, text: str) -> Iterator[object]:
     names = Names(owner.room, owner.tile.tileset if owner.tile else None, owner.layer)
-    for _, *parameters in words_in(text):
-        for word in parameters:
+    for _, *parameters in tokens_in(text):
+        for token in parameters:
             for find in names.tile, names.clip:
                 with suppress(ValueError):
-                    yield find(value_of(word, owner.thing.properties if owner.thing else {}))
+                    yield find(value_of(token, owner.thing.properties if owner.thing else {}))

@@ -66,7 +66,7 @@ def forms() -> dict[str, str]:
 
 
 class Assembly:
-    """What follows the one `org` in some source. A mistake there raises `ValueError`."""
+    """An assembled program, from its one `org` on. A mistake raises `ValueError`."""
 
     def __init__(self, source: str) -> None:
         self.symbols: dict[str, int] = {}

@@ -29,7 +29,7 @@ _OPPOSITE = {"z": "nz", "nz": "z", "c": "nc", "nc": "c"}
 
 
 class _UnableError(Exception):
-    """With what the player cannot do."""
+    """A behaviour that the player cannot run. The message says which part."""
 
 
 class _Context(NamedTuple):
@@ -50,7 +50,10 @@ def thing_label(stage: RoomData, thing: RoomObject) -> str:
 
 
 class BehaviourCompiler:
-    """Compiling may add glyphs to the game, and marks the rooms that can change."""
+    """A compiler of a game's behaviours to Z80 routines.
+
+    Compiling may add glyphs to the game, and marks the rooms that can change.
+    """
 
     def __init__(self, game: SpectrumGame) -> None:
         self._game, self._compiler, self._worlds = game, Compiler(), WorldLoader(game.world)

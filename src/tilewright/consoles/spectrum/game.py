@@ -42,6 +42,8 @@ class GlyphEntry(NamedTuple):
 
 @dataclass(eq=False)
 class RoomObject:
+    """An object in one cell of a room."""
+
     source: MapObject
     cell: Cell
     glyph: int | None
@@ -63,7 +65,7 @@ class RoomData:
 
 
 def why_unwalkable(tilemap: TileMap) -> str | None:
-    """The player needs a room to be one layer of 8x8 tiles, which fills the room."""
+    """Why the player cannot run a room, which must be filled by one layer of 8x8 tiles."""
     grid, layers = tilemap.grid, [each for each in tilemap.layers if each.kind != "objects"]
     if (grid.orientation, grid.tile_width, grid.tile_height) != ("orthogonal", TILE, TILE):
         return "its cells are not 8x8 squares"
@@ -78,6 +80,8 @@ def why_unwalkable(tilemap: TileMap) -> str | None:
 
 
 class SpectrumGame:
+    """A world as the player's tables: numbered glyphs, rooms, and the hero's start."""
+
     def __init__(
         self, world: World, options: ExportOptions, diagnostics: ExportDiagnostics
     ) -> None:
@@ -164,7 +168,7 @@ class SpectrumGame:
         blocks = flags & int(_BLOCKING) > 0
         if not blocks.all() and flags.any():
             cause = "the Spectrum player's cells are wholly solid or wholly open, on one plane"
-            self.diagnostics.refuse([site], cause, "Use `solid` as its only word for collision.")
+            self.diagnostics.refuse([site], cause, "Use `solid` as its only keyword for collision.")
         return bool(blocks.any())
 
     def _glyph(self, tile: Tile, site: UseSite) -> Glyph:

@@ -18,12 +18,14 @@ _WHITE = 7
 
 
 class Glyph(NamedTuple):
+    """One cell: eight lines of bitmap, and an attribute byte."""
+
     lines: tuple[int, ...] = (0,) * 8
     attribute: int = 0
 
 
 class Cells(NamedTuple):
-    """Arrays by cell."""
+    """The bitmaps, attributes and faults of some cells, as arrays by cell."""
 
     lines: NDArray[np.uint8]
     attributes: NDArray[np.uint8]
@@ -32,7 +34,10 @@ class Cells(NamedTuple):
 
 
 def cells_of(pixels: Pixels, report: Report) -> Cells:
-    """From `[cell, y, x, RGBA]`. Clear is black, and a cell's commoner colour is its PAPER."""
+    """The glyphs that show pixels `[cell, y, x, RGBA]`.
+
+    Clear is black, and a cell's commoner colour is its PAPER.
+    """
     alpha = pixels[..., 3].reshape(-1, 64)
     rgb = pixels[..., :3].reshape(-1, 64, 3) * (alpha[..., None] > 0)
     on, bright = rgb >= _NORMAL_FROM, rgb >= _BRIGHT_FROM
@@ -70,7 +75,7 @@ def cells_of(pixels: Pixels, report: Report) -> Cells:
 
 
 def written_glyph(tile: Tile) -> Glyph | None:
-    """That of a tile which was given as a bitmap and an attribute."""
+    """The glyph of a tile that was given as a bitmap and an attribute."""
     attribute = tile.properties.get("attribute")
     if type(attribute) is not int or not 0 <= attribute <= 255:
         return None

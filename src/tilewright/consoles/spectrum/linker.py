@@ -22,6 +22,8 @@ _SIDES: tuple[Side, ...] = "west", "east", "north", "south"
 
 
 class Linked(NamedTuple):
+    """A whole program: its source, its machine code and its size."""
+
     source: str
     code: bytes
     memory: int
@@ -29,7 +31,7 @@ class Linked(NamedTuple):
 
 
 def link(game: SpectrumGame, behaviours: BehaviourCompiler, packed: Sequence[bytes]) -> Linked:
-    """With too little memory there is no code."""
+    """Join the player and a game, and assemble them. With too little memory there is no code."""
     player = resources.files(__package__).joinpath("player.asm").read_text("ascii")
     stages = list(game.stages.values())
     lines = ["; ---- The game ----", *_glyphs(game, behaviours)]

@@ -12,7 +12,10 @@ _UNUSED = 0x8000
 
 
 def tape_bytes(name: str, code: bytes, address: int) -> bytes:
-    """`LOAD ""` runs `CLEAR address-1: LOAD "" CODE: RANDOMIZE USR address`."""
+    """A tape of a BASIC loader and some machine code.
+
+    `LOAD ""` runs `CLEAR address-1: LOAD "" CODE: RANDOMIZE USR address`.
+    """
     statements = (
         _CLEAR + _number(address - 1),
         _LOAD + b'""' + _CODE,

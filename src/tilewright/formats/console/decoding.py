@@ -122,7 +122,7 @@ def map_words(
 
 
 def block_words(machine: Machine, data: bytes, place: Place = NOWHERE) -> Words:
-    """`[block, y, x]`."""
+    """The map entries of some blocks, `[block, y, x]`."""
     count_in(data, 4 * np.dtype(machine.entry_type).itemsize, "the block data", place)
     return np.frombuffer(data, machine.entry_type).astype(np.uint16).reshape(-1, 2, 2)
 

@@ -81,7 +81,7 @@ def encode_palettes(machine: Machine, palettes: Codes) -> NDArray[Any]:
 
 
 def decode_palettes(machine: Machine, data: bytes) -> Codes:
-    """`[palette, index]`."""
+    """Colour codes, `[palette, index]`."""
     if machine.grey:
         return np.asarray(np.frombuffer(data, np.uint8)[:, None] >> _SHADE_SHIFTS & 3, np.uint16)
     return np.frombuffer(data, machine.word_type).astype(np.uint16).reshape(-1, machine.slots)

@@ -9,6 +9,8 @@ BLOCK = 2 * TILE
 
 @dataclass(frozen=True, kw_only=True)
 class Machine:
+    """One console's background hardware, as data."""
+
     name: str
     title: str
     tiles: int

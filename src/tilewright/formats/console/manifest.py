@@ -15,10 +15,14 @@ _Coordinate = Annotated[int, msgspec.Meta(ge=-(2**28), le=2**28)]
 
 
 class Version(msgspec.Struct):
+    """The one field that every version of the manifest has."""
+
     format: int
 
 
 class MapRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One `.map` file of an export."""
+
     name: str = ""
     columns: _Side
     rows: _Side
@@ -30,6 +34,8 @@ class MapRecord(msgspec.Struct, kw_only=True, omit_defaults=True):
 
 
 class Manifest(Version, kw_only=True):
+    """The contents of a `.console` file."""
+
     target: str
     name: str
     layout: Layout

@@ -12,6 +12,8 @@ from tilewright.model.values import Properties
 
 
 class TilesetDefinition(NamedTuple):
+    """A project's tileset, with its size in tiles."""
+
     tileset: Tileset
     columns: int
     rows: int
@@ -22,6 +24,8 @@ class TilesetDefinition(NamedTuple):
 
 
 class Definitions:
+    """A project's tilesets, layers and level names."""
+
     def __init__(self, root: JsonNode, sources: Sources, levels: list[ListedLevel]) -> None:
         self.sources, self.file = sources, root.file
         defs = root.child("defs")
@@ -43,7 +47,7 @@ class Definitions:
         return side
 
     def layer(self, instance: JsonNode) -> JsonNode:
-        """An instance repeats most of its definition, so it can do without one."""
+        """A layer's definition. An instance repeats most of it, so it may be empty."""
         return self._layers.get(instance.text("layerDefUid")) or JsonNode({}, self.file)
 
     def sheet(self, layer: JsonNode) -> TilesetDefinition | None:

@@ -14,7 +14,7 @@ from tilewright.model.values import Color, Point, Properties, Rect
 
 
 class EntityReader:
-    """Reads those of one level. A field's odd value is kept as it is and never stops a load."""
+    """A reader of one level's entities. A field's odd value is kept, and stops no load."""
 
     def __init__(self, definitions: Definitions, budget: Budget) -> None:
         self._definitions, self._budget = definitions, budget
@@ -48,7 +48,7 @@ class EntityReader:
             layer.add(thing)
 
     def fields(self, owner: JsonNode, side: int, offset: Point = (0, 0)) -> Properties:
-        """`side` and `offset` are those of the grid that points count in."""
+        """Custom fields as properties. Points count in the grid of `side` and `offset`."""
         properties = {}
         for field in owner.each("fieldInstances"):
             kind = field.text("__type").removeprefix("Array<").removesuffix(">")

@@ -30,13 +30,17 @@ class ListedLevel(NamedTuple):
 
 
 class PlacedLevel(NamedTuple):
+    """A level with its rectangle in the world, and its neighbours."""
+
     level: ListedLevel
     rect: Rect
     links: list[Link]
 
 
 def arrange(levels: list[ListedLevel], names: Mapping[str, str]) -> list[PlacedLevel]:
-    """Levels keep their places within a world and depth, and those are set one under another.
+    """Give each level its place in the one world.
+
+    Levels keep their places within a world and depth, and those are set one under another.
 
     The first world's depth 0 stays where the editor has it. `names` are by iid and uid.
     """

@@ -17,7 +17,7 @@ NAMES = ("visual", "special", "metadata")
 
 
 def cells_from(visual: Cells, metadata: Cells) -> Cells:
-    """Tile number `n` is sheet cell `n - 1`, which is just how a raw cell counts."""
+    """Raw cells from bytes. Tile number `n` is sheet cell `n - 1`, as in a raw cell."""
     numbers = visual + (metadata & BANK) * 256
     return numbers | ((metadata & ROTATED > 0) & (numbers > 0)) * np.uint32(HALF_TURN)
 
@@ -31,7 +31,10 @@ def bytes_from(cells: Cells) -> tuple[Cells, Cells]:
 
 
 class Planes(DerivedTiles):
-    """Setting a byte changes the picture, and setting a tile changes the bytes."""
+    """The byte layers of a MAGE map, kept in step with its tile layer.
+
+    Setting a byte changes the picture, and setting a tile changes the bytes.
+    """
 
     def __init__(self, tilemap: TileMap, planes: Cells) -> None:
         layers = [

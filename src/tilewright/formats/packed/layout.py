@@ -63,7 +63,7 @@ def file_bytes(sections: Sequence[Section]) -> bytes:
 
 
 class Sections:
-    """Those of one tag are numbered from 0, in the order of the directory."""
+    """The sections of a packed file. Those of one tag are numbered from 0, in file order."""
 
     def __init__(self, data: bytes, place: Place) -> None:
         self._place, view = place, memoryview(data)

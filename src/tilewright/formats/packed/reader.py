@@ -1,4 +1,4 @@
-"""From a packed file to a map or world, whose tiles keep the tilesets and ids that they had."""
+"""The reader of packed files. Tiles keep the tilesets and ids that they had."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -47,7 +47,7 @@ def read_packed(data: bytes, path: Path, files: Files) -> TileMap | World:
 
 
 class _Reader:
-    """Raises `ValueError` where the parts of a file disagree."""
+    """A reader of one file. It raises `ValueError` where the file's parts disagree."""
 
     def __init__(
         self, description: records.Description, sections: Sections, files: Files, place: Place
@@ -92,7 +92,7 @@ class _Reader:
         rows = zip(self._tiles, self._description.tiles, rects, *tables, strict=True)
         for tile, record, rect, collider, behaviour in sorted(rows, key=lambda row: row[0].id):
             self._limits.check("tile_id", tile.id, self._place, "a tile id")
-            # A tile has an index for each way that layers' words change it.
+            # A tile has an index for each way that layers' keywords change it.
             if tile.id not in tile.tileset:
                 info = tile.tileset.tiles[tile.id] = self._info(record, collider, behaviour)
                 info.image, info.image_rect = self._picture(record.picture), Rect(*rect)
@@ -110,7 +110,7 @@ class _Reader:
 
     def _info(self, record: records.Meaning, collider: int, behaviour: int) -> TileInfo:
         statements = _item([{}, *self._description.behaviours], behaviour, "behaviour")
-        tabled = records.tabled_words(collider, statements)
+        tabled = records.tabled_keywords(collider, statements)
         properties = self._values.members(record.properties, tabled)
         return TileInfo(record.class_name, properties, list(map(self._object, record.shapes)))
 

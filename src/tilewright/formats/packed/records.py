@@ -20,7 +20,7 @@ Count = Annotated[int, Meta(ge=0, le=MAX_COORDINATE)]
 Length = Annotated[int, Meta(ge=1, le=MAX_COORDINATE)]
 Number = Annotated[float, Meta(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 Byte = Annotated[int, Meta(ge=0, le=0xFF)]
-Word = Annotated[int, Meta(ge=0, le=0xFFFF)]
+U16 = Annotated[int, Meta(ge=0, le=0xFFFF)]
 Rgba = tuple[Byte, Byte, Byte, Byte]
 Values = dict[str, Any]
 
@@ -30,6 +30,8 @@ class Record(Struct, kw_only=True, omit_defaults=True):
 
 
 class Marked(Record, kw_only=True):
+    """A record with a class and properties."""
+
     class_name: str = ""
     properties: Values = {}
 
@@ -62,16 +64,18 @@ class ObjectRecord(Marked, kw_only=True):
     opacity: Number = 1
     visible: bool = True
     points: tuple[tuple[Number, Number], ...] = ()
-    tile: Word | None = None
+    tile: U16 | None = None
     """A cell, as `icon` is."""
-    icon: Word | None = None
+    icon: U16 | None = None
     text: TextRecord | None = None
 
 
 class Meaning(Marked, kw_only=True):
+    """What a tile or a number stands for, besides its row in the tables."""
+
     shapes: list[ObjectRecord] = []
     inexact: bool = False
-    """Its collider is only the nearest to what its words and shapes say."""
+    """Its collider is only the nearest to what its keywords and shapes say."""
 
 
 class TileRecord(Meaning, kw_only=True):
@@ -82,8 +86,8 @@ class TileRecord(Meaning, kw_only=True):
 
 
 class ValueRecord(Meaning, kw_only=True):
-    value: Word
-    collider: Word = 0
+    value: U16
+    collider: U16 = 0
     behaviour: Byte = 0
 
 
@@ -196,6 +200,8 @@ Behaviour = dict[str, list[list[str]]]
 
 
 class Description(Record, kw_only=True):
+    """The whole of the DESC section."""
+
     tilesets: list[TilesetRecord] = []
     tiles: Annotated[list[TileRecord], Meta(max_length=MOST_TILES)] = []
     behaviours: Annotated[list[Behaviour], Meta(max_length=MOST_BEHAVIOURS)] = []
@@ -212,7 +218,7 @@ def fields_of(source: object, kind: type[Struct], *besides: str) -> dict[str, An
     return {name: getattr(source, name) for name in kind.__struct_fields__ if name not in besides}
 
 
-def tabled_words(collider: int, behaviour: Behaviour) -> dict[str, object]:
-    """What a tile's entries in the tables say, as the values of words."""
+def tabled_keywords(collider: int, behaviour: Behaviour) -> dict[str, object]:
+    """What a tile's entries in the tables say, as the values of keywords."""
     texts = {event: "; ".join(map(" ".join, each)) for event, each in behaviour.items()}
     return {"solid": collider == 0x1111, "quarters": f"{collider:04X}", **texts}

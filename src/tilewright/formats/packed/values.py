@@ -24,7 +24,7 @@ _TIMES = {"datetime": datetime.datetime, "date": datetime.date, "time": datetime
 def encoded(
     value: Any, cell_of: Callable[[Tile], int], folder: Path, place: Place, depth: int = 0
 ) -> Any:
-    """A file's path is kept from `folder`."""
+    """A property value as JSON data. A file's path is kept from `folder`."""
     check_nesting(depth, place, "properties")
 
     def inner(item: Any) -> Any:
@@ -63,7 +63,7 @@ def encoded(
 
 
 class Decoder:
-    """Raises `ValueError` for a value that no writer would give."""
+    """A decoder of property values. It raises `ValueError` for one that no writer would give."""
 
     def __init__(self, tile_of: Callable[[int], Tile], budget: Budget, place: Place) -> None:
         self._tile_of, self._budget, self._place = tile_of, budget, place
@@ -81,8 +81,8 @@ class Decoder:
         if not isinstance(value, dict):
             return value
         match next(iter(value.items()), None):
-            case "tabled", str(word) if word in tabled:
-                return tabled[word]
+            case "tabled", str(keyword) if keyword in tabled:
+                return tabled[keyword]
             case "object", int(number):
                 return ObjectRef(number)
             case "float", str(text):

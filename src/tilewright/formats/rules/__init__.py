@@ -1,1 +1,1 @@
-"""Rules files: words for maps that do not carry them."""
+"""Rules files: keywords for maps that do not carry them."""

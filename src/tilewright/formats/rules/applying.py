@@ -1,4 +1,4 @@
-"""Giving a map the words of a rules file."""
+"""Giving a map the keywords of a rules file."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -32,7 +32,7 @@ _SPELT_OUT = 4096  # Of a wider range of data values, only those in use get the 
 def apply_rules(
     rules: Rules, source: TileMap | World, files: Files, diagnostics: Diagnostics
 ) -> None:
-    """Rooms that are not yet loaded get the rules when they are."""
+    """Apply rules to every room. Those not yet loaded get them when they are."""
     world, start = World.of(source), rules.start
     if start and start.room is not None:
         if start.room not in world.rooms:
@@ -43,7 +43,7 @@ def apply_rules(
             raise start.rule.table.error(cause, remedy, "room")
         world.start = world[start.room]
     applier = _Applier(rules, files, diagnostics)
-    set_properties(world.properties, rules.sections["map"][0].words)
+    set_properties(world.properties, rules.sections["map"][0].properties)
     for room in world:
         room.when_loaded(partial(applier.apply, start=start if room is world.start else None))
 
@@ -93,7 +93,7 @@ class _Applier:
             self._budget.spend("frames", count * len(rule.animation.frames), place)
 
     def _mark(self, owner: Owner, own_rules: Iterable[Rule]) -> None:
-        """From the general to the particular. Rules see the map's words, never each other's."""
+        """From the general to the particular. Rules see what the map says, never each other."""
         rules = self._sections["properties"].for_values(owner.properties)
         rules += self._named("classes", owner.class_name) if owner.class_name else []
         for rule in (*rules, *own_rules):
@@ -141,21 +141,21 @@ class _Applier:
 
 
 def _say(owner: Owner, rule: Rule) -> None:
-    rule.table.budget.spend("properties", len(rule.words), Place(rule.table.file))
+    rule.table.budget.spend("properties", len(rule.properties), Place(rule.table.file))
     said = {}
-    for word, value in rule.words.items():
-        if word == "class":
-            owner.class_name = rule.table.text(word)
-        elif word == "visible" and isinstance(owner, Layer | MapObject):
+    for keyword, value in rule.properties.items():
+        if keyword == "class":
+            owner.class_name = rule.table.text(keyword)
+        elif keyword == "visible" and isinstance(owner, Layer | MapObject):
             owner.visible = bool(truth(value))
         else:
-            said[word] = value
-        if word == "blend" and isinstance(owner, Layer):
+            said[keyword] = value
+        if keyword == "blend" and isinstance(owner, Layer):
             if value not in BLENDS:
                 cause = f"unknown blend {quoted(value)}"
-                raise rule.table.error(cause, choose_from(str(value), BLENDS), word)
+                raise rule.table.error(cause, choose_from(str(value), BLENDS), keyword)
             owner.blend = value
-        origins.record(owner, origins.Origin(word, rule.table.place(word), by_rule=True))
+        origins.record(owner, origins.Origin(keyword, rule.table.place(keyword), by_rule=True))
     set_properties(owner.properties, said)
 
 

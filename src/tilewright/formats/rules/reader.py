@@ -1,4 +1,4 @@
-"""A rules file."""
+"""The reader of rules files."""
 
 import re
 from collections.abc import Iterator
@@ -32,10 +32,10 @@ _LIFTS: dict[object, Lift | None] = {True: "whole", "whole": "whole", "masked": 
 
 @dataclass(frozen=True)
 class Rule:
-    """`table` holds what it says. `name` and `which` are the keys that choose to what."""
+    """One rule: `table` holds what it says, and the keys `name` and `which` choose to what."""
 
     table: Table
-    words: Properties
+    properties: Properties
     name: str = "*"
     which: str = "*"
     numbers: tuple[range, ...] = ()
@@ -44,6 +44,8 @@ class Rule:
 
 
 class Start(NamedTuple):
+    """The `[start]` table: where the player begins."""
+
     cell: Cell
     room: str | None
     rule: Rule
@@ -51,6 +53,8 @@ class Start(NamedTuple):
 
 @dataclass
 class Rules:
+    """A whole rules file."""
+
     sheet: Sheet
     masks: Path | None
     root: Table
@@ -75,9 +79,9 @@ def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostic
             rules.start = Start(
                 start.pair("cell", -MAX_COORDINATE, MAX_COORDINATE),
                 start.text("room") if "room" in start else None,
-                Rule(start, start.words(("cell", "room"))),
+                Rule(start, start.properties(("cell", "room"))),
             )
-    rules.sections["map"] = [Rule(root.table("map"), root.table("map").words())]
+    rules.sections["map"] = [Rule(root.table("map"), root.table("map").properties())]
     for section in (*_BY_NAME, "tiles", "values", "properties"):
         rules.sections[section] = []
         for outer, key in _entries(root.table(section), section not in _BY_NAME, diagnostics):
@@ -109,7 +113,7 @@ def _entries(section: Table, nested: bool, diagnostics: Diagnostics) -> Iterator
 
 def _rule(section: str, outer: Table, key: str, rules: Rules) -> Rule:
     if section in _BY_NAME:
-        return Rule(outer.table(key), outer.table(key).words(), key)
+        return Rule(outer.table(key), outer.table(key).properties(), key)
     name, named = str(outer.path[-1]), rules.root.table("animations")
     numbers = () if section == "properties" else _numbers(outer, key)
     table, look, animation = outer.table(key), None, None
@@ -117,7 +121,7 @@ def _rule(section: str, outer: Table, key: str, rules: Rules) -> Rule:
         look = _look(table, f"{name} {key}", rules)
     if section == "tiles" and "animation" in table:
         animation = Animation(*read_clip(clip_table(table, "animation", named), _tile_frame))
-    return Rule(table, table.words(), name, key, numbers, look, animation)
+    return Rule(table, table.properties(), name, key, numbers, look, animation)
 
 
 def _numbers(outer: Table, key: str) -> tuple[range, ...]:

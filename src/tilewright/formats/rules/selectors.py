@@ -9,7 +9,7 @@ from tilewright.model.values import Properties
 
 
 def matches(pattern: str, name: str) -> bool:
-    """Compared as words are, with `*` and `?` as wildcards."""
+    """Whether a name fits a pattern. They compare as keywords do, with `*` and `?` wild."""
     return fnmatch.fnmatchcase(normalize(name), normalize(pattern).replace("[", "[[]"))
 
 
@@ -42,6 +42,6 @@ class Section:
 
 def _is_chosen(value: object, which: str) -> bool:
     text = f"{value:g}" if isinstance(value, float) else str(value)
-    # Words ignore `-`, but -1 is not 1.
+    # Keywords ignore `-`, but -1 is not 1.
     same_sign = which == "*" or text.startswith("-") == which.startswith("-")
     return value is not None and same_sign and matches(which, text)

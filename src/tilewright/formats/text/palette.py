@@ -25,7 +25,10 @@ _WHITE_ON_BLACK = 0x07
 
 
 class Palette:
-    """A sheet's tiles keep their numbers. Bitmaps, and second uses of a tile, come after them."""
+    """The tile of each glyph in a text map.
+
+    A sheet's tiles keep their numbers. Bitmaps, and second uses of a tile, come after them.
+    """
 
     def __init__(self, root: Table, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> None:
         self._limits, self._named = files.limits, root.table("animations")
@@ -112,10 +115,10 @@ class Palette:
         origins.record(info, origins.Origin("glyph", table.place()))
         if info.properties.get("attribute", 0) & spectrum.BRIGHT:
             info.properties["solid"] = True
-        said = table.words((*PICTURE_KEYS, "class", "animation"))
+        said = table.properties((*PICTURE_KEYS, "class", "animation"))
         set_properties(info.properties, said)
-        for word in said:
-            origins.record(info, origins.Origin(word, table.place(word)))
+        for keyword in said:
+            origins.record(info, origins.Origin(keyword, table.place(keyword)))
         return tile_id
 
     def _cut(self, info: TileInfo, number: int) -> None:

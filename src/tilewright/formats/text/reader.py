@@ -1,4 +1,4 @@
-"""A text map's file."""
+"""The reader of text maps."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class _Reader:
         self._palette = palette = Palette(root, sheet, files, diagnostics)
         self._values = dict.fromkeys(palette.faulty, 0)
         self._values |= {glyph: tile_id + 1 for glyph, tile_id in palette.ids.items()}
-        self._properties = root.words(FILE_KEYS)
+        self._properties = root.properties(FILE_KEYS)
         if palette.animations:
             self._properties["animations"] = palette.animations
 
@@ -133,7 +133,7 @@ class _Reader:
         size = cells.shape[1], cells.shape[0]
         tilemap = blank_map(size, tileset, name, room.place(), self._budget.limits)
         self._budget.spend("properties", len(self._properties), place)
-        tilemap.properties = self._properties | room.words(ROOM_KEYS)
+        tilemap.properties = self._properties | room.properties(ROOM_KEYS)
         tilemap.layers.add(TileLayer("map", cells, tilemap.tilesets, place=place_of_line(0)))
         return tilemap
 
@@ -149,7 +149,7 @@ class _Reader:
         width, height = tileset.tile_width, tileset.tile_height
         placed = MapObject(thing.name, x * width, y * height, across * width, down * height)
         placed.class_name = table.text("class", "player" if is_player else "")
-        placed.properties = table.words((*OBJECT_KEYS, *["room"] * is_player))
+        placed.properties = table.properties((*OBJECT_KEYS, *["room"] * is_player))
         placed.place = table.place("cell")
         tile = None if thing.tile_id is None else tileset[thing.tile_id]
         if is_player:
@@ -159,9 +159,9 @@ class _Reader:
             placed.class_name = placed.class_name or tile.class_name
             self._budget.spend("properties", len(tile.properties), placed.place)
             own = set(map(normalize, placed.properties))
-            for word, value in tile.properties.items():
-                if word not in PICTURE_KEYS and normalize(word) not in own:
-                    placed.properties[word] = value
+            for keyword, value in tile.properties.items():
+                if keyword not in PICTURE_KEYS and normalize(keyword) not in own:
+                    placed.properties[keyword] = value
         layers = tilemap.layers.of(ObjectLayer) or [tilemap.layers.add(ObjectLayer("objects"))]
         placed.id = layers[0].count + 1
         layers[0].add(placed)

@@ -27,12 +27,14 @@ _PIECE = 1 << 18  # Bytes or characters decoded at a time.
 
 
 class Chunk(NamedTuple):
+    """One rectangle of a layer's data."""
+
     node: Node
     area: Rect
 
 
 class CellData:
-    """Knows its size before any of it is decoded."""
+    """A tile layer's encoded data. Its size is known before any of it is decoded."""
 
     def __init__(self, layer: Node, width: int, height: int) -> None:
         holder = (layer.child("data") if isinstance(layer, XmlNode) else None) or layer

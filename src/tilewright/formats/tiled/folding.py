@@ -65,7 +65,7 @@ class ValueSets:
 
 
 def can_fold(pieces: list[Sublayer], mark: Mark) -> bool:
-    """False once a piece has been given something that one layer could not hold."""
+    """Whether some sublayers still hold only what one layer can."""
     layers = [piece.layer for piece in pieces if not isinstance(piece.layer, DataLayer)]
     bases = [layer for layer, holds_cells in pieces if holds_cells]
     if not mark.has("grid") and not (len(bases) == 1 and isinstance(bases[0], TileLayer)):
@@ -112,6 +112,8 @@ def tiles_of(cells: Cells, origin: Cell, size: Cell, opacity: float = 1) -> Loos
 
 
 class LayerMerger:
+    """A merger of a marked group's layers into the one tile layer that they came from."""
+
     def __init__(self, tilemap: TileMap, tilesets: Tilesets, budget: Budget) -> None:
         self._map, self._tilesets, self._budget = tilemap, tilesets, budget
 

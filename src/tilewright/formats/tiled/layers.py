@@ -1,4 +1,4 @@
-"""A map's layers and groups."""
+"""The reader of a map's layers and groups."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
@@ -42,6 +42,8 @@ class _Found(NamedTuple):
 
 
 class LayerReader:
+    """A reader of one map's layers."""
+
     def __init__(self, tilemap: TileMap, reading: Reading) -> None:
         self._map, self._reading = tilemap, reading
         self._count = 0
@@ -218,7 +220,7 @@ def _look_up(map_id: int, tilesets: Tilesets, diagnostics: Diagnostics) -> None:
 
 
 def blend_of(properties: Properties, mode: str) -> Blend:
-    """The keyword `blend` beats Tiled's own mode."""
+    """A layer's blend. The keyword `blend` beats Tiled's own mode."""
     said = LayerTraits.read(properties).blend, mode
     known = (_BLEND_WORDS.get(normalize(str(blend))) for blend in said)
     return next(filter(None, known), "normal")

@@ -1,4 +1,4 @@
-"""A TMX or TMJ map."""
+"""The reader of TMX and TMJ maps."""
 
 from typing import Literal, get_args
 

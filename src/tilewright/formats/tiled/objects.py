@@ -1,4 +1,4 @@
-"""One object, wherever it is: on a layer, in a template or in a tile's collision shapes."""
+"""The reader of objects: on a layer, in a template, or among a tile's collision shapes."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -25,7 +25,10 @@ def read_object(
     tilesets: Tilesets | None = None,
     template: MapObject = _NO_TEMPLATE,
 ) -> MapObject:
-    """What the object leaves out comes from `template`, which `read_template_object` gives."""
+    """Read an object, with the properties of its class, tile and template.
+
+    What the object leaves out comes from `template`, which `read_template_object` gives.
+    """
     thing = read_template_object(node, reading, tilesets, template)
     tile = thing.tile
     if tile is not None:

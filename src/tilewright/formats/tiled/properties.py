@@ -25,6 +25,8 @@ class Written(NamedTuple):
 
 
 class PropertyReader:
+    """A reader of custom properties, which knows the project's classes."""
+
     def __init__(self, project: Project, budget: Budget) -> None:
         self._project, self._budget = project, budget
         self.tilesets = Tilesets()

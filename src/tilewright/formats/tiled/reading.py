@@ -17,6 +17,8 @@ _FILE_KINDS = ("map", "tileset", "template")
 
 
 class Reading:
+    """The state of reading one Tiled file: its project, templates and value sets."""
+
     def __init__(self, path: Path, sources: Sources) -> None:
         self.sources, self.limits = sources, sources.limits
         self.budget, self.diagnostics = sources.files.budget, sources.diagnostics
@@ -59,7 +61,7 @@ def _color_key(text: str) -> Color | None:
 
 
 def class_of(node: Node) -> str:
-    """Only Tiled 1.9 calls the class of a tile or an object `class`."""
+    """The class of a tile or an object. Only Tiled 1.9 calls it `class`."""
     return node.text("class") or node.text("type")
 
 

@@ -1,4 +1,4 @@
-"""Tilesets, embedded or in files of their own."""
+"""The reader of tilesets, embedded or in files of their own."""
 
 import itertools
 from collections.abc import Iterable, Iterator
