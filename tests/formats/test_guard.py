@@ -115,6 +115,12 @@ def test_what_a_map_only_refers_to(body, capsys):
     assert_refused("render town.tmx -o inn.png", capsys)
 
 
+def test_a_faulty_map_behind_a_door_still_needs_its_sheet(capsys):
+    write(Path("inn.tmx"), tmx(tmx_layer("ground", "1,99,3"), image="inn.png"))
+    write(Path("town.tmx"), tmx(GROUND + thing(said(on_enter='value="warp map=inn.tmx"'))))
+    assert_refused("render town.tmx -o inn.png", capsys)
+
+
 def test_templates_and_projects_are_inputs():
     write(Path("bat.tx"), '<template><object name="bat"/></template>')
     write(Path("game.tiled-project"), "{}")

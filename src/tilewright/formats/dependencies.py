@@ -7,8 +7,9 @@ from pathlib import Path, PurePath
 from typing import cast
 
 from tilewright.errors import MapError, Place
+from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import absolute
-from tilewright.formats.loading import LoadOptions, load_world, options_of, sources_for
+from tilewright.formats.loading import LoadOptions, options_of, read_with, sources_for
 from tilewright.formats.registry import MAP_SUFFIXES
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import ImageLayer
@@ -23,7 +24,7 @@ _WORD = re.compile(r"""["“]([^"”]*)["”]|(?<![^\s=])'([^']*)'|([^\s;="“]+
 def dependencies(sources: Iterable[TileMap | World]) -> set[Path]:
     """What was read for these maps, and what they refer to, through every room and door.
 
-    Maps that are not in memory are loaded apart and let go. One that fails is stepped over.
+    Maps that are not in memory are loaded apart and let go. Their errors are stepped over.
     """
     search = _Search()
     for source in sources:
@@ -64,7 +65,7 @@ class _Search:
             if path not in self._whole:
                 self._whole.add(path)
                 with suppress(MapError):
-                    self.add(load_world(path, **options), load_rooms=True)
+                    self.add(read_with(path, options, Diagnostics(collect=True)), load_rooms=True)
 
     def _add_map(self, tilemap: TileMap) -> None:
         layers = [*tilemap.layers.walk(), *tilemap.backdrop.walk(), *tilemap.cell_layers]
