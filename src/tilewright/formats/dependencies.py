@@ -1,6 +1,5 @@
 """Every file that a map needs, whether or not it has been read yet."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
@@ -16,9 +15,7 @@ from tilewright.model.layers import ImageLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Properties
 from tilewright.model.world import World
-
-# A quoted or bare word of a behaviour, such as the file in `warp map=inn.tmx`.
-_WORD = re.compile(r"""["“]([^"”]*)["”]|(?<![^\s=])'([^']*)'|([^\s;="“]+)""")
+from tilewright.script.parser import ScriptError, split
 
 
 def dependencies(sources: Iterable[TileMap | World]) -> set[Path]:
@@ -115,5 +112,7 @@ def _leaves(values: object) -> Iterator[str | PurePath]:
 
 def _map_names(text: str) -> set[str]:
     """A door names its map in a behaviour, or in another property that the behaviour reads."""
-    words = [text, *map("".join, _WORD.findall(text))] if "." in text else []
-    return {word for word in words if word.lower().endswith(MAP_SUFFIXES)}
+    names = [text]
+    with suppress(ScriptError):
+        names += (token.text for tokens in split(text) for token in tokens) if "." in text else ()
+    return {name for name in names if name.lower().endswith(MAP_SUFFIXES)}
