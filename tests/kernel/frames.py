@@ -4,7 +4,7 @@ import numpy as np
 
 from tilewright.draw import walks
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, PixelSource
-from tilewright.kernel.compose import NO_CLIP, NO_TINT, STAMP, Frame, Paint, Pass
+from tilewright.kernel.compose import NO_CLIP, NO_PHASE, NO_TINT, STAMP, Frame, Paint, Pass
 from tilewright.model.cells import FLIP_X, ID_BITS
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.layers import BLENDS
@@ -86,7 +86,7 @@ class Maker:
             size = self.pair(1, span) if variant == BARE else size
             u, v = self.random.uniform(-1, 1, (2, 3)) / (2, *size) + (0.5, 0, 0)
             opacity = self.pick(255, self.number(0, 255))
-            stamps[index] = (*self.pair(-20, span), *size, tile, variant, opacity, u, v)
+            stamps[index] = (*self.pair(-20, span), *size, tile, variant, opacity, 0, u, v)
         return stamps
 
     def clip(self, span):
@@ -107,10 +107,11 @@ class Maker:
             content if "grid" in parts else None,
             self.stamps(atlas, span) if "stamps" in parts else None,
         )
-        drawn.place(*self.pick(corner, corner, self.pair(-30, 10)), self.clip(span))
+        phase = self.pick(NO_PHASE, NO_PHASE, NO_PHASE, tuple(self.random.random(2)))
+        drawn.place(*self.pick(corner, corner, self.pair(-30, 10)), self.clip(span), phase)
         if not parts or not self.number(0, 2):
             sprites = [
-                (*self.pair(-20, span), self.number(0, 2), self.number(-2, 6)) for _ in range(5)
+                (*self.pair(-20, 60), self.number(0, 2), self.number(-2, 6)) for _ in range(5)
             ]
             drawn.mix_in(np.array(sorted(sprites, key=lambda row: row[3])), self.clip(span))
         return drawn
@@ -125,16 +126,24 @@ class Maker:
         """A frame, and the size of a target for it."""
         mip_level, scale = (
             self.pick(0, 0, 0, 1, 2, 3, 4),
-            self.pick(1, 1, 1, 0.5, 1 / 3, 0.77, 1.41),
+            self.pick(1, 1, 1, 0.5, 1 / 3, 0.4, 1 / 21, 0.77, 1.41),
         )
         size = self.pick(1, self.number(2, 40), self.number(40, 140)), self.number(1, 40)
         span = int(max(size) * scale + 2) << mip_level
         side = self.pick(*TILE_SIDES)
         tile_size, corner = (side, self.pick(side, self.pick(*TILE_SIDES))), self.pair(-20, 3)
         passes = [self.layer(mip_level, span, tile_size, corner) for _ in range(self.number(1, 4))]
+        if (stamps := passes[-1].stamps) is not None and passes[-1].grid is None:
+            stamps["source"] = self.random.integers(0, len(passes), len(stamps))
+            stamps["variant"][stamps["source"] > 0] = self.pick(0, BARE)
+            for stamp in stamps:
+                atlas = passes[-1 - int(stamp["source"])].atlas
+                if stamp["variant"] != BARE:
+                    picture = atlas.pictures[atlas.shown[stamp["tile"]]]
+                    stamp["width"], stamp["height"] = picture["width"], picture["height"]
         sprites = Atlas(mip_level)
         for index in range(sprites.reserve(3), 3):
-            sprites.put(index, PixelSource(self.image(*self.pair(1, 40))), *self.pair(-3, 3))
+            sprites.put(index, PixelSource(self.image(*self.pair(1, 40))))
         along_tiles = (
             tuple(max(side >> mip_level, 1) for side in tile_size),
             tuple(at >> mip_level for at in corner),
@@ -143,7 +152,9 @@ class Maker:
         x, y = self.pick((0, 0), self.random.random(2))
         background = self.pick(0, self.color())
         for _ in range(self.pick(0, 0, 0, 0, 1, 1, 2)):
-            passes.insert(self.number(0, len(passes)), self.light(mip_level, span))
+            borrows = stamps is not None and stamps["source"].any()
+            at = self.pick(0, len(passes)) if borrows else self.number(0, len(passes))
+            passes.insert(at, self.light(mip_level, span))
         return Frame(passes, background, mip_level, x, y, scale, *mesh, sprites), size
 
 

@@ -116,68 +116,86 @@ def _fixed(value):
 
 
 class Canvas:
-    def __init__(self, width, height, frame):
-        self.pixels = np.tile(channels(frame.background), (height, width, 1))
-        self.mip_level, self.sprite_atlas = frame.mip_level, frame.sprite_atlas
+    """Every picture is sampled by itself, at each pixel of the target."""
+
+    def __init__(self, size, frame):
+        self.pixels = np.tile(channels(frame.background), (size[1], size[0], 1))
+        self.frame, self.mip_level = frame, frame.mip_level
 
     def at(self, world):
         """The first canvas pixel whose centre is at or past a world position."""
         size = 1 << self.mip_level
         return -((size - 2 * int(world)) // (2 * size))
 
-    def window(self, x, y, width, height, clip):
-        """The canvas columns and rows of a box in world pixels."""
-        rows, columns = self.pixels.shape[:2]
-        left, top, right, bottom = map(self.at, clip)
-        return (
-            np.arange(max(self.at(x), left, 0), min(self.at(x + width), right, columns)),
-            np.arange(max(self.at(y), top, 0), min(self.at(y + height), bottom, rows)),
+    def shown(self, phase=(0, 0)):
+        """The canvas pixel that each column, and each row, of the target shows."""
+        frame = self.frame
+        return [
+            (start + shift + (np.arange(side) + 0.5) * frame.scale).astype(int)
+            for start, shift, side in zip((frame.x, frame.y), phase, self.pixels.shape[1::-1], strict=True)
+        ]
+
+    def paint(self, xs, ys, size, clip, source_at, paint=()):
+        """`xs` and `ys` are the pixel of a picture that each column and row shows."""
+        edges = list(map(self.at, clip))
+        columns, rows = (
+            np.flatnonzero((own >= 0) & (own < side) & (at >= low) & (at < high))
+            for own, side, at, low, high in zip((xs, ys), size, self.shown(), edges[:2], edges[2:], strict=True)
         )
+        if len(columns) and len(rows):
+            where, source = np.ix_(rows, columns), source_at(xs[columns], ys[rows, None])
+            self.pixels[where] = painted(source, self.pixels[where], *paint)
 
-    def paint(self, xs, ys, source, paint):
-        where = np.ix_(ys, xs)
-        self.pixels[where] = painted(source, self.pixels[where], *paint)
+    def paint_box(self, drawn, x, y, width, height, source_at, paint, most=(np.inf, np.inf)):
+        """A box in world pixels."""
+        (xs, ys), left, top = self.shown(drawn.phase), self.at(x), self.at(y)
+        size = np.minimum((self.at(x + width) - left, self.at(y + height) - top), most)
+        self.paint(xs - left, ys - top, size, drawn.clip, source_at, paint)
 
-    def put(self, atlas, index, x, y, clip, paint=(), spread=(0, 0)):
+    def put(self, drawn, index, x, y, spread=(0, 0)):
         """A picture with its own corner at a world position."""
-        pixels, (_, _, width, height) = picture(atlas, index)
-        xs, ys = self.window(x, y, width + spread[0], height + spread[1], clip)
-        left, top = self.at(x), self.at(y)
-        xs, ys = xs[xs - left < pixels.shape[1]], ys[ys - top < pixels.shape[0]]
-        if len(xs) and len(ys):
-            self.paint(xs, ys, pixels[np.ix_(ys - top, xs - left)], paint)
+        pixels, (_, _, width, height) = picture(drawn.atlas, index)
+        box = x, y, width + spread[0], height + spread[1]
+        self.paint_box(drawn, *box, lambda xs, ys: pixels[ys, xs], drawn.paint, pixels.shape[1::-1])
 
     def stamp(self, drawn, stamp):
-        x, y = drawn.struct.x + int(stamp["x"]), drawn.struct.y + int(stamp["y"])
-        index, clip = drawn.atlas.shown[stamp["tile"]] + stamp["variant"], drawn.struct.clip
+        drawn = self.frame.passes[self.frame.passes.index(drawn) - int(stamp["source"])]
+        x, y = drawn.x + int(stamp["x"]), drawn.y + int(stamp["y"])
+        index = drawn.atlas.shown[stamp["tile"]] + stamp["variant"]
         if stamp["variant"] != BARE:
-            self.put(drawn.atlas, index, x, y, clip, drawn.paint)
+            self.put(drawn, index, x, y)
             return
         pixels, size = picture(drawn.atlas, index)[0], 1 << self.mip_level
-        xs, ys = self.window(x, y, int(stamp["width"]), int(stamp["height"]), clip)
-        first_x, each_y = (self.at(x) + 0.5) * size - x, (ys[:, None] + 0.5) * size - y
-        u, v = (
-            _fixed((start + first_x * along + each_y * down) * side)
-            + _fixed(along * size * side) * (xs - self.at(x))
-            >> 32
-            for (start, along, down), side in zip(
-                (stamp["u"], stamp["v"]), pixels.shape[1::-1], strict=True
+
+        def sampled(xs, ys):
+            first_x, each_y = (self.at(x) + 0.5) * size - x, (ys + self.at(y) + 0.5) * size - y
+            u, v = (
+                _fixed((start + first_x * along + each_y * down) * side)
+                + _fixed(along * size * side) * xs
+                >> 32
+                for (start, along, down), side in zip(
+                    (stamp["u"], stamp["v"]), pixels.shape[1::-1], strict=True
+                )
             )
-        )
-        bordered = np.pad(pixels, ((0, 1), (0, 1), (0, 0)))
-        source = bordered[v.clip(-1, pixels.shape[0]), u.clip(-1, pixels.shape[1])]
-        self.paint(xs, ys, source, drawn.paint._replace(opacity=int(stamp["opacity"])))
+            bordered = np.pad(pixels, ((0, 1), (0, 1), (0, 0)))
+            return bordered[v.clip(-1, pixels.shape[0]), u.clip(-1, pixels.shape[1])]
+
+        paint = drawn.paint._replace(opacity=int(stamp["opacity"]))
+        self.paint_box(drawn, x, y, int(stamp["width"]), int(stamp["height"]), sampled, paint)
 
     def cell(self, drawn, value, x, y):
         if value & ID_MASK:
             index = drawn.atlas.shown[value & ID_MASK] + (value >> ID_BITS)
             dx, dy = picture(drawn.atlas, index)[1][:2]
-            x, y = drawn.struct.x + x + dx, drawn.struct.y + y + dy
-            self.put(drawn.atlas, index, x, y, drawn.struct.clip, drawn.paint, drawn.grid.spread)
+            self.put(drawn, index, drawn.x + x + dx, drawn.y + y + dy, drawn.grid.spread)
 
     def sprite(self, drawn, x, y, index):
-        dx, dy = picture(self.sprite_atlas, index)[1][:2]
-        self.put(self.sprite_atlas, index, x + dx, y + dy, drawn.struct.sprite_clip)
+        pixels = picture(self.frame.sprite_atlas, index)[0]
+        xs, ys = (
+            np.floor((np.arange(side) - corner) * self.frame.scale + 1e-9).astype(int)
+            for corner, side in zip((x, y), self.pixels.shape[1::-1], strict=True)
+        )
+        self.paint(xs, ys, pixels.shape[1::-1], drawn.sprite_clip, lambda xs, ys: pixels[ys, xs])
 
     def light(self, drawn):
         canvas, self.pixels = self.pixels, np.zeros_like(self.pixels) + channels(drawn.ambient)
@@ -220,14 +238,10 @@ def walked(grid):
 
 
 def compose(frame, size, red_first=False, straight=False):
-    xs, ys = (
-        (start + (np.arange(side) + 0.5) * frame.scale).astype(int)
-        for start, side in zip((frame.x, frame.y), size, strict=True)
-    )
-    canvas = Canvas(xs[-1] + 1, ys[-1] + 1, frame)
+    canvas = Canvas(size, frame)
     for drawn in frame.passes:
         (canvas.light if drawn.ambient else canvas.draw)(drawn)
-    pixels = canvas.pixels[np.ix_(ys, xs)]
+    pixels = canvas.pixels
     if straight:
         alpha = pixels[..., 3:]
         pixels[..., :3] = (pixels[..., :3] * 255 + alpha // 2) // np.maximum(alpha, 1)

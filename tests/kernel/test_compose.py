@@ -116,7 +116,8 @@ def spoilt(make, drawn):
         if array is not None and make.number(0, 1):
             spoil(array)
     result = Pass(drawn.atlas, drawn.paint, grid, drawn.stamps)
-    result.place(*make.pick((0, 0), wild(2)), make.pick(tuple(drawn.struct.clip), wild(4)))
+    phase = make.pick(drawn.phase, (np.nan, 0.5), (-3, 1e300), (1 - 2**-53, 1e-300))
+    result.place(*make.pick((0, 0), wild(2)), make.pick(drawn.clip, wild(4)), phase)
     result.mix_in(sprites)
     return result
 

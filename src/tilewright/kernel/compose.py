@@ -14,17 +14,19 @@ from tilewright.kernel.threads import set_threads_from_environment
 
 Pair = tuple[int, int]
 Stamps = NDArray[np.void]
-Sprites = NDArray[np.int32]  # Rows of x, y, picture, before.
+Sprites = NDArray[np.int32]  # Rows of x and y in target pixels, picture and before.
 
 MAX_MESH = 256
 MAX_SIDE = 2**24  # Of a target.
 # Tracking what tinier tiles hide costs more than it saves.
 _NARROWEST_MESH, _COARSE_MESH = 4, (32, 8)
 NO_TINT = 0xFFFF_FFFF
+NO_PHASE = (0.0, 0.0)
 NO_CLIP = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
 STAMP = np.dtype(
     [(name, "i4") for name in ("x", "y", "width", "height")]
-    + [("tile", "u4"), ("variant", "u2"), ("opacity", "u2"), ("u", "f8", 3), ("v", "f8", 3)]
+    + [("tile", "u4"), ("variant", "u1"), ("opacity", "u1"), ("source", "u2")]
+    + [("u", "f8", 3), ("v", "f8", 3)]
 )
 
 
@@ -77,6 +79,7 @@ class Pass:
         self.ambient = ambient
         self.sprites: Sprites | None = None
         self.x = self.y = 0
+        self.phase = NO_PHASE
         self.clip: Box = NO_CLIP
         self.sprite_clip: Box = NO_CLIP
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
@@ -94,12 +97,17 @@ class Pass:
         if stamps is not None:
             struct.stamps, struct.stamp_count = address(stamps), len(stamps)
 
-    def place(self, x: int, y: int, clip: Box = NO_CLIP) -> None:
-        """Put the pass's origin and its clip, in world pixels from the canvas's corner."""
+    def place(self, x: int, y: int, clip: Box = NO_CLIP, phase: tuple[float, float] = NO_PHASE) -> None:
+        """Put the pass's origin and its clip, in world pixels from the canvas's corner.
+
+        `phase` is the share of a canvas pixel by which it is then moved left and up.
+        """
         struct = self.struct
         struct.x, struct.y = self.x, self.y = x, y
         if clip is not self.clip:
             struct.clip = self.clip = clip
+        if phase is not self.phase:
+            struct.phase = self.phase = phase
 
     def mix_in(self, sprites: Sprites | None, clip: Box = NO_CLIP) -> None:
         if sprites is not None:
@@ -173,3 +181,12 @@ def compose_at(
     if threads < 0:
         raise MemoryError(f"cannot compose a picture of {size[0]}x{size[1]} pixels")
     return threads
+
+
+def sort_by_depth(items: NDArray[np.float64]) -> NDArray[np.uint32]:
+    """Indices from back to front, given rows of a line (x0, y0, x1, y1) and a box's edges."""
+    by_y = np.argsort(np.minimum(items[:, 1], items[:, 3]), kind="stable").astype(np.uint32)
+    items = np.ascontiguousarray(items[by_y].reshape(-1, 8), np.float64)
+    order = np.empty(3 * len(items), np.uint32)
+    lib.tw_sort_by_depth(address(items), len(items), address(order), address(order[len(items) :]))
+    return by_y.take(order[: len(items)])

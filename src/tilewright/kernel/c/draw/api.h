@@ -61,15 +61,18 @@ typedef struct {
 } tw_grid;
 
 /* A freely placed tile. With TW_BARE it is sampled: a point (x, y), measured from the box's
- * corner, shows the picture at u[0] + x * u[1] + y * u[2] of its width, and likewise for v. */
+ * corner, shows the picture at u[0] + x * u[1] + y * u[2] of its width, and likewise for v.
+ * It takes its atlas, paint, origin and clip from the pass `source` places before its own. */
 typedef struct {
     int32_t x, y, width, height;
     uint32_t tile;
-    uint16_t variant, opacity;
+    uint8_t variant, opacity;
+    uint16_t source;
     double u[3], v[3];
 } tw_stamp;
 
-/* Drawn just before line (with no grid, stamp) number `before`, without the pass's paint. */
+/* Drawn just before line (with no grid, stamp) number `before`, without the pass's paint.
+ * Its corner is a target pixel, and the k-th from there shows the picture's floor(k * scale). */
 typedef struct {
     int32_t x, y, picture, before;
 } tw_sprite;
@@ -78,7 +81,10 @@ typedef struct {
     const tw_atlas *atlas;
     const tw_grid *grid; /* May be null. Stamps go over it. */
     const tw_stamp *stamps;
-    const tw_sprite *sprites; /* In order of `before`, placed from the canvas's corner. */
+    const tw_sprite *sprites; /* In order of `before`. */
+    /* From 0 to 1: the share of a canvas pixel by which the grid and stamps, but not their clip,
+     * are moved left and up when the canvas is scaled. A light has none. */
+    double phase[2];
     uint32_t stamp_count, sprite_count;
     int32_t x, y; /* World pixels from the canvas's corner to the pass's origin. */
     int32_t clip[4], sprite_clip[4]; /* Left, top, right, bottom, measured likewise. */
@@ -133,3 +139,13 @@ TW_API uint32_t tw_import(const tw_source *source, uint32_t *out);
  * pixels above the first opaque one of their column are exempt. */
 TW_API uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint32_t *out,
                           uint32_t columns, uint32_t rows, uint32_t gain, uint8_t soft_top);
+
+/* Something that stands on the line from (x0, y0) to (x1, y1), and the box of its picture. */
+typedef struct {
+    double x0, y0, x1, y1, left, top, right, bottom;
+} tw_standing;
+
+/* Given things in order of the lesser y of their lines, write their indices from back to front.
+ * `spare` has room for 2 * count. */
+TW_API void tw_sort_by_depth(const tw_standing *items, uint32_t count, uint32_t *order,
+                             uint32_t *spare);

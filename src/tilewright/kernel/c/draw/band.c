@@ -21,36 +21,42 @@ static uint64_t fixed(double value) {
     return value > -2e9 && value < 2e9 ? (uint64_t)(int64_t)(value * 4294967296.0) : 1ull << 63;
 }
 
-static void paint_sampled(const job *work, uint32_t *to, slice rows, int mip_level) {
+paint paint_of_sampled(const job *work) {
+    return mix_paint(work->pass->blend, work->pass->tint, work->stamp->opacity, false);
+}
+
+void sample_row(const job *work, int32_t column, int32_t row, int32_t count, int mip_level,
+                uint32_t *out) {
     const tw_stamp *stamp = work->stamp;
     const tw_pass *pass = work->pass;
     const uint32_t width = work->picture->columns, height = work->picture->rows;
     const uint32_t *pixels = pass->atlas->pixels + work->picture->offset;
-    const paint paint = mix_paint(pass->blend, pass->tint, (uint8_t)stamp->opacity, false);
 
     /* Rows step from the stamp's own left edge, so clipping cannot change what a pixel shows. */
     const double size = (double)(1ll << mip_level);
     const int64_t left = (int64_t)pass->x + stamp->x, top = (int64_t)pass->y + stamp->y;
     const int64_t first = to_canvas(left, mip_level);
-    const double x = (first + 0.5) * size - left;
+    const double x = (first + 0.5) * size - left, y = (row + 0.5) * size - top;
     const uint64_t du = fixed(stamp->u[1] * size * width), dv = fixed(stamp->v[1] * size * height);
+    uint64_t u = fixed((stamp->u[0] + x * stamp->u[1] + y * stamp->u[2]) * width);
+    uint64_t v = fixed((stamp->v[0] + x * stamp->v[1] + y * stamp->v[2]) * height);
+    u += du * (uint64_t)(column - first);
+    v += dv * (uint64_t)(column - first);
+    for (int32_t i = 0; i < count; i++, u += du, v += dv) {
+        bool inside = u >> 32 < width && v >> 32 < height;
+        out[i] = inside ? pixels[(v >> 32) * width + (u >> 32)] : 0;
+    }
+}
 
+static void paint_sampled(const job *work, uint32_t *to, slice rows, int mip_level) {
+    const paint paint = paint_of_sampled(work);
     uint32_t run[SAMPLE_RUN];
-    for (int32_t row = rows.top; row < rows.bottom; row++, to += rows.stride) {
-        double y = (row + 0.5) * size - top;
-        uint64_t u = fixed((stamp->u[0] + x * stamp->u[1] + y * stamp->u[2]) * width);
-        uint64_t v = fixed((stamp->v[0] + x * stamp->v[1] + y * stamp->v[2]) * height);
-        u += du * (uint64_t)(work->left - first);
-        v += dv * (uint64_t)(work->left - first);
+    for (int32_t row = rows.top; row < rows.bottom; row++, to += rows.stride)
         for (int32_t done = 0; done < work->width; done += SAMPLE_RUN) {
-            int32_t count = (int32_t)min64(work->width - done, SAMPLE_RUN);
-            for (int32_t i = 0; i < count; i++, u += du, v += dv) {
-                bool inside = u >> 32 < width && v >> 32 < height;
-                run[i] = inside ? pixels[(v >> 32) * width + (u >> 32)] : 0;
-            }
+            const int32_t count = (int32_t)min64(work->width - done, SAMPLE_RUN);
+            sample_row(work, work->left + done, row, count, mip_level, run);
             paint_run(&paint, to + done, run, count);
         }
-    }
 }
 
 void queue_background(band *strip, const uint32_t *row) {
@@ -92,27 +98,29 @@ static void shine_light(slice rows, int32_t width) {
                                                   rows.bottom - rows.top, 1});
 }
 
-void paint_slice(const band *strip, slice rows) {
-    for (size_t i = strip->jobs.count; i--;) {
-        const job *work = &strip->jobs.items[i];
-        slice part = {.stride = rows.stride,
-                      .top = (int32_t)max64(rows.top, work->top),
-                      .bottom = (int32_t)min64(rows.bottom, work->bottom)};
-        if (part.top >= part.bottom) continue;
-        uint32_t *to = work->kind == PAINT_LIGHT ? rows.light : rows.pixels;
-        to += (part.top - rows.top) * rows.stride + work->left;
-        if (!work->loop) {
-            if (work->kind == FILL_LIGHT)
-                fill_light(rows, work->width, work->ambient);
-            else if (work->kind == SHINE_LIGHT)
-                shine_light(rows, work->width);
-            else
-                paint_sampled(work, to, part, strip->frame->mip_level);
-            continue;
-        }
-        const uint32_t *from = work->from + (size_t)(part.top - work->top) * work->from_stride;
-        work->loop(&(blit){work->paint, strip->spots.items + work->first_spot, to, from,
-                           rows.stride, work->from_stride, work->width, part.bottom - part.top,
-                           work->spot_count});
+INLINE void run_job(const band *strip, const job *work, slice rows) {
+    slice part = {.stride = rows.stride,
+                  .top = (int32_t)max64(rows.top, work->top),
+                  .bottom = (int32_t)min64(rows.bottom, work->bottom)};
+    if (part.top >= part.bottom) return;
+    uint32_t *to = work->kind == PAINT_LIGHT ? rows.light : rows.pixels;
+    to += (part.top - rows.top) * rows.stride + work->left;
+    if (!work->loop) {
+        if (work->kind == FILL_LIGHT)
+            fill_light(rows, work->width, work->ambient);
+        else if (work->kind == SHINE_LIGHT)
+            shine_light(rows, work->width);
+        else
+            paint_sampled(work, to, part, strip->frame->mip_level);
+        return;
     }
+    const uint32_t *from = work->from + (size_t)(part.top - work->top) * work->from_stride;
+    work->loop(&(blit){work->paint, strip->spots.items + work->first_spot, to, from, rows.stride,
+                       work->from_stride, work->width, part.bottom - part.top, work->spot_count});
+}
+
+void paint_job(const band *strip, const job *work, slice rows) { run_job(strip, work, rows); }
+
+void paint_slice(const band *strip, slice rows) {
+    for (size_t i = strip->jobs.count; i--;) run_job(strip, &strip->jobs.items[i], rows);
 }

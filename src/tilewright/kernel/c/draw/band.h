@@ -5,14 +5,15 @@
  * stay in the processor's first-level cache through every layer. */
 #pragma once
 #include "blit.h"
-#include "boxes.h"
+#include "scaling.h"
 
 enum { LINE_PIXELS = 16 }; /* A cache line. */
 
 /* A light is made on rows of its own: first filled, then painted on, then put on the canvas. */
 typedef enum { PAINT_CANVAS, FILL_LIGHT, PAINT_LIGHT, SHINE_LIGHT } job_kind;
 
-/* Painting is a blit or, with no loop, a sampled stamp. Positions are canvas pixels. */
+/* Painting is a blit or, with no loop, a sampled stamp. Positions are canvas pixels, unless
+ * it is off their grid: then `map`, moved by `map_origin`, says where they are on the target. */
 typedef struct {
     blit_loop *loop;
     union {
@@ -30,6 +31,9 @@ typedef struct {
     };
     int32_t left, width, top, bottom, spot_count;
     job_kind kind;
+    const target_map *map;
+    tw_pair map_origin,
+        under; /* `under` is the first canvas column that it touches, and the end. */
 } job;
 
 /* Rows `top` to `bottom` of the canvas. Tiles may spill into a margin at each side, unclipped. */
@@ -49,6 +53,9 @@ typedef struct {
 typedef struct {
     const tw_frame *frame;
     int32_t width, top, bottom;
+    zoom zoom;
+    const target_map *map; /* While a pass with a phase is being offered. */
+    bool has_off_grid_jobs;
 
     const int32_t *column_of; /* Mesh column by x, with one more past each end. */
     /* By mesh column: hidden by a picture already queued. One more before and 17 after are 1. */
@@ -80,14 +87,14 @@ INLINE const tw_picture *picture_of(const tw_atlas *atlas, uint32_t tile, uint32
 /* Out of memory, this marks the band as failed and leaves the array as it was. */
 bool grow(band *strip, void **items, size_t *room, size_t needed, size_t item_size);
 
-#define HAS_ROOM(strip, list, more) \
-    ((strip)->list.count + (more) <= (strip)->list.room || \
-     grow(strip, (void **)&(strip)->list.items, &(strip)->list.room, (strip)->list.count + (more), \
-          sizeof *(strip)->list.items))
+#define RESERVE(strip, list, needed) \
+    ((needed) <= (list).room || \
+     grow(strip, (void **)&(list).items, &(list).room, needed, sizeof *(list).items))
+#define HAS_ROOM(strip, list, more) RESERVE(strip, (strip)->list, (strip)->list.count + (more))
 
-/* Queue a job for `area`, which lies inside the band. Null if it would be hidden. */
-INLINE job *queue_job(band *strip, box area) {
-    int32_t column = strip->column_of[area.left], last = strip->column_of[area.right - 1];
+/* Queue a job for `area`, which touches the canvas columns `under`. Null if it would be hidden. */
+INLINE job *queue_job_over(band *strip, box area, range under, const target_map *map) {
+    int32_t column = strip->column_of[under.first], last = strip->column_of[under.end - 1];
     while (strip->covered[column])
         if (column++ == last) return NULL;
     if (!HAS_ROOM(strip, jobs, 1)) return NULL;
@@ -96,8 +103,18 @@ INLINE job *queue_job(band *strip, box area) {
                     .width = (int32_t)(area.right - area.left),
                     .top = (int32_t)area.top,
                     .bottom = (int32_t)area.bottom,
-                    .spot_count = 1};
+                    .spot_count = 1,
+                    .map = map,
+                    .under = {(int32_t)under.first, (int32_t)under.end}};
+    strip->has_off_grid_jobs |= map != NULL;
     return queued;
+}
+
+/* `area` lies inside the band or, with a phase, up to a pixel past its right and bottom. */
+INLINE job *queue_job(band *strip, box area) {
+    range under = {area.left, area.right};
+    if (strip->map) under = (range){max64(area.left - 1, 0), min64(area.right, strip->width)};
+    return queue_job_over(strip, area, under, strip->map);
 }
 
 /* Note that an opaque picture spans the band's height here. */
@@ -125,7 +142,7 @@ INLINE void offer(band *strip, const tw_atlas *atlas, const tw_picture *picture,
     queued->from_stride = picture->columns;
     queued->from = atlas->pixels + picture->offset + (area.top - whole.top) * picture->columns +
                    (area.left - whole.left);
-    if (picture->kind == TW_OPAQUE && paint->hides && area.top == strip->top &&
+    if (picture->kind == TW_OPAQUE && paint->hides && !strip->map && area.top == strip->top &&
         area.bottom == strip->bottom)
         cover(strip, (int32_t)area.left, (int32_t)area.right);
 }
@@ -133,4 +150,11 @@ INLINE void offer(band *strip, const tw_atlas *atlas, const tw_picture *picture,
 /* Last of all: fill what no opaque picture hides. `row` is a mesh cell's width of background. */
 void queue_background(band *strip, const uint32_t *row);
 
+/* For a sampled stamp: how it is painted, and `count` of its pixels from canvas pixel (x, y). */
+paint paint_of_sampled(const job *work);
+void sample_row(const job *work, int32_t x, int32_t y, int32_t count, int mip_level, uint32_t *out);
+
+void paint_job(const band *strip, const job *work, slice rows);
+
+/* No job may be off the grid. */
 void paint_slice(const band *strip, slice rows);

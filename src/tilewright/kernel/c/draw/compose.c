@@ -47,7 +47,10 @@ static void compose_remaining_bands(shared_frame *shared, int worker_id, int64_t
     for (range run; run = take_bands(shared), run.first < run.end;)
         for (; run.first < run.end; run.first++, done++) compose_band(worker, (int32_t)run.first);
     shared->timings[worker_id] = (worker_timing){now_ns() - since_ns, done, worker->strip.failed};
-    if (worker->room.room > MOST_KEPT_BYTES) free_worker(worker);
+    if (worker->room.room +
+            sizeof(uint32_t) * (worker->fine.memory.room + worker->fine.tables.room) >
+        MOST_KEPT_BYTES)
+        free_worker(worker);
 }
 
 static void run_pool_task(void *context, int worker_id) {

@@ -113,6 +113,7 @@ static void offer_batches(band *strip, grid_in_view *grid, box clip, line cells,
 }
 
 void offer_line(band *strip, grid_in_view *grid, box clip, line cells) {
+    if (strip->map) return offer_cells(strip, grid, clip, cells, (range){0, cells.count});
     if (__builtin_expect(grid->tiny, 0) && offer_tiny_tiles(strip, grid, clip, cells)) return;
     const tw_pair step = grid->pass->grid->anchors.step, spread = grid->pass->grid->spread;
     const tw_picture *shape = &grid->shape;

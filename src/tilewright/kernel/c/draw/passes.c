@@ -40,9 +40,43 @@ static size_t note(box area, uint32_t index, visible_item **spare) {
     return 1;
 }
 
-void prepare_pass(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass, box canvas,
-                  visible_item **spare) {
+/* With a phase, the pixel after the last one shows too. */
+static box own_clip(const pass_in_view *seen, box clip) {
+    const bool grows = seen->has_phase && !is_empty(clip);
+    return (box){clip.left, clip.top, clip.right + grows, clip.bottom + grows};
+}
+
+/* The canvas pixels that a sprite touches, and whether its own pixels lie exactly on them. */
+INLINE box sprite_box(const band *strip, const tw_sprite *sprite, const tw_picture *picture,
+                      bool *on_grid) {
+    const zoom *by = &strip->zoom;
+    int64_t x = (int64_t)sprite->x - by->origin.x, y = (int64_t)sprite->y - by->origin.y;
+    *on_grid = by->whole == 1 || (by->whole && x % by->whole == 0 && y % by->whole == 0);
+    if (*on_grid) {
+        if (by->whole > 1) x /= by->whole, y /= by->whole;
+        return (box){x, y, x + picture->columns, y + picture->rows};
+    }
+    const tw_frame *frame = strip->frame;
+    const box whole = {sprite->x, sprite->y,
+                       (int64_t)sprite->x + sprite_start(picture->columns, by),
+                       (int64_t)sprite->y + sprite_start(picture->rows, by)};
+    const box shown = overlap(whole, (box){0, 0, frame->width, frame->height});
+    if (is_empty(shown)) return (box){0};
+    return (box){canvas_pixel(frame->x, (int32_t)shown.left, frame->scale),
+                 canvas_pixel(frame->y, (int32_t)shown.top, frame->scale),
+                 canvas_pixel(frame->x, (int32_t)shown.right - 1, frame->scale) + 1,
+                 canvas_pixel(frame->y, (int32_t)shown.bottom - 1, frame->scale) + 1};
+}
+
+static bool is_phase(double share) { return share >= 0 && share < 1; }
+
+void prepare_pass(pass_in_view *seen, size_t earlier, const band *strip, const tw_pass *pass,
+                  box canvas, visible_item **spare) {
+    const tw_frame *frame = strip->frame;
     const int mip_level = frame->mip_level;
+    seen->has_phase = !pass->ambient && is_phase(pass->phase[0]) && is_phase(pass->phase[1]) &&
+                      pass->phase[0] + pass->phase[1] > 0;
+    seen->longest_fine_sprite = 0;
     seen->pass = pass;
     seen->paint =
         mix_paint(pass->blend, pass->tint, pass->opacity, frame->background >= ALPHA_BITS);
@@ -57,17 +91,26 @@ void prepare_pass(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass
         seen->line_pairs = line_pairs_in(&pass->grid->indices, cells);
     }
     seen->stamps = *spare;
-    for (uint32_t i = 0; i < pass->stamp_count; i++)
-        seen->stamp_count +=
-            note(overlap(stamp_box(pass, &pass->stamps[i], mip_level), seen->clip), i, spare);
+    for (uint32_t i = 0; i < pass->stamp_count; i++) {
+        const tw_stamp *stamp = &pass->stamps[i];
+        if (stamp->source > earlier || !seen[-stamp->source].pass->atlas) continue;
+        const pass_in_view *source = seen - stamp->source;
+        box area =
+            overlap(stamp_box(source->pass, stamp, mip_level), own_clip(source, source->clip));
+        area.top -= source->has_phase && !is_empty(area);
+        seen->stamp_count += note(area, i, spare);
+    }
     seen->sprites = *spare;
     for (uint32_t i = 0; i < pass->sprite_count; i++) {
         const tw_sprite *sprite = &pass->sprites[i];
         const tw_picture *picture = picture_at(frame->sprite_atlas, (uint32_t)sprite->picture);
         if (!picture) continue;
-        box area = box_to_canvas((int64_t)sprite->x + picture->x, (int64_t)sprite->y + picture->y,
-                                 picture->width, picture->height, mip_level);
-        seen->sprite_count += note(overlap(area, seen->sprite_clip), i, spare);
+        bool on_grid;
+        const box area = overlap(sprite_box(strip, sprite, picture, &on_grid), seen->sprite_clip);
+        seen->sprite_count += note(area, i, spare);
+        if (!on_grid && !is_empty(area))
+            seen->longest_fine_sprite =
+                max64(seen->longest_fine_sprite, max64(picture->columns, picture->rows));
     }
 }
 
@@ -75,24 +118,52 @@ INLINE bool touches(const band *strip, const visible_item *thing) {
     return (thing->top < strip->bottom) & (thing->bottom > strip->top);
 }
 
+INLINE void offer_sprite(band *strip, const pass_in_view *seen, box clip, const tw_sprite *sprite) {
+    const tw_atlas *atlas = strip->frame->sprite_atlas;
+    const tw_picture *picture = picture_at(atlas, (uint32_t)sprite->picture);
+    if (!picture) return;
+    bool on_grid;
+    const box whole = sprite_box(strip, sprite, picture, &on_grid), area = overlap(whole, clip);
+    if (is_empty(area)) return;
+    const range under = {area.left, area.right};
+    job *queued = on_grid ? queue_job_over(strip, area, under, NULL)
+                          : queue_job_over(strip, (box){0, 0, picture->columns, picture->rows},
+                                           under, &seen->sprite_map);
+    if (!queued) return;
+    queued->loop = seen->sprite_paint.loops[picture->kind];
+    queued->paint = &seen->sprite_paint;
+    queued->from = atlas->pixels + picture->offset, queued->from_stride = picture->columns;
+    if (!on_grid) {
+        queued->map_origin = (tw_pair){sprite->x, sprite->y};
+        return;
+    }
+    queued->from += (area.top - whole.top) * picture->columns + (area.left - whole.left);
+    if (picture->kind == TW_OPAQUE && area.top == strip->top && area.bottom == strip->bottom)
+        cover(strip, (int32_t)area.left, (int32_t)area.right);
+}
+
 /* Offer, from the first `waiting` sprites, those drawn after item `after`. Returns how many wait.
  */
 static size_t offer_sprites(band *strip, const pass_in_view *seen, size_t waiting, int64_t after) {
     const box clip = in_band(strip, seen->sprite_clip);
-    const tw_atlas *atlas = strip->frame->sprite_atlas;
     for (; waiting; waiting--) {
         if (!touches(strip, &seen->sprites[waiting - 1])) continue;
         const tw_sprite *sprite = &seen->pass->sprites[seen->sprites[waiting - 1].index];
         if (sprite->before <= after) break;
-        const tw_picture *picture = picture_at(atlas, (uint32_t)sprite->picture);
-        if (picture)
-            offer(strip, atlas, picture, sprite->x, sprite->y, NO_SPREAD, strip->frame->mip_level,
-                  clip, &seen->sprite_paint);
+        offer_sprite(strip, seen, clip, sprite);
     }
     return waiting;
 }
 
-static void offer_stamp(band *strip, const pass_in_view *seen, box clip, const tw_stamp *stamp) {
+/* Make a pass the one being offered, and return its clip. */
+static box enter_pass(band *strip, const pass_in_view *seen) {
+    strip->map = seen->has_phase ? &seen->map : NULL;
+    return own_clip(seen, in_band(strip, seen->clip));
+}
+
+static void offer_stamp(band *strip, const pass_in_view *seen, const tw_stamp *stamp) {
+    seen -= stamp->source;
+    const box clip = enter_pass(strip, seen);
     const tw_pass *pass = seen->pass;
     const int mip_level = strip->frame->mip_level;
     const tw_picture *picture = picture_of(pass->atlas, stamp->tile, stamp->variant);
@@ -157,24 +228,25 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
 }
 
 /* Jobs run from last to first, so the field is filled last in the queue. */
-static void offer_light(band *strip, const pass_in_view *seen, box clip) {
+static void offer_light(band *strip, const pass_in_view *seen) {
+    enter_pass(strip, seen);
     job *shine = queue_job(strip, (box){0, strip->top, strip->width, strip->bottom});
     if (!shine) return;
     job fill = *shine;
     shine->kind = SHINE_LIGHT;
     fill.kind = FILL_LIGHT, fill.ambient = seen->pass->ambient | ALPHA_BITS;
     const size_t first_lamp = strip->jobs.count;
-    for (size_t i = seen->stamp_count; i--;)
-        if (touches(strip, &seen->stamps[i]))
-            offer_stamp(strip, seen, clip, &seen->pass->stamps[seen->stamps[i].index]);
+    for (size_t i = seen->stamp_count; i--;) {
+        const tw_stamp *lamp = &seen->pass->stamps[seen->stamps[i].index];
+        if (touches(strip, &seen->stamps[i]) && !lamp->source) offer_stamp(strip, seen, lamp);
+    }
     for (size_t i = first_lamp; i < strip->jobs.count; i++) strip->jobs.items[i].kind = PAINT_LIGHT;
     if (HAS_ROOM(strip, jobs, 1)) strip->jobs.items[strip->jobs.count++] = fill;
 }
 
 void offer_pass(band *strip, pass_in_view *seen) {
-    box clip = in_band(strip, seen->clip);
     if (seen->pass->ambient) {
-        offer_light(strip, seen, clip);
+        offer_light(strip, seen);
         return;
     }
     size_t waiting = seen->sprite_count;
@@ -183,8 +255,9 @@ void offer_pass(band *strip, pass_in_view *seen) {
         if (!touches(strip, &seen->stamps[i])) continue;
         uint32_t index = seen->stamps[i].index;
         if (waiting && !has_grid) waiting = offer_sprites(strip, seen, waiting, index);
-        offer_stamp(strip, seen, clip, &seen->pass->stamps[index]);
+        offer_stamp(strip, seen, &seen->pass->stamps[index]);
     }
+    const box clip = enter_pass(strip, seen);
     if (has_grid && !is_empty(clip)) waiting = offer_grid(strip, seen, clip, waiting);
     offer_sprites(strip, seen, waiting, INT64_MIN);
 }

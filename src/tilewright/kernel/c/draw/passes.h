@@ -16,10 +16,14 @@ typedef struct {
     range line_pairs; /* Those that hold any cell. */
     visible_item *stamps, *sprites;
     size_t stamp_count, sprite_count;
+    bool has_phase;
+    int64_t longest_fine_sprite; /* The longest side of those that are off the canvas's grid. */
+    target_map map, sprite_map;  /* subpixel.c fills these in, if anything is off the grid. */
 } pass_in_view;
 
-/* Done once per frame. Takes up to stamp_count + sprite_count items from `spare`. */
-void prepare_pass(pass_in_view *seen, const tw_frame *frame, const tw_pass *pass, box canvas,
-                  visible_item **spare);
+/* Done once per frame, for each pass in order: `seen` follows `earlier` others. Takes up to
+ * stamp_count + sprite_count items from `spare`. */
+void prepare_pass(pass_in_view *seen, size_t earlier, const band *strip, const tw_pass *pass,
+                  box canvas, visible_item **spare);
 
 void offer_pass(band *strip, pass_in_view *seen);

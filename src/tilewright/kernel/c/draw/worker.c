@@ -5,10 +5,6 @@
 
 enum { SLICE_PIXELS = 4096 }; /* Half of a 32 KiB cache. */
 
-static int32_t canvas_pixel(double origin, int32_t target_pixel, double scale) {
-    return (int32_t)(origin + (target_pixel + 0.5) * scale);
-}
-
 /* The mesh line at or before 0. */
 static int32_t mesh_start(int32_t origin, int32_t size) { return (origin % size - size) % size; }
 
@@ -46,6 +42,7 @@ void prepare_worker(worker_state *worker, const plan *work) {
     band *strip = &worker->strip;
     worker->plan = work;
     strip->frame = frame, strip->width = work->width, strip->failed = false;
+    strip->zoom = zoom_of(frame);
     strip->baked_count = 0, strip->spots.count = 0;
 
     /* Rows share their margins. An odd number of cache lines keeps them in different cache sets. */
@@ -60,10 +57,7 @@ void prepare_worker(worker_state *worker, const plan *work) {
     const size_t word_count = 2 * slice_pixels + 3 * target_width + width + 2;
     const size_t bytes =
         count * sizeof(pass_in_view) + things * sizeof(visible_item) + 4 * word_count + width + 18;
-    if (bytes > worker->room.room &&
-        !grow(strip, (void **)&worker->room.items, &worker->room.room, bytes, 1))
-        return;
-    if (!HAS_ROOM(strip, spots, 1)) return;
+    if (!RESERVE(strip, worker->room, bytes) || !HAS_ROOM(strip, spots, 1)) return;
     strip->spots.items[0] = (spot){0, 0};
 
     worker->seen = (pass_in_view *)worker->room.items;
@@ -82,8 +76,9 @@ void prepare_worker(worker_state *worker, const plan *work) {
     worker->scaling = scaled ? scaling_for(frame, source_of, picks) : (scaling){0};
     for (int32_t x = 0; x < frame->mesh_size.x; x++) worker->background[x] = frame->background;
     for (size_t i = 0; i < count; i++)
-        prepare_pass(&worker->seen[i], frame, work->passes[i],
+        prepare_pass(&worker->seen[i], i, strip, work->passes[i],
                      (box){0, 0, work->width, work->height}, &spare);
+    prepare_fine_slice(&worker->fine, strip, worker->seen, count, work->height);
 }
 
 static uint32_t unpremultiplied(uint32_t pixel) {
@@ -95,38 +90,69 @@ static uint32_t unpremultiplied(uint32_t pixel) {
     return straight;
 }
 
-/* A row of the canvas, as the target wants it. */
-static const uint32_t *converted(const worker_state *worker, uint32_t *row) {
-    const tw_frame *frame = worker->strip.frame;
+static void convert(const tw_frame *frame, uint32_t *pixels, int32_t count) {
     if (frame->straight && frame->background < ALPHA_BITS)
-        for (int32_t x = 0; x < worker->strip.width; x++) row[x] = unpremultiplied(row[x]);
-    if (frame->red_first) loops->swap_row(row, worker->strip.width);
+        for (int32_t x = 0; x < count; x++) pixels[x] = unpremultiplied(pixels[x]);
+    if (frame->red_first) loops->swap_row(pixels, count);
+}
+
+/* A row of the canvas, as the target wants it. */
+static uint32_t *target_row_of(const worker_state *worker, uint32_t *row) {
+    convert(worker->strip.frame, row, worker->strip.width);
     if (!worker->scaling.source_of) return row;
     loops->scale_row(worker->scaled, row, worker->scaling);
     return worker->scaled;
 }
 
-/* Write the target's rows, from `next` on, that show this slice. Returns the first that does not.
- */
-static int32_t write_slice(const worker_state *worker, slice rows, int32_t next) {
-    const tw_frame *frame = worker->strip.frame;
-    const uint32_t *ready = NULL;
-    for (int32_t ready_y = -1; next < frame->height; next++) {
-        const int32_t y = canvas_pixel(frame->y, next, frame->scale);
-        if (y >= rows.bottom) break;
-        if (y != ready_y) ready = converted(worker, rows.pixels + (y - rows.top) * rows.stride);
-        ready_y = y;
-        memcpy(frame->pixels + next * frame->stride, ready, frame->width * sizeof *ready);
+/* Put the promoted columns of a target row into a row that is otherwise ready. */
+static void patch_row(const fine_slice *fine, const tw_frame *frame, int64_t y, uint32_t *row) {
+    const uint32_t *from = fine->rows + (y - fine->target_rows.first) * fine->stride;
+    for (size_t i = 0; i < fine->promoted.count; i++) {
+        const int32_t left = fine->canvas.columns[fine->promoted.items[i].first];
+        const int32_t width = fine->canvas.columns[fine->promoted.items[i].end] - left;
+        memcpy(row + left, from + left, width * sizeof *row);
+        convert(frame, row + left, width);
     }
-    return next;
 }
 
-/* The first row of the target that shows canvas row `y`, or a later one. */
-static int32_t target_row(const tw_frame *frame, int32_t y) {
-    const double near = (y - frame->y) / frame->scale - 2;
-    int32_t row = near < 0 ? 0 : near < frame->height ? (int32_t)near : frame->height;
-    while (row < frame->height && canvas_pixel(frame->y, row, frame->scale) < y) row++;
-    return row;
+static void write_slice(const worker_state *worker, slice rows, range target_rows) {
+    const tw_frame *frame = worker->strip.frame;
+    const fine_slice *fine = &worker->fine;
+    const bool all_fine = fine->promoted.count && fine->promoted.items[0].first == 0 &&
+                          fine->promoted.items[0].end == worker->strip.width;
+    uint32_t *ready = NULL;
+    for (int64_t next = target_rows.first, ready_y = -1; next < target_rows.end; next++) {
+        if (all_fine) {
+            ready = fine->rows + (next - target_rows.first) * fine->stride;
+            convert(frame, ready, frame->width);
+        } else {
+            const int32_t y = canvas_pixel(frame->y, (int32_t)next, frame->scale);
+            if (y != ready_y)
+                ready = target_row_of(worker, rows.pixels + (y - rows.top) * rows.stride);
+            ready_y = y;
+            if (fine->promoted.count) patch_row(fine, frame, next, ready);
+        }
+        memcpy(frame->pixels + next * frame->stride, ready, frame->width * sizeof *ready);
+    }
+}
+
+static void paint_band(worker_state *worker) {
+    const band *strip = &worker->strip;
+    const tw_frame *frame = strip->frame;
+    const int32_t end = first_target(frame->y, strip->bottom, frame->scale, frame->height);
+    for (int32_t first = first_target(frame->y, strip->top, frame->scale, end); first < end;) {
+        const int32_t top = canvas_pixel(frame->y, first, frame->scale);
+        int32_t next = first_target(frame->y, top + worker->slice_rows, frame->scale, end);
+        if (strip->has_off_grid_jobs) next = (int32_t)min64(next, first + FINE_ROWS);
+        const int32_t bottom = canvas_pixel(frame->y, next - 1, frame->scale) + 1;
+        const slice rows = {worker->scratch, worker->light, worker->stride, top, bottom};
+        if (strip->has_off_grid_jobs)
+            paint_fine_slice(&worker->fine, strip, rows, (range){first, next});
+        else
+            paint_slice(strip, rows);
+        write_slice(worker, rows, (range){first, next});
+        first = next;
+    }
 }
 
 void compose_band(worker_state *worker, int32_t number) {
@@ -137,22 +163,17 @@ void compose_band(worker_state *worker, int32_t number) {
     strip->bottom = (int32_t)min64(top + size, worker->plan->height);
     strip->uncovered = strip->column_count;
     strip->jobs.count = 0, strip->spots.count = 1, strip->gathered_count = 0;
+    strip->has_off_grid_jobs = false, worker->fine.promoted.count = 0;
     memset(strip->covered, 0, strip->column_count);
     for (size_t i = worker->plan->pass_count; i-- && strip->uncovered;)
         offer_pass(strip, &worker->seen[i]);
     queue_background(strip, worker->background);
-
-    int32_t next = target_row(strip->frame, strip->top);
-    for (int32_t y = strip->top; y < strip->bottom; y += worker->slice_rows) {
-        const int32_t bottom = (int32_t)min64(y + worker->slice_rows, strip->bottom);
-        const slice rows = {worker->scratch, worker->light, worker->stride, y, bottom};
-        paint_slice(strip, rows);
-        next = write_slice(worker, rows, next);
-    }
+    paint_band(worker);
 }
 
 void free_worker(worker_state *worker) {
     free(worker->room.items), free(worker->strip.baked), free(worker->strip.gathered);
     free(worker->strip.jobs.items), free(worker->strip.spots.items);
+    free_fine_slice(&worker->fine);
     *worker = (worker_state){0};
 }

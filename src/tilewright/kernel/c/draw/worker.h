@@ -1,6 +1,6 @@
 /* One thread's part in a frame: composing bands of the canvas, and writing them to the target. */
 #pragma once
-#include "passes.h"
+#include "subpixel.h"
 
 enum { MAX_MESH = 256 };
 
@@ -25,6 +25,7 @@ typedef struct {
     ptrdiff_t stride;
     int32_t slice_rows;
     scaling scaling; /* Without `source_of` when the canvas is the target's own size. */
+    fine_slice fine;
     uint32_t background[MAX_MESH];
 } worker_state;
 

@@ -1,0 +1,28 @@
+/* Painting what lies between canvas pixels: sprites, and passes with a phase.
+ *
+ * A slice is still painted at the canvas's resolution. Just before such a job, the columns under it
+ * are promoted: stretched to the target's resolution, where that job and all later ones paint them
+ * too. So the cost follows the area of what is off the grid, and the rest is scaled only once. */
+#pragma once
+#include "passes.h"
+
+enum { FINE_ROWS = 16 }; /* The most rows of the target in one slice. */
+
+typedef struct {
+    LIST(int32_t) tables;
+    LIST(uint32_t) memory;
+    LIST(range) promoted; /* Canvas columns, in order and apart. */
+    target_map canvas;
+    uint32_t *rows, *stretched, *sampled; /* Room for the slice, a target row and a canvas row. */
+    ptrdiff_t stride;
+    range target_rows; /* Those that `rows` holds. */
+} fine_slice;
+
+/* Once a frame: fill in every pass's maps. Out of memory, this marks the band as failed. */
+void prepare_fine_slice(fine_slice *fine, band *strip, pass_in_view *seen, size_t count,
+                        int32_t canvas_height);
+
+/* As `paint_slice`. Afterwards `fine` has the true pixels of the promoted columns. */
+void paint_fine_slice(fine_slice *fine, const band *strip, slice rows, range target_rows);
+
+void free_fine_slice(fine_slice *fine);
