@@ -132,7 +132,9 @@ class Canvas:
         frame = self.frame
         return [
             (start + shift + (np.arange(side) + 0.5) * frame.scale).astype(int)
-            for start, shift, side in zip((frame.x, frame.y), phase, self.pixels.shape[1::-1], strict=True)
+            for start, shift, side in zip(
+                (frame.x, frame.y), phase, self.pixels.shape[1::-1], strict=True
+            )
         ]
 
     def paint(self, xs, ys, size, clip, source_at, paint=()):
@@ -140,7 +142,9 @@ class Canvas:
         edges = list(map(self.at, clip))
         columns, rows = (
             np.flatnonzero((own >= 0) & (own < side) & (at >= low) & (at < high))
-            for own, side, at, low, high in zip((xs, ys), size, self.shown(), edges[:2], edges[2:], strict=True)
+            for own, side, at, low, high in zip(
+                (xs, ys), size, self.shown(), edges[:2], edges[2:], strict=True
+            )
         )
         if len(columns) and len(rows):
             where, source = np.ix_(rows, columns), source_at(xs[columns], ys[rows, None])

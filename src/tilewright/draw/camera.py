@@ -2,46 +2,30 @@
 
 import math
 from collections.abc import Iterable
-from typing import Any, Protocol, TypeAlias
 
-from tilewright.draw.viewport import Viewport
-from tilewright.model.values import Point, PointLike, Rect, RectLike, Size, as_point, as_rect
+from tilewright.draw.camera_zones import CameraZone
+from tilewright.draw.easing import UNBOUNDED, BoundsEase, Edges, Shake
+from tilewright.draw.snapping import AxisSnapper
+from tilewright.draw.targets import CameraTarget, Followable, each_followed, finite_point, target_of
+from tilewright.draw.viewport import TIE, Viewport, to_pixel
+from tilewright.model.placement import nearest
+from tilewright.model.values import (
+    Number,
+    Point,
+    PointLike,
+    Rect,
+    RectLike,
+    Size,
+    as_point,
+    as_rect,
+)
 
 MIN_ZOOM = 1 / 4096
 MAX_ZOOM = 256
 
 
-class HasRect(Protocol):
-    """Anything with a `rect` in world pixels, such as an actor or a pygame sprite."""
-
-    @property
-    def rect(self) -> RectLike | None: ...
-
-
-Followable: TypeAlias = HasRect | RectLike | PointLike
-"""What a camera can follow: anything with a `rect`, a rectangle, or a point."""
-
-
-def _point(value: Iterable[Any], name: str) -> Point:
-    x, y = value
-    if not (math.isfinite(x) and math.isfinite(y)):
-        raise ValueError(f"{name} must be two finite numbers, not {value!r}")
-    return float(x), float(y)
-
-
-def _position_of(target: Followable) -> Point:
-    """The centre of anything with a `rect`, of a rectangle, or a point."""
-    where: Any = getattr(target, "focus", None) or getattr(target, "rect", target)
-    if len(where) == 2:
-        return _point(where, "the point to follow")
-    x, y, width, height = where
-    x, y = _point((x, y), "the rect to follow")
-    # Sprites are drawn on whole pixels; following the fraction would make them tremble.
-    return math.floor(x) + width / 2, math.floor(y) + height / 2
-
-
 class Camera:
-    """A position in world pixels and a zoom, which can follow something.
+    """A position in world pixels and a zoom, which can follow things.
 
     Whichever of `topleft` and `center` was set last stays put when the zoom or the size changes.
     A position that is set is used as it is; following, `pan` and `zoom_at` respect `clamp`.
@@ -49,51 +33,75 @@ class Camera:
 
     def __init__(
         self,
-        zoom: float = 1,
-        follow: Followable | None = None,
+        zoom: Number = 1,
+        follow: Followable | Iterable[Followable] | None = None,
         *,
         dead_zone: PointLike = (0, 0),
         smoothing_ms: float = 0,
+        look_ahead: PointLike = (0, 0),
         clamp: bool | RectLike = True,
+        ease_ms: float = 400,
+        margin: float = 48,
+        min_zoom: float = MIN_ZOOM,
+        pixel_snap: bool = False,
     ) -> None:
         self.size: Size = (0, 0)
         """The size of the surface last drawn on, in screen pixels."""
+        self.follow = follow
+        """What it keeps in the middle. Given several things, it zooms out to show them all."""
         self.dead_zone = dead_zone
         """The size of a central box in which the followed thing moves freely."""
         self.smoothing_ms = smoothing_ms
         """The time in which the camera halves its distance to where it should be."""
+        self.look_ahead = look_ahead
+        """How far, across and down, it looks the way that the followed thing has been moving."""
         self.clamp = clamp
-        """Stay inside the map, or inside a given `(x, y, w, h)`."""
-        self.zoom, self.follow = zoom, follow
-        self.topleft = (0, 0)
-        self._followed_at: float | None = None
+        """Stay inside the map and its camera zones, or inside a given `(x, y, w, h)`."""
+        self.ease_ms = ease_ms
+        """The time that a following camera takes to move into new bounds."""
+        self.margin = margin
+        """The world pixels kept in sight round each of several followed things."""
+        self.min_zoom = min_zoom
+        """The furthest that it zooms out to show several things."""
+        self.pixel_snap = pixel_snap
+        """Move the camera, sprites and layers by whole world pixels, not by screen pixels."""
+        self._zoom_factor = self._framing = 1.0  # From zones and framing; from framing alone.
+        self.zoom, self.topleft = zoom, (0, 0)
+        self._followed: tuple[float, Point] | None = None  # When and where, last time.
+        self._corner: Point | None = None  # Of the one thing that this frame follows.
+        self._lead = self._shaken = (0.0, 0.0)
+        self._ease, self._shakes = BoundsEase(), list[Shake]()
+        self._snappers, self._snapping_for = (AxisSnapper(), AxisSnapper()), ((0, 0), 0.0, 0)
 
     @property
     def zoom(self) -> float:
-        """Screen pixels for each world pixel."""
+        """Screen pixels for each world pixel. Camera zones and framing scale it for a while."""
         return self._zoom
 
     @zoom.setter
-    def zoom(self, zoom: float) -> None:
+    def zoom(self, zoom: Number) -> None:
         if not MIN_ZOOM <= zoom <= MAX_ZOOM:
             raise ValueError(f"zoom must be from 1/{1 / MIN_ZOOM:.0f} to {MAX_ZOOM}, not {zoom!r}")
-        self._zoom = zoom
+        self._zoom = zoom if isinstance(zoom, int) else float(zoom)
+        self._own_zoom = self._zoom if self._zoom_factor == 1 else self._zoom / self._zoom_factor
 
     @property
     def topleft(self) -> Point:
+        """The world position at the top left of the screen."""
         return self._corner_or_center(0)
 
     @topleft.setter
     def topleft(self, point: PointLike) -> None:
-        self._position, self._pivot = _point(point, "topleft"), 0.0
+        self._position, self._pivot = finite_point(point, "topleft"), 0.0
 
     @property
     def center(self) -> Point:
+        """The world position in the middle of the screen."""
         return self._corner_or_center(0.5)
 
     @center.setter
     def center(self, point: PointLike) -> None:
-        self._position, self._pivot = _point(point, "center"), 0.5
+        self._position, self._pivot = finite_point(point, "center"), 0.5
 
     @property
     def rect(self) -> Rect:
@@ -103,62 +111,183 @@ class Camera:
             math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)
         )
 
-    def pan(self, dx: float, dy: float) -> None:
+    @property
+    def bounds(self) -> Rect | None:
+        """What `clamp` keeps it inside."""
+        return None if isinstance(self.clamp, bool) else as_rect(self.clamp)
+
+    def pan(self, dx: Number, dy: Number) -> None:
         """Move by screen pixels."""
         x, y = self.center
-        self.center = self._clamped(x + dx / self.zoom, y + dy / self.zoom)
+        goal = x + float(dx) / self.zoom, y + float(dy) / self.zoom
+        self.center = self._clamped(goal, self._outer_edges())
 
-    def zoom_at(self, zoom: float, screen: PointLike) -> None:
+    def zoom_at(self, zoom: Number, screen: PointLike) -> None:
         """Change the zoom, keeping what is at a screen position there."""
         x, y = as_point(screen)
         dx, dy = x - self.size[0] / 2, y - self.size[1] / 2
         x, y = self.center
         x, y = x + dx / self.zoom, y + dy / self.zoom
         self.zoom = zoom
-        self.center = self._clamped(x - dx / zoom, y - dy / zoom)
+        self.center = self._clamped((x - dx / self.zoom, y - dy / self.zoom), self._outer_edges())
 
     def snap(self) -> None:
         """Go straight to the followed thing on the next frame, as after a teleport."""
-        self._followed_at = None
+        self._followed = None
 
-    @property
-    def bounds(self) -> Rect | None:
-        """What `clamp` keeps it inside."""
-        return None if isinstance(self.clamp, bool) else as_rect(self.clamp)
+    def shake(self, strength: Number | PointLike, ms: float = 300) -> None:
+        """Shake the picture by up to some world pixels: one number, or one for each axis.
 
-    def _viewport(self) -> Viewport:
-        left, top = self._corner_or_center(0) if self._pivot else self._position
-        return Viewport(left, top, self.size, self._zoom)
+        It starts on the next frame and dies away. Of several at once, the strongest shows.
+        """
+        both = strength if isinstance(strength, Iterable) else (strength, strength)
+        if not 0 <= ms < math.inf:
+            raise ValueError(f"ms must be a finite number, 0 or more; not {ms!r}")
+        self._shakes.append(Shake(finite_point(both, "strength"), ms))
+
+    def _target_of(self, thing: Followable) -> CameraTarget:
+        return target_of(thing)
+
+    def _zone_at(self, point: Point) -> CameraZone | None:
+        return None
+
+    def _update(self, time_ms: float) -> None:
+        """Move on to a frame's time."""
+        self._corner = None
+        if self.follow is not None and (things := each_followed(self.follow)):
+            self._track([self._target_of(each) for each in things], time_ms)
+        if self._shakes:
+            self._advance_shakes(time_ms)
+
+    def _track(self, targets: list[CameraTarget], time_ms: float) -> None:
+        xs, ys = zip(*(target.center for target in targets), strict=True)
+        point = (min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2
+        last_ms, last_point = self._followed or (None, point)
+        kept = 0.0  # Exponential in the time passed, so the path is the same at any frame rate.
+        if last_ms is not None and self.smoothing_ms:
+            kept = 0.5 ** (max(time_ms - last_ms, 0) / self.smoothing_ms)
+
+        outer, zone, (x, y) = self._outer_edges(), self._zone_at(point), self.center
+        wanted, zoom = (zone.rect.edges, zone.zoom) if zone else (outer, 1)
+        self._ease.aim(wanted, zoom, self._view_at((x, y)), last_ms)
+        self._ease.advance(time_ms, self.ease_ms)
+        spread = (max(xs) - min(xs), max(ys) - min(ys)) if len(targets) > 1 else None
+        self._rezoom(spread, kept)
+
+        if last_ms is None:
+            self._lead, goal = (0.0, 0.0), point
+        else:
+            goal = self._goal(point, last_point, (x, y))
+        bounds = self._edges_of(zone, outer) if zone else outer
+        self._ease.settle(bounds, self._view_at(self._clamped(goal, bounds)))
+        goal_x, goal_y = self._clamped(goal, self._ease.edges)
+        goal = goal_x + (x - goal_x) * kept, goal_y + (y - goal_y) * kept
+        self.center = self._clamped(goal, self._ease.edges)
+        self._followed = time_ms, point
+        self._corner = targets[0].corner
+        if last_ms is None:
+            self._snapping_for = (0, 0), 0.0, 0
+
+    def _goal(self, point: Point, last_point: Point, center: Point) -> Point:
+        """The nearest centre that has the place that it looks at in the dead zone."""
+        (reach_x, reach_y), (width, height) = as_point(self.look_ahead), as_point(self.dead_zone)
+        # The lead grows with the distance moved, so a tap on a key swings nothing.
+        self._lead = lead_x, lead_y = (
+            _within(self._lead[0] + point[0] - last_point[0], 0, reach_x),
+            _within(self._lead[1] + point[1] - last_point[1], 0, reach_y),
+        )
+        x, y = point[0] + lead_x, point[1] + lead_y
+        return _within(center[0], x, width / 2), _within(center[1], y, height / 2)
+
+    def _rezoom(self, spread: Point | None, kept: float) -> None:
+        """Apply a zone's zoom, and zoom out far enough for targets that are `spread` apart."""
+        zoom, framing = self._own_zoom * self._ease.zoom, 1.0
+        if spread is not None and all(self.size):
+            fits = (
+                side / max(apart + free + 2 * (self.margin + lead), 1)
+                for side, apart, free, lead in zip(
+                    self.size,
+                    spread,
+                    as_point(self.dead_zone),
+                    as_point(self.look_ahead),
+                    strict=True,
+                )
+            )
+            framing = min(max(min(fits), self.min_zoom) / zoom, 1)
+        if abs(self._framing / framing - 1) > 1e-4:  # It must arrive, to end on a whole zoom.
+            framing *= (self._framing / framing) ** kept
+        self._framing, factor = framing, self._ease.zoom * framing
+        if factor != self._zoom_factor:
+            self._zoom_factor, self._zoom = factor, min(max(zoom * framing, MIN_ZOOM), MAX_ZOOM)
+
+    def _advance_shakes(self, time_ms: float) -> None:
+        started = (
+            each._replace(started_ms=time_ms) if each.started_ms is None else each
+            for each in self._shakes
+        )
+        self._shakes = [each for each in started if each.left_at(time_ms)]
+        strongest = max(
+            self._shakes,
+            key=lambda each: each.left_at(time_ms) * math.hypot(*each.strength),
+            default=None,
+        )
+        self._shaken = strongest.offset_at(time_ms) if strongest else (0.0, 0.0)
+
+    def _viewport(self, topleft: Point, step: int, following: bool = False) -> Viewport:
+        """What is drawn from a position. `step` is the viewport's."""
+        (left, top), pixel = topleft, step or 1 / self._zoom
+        if following and self._corner is not None:
+            left, top = self._snapped(topleft, self._corner, step)
+        elif step:
+            left, top = nearest(left / step) * step, nearest(top / step) * step
+        if self._shakes:
+            left += nearest(self._shaken[0] / pixel) * pixel
+            top += nearest(self._shaken[1] / pixel) * pixel
+        return Viewport(left, top, self.size, self._zoom, step)
+
+    def _snapped(self, topleft: Point, corner: Point, step: int) -> Point:
+        pixel, edges, snapped = step or 1 / self._zoom, self._ease.edges, []
+        for axis, snapper in enumerate(self._snappers):
+            if self._snapping_for != (self.size, self._zoom, step):
+                snapper.reset()
+            target = corner[axis] / pixel
+            drawn_at = math.floor(target + TIE) if step else to_pixel(target)
+            low, high = edges[axis], edges[axis + 2] - self.size[axis] / self._zoom
+            rounded = snapper.snap(
+                topleft[axis] / pixel, target, drawn_at, low / pixel, high / pixel
+            )
+            snapped.append(rounded * step if step else rounded / self._zoom)
+        self._snapping_for = self.size, self._zoom, step
+        return snapped[0], snapped[1]
 
     def _corner_or_center(self, pivot: float) -> Point:
-        (x, y), share = self._position, (pivot - self._pivot) / self.zoom
+        (x, y), share = self._position, (pivot - self._pivot) / self._zoom
         return x + self.size[0] * share, y + self.size[1] * share
 
-    def _clamped(self, x: float, y: float) -> Point:
-        """A map smaller than the view is centred."""
-        if (bounds := self.bounds) is None:
-            return x, y
-        half_x, half_y = (
-            min(side / self.zoom, limit) / 2
-            for side, limit in zip(self.size, bounds.size, strict=True)
-        )
-        return (
-            min(max(x, bounds.left + half_x), bounds.right - half_x),
-            min(max(y, bounds.top + half_y), bounds.bottom - half_y),
+    def _view_at(self, center: Point) -> Edges:
+        (x, y), half = center, 0.5 / self._zoom
+        dx, dy = self.size[0] * half, self.size[1] * half
+        return x - dx, y - dy, x + dx, y + dy
+
+    def _outer_edges(self) -> Edges:
+        return UNBOUNDED if (bounds := self.bounds) is None else bounds.edges
+
+    def _edges_of(self, zone: CameraZone, outer: Edges) -> Edges:
+        """A zone's edges, widened to the view if need be and kept inside the map."""
+        left, top, right, bottom = edges = zone.rect.edges
+        first = self._view_at(self._clamped(self._clamped((left, top), edges), outer))
+        last = self._view_at(self._clamped(self._clamped((right, bottom), edges), outer))
+        return first[0], first[1], last[2], last[3]
+
+    def _clamped(self, center: Point, edges: Edges) -> Point:
+        """The nearest centre that shows nothing outside some edges. Narrow ones are centred."""
+        (x, y), (left, top, right, bottom) = center, edges
+        half_x = min(self.size[0] / self._zoom, right - left) / 2
+        half_y = min(self.size[1] / self._zoom, bottom - top) / 2
+        return min(max(x, left + half_x), right - half_x), min(
+            max(y, top + half_y), bottom - half_y
         )
 
-    def _track(self, time_ms: float) -> None:
-        if self.follow is None:
-            return
-        (x, y), (goal_x, goal_y) = self.center, _position_of(self.follow)
-        last, self._followed_at = self._followed_at, time_ms
-        if last is not None:
-            free_x, free_y = (side / 2 for side in as_point(self.dead_zone))
-            goal_x, goal_y = self._clamped(
-                min(max(x, goal_x - free_x), goal_x + free_x),
-                min(max(y, goal_y - free_y), goal_y + free_y),
-            )
-            # Exponential in the time passed, so the path is the same at any frame rate.
-            left = 0.5 ** (max(time_ms - last, 0) / self.smoothing_ms) if self.smoothing_ms else 0
-            goal_x, goal_y = goal_x + (x - goal_x) * left, goal_y + (y - goal_y) * left
-        self.center = self._clamped(goal_x, goal_y)
+
+def _within(value: float, middle: float, reach: float) -> float:
+    return min(max(value, middle - reach), middle + reach)

@@ -1,18 +1,24 @@
 """From a world, a camera and a time to the list of passes that a back end draws."""
 
+from collections import defaultdict
 from collections.abc import Collection, Reversible
 from operator import itemgetter
 
+import numpy as np
+
+from tilewright.draw.depth_order import DepthOrder, SortedLayer
 from tilewright.draw.painters import FAR, Painter
+from tilewright.draw.places import BACKDROP, INTERFACE, Depth, Slot
 from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.stack import LayerStack
-from tilewright.draw.viewport import Viewport
+from tilewright.draw.viewport import TIE, Viewport, to_pixel
 from tilewright.kernel.atlas import Box
-from tilewright.kernel.compose import NO_CLIP, Frame, Pass, Sprites
+from tilewright.kernel.compose import NO_CLIP, Frame, Pass
+from tilewright.model.placement import nearest
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
 
-_TIE = 1e-6  # A target pixel centred on the line between two canvas pixels takes the later one.
+Stacks = dict[Room, LayerStack]
 
 
 class FrameBuilder:
@@ -20,14 +26,16 @@ class FrameBuilder:
 
     def __init__(self, world: World, live: bool, hidden: Collection[object] = ()) -> None:
         self.world, self._live, self._hidden = world, live, hidden
+        self.scrolls_apart = False
+        """Whether a layer of the rooms last prepared has parallax, or is fixed."""
         self._stacks: dict[tuple[Room, int], LayerStack] = {}
-        self._has_rooms, self._scrolls_apart = len(world) > 1, False
+        self._orders: dict[tuple[SortedLayer, ...], DepthOrder] = {}
+        self._last_orders = self._orders
+        self._has_rooms = len(world) > 1
 
-    def prepare(
-        self, viewport: Viewport, time_ms: float, only: list[Room] | None = None
-    ) -> tuple[Viewport, dict[Room, LayerStack]]:
-        """Bring the rooms in sight up to date, and settle where the camera is."""
-        mip_level, stacks, self._scrolls_apart = viewport.mip_level, {}, False
+    def prepare(self, viewport: Viewport, time_ms: float, only: list[Room] | None = None) -> Stacks:
+        """Bring the rooms in sight up to date."""
+        mip_level, stacks, self.scrolls_apart = viewport.mip_level, {}, False
         for room in only or (self.world.rooms_near(viewport.canvas) if self._live else self.world):
             stack = self._stacks.get((room, mip_level))
             if stack is None:
@@ -35,22 +43,13 @@ class FrameBuilder:
                 self._stacks[room, mip_level] = stack
             stack.refresh(time_ms)
             stacks[room] = stack
-            self._scrolls_apart |= stack.scrolls_apart
-        return self.settled(viewport), stacks
-
-    def settled(self, viewport: Viewport) -> Viewport:
-        """Where a shot is really drawn from.
-
-        Layers lie on whole canvas pixels, so those that scroll apart from the map would wobble
-        under a camera that is between pixels.
-        """
-        unscaled = viewport.zoom * (1 << viewport.mip_level) == 1
-        return viewport.on_whole_pixels() if unscaled or self._scrolls_apart else viewport
+            self.scrolls_apart |= stack.scrolls_apart
+        return stacks
 
     def frame(
         self,
         viewport: Viewport,
-        stacks: dict[Room, LayerStack],
+        stacks: Stacks,
         sprites: SpriteBatch | None = None,
         clip: Rect | None = None,
         background: bool = True,
@@ -61,66 +60,127 @@ class FrameBuilder:
         pixel = 1 << mip_level
         x, y = (viewport.left - canvas.x) / pixel, (viewport.top - canvas.y) / pixel
         passes: list[Pass] = []
-        interface: list[Pass] = []
-        frame = Frame(passes, 0, mip_level, x + _TIE, y + _TIE, 1 / viewport.zoom / pixel)
-        if frame.x > 1 or frame.y > 1:
-            frame.x, frame.y = min(frame.x, 1), min(frame.y, 1)
+        scale = 1 / viewport.zoom / pixel
+        frame = Frame(passes, 0, mip_level, min(x + TIE, 1), min(y + TIE, 1), scale)
         whole = _clip_box(clip, canvas) if clip else NO_CLIP
         in_rooms = self._live and self._has_rooms
         middle = _room_at(viewport.center, stacks) if in_rooms else None
-        if in_rooms and sprites:
-            passes += _between_rooms(sprites, [room.rect for room in stacks], canvas)
-        for room, stack in stacks.items():
-            if background and stack.has_backdrop:
-                passes += _backdrop(stack, room, canvas, fill=self._has_rooms)
-            painters = stack.unpinned if in_rooms and room is not middle else stack.shown
-            own = _clip_box(room.rect, canvas) if in_rooms else whole
-            _place(painters, room, viewport, whole, own)
-            top = stack.interface_slot if self._live else FAR
-            for slot, each in _interleave(stack, painters, sprites, own, strict=not in_rooms):
-                (interface if slot > top else passes).append(each)
-            if stack.lead and room is (middle or room):
-                origin, half = stack.lead.drawn, (pixel - 1) // 2
-                frame.mesh_size = stack.mesh_size
-                frame.mesh_origin = (origin.x + half) >> mip_level, (origin.y + half) >> mip_level
+        self._last_orders, self._orders = self._orders, {}
+
+        interface: list[Pass] = []
+        for number, rooms in enumerate(self._side_by_side(stacks)):
+            plain: list[tuple[Depth, Pass]] = []
+            sorted_layers: dict[Depth, list[SortedLayer]] = defaultdict(list)
+            own = whole
+            for room, stack in rooms.items():
+                if background and stack.has_backdrop:
+                    plain += _backdrop(stack, room, canvas, fill=self._has_rooms)
+                own = _clip_box(room.rect, canvas) if in_rooms else whole
+                _place(stack.shown.values(), room, viewport, whole, own)
+                pinned = not in_rooms or room is middle  # Only one room shows its fixed layers.
+                plain += [(at, each.drawn) for at, each in stack.plain if pinned or not each.fixed]
+                for at, layer in stack.sorted:
+                    if pinned or not layer.painter.fixed:
+                        sorted_layers[at].append(layer)
+                if stack.lead and room is (middle or room):
+                    origin, half = stack.lead.drawn, (pixel - 1) // 2
+                    frame.mesh_size = stack.mesh_size
+                    frame.mesh_origin = origin.x + half >> mip_level, origin.y + half >> mip_level
+            if sprites is not None or sorted_layers or len(rooms) > 1:
+                batches = (
+                    _by_depth(sprites, rooms, canvas, not in_rooms) if sprites and rooms else {}
+                )
+                plain += self._merged(sorted_layers, batches, own if number else whole, viewport)
+                plain.sort(key=itemgetter(0))
+            for at, each in plain:
+                (interface if at >= INTERFACE else passes).append(each)
+        if sprites is not None and not stacks:
+            passes.append(_sprite_pass(sprites, whole))
         passes += [light, *interface] if light else interface
         return frame
+
+    def _side_by_side(self, stacks: Stacks) -> list[Stacks]:
+        """The rooms that are drawn as one, layer by layer; then each that lies over another."""
+        if len(stacks) < 2:
+            return [stacks]
+        if not self._live:  # The editor draws one map after another.
+            return [{room: stack} for room, stack in stacks.items()]
+        groups: list[Stacks] = [{}]
+        rects: list[Rect] = []
+        for room, stack in stacks.items():
+            rect = room.rect
+            # On other grids, rooms that only meet have boxes that overlap.
+            if stack.tilemap.grid.orientation == "orthogonal" and any(map(rect.overlap, rects)):
+                groups.append({room: stack})
+            else:
+                groups[0][room] = stack
+            rects.append(rect)
+        return groups
+
+    def _merged(
+        self,
+        sorted_layers: dict[Depth, list[SortedLayer]],
+        batches: dict[Depth, SpriteBatch],
+        clip: Box,
+        viewport: Viewport,
+    ) -> list[tuple[Depth, Pass]]:
+        """The passes for sorted layers and for sprites."""
+        passes = []
+        for at, layers in sorted_layers.items():
+            key = tuple(layers)
+            order = self._orders[key] = self._last_orders.get(key) or DepthOrder(key)
+            passes += [(at, each) for each in order.passes(batches.pop(at, None), clip, viewport)]
+        return passes + [(at, _sprite_pass(batch, clip)) for at, batch in batches.items()]
 
 
 def _room_at(point: Point, rooms: Reversible[Room]) -> Room | None:
     return next((room for room in reversed(rooms) if room.rect.holds(*point)), None)
 
 
-def _backdrop(stack: LayerStack, room: Room, canvas: Rect, fill: bool) -> list[Pass]:
+def _backdrop(stack: LayerStack, room: Room, canvas: Rect, fill: bool) -> list[tuple[Depth, Pass]]:
     painters = stack.refresh_backdrop(fill)
     for painter in painters:
         left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
         painter.place(left, top, _clip_box(room.rect, canvas))
-    return [painter.drawn for painter in painters]
+    return [(BACKDROP, painter.drawn) for painter in painters]
 
 
 def _place(
-    painters: dict[int, Painter], room: Room, viewport: Viewport, whole: Box, own: Box
+    painters: Collection[Painter], room: Room, viewport: Viewport, whole: Box, own: Box
 ) -> None:
-    """A repeating image is kept to the room's `own` box, or it would cover the neighbours."""
+    """Place a room's layers. A repeating image keeps to its `own` box, off the neighbours."""
     left, top = room.position[0] - viewport.canvas.x, room.position[1] - viewport.canvas.y
     masked = _clip_box(room.rect, viewport.canvas) if room.tilemap.clip_to_bounds else None
-    for painter in painters.values():
+    for painter in painters:
         clip = whole if painter.fixed else masked or (own if painter.endless else whole)
         if painter.scrolls_apart:
-            dx, dy = parallax_shift(painter.fixed, painter.parallax, room, viewport)
-            painter.place(left + dx, top + dy, clip)
+            dx, dy = parallax_shift(painter.fixed, painter.parallax, painter.offset, room, viewport)
+            painter.place(left + dx, top + dy, clip, exactly=viewport.smooth_layers)
         else:
             painter.place(left, top, clip)
+        if painter.drawn.sprites is not None:
+            painter.drawn.mix_in(None)
 
 
-def parallax_shift(fixed: bool, parallax: Point, room: Room, viewport: Viewport) -> Point:
-    """How far a layer is drawn from its place in the map."""
-    if fixed:
-        return viewport.left - room.position[0], viewport.top - room.position[1]
-    (x, y), (origin_x, origin_y) = viewport.center, room.tilemap.parallax_origin
-    x, y = x - room.position[0] - origin_x, y - room.position[1] - origin_y
-    return (1 - parallax[0]) * x, (1 - parallax[1]) * y
+def parallax_shift(
+    fixed: bool, parallax: Point, offset: Point, room: Room, viewport: Viewport
+) -> Point:
+    """How far a layer is drawn from its place in the map, which puts it on a whole pixel."""
+    shifts, zoom = [], viewport.zoom
+    for axis, edge in enumerate((viewport.left, viewport.top)):
+        start = room.position[axis]
+        shift = edge - start
+        if not fixed:
+            middle = shift + viewport.size[axis] / zoom / 2 - room.tilemap.parallax_origin[axis]
+            shift = (1 - parallax[axis]) * middle
+        place = start + offset[axis]
+        if abs(place + shift - edge) > FAR:
+            shifts.append(shift)
+        elif viewport.smooth_layers and (fixed or parallax[axis] != 1):
+            shifts.append(edge + to_pixel((place + shift - edge) * zoom) / zoom - place)
+        else:
+            shifts.append(nearest(place + shift) - place)
+    return shifts[0], shifts[1]
 
 
 def _clip_box(rect: Rect, canvas: Rect) -> Box:
@@ -130,40 +190,38 @@ def _clip_box(rect: Rect, canvas: Rect) -> Box:
     return left, top, right, bottom
 
 
-def _sprite_pass(rows: Sprites, clip: Box) -> Pass:
+def _sprite_pass(sprites: SpriteBatch, clip: Box) -> Pass:
     alone = Pass()
-    alone.mix_in(rows, clip)
+    alone.mix_in(sprites.rows, clip)
     return alone
 
 
-def _interleave(
-    stack: LayerStack,
-    painters: dict[int, Painter],
-    sprites: SpriteBatch | None,
-    clip: Box,
-    strict: bool,
-) -> list[tuple[int, Pass]]:
-    passes = []
-    for slot, painter in painters.items():
-        if painter.drawn.sprites is not None:
-            painter.drawn.mix_in(None)
-        passes.append((slot, painter.drawn))
-    if sprites is None:
-        return passes
-    for slot, chosen in sprites.by_slot(stack, strict).items():
-        among = painters.get(slot) if stack.sorts(slot) else None
-        rows = chosen.rows(stack.sorts(slot), among)
-        if among:
-            among.drawn.mix_in(rows, clip)
-        else:
-            passes.append((slot, _sprite_pass(rows, clip)))
-    return sorted(passes, key=itemgetter(0))
+def _by_depth(
+    sprites: SpriteBatch, rooms: Stacks, canvas: Rect, strict: bool
+) -> dict[Depth, SpriteBatch]:
+    """The sprites at each depth, in the order given. The room that one stands in decides."""
+    depths = {place: _depths_of(place, rooms, strict) for place in set(sprites.places)}
+    used = sorted({at for each in depths.values() for at in each})
+    if len(used) == 1:
+        return {used[0]: sprites}
+    (x, y), home = sprites.feet, np.zeros(len(sprites.places), np.intp)
+    for index, room in enumerate(rooms if len(rooms) > 1 else ()):
+        left, top, right, bottom = room.rect.moved(-canvas.x, -canvas.y).edges
+        home[(x >= left) & (x < right) & (y > top) & (y <= bottom)] = index
+    numbers = {place: [used.index(at) for at in each] for place, each in depths.items()}
+    each = np.array([numbers[place] for place in sprites.places])[np.arange(len(home)), home]
+    return {used[number]: sprites.only(each == number) for number in set(each.tolist())}
 
 
-def _between_rooms(sprites: SpriteBatch, rooms: list[Rect], canvas: Rect) -> list[Pass]:
-    """Each room draws the sprites inside it. These passes draw what is in no room."""
-    gaps = [canvas]
-    for room in rooms:
-        gaps = [part for gap in gaps for part in gap.without(room)]
-    rows = sprites.rows(by_feet=False, among=None)
-    return [_sprite_pass(rows, _clip_box(gap, canvas)) for gap in gaps]
+def _depths_of(place: Slot, rooms: Stacks, strict: bool) -> list[Depth]:
+    """A sprite's depth in each room. Unless `strict`, a missing layer means the usual depth."""
+    found = [stack.depth_for(place) for stack in rooms.values()]
+    highest = max(filter(None, found), default=None)
+    if highest is None and strict and isinstance(place, str):
+        known = [layer.name for stack in rooms.values() for layer in stack.tilemap.layers]
+        raise KeyError(f"a sprite's map_layer is {place!r}, but the layers are {known}")
+    # Where it overhangs, it must be over the neighbour's layer of that name too.
+    return [
+        (highest if isinstance(place, str) and at else at) or stack.usual_depth
+        for at, stack in zip(found, rooms.values(), strict=True)
+    ]

@@ -3,15 +3,26 @@
 from collections.abc import Collection, Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tilewright.draw.painters import Floats, Painter, coverage
+from tilewright.draw.painters import Painter, SortedItems, coverage, touching
+from tilewright.draw.sort_lines import sort_line
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.kernel.compose import STAMP, Pass
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.placement import Placement
+from tilewright.model.values import Rect
 
-_ROW = np.dtype([("stamp", STAMP), ("y", "f8"), ("opacity", "f8"), ("shown", "?")], align=True)
+_ROW = np.dtype(
+    [
+        ("stamp", STAMP),
+        ("y", "f8"),
+        ("opacity", "f8"),
+        ("line", "f8", 4),
+        ("cell", np.intp, 2),
+        ("shown", "?"),
+    ],
+    align=True,
+)
 
 
 class ObjectPainter(Painter):
@@ -27,15 +38,16 @@ class ObjectPainter(Painter):
         self._objects: list[MapObject | None] = []  # By row. One that was removed leaves a gap.
         self._row_of: dict[MapObject, int] = {}
         self._edited: set[MapObject] = set()
-        self._fraction = 0.0, 0.0
+        self._fraction, self.y_sort = (0.0, 0.0), False
         self.reorder()
 
     def restyle(self) -> None:
+        was_sorted = self.y_sort
         super().restyle()
         # Objects lie at fractions of a pixel too, so the two must be added before rounding.
         fraction = self.offset[0] % 1, self.offset[1] % 1
         self.offset = self.offset[0] // 1, self.offset[1] // 1
-        if fraction != self._fraction:
+        if fraction != self._fraction or self.y_sort != was_sorted:
             self._fraction = fraction
             self._edited.update(self._row_of)
 
@@ -75,22 +87,21 @@ class ObjectPainter(Painter):
             if (thing := self._objects[row]) is not None:
                 self.object_changed(thing)
 
-    def slots(self, x: Floats, y: Floats) -> NDArray[np.intp]:
-        return self._feet.searchsorted(y - self.drawn.y, "right")
+    def sorted_items(self, area: Rect) -> SortedItems:
+        assert self.drawn.stamps is not None
+        near = np.flatnonzero(touching(self.drawn.stamps, area))
+        rows = self._rows.take(self._order[near])
+        return SortedItems(self.drawn.stamps.take(near), rows["line"], rows["cell"])
 
     def _rebuild(self) -> None:
         for thing in self._edited:
             self._make_row(thing)
         self._edited.clear()
         shown = np.flatnonzero(self._rows["shown"])
-        stamps = self._rows["stamp"]
-        if self.y_sort:
-            shown = shown[np.argsort(stamps["y"][shown] + stamps["height"][shown], kind="stable")]
-        elif self.layer.draw_order == "topdown":
+        if self.layer.draw_order == "topdown" and not self.y_sort:
             shown = shown[np.argsort(self._rows["y"][shown], kind="stable")]
-        stamps = stamps.take(shown)
+        self._order, stamps = shown, self._rows["stamp"][shown]
         stamps["opacity"] = coverage(self._opacity * self._rows["opacity"][shown])
-        self._feet: NDArray[np.int32] = stamps["y"] + stamps["height"]
         self.drawn = Pass(self._tiles.atlas, self.paint, stamps=stamps)
 
     def _make_row(self, thing: MapObject) -> None:
@@ -104,4 +115,10 @@ class ObjectPainter(Painter):
         placement = placement.moved(-across * width, -down * height).turned(thing.rotation)
         placement = placement.moved(x + self._fraction[0], y + self._fraction[1])
         plain = (width, height) == tile.size and not thing.rotation and thing.opacity == 1
-        self._rows[row] = self._stamp_of(tile, placement, plain), thing.y, thing.opacity, True
+        line, cell = (0.0, 0.0, 0.0, 0.0), (0, 0)
+        if self.y_sort:
+            bottom, offset = placement.box.bottom, thing.traits.sort_offset
+            line = x0, y0, x1, y1 = sort_line(tile, placement, grid, bottom, offset)
+            cell = grid.cell_at((x0 + x1) / 2, (y0 + y1) / 2 - 0.5)
+        stamp = self._stamp_of(tile, placement, plain)
+        self._rows[row] = stamp, thing.y, thing.opacity, line, cell, True

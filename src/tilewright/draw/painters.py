@@ -1,9 +1,9 @@
-"""One painter for each layer. It keeps the layer's pass in step with the layer."""
+"""What the painters of all layers share, and that of an image layer."""
 
 import math
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,18 +11,18 @@ from numpy.typing import ArrayLike, NDArray
 from tilewright.draw import walks
 from tilewright.draw.tile_atlas import TileAtlas, as_packed
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Box, PixelSource
-from tilewright.kernel.compose import STAMP, Paint, Pass, Stamps
+from tilewright.kernel.compose import NO_PHASE, STAMP, Paint, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import ImageLayer, Layer
 from tilewright.model.placement import Placement, nearest
-from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Rect
 
 Floats = NDArray[np.float64]
 
 FAR = 2**30  # Further than any layer reaches, and within the kernel's 32 bits.
+_NO_PHASE_UNDER = 1e-7
 _MIN_REPEAT = 64  # A smaller repeating image is doubled up to this many pixels.
 
 
@@ -39,6 +39,24 @@ def coverage(opacity: ArrayLike) -> NDArray[np.int32]:
     return levels
 
 
+def touching(stamps: Stamps, area: Rect) -> NDArray[np.bool_]:
+    """Whether each stamp reaches into an area."""
+    x, y = stamps["x"].astype(float), stamps["y"].astype(float)
+    across = (x < area.right) & (x + stamps["width"] > area.left)
+    return np.asarray(across & (y < area.bottom) & (y + stamps["height"] > area.top))
+
+
+class SortedItems(NamedTuple):
+    """What a sorted layer draws: stamps, with the `SortLine` and the cell that each stands on."""
+
+    stamps: Stamps
+    lines: Floats
+    cells: NDArray[np.intp]
+
+
+NO_ITEMS = SortedItems(np.zeros(0, STAMP), np.zeros((0, 4)), np.zeros((0, 2), np.intp))
+
+
 class Painter:
     """Keeps the pass that draws one layer. This base draws nothing, as for a layer of numbers.
 
@@ -47,12 +65,17 @@ class Painter:
 
     endless = False
     """Whether it may reach any distance past its room."""
+    sorts_by_lines = False
+    """Whether `drawn` is in order of depth as it is, so that `slots` can place sprites in it."""
+    is_too_small_to_merge = False
 
     def __init__(
         self, layer: Layer, tiles: TileAtlas, live: bool, hidden: Collection[object]
     ) -> None:
         self.layer, self._tiles, self._live, self._hidden = layer, tiles, live, hidden
         self.drawn = Pass()
+        self.version = 0
+        """Rises whenever what it draws changes."""
         self.is_stale = True
         """Whether the next `refresh` must make `drawn` again."""
 
@@ -76,17 +99,27 @@ class Painter:
         if self.is_stale:
             self._rebuild()
             self.is_stale = False
+            self.version += 1
 
-    def place(self, x: float, y: float, clip: Box) -> None:
+    def place(self, x: float, y: float, clip: Box, exactly: bool = False) -> None:
         """Put the map's origin at a point, in world pixels from the canvas's corner."""
         x, y = x + self.offset[0], y + self.offset[1]
         if not (-FAR < x < FAR and -FAR < y < FAR):
             x, y = min(max(x, -FAR), FAR), min(max(y, -FAR), FAR)
-        self.drawn.place(math.floor(x + 0.5), math.floor(y + 0.5), clip)
+        if not exactly:
+            self.drawn.place(math.floor(x + 0.5), math.floor(y + 0.5), clip)
+            return
+        left, top = math.ceil(x - _NO_PHASE_UNDER), math.ceil(y - _NO_PHASE_UNDER)
+        phase = max(left - x, 0), max(top - y, 0)
+        self.drawn.place(left, top, clip, phase if max(phase) > _NO_PHASE_UNDER else NO_PHASE)
 
     def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
-        """The line or stamp that a sprite goes before, given where it stands on the canvas."""
+        """The line that each sprite goes before, given where it stands on the canvas."""
         return np.full(len(x), FAR)
+
+    def sorted_items(self, area: Rect) -> SortedItems:
+        """A new list of what it draws in an area, measured from its origin."""
+        return NO_ITEMS
 
     def _rebuild(self) -> None:
         """Make `drawn` show the layer's contents."""
@@ -97,57 +130,9 @@ class Painter:
         plain = plain and tile.tileset.render_size == "tile"
         plain = plain and placement.keeps_pixels(tile.size)
         self._tiles.prepare(cell, bare=not plain)
-        look = cell & ID_MASK, cell >> ID_BITS if plain else BARE, 255
+        look = cell & ID_MASK, cell >> ID_BITS if plain else BARE, 255, 0
         (x, y, width, height), cut = placement.box, self._tiles.rows_cut(cell) if plain else 0
         return np.array((x, y + cut, width, height - cut, *look, *placement.sampler()), STAMP)
-
-
-class TilePainter(Painter):
-    """Draws a tile layer, straight from the layer's own array."""
-
-    layer: TileLayer
-    _value_count = 0
-
-    def cells_changed(self) -> None:
-        if self._value_count != len(self.layer.values):  # Only a new value needs a picture.
-            self.is_stale = True
-
-    def tiles_changed(self, tile_ids: Iterable[int]) -> None:
-        self.is_stale = True
-
-    def _rebuild(self) -> None:
-        layer, grid, atlas = self.layer, self.layer.grid, self._tiles.atlas
-        bounds = self._tiles.bounds_of(layer)
-        order = grid.drawing_order(downwards=self.y_sort)
-        size = grid.tile_width, grid.tile_height
-        content = walks.cell_grid(
-            layer.cells, layer.origin, order, grid.anchor, size, bounds, atlas.mip_level
-        )
-        self.drawn = Pass(atlas, self.paint, content._replace(layer=layer), self._loose_stamps())
-        self._value_count = len(layer.values)
-
-    def _loose_stamps(self) -> Stamps | None:
-        loose = self.layer.loose
-        if not len(loose):
-            return None
-        kinds, kind_of = np.unique(loose[["cell", "opacity"]], return_inverse=True)
-        at_origin = np.zeros(len(kinds), STAMP)
-        for index, (cell, opacity) in enumerate(kinds.tolist()):
-            if tile := self.layer.tilemap.tilesets.tile(cell):
-                placement = Placement.in_box(tile, tile.size, False).moved(0, -tile.size[1])
-                at_origin[index] = self._stamp_of(tile, placement, plain=opacity == 1)
-        stamps = at_origin[kind_of]
-        stamps["opacity"] = coverage(self._opacity * loose["opacity"])
-        stamps["x"] += loose["x"]
-        stamps["y"] += loose["y"]
-        return stamps
-
-    def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
-        origin, content = self.drawn, self.drawn.grid
-        assert content is not None
-        standing = y + (self.layer.grid.standing_height - origin.y)
-        lines = walks.first_line_below(content.anchors, x - origin.x, standing)
-        return np.minimum(np.maximum(lines, -FAR), FAR)
 
 
 class ImagePainter(Painter):
@@ -185,11 +170,11 @@ class ImagePainter(Painter):
         )
         self.drawn = Pass(self._atlas, self.paint, content)
 
-    def place(self, x: float, y: float, clip: Box) -> None:
+    def place(self, x: float, y: float, clip: Box, exactly: bool = False) -> None:
         # Start the repeats just outside the canvas, in steps that keep any shrunk picture steady.
         width, height = (min(side << self._tiles.atlas.mip_level, FAR) for side in self._period)
         if width and self.layer.repeat_x:
             x -= math.ceil((x + self.offset[0]) / width) * width
         if height and self.layer.repeat_y:
             y -= math.ceil((y + self.offset[1]) / height) * height
-        super().place(x, y, clip)
+        super().place(x, y, clip, exactly)

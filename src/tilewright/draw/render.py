@@ -56,9 +56,8 @@ class Renderer:
         self._builder = FrameBuilder(world, live=False)
 
     def frame(self, time_ms: float = 0) -> Frame:
-        viewport, stacks = self._builder.prepare(
-            Viewport(*self.rect.topleft, self.rect.size), time_ms
-        )
+        viewport = Viewport(*self.rect.topleft, self.rect.size, step=1)
+        stacks = self._builder.prepare(viewport, time_ms)
         frame = self._builder.frame(viewport, stacks, clip=self._whole, background=self._backdrop)
         frame.background = self._background
         return frame

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Protocol
 
 from tilewright.draw.camera import Camera
+from tilewright.draw.easing import smoothstep
 from tilewright.draw.lighting import Lighting
 from tilewright.draw.sprites import SpriteLike
 from tilewright.model.keywords import TRANSITIONS, Transition
@@ -96,7 +97,7 @@ class RoomCamera:
         if self._leaving is not None:
             _, (x, y), started_ms = self._leaving
             if 0 <= (share := (now_ms - started_ms) / SLIDE_MS) < 1:
-                share = share * share * (3 - 2 * share)
+                share = smoothstep(share)
                 return x + (goal[0] - x) * share, y + (goal[1] - y) * share
         self._leaving = None
         return goal

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import compress
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.draw.painters import FAR, Floats, Painter
-from tilewright.draw.stack import LayerStack, Slot
+from tilewright.draw.painters import Floats
+from tilewright.draw.places import Slot
 from tilewright.kernel.compose import Sprites
 from tilewright.model.images import Image, Mirrored, Pixels, Surface
 from tilewright.model.tiles import Tile
@@ -56,42 +56,31 @@ def pixels_of(image: Tile | Image) -> Pixels:
 
 
 class SpriteBatch(NamedTuple):
-    """The sprites in sight. Their boxes are in world pixels from the canvas's corner."""
+    """The sprites in sight: the kernel's rows, and their rects from the canvas's corner."""
 
-    x: Floats
-    y: Floats
-    width: Floats
-    height: Floats
-    pictures: NDArray[np.intp]
-    layer_names: Sequence[Slot]
+    rows: Sprites
+    rects: Floats
+    places: Sequence[Slot]
+    sizes: Floats
+    """The size of each picture, by the number that `rows` has for it."""
 
     def only(self, chosen: NDArray[np.bool_]) -> "SpriteBatch":
-        x, y, width, height, pictures, names = self
-        names = list(compress(names, chosen.tolist()))
-        return SpriteBatch(
-            x[chosen], y[chosen], width[chosen], height[chosen], pictures[chosen], names
-        )
+        places = list(compress(self.places, chosen.tolist()))
+        return SpriteBatch(self.rows[chosen], self.rects[chosen], places, self.sizes)
 
-    def by_slot(self, stack: LayerStack, strict: bool) -> dict[int, "SpriteBatch"]:
-        """The sprites in each slot, in the order given.
+    @property
+    def feet(self) -> tuple[Floats, Floats]:
+        """The middle of the bottom of each rect."""
+        x, y, width, height = self.rects.T
+        return x + width / 2, y + height
 
-        Unless `strict`, a sprite whose layer this map lacks takes the usual slot.
-        """
-        slots = {}
-        for name in set(self.layer_names):
-            slot = stack.slot_for(name)
-            if slot is None and strict and isinstance(name, str):
-                known = [layer.name for layer in stack.tilemap.layers]
-                raise KeyError(f"a sprite's map_layer is {name!r}, but the layers are {known}")
-            slots[name] = (stack.slot_for(None) or 0) if slot is None else slot
-        if len(used := set(slots.values())) == 1:
-            return {used.pop(): self}
-        each = np.array([slots[name] for name in self.layer_names])
-        return {slot: self.only(each == slot) for slot in used}
+    def sorted_rows(self, slots: NDArray[Any]) -> Sprites:
+        """The rows from back to front, each going before a line or stamp."""
+        rows = self.rows.copy()
+        rows[:, 3] = slots
+        return rows.take(np.lexsort((self.rects[:, 1] + self.rects[:, 3], rows[:, 3])), axis=0)
 
-    def rows(self, by_feet: bool, among: Painter | None) -> Sprites:
-        """The kernel's rows. `among` is the layer that they are sorted with."""
-        rows, feet = np.empty((len(self.x), 4), np.int32), self.y + self.height
-        rows[:, 0], rows[:, 1], rows[:, 2] = self.x, self.y, self.pictures
-        rows[:, 3] = among.slots(self.x + self.width / 2, feet) if among else FAR
-        return rows.take(np.lexsort((feet, rows[:, 3])), axis=0) if by_feet else rows
+    def standing(self) -> Floats:
+        """For `sort_by_depth`: their feet, and the boxes of their pictures."""
+        corners, feet = self.rects[:, :2], self.feet
+        return np.column_stack([*feet, *feet, corners, corners + self.sizes[self.rows[:, 2]]])

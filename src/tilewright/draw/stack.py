@@ -1,14 +1,26 @@
 """One map's painters in drawing order, and the places among them where sprites go."""
 
 from collections.abc import Callable, Collection
-from enum import Enum
-from typing import NamedTuple
 
 import numpy as np
 
+from tilewright.draw.depth_order import SortedLayer
 from tilewright.draw.object_painter import ObjectPainter
-from tilewright.draw.painters import ImagePainter, Painter, TilePainter
+from tilewright.draw.painters import ImagePainter, Painter
+from tilewright.draw.places import (
+    BETWEEN_PLANES,
+    INTERFACE,
+    LOWER,
+    OVER_ALL,
+    UNDER_SPRITES,
+    UPPER,
+    Depth,
+    Plane,
+    Slot,
+    Under,
+)
 from tilewright.draw.tile_atlas import TileAtlas
+from tilewright.draw.tile_painter import TilePainter, is_too_small_to_merge
 from tilewright.kernel.compose import MAX_MESH, NO_TINT
 from tilewright.model.cell_layer import CellsChanged
 from tilewright.model.changes import Change
@@ -20,23 +32,10 @@ from tilewright.model.tilemap import MapChanged, TileMap
 from tilewright.model.tiles import TileChanged, Tileset, TilesetChanged
 from tilewright.model.values import Color, Size
 
+__all__ = ["LayerStack", "Plane", "Slot", "Under"]
+
 _NOT_DRAWN = frozenset({"properties", "id", "iid", "place", "as_read", "path", "probability"})
 _BAND_ROWS = 32  # More rows than this outgrow the processor's cache at 4K.
-
-
-class Under(NamedTuple):
-    """A sprite's place: its usual one, but lower than a layer."""
-
-    layer: Layer
-
-
-class Plane(Enum):
-    """A sprite's place: over the layers of the upper plane, such as bridges."""
-
-    UPPER = 1
-
-
-Slot = str | Under | Plane | None  # A layer's name; `None` is the lower plane's usual place.
 
 
 class LayerStack:
@@ -74,9 +73,9 @@ class LayerStack:
             painter.refresh()
         return painters
 
-    def slot_for(self, place: Slot) -> int | None:
-        """The slot for a sprite's place; `None` if this map has no such layer."""
-        if place not in self._slots:
+    def depth_for(self, place: Slot) -> Depth | None:
+        """The depth of a sprite's place; `None` if this map has no such layer."""
+        if place not in self._depths:
             layer = (
                 self.tilemap.layers.get(place)
                 if isinstance(place, str)
@@ -86,12 +85,9 @@ class LayerStack:
                 layer = layer[-1] if len(layer) else None
             slot = 2 * self._layers.index(layer) + 1 if layer in self._layers else None
             if isinstance(place, Under) and slot is not None:
-                slot = min(slot - 1, self._slots[None] or 0)
-            self._slots[place] = slot
-        return self._slots[place]
-
-    def sorts(self, slot: int) -> bool:
-        return slot in self._sorted_slots
+                slot = min(slot - 1, self._usual)
+            self._depths[place] = None if slot is None else self._sprite_depth(slot)
+        return self._depths[place]
 
     def _start_afresh(self) -> None:
         self._tiles = TileAtlas(self.tilemap, self._mip_level)
@@ -158,8 +154,9 @@ class LayerStack:
     def _painter_for(self, layer: Layer) -> Painter:
         if isinstance(layer, ObjectLayer):
             return ObjectPainter(layer, self._tiles, self._live, self._hidden)
+        if isinstance(layer, TileLayer):
+            return TilePainter(layer, self._tiles, self._live, self._hidden)
         kind = ImagePainter if isinstance(layer, ImageLayer) else Painter
-        kind = TilePainter if isinstance(layer, TileLayer) else kind
         return kind(layer, self._tiles, self._live, self._hidden)
 
     def _arrange(self) -> None:
@@ -183,10 +180,9 @@ class LayerStack:
             painter.restyle()
         self._styled = drawn
         self.has_backdrop = bool(backdrop)
-        self.unpinned = {slot: each for slot, each in self.shown.items() if not each.fixed}
         self.scrolls_apart = any(painter.scrolls_apart for painter in self.shown.values())
-        self._sorted_slots = {2 * i + 1 for i, layer in enumerate(layers) if layer.y_sort}
         self._place_sprites()
+        self._assign_depths()
         self._choose_mesh()
         self._is_arranged = True
 
@@ -200,15 +196,74 @@ class LayerStack:
         )
         upper = [2 * i for i, layer in enumerate(layers) if _is_upper(layer)]
         overhead = [2 * i for i, layer in enumerate(layers) if layer.above]
-        usual = min(self._sorted_slots, default=min([*upper, *overhead, top]))
-        raised = max([usual, *(slot + 1 for slot in upper)])
-        self._slots: dict[Slot, int | None] = {
-            None: min(usual, pinned),
-            Plane.UPPER: min(raised, pinned),
+        first_sorted = next((2 * i + 1 for i, layer in enumerate(layers) if layer.y_sort), None)
+        usual = first_sorted or min([*upper, *overhead, top])
+        self._usual = min(usual, pinned)
+        self._raised = min(max([usual, *(slot + 1 for slot in upper)]), pinned)
+        loose = [
+            slot + 1
+            for slot, each in self.shown.items()
+            if not each.fixed and each.layer.kind != "objects"
+        ]
+        # From here up, the layers are pinned to the screen: over every room, and never lit.
+        self._interface = max([pinned, *loose]) if self._live else top
+
+    def _assign_depths(self) -> None:
+        """List what to draw. A sorted layer joins the one that sprites use, if they are alike."""
+        self.plain: list[tuple[Depth, Painter]] = []
+        self.sorted: list[tuple[Depth, SortedLayer]] = []
+        self._joined: dict[int, Depth] = {}  # By slot.
+        for slot, painter in self.shown.items():
+            if not painter.y_sort or not isinstance(painter, TilePainter | ObjectPainter):
+                self.plain.append((self._layer_depth(slot), painter))
+                continue
+            leaders = (each for each in (self._usual, self._raised) if self._alike(slot, each))
+            leader = next(leaders, slot)
+            floors = tuple(
+                each
+                for at, each in self.shown.items()
+                if leader < at < slot and isinstance(each, TilePainter) and _is_floor(each, painter)
+            )
+            if not floors:
+                self._joined[slot] = self._sprite_depth(leader)
+                self.sorted.append((self._joined[slot], SortedLayer(painter)))
+                continue
+            self.sorted.append((self._sprite_depth(slot), SortedLayer(painter, floors, True)))
+            self.sorted.append((self._sprite_depth(leader), SortedLayer(painter, floors, False)))
+        self.usual_depth = self._sprite_depth(self._usual)
+        self._depths: dict[Slot, Depth | None] = {
+            None: self.usual_depth,
+            Plane.UPPER: self._sprite_depth(self._raised),
         }
-        loose = [slot for slot, each in self.unpinned.items() if each.layer.kind != "objects"]
-        self.interface_slot = max([pinned, *(slot + 1 for slot in loose)])
-        """From here up, the layers are pinned to the screen: over every room, and never lit."""
+
+    def _alike(self, slot: int, leader: int) -> bool:
+        """Whether a sorted layer can share the depth order of the layer in another slot."""
+        if leader % 2 == 0 or self._layers[slot // 2].fixed:
+            return False
+        a, b = (
+            (each.y_sort, each.above, each.fixed, each.total_parallax, _is_upper(each))
+            for each in (self._layers[slot // 2], self._layers[leader // 2])
+        )
+        return a == b and not is_too_small_to_merge(self.tilemap.grid, self._mip_level)
+
+    def _layer_depth(self, slot: int) -> Depth:
+        if slot > self._interface:
+            return Depth(INTERFACE.stage, slot)
+        stage = (
+            UNDER_SPRITES
+            if slot < self._usual
+            else BETWEEN_PLANES
+            if slot <= self._raised
+            else OVER_ALL
+        )
+        return Depth(stage, slot)
+
+    def _sprite_depth(self, slot: int) -> Depth:
+        if slot in self._joined:
+            return self._joined[slot]
+        if slot == self._usual:
+            return LOWER
+        return UPPER if slot == self._raised else self._layer_depth(slot)
 
     def _choose_mesh(self) -> None:
         """Line the kernel's bands up with the layer likeliest to hide those under it."""
@@ -236,3 +291,10 @@ def _solid_layer(color: Color) -> Layer:
 def _is_upper(layer: Layer) -> bool:
     traits = layer.traits
     return bool(traits.bridge if traits.plane is None else traits.plane)
+
+
+def _is_floor(plain: Painter, sorted_layer: Painter) -> bool:
+    """Whether the things of a sorted layer may be standing on a layer under it."""
+    layer = plain.layer
+    is_overhead = layer.above or _is_upper(layer) or plain.scrolls_apart
+    return not (plain.y_sort or is_overhead) and layer.grid == sorted_layer.layer.grid

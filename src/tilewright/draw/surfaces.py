@@ -8,15 +8,15 @@ import pygame
 
 from tilewright.draw.sprites import ImageLike, SpriteBatch, SpriteLike, pixels_of, size_of
 from tilewright.draw.tile_atlas import as_packed
+from tilewright.draw.viewport import TIE, Viewport
 from tilewright.kernel.atlas import Atlas, Memory, PixelSource
 from tilewright.kernel.compose import Frame, compose_at
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Rect
 
 # The layouts that the kernel reads and writes, by their red, green and blue masks.
 _RED_FIRST = {(0xFF0000, 0xFF00, 0xFF): False, (0xFF, 0xFF00, 0xFF0000): True}
-_NEVER = np.inf, np.inf
+_NEVER = -np.inf, -np.inf
 
 
 def _red_first(surface: pygame.Surface) -> bool | None:
@@ -69,7 +69,7 @@ def put_image(atlas: Atlas, index: int, image: ImageLike, mirrored: bool = False
         raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
 
 
-def gather(sprites: Iterable[SpriteLike], canvas: Rect, atlas: Atlas) -> SpriteBatch | None:
+def gather(sprites: Iterable[SpriteLike], viewport: Viewport, atlas: Atlas) -> SpriteBatch | None:
     """Read the sprites in sight into `atlas`, each distinct surface once."""
     images, names = [], []
     numbers: list[object] = []
@@ -87,21 +87,32 @@ def gather(sprites: Iterable[SpriteLike], canvas: Rect, atlas: Atlas) -> SpriteB
         raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)") from None
     distinct = list(dict.fromkeys(images))
     index_of = {image: index for index, image in enumerate(distinct)}
-    pictures = np.fromiter(map(index_of.__getitem__, images), np.intp, len(images))
-    x, y, width, height = boxes.reshape(-1, 4).T
-    x, y = np.floor(x) - canvas.x, np.floor(y) - canvas.y
-    batch = SpriteBatch(x, y, width, height, pictures, names)
+    rows, rects, canvas = (
+        np.zeros((len(images), 4), np.int32),
+        boxes.reshape(-1, 4).copy(),
+        viewport.canvas,
+    )
+    rows[:, 2] = pictures = np.fromiter(map(index_of.__getitem__, images), np.intp, len(images))
+    sizes = np.array([size if all(size) else _NEVER for size in map(size_of, distinct)], float)
+    x, y = rects[:, 0], rects[:, 1]
+    if step := viewport.step:
+        x[:], y[:] = np.floor(x / step + TIE) * step, np.floor(y / step + TIE) * step
+    x -= canvas.x
+    y -= canvas.y
+    batch = SpriteBatch(rows, rects, names, sizes)
 
     # Measured by the image, which need not be the size of the rect.
-    bounds = np.array([(-w, -h) if w and h else _NEVER for w, h in map(size_of, distinct)]).T
-    left, top = bounds.take(pictures, axis=1)
-    seen = (x < canvas.w) & (y < canvas.h) & (x > left) & (y > top)
+    width, height = sizes.take(pictures, axis=0).T
+    seen = (x < canvas.w) & (y < canvas.h) & (x > -width) & (y > -height)
     in_sight: Iterable[int] = range(len(distinct))
     if (count := np.count_nonzero(seen)) < len(images):
         if not count:
             return None
         batch = batch.only(seen)
-        in_sight = set(batch.pictures.tolist())
+        in_sight = set(batch.rows[:, 2].tolist())
+    for axis, edge in enumerate((viewport.left - canvas.x, viewport.top - canvas.y)):
+        start = edge * viewport.zoom + 0.5 + TIE
+        batch.rows[:, axis] = np.ceil(batch.rects[:, axis] * viewport.zoom - start)  # `to_pixel`.
     atlas.clear()
     atlas.reserve(len(distinct))
     for index in in_sight:

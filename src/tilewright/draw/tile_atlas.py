@@ -103,6 +103,15 @@ class TileAtlas:
             self._prepared[key] = _NOTHING if tile is None else self._add(tile, *key)
         return self._prepared[key]
 
+    def prepared_tile(self, cell: int) -> Tile | None:
+        """The tile of a cell value, if it has a picture."""
+        return self._map.tilesets.tile(cell) if cell & ID_MASK in self._frames_of else None
+
+    def placement_of(self, tile: Tile) -> Placement:
+        """Where a cell draws a tile, from its anchor."""
+        size = self._size_of(tile)
+        return Placement.in_box(tile, size, self._hexagonal).moved(0, -size[1])
+
     def rows_cut(self, cell: int) -> int:
         """How many clear rows a prepared cell's picture has lost from its top."""
         return self._rows_cut.get(self.atlas.shown.item(cell & ID_MASK) + (cell >> ID_BITS), 0)
@@ -117,12 +126,15 @@ class TileAtlas:
             self._frames = np.concatenate(firsts).astype(np.uint32)
         self.atlas.shown[self._animated_ids] = self._frames[self._timetable.frames_at(ms)]
 
+    def _size_of(self, tile: Tile) -> Size:
+        grid, fitted = self._map.grid, tile.tileset.render_size == "grid"
+        return (grid.tile_width, grid.tile_height) if fitted else tile.size
+
     def _add(self, tile: Tile, map_id: int, variant: int) -> Rect:
-        grid, animation = self._map.grid, tile.animation
+        animation = tile.animation
         self._map.limits.check("tile_id", map_id, tile.tileset.place, "a tile id")
         # As in Tiled, every frame is drawn at the size of the animated tile itself.
-        fitted = tile.tileset.render_size == "grid"
-        size = (grid.tile_width, grid.tile_height) if fitted else tile.size
+        size = self._size_of(tile)
         firsts, boxes = [], []
         for frame in animation.frames if animation else (tile.id,):
             key = tile.tileset, frame, size, not animation

@@ -8,21 +8,33 @@ from collections.abc import Iterable
 import pygame
 from pygame.typing import ColorLike
 
-from tilewright.draw.camera import Camera, Followable
+from tilewright.draw.camera import MIN_ZOOM, Camera
+from tilewright.draw.camera_zones import CameraZone, CameraZones
 from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
 from tilewright.draw.lighting import LightPass
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.room_camera import RoomCamera, SceneLike
 from tilewright.draw.sprites import SpriteLike
 from tilewright.draw.surfaces import Presenter, gather
-from tilewright.draw.viewport import Viewport
+from tilewright.draw.targets import Followable
+from tilewright.draw.viewport import Viewport, mip_level_for
 from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Frame
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.keywords import Transition
 from tilewright.model.layers import Layer
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Cell, Color, Point, PointLike, Rect, RectLike, Size, as_point
+from tilewright.model.values import (
+    Cell,
+    Color,
+    Number,
+    Point,
+    PointLike,
+    Rect,
+    RectLike,
+    Size,
+    as_point,
+)
 from tilewright.model.world import Room, World
 
 _OPAQUE = 0xFF00_0000
@@ -40,17 +52,33 @@ class View(Camera):
     def __init__(
         self,
         source: TileMap | World | SceneLike,
-        zoom: float = 1,
-        follow: Followable | None = None,
+        zoom: Number = 1,
+        follow: Followable | Iterable[Followable] | None = None,
         *,
         dead_zone: PointLike = (0, 0),
         smoothing_ms: float = 0,
+        look_ahead: PointLike = (0, 0),
         clamp: bool | RectLike = True,
+        ease_ms: float = 400,
+        margin: float = 48,
+        min_zoom: float = MIN_ZOOM,
+        pixel_snap: bool = False,
         background: ColorLike | None = None,
         clear: bool = True,
         transition: Transition | None = None,
     ) -> None:
-        super().__init__(zoom, follow, dead_zone=dead_zone, smoothing_ms=smoothing_ms, clamp=clamp)
+        super().__init__(
+            zoom,
+            follow,
+            dead_zone=dead_zone,
+            smoothing_ms=smoothing_ms,
+            look_ahead=look_ahead,
+            clamp=clamp,
+            ease_ms=ease_ms,
+            margin=margin,
+            min_zoom=min_zoom,
+            pixel_snap=pixel_snap,
+        )
         self.source = source
         self._rooms: RoomCamera | None = None
         if isinstance(source, TileMap | World) or not hasattr(source, "display"):
@@ -60,7 +88,8 @@ class View(Camera):
             self._builder = FrameBuilder(source.world, True, source.hidden)
         self._builders = {self._builder.world: self._builder}
         self._light_pass = LightPass()
-        self._slid: Point | None = None
+        self._zones: dict[Room, CameraZones] = {}
+        self._drawn: tuple[object, Viewport] | None = None  # The last frame's, and what it was for.
         self.background = background
         """The colour under the layers. By default the map's own, over black."""
         self.clear = clear
@@ -95,18 +124,24 @@ class View(Camera):
         if not math.isfinite(time_ms):
             raise ValueError(f"time_ms must be a finite number, not {time_ms!r}")
         self.size = size
-        if rooms is None:
-            self._track(time_ms)
-        else:
-            self._direct(rooms, time_ms)
-            rooms.reveal(self._viewport().canvas)
-        only = rooms.rooms if rooms else None
-        viewport, stacks = self._builder.prepare(self._viewport(), time_ms, only)
+        if rooms is not None:
+            self._follow_scene(rooms, time_ms)
+        self._update(time_ms)
+        left, top = topleft = self.topleft
+        if rooms is not None:
+            (x, y), (slid_x, slid_y) = self.center, rooms.slide(self.center, time_ms)
+            left, top = left + (slid_x - x), top + (slid_y - y)
+        rough = Viewport(left, top, size, self._zoom)
+        if rooms is not None:
+            rooms.reveal(rough.canvas)
+        stacks = self._builder.prepare(rough, time_ms, rooms.rooms if rooms else None)
+        viewport = self._viewport((left, top), self._step(), following=(left, top) == topleft)
+        self._drawn = self._settings(), viewport
         canvas = viewport.canvas
         if rooms is not None:
             sprites = rooms.sprites(canvas, sprites)
         self._sprite_atlas.mip_level = viewport.mip_level
-        batch = gather(sprites, canvas, self._sprite_atlas)
+        batch = gather(sprites, viewport, self._sprite_atlas)
         lighting = rooms.scene.display.lighting(canvas) if rooms else None
         light = (
             self._light_pass.pass_for(lighting, canvas, viewport.mip_level) if lighting else None
@@ -151,34 +186,52 @@ class View(Camera):
         (x, y), (left, top) = self.to_world(middle, tiles), self._room_of(tiles).position
         return tiles.cell_at(_pixel_center((x - left, y - top)))
 
-    def _direct(self, rooms: RoomCamera, time_ms: float) -> None:
+    def _follow_scene(self, rooms: RoomCamera, time_ms: float) -> None:
         scene = rooms.scene
         if scene.world not in self._builders:
             self._builders[scene.world] = FrameBuilder(scene.world, True, scene.hidden)
         self._builder = self._builders[scene.world]
         rooms.notice_changes(self, time_ms)
-        self._track(time_ms)
-        slid = rooms.slide(self.center, time_ms)
-        self._slid = None if slid == self.center else slid
 
-    def _viewport(self) -> Viewport:
-        viewport = super()._viewport()
-        if self._slid is None:
-            return viewport
-        (x, y), (to_x, to_y) = viewport.center, self._slid
-        return Viewport(
-            viewport.left + to_x - x, viewport.top + to_y - y, viewport.size, viewport.zoom
-        )
+    def _zone_at(self, point: Point) -> CameraZone | None:
+        if self.clamp is not True:
+            return None
+        room, world = self.room, self.world
+        if len(world) > 1 and not (self._rooms and self._rooms.rooms):
+            room = world.room_at(point) or room
+        if room not in self._zones:
+            self._zones[room] = CameraZones(room)
+        return self._zones[room].at(point)
+
+    def _step(self) -> int:
+        """The world pixels by which things move, or 0 for screen pixels.
+
+        Zoomed out, layers lie on whole canvas pixels. Those that scroll apart from the map would
+        wobble under a camera that is between them.
+        """
+        zoom = self._zoom
+        if zoom > 1:
+            return int(bool(self.pixel_snap))
+        pixel = 1 << mip_level_for(zoom)
+        return pixel if self.pixel_snap or zoom * pixel == 1 or self._builder.scrolls_apart else 0
+
+    def _settings(self) -> object:
+        return self._position, self._pivot, self._zoom, self.size, self.pixel_snap
 
     def _room_of(self, layer: Layer) -> Room:
         rooms = self.world.rooms_near(self.rect)
         return next((room for room in rooms if room.tilemap is layer.tilemap), self.world.start)
 
     def _corner_for(self, layer: Layer | None) -> Point:
-        viewport = self._builder.settled(self._viewport())
-        if layer is None:
+        if self._drawn is not None and self._drawn[0] == self._settings():
+            viewport = self._drawn[1]
+        else:
+            viewport = self._viewport(self.topleft, self._step())
+        if layer is None or not (layer.fixed or layer.total_parallax != (1, 1)):
             return viewport.left, viewport.top
-        dx, dy = parallax_shift(layer.fixed, layer.total_parallax, self._room_of(layer), viewport)
+        dx, dy = parallax_shift(
+            layer.fixed, layer.total_parallax, layer.total_offset, self._room_of(layer), viewport
+        )
         return viewport.left - dx, viewport.top - dy
 
     @property

@@ -1,23 +1,35 @@
-"""The part of the world that one frame shows."""
+"""The part of the world that one frame shows, and how positions round to its pixels."""
 
 import math
 
-from tilewright.model.placement import nearest
 from tilewright.model.values import Point, Rect, Size
+
+TIE = 1e-6
+"""Of a pixel. A target pixel centred on the line between two canvas pixels takes the later one."""
+
+
+def mip_level_for(zoom: float) -> int:
+    """How many times the canvas is halved, to keep it near the size of the target."""
+    return round(-math.log2(zoom)) if zoom <= 0.5 else 0
+
+
+def to_pixel(position: float) -> int:
+    """The first pixel whose centre is past a position, which is where a tile's edge falls."""
+    return math.ceil(position - 0.5 - TIE)
 
 
 class Viewport:
     """What a camera sees: the world position of its top left, and its size in target pixels.
 
-    `mip_level` is how many times the canvas is halved, to keep it near the size of the target.
+    Sprites and layers move by target pixels or, with a `step`, by that many whole world pixels.
     `canvas` is the world pixels that are composed.
     """
 
-    __slots__ = ("canvas", "left", "mip_level", "size", "top", "zoom")
+    __slots__ = ("canvas", "left", "mip_level", "size", "step", "top", "zoom")
 
-    def __init__(self, left: float, top: float, size: Size, zoom: float = 1) -> None:
-        self.left, self.top, self.size, self.zoom = left, top, size, zoom
-        self.mip_level = shift = round(-math.log2(zoom)) if zoom <= 0.5 else 0
+    def __init__(self, left: float, top: float, size: Size, zoom: float = 1, step: int = 0) -> None:
+        self.left, self.top, self.size, self.zoom, self.step = left, top, size, zoom, step
+        self.mip_level = shift = mip_level_for(zoom)
         x, y = math.floor(left) >> shift << shift, math.floor(top) >> shift << shift
         spare = 2 << shift
         self.canvas = Rect(
@@ -28,9 +40,7 @@ class Viewport:
     def center(self) -> Point:
         return self.left + self.size[0] / self.zoom / 2, self.top + self.size[1] / self.zoom / 2
 
-    def on_whole_pixels(self) -> "Viewport":
-        if self.left == self.canvas.x and self.top == self.canvas.y:
-            return self
-        pixel = 1 << self.mip_level
-        left, top = nearest(self.left / pixel) * pixel, nearest(self.top / pixel) * pixel
-        return Viewport(left, top, self.size, self.zoom)
+    @property
+    def smooth_layers(self) -> bool:
+        """Whether a layer that scrolls apart can lie between world pixels."""
+        return self.zoom > 1 and not self.step

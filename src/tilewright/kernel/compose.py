@@ -97,7 +97,9 @@ class Pass:
         if stamps is not None:
             struct.stamps, struct.stamp_count = address(stamps), len(stamps)
 
-    def place(self, x: int, y: int, clip: Box = NO_CLIP, phase: tuple[float, float] = NO_PHASE) -> None:
+    def place(
+        self, x: int, y: int, clip: Box = NO_CLIP, phase: tuple[float, float] = NO_PHASE
+    ) -> None:
         """Put the pass's origin and its clip, in world pixels from the canvas's corner.
 
         `phase` is the share of a canvas pixel by which it is then moved left and up.

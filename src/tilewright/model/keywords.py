@@ -291,6 +291,9 @@ class ObjectTraits(Traits):
     light: float | bool | None = _keyword(_light, as_class=True)
     light_color: Color | None = _keyword(_color)
     shadows: bool | None = _keyword(truth)
+    camera_zone: bool | None = _keyword(truth, as_class=True)
+    camera_zoom: float | None = _keyword(_number(1 / 256, 256))
+    sort_offset: float | None = _keyword(_number(-(2**16), 2**16))
 
 
 @dataclass(frozen=True)
@@ -299,6 +302,7 @@ class TileTraits(Traits):
 
     name: str | None = _keyword(_text)
     glyph: str | None = _keyword(_text)
+    sort_offset: float | None = _keyword(_number(-(2**16), 2**16))
     pose: str | None = _keyword(lambda value: str(value) if value else None)
 
 

@@ -76,12 +76,12 @@ class Canvas:
         in_use.use()
         self._copy(field, self.window, SHINE)
 
-    def make_index(self, program: Program, size: Pair) -> None:
+    def make_index(self, program: Program, size: Pair, window: Box) -> None:
         """Run index.frag on a patch of that many places and lines, for indexed.frag to read."""
         index, in_use = self._texture("index", size, "i4"), self._context.fbo
         index.framebuffer.use()
         self.blend_with(REPLACE)
-        program.set(window=(0, 0, *size), clip=(0, 0, *size), canvas_window=self.window)
+        program.set(window=(0, 0, *size), clip=(0, 0, *size), canvas_window=window)
         program.draw()
         in_use.use()
         index.texture.use(Unit.INDEX)

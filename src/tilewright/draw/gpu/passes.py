@@ -1,5 +1,6 @@
 """One pass as a few draw calls, whose cost to the CPU does not depend on the cells in sight."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -12,9 +13,11 @@ from tilewright.draw.gpu.canvas import Canvas
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, Program, Unit
 from tilewright.draw.gpu.lattice import lattice_of, patch_in
+from tilewright.draw.gpu.scaling import Scaling
 from tilewright.kernel.atlas import BARE, Atlas, Box
 from tilewright.kernel.compose import (
     NO_CLIP,
+    NO_PHASE,
     NO_TINT,
     CellGrid,
     Frame,
@@ -23,6 +26,7 @@ from tilewright.kernel.compose import (
     Sprites,
     Stamps,
 )
+from tilewright.model.values import Point
 
 Method = Literal["quads", "index", "search"]
 _SHADERS = {
@@ -49,14 +53,21 @@ class Items(NamedTuple):
 _NO_ITEMS = Items(0, 0, lambda first, end: None)
 
 
-def blender_of(drawn: Pass, frame: Frame) -> Blender | None:
-    paint, stamps = drawn.paint, drawn.stamps
-    if paint.blend == "normal":
-        return OVER
-    faded = paint.opacity < 255
-    if stamps is not None and not faded:
-        faded = bool(((stamps["opacity"] < 255) & (stamps["variant"] == BARE)).any())
-    return blender_for(paint, faded, on_opaque=frame.background >> 24 == 255)
+def blenders_of(frame: Frame) -> list[Blender | None]:
+    """The blender for each pass; `None` where the shader must blend."""
+    if all(each.paint.blend == "normal" for each in frame.passes):
+        return [OVER] * len(frame.passes)
+    faded = [each.paint.opacity < 255 for each in frame.passes]
+    for index, each in enumerate(frame.passes):
+        if (stamps := each.stamps) is not None:
+            faint = (stamps["opacity"] < 255) & (stamps["variant"] == BARE)
+            for source in set(stamps["source"][faint].tolist()):
+                faded[index - source] = True
+    on_opaque = frame.background >> 24 == 255
+    return [
+        blender_for(each.paint, is_faded, on_opaque)
+        for each, is_faded in zip(frame.passes, faded, strict=True)
+    ]
 
 
 @lru_cache(maxsize=256)
@@ -89,32 +100,42 @@ def _settings(
 
 
 class PassDrawer:
-    """Draws the passes of one frame on an open canvas."""
+    """Draws passes of one frame on an open canvas, which if `fine` has the target's pixels."""
 
-    def __init__(self, device: Device, copies: Copies, canvas: Canvas, frame: Frame) -> None:
+    def __init__(
+        self,
+        device: Device,
+        copies: Copies,
+        canvas: Canvas,
+        frame: Frame,
+        blenders: Sequence[Blender | None],
+        scaling: Scaling,
+        fine: bool = False,
+    ) -> None:
         self._device, self._copies, self._canvas, self._frame = device, copies, canvas, frame
+        self._blenders, self._scaling, self._fine = blenders, scaling, ("FINE",) * fine
+        left, top, right, bottom = scaling.window
+        self._window = left, top, right + fine, bottom + fine  # A phase shows one pixel more.
         self._atlas: Atlas | None = None
         self._sprites_ready = False
 
-    def draw(self, drawn: Pass, blender: Blender | None) -> None:
-        if drawn.ambient:
-            with self._canvas.light(drawn.ambient):
-                self._paint(drawn, blender)
-        else:
-            self._paint(drawn, blender)
+    def draw(self, first: int, end: int) -> None:
+        for index in range(first, end):
+            if ambient := self._frame.passes[index].ambient:
+                with self._canvas.light(ambient):
+                    self._paint(index)
+            else:
+                self._paint(index)
 
-    def _paint(self, drawn: Pass, blender: Blender | None) -> None:
-        clip = drawn.atlas and self._on_canvas(drawn.clip, self._canvas.window)
+    def _paint(self, index: int) -> None:
+        drawn = self._frame.passes[index]
         grid, stamps = drawn.grid, drawn.stamps
         if grid is not None:
-            lines = self._cells(drawn, grid, blender, clip) if clip else _NO_ITEMS
-            self._among_sprites(drawn, lines)
-        items = _NO_ITEMS
-        if clip and stamps is not None and len(stamps):
-            items = self._stamps(drawn, stamps, blender, clip)
+            self._among_sprites(drawn, self._cells(drawn, grid, self._blenders[index]))
+        items = self._stamps(index, stamps) if stamps is not None and len(stamps) else _NO_ITEMS
         if grid is None:
             self._among_sprites(drawn, items)
-        else:
+        elif items.total:
             items.draw(0, items.total)
 
     def _among_sprites(self, drawn: Pass, items: Items) -> None:
@@ -132,7 +153,7 @@ class PassDrawer:
             items.draw(done, items.total)
 
     def _sprites(self, drawn: Pass, sprites: Sprites) -> Program | None:
-        atlas, window = self._frame.sprite_atlas, self._canvas.window
+        atlas, (part, window, _, _) = self._frame.sprite_atlas, self._scaling
         clip = self._on_canvas(drawn.sprite_clip, window)
         if atlas is None or clip is None:
             return None
@@ -140,12 +161,17 @@ class PassDrawer:
             self._copies.atlas(atlas).use(Unit.SPRITE_PIXELS, Unit.SPRITE_PICTURES)
             self._sprites_ready = True
         self._copies.sprites(sprites).use(Unit.SPRITES)
-        program = self._device.program("sprites", "picture")
-        program.set(window=window, clip=clip, mip_level=self._frame.mip_level)
+        program = self._device.program("sprites", "picture", *self._fine)
+        x, y = (0, 0) if self._fine else window[:2]
+        program.set(origin=(x - part.x, y - part.y))
+        self._aim(program, clip, NO_PHASE)
         program.set(picture_count=atlas.pictures_used)
         return program
 
-    def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None, clip: Box) -> Items:
+    def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None) -> Items:
+        if (shown := self._clip_of(drawn)) is None:
+            return _NO_ITEMS
+        clip = _own_clip(shown, drawn.phase)
         mip_level, canvas, lattice = self._frame.mip_level, self._canvas, lattice_of(grid)
         area = (
             clip[0] << mip_level,
@@ -168,8 +194,8 @@ class PassDrawer:
             tuple(allowed), patch.lattice.cell_area / 4**mip_level, cells.filled, tries
         )
 
-        program = reader = self._program(drawn, blender, *_SHADERS[method])
-        program.set(window=canvas.window, clip=clip)
+        program = reader = self._program(drawn, blender, *_SHADERS[method], *self._fine)
+        self._aim(program, shown, drawn.phase)
         if method == "index":
             reader = self._program(drawn, OVER, "area", "index")
         cells.table.use(Unit.ITEMS)
@@ -178,7 +204,7 @@ class PassDrawer:
         if method == "search":
             program.set(to_line=to_line, to_place=to_place, counts=counts)
         elif method == "index":
-            canvas.make_index(reader, size)
+            canvas.make_index(reader, size, self._window)
             program.set(to_entry=patch.to_entry(mip_level))
 
         def draw_quads(first: int, end: int) -> None:
@@ -190,37 +216,65 @@ class PassDrawer:
                 if blender:
                     canvas.blend_with(blender)
                 else:
-                    canvas.expose(area)
+                    self._expose(area, drawn.phase)
                 program.set(clip=area, lines=(first, end))
                 program.draw()
 
         draw = draw_quads if method == "quads" else draw_pixels
         return Items(patch.first_line, patch.lines, draw)
 
-    def _stamps(self, drawn: Pass, stamps: Stamps, blender: Blender | None, clip: Box) -> Items:
-        x, y, canvas = drawn.x, drawn.y, self._canvas
+    def _stamps(self, index: int, stamps: Stamps) -> Items:
         table, sampled = self._copies.stamps(stamps)
         table.use(Unit.ITEMS)
-        defines = ("SAMPLED",) if sampled else ()
-        program = self._program(drawn, blender, "stamps", "picture", *defines)
-        program.set(window=canvas.window, clip=clip, origin=(x, y))
+        defines, sources = ("SAMPLED",) * sampled + self._fine, stamps["source"]
+        changes = (np.flatnonzero(sources[1:] != sources[:-1]) + 1).tolist()
+        ready: tuple[int, Program] | None = None
 
-        def together(first: int, end: int) -> None:
-            canvas.blend_with(blender or OVER)
-            program.draw(first, end)
+        def draw(first: int, end: int) -> None:
+            nonlocal ready
+            breaks = changes[bisect_right(changes, first) : bisect_left(changes, end)]
+            for start, stop in pairwise([first, *breaks, end]):
+                source = index - sources.item(start)
+                drawn, blender = self._frame.passes[source], self._blenders[source]
+                if (clip := self._clip_of(drawn)) is None:
+                    continue
+                if ready is None or ready[0] != source:
+                    ready = source, self._program(drawn, blender, "stamps", "picture", *defines)
+                    ready[1].set(origin=(drawn.x, drawn.y))
+                    self._aim(ready[1], clip, drawn.phase)
+                if blender:
+                    self._canvas.blend_with(blender)
+                    ready[1].draw(start, stop)
+                else:
+                    self._one_by_one(ready[1], drawn, stamps, range(start, stop))
 
-        def one_by_one(first: int, end: int) -> None:
-            boxes = stamps[first:end][["x", "y", "width", "height"]].tolist()
-            for index, (left, top, width, height) in enumerate(boxes, first):
-                box = x + left, y + top, x + left + width, y + top + height
-                if area := self._on_canvas(box, clip):
-                    canvas.expose(area)
-                    program.draw(index, index + 1)
+        return Items(0, len(stamps), draw)
 
-        return Items(0, len(stamps), together if blender else one_by_one)
+    def _one_by_one(self, program: Program, drawn: Pass, stamps: Stamps, which: range) -> None:
+        """Draw stamps whose shader reads what the last one left."""
+        boxes = stamps[which.start : which.stop][["x", "y", "width", "height"]].tolist()
+        for index, (left, top, width, height) in zip(which, boxes, strict=True):
+            x, y = drawn.x + left, drawn.y + top
+            if area := self._on_canvas((x, y, x + width, y + height), self._window):
+                self._expose(area, drawn.phase)
+                program.draw(index, index + 1)
+
+    def _clip_of(self, drawn: Pass) -> Box | None:
+        return self._on_canvas(drawn.clip, self._scaling.window) if drawn.atlas else None
+
+    def _aim(self, program: Program, clip: Box, phase: Point) -> None:
+        """Tell a program where to draw."""
+        program.set(window=self._window, clip=_own_clip(clip, phase))
+        if self._fine:
+            scaling = self._scaling
+            program.set(target_size=scaling.part.size, target_clip=scaling.on_target(clip))
+            program.set(**scaling.uniforms(phase))
+
+    def _expose(self, area: Box, phase: Point) -> None:
+        self._canvas.expose(self._scaling.on_target(area, phase) if self._fine else area)
 
     def _program(self, drawn: Pass, blender: Blender | None, *names: str) -> Program:
-        """With the pass's atlas and paint."""
+        """A program, with the pass's atlas and paint."""
         atlas, paint = drawn.atlas, drawn.paint
         assert atlas is not None
         if atlas is not self._atlas:
@@ -245,3 +299,8 @@ class PassDrawer:
             min(bottom + half >> mip_level, within[3]),
         )
         return (left, top, right, bottom) if left < right and top < bottom else None
+
+
+def _own_clip(clip: Box, phase: Point) -> Box:
+    """The pixels of a pass that show inside a clip."""
+    return clip if phase == NO_PHASE else (clip[0], clip[1], clip[2] + 1, clip[3] + 1)

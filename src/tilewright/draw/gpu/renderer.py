@@ -1,6 +1,5 @@
 """The GPU back end's public face."""
 
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
@@ -8,15 +7,16 @@ from typing import TYPE_CHECKING, Self
 import moderngl
 import numpy as np
 
-from tilewright.draw.gpu.blending import OVER, REPLACE, USUAL, set_blender
+from tilewright.draw.gpu.blending import OVER, REPLACE, USUAL, Blender, set_blender
 from tilewright.draw.gpu.canvas import Canvas, RenderTexture
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, GpuError
-from tilewright.draw.gpu.passes import PassDrawer, blender_of
+from tilewright.draw.gpu.passes import PassDrawer, blenders_of
+from tilewright.draw.gpu.scaling import Scaling
 from tilewright.draw.render import Renderer
 from tilewright.draw.sprites import SpriteLike
 from tilewright.kernel.atlas import Atlas
-from tilewright.kernel.compose import Frame, Pair, Pass
+from tilewright.kernel.compose import NO_PHASE, Frame, Pair, Pass
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect, RectLike
@@ -40,6 +40,7 @@ class GpuRenderer:
         self.context = context or _current_context()
         self._device = Device(self.context, max_texture_side)
         self._copies, self._canvas = Copies(self._device), Canvas(self._device)
+        self._fine_canvas = Canvas(self._device)  # At the target's resolution.
         self._surface_atlas = Atlas()
 
     @property
@@ -123,7 +124,7 @@ class GpuRenderer:
 
     def release(self) -> None:
         """Free everything on the GPU. The context stays open."""
-        for holder in (self._copies, self._canvas, self._device):
+        for holder in (self._copies, self._canvas, self._fine_canvas, self._device):
             holder.release()
 
     def __enter__(self) -> Self:
@@ -163,38 +164,51 @@ class GpuRenderer:
     def _compose_part(
         self, frame: Frame, part: Rect, target: moderngl.Framebuffer, over: bool
     ) -> None:
-        canvas, scale = self._canvas, frame.scale
-        x, y = frame.x + (part.x + 0.5) * scale, frame.y + (part.y + 0.5) * scale
-        last_x, last_y = x + (part.w - 1) * scale, y + (part.h - 1) * scale
-        left, top, right, bottom = int(x), int(y), int(last_x) + 1, int(last_y) + 1
-        blenders = [blender_of(drawn, frame) for drawn in frame.passes]
+        """Draw at the canvas's resolution until a pass is off its grid, then at the target's."""
+        scaling, blenders, count = Scaling.of(frame, part), blenders_of(frame), len(frame.passes)
+        coarse = _passes_on_grid(frame)
         # Only plain alpha blending gives the same whether layers or their sum go over the target.
-        direct = scale == 1 and all(each is OVER if over else each for each in blenders)
-        direct = direct and not (over and frame.background)
+        direct = frame.scale == 1 and coarse == count and not (over and frame.background)
+        direct = direct and all(each is OVER if over else each for each in blenders)
         # Clearing a viewport would ignore the game's scissor.
         if direct and (scissor := target.scissor) != (viewport := target.viewport):
             direct = Rect(*viewport).overlap(Rect(*scissor)) == viewport
 
-        canvas.open((left, top, right, bottom), target if direct else None)
+        canvas = self._canvas
+        canvas.open(scaling.window, target if direct else None)
         if not (direct and over):
             canvas.clear(frame.background)
-        drawer = PassDrawer(self._device, self._copies, canvas, frame)
-        for drawn, blender in zip(frame.passes, blenders, strict=True):
-            drawer.draw(drawn, blender)
-        if direct:
-            return
-        target.use()
-        canvas.use()
-        canvas.blend_with(OVER if over else REPLACE)
-        program, whole = self._device.program("area", "scale"), (0, 0, *part.size)
+        PassDrawer(self._device, self._copies, canvas, frame, blenders, scaling).draw(0, coarse)
+        if coarse < count:
+            direct, canvas = not over and all(blenders[coarse:]), self._fine_canvas
+            canvas.open((0, 0, *part.size), target if direct else None)
+            self._scale(self._canvas, scaling, canvas, REPLACE)
+            drawer = PassDrawer(
+                self._device, self._copies, canvas, frame, blenders, scaling, fine=True
+            )
+            drawer.draw(coarse, count)
+            scaling = Scaling(part, canvas.window, (0, 0), 1)
+        if not direct:
+            target.use()
+            self._scale(canvas, scaling, canvas, OVER if over else REPLACE)
+
+    def _scale(self, source: Canvas, scaling: Scaling, state: Canvas, blender: Blender) -> None:
+        """Fill the viewport from a canvas. `state` is the one that keeps track of the blender."""
+        source.use()
+        state.blend_with(blender)
+        program, whole = self._device.program("area", "scale"), (0, 0, *scaling.part.size)
+        left, top, right, bottom = scaling.window
         program.set(window=whole, clip=whole, last=(right - left - 1, bottom - top - 1))
-        program.set(start=(*_fixed(x - left), *_fixed(y - top)), scale=_fixed(scale))
+        program.set(**scaling.uniforms())
         program.draw()
 
 
-def _fixed(value: float) -> Pair:
-    """In units of 2^-16 and 2^-32, rounded up so that ties fall as the C compositor's do."""
-    return divmod(math.ceil(value * 2**32), 2**16)
+def _passes_on_grid(frame: Frame) -> int:
+    """How many of the first passes have nothing that can lie between canvas pixels."""
+    for index, each in enumerate(frame.passes):
+        if each.phase != NO_PHASE or (each.sprites is not None and frame.scale != 1):
+            return index
+    return len(frame.passes)
 
 
 def _current_context() -> moderngl.Context:

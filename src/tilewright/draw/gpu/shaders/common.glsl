@@ -23,6 +23,28 @@ ivec3 texel(int index) {
 // The first canvas pixel whose centre is at or past a world position.
 ivec2 to_canvas(ivec2 world) { return (world + (((1 << mip_level) - 1) >> 1)) >> mip_level; }
 
+#if defined(FINE) || defined(SCALE_FRAG)
+// Target pixel i shows canvas pixel start + i * scale. Floats would misplace some columns, so
+// each number comes in two parts: units of 2^-16, and of 2^-32.
+uniform uvec4 start; // For x, then y.
+uniform uvec2 scale;
+
+ivec2 scaled(uvec4 from, ivec2 target) {
+    uvec2 i = uvec2(target);
+    uvec2 low = (i >> 16) * scale.y + ((from.yw + (i & 0xFFFFu) * scale.y) >> 16);
+    return ivec2((from.xz + i * scale.x + low) >> 16);
+}
+#endif
+
+// With FINE, a pass is drawn at the target's resolution: `spot` is then a target pixel, and each
+// finds its own canvas pixel. `start` counts from the window's corner.
+uniform ivec4 window; // Left, top, right, bottom, in canvas pixels.
+#ifdef FINE
+ivec2 canvas_pixel(vec2 spot) { return window.xy + scaled(start, ivec2(spot)); }
+#else
+ivec2 canvas_pixel(vec2 spot) { return ivec2(spot); }
+#endif
+
 // `stored` is its size in the atlas, and zero if there is nothing to draw.
 struct Picture {
     int offset;

@@ -1,8 +1,6 @@
 
 // From a texture that holds the whole window.
 
-uniform ivec4 window;
-
 in vec2 spot;
 
 void main() {

@@ -1,6 +1,9 @@
 
 in vec2 spot;
 flat in ivec2 source;
+#ifdef FINE
+flat in ivec2 counted_from;
+#endif
 #ifdef SAMPLED
 flat in vec3 to_column, to_row;
 flat in ivec2 bounds;
@@ -8,13 +11,19 @@ flat in float fade;
 #endif
 
 void main() {
-#ifdef SAMPLED
-    vec3 whole = vec3(floor(spot), 1.0);
-    vec2 exact = vec2(dot(whole, to_column), dot(whole, to_row));
-    if (!all(greaterThanEqual(exact, vec2(0.0))) || !all(lessThan(exact, vec2(bounds)))) discard;
-    ivec2 at = ivec2(exact);
+#if defined(FINE) && defined(SPRITES_VERT)
+    ivec2 at = scaled(uvec4(0), ivec2(spot) - counted_from);
+#elif defined(FINE)
+    ivec2 at = canvas_pixel(spot) - counted_from;
 #else
     ivec2 at = ivec2(spot);
+#endif
+#ifdef SAMPLED
+    vec3 whole = vec3(at, 1.0);
+    vec2 exact = vec2(dot(whole, to_column), dot(whole, to_row));
+    if (!all(greaterThanEqual(exact, vec2(0.0))) || !all(lessThan(exact, vec2(bounds)))) discard;
+    at = ivec2(exact);
+#else
     float fade = opacity;
 #endif
     color = painted(pixel_at(source.x + at.y * source.y + at.x), start_color(), fade);

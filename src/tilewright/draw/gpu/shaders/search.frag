@@ -10,7 +10,7 @@ in vec2 spot;
 int first(vec3 to_number, ivec2 point) { return int(ceil(dot(to_number, vec3(point, 1.0)))); }
 
 void main() {
-    ivec2 pixel = ivec2(spot), middle = (pixel << mip_level) + ((1 << mip_level) >> 1);
+    ivec2 pixel = canvas_pixel(spot), middle = (pixel << mip_level) + ((1 << mip_level) >> 1);
     int first_line = first(to_line, middle - anchors[0]);
     color = start_color();
     int end_line = min(first_line + counts.x, lines.y);

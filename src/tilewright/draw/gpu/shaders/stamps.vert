@@ -26,9 +26,7 @@ void main() {
     bounds = picture.stored, fade = opacity;
     if (look.y == BARE && picture.stored.x > 0) {
         ivec4 area = ivec4(to_canvas(corner), to_canvas(corner + box.zw));
-        ivec2 start = max(area.xy, clip.xy);
-        vec2 first = vec2((start << mip_level) - corner) + 0.5 * float(1 << mip_level);
-        spot = vec2(corner_of(area) - start);
+        vec2 first = vec2((cover(area) << mip_level) - corner) + 0.5 * float(1 << mip_level);
         source.x = picture.offset, fade = float(look.z) / 255.0;
         to_column = sampler_of(field(2), first, bounds.x);
         to_row = sampler_of(field(3), first, bounds.y);

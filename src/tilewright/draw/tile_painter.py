@@ -1,0 +1,146 @@
+"""The painter of a tile layer."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.draw import walks
+from tilewright.draw.painters import FAR, NO_ITEMS, Floats, Painter, SortedItems, coverage, touching
+from tilewright.draw.sort_lines import SortLine, sort_line
+from tilewright.draw.tile_atlas import TileAtlas
+from tilewright.kernel.compose import STAMP, Pass, Stamps
+from tilewright.model.cells import ID_BITS, ID_MASK, Cells
+from tilewright.model.grids import Grid
+from tilewright.model.placement import Placement
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.values import Rect
+
+_SMALLEST_MERGED = 8  # Canvas pixels on a cell's side.
+
+
+def is_too_small_to_merge(grid: Grid, mip_level: int) -> bool:
+    """Whether a far view has too many cells to sort them one by one."""
+    return mip_level > 0 and min(grid.tile_width, grid.tile_height) >> mip_level < _SMALLEST_MERGED
+
+
+class TilePainter(Painter):
+    """Draws a tile layer, straight from the layer's own array."""
+
+    layer: TileLayer
+    _value_count = 0
+
+    def __init__(
+        self, layer: TileLayer, tiles: TileAtlas, live: bool, hidden: Collection[object]
+    ) -> None:
+        super().__init__(layer, tiles, live, hidden)
+        self._lines: dict[int, SortLine] = {}  # By cell value, from the anchor.
+
+    def cells_changed(self) -> None:
+        self.version += 1
+        if self._value_count != len(self.layer.values):  # Only a new value needs a picture.
+            self.is_stale = True
+
+    def tiles_changed(self, tile_ids: Iterable[int]) -> None:
+        self._lines.clear()
+        self.is_stale = True
+
+    def _rebuild(self) -> None:
+        layer, grid, atlas = self.layer, self.layer.grid, self._tiles.atlas
+        bounds = self._tiles.bounds_of(layer)
+        order = grid.drawing_order(downwards=self.y_sort)
+        size = grid.tile_width, grid.tile_height
+        content = walks.cell_grid(
+            layer.cells, layer.origin, order, grid.anchor, size, bounds, atlas.mip_level
+        )
+        self.drawn = Pass(atlas, self.paint, content._replace(layer=layer), self._loose_stamps())
+        self._value_count = len(layer.values)
+        if self.y_sort:
+            self.is_too_small_to_merge = is_too_small_to_merge(grid, atlas.mip_level)
+            lines = map(self._line_of, layer.values)
+            usual = all(y0 == y1 == -grid.standing_height for _, y0, _, y1 in lines)
+            self.sorts_by_lines = self.is_too_small_to_merge or (usual and not len(layer.loose))
+
+    def _line_of(self, cell: int) -> SortLine:
+        if cell not in self._lines:
+            grid, y = self.layer.grid, -self.layer.grid.standing_height
+            self._lines[cell] = 0, y, 0, y
+            if tile := self._tiles.prepared_tile(cell):
+                self._lines[cell] = sort_line(tile, self._tiles.placement_of(tile), grid, y)
+        return self._lines[cell]
+
+    def holds(self, cells: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Whether each of some cells has a tile."""
+        area = self.layer.area
+        inside = np.asarray(((cells >= area.topleft) & (cells < area.bottomright)).all(axis=1))
+        columns, rows = (cells[inside] - area.topleft).T
+        inside[inside] = self.layer.cells[rows, columns] & ID_MASK != 0
+        return inside
+
+    def sorted_items(self, area: Rect) -> SortedItems:
+        items = self._cell_items(area)
+        if (stamps := self.drawn.stamps) is None:
+            return items
+        near = np.flatnonzero(touching(stamps, area))
+        loose, grid = self.layer.loose[near], self.layer.grid
+        anchors = np.column_stack([loose["x"], loose["y"]])
+        size = grid.tile_width, grid.tile_height
+        cells = (anchors + np.array([size[0] // 2, -size[1] // 2])) // size
+        return SortedItems(
+            np.concatenate([items.stamps, stamps.take(near)]),
+            np.concatenate([items.lines, self._lines_at(loose["cell"], anchors)]),
+            np.concatenate([items.cells, cells]),
+        )
+
+    def _cell_items(self, area: Rect) -> SortedItems:
+        grid, content = self.layer.grid, self.drawn.grid
+        assert content is not None
+        left, top, right, bottom = content.bounds
+        xs, ys = (area.left - right, area.right - left), (area.top - bottom, area.bottom - top)
+        corners = Rect.around(Rect(*grid.cell_at(x, y), 1, 1) for x in xs for y in ys)
+        if (window := corners.grown(2, 2).overlap(self.layer.area)) is None:
+            return NO_ITEMS
+        values = self.layer.read(window)
+        rows, columns = np.nonzero(values & ID_MASK)
+        values, cells = values[rows, columns], np.column_stack([columns, rows]) + window.topleft
+        x, y = np.array(grid.anchor(*cells.T))
+        near = np.flatnonzero((x > xs[0]) & (x < xs[1]) & (y > ys[0]) & (y < ys[1]))
+        near = near[np.argsort(x[near] * np.sign(content.anchors.step[0]), kind="stable")]
+        values, anchors = values[near], np.column_stack([x[near], y[near]])
+
+        kinds, kind_of = np.unique(values, return_inverse=True)
+        boxes = np.array([*map(self._tiles.prepare, kinds.tolist())], int).reshape(-1, 4)[kind_of]
+        stamps = np.zeros(len(values), STAMP)
+        stamps["x"], stamps["y"] = (anchors + boxes[:, :2]).T
+        stamps["width"], stamps["height"] = boxes[:, 2:].T
+        stamps["tile"], stamps["variant"] = values & ID_MASK, values >> ID_BITS
+        return SortedItems(stamps, self._lines_at(values, anchors), cells[near])
+
+    def _lines_at(self, values: Cells, anchors: NDArray[np.intp]) -> Floats:
+        kinds, kind_of = np.unique(values, return_inverse=True)
+        lines = np.array([*map(self._line_of, kinds.tolist())], float).reshape(-1, 4)
+        return np.asarray(lines[kind_of] + np.tile(anchors, 2))
+
+    def _loose_stamps(self) -> Stamps | None:
+        loose = self.layer.loose
+        if not len(loose):
+            return None
+        kinds, kind_of = np.unique(loose[["cell", "opacity"]], return_inverse=True)
+        at_origin = np.zeros(len(kinds), STAMP)
+        for index, (cell, opacity) in enumerate(kinds.tolist()):
+            if tile := self.layer.tilemap.tilesets.tile(cell):
+                placement = Placement.in_box(tile, tile.size, False).moved(0, -tile.size[1])
+                at_origin[index] = self._stamp_of(tile, placement, plain=opacity == 1)
+        stamps = at_origin[kind_of]
+        stamps["opacity"] = coverage(self._opacity * loose["opacity"])
+        stamps["x"] += loose["x"]
+        stamps["y"] += loose["y"]
+        return stamps
+
+    def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
+        origin, content = self.drawn, self.drawn.grid
+        assert content is not None
+        standing = y + (self.layer.grid.standing_height - origin.y)
+        lines = walks.first_line_below(content.anchors, x - origin.x, standing)
+        return np.minimum(np.maximum(lines, -FAR), FAR)
