@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tilewright as tw
-from tests.sheets import KEEP, drawn, mage, sheet_pixels, tmx, tmx_layer, write, write_sheet
+from tests.sheets import KEEP, drawn, mage, tmx, tmx_layer, write, write_sheet
 from tilewright.checks import check
 from tilewright.formats.arrays import from_array
 from tilewright.formats.saving import save
@@ -78,7 +78,7 @@ def test_other_refusals(tmp_path):
         (keep, "out.doc", "no format"),
         (from_array(ROWS, solid=[5]), "out.csv", "tile properties"),
         (from_array(np.array([[511]])), "out.map", "pictures of tileset"),
-        (from_array(ROWS, sheet_pixels(), 4), "out.toml", "sheet in a file"),
+        (from_array(ROWS), "out.toml", "does not name its tile sheet"),
     ):
         with pytest.raises(tw.MapError, match=message):
             save(source, tmp_path / name)

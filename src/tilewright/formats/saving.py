@@ -19,7 +19,6 @@ from tilewright.formats.csv import csv_bytes
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, StrPath, absolute
 from tilewright.formats.guard import Guard
-from tilewright.formats.images import ImageFile
 from tilewright.formats.loading import LoadOptions, options_of, sources_for
 from tilewright.formats.mage.writer import mage_bytes
 from tilewright.formats.registry import CSV, MAGE, TEXT, TILED_WORLD, TMJ, TMX, Format, MapFile
@@ -133,9 +132,9 @@ class _Draft:
         if self._flat and (layout := self._flat.sheet):
             image = layout.image
 
-            # Rules choose a tileset by the name of its file.
-            picture = image.path if isinstance(image, ImageFile) and image.path else image
-            sheet = Sheet(picture, layout.size, layout.margin, layout.spacing, image.color_key)
+            sheet = Sheet(
+                image.path or image, layout.size, layout.margin, layout.spacing, image.color_key
+            )
         elif self._flat:
             grid = self._flat.layer.grid
             sheet = Sheet(tile_size=(grid.tile_width, grid.tile_height))

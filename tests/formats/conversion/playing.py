@@ -118,7 +118,9 @@ def take_out(source, copy, loss):
     maps = [room.tilemap for room in source]
     if len(maps) > 1 and (found := re.fullmatch(r"(.*) in room ('.*')", loss)):
         loss, maps = found[1], [source[ast.literal_eval(found[2])].tilemap]
-    layers = [each for one in maps for each in {*one.layers.walk(), *one.cell_layers}]
+    layers = [
+        each for one in maps for each in {*one.layers.walk(), *one.cell_layers, *one.backdrop}
+    ]
     if found := re.fullmatch(rf"(?:(.*) (?:of|in|to) )?(data )?layer {_NAME}(?: mean)?", loss):
         named = [
             each for each in layers if ast.literal_eval(found[3]) == each.name.removeprefix("was ")
@@ -129,12 +131,14 @@ def take_out(source, copy, loss):
         if found[1] == "the flips of tiles" and copy.path.suffix == ".map":
             _take_from_layer(copy.start.tilemap.layers["map"], found[1])  # It keeps half turns.
         return _take_from_layer(named[0], found[1]) if named else set()
-    if found := re.fullmatch(rf"(?:(.*) of )?object {_NAME}", loss):
-        key = ast.literal_eval(found[2])
+    if found := re.fullmatch(rf"(?:(.*) of )?object {_NAME}(?: \(id (\d+)\))?", loss):
+        key = ast.literal_eval(found[3] or found[2])
         named = [each for one in maps for each in one.objects if key in (each.name, each.id)]
         return _take_from_objects(named, found[1])
     if re.fullmatch(r"room '.*'|the positions of the rooms|the exits of room '.*'", loss):
         source.adjoining = False
+        for room in copy if len(copy) > 1 else ():
+            source[room.name].position = room.position
         for room in source if len(copy) == 1 else ():
             room.links, room.position = [], (room.position if room is source.start else (999, 999))
         return set()
@@ -151,6 +155,7 @@ def take_out(source, copy, loss):
         return set()
     for pattern, aspects in {
         r"the \w+ grid|the (position|size) of the (cells|map).*|the size or offset .*": ASPECTS,
+        r"the flips of tiles in tileset .*": ASPECTS,
         r"the pictures of tileset .*": {"picture"},
         r"the collision shapes of tileset .*": _PLAY,
         r"the (map|world)'s properties .*ambient.*": {"picture"},
@@ -185,6 +190,10 @@ def _take_from_layer(layer, what):
         if isinstance(layer.parent, tw.TileLayer):
             # Its name spoke of the numbers.
             layer.parent.name, layer.parent.data = f"was {layer.parent.name}", None
+        elif getattr(layer, "data", None):  # Its numbers are listed by themselves, if they go.
+            with layer.edit() as cells:
+                cells[:] = 0
+            layer.loose = layer.loose[:0]
         else:
             layer.parent.remove(layer)
         return set()

@@ -3,8 +3,9 @@
 import pytest
 
 import tilewright as tw
-from tests.formats.conversion.playing import disagreements
-from tests.formats.conversion.random_maps import SIDE, Maker
+from tests.formats.conversion.playing import ASPECTS, disagreements
+from tests.formats.conversion.random_maps import Maker
+from tests.sheets import SIDE, tmx, tmx_layer, write, write_sheet
 
 SOURCES = {
     "tmx": lambda maker: maker.tiled(".tmx"),
@@ -15,7 +16,8 @@ SOURCES = {
     "csv": Maker.csv,
     "map": Maker.mage,
 }
-TARGETS = ["tmx", "tmj", "world", "toml", "csv", "map"]
+TILED = ["tmx", "tmj", "world"]
+TARGETS = [*TILED, "toml", "csv", "map"]
 
 
 def convert_and_compare(folder, source, target, seed):
@@ -34,11 +36,34 @@ def convert_and_compare(folder, source, target, seed):
     return lost, compared
 
 
-def run(folder, source, target, seeds):
-    return [convert_and_compare(folder, source, target, seed) for seed in seeds]
+def check_target(folder, target, seeds):
+    """Most maps must be compared in every aspect, or listing everything as lost would pass."""
+    results = []
+    for source in SOURCES:
+        (folder / source).mkdir()
+        results += [convert_and_compare(folder / source, source, target, seed) for seed in seeds]
+    whole = sum(compared == ASPECTS for _, compared in results) / len(results)
+    lossless = sum(not lost for lost, _ in results) / len(results)
+    assert whole > (0.9 if target in TILED else 0.55)
+    assert lossless > (0.65 if target in TILED else 0.25)
 
 
 @pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize("source", SOURCES)
-def test_a_few_maps(tmp_path, source, target):
-    run(tmp_path, source, target, range(4))
+def test_a_few_random_maps(tmp_path, target):
+    check_target(tmp_path, target, range(6))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", TARGETS)
+def test_more_random_maps(tmp_path, target):
+    check_target(tmp_path, target, range(6, 16))
+
+
+def test_a_listed_loss_excuses_no_other_difference(tmp_path):
+    write_sheet(tmp_path)
+    path = write(tmp_path / "in.tmx", tmx(tmx_layer("walls", "1,2,3") + tmx_layer("top", "0,5,0")))
+    tw.save(tw.load(path), out := tmp_path / "out.toml", drop=True)
+    write(out, out.read_text().replace("solid = true", "", 1))
+    compared, wrong = disagreements(tw.load_world(path), tw.load_world(out), ["layer 'top'"])
+    assert compared == ASPECTS
+    assert "collision" in wrong

@@ -5,7 +5,7 @@ omissions, and none can forget one. A Tiled file must have the map's very struct
 layer may say the same thing another way, such as a layer's keywords on each of its tiles.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -146,6 +146,7 @@ class _RoomComparison:
         self._map, self._copy = room.tilemap, twin.tilemap
         self._is_flat = written is not None
         self._shift = written.area.topleft if written else (0, 0)
+        self._names = Counter(thing.name for thing in self._map.objects)
         self._layers = self._pair_layers()
         whole.objects |= self._pair_objects()
         # Tiles refer to tiles without end, so each pair waits its turn and is compared once.
@@ -183,7 +184,11 @@ class _RoomComparison:
         self._whole.lose(what, place, (owner + in_room).strip(), names)
 
     def _lose_of(self, thing: Layer | MapObject, what: str, names: Iterable[str] = ()) -> None:
-        self._lose(what, thing.place, f"of {_title(thing)}", names)
+        self._lose(what, thing.place, f"of {self._title(thing)}", names)
+
+    def _title(self, thing: Layer | MapObject) -> str:
+        is_shared = isinstance(thing, MapObject) and thing.name and self._names[thing.name] > 1
+        return f"{_title(thing)} (id {thing.id})" if is_shared else _title(thing)
 
     def _pair_layers(self) -> dict[Layer, Layer | None]:
         if self._written is None:
@@ -436,7 +441,7 @@ class _RoomComparison:
     def _compare_objects(self, thing: MapObject) -> None:
         twin = self._whole.objects.get(thing)
         if twin is None:
-            self._lose(_title(thing), thing.place)
+            self._lose(self._title(thing), thing.place)
             return
         fields = [*_OBJECT_FIELDS, *(() if self._is_flat else _EXACT_OBJECT_FIELDS)]
         wrong = [name for name in fields if not self._same_field(thing, twin, name)]
@@ -447,8 +452,10 @@ class _RoomComparison:
             left, top = self._map.rect.topleft if any(self._shift) else (0, 0)
             outline = sorted((x - left, y - top) for x, y in thing.outline)
             wrong += ["shape"] * (outline != sorted(twin.outline))
-            wrong += ["name"] * (thing.name not in ("", twin.name))
-            wrong += ["visible"] * (_can_be_seen(thing) and _is_shown(thing) != _is_shown(twin))
+            # LDtk names each entity after its class, which is kept.
+            wrong += ["name"] * (thing.name not in ("", thing.class_name, twin.name))
+            matters = _can_be_seen(thing) or not thing.visible
+            wrong += ["visible"] * (matters and _is_shown(thing) != _is_shown(twin))
         for name in wrong:
             self._lose_of(thing, f"`{name}`")
         owner, other = Owner.of_object(self._room, thing), Owner.of_object(self._twin, twin)
@@ -646,7 +653,8 @@ class _RoomComparison:
         if self._is_flat and layers[0] is None and call.edits_cells(owner):
             layers = [*next(iter(self._layers.items()))]
         for one, two in zip(ours, theirs, strict=True):
-            meant, found = _meaning(call, one, owner, here), _meaning(other, two, twin, there)
+            meant = _meaning(call, one, owner, here)
+            found = _meaning(other, two._replace(kind=one.kind), twin, there)
             if one.key != two.key or not self._same_meaning(meant, found, call, layers):
                 return False
             if meant is None and not self._same(one.value, two.value):
@@ -689,6 +697,8 @@ def _meaning(call: Call, argument: Argument, owner: Owner, doors: Doors) -> obje
 
 def _layer_edited(call: Call, owner: Owner) -> Layer | None:
     """The layer whose cell a statement changes, where the statement settles that."""
+    if not call.edits_cells(owner):
+        return None
     if named := call.argument("layer"):
         return _attempt(owner.names.layer, named.value)
     return owner.layer if isinstance(owner.layer, CellLayer) else None
@@ -734,7 +744,9 @@ def _same_picture(tile: Tile, copied: Tile | None) -> bool:
         return is_blank(tile)
     try:
         one, other = place_in_sheet(tile), place_in_sheet(copied)
-        if one and other and (one[0].key, one[1]) == (other[0].key, other[1]):
+        # An LDtk sheet is padded to a whole last column, so it may number the file differently.
+        alike = one and other and type(one[0].image) is type(other[0].image)
+        if one and other and alike and (one[0].key, one[1]) == (other[0].key, other[1]):
             return True
         pixels = tile.pixels
     except MapError:

@@ -5,14 +5,17 @@ import itertools
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from tilewright.errors import MapError, Place
 from tilewright.formats.conversion.flat import Correspondence
 from tilewright.formats.files import Files
+from tilewright.formats.fitted_images import PaddedImage
 from tilewright.formats.guard import Guard
+from tilewright.formats.images import ImageFile
 from tilewright.limits import Limits
-from tilewright.model.images import Pixels
+from tilewright.model.images import Image, Pixels
 from tilewright.model.world import Room
 
 _NOT_IN_NAMES = re.compile(r"[^\w-]+")
@@ -66,6 +69,21 @@ class Output:
             return Files(self.limits).read(path, "file")
         except MapError:
             return None
+
+
+def own_file(image: Image) -> ImageFile | None:
+    """The file that holds just this image, if any. One that is missing counts, as it may return."""
+    if isinstance(image, PaddedImage):
+        size = image.original.declared_size
+        with suppress(MapError):
+            size = image.original.size
+        return own_file(image.original) if size == image.declared_size else None
+    if type(image) is not ImageFile or image.path is None:
+        return None
+    if not os.path.exists(image.path):  # noqa: PTH110 (Path.exists raises on overlong names)
+        with suppress(MapError):
+            return None if image.size else image  # It can be read, but not from a folder.
+    return image
 
 
 def png(pixels: Pixels) -> bytes:

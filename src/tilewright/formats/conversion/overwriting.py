@@ -21,6 +21,7 @@ from tilewright.model.world import World
 _PROPERTY_KEYS = ("properties", "propertytypes", "tileproperties", "tilepropertytypes")
 # These say how a file is spelt, which is the writer's choice.
 _SPELLING = {"version", "tiledversion", "encoding", "compression", "tilewright:written"}
+_ONE_BY_DEFAULT = {"opacity", "visible", "parallaxx", "parallaxy", "probability", "kerning"}
 
 
 def lost_by_replacing(
@@ -87,6 +88,10 @@ def _contents(data: bytes, path: Path) -> Iterator[tuple[str, bool]]:
                 yield from _json_contents(document)
 
 
+def _says_something(name: str, value: object) -> bool:
+    return value not in (1, "1") if name in _ONE_BY_DEFAULT else bool(value) and value != "0"
+
+
 def _xml_contents(data: bytes) -> Iterator[tuple[str, bool]]:
     parser = etree.XMLParser(resolve_entities=False, huge_tree=True, recover=True)
     root = etree.fromstring(data.lstrip(), parser)
@@ -96,10 +101,13 @@ def _xml_contents(data: bytes) -> Iterator[tuple[str, bool]]:
         if not isinstance(node.tag, str):
             yield "the comments", True
             continue
-        yield f"the XML element <{node.tag}>", bool(len(node) or node.attrib or node.text)
+        yield (
+            f"the XML element <{node.tag}>",
+            bool(len(node) or node.attrib or (node.text or "").strip()),
+        )
         for name, value in node.attrib.items():
             if name not in _SPELLING:
-                yield f"the attribute {quoted(name)} of <{node.tag}>", value not in ("", "0")
+                yield f"the attribute {quoted(name)} of <{node.tag}>", _says_something(name, value)
 
 
 def _json_contents(document: object) -> Iterator[tuple[str, bool]]:
@@ -116,5 +124,5 @@ def _json_contents(document: object) -> Iterator[tuple[str, bool]]:
                     continue
                 if not key.isdecimal():  # Before Tiled 1.2, tiles were keyed by id.
                     where = f" in {quoted(parent)}" * bool(parent)
-                    yield f"the JSON key {quoted(key)}{where}", bool(member)
+                    yield f"the JSON key {quoted(key)}{where}", _says_something(key, member)
                 waiting.append((parent if key.isdecimal() else key, member))

@@ -1,6 +1,7 @@
 """What behaviours refer to (tiles, places, layers, rooms and files), and rewriting them."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,7 @@ from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.values import Properties
 from tilewright.model.world import Room, Side, World
 from tilewright.script.names import LocationRef, Names
+from tilewright.script.opcodes import builtin_opcodes
 from tilewright.script.parser import ScriptError, split
 
 Kind = Literal["tile", "animation", "place", "layer", "room", "file"]
@@ -31,6 +33,8 @@ PARAMETERS: dict[str, dict[str, Kind]] = {
     "remove": {"at": "place", "layer": "layer"},
     "use": {"at": "place"},
 }
+_BUILT_IN = builtin_opcodes(None).keys()
+_NUMBERED_TILE = re.compile(r".+:\d+")
 
 
 class Owner(NamedTuple):
@@ -134,6 +138,8 @@ def calls_in(script: str, variables: Properties) -> list[Call]:
         kinds, arguments = PARAMETERS.get(normalize(first.text), {}), []
         for index, (key, text, is_quoted) in enumerate(words):
             kind = kinds.get(key or ("" if index else next(iter(kinds), "")))
+            if normalize(first.text) not in _BUILT_IN and _NUMBERED_TILE.fullmatch(text):
+                kind = "tile"  # Of what a game's own opcode may take, only this needs rewriting.
             is_variable = text[:1] == "$" and text[1:].isidentifier() and not is_quoted
             name = spelt.get(normalize(text[1:])) if is_variable else None
             value = variables[name] if name else None if is_variable else text

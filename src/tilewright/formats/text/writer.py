@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from tilewright.errors import MapError, Place
 from tilewright.formats.conversion.flat import (
     FlatMap,
     cells_in,
@@ -18,7 +17,7 @@ from tilewright.formats.conversion.flat import (
     shapes_of,
     stacks_of,
 )
-from tilewright.formats.conversion.output import Output
+from tilewright.formats.conversion.output import Output, own_file
 from tilewright.formats.conversion.references import (
     Argument,
     Call,
@@ -29,6 +28,7 @@ from tilewright.formats.conversion.references import (
     rewritten,
     scripts_in,
 )
+from tilewright.formats.images import ImageFile
 from tilewright.formats.text.glyphs import Glyphs, stating
 from tilewright.formats.text.layout import STEPS
 from tilewright.formats.text.palette import PICTURE_KEYS
@@ -50,14 +50,15 @@ _SIDE_VIEW = {"one_way", "ladder", "floor"}
 
 def write_text(world: World, output: Output) -> None:
     """Every room in one TOML file. What has no form there is left out."""
-    writer = _Writer(world, output.path)
+    writer = _Writer(world, output)
     output.files[output.path] = tomli_w.dumps(writer.file(), multiline_strings=True).encode()
     output.written |= {room: flat.written for room, flat in writer.flats.items()}
 
 
 class _Writer:
-    def __init__(self, world: World, path: Path) -> None:
-        self._world, self._path, self._doors = world, path, Doors(world)
+    def __init__(self, world: World, output: Output) -> None:
+        self._world, self._output, self._doors = world, output, Doors(world)
+        self._path = path = output.path
         self._files = dict.fromkeys(world, path)
         self.flats = {room: FlatMap(room.tilemap) for room in world}
         self._keys: dict[MapObject, str] = {}
@@ -101,11 +102,10 @@ class _Writer:
             size = grid.tile_width, grid.tile_height
             return {} if size == (8, 8) else {"tile_size": list(size)}
         image, size, margin, spacing = self._glyphs.sheet
-        if image.path is None:
-            remedy = "Save the sheet as a picture, and name it with --sheet (sheet= in code)."
-            raise MapError(Place(self._path), "a text map needs its sheet in a file", remedy)
+        file = own_file(image) or (image if isinstance(image, ImageFile) else None)
+        path = (file and file.path) or self._output.picture("sheet", image.pixels)
         keys = {
-            "sheet": relative_path(image.path, self._path),
+            "sheet": relative_path(path, self._path),
             "tile_size": size[0] if size[0] == size[1] else list(size),
             "margin": margin,
             "spacing": spacing,

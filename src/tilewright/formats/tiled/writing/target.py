@@ -1,17 +1,14 @@
 """What the parts of the writer share while they write one file."""
 
 import base64
-import os
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
 from tilewright.errors import MapError, Place
-from tilewright.formats.conversion.output import Output, png
+from tilewright.formats.conversion.output import Output, own_file, png
 from tilewright.formats.conversion.references import relative_path
 from tilewright.formats.files import Files
-from tilewright.formats.fitted_images import PaddedImage
 from tilewright.formats.images import ImageFile
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.reading import Reading
@@ -61,7 +58,7 @@ class Target:
             return None
         part = owner.add("image", source=None, trans=None, format=None)
         part.fields["width"], part.fields["height"] = image.declared_size or (None, None)
-        if (file := _own_file(image)) and file.path:
+        if (file := own_file(image)) and file.path:
             part.fields["source"] = self.relative(file.path)
             part.fields["trans"] = file.color_key and str(file.color_key)[-6:]
             return None
@@ -87,18 +84,3 @@ class Target:
             "image_pixels", width * height, Place(self.path), "an image's area"
         )
         return np.zeros((height, width, 4), np.uint8)
-
-
-def _own_file(image: Image) -> ImageFile | None:
-    """A file that is missing is still referred to, so that putting it back mends the map."""
-    if isinstance(image, PaddedImage):
-        size = image.original.declared_size
-        with suppress(MapError):
-            size = image.original.size
-        return _own_file(image.original) if size == image.declared_size else None
-    if type(image) is not ImageFile or image.path is None:
-        return None
-    if not os.path.exists(image.path):  # noqa: PTH110 (Path.exists raises on overlong names)
-        with suppress(MapError):
-            return None if image.size else image  # It can be read, but not from a folder.
-    return image
