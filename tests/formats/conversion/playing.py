@@ -155,6 +155,7 @@ def take_out(source, copy, loss):
         return set()
     for pattern, aspects in {
         r"the \w+ grid|the (position|size) of the (cells|map).*|the size or offset .*": ASPECTS,
+        r"the name of animation .*": set(),
         r"the flips of tiles in tileset .*": ASPECTS,
         r"the pictures of tileset .*": {"picture"},
         r"the collision shapes of tileset .*": _PLAY,
@@ -215,7 +216,10 @@ def _take_from_layer(layer, what):
         kept = {k: v for k, v in layer.content_traits.said.items() if k not in names}
         for each in layer.lineage():
             each.name, each.class_name, each.properties = f"was {each.name}", "", {}
-        layer.properties = kept
+        # A tile's shape is solid unless its layer said otherwise.
+        layer.properties = (
+            {"solid": False} if {"water", "ladder", "one_way"} & {*names} else {}
+        ) | kept
         return set()
     if what.startswith(("what the values", "the values")):
         return _PLAY | ({"picture"} if what.startswith("the values") else set())

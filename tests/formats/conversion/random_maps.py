@@ -87,7 +87,7 @@ class Maker:
 
     def _tiled_file(self, name, doors):
         edits = ["set_tile open", "set_tile 5", "set_tile sheet:6", "remove", "animate 3 then=b"]
-        self.statements = [f"warp map={name.split('/')[-1]}", *doors]
+        self.statements = [f"warp 3,2 map={name.split('/')[-1]}", *doors]
         self.statements += edits if self.chance(0.6) else []
         root = {"type": "map", "width": WIDTH, "height": HEIGHT, "orientation": "orthogonal"}
         root |= {"tilewidth": SIDE, "tileheight": SIDE}

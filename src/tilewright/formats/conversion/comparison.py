@@ -615,12 +615,11 @@ class _RoomComparison:
     def _same_clip(self, one: Clip | None, other: Clip | None, layers: list[Layer | None]) -> bool:
         if one is None or other is None:
             return False
+        if one.name not in ("", other.name):  # An event reports it.
+            self._whole.lose(f"the name of animation {quoted(one.name)}")
+        timed = [*map(round, one.durations)] == [*map(round, other.durations)]
         frames = zip(one.frames, other.frames, strict=False)
-        timed = (one.name, [*map(round, one.durations)]) == (
-            other.name,
-            [*map(round, other.durations)],
-        )
-        return timed and all(self._later(*pair, layers) for pair in frames)
+        return timed and all(self._later(tile, copied, layers) for tile, copied in frames)
 
     def _same_doors(self, script: str, copied: str, said: Properties, found: Properties) -> bool:
         """Whether a behaviour's text has changed only so as to lead to the same rooms."""

@@ -13,7 +13,7 @@ from tilewright.formats.conversion.references import Owner
 from tilewright.formats.mage.planes import BANK, ROTATED, Planes
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK, Cells, distinct
-from tilewright.model.conventions import start_rank
+from tilewright.model.conventions import is_actor, start_rank
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.images import Image
 from tilewright.model.keywords import Traits
@@ -107,7 +107,10 @@ def keywords_of(owner: Owner) -> Properties:
         traits = traits.over(tile.traits) if tile else traits
         if start_rank(thing) and not traits.is_marked:
             return {}  # A start is no wall, whatever layer it is on.
-    said = traits.over(owner.layer.content_traits if owner.layer else Traits()).said
+    inherited = owner.layer.content_traits if owner.layer else Traits()
+    said = traits.over(inherited).said
+    if isinstance(thing, MapObject) and is_actor(thing) and not start_rank(thing):
+        said = inherited.said | said  # An actor's own kind does not replace its layer's.
     if _is_whole_box(tile) and not _SHAPE_MODIFIERS & said.keys():
         passable = said.get("solid") is False or said.get("on_enter")
         said |= {} if passable or any(map(said.get, _OBSTACLES)) else {"solid": True}

@@ -1,5 +1,6 @@
 """The writer of text maps."""
 
+import itertools
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -312,17 +313,21 @@ class _Writer:
         return argument if str(self._value(value, owner)) == text else argument.replaced(text)
 
     def _animation(self, clip: Clip, value: object, owner: Owner) -> str:
-        """Its name, which events report. One that no tile will answer to joins the file's own."""
-        if isinstance(value, str) and find_property(
-            value, owner.room.tilemap.traits.animations or {}
-        ):
-            return value
-        with suppress(ValueError):
-            tile = owner.names.tile(value)
-            if self._glyphs.name(Owner.of_tile(owner.room, owner.layer, tile), value) == value:
-                return str(value)
-        self._animations.setdefault(clip.name or "animation", self._clip(clip, owner))
-        return clip.name or "animation"
+        """What a behaviour calls it: a tile's name, or else one in the file's `[animations]`."""
+        if not find_property(str(value), owner.room.tilemap.traits.animations or {}):
+            with suppress(ValueError):
+                tile = Owner.of_tile(owner.room, owner.layer, owner.names.tile(value))
+                if self._glyphs.name(tile, value) == value:
+                    return str(value)
+        # Its frames state the keywords of the layer that it plays on, so it may need a twin.
+        wanted, stem = self._clip(clip, owner), clip.name or "animation"
+        for name in itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2))):
+            entry = find_property(name, self._animations) or self._animations.setdefault(
+                name, wanted
+            )
+            if entry["frames"] == wanted["frames"]:
+                break
+        return name
 
     def _place(self, call: Call, argument: Argument, origin: Room) -> str:
         found = self._doors.place(call, argument, origin)
