@@ -89,6 +89,8 @@ def differences(
 
 
 class _WorldComparison:
+    """A world beside its copy: their rooms, layout and properties."""
+
     def __init__(
         self, source: World, copy: World, written: Mapping[Room, Correspondence] | None
     ) -> None:
@@ -139,6 +141,8 @@ class _WorldComparison:
 
 
 class _RoomComparison:
+    """A room beside its copy, or twin: all that they hold, and all that that refers to."""
+
     def __init__(
         self, whole: _WorldComparison, room: Room, twin: Room, written: Correspondence | None
     ) -> None:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from tilewright.errors import MapError, Place
 from tilewright.formats.conversion.flat import Correspondence
+from tilewright.formats.derived_images import PaddedImage
 from tilewright.formats.files import Files
-from tilewright.formats.fitted_images import PaddedImage
 from tilewright.formats.guard import Guard
 from tilewright.formats.images import ImageFile
 from tilewright.limits import Limits

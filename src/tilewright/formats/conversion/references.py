@@ -211,7 +211,7 @@ class OtherFile(NamedTuple):
 
 
 class Doors:
-    """Where the `warp` statements of some rooms lead. No other file is opened to find out."""
+    """The destinations of the `warp` statements in the rooms that are being saved."""
 
     def __init__(self, world: World) -> None:
         self.world = world

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tilewright.formats.fitted_images import AbsentImage, PaddedImage
+from tilewright.formats.derived_images import AbsentImage, PaddedImage
 from tilewright.formats.ldtk.layout import ListedLevel
 from tilewright.formats.nodes import JsonNode, load_json
 from tilewright.formats.sources import Sources

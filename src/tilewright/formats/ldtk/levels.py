@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from tilewright.formats.derived_images import ScaledImage
 from tilewright.formats.diagnostics import Diagnostics
-from tilewright.formats.fitted_images import ScaledImage
 from tilewright.formats.ldtk.definitions import Definitions, TilesetDefinition
 from tilewright.formats.ldtk.entities import EntityReader
 from tilewright.formats.ldtk.layout import ListedLevel, size_of

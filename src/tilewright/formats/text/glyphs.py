@@ -49,7 +49,7 @@ def stating(properties: Properties, wanted: Properties, given: Properties) -> Pr
 
 
 class Glyphs:
-    """Gives out glyphs. A text map's layer has no keywords, so each glyph states its layer's."""
+    """The glyphs of one file. A text map's layer has no keywords, so its glyphs state them."""
 
     def __init__(self, flats: Mapping[Room, FlatMap], path: Path) -> None:
         self._flats, self._path = flats, path

@@ -57,6 +57,8 @@ def write_text(world: World, output: Output) -> None:
 
 
 class _Writer:
+    """A world as the tables of a text map."""
+
     def __init__(self, world: World, output: Output) -> None:
         self._world, self._output, self._doors = world, output, Doors(world)
         self._path = path = output.path

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tilewright.formats.tiled.marks import Mark
+from tilewright.formats.tiled.metadata import Metadata
 from tilewright.limits import MAX_COORDINATE, Budget
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.data_layer import DataLayer
@@ -32,7 +32,7 @@ class ValueSets:
         self.tilesets = Tilesets()
         self._values: dict[Tileset, list[int]] = {}
 
-    def add(self, tileset: Tileset, first_id: int, mark: Mark) -> None:
+    def add(self, tileset: Tileset, first_id: int, mark: Metadata) -> None:
         values = mark.array("values")
         if not all(type(value) is int and 0 <= value < 2**32 for value in values):
             raise mark.error("values must be whole numbers")
@@ -46,7 +46,7 @@ class ValueSets:
             if tileset not in list(tilesets) and any(cell & ID_MASK in ids for cell in cells):
                 tilesets.add(tileset, first_id)
 
-    def data_layer(self, painted: TileLayer, mark: Mark, style: dict[str, Any]) -> DataLayer:
+    def data_layer(self, painted: TileLayer, mark: Metadata, style: dict[str, Any]) -> DataLayer:
         cells, meanings = np.array(sorted(painted.values), np.uint32), {}
         numbers = np.zeros_like(cells)
         for index, cell in enumerate(cells.tolist()):
@@ -64,7 +64,7 @@ class ValueSets:
         return DataLayer(cells=data, meanings=meanings, origin=painted.origin, **more)
 
 
-def can_fold(pieces: list[Sublayer], mark: Mark) -> bool:
+def can_fold(pieces: list[Sublayer], mark: Metadata) -> bool:
     """Whether some sublayers still hold only what one layer can."""
     layers = [piece.layer for piece in pieces if not isinstance(piece.layer, DataLayer)]
     bases = [layer for layer, holds_cells in pieces if holds_cells]
@@ -117,7 +117,7 @@ class LayerMerger:
     def __init__(self, tilemap: TileMap, tilesets: Tilesets, budget: Budget) -> None:
         self._map, self._tilesets, self._budget = tilemap, tilesets, budget
 
-    def fold(self, pieces: list[Sublayer], mark: Mark, style: dict[str, Any]) -> TileLayer:
+    def fold(self, pieces: list[Sublayer], mark: Metadata, style: dict[str, Any]) -> TileLayer:
         bases = [layer for layer, holds_cells in pieces if holds_cells]
         rest = [layer for layer, holds_cells in pieces if not holds_cells]
         data = next((layer for layer in rest if isinstance(layer, DataLayer)), None)
@@ -137,7 +137,7 @@ class LayerMerger:
         layer.loose, layer.data = loose, data
         return layer
 
-    def _own_grid(self, mark: Mark) -> tuple[SquareGrid, Rect]:
+    def _own_grid(self, mark: Metadata) -> tuple[SquareGrid, Rect]:
         width, height = sides = tuple(map(int, mark.numbers("grid", 2)))
         grid, area = SquareGrid(width, height), Rect(*map(int, mark.numbers("area", 4)))
         self._map.limits.check("tile_side", max(sides), mark.place, "the grid size")

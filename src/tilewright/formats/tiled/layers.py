@@ -9,12 +9,12 @@ from tilewright.errors import MapError, Place
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL, CellData
-from tilewright.formats.tiled.excerpts import excerpt
 from tilewright.formats.tiled.folding import LayerMerger, Sublayer, can_fold
-from tilewright.formats.tiled.marks import NEAREST_MODE, Mark
+from tilewright.formats.tiled.metadata import NEAREST_MODE, Metadata
 from tilewright.formats.tiled.objects import read_object
-from tilewright.formats.tiled.properties import mark_of
+from tilewright.formats.tiled.properties import metadata_of
 from tilewright.formats.tiled.reading import Reading
+from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.formats.tiled.templates import template_of
 from tilewright.limits import MAX_COORDINATE, check_nesting
 from tilewright.model.cells import ID_MASK, Cells, distinct
@@ -38,7 +38,7 @@ class _Found(NamedTuple):
     node: Node
     data: CellData | None
     children: list["_Found"]
-    mark: Mark
+    mark: Metadata
 
 
 class LayerReader:
@@ -71,7 +71,7 @@ class LayerReader:
             with self._reading.diagnostics.skipping():
                 data = self._measure(node) if kind == "layer" else None
                 children = list(self._survey(node, depth + 1)) if kind == "group" else []
-                yield _Found(kind, node, data, children, mark_of(node))
+                yield _Found(kind, node, data, children, metadata_of(node))
 
     def _measure(self, node: Node) -> CellData:
         tilemap = self._map
@@ -84,7 +84,7 @@ class LayerReader:
             raise node.error(cause, "Move them closer, or split the map into a world.")
         return data
 
-    def _build_all(self, found: list[_Found], tilesets: Tilesets) -> list[tuple[Layer, Mark]]:
+    def _build_all(self, found: list[_Found], tilesets: Tilesets) -> list[tuple[Layer, Metadata]]:
         layers = []
         for each in found:
             with self._reading.diagnostics.skipping():
@@ -125,7 +125,7 @@ class LayerReader:
             group.add(piece.layer)
         return group
 
-    def _style(self, node: Node, mark: Mark) -> dict[str, Any]:
+    def _style(self, node: Node, mark: Metadata) -> dict[str, Any]:
         properties = self._reading.properties.read(node, node.text("class"), "layer")
         blend, mode = _BLEND_WORDS.get(normalize(mark.text("blend"))), node.text("mode", "normal")
         if blend is None or NEAREST_MODE.get(blend, blend) != mode:
@@ -145,7 +145,7 @@ class LayerReader:
             "parallax": (node.number("parallaxx", 1), node.number("parallaxy", 1)),
             "properties": properties,
             "place": node.place,
-            "as_read": excerpt(node),
+            "as_read": source_node(node),
         }
 
     def _tile_layer(

@@ -4,11 +4,11 @@ from typing import Literal, get_args
 
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
 from tilewright.formats.sources import Sources
-from tilewright.formats.tiled.excerpts import excerpt
 from tilewright.formats.tiled.layers import LayerReader
-from tilewright.formats.tiled.marks import Mark
-from tilewright.formats.tiled.properties import mark_of
+from tilewright.formats.tiled.metadata import Metadata
+from tilewright.formats.tiled.properties import metadata_of
 from tilewright.formats.tiled.reading import Reading, expect_kind
+from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.formats.tiled.tilesets import add_tilesets
 from tilewright.limits import MAX_COORDINATE, Limits
 from tilewright.model.grids import Grid, IsometricGrid, RenderOrder, SquareGrid, StaggeredGrid
@@ -25,7 +25,7 @@ def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
         raise root.error("this JSON has no layers, so it is not a Tiled map", "Name a map file.")
     reading = Reading(root.file, sources)
     width, height = root.integer("width", None, low=0), root.integer("height", None, low=0)
-    mark = mark_of(root)
+    mark = metadata_of(root)
     tilemap = TileMap(
         width,
         height,
@@ -37,7 +37,7 @@ def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
         class_name=root.text("class"),
         path=root.file,
         limits=sources.limits,
-        source=SourceInfo(lasting_ids=True, as_read=excerpt(root)),
+        source=SourceInfo(lasting_ids=True, as_read=source_node(root)),
     )
     if max(map(abs, tilemap.rect.edges)) > MAX_COORDINATE:
         cause = f"the map is too large: more than {MAX_COORDINATE:,} pixels across"
@@ -51,7 +51,7 @@ def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
     return tilemap
 
 
-def _exact_size(tilemap: TileMap, mark: Mark) -> Cell | None:
+def _exact_size(tilemap: TileMap, mark: Metadata) -> Cell | None:
     """That of the LDtk level that the map was made from, unless it has since been resized."""
     width, height = map(int, mark.numbers("size", 2, (0, 0)))
     cells = -(-width // tilemap.grid.tile_width), -(-height // tilemap.grid.tile_height)

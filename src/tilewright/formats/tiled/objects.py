@@ -6,9 +6,9 @@ from dataclasses import replace
 from tilewright.errors import quoted
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL
-from tilewright.formats.tiled.excerpts import excerpt
-from tilewright.formats.tiled.marks import Mark, tile_named
+from tilewright.formats.tiled.metadata import Metadata, tile_named
 from tilewright.formats.tiled.reading import Reading, class_of
+from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.objects import MapObject, Shape, Text
 from tilewright.model.tiles import Tile
@@ -52,7 +52,7 @@ def read_template_object(
         width, height = base.width, base.height
     shape = next((name for name in _SHAPES if _has_shape(node, name)), None)
     text = node.child("text")
-    properties, mark = reading.properties.own_and_mark(node)
+    properties, mark = reading.properties.own_and_metadata(node)
     return replace(
         base,
         id=node.integer("id", high=MAX_CELL),
@@ -73,11 +73,11 @@ def read_template_object(
         icon=_icon(mark, reading) if mark.fields else None,
         properties=properties,
         place=node.place,
-        as_read=excerpt(node),
+        as_read=source_node(node),
     )
 
 
-def _icon(mark: Mark, reading: Reading) -> Tile | None:
+def _icon(mark: Metadata, reading: Reading) -> Tile | None:
     with suppress(LookupError, ValueError):  # None, or its tileset has since been removed.
         return tile_named(mark.text("icon"), reading.properties.tilesets)
     return None

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tilewright.errors import Place
 from tilewright.formats.files import absolute
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
-from tilewright.formats.tiled import marks
+from tilewright.formats.tiled import metadata
 from tilewright.formats.tiled.project import Project
 from tilewright.limits import Budget, check_nesting
 from tilewright.model.keywords import truth
@@ -37,13 +37,13 @@ class PropertyReader:
         return self.defaults(class_name, use) | self.own(owner)
 
     def own(self, owner: Node) -> Properties:
-        return self.own_and_mark(owner)[0]
+        return self.own_and_metadata(owner)[0]
 
-    def own_and_mark(self, owner: Node) -> tuple[Properties, marks.Mark]:
+    def own_and_metadata(self, owner: Node) -> tuple[Properties, metadata.Metadata]:
         values = {name: self._convert(written, 0, ()) for name, written in listed(owner)}
-        if marks.NAME not in values:
-            return values, marks.NO_MARK
-        mark = marks.Mark(values.pop(marks.NAME), owner.place)
+        if metadata.NAME not in values:
+            return values, metadata.NO_METADATA
+        mark = metadata.Metadata(values.pop(metadata.NAME), owner.place)
         return mark.restore(values, mark.raw("types"), self.tilesets), mark
 
     def defaults(self, class_name: str, use: str) -> Properties:
@@ -114,9 +114,13 @@ def reads_as(written: Written, value: str | None) -> bool:
         return value is not None
 
 
-def mark_of(owner: Node) -> marks.Mark:
-    found = (written.value for name, written in listed(owner) if name == marks.NAME)
-    return marks.Mark(text, owner.place) if (text := next(found, None)) else marks.NO_MARK
+def metadata_of(owner: Node) -> metadata.Metadata:
+    found = (written.value for name, written in listed(owner) if name == metadata.NAME)
+    return (
+        metadata.Metadata(text, owner.place)
+        if (text := next(found, None))
+        else metadata.NO_METADATA
+    )
 
 
 def _written(node: Node) -> Written:

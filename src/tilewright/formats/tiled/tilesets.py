@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import get_args
 
 from tilewright.errors import MapError, Place
-from tilewright.formats.fitted_images import AbsentImage
+from tilewright.formats.derived_images import AbsentImage
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
-from tilewright.formats.tiled.excerpts import excerpt
-from tilewright.formats.tiled.marks import Mark
+from tilewright.formats.tiled.metadata import Metadata
 from tilewright.formats.tiled.objects import read_object
-from tilewright.formats.tiled.properties import mark_of
+from tilewright.formats.tiled.properties import metadata_of
 from tilewright.formats.tiled.reading import Reading, class_of
+from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.model.animation import MAX_DURATION, Animation
 from tilewright.model.source import SourceInfo
 from tilewright.model.tiles import Alignment, TileInfo, Tileset, WangColor, WangSet
@@ -33,7 +33,7 @@ def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) ->
         except MapError as error:
             reading.diagnostics.add(error)
             tileset = _placeholder(error, reading.limits.tile_id - first_id + 1)
-        if (mark := mark_of(node)).has("values"):
+        if (mark := metadata_of(node)).has("values"):
             reading.value_sets.add(tileset, first_id, mark)
             continue
         # Tiled gives an empty tileset the same firstgid as the next one.
@@ -84,9 +84,9 @@ def _read(node: Node, reading: Reading) -> Tileset:
         ],
         declared_count=node.integer("tilecount", low=0),
         place=node.place,
-        source=SourceInfo(as_read=excerpt(node)),
+        source=SourceInfo(as_read=source_node(node)),
     )
-    mark = mark_of(node)
+    mark = metadata_of(node)
     if image and image.path and image.path.name == mark.raw("image"):
         tileset.source.made_from[image] = mark.text("made_from") or None
         tileset.made_from = tileset.source.made_from
@@ -151,7 +151,7 @@ def _read_animation(node: Node, tileset: Tileset, tile_id: int) -> None:
         return
     ids, durations = zip(*frames, strict=True)
     try:
-        tileset.animate(tile_id, _in_ticks(Animation(ids, durations), mark_of(node)))
+        tileset.animate(tile_id, _in_ticks(Animation(ids, durations), metadata_of(node)))
     except (IndexError, ValueError) as error:
         cause = f"the animation of tile {tile_id} cannot play: {error}"
         raise node.error(cause, "Correct its frames in the Tile Animation Editor.") from None
@@ -164,7 +164,7 @@ def milliseconds(animation: Animation) -> tuple[int, ...]:
     return tuple(end - start for start, end in itertools.pairwise(ends))
 
 
-def _in_ticks(animation: Animation, mark: Mark) -> Animation:
+def _in_ticks(animation: Animation, mark: Metadata) -> Animation:
     """On its own clock again, unless its frames have since been changed in Tiled."""
     if len(ticks := mark.array("ticks")) != len(animation.frames):
         return animation

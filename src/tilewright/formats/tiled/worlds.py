@@ -37,8 +37,8 @@ def is_world(root: XmlNode | JsonNode) -> bool:
 def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
     rooms: dict[str, Room] = {}
     placed = set()
-    properties, mark = Reading(root.file, sources).properties.own_and_mark(root)
-    marked = mark.child("rooms")
+    properties, metadata = Reading(root.file, sources).properties.own_and_metadata(root)
+    by_file = metadata.child("rooms")
     for reference, rect, node in _entries(root, sources):
         path = sources.files.locate(reference, node.place)
         if (path, rect.topleft) in placed:  # Listed, and matched by a pattern too.
@@ -47,12 +47,12 @@ def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
         sources.limits.check("rooms", len(placed), node.place, "the number of rooms")
         if max(map(abs, rect.edges)) > MAX_COORDINATE:
             raise node.error(f"{reference} is more than {MAX_COORDINATE:,} pixels from the origin")
-        more = (marked and marked.child(reference)) or JsonNode({}, root.file)
+        more = (by_file and by_file.child(reference)) or JsonNode({}, root.file)
         names = more.text("name", path.stem), str(PurePosixPath(reference))
         name = next((name for name in names if name not in rooms), f"{path.stem}#{len(placed)}")
         size = rect.size if min(rect.size) > 0 else None
         links = [
-            Link(link.choice("side", get_args(Side)), link.text("room"), mark.place)
+            Link(link.choice("side", get_args(Side)), link.text("room"), metadata.place)
             for link in more.each("links")
         ]
         source = partial(_read_room, path, more.text("name"), node.place, sources)
@@ -64,8 +64,8 @@ def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
     assert isinstance(root, JsonNode)
     world = TiledWorld(rooms.values(), root.file, properties)
     world.document = root
-    world.start = rooms.get(mark.text("start"), world.start)
-    world.adjoining = mark.flag("adjoining", True)
+    world.start = rooms.get(metadata.text("start"), world.start)
+    world.adjoining = metadata.flag("adjoining", True)
     return world
 
 

@@ -15,7 +15,7 @@ from tilewright.formats.tiled.worlds import TiledWorld, listed_maps, matching_ma
 from tilewright.formats.tiled.writing.maps import map_part
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.formats.tiled.writing.properties import add_properties
-from tilewright.formats.tiled.writing.target import JSON_SUFFIXES, Target
+from tilewright.formats.tiled.writing.tiled_file import JSON_SUFFIXES, TiledFile
 from tilewright.formats.tiled.writing.tmj import to_tmj
 from tilewright.formats.tiled.writing.tmx import to_tmx
 from tilewright.model.world import Room, World
@@ -38,7 +38,7 @@ def write_world(world: World, output: Output) -> None:
     A map that exists is replaced only by the room that was read from it, when a world is saved
     over itself, or if an earlier save of that world wrote it and it is unchanged.
     """
-    target, doors = Target(output.path, output), Doors(world)
+    target, doors = TiledFile(output.path, output), Doors(world)
     origin = world.document if isinstance(world, TiledWorld) else None
     files = _choose_files(world, target)
     matched = _still_matched(origin, files, target) if origin else set()
@@ -58,14 +58,16 @@ def write_world(world: World, output: Output) -> None:
     if matched is None:
         root.fields["patterns"] = None
         output.lose("the world's patterns", Place(world.path))
-    add_properties(root, world.properties, target, mark=_world_mark(world, files, matched, target))
+    add_properties(
+        root, world.properties, target, extra=_world_metadata(world, files, matched, target)
+    )
     output.files[output.path] = to_tmj(root, output)
 
 
 def _add_map(
     room: Room, files: dict[Room, Path], doors: Doors, output: Output, name: str | None = None
 ) -> None:
-    target = Target(files[room], output)
+    target = TiledFile(files[room], output)
     target.doors = doors.changes(room, files)
     root = map_part(room.tilemap, target, name)
     output.files[target.path] = (to_tmj if target.is_json else to_tmx)(root, output)
@@ -75,7 +77,9 @@ def _file_of(entry: JsonNode) -> Path | None:
     return absolute(entry.file.parent / entry.text("fileName").replace("\\", "/"))
 
 
-def _still_matched(origin: JsonNode, files: dict[Room, Path], target: Target) -> set[Room] | None:
+def _still_matched(
+    origin: JsonNode, files: dict[Room, Path], target: TiledFile
+) -> set[Room] | None:
     """The rooms that the patterns place as they are. `None` if they would take in anything else."""
     folder = target.path.parent
     names = {*target.reading.sources.files.names_in(folder)}
@@ -88,7 +92,7 @@ def _still_matched(origin: JsonNode, files: dict[Room, Path], target: Target) ->
     return {rooms[each] for each in found if rooms[each].tilemap.path not in listed}
 
 
-def _choose_files(world: World, target: Target) -> dict[Room, Path]:
+def _choose_files(world: World, target: TiledFile) -> dict[Room, Path]:
     output, sources = target.output, target.reading.sources
     listed: set[Path] = set()
     written: object = None
@@ -124,8 +128,8 @@ def _suffix(room: Room) -> str:
     return ".tmj" if from_json else ".tmx"
 
 
-def _world_mark(
-    world: World, files: dict[Room, Path], matched: set[Room] | None, target: Target
+def _world_metadata(
+    world: World, files: dict[Room, Path], matched: set[Room] | None, target: TiledFile
 ) -> dict[str, Any]:
     rooms = {}
     for room, file in files.items():

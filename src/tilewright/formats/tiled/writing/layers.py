@@ -1,4 +1,4 @@
-"""Layers. One that Tiled has no form for becomes a marked group that Tiled draws the same."""
+"""Layers. One that Tiled has no form for becomes a group that Tiled draws the same."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from tilewright.formats.tiled.excerpts import origin_of
 from tilewright.formats.tiled.folding import anchor_in_box, tiles_of
 from tilewright.formats.tiled.layers import SHARED_STYLE, blend_of
-from tilewright.formats.tiled.marks import NEAREST_MODE
-from tilewright.formats.tiled.writing.cell_text import add_cells
+from tilewright.formats.tiled.metadata import NEAREST_MODE
+from tilewright.formats.tiled.source_nodes import origin_of
+from tilewright.formats.tiled.writing.cell_data import add_cells
+from tilewright.formats.tiled.writing.data_layers import value_set
+from tilewright.formats.tiled.writing.loose_tiles import TileBatch, batch_tiles
 from tilewright.formats.tiled.writing.objects import object_part
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.formats.tiled.writing.properties import add_properties
-from tilewright.formats.tiled.writing.spreading import Sheet, spread
-from tilewright.formats.tiled.writing.target import Target
-from tilewright.formats.tiled.writing.value_sets import value_set
+from tilewright.formats.tiled.writing.tiled_file import TiledFile
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
@@ -30,7 +30,7 @@ from tilewright.model.values import Cell
 
 
 class Numbering:
-    """Keeps the ids that things have, and gives new ones to those with none."""
+    """An allocator of ids, which keeps those that layers or objects already have."""
 
     def __init__(self, things: Sequence[Layer | MapObject], first_free: int) -> None:
         self.next = max(first_free, max((thing.id for thing in things), default=0) + 1)
@@ -45,7 +45,9 @@ class Numbering:
 
 
 class LayerWriter:
-    def __init__(self, tilemap: TileMap, root: Part, target: Target, chunk: Cell | None) -> None:
+    """The writer of one map's layers."""
+
+    def __init__(self, tilemap: TileMap, root: Part, target: TiledFile, chunk: Cell | None) -> None:
         self._map, self._target, self._chunk_size = tilemap, target, chunk
         layers = [*tilemap.layers.walk(), *tilemap.cell_layers, *tilemap.backdrop.walk()]
         objects = [*tilemap.objects]
@@ -88,7 +90,7 @@ class LayerWriter:
             return self._styled("group", layer, {})
         return self._group(layer, {})
 
-    def _styled(self, tag: str, layer: Layer, mark: dict[str, Any]) -> Part:
+    def _styled(self, tag: str, layer: Layer, extra: dict[str, Any]) -> Part:
         fields = {"id": self.layer_ids.of(layer), "name": layer.name}
         part = Part(tag, origin_of(layer.as_read), fields, place=layer.place)
         part.put("class", layer.class_name, "")
@@ -104,21 +106,21 @@ class LayerWriter:
             mode = part.origin.text("mode", "normal")
         part.put("mode", mode, "normal")
         if blend_of(layer.properties, mode) != layer.blend:
-            mark = mark | {"blend": layer.blend}
+            extra = extra | {"blend": layer.blend}
         defaults = self._target.reading.properties.defaults(layer.class_name, "layer")
         # A reader goes by the name, unless the map has an exact size and so came from LDtk.
         if layer.is_scaffolding != bool(layer.traits.scaffolding and not self._map.pixel_size):
-            mark = mark | {"editor_only": layer.is_scaffolding}
-        add_properties(part, self._target.properties_of(layer), self._target, defaults, mark)
+            extra = extra | {"editor_only": layer.is_scaffolding}
+        add_properties(part, self._target.properties_of(layer), self._target, defaults, extra)
         return part
 
-    def _group(self, group: Group, mark: dict[str, Any]) -> Part:
-        part = self._styled("group", group, mark)
+    def _group(self, group: Group, extra: dict[str, Any]) -> Part:
+        part = self._styled("group", group, extra)
         part.children += map(self._part, group.children)
         return part
 
-    def _objects(self, layer: ObjectLayer, mark: dict[str, Any]) -> Part:
-        part = self._styled("objectgroup", layer, mark)
+    def _objects(self, layer: ObjectLayer, extra: dict[str, Any]) -> Part:
+        part = self._styled("objectgroup", layer, extra)
         part.put_color("color", layer.color)
         part.put("draworder", layer.draw_order, "topdown")
         part.children += (
@@ -126,8 +128,8 @@ class LayerWriter:
         )
         return part
 
-    def _cells(self, layer: Layer, cells: Cells, origin: Cell, mark: dict[str, Any]) -> Part:
-        part, tilemap = self._styled("layer", layer, mark), self._map
+    def _cells(self, layer: Layer, cells: Cells, origin: Cell, extra: dict[str, Any]) -> Part:
+        part, tilemap = self._styled("layer", layer, extra), self._map
         part.fields |= {"width": tilemap.width, "height": tilemap.height}
         if not tilemap.infinite:
             if not cells.size:
@@ -147,12 +149,12 @@ class LayerWriter:
             info.properties = dict(self._target.properties_of(layer.meanings[values[index]]))
         self.value_sets[tileset], first_id = values, self._target.tilesets.add(tileset)
         cells = np.where(layer.cells, first_id + np.searchsorted(values, layer.cells), 0)
-        mark = {"as": "values", "tileset": name, "visible": None if layer.visible else False}
-        part = self._tiles(layer, cells.astype(np.uint32), mark)
+        extra = {"as": "values", "tileset": name, "visible": None if layer.visible else False}
+        part = self._tiles(layer, cells.astype(np.uint32), extra)
         part.fields["visible"] = False
         return part
 
-    def _tiles(self, layer: CellLayer, cells: Cells, mark: dict[str, Any]) -> Part:
+    def _tiles(self, layer: CellLayer, cells: Cells, extra: dict[str, Any]) -> Part:
         """`cells` are the tiles that stand for the layer's own."""
         grid, target = layer.grid, self._target
         loose, data = (layer.loose, layer.data) if isinstance(layer, TileLayer) else ((), None)
@@ -162,41 +164,41 @@ class LayerWriter:
         if own_grid and (self._map.grid.orientation != "orthogonal" or grid != SquareGrid(*size)):
             cells, own_grid = cells[:0], False
         if not (len(loose) or data or own_grid):
-            return self._cells(layer, cells, layer.origin, mark)
+            return self._cells(layer, cells, layer.origin, extra)
 
         shape = {"grid": size, "area": layer.area} if own_grid else {}
-        group = self._styled("group", layer, {"as": "tiles"} | mark | shape)
+        group = self._styled("group", layer, {"as": "tiles"} | extra | shape)
         if own_grid:
             snap = not (size[0] % self._map.grid.tile_width or size[1] % self._map.grid.tile_height)
             placed = tiles_of(cells, layer.origin, size)
-            for sheet in spread(placed, self._map, target.tilesets, snap):
-                group.children.append(self._sheet(sheet, layer, group, {"as": "cells"}))
+            for batch in batch_tiles(placed, self._map, target.tilesets, snap):
+                group.children.append(self._batch(batch, layer, group, {"as": "cells"}))
         else:
             base = Layer(layer.name, blend=layer.blend)
             group.children.append(self._cells(base, cells, layer.origin, {"as": "cells"}))
         if isinstance(loose, np.ndarray):
-            for sheet in spread(loose, self._map, target.tilesets, snap=True):
-                group.children.append(self._sheet(sheet, layer, group, {}))
+            for batch in batch_tiles(loose, self._map, target.tilesets, snap=True):
+                group.children.append(self._batch(batch, layer, group, {}))
         if data is not None:
             group.children.append(self._data(data))
         return group
 
-    def _sheet(self, sheet: Sheet, whole: Layer, group: Part, mark: dict[str, Any]) -> Part:
+    def _batch(self, batch: TileBatch, whole: Layer, group: Part, extra: dict[str, Any]) -> Part:
         number = 1 + sum(child.tag != "properties" for child in group.children)
         name = f"{whole.name} {number}"
-        style: dict[str, Any] = {"opacity": sheet.opacity, "blend": whole.blend}
-        tiles, tilemap = sheet.tiles, self._map
-        if sheet.in_cells:
+        style: dict[str, Any] = {"opacity": batch.opacity, "blend": whole.blend}
+        tiles, tilemap = batch.tiles, self._map
+        if batch.in_cells:
             cells = np.zeros((tilemap.height, tilemap.width), np.uint32)
             rows = tiles["y"] // tilemap.grid.tile_height - 1
             cells[rows, tiles["x"] // tilemap.grid.tile_width] = tiles["cell"]
-            return self._cells(Layer(name, **style), cells, (0, 0), mark)
+            return self._cells(Layer(name, **style), cells, (0, 0), extra)
         layer = ObjectLayer(name, draw_order="index", **style)
         for x, y, cell, opacity in tiles.tolist():
             tile = self._target.tilesets.tile(cell)
             assert tile is not None
             (width, height), (across, down) = tile.size, anchor_in_box(tile.tileset)
             box = x + across * width, y - (1 - down) * height, width, height
-            own = 1 if opacity == sheet.opacity else opacity
+            own = 1 if opacity == batch.opacity else opacity
             layer.add(MapObject("", *box, tile=tile, class_name=tile.class_name, opacity=own))
-        return self._objects(layer, mark)
+        return self._objects(layer, extra)

@@ -3,13 +3,12 @@
 from typing import Any
 
 from tilewright.formats.nodes import XmlNode
-from tilewright.formats.tiled.excerpts import origin_of
-from tilewright.formats.tiled.writing.cell_text import chunk_size_of
+from tilewright.formats.tiled.source_nodes import origin_of
+from tilewright.formats.tiled.writing.cell_data import chunk_size_of
 from tilewright.formats.tiled.writing.layers import LayerWriter
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.formats.tiled.writing.properties import add_properties
-from tilewright.formats.tiled.writing.settings import add_settings
-from tilewright.formats.tiled.writing.target import Target
+from tilewright.formats.tiled.writing.tiled_file import TiledFile
 from tilewright.formats.tiled.writing.tilesets import is_as_saved, tileset_part
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.tilemap import TileMap
@@ -17,7 +16,7 @@ from tilewright.model.tilemap import TileMap
 VERSION = "1.10"  # Of Tiled's formats.
 
 
-def map_part(tilemap: TileMap, target: Target, name: str | None = None) -> Part:
+def map_part(tilemap: TileMap, target: TiledFile, name: str | None = None) -> Part:
     """`name` is for a map that must keep its own, rather than take its file's."""
     origin = origin_of(tilemap.source.as_read)
     # The version of an older JSON file describes a layout that is not the one written here.
@@ -28,7 +27,7 @@ def map_part(tilemap: TileMap, target: Target, name: str | None = None) -> Part:
     for axis, at in zip("xy", tilemap.parallax_origin, strict=True):
         part.put(f"parallaxorigin{axis}", at, 0)
     part.put_color("backgroundcolor", tilemap.background)
-    add_settings(part, target)
+    target.add_settings(part)
 
     for first_id, tileset in tilemap.tilesets.numbered():
         target.tilesets.add(tileset, first_id)
@@ -43,7 +42,7 @@ def map_part(tilemap: TileMap, target: Target, name: str | None = None) -> Part:
 
     writer = LayerWriter(tilemap, part, target, chunk_size_of(origin) if tilemap.infinite else None)
     defaults = target.reading.properties.defaults(tilemap.class_name, "map")
-    add_properties(part, tilemap.properties, target, defaults, _mark(tilemap) | {"name": name})
+    add_properties(part, tilemap.properties, target, defaults, _metadata(tilemap) | {"name": name})
     layers = list(writer.parts())
     part.fields |= {"nextlayerid": writer.layer_ids.next, "nextobjectid": writer.object_ids.next}
 
@@ -79,7 +78,7 @@ def _geometry(tilemap: TileMap, part: Part) -> dict[str, Any]:
     return fields
 
 
-def _mark(tilemap: TileMap) -> dict[str, Any]:
+def _metadata(tilemap: TileMap) -> dict[str, Any]:
     grid = tilemap.grid
     rows = grid.rows if isinstance(grid, IsometricGrid) and grid.rows != tilemap.height else None
     is_usual = tilemap.clip_to_bounds == (tilemap.pixel_size is not None)

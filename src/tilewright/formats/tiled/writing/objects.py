@@ -3,18 +3,18 @@
 from contextlib import suppress
 
 from tilewright.errors import MapError
-from tilewright.formats.tiled.excerpts import origin_of
+from tilewright.formats.tiled.source_nodes import origin_of
 from tilewright.formats.tiled.templates import template_at
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.formats.tiled.writing.properties import add_properties, tile_reference
-from tilewright.formats.tiled.writing.target import Target
+from tilewright.formats.tiled.writing.tiled_file import TiledFile
 from tilewright.model.objects import MapObject, Text
 
 _NO_TEMPLATE = MapObject()
 _TEXT_FIELDS = {"font": "fontfamily", "size": "pixelsize"}
 
 
-def object_part(thing: MapObject, number: int, target: Target) -> Part:
+def object_part(thing: MapObject, number: int, target: TiledFile) -> Part:
     part = Part("object", origin_of(thing.as_read), {"id": number}, place=thing.place)
     base, tile = _template(thing, target), thing.tile
     part.fields["template"] = base.template and target.relative(base.template)
@@ -38,8 +38,8 @@ def object_part(thing: MapObject, number: int, target: Target) -> Part:
     inherited |= (
         target.properties_of(tile.tileset.info(tile.id)) if tile else {}
     ) | base.properties
-    mark = {"iid": thing.iid, "icon": icon}
-    add_properties(part, target.properties_of(thing), target, inherited, mark)
+    extra = {"iid": thing.iid, "icon": icon}
+    add_properties(part, target.properties_of(thing), target, inherited, extra)
 
     stated = part.origin is not None and part.origin.has(thing.shape)
     if stated or (thing.shape, thing.points, thing.text) != (base.shape, base.points, base.text):
@@ -47,7 +47,7 @@ def object_part(thing: MapObject, number: int, target: Target) -> Part:
     return part
 
 
-def _template(thing: MapObject, target: Target) -> MapObject:
+def _template(thing: MapObject, target: TiledFile) -> MapObject:
     """An object is detached from its template once it lacks something that the template has."""
     if thing.template is None:
         return _NO_TEMPLATE
@@ -66,7 +66,7 @@ def _template(thing: MapObject, target: Target) -> MapObject:
     return _NO_TEMPLATE
 
 
-def _gid_from(base: MapObject, thing: MapObject, target: Target) -> int | None:
+def _gid_from(base: MapObject, thing: MapObject, target: TiledFile) -> int | None:
     return target.tilesets.cell(thing.tile) if thing.tile and thing.tile == base.tile else None
 
 

@@ -32,7 +32,7 @@ _NUMBERS |= {"id", "x", "y", "width", "height", "opacity", "offsetx", "offsety"}
 
 @dataclass
 class Part:
-    """`origin` is what the file that it came from said, if that was one of Tiled's."""
+    """One element to be written. `origin` is the one that it was read from, if any."""
 
     tag: str
     origin: Node | None = field(default=None, compare=False)

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from tilewright.errors import NOWHERE
-from tilewright.formats.tiled import marks
+from tilewright.formats.tiled import metadata
 from tilewright.formats.tiled.properties import Written, items_of, listed, members_of, reads_as
 from tilewright.formats.tiled.writing.parts import Part, tidy
-from tilewright.formats.tiled.writing.target import Target
+from tilewright.formats.tiled.writing.tiled_file import TiledFile
 from tilewright.limits import check_nesting
 from tilewright.model.objects import EntityRef
 from tilewright.model.tiles import Tile
@@ -25,28 +25,32 @@ _READ_BEFORE_TILES = ("tileset", "tile", "wangset", "wangcolor", "world")
 def add_properties(
     owner: Part,
     properties: Properties,
-    target: Target,
+    target: TiledFile,
     inherited: Properties | None = None,
-    mark: Mapping[str, Any] | None = None,
+    extra: Mapping[str, Any] | None = None,
 ) -> None:
     """Write the properties that a reader would not arrive at through `inherited`."""
     writer = _PropertyWriter(owner, target)
     declared = dict(listed(owner.origin)) if owner.origin else {}
     parts, hints = writer.members(properties, declared, inherited or {}, 0)
-    fields = {**(mark or {}), "types": hints, "entities": writer.entities}
+    fields = {**(extra or {}), "types": hints, "entities": writer.entities}
     if fields := {key: value for key, value in fields.items() if value not in (None, {}, "")}:
-        parts.append(Part("property", None, {"name": marks.NAME, "value": marks.mark_text(fields)}))
+        parts.append(
+            Part("property", None, {"name": metadata.NAME, "value": metadata.metadata_text(fields)})
+        )
     owner.add_list("properties", parts)
 
 
-def tile_reference(tile: Tile, target: Target) -> str | None:
+def tile_reference(tile: Tile, target: TiledFile) -> str | None:
     """`None` if the name would lead to another tileset."""
-    name = marks.name_of(tile, target.tilesets)
+    name = metadata.name_of(tile, target.tilesets)
     return name if target.tilesets[tile.tileset.name] is tile.tileset else None
 
 
 class _PropertyWriter:
-    def __init__(self, owner: Part, target: Target) -> None:
+    """The writer of one owner's properties."""
+
+    def __init__(self, owner: Part, target: TiledFile) -> None:
         self._owner, self._target = owner, target
         self.entities: dict[int, str] = {}
 
@@ -62,7 +66,7 @@ class _PropertyWriter:
             written = declared.get(name, _UNDECLARED)
             part = Part("property", written.node, {"name": name}, place=self._owner.place)
             try:
-                if not isinstance(name, str) or name == marks.NAME:
+                if not isinstance(name, str) or name == metadata.NAME:
                     raise _UnfitError
                 hint = self._fill(part, value, written, depth)
             except _UnfitError:
@@ -142,7 +146,7 @@ def _with_type(hint: Any, member: Part) -> Any:
     """JSON leaves out the types of a class's members, and here no project gives them."""
     kind, class_name = member.fields["type"], member.fields["propertytype"]
     if kind == "class" and class_name:
-        return (hint or {}) | {marks.NAME: class_name}
+        return (hint or {}) | {metadata.NAME: class_name}
     if isinstance(value := member.fields["value"], float) and not math.isfinite(value):
         return kind  # JSON holds it as text.
     return hint or (kind if kind in ("color", "file", "object") else None)

@@ -6,19 +6,18 @@ from typing import Any
 
 from tilewright.errors import MapError
 from tilewright.formats.conversion.output import Output
-from tilewright.formats.tiled.excerpts import origin_of
+from tilewright.formats.tiled.source_nodes import origin_of
 from tilewright.formats.tiled.tilesets import milliseconds, tile_nodes, tileset_at
-from tilewright.formats.tiled.writing.brushes import add_terrains, add_wang_sets, terrain_corners
 from tilewright.formats.tiled.writing.objects import object_part
 from tilewright.formats.tiled.writing.parts import LAYER_DEFAULTS, Part
 from tilewright.formats.tiled.writing.properties import add_properties
-from tilewright.formats.tiled.writing.settings import add_settings
-from tilewright.formats.tiled.writing.target import Target
+from tilewright.formats.tiled.writing.tiled_file import TiledFile
+from tilewright.formats.tiled.writing.wang_sets import add_terrains, add_wang_sets, terrain_corners
 from tilewright.model.animation import MAX_DURATION, Animation
 from tilewright.model.tiles import TileInfo, Tileset
 
 
-def is_as_saved(tileset: Tileset, target: Target) -> bool:
+def is_as_saved(tileset: Tileset, target: TiledFile) -> bool:
     """Whether a reader of the target would get the same from the tileset's own file."""
     if tileset.path is None or tileset.source.as_read is None:
         return False
@@ -33,7 +32,7 @@ def is_as_saved(tileset: Tileset, target: Target) -> bool:
     return False
 
 
-def tileset_part(tileset: Tileset, target: Target, mark: dict[str, Any] | None = None) -> Part:
+def tileset_part(tileset: Tileset, target: TiledFile, extra: dict[str, Any] | None = None) -> Part:
     origin = origin_of(tileset.source.as_read)
     part = Part("tileset", origin, place=tileset.place)
     part.fields = dict.fromkeys(["firstgid", "version", "tiledversion"]) | {"name": tileset.name}
@@ -47,14 +46,14 @@ def tileset_part(tileset: Tileset, target: Target, mark: dict[str, Any] | None =
     part.put("fillmode", tileset.fill_mode, "stretch")
     if any(tileset.offset):
         part.add("tileoffset", x=tileset.offset[0], y=tileset.offset[1])
-    add_settings(part, target)
+    target.add_settings(part)
 
     made = target.add_image(part, tileset.image, tileset.name)
     file = made or (tileset.image and tileset.image.path)
-    if mark is None and file and file.name != tileset.image_name:
-        mark = {"image": file.name, "made_from": tileset.image_name}
+    if extra is None and file and file.name != tileset.image_name:
+        extra = {"image": file.name, "made_from": tileset.image_name}
     defaults = target.reading.properties.defaults(tileset.class_name, "tileset")
-    add_properties(part, tileset.properties, target, defaults, mark)
+    add_properties(part, tileset.properties, target, defaults, extra)
     add_terrains(part, target)
 
     nodes = {node.integer("id"): node for node in tile_nodes(origin)} if origin else {}
@@ -79,7 +78,9 @@ def _counts(tileset: Tileset, columns_read: int) -> dict[str, int | None]:
     return {"tilecount": tileset.declared_count or None, "columns": columns_read or None}
 
 
-def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target: Target) -> None:
+def _fill_tile(
+    part: Part, tileset: Tileset, animation: Animation | None, target: TiledFile
+) -> None:
     tile_id = part.fields["id"]
     info = tileset.tiles.get(tile_id) or TileInfo()
     part.put_class(info.class_name)
@@ -90,11 +91,11 @@ def _fill_tile(part: Part, tileset: Tileset, animation: Animation | None, target
     reader, group = target.reading.properties, part.origin and part.origin.child("objectgroup")
     on_group = reader.own(group) if group else {}
     on_group = {name: value for name, value in on_group.items() if name in info.properties}
-    mark = None
+    extra = None
     if animation is not None and animation.hz != 1000:
-        mark = {"hz": animation.hz, "ticks": animation.durations}
+        extra = {"hz": animation.hz, "ticks": animation.durations}
     inherited = reader.defaults(info.class_name, "tile") | on_group
-    add_properties(part, target.properties_of(info), target, inherited, mark)
+    add_properties(part, target.properties_of(info), target, inherited, extra)
     target.add_image(part, info.image, f"{tileset.name}-{tile_id}")
     if info.shapes or group:
         shapes = part.add("objectgroup", **({} if group else {"draworder": "index"}))

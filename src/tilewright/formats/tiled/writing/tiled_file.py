@@ -1,4 +1,4 @@
-"""What the parts of the writer share while they write one file."""
+"""The state that the parts of the Tiled writer share while they write one file."""
 
 import base64
 from pathlib import Path
@@ -8,8 +8,9 @@ import numpy as np
 from tilewright.errors import MapError, Place
 from tilewright.formats.conversion.output import Output, own_file, png
 from tilewright.formats.conversion.references import relative_path
-from tilewright.formats.files import Files
+from tilewright.formats.files import Files, absolute
 from tilewright.formats.images import ImageFile
+from tilewright.formats.nodes import XmlNode
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.writing.parts import Part
@@ -21,9 +22,15 @@ from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Properties
 
 JSON_SUFFIXES = (".tmj", ".json", ".world")
+# Settings that only Tiled itself uses, by the element that holds them.
+_SETTINGS = {
+    "map": ("editorsettings",),
+    "tileset": ("editorsettings", "grid", "transformations"),
+    "editorsettings": ("chunksize", "export"),
+}
 
 
-class Target:
+class TiledFile:
     """One Tiled file that is being written."""
 
     def __init__(self, path: Path, output: Output) -> None:
@@ -51,6 +58,17 @@ class Target:
 
     def relative(self, path: Path) -> str:
         return relative_path(path.absolute(), self.path)
+
+    def add_settings(self, owner: Part) -> None:
+        """Carry over the editor's settings, in a form that suits either format."""
+        if (origin := owner.origin) is None:
+            return
+        for tag in _SETTINGS.get(owner.tag, ()):
+            is_xml = isinstance(origin, XmlNode)
+            if origin.child(tag) if is_xml else isinstance(origin.raw(tag), dict):
+                self.add_settings(owner.add(tag))
+        if owner.tag == "export" and (file := origin.place.file) and origin.has("target"):
+            owner.fields["target"] = self.relative(absolute(file.parent / origin.text("target")))
 
     def add_image(self, owner: Part, image: Image | None, name: str) -> Path | None:
         """Refer to an image's own file if Tiled can use it. Else write a PNG, and return that."""

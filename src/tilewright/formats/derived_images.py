@@ -11,7 +11,7 @@ from tilewright.model.images import Image, Pixels
 from tilewright.model.values import Cell, Point
 
 
-class FittedImage(Image, ABC):
+class DerivedImage(Image, ABC):
     """Another image's pixels, in a frame of a set size."""
 
     def __init__(self, original: Image, size: Cell, limits: Limits, place: Place) -> None:
@@ -35,8 +35,8 @@ class FittedImage(Image, ABC):
     def _fit(self, pixels: Pixels) -> Pixels: ...
 
 
-class PaddedImage(FittedImage):
-    """Cut off, or filled out with clear pixels, at the right and the bottom."""
+class PaddedImage(DerivedImage):
+    """An image cut off, or filled out with clear pixels, at the right and the bottom."""
 
     def _fit(self, pixels: Pixels) -> Pixels:
         width, height = self._size
@@ -46,8 +46,8 @@ class PaddedImage(FittedImage):
         return np.pad(part, ((0, height - part.shape[0]), (0, width - part.shape[1]), (0, 0)))
 
 
-class ScaledImage(FittedImage):
-    """The part from `corner` on, enlarged by `scale` with no smoothing and placed `at` a pixel."""
+class ScaledImage(DerivedImage):
+    """An image from `corner` on, enlarged by `scale` with no smoothing and placed `at` a pixel."""
 
     corner: Point = (0, 0)
     scale: Point = (1, 1)

@@ -1,4 +1,4 @@
-"""Sharing out freely placed tiles among layers that Tiled draws in the same order."""
+"""Stacked and off-grid tiles, in batches that Tiled draws in the same order."""
 
 import itertools
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from tilewright.model.values import Cell, Rect
 _MOST_OPACITIES = 16
 
 
-class Sheet(NamedTuple):
+class TileBatch(NamedTuple):
     """The tiles of one tile layer or, if not `in_cells`, one object layer."""
 
     in_cells: bool
@@ -23,9 +23,12 @@ class Sheet(NamedTuple):
     tiles: LooseTiles
 
 
-def spread(tiles: LooseTiles, tilemap: TileMap, tilesets: Tilesets, snap: bool) -> list[Sheet]:
-    """Each tile joins the lowest sheet that leaves it over every earlier tile that it touches.
+def batch_tiles(
+    tiles: LooseTiles, tilemap: TileMap, tilesets: Tilesets, snap: bool
+) -> list[TileBatch]:
+    """The tiles as layers, bottom to top.
 
+    Each joins the lowest that leaves it over every earlier tile that it touches.
     Without `snap`, even those that lie on the map's grid become objects.
     """
     width, height = tilemap.grid.tile_width, tilemap.grid.tile_height
@@ -33,7 +36,7 @@ def spread(tiles: LooseTiles, tilemap: TileMap, tilesets: Tilesets, snap: bool) 
     reaches = {cell: _reach(tile, (width, height)) for cell, tile in kinds.items() if tile}
     fades_layers = len(np.unique(tiles["opacity"])) <= _MOST_OPACITIES
     inside = Rect(0, 0, tilemap.width, tilemap.height)
-    sheets: list[tuple[tuple[bool, float], list[int]]] = []
+    batches: list[tuple[tuple[bool, float], list[int]]] = []
     topmost: dict[Cell, int] = {}
     for index, (x, y, cell, opacity) in enumerate(tiles.tolist()):
         if (tile := kinds[cell]) is None:
@@ -52,12 +55,12 @@ def spread(tiles: LooseTiles, tilemap: TileMap, tilesets: Tilesets, snap: bool) 
         # An object layer keeps its own order, so a tile may share one with those under it.
         lowest = max(max(topmost.get(each, -1) for each in touched) + in_cells, 0)
         key = in_cells, opacity if fades_layers else 1
-        at = next((at for at in range(lowest, len(sheets)) if sheets[at][0] == key), len(sheets))
-        if at == len(sheets):
-            sheets.append((key, []))
-        sheets[at][1].append(index)
+        at = next((at for at in range(lowest, len(batches)) if batches[at][0] == key), len(batches))
+        if at == len(batches):
+            batches.append((key, []))
+        batches[at][1].append(index)
         topmost |= dict.fromkeys(touched, at)
-    return [Sheet(*key, tiles[members]) for key, members in sheets]
+    return [TileBatch(*key, tiles[members]) for key, members in batches]
 
 
 def _reach(tile: Tile, cell_size: Cell) -> Rect:

@@ -24,8 +24,8 @@ FORMAT = 1
 NEAREST_MODE = {"subtract": "difference"}
 
 
-class Mark(JsonNode):
-    """Empty for whatever has none."""
+class Metadata(JsonNode):
+    """The contents of a `tilewright.mark` property. It is empty for whatever has none."""
 
     def __init__(self, text: object = None, place: Place | None = None) -> None:
         self.fields, self.file, self.path = {}, Path(), NAME
@@ -83,20 +83,20 @@ class Mark(JsonNode):
         return ObjectRef(text) if hint == "object" else value
 
 
-NO_MARK = Mark()
+NO_METADATA = Metadata()
 
 
-def mark_text(fields: dict[str, Any]) -> str:
+def metadata_text(fields: dict[str, Any]) -> str:
     return json.dumps({"format": FORMAT} | fields, separators=(",", ":"))
 
 
 def name_of(tile: Tile, tilesets: Tilesets) -> str:
-    """`Tileset#id`, since Tiled renumbers map-wide ids. The id carries the flip bits."""
+    """A tile as `Tileset#id`, since Tiled renumbers map-wide ids. The id has the flip bits."""
     return f"{tile.tileset.name}#{tilesets.cell(tile) & ~ID_MASK | tile.id}"
 
 
 def tile_named(text: str, tilesets: Tilesets) -> Tile:
-    """Raises `LookupError` or `ValueError` if there is none."""
+    """The tile that `name_of` gave a name. Raises `LookupError` or `ValueError` if none."""
     name, number = text.rsplit("#", 1)
     tile = tilesets[name][int(number) & ID_MASK]
     return tilesets.tile(tilesets.cell(tile) | int(number) & ~ID_MASK) or tile

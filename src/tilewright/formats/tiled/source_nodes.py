@@ -8,21 +8,21 @@ from lxml import etree
 
 from tilewright.formats.nodes import JsonNode, Node, XmlNode, parse
 
-# These have excerpts of their own, or are cells.
+# These have copies of their own, or are cells.
 _BULK_TAGS = {"tileset", "layer", "objectgroup", "imagelayer", "group", "object", "data"}
 _BULK_KEYS = {"tilesets", "layers", "objects", "data", "chunks"}
 
 
-class Excerpt(NamedTuple):
-    """Plain data, so that it does not keep the whole document in memory."""
+class SourceNode(NamedTuple):
+    """A copy of one element as plain data, which does not keep its document in memory."""
 
     file: Path
     content: bytes | dict[str, Any]
 
 
-def excerpt(node: Node) -> Excerpt:
+def source_node(node: Node) -> SourceNode:
     if isinstance(node, JsonNode):
-        return Excerpt(node.file, {k: v for k, v in node.fields.items() if k not in _BULK_KEYS})
+        return SourceNode(node.file, {k: v for k, v in node.fields.items() if k not in _BULK_KEYS})
     assert isinstance(node, XmlNode)
     element = whole = node.element
     if whole.tag not in ("object", "tileset"):
@@ -33,7 +33,7 @@ def excerpt(node: Node) -> Excerpt:
             elif child.tag not in stubbed:  # One of each marks where the others belong.
                 element.append(_stub(child))
                 stubbed.add(child.tag)
-    return Excerpt(node.file, etree.tostring(element, with_tail=False))
+    return SourceNode(node.file, etree.tostring(element, with_tail=False))
 
 
 def _stub(element: Any) -> etree._Element:
@@ -42,7 +42,7 @@ def _stub(element: Any) -> etree._Element:
 
 def origin_of(as_read: object) -> Node | None:
     """The node in a model object's `as_read`, if it came from Tiled."""
-    if not isinstance(as_read, Excerpt):
+    if not isinstance(as_read, SourceNode):
         return None
     file, content = as_read
     return parse(content, file) if isinstance(content, bytes) else JsonNode(content, file)

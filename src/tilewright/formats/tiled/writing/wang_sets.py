@@ -3,7 +3,7 @@
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.formats.tiled.writing.properties import add_properties
-from tilewright.formats.tiled.writing.target import Target
+from tilewright.formats.tiled.writing.tiled_file import TiledFile
 from tilewright.model.tiles import WangSet
 
 # What a Wang set held before Tiled 1.5, which the reader passes over: each tag and its JSON key.
@@ -14,7 +14,7 @@ _BEFORE_1_5 = {
 }
 
 
-def add_wang_sets(tileset: Part, wang_sets: list[WangSet], target: Target) -> None:
+def add_wang_sets(tileset: Part, wang_sets: list[WangSet], target: TiledFile) -> None:
     old = list(tileset.origin.children("wangsets/wangset", "wangsets")) if tileset.origin else []
     parts = []
     for wang_set in wang_sets:
@@ -24,7 +24,7 @@ def add_wang_sets(tileset: Part, wang_sets: list[WangSet], target: Target) -> No
     tileset.add_list("wangsets", parts)
 
 
-def add_terrains(tileset: Part, target: Target) -> None:
+def add_terrains(tileset: Part, target: TiledFile) -> None:
     """Those from before Tiled 1.5, which the model does not hold."""
     origin, parts = tileset.origin, []
     for node in origin.children("terraintypes/terrain", "terrains") if origin else ():
@@ -41,7 +41,7 @@ def terrain_corners(tile: Node | None) -> list[int] | None:
     return value if isinstance(value, list) else None
 
 
-def _wang_set(wang_set: WangSet, origin: Node | None, target: Target) -> Part:
+def _wang_set(wang_set: WangSet, origin: Node | None, target: TiledFile) -> Part:
     defaults = target.reading.properties.defaults
     part = Part("wangset", origin, {"name": wang_set.name} | ({} if origin else {"tile": -1}))
     part.put("class", wang_set.class_name, "")
