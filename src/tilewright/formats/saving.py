@@ -141,6 +141,9 @@ class _Draft:
         copy = World.of(self._form.read(MapFile(path, sheet, sources)))
         if self._flat and isinstance(file := used.get("rules"), Path):
             with suppress(MapError):  # What they cannot give the new map is lost.
-                rules = read_rules(file, path, sources.files, sources.diagnostics)
+                # Their pictures may lie beside the source, as its sheet does.
+                rules = read_rules(
+                    file, self._world.start.tilemap.path or path, sources.files, sources.diagnostics
+                )
                 apply_rules(rules, copy, sources.files, sources.diagnostics)
         return copy
