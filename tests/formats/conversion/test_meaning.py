@@ -126,6 +126,13 @@ def test_a_tile_that_only_a_behaviour_places_is_kept(layer, name):
     assert (drawn(tilemap), scene.is_solid((1, 1))) == ([[5, 1, 2]], layer == "walls")
 
 
+def test_an_animation_keeps_its_empty_frame():
+    tilemap = town(tiles=f'<tile id="0">{said(on_use="animate blink")}</tile>')
+    tilemap.properties["animations"] = {"blink": {"frames": ["none", 4], "ms": 50}}
+    assert tw.save(tilemap, "new.toml") == []
+    assert drawn(use_first_cell("new.toml")[0].tilemap) == [[-1, 1, 2]]
+
+
 def test_a_games_own_opcode_still_gets_its_tile():
     given = []
 

@@ -438,6 +438,8 @@ class _RoomComparison:
             owner = Owner.of_tile(self._room, layers[0], tile)
             twin = Owner.of_tile(self._twin, layers[1], copied)
             self._waiting.append(partial(self._compare_contents, [owner], twin))
+        if tile is None and copied is not None:  # A text map's empty frame is a bare glyph.
+            return is_blank(copied) and not copied.traits.is_marked
         return (tile is None) == (copied is None)
 
     # Objects

@@ -40,7 +40,8 @@ def mage_bytes(flat: FlatMap) -> bytes:
 def _own_planes(flat: FlatMap, planes: Planes) -> list[Cells]:
     own = (planes.special, planes.metadata, planes.lifted)
     flat.written.layers |= {layer: layer.name for layer in own if layer is not None}
-    if planes.metadata is not None or planes.visual.cells.max() > TWO_BANKS:
+    # With no third layer, a number of the second bank is whole here, and is split when written.
+    if planes.metadata is not None or not 255 < planes.visual.cells.max() <= TWO_BANKS:
         flat.written.layers[planes.visual] = planes.visual.name
     visual, bits = bytes_from(planes.stored_cells(planes.layer.area))
     special = _as_bytes(planes.special.cells)

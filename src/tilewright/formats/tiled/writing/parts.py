@@ -8,8 +8,8 @@ from lxml import etree
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
+from tilewright.model.keywords import truth
 from tilewright.model.values import Color
-from tilewright.model.words import truth
 
 # Elements, and JSON keys, that are written from the model. Any others are carried over.
 _KNOWN_TAGS = {"properties", "property", "item", "tileset", "tileoffset", "image", "tile", "frame"}
