@@ -37,7 +37,10 @@ def lamp_pixels() -> np.ndarray:
 
 
 class Game:
-    """Sprites, edits and lamps are all placed within a 1920x1080 view."""
+    """Sprites, edits and lamps are all placed within a 1920x1080 view.
+
+    At a zoom, sprites lie between world pixels.
+    """
 
     def __init__(
         self,
@@ -52,8 +55,9 @@ class Game:
             pygame.image.frombytes(tile_art(gid).tobytes(), (TILE, TILE), "RGBA").convert_alpha()
             for gid in (DETAIL[-16:] if sprites else ())
         ]
+        rect = pygame.Rect if zoom == 1 else pygame.FRect
         self.sprites = [
-            SimpleNamespace(image=images[n % len(images)], rect=pygame.Rect(0, 0, TILE, TILE))
+            SimpleNamespace(image=images[n % len(images)], rect=rect(0, 0, TILE, TILE))
             for n in range(sprites)
         ]
         self.edits = [[0, 0, GROUND.start]] * edits
@@ -63,7 +67,7 @@ class Game:
     def advance(self, number: int) -> None:
         left, top = self.camera(number)
         if self.sprites:
-            corners = _scattered(len(self.sprites), left, top, number)
+            corners = _scattered(len(self.sprites), left, top, number, self.zoom)
             for sprite, corner in zip(self.sprites, corners, strict=True):
                 sprite.rect.topleft = corner
         if self.lamps:
@@ -74,8 +78,9 @@ class Game:
             self.edits = np.add(cells, (left // TILE, top // TILE, GROUND.start)).tolist()
 
 
-def _scattered(count: int, left: int, top: int, moved: int) -> list[list[int]]:
+def _scattered(count: int, left: int, top: int, moved: int, zoom: float = 1) -> list[list[float]]:
     """No two on a row, so that there is just one right order."""
     numbers = np.arange(count)
     xs, ys = (numbers * 997 + moved) % 1900, (numbers * 389 + moved) % 1061
+    xs, ys = (xs, ys) if zoom == 1 else (xs / zoom, ys / zoom)
     return np.stack([left + xs, top + ys], axis=1).tolist()

@@ -43,6 +43,8 @@ def cases(scenes: Path) -> Iterator[Case]:
     yield Case("3840x2160", wide, Game(), (3840, 2160))
     yield Case("zoom 3", static, Game(zoom=3), title="Zoom 3")
     yield Case("zoom 2.5", static, Game(zoom=2.5))
+    yield Case("zoom 3, 100 smooth sprites", static, Game(zoom=3, sprites=100))
+    yield Case("zoom 2.5, 100 smooth sprites", static, Game(zoom=2.5, sprites=100))
     yield Case("zoom 0.25", wide, Game(zoom=0.25))
     yield Case("8-pixel tiles", scenes / "static8.tmx", Game())
     yield Case("32-pixel tiles", scenes / "static32.tmx", Game())
@@ -77,7 +79,9 @@ def rows_of(case: Case) -> Iterator[Row]:
     times = times_of(case)
     ours, means = times[OURS], {name: timing.mean for name, timing in times.items()}
     peer = min(means.keys() - {OURS, COPY}, key=means.__getitem__)
-    least = {"static": 1.3, "animated": 3, "rpg8": 20}.get(case.name, 1)
+    least = {"static": 1.3, "animated": 3, "rpg8": 20}.get(
+        case.name, 3 if case.game.zoom > 1 else 1
+    )
     detail = ", ".join(f"{name} {ms:.3f} ms" for name, ms in means.items())
     bars = (case.title, {name: means[name] for name in means if name != COPY})
     ratio = means[peer] / ours.mean

@@ -5,6 +5,7 @@ Where a peer has no feature of its own for a job, it is given the quickest plain
 
 import math
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -215,17 +216,35 @@ def blit_sprites(screen: pygame.Surface, game: Game, left: int, top: int) -> Non
     screen.fblits([(sprite.image, sprite.rect.move(-left, -top)) for sprite in order])
 
 
+def _zoomed_sprites(screen: pygame.Surface, game: Game) -> Callable[[int, int], None]:
+    """Sprites that move by screen pixels: scaled beforehand, and blitted over the zoomed map."""
+    zoom = game.zoom
+    scaled = {each.image: pygame.transform.scale_by(each.image, zoom) for each in game.sprites}
+
+    def draw(left: int, top: int) -> None:
+        x, y = left * zoom - 0.5, top * zoom - 0.5
+        order = sorted(game.sprites, key=_BY_FEET)
+        screen.fblits(
+            [(scaled[s.image], (s.rect.x * zoom - x, s.rect.y * zoom - y)) for s in order]
+        )
+
+    return draw
+
+
 def _with_sprites_and_lamps(draw_map: Draw, screen: pygame.Surface, game: Game) -> Draw:
     if not game.sprites and not game.lamps:
         return draw_map
     lamp = pygame.surfarray.make_surface(lamp_pixels()).convert()
     light, ambient = screen.copy(), screen.copy()
     ambient.fill(AMBIENT)  # Copying this is quicker than filling.
+    sprites = (
+        partial(blit_sprites, screen, game) if game.zoom == 1 else _zoomed_sprites(screen, game)
+    )
 
     def draw(left: int, top: int, ms: float) -> None:
         draw_map(left, top, ms)
         if game.sprites:
-            blit_sprites(screen, game, left, top)
+            sprites(left, top)
         if game.lamps:
             left, top = left + LAMP_RADIUS, top + LAMP_RADIUS
             light.blit(ambient)
