@@ -43,7 +43,9 @@ def test_every_blend_with_every_style_and_kind_of_picture(blend):
         assert_equals_oracle(frame, size)
 
 
-@pytest.mark.parametrize("scale", [1 / 256, 1 / 4, 1 / 3, 0.4, 0.999, 1.001, 1.5, 2, 2.01, 4])
+@pytest.mark.parametrize(
+    "scale", [1 / 256, 1 / 4, 1 / 3, 0.4, 0.45, 0.46, 0.99, 0.999, 1.001, 1.5, 2, 2.01, 4]
+)
 def test_scaling(scale):
     make = Maker(2)
     under = sheet_pass([make.image(16, 16, [255])], np.ones((3, 20)), Paint())

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.draw.painters import Floats, Painter, SortedItems
+from tilewright.draw.painters import FAR, Floats, Painter, SortedItems
 from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.tile_painter import TilePainter
 from tilewright.draw.viewport import Viewport
 from tilewright.kernel.atlas import Box
-from tilewright.kernel.compose import Pass, Stamps, sort_by_depth
+from tilewright.kernel.compose import Pass, Stamps
+from tilewright.kernel.sprites import sort_by_depth
 from tilewright.model.values import Rect
 
 _SPARE = 64  # World pixels listed round the view, so that the list lasts for some frames.
@@ -42,13 +43,13 @@ class DepthOrder:
         self._layers = layers
         self._painters = [each for layer in layers for each in (layer.painter, *layer.floors)]
         self._listed_for: object = None
-        self._area = Rect(0, 0, 0, 0)
+        self._too_small = any(each.is_too_small_to_merge for each in self._painters)
+        self._area: Rect | None = None  # `None` if everything is listed.
 
     def passes(self, sprites: SpriteBatch | None, clip: Box, viewport: Viewport) -> list[Pass]:
         """What to draw, once the painters are placed. `clip` is for the sprites."""
         first = self._layers[0].painter
-        is_whole = first.sorts_by_lines and len(self._painters) == 1
-        if is_whole or any(each.is_too_small_to_merge for each in self._painters):
+        if self._too_small or (first.sorts_by_lines and len(self._painters) == 1):
             if sprites is not None:
                 first.drawn.mix_in(sprites.sorted_rows(first.slots(*sprites.feet)), clip)
             return [layer.painter.drawn for layer in self._layers]
@@ -72,9 +73,10 @@ class DepthOrder:
     def _keep_listed(self, seen: Rect) -> None:
         x, y = self._painters[0].drawn.x, self._painters[0].drawn.y
         state = [(each.version, each.drawn.x - x, each.drawn.y - y) for each in self._painters]
-        if state == self._listed_for and self._area.overlap(seen) == seen:
+        if state == self._listed_for and (not self._area or self._area.overlap(seen) == seen):
             return
-        area, stamps, lines = seen.grown(_SPARE, _SPARE), [], []
+        few = all(layer.painter.has_few_items for layer in self._layers)
+        area, stamps, lines = seen.grown(FAR, FAR) if few else seen.grown(_SPARE, _SPARE), [], []
         for source, layer in enumerate(self._layers):
             dx, dy = layer.painter.drawn.x - x, layer.painter.drawn.y - y
             items = layer.items(area.moved(-dx, -dy))
@@ -90,7 +92,7 @@ class DepthOrder:
         self._slants = bool((self._depths != self._standing[:, 3]).any())
         # The others lend their atlas, paint and place to the stamps, which the first one holds.
         self._passes = [Pass(each.drawn.atlas, each.paint) for each, _, _ in self._layers]
-        self._listed_for, self._area = state, area
+        self._listed_for, self._area = state, None if few else area
 
     def _sort_with_slants(
         self, sprites: SpriteBatch | None, seen: Rect

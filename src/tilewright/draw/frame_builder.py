@@ -8,7 +8,7 @@ import numpy as np
 
 from tilewright.draw.depth_order import DepthOrder, SortedLayer
 from tilewright.draw.painters import FAR, Painter
-from tilewright.draw.places import BACKDROP, INTERFACE, Depth, Slot
+from tilewright.draw.places import BACKDROP, INTERFACE, LOWER, Depth, Slot
 from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.stack import LayerStack
 from tilewright.draw.viewport import TIE, Viewport, to_pixel
@@ -200,16 +200,18 @@ def _by_depth(
     sprites: SpriteBatch, rooms: Stacks, canvas: Rect, strict: bool
 ) -> dict[Depth, SpriteBatch]:
     """The sprites at each depth, in the order given. The room that one stands in decides."""
-    depths = {place: _depths_of(place, rooms, strict) for place in set(sprites.places)}
+    if not any(sprites.slots):
+        return {LOWER: sprites}
+    depths = {place: _depths_of(place, rooms, strict) for place in set(sprites.slots)}
     used = sorted({at for each in depths.values() for at in each})
     if len(used) == 1:
         return {used[0]: sprites}
-    (x, y), home = sprites.feet, np.zeros(len(sprites.places), np.intp)
+    (x, y), home = sprites.feet, np.zeros(len(sprites.slots), np.intp)
     for index, room in enumerate(rooms if len(rooms) > 1 else ()):
         left, top, right, bottom = room.rect.moved(-canvas.x, -canvas.y).edges
         home[(x >= left) & (x < right) & (y > top) & (y <= bottom)] = index
     numbers = {place: [used.index(at) for at in each] for place, each in depths.items()}
-    each = np.array([numbers[place] for place in sprites.places])[np.arange(len(home)), home]
+    each = np.array([numbers[place] for place in sprites.slots])[np.arange(len(home)), home]
     return {used[number]: sprites.only(each == number) for number in set(each.tolist())}
 
 
@@ -221,7 +223,4 @@ def _depths_of(place: Slot, rooms: Stacks, strict: bool) -> list[Depth]:
         known = [layer.name for stack in rooms.values() for layer in stack.tilemap.layers]
         raise KeyError(f"a sprite's map_layer is {place!r}, but the layers are {known}")
     # Where it overhangs, it must be over the neighbour's layer of that name too.
-    return [
-        (highest if isinstance(place, str) and at else at) or stack.usual_depth
-        for at, stack in zip(found, rooms.values(), strict=True)
-    ]
+    return [(highest if isinstance(place, str) and at else at) or LOWER for at in found]

@@ -12,6 +12,7 @@ from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.placement import Placement
 from tilewright.model.values import Rect
 
+_FEW = 256
 _ROW = np.dtype(
     [
         ("stamp", STAMP),
@@ -102,6 +103,7 @@ class ObjectPainter(Painter):
             shown = shown[np.argsort(self._rows["y"][shown], kind="stable")]
         self._order, stamps = shown, self._rows["stamp"][shown]
         stamps["opacity"] = coverage(self._opacity * self._rows["opacity"][shown])
+        self.has_few_items = len(stamps) < _FEW
         self.drawn = Pass(self._tiles.atlas, self.paint, stamps=stamps)
 
     def _make_row(self, thing: MapObject) -> None:

@@ -68,6 +68,8 @@ class Painter:
     sorts_by_lines = False
     """Whether `drawn` is in order of depth as it is, so that `slots` can place sprites in it."""
     is_too_small_to_merge = False
+    has_few_items = False
+    """Whether sorting all that it draws is quicker than keeping up with what is in sight."""
 
     def __init__(
         self, layer: Layer, tiles: TileAtlas, live: bool, hidden: Collection[object]
@@ -91,6 +93,9 @@ class Painter:
         opacity, tint = int(coverage(self._opacity)), premultiplied(layer.total_tint)
         self.paint = Paint(layer.blend, opacity, tint)
         self.is_stale = True
+
+    def cells_changed(self) -> None:
+        """Note that cells of its layer were set."""
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
         """Note that the tiles of some map-wide ids must be prepared again."""

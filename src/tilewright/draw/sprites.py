@@ -56,31 +56,30 @@ def pixels_of(image: Tile | Image) -> Pixels:
 
 
 class SpriteBatch(NamedTuple):
-    """The sprites in sight: the kernel's rows, and their rects from the canvas's corner."""
+    """The sprites in sight. `places` has their feet and corners, from the canvas's corner."""
 
     rows: Sprites
-    rects: Floats
-    places: Sequence[Slot]
-    sizes: Floats
+    places: Floats
+    slots: Sequence[Slot]
+    sizes: Sequence[Size]
     """The size of each picture, by the number that `rows` has for it."""
 
     def only(self, chosen: NDArray[np.bool_]) -> "SpriteBatch":
-        places = list(compress(self.places, chosen.tolist()))
-        return SpriteBatch(self.rows[chosen], self.rects[chosen], places, self.sizes)
+        slots = list(compress(self.slots, chosen.tolist()))
+        return SpriteBatch(self.rows[chosen], self.places[chosen], slots, self.sizes)
 
     @property
     def feet(self) -> tuple[Floats, Floats]:
         """The middle of the bottom of each rect."""
-        x, y, width, height = self.rects.T
-        return x + width / 2, y + height
+        return self.places[:, 0], self.places[:, 1]
 
-    def sorted_rows(self, slots: NDArray[Any]) -> Sprites:
+    def sorted_rows(self, before: NDArray[Any]) -> Sprites:
         """The rows from back to front, each going before a line or stamp."""
         rows = self.rows.copy()
-        rows[:, 3] = slots
-        return rows.take(np.lexsort((self.rects[:, 1] + self.rects[:, 3], rows[:, 3])), axis=0)
+        rows[:, 3] = before
+        return rows.take(np.lexsort((self.places[:, 1], before)), axis=0)
 
     def standing(self) -> Floats:
         """For `sort_by_depth`: their feet, and the boxes of their pictures."""
-        corners, feet = self.rects[:, :2], self.feet
-        return np.column_stack([*feet, *feet, corners, corners + self.sizes[self.rows[:, 2]]])
+        feet, corners = self.places[:, :2], self.places[:, 2:]
+        return np.hstack([feet, feet, corners, corners + np.array(self.sizes)[self.rows[:, 2]]])

@@ -96,10 +96,11 @@ class LayerStack:
         self._is_arranged = False
 
     def _on_change(self, change: Change) -> None:
+        if type(change) is CellsChanged:  # By far the commonest, so it skips the slower `match`.
+            if painter := self._painters.get(change.layer):
+                painter.cells_changed()
+            return
         match change:
-            case CellsChanged():
-                if isinstance(painter := self._painters.get(change.layer), TilePainter):
-                    painter.cells_changed()
             case _ if getattr(change, "field", None) in _NOT_DRAWN:
                 pass
             case ObjectChanged(thing, layer, field):
@@ -230,9 +231,8 @@ class LayerStack:
                 continue
             self.sorted.append((self._sprite_depth(slot), SortedLayer(painter, floors, True)))
             self.sorted.append((self._sprite_depth(leader), SortedLayer(painter, floors, False)))
-        self.usual_depth = self._sprite_depth(self._usual)
         self._depths: dict[Slot, Depth | None] = {
-            None: self.usual_depth,
+            None: LOWER,
             Plane.UPPER: self._sprite_depth(self._raised),
         }
 

@@ -1,22 +1,21 @@
 """pygame surfaces, as the kernel's sources and targets."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-import numpy as np
 import pygame
 
 from tilewright.draw.sprites import ImageLike, SpriteBatch, SpriteLike, pixels_of, size_of
 from tilewright.draw.tile_atlas import as_packed
-from tilewright.draw.viewport import TIE, Viewport
-from tilewright.kernel.atlas import Atlas, Memory, PixelSource
+from tilewright.draw.viewport import Viewport
+from tilewright.kernel.atlas import NO_SOURCE, Atlas, PixelSource, RawSource
 from tilewright.kernel.compose import Frame, compose_at
+from tilewright.kernel.sprites import place_sprites
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.tiles import Tile
 
 # The layouts that the kernel reads and writes, by their red, green and blue masks.
 _RED_FIRST = {(0xFF0000, 0xFF00, 0xFF): False, (0xFF, 0xFF00, 0xFF0000): True}
-_NEVER = -np.inf, -np.inf
 
 
 def _red_first(surface: pygame.Surface) -> bool | None:
@@ -38,8 +37,8 @@ def _plain_copy(surface: pygame.Surface) -> tuple[pygame.Surface, bool]:
     return plain, keyed_clear
 
 
-def _put_surface(atlas: Atlas, index: int, surface: pygame.Surface, mirrored: bool) -> None:
-    """Store a surface, with the alpha and colour key that `blit` would use."""
+def _surface_source(surface: pygame.Surface, locked: list[pygame.Surface]) -> RawSource:
+    """A surface, with the alpha and colour key that `blit` would use. It joins those `locked`."""
     alpha, key, red_first = surface.get_alpha(), surface.get_colorkey(), _red_first(surface)
     has_alpha = alpha is not None and surface.get_masks()[3] != 0
     if red_first is None:
@@ -47,77 +46,77 @@ def _put_surface(atlas: Atlas, index: int, surface: pygame.Surface, mirrored: bo
         red_first = bool(_red_first(surface))
         if keyed_clear:
             has_alpha, key = True, None
-    mapped = None if key is None else surface.map_rgb(key) & 0xFFFFFF
+    mapped = 0 if key is None else surface.map_rgb(key) & 0xFFFFFF
     surface.lock()
-    try:
-        memory = Memory(surface._pixels_address, 1, surface.get_pitch() // 4, *surface.get_size())
-        memory = memory.mirrored() if mirrored else memory
-        opacity = 255 if alpha is None else alpha
-        atlas.put(index, PixelSource(memory, red_first, has_alpha, mapped, opacity))
-    finally:
-        surface.unlock()
+    locked.append(surface)
+    start, pitch, (width, height) = surface._pixels_address, surface.get_pitch(), surface.get_size()
+    opacity = 255 if alpha is None else alpha
+    return (
+        start,
+        1,
+        pitch // 4,
+        width,
+        height,
+        red_first,
+        has_alpha,
+        key is not None,
+        opacity,
+        mapped,
+    )
 
 
-def put_image(atlas: Atlas, index: int, image: ImageLike, mirrored: bool = False) -> None:
+def _source_of(image: ImageLike, locked: list[pygame.Surface]) -> RawSource:
+    if isinstance(image, pygame.Surface):
+        return _surface_source(image, locked)
     if isinstance(image, Mirrored):
-        put_image(atlas, index, image.image, not mirrored)
-    elif isinstance(image, (Tile, Image)):
-        atlas.put(index, PixelSource(as_packed(pixels_of(image))[:, :: -1 if mirrored else 1]))
-    elif isinstance(image, pygame.Surface):
-        _put_surface(atlas, index, image, mirrored)
-    else:
-        raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
+        source = _source_of(image.image, locked)
+        start, across, _, width = source[:4]
+        return start + 4 * across * (width - 1), -across, *source[2:]
+    if isinstance(image, Tile | Image):
+        return PixelSource(as_packed(pixels_of(image))).raw
+    raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
+
+
+def read_images(images: Sequence[ImageLike | None], atlas: Atlas) -> None:
+    """Make an atlas hold just these pictures, as they are now."""
+    locked: list[pygame.Surface] = []
+    try:
+        atlas.replace_all(
+            [NO_SOURCE if each is None else _source_of(each, locked) for each in images]
+        )
+    finally:
+        for surface in locked:
+            surface.unlock()
 
 
 def gather(sprites: Iterable[SpriteLike], viewport: Viewport, atlas: Atlas) -> SpriteBatch | None:
-    """Read the sprites in sight into `atlas`, each distinct surface once."""
-    images, names = [], []
-    numbers: list[object] = []
+    """Read the sprites in sight into `atlas`, each distinct image once."""
+    images, slots = [], []
+    rects: list[object] = []
     for sprite in sprites:
         image = sprite.image
         if image is not None and getattr(sprite, "visible", True):
             images.append(image)
-            numbers += sprite.rect[:]  # type: ignore[index]  # Quicker than iterating.
-            names.append(getattr(sprite, "map_layer", None))
+            rects += sprite.rect[:]  # type: ignore[index]  # Quicker than iterating.
+            slots.append(getattr(sprite, "map_layer", None))
     if not images:
         return None
-    try:  # Quicker than any of NumPy's ways.
-        boxes = np.frombuffer(struct.Struct(f"{4 * len(images)}d").pack(*numbers))
+    index_of = {image: index for index, image in enumerate(dict.fromkeys(images))}
+    pictures, sizes = [*map(index_of.__getitem__, images)], [*map(size_of, index_of)]
+    canvas, zoom, step = viewport.canvas, viewport.zoom, viewport.step
+    camera = *canvas, viewport.left - canvas.x, viewport.top - canvas.y, zoom, step
+    try:
+        rows, places, indices = place_sprites(camera, rects, pictures, sizes)
     except struct.error:
         raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)") from None
-    distinct = list(dict.fromkeys(images))
-    index_of = {image: index for index, image in enumerate(distinct)}
-    rows, rects, canvas = (
-        np.zeros((len(images), 4), np.int32),
-        boxes.reshape(-1, 4).copy(),
-        viewport.canvas,
-    )
-    rows[:, 2] = pictures = np.fromiter(map(index_of.__getitem__, images), np.intp, len(images))
-    sizes = np.array([size if all(size) else _NEVER for size in map(size_of, distinct)], float)
-    x, y = rects[:, 0], rects[:, 1]
-    if step := viewport.step:
-        x[:], y[:] = np.floor(x / step + TIE) * step, np.floor(y / step + TIE) * step
-    x -= canvas.x
-    y -= canvas.y
-    batch = SpriteBatch(rows, rects, names, sizes)
-
-    # Measured by the image, which need not be the size of the rect.
-    width, height = sizes.take(pictures, axis=0).T
-    seen = (x < canvas.w) & (y < canvas.h) & (x > -width) & (y > -height)
-    in_sight: Iterable[int] = range(len(distinct))
-    if (count := np.count_nonzero(seen)) < len(images):
-        if not count:
-            return None
-        batch = batch.only(seen)
-        in_sight = set(batch.rows[:, 2].tolist())
-    for axis, edge in enumerate((viewport.left - canvas.x, viewport.top - canvas.y)):
-        start = edge * viewport.zoom + 0.5 + TIE
-        batch.rows[:, axis] = np.ceil(batch.rects[:, axis] * viewport.zoom - start)  # `to_pixel`.
-    atlas.clear()
-    atlas.reserve(len(distinct))
-    for index in in_sight:
-        put_image(atlas, index, distinct[index])
-    return batch
+    if not len(rows):
+        return None
+    wanted: list[ImageLike | None] = list(index_of)
+    if len(rows) < len(images):
+        slots, in_sight = [*map(slots.__getitem__, indices.tolist())], set(rows[:, 2].tolist())
+        wanted = [image if index in in_sight else None for image, index in index_of.items()]
+    read_images(wanted, atlas)
+    return SpriteBatch(rows, places, slots, sizes)
 
 
 def _compose_on(surface: pygame.Surface, frame: Frame, red_first: bool, straight: bool) -> None:

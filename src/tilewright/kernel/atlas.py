@@ -1,5 +1,6 @@
 """The kernel's store of premultiplied pictures."""
 
+from collections.abc import Sequence
 from struct import Struct
 from typing import NamedTuple, TypeVar
 
@@ -19,36 +20,29 @@ PICTURE = np.dtype(
     + [(name, "i4") for name in ("x", "y", "width", "height")]
 )
 _LINE_PIXELS = 16  # A cache line.
-_SOURCE, _SOURCES = Struct("P 2n 2I 4B I 0P"), ffi.typeof("tw_source[1]")
+_SOURCE, _SOURCES = Struct("P 2n 2I 4B I 0P"), ffi.typeof("tw_source[]")
 
 
-class Memory(NamedTuple):
-    """Pixels that the caller keeps alive. For a small picture, an array would cost too much."""
-
-    start: int
-    column_stride: int  # In pixels.
-    row_stride: int
-    width: int
-    height: int
-
-    @classmethod
-    def of(cls, pixels: PackedPixels) -> "Memory":
-        (height, width), (row_stride, column_stride) = pixels.shape, pixels.strides
-        return cls(pixels.ctypes.data, column_stride // 4, row_stride // 4, width, height)
-
-    def mirrored(self) -> "Memory":
-        start, across, down, width, height = self
-        return Memory(start + 4 * across * (width - 1), -across, down, width, height)
+RawSource = tuple[int, int, int, int, int, bool, bool, bool, int, int]
+"""The fields of a `tw_source`, whose pixels the caller keeps alive. A class is slower to make."""
+NO_SOURCE: RawSource = 0, 1, 0, 0, 0, False, False, False, 0, 0
 
 
 class PixelSource(NamedTuple):
     """Straight-alpha pixels, `[y, x]` with any strides, and how to read them."""
 
-    pixels: PackedPixels | Memory
+    pixels: PackedPixels
     red_first: bool = True
     has_alpha: bool = True
     key: int | None = None
     opacity: int = 255
+
+    @property
+    def raw(self) -> RawSource:
+        pixels, red_first, has_alpha, key, opacity = self
+        (height, width), (row_stride, column_stride) = pixels.shape, pixels.strides
+        layout = pixels.ctypes.data, column_stride // 4, row_stride // 4, width, height
+        return *layout, red_first, has_alpha, key is not None, opacity, key or 0
 
 
 def _with_room(items: NDArray[_Item], needed: int) -> NDArray[_Item]:
@@ -113,10 +107,33 @@ class Atlas:
         `gain` multiplies the coverage of shrunk edges, for pictures that must interlock.
         `soft_top` exempts the upper edge.
         """
-        pixels, red_first, has_alpha, key, opacity = source
-        memory = pixels if isinstance(pixels, Memory) else Memory.of(pixels)
-        packed = _SOURCE.pack(*memory, red_first, has_alpha, key is not None, opacity, key or 0)
-        struct, width, height = ffi.from_buffer(_SOURCES, packed), memory.width, memory.height
+        self._put(index, source.raw, x, y, gain, soft_top)
+
+    def replace_all(self, sources: Sequence[RawSource]) -> None:
+        """Hold just these pictures, numbered from 0."""
+        self.clear()
+        self.reserve(len(sources))
+        if self.mip_level:
+            for index, source in enumerate(sources):
+                self._put(index, source)
+            return
+        self._make_room(sum([each[3] * each[4] + _LINE_PIXELS for each in sources]))
+        packed = ffi.from_buffer(_SOURCES, b"".join([_SOURCE.pack(*each) for each in sources]))
+        struct = self.struct
+        self.pixels_used = lib.tw_import_all(
+            packed, len(sources), struct.pictures, struct.pixels, struct.pixel_count
+        )
+
+    def _put(
+        self,
+        index: int,
+        source: RawSource,
+        x: int = 0,
+        y: int = 0,
+        gain: int = 1,
+        soft_top: bool = False,
+    ) -> None:
+        struct, (width, height) = ffi.from_buffer(_SOURCES, _SOURCE.pack(*source)), source[3:5]
         offset, rows, columns = self._allot(width, height)
         out = self.struct.pixels + offset
         if self.mip_level:
@@ -132,10 +149,13 @@ class Atlas:
         # A spare line between pictures spreads their rows over the cache's sets.
         offset = (self.pixels_used // _LINE_PIXELS + 1) * _LINE_PIXELS
         self.pixels_used = offset + rows * columns
-        if self.pixels_used > len(self.pixels):
-            self.pixels = _with_room(self.pixels, self.pixels_used)
-            self._publish()
+        self._make_room(self.pixels_used)
         return offset, rows, columns
+
+    def _make_room(self, pixel_count: int) -> None:
+        if pixel_count > len(self.pixels):
+            self.pixels = _with_room(self.pixels, pixel_count)
+            self._publish()
 
     def _publish(self) -> None:
         struct = self.struct

@@ -58,6 +58,7 @@ class Paint(NamedTuple):
 
 
 PLAIN = Paint()
+_SPRITES = ffi.typeof("tw_sprite[]")
 
 
 class Pass:
@@ -82,7 +83,7 @@ class Pass:
         self.phase = NO_PHASE
         self.clip: Box = NO_CLIP
         self.sprite_clip: Box = NO_CLIP
-        self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP})
+        self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP, "sprite_clip": NO_CLIP})
         struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
         struct.opacity, struct.tint, struct.ambient = paint.opacity, paint.tint, ambient
         if atlas is None:
@@ -114,8 +115,9 @@ class Pass:
     def mix_in(self, sprites: Sprites | None, clip: Box = NO_CLIP) -> None:
         if sprites is not None:
             sprites = np.ascontiguousarray(sprites, np.int32).reshape(-1, 4)
-            self.struct.sprites = ffi.from_buffer("tw_sprite[]", sprites)
-            self.struct.sprite_clip = self.sprite_clip = clip
+            self.struct.sprites = ffi.from_buffer(_SPRITES, sprites)
+            if clip is not self.sprite_clip:
+                self.struct.sprite_clip = self.sprite_clip = clip
         self.sprites = sprites
         self.struct.sprite_count = 0 if sprites is None else len(sprites)
 
@@ -183,12 +185,3 @@ def compose_at(
     if threads < 0:
         raise MemoryError(f"cannot compose a picture of {size[0]}x{size[1]} pixels")
     return threads
-
-
-def sort_by_depth(items: NDArray[np.float64]) -> NDArray[np.uint32]:
-    """Indices from back to front, given rows of a line (x0, y0, x1, y1) and a box's edges."""
-    by_y = np.argsort(np.minimum(items[:, 1], items[:, 3]), kind="stable").astype(np.uint32)
-    items = np.ascontiguousarray(items[by_y].reshape(-1, 8), np.float64)
-    order = np.empty(3 * len(items), np.uint32)
-    lib.tw_sort_by_depth(address(items), len(items), address(order), address(order[len(items) :]))
-    return by_y.take(order[: len(items)])

@@ -69,13 +69,12 @@ class GpuRenderer:
         target: moderngl.Framebuffer | None = None,
     ) -> None:
         """Draw a surface, such as a score, `at` pixels from the viewport's top left."""
-        from tilewright.draw.surfaces import put_image  # Nothing else here needs pygame.
+        from tilewright.draw.surfaces import read_images  # Nothing else here needs pygame.
 
         if not all(surface.get_size()):
             return
         atlas, alone = self._surface_atlas, Pass()
-        atlas.clear()
-        put_image(atlas, atlas.reserve(1), surface)
+        read_images([surface], atlas)
         alone.mix_in(np.array([(*at, 0, 0)], np.int32))
         self.compose(Frame([alone], sprite_atlas=atlas), target, over=True)
 

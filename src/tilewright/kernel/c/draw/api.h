@@ -134,11 +134,29 @@ typedef struct {
 /* Premultiply `source` into `out` and return its kind. */
 TW_API uint32_t tw_import(const tw_source *source, uint32_t *out);
 
+/* Import sources as pictures 0, 1, 2... They start on cache lines, with a spare one between them.
+ * Returns the pixels used, or 0 if there are not `room` enough. */
+TW_API uint32_t tw_import_all(const tw_source *sources, uint32_t count, tw_picture *pictures,
+                              uint32_t *pixels, uint32_t room);
+
 /* Average a picture down and return its kind. Coverage is multiplied by `gain`, up to the
  * highest alpha averaged, so that pictures that interlock still leave no gap. With `soft_top`,
  * pixels above the first opaque one of their column are exempt. */
 TW_API uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint32_t *out,
                           uint32_t columns, uint32_t rows, uint32_t gain, uint8_t soft_top);
+
+/* World pixels. `left` and `top` are the target's corner, from the canvas's. Unless `step` is 0,
+ * positions round down to multiples of it. sprites.py packs these fields in this order. */
+typedef struct {
+    double canvas_x, canvas_y, width, height, left, top, zoom, step;
+} tw_camera;
+
+/* For each rect whose picture reaches the canvas, write a sprite, its index, and four `places`: the
+ * x and y of its feet and of its corner, from the canvas's corner. Returns how many there are. */
+TW_API uint32_t tw_place_sprites(const tw_camera *camera, const double *rects,
+                                 const uint32_t *pictures, uint32_t count, const tw_pair *sizes,
+                                 uint32_t size_count, tw_sprite *sprites, double *places,
+                                 uint32_t *indices);
 
 /* Something that stands on the line from (x0, y0) to (x1, y1), and the box of its picture. */
 typedef struct {

@@ -7,8 +7,6 @@
 #include "blit.h"
 #include "scaling.h"
 
-enum { LINE_PIXELS = 16 }; /* A cache line. */
-
 /* A light is made on rows of its own: first filled, then painted on, then put on the canvas. */
 typedef enum { PAINT_CANVAS, FILL_LIGHT, PAINT_LIGHT, SHINE_LIGHT } job_kind;
 

@@ -7,6 +7,8 @@
 #define ALPHA_BITS 0xFF000000u
 #define NO_TINT 0xFFFFFFFFu
 
+enum { LINE_PIXELS = 16 }; /* A cache line. */
+
 typedef struct paint paint;
 
 /* Offsets in pixels from a blit's `to` and `from`. */
@@ -37,12 +39,12 @@ struct paint {
 enum { COPY = TW_BLENDS, MASK, MULTIPLY_ON_OPAQUE, MULTIPLY_OPAQUES, OVER_BAKED, MODES };
 enum { PLAIN, FADED, TINTED, STYLES };
 
-/* Up to `picked`, each four pixels come from the eight that start at the source of the first, and
- * `picks` holds the numbers of their bytes among those. */
+/* Up to `picked`, each `run` of pixels comes from the eight that start at the source of the first,
+ * and `picks` holds the numbers of their bytes among those. */
 typedef struct {
     const int32_t *source_of;
     const uint32_t *picks;
-    int32_t width, picked;
+    int32_t width, picked, run;
 } scaling;
 
 typedef struct {

@@ -160,21 +160,37 @@ USUAL_WIDTHS(multiply_opaques, MULTIPLY_OPAQUES, PLAIN)
 COMMON_MODES(DEFINE_COMMON)
 RARE_MODES(DEFINE_RARE)
 
+#if defined(__aarch64__) || defined(WITH_AVX2)
+INLINE void scale_runs(uint32_t *restrict to, const uint32_t *restrict from, scaling how, int run) {
+#pragma clang loop unroll_count(2)
+    for (ptrdiff_t first = 0; first < how.picked; first += run) {
+        const uint32_t *eight = from + how.source_of[first];
+#pragma clang loop unroll(full)
+        for (ptrdiff_t x = first; x < first + run; x += 4) {
+#ifdef WITH_AVX2
+            const __m128i picks = _mm_srli_epi32(_mm_loadu_si128((const void *)(how.picks + x)), 2);
+            const __m256i four =
+                _mm256_permutevar8x32_epi32(load(eight), _mm256_castsi128_si256(picks));
+#else
+            const pack four =
+                vqtbl2q_u8((uint8x16x2_t){{load(eight), load(eight + 4)}}, load(how.picks + x));
+#endif
+            __builtin_memcpy(to + x, &four, 4 * sizeof *to);
+        }
+    }
+}
+#endif
+
 static void scale_row(uint32_t *restrict to, const uint32_t *restrict from, scaling how) {
     int32_t x = 0;
 #if defined(__aarch64__) || defined(WITH_AVX2)
-#pragma clang loop unroll_count(4)
-    for (; x < how.picked; x += 4) {
-        const uint32_t *eight = from + how.source_of[x];
-#ifdef WITH_AVX2
-        const __m128i picks = _mm_srli_epi32(_mm_loadu_si128((const void *)(how.picks + x)), 2);
-        const __m256i four =
-            _mm256_permutevar8x32_epi32(load(eight), _mm256_castsi128_si256(picks));
-#else
-        const pack four = vqtbl2q_u8(vld1q_u8_x2((const void *)eight), load(how.picks + x));
-#endif
-        __builtin_memcpy(to + x, &four, 4 * sizeof *to);
-    }
+    if (how.run == 16)
+        scale_runs(to, from, how, 16);
+    else if (how.run == 8)
+        scale_runs(to, from, how, 8);
+    else
+        scale_runs(to, from, how, 4);
+    x = how.picked;
 #endif
     for (; x < how.width; x++) to[x] = from[how.source_of[x]];
 }

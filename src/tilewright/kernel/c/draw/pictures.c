@@ -54,6 +54,23 @@ uint32_t tw_import(const tw_source *given, uint32_t *out) {
     return kind_of(seen);
 }
 
+uint32_t tw_import_all(const tw_source *sources, uint32_t count, tw_picture *pictures,
+                       uint32_t *pixels, uint32_t room) {
+    uint64_t used = 0;
+    for (const tw_source *each = sources; each < sources + count; each++) {
+        const uint64_t offset = (used / LINE_PIXELS + 1) * LINE_PIXELS;
+        used = offset + (uint64_t)each->width * each->height;
+        if (used > room) return 0;
+        *pictures++ = (tw_picture){.kind = tw_import(each, pixels + offset),
+                                   .offset = (uint32_t)offset,
+                                   .columns = each->width,
+                                   .rows = each->height,
+                                   .width = (int32_t)each->width,
+                                   .height = (int32_t)each->height};
+    }
+    return (uint32_t)used;
+}
+
 static uint32_t average(const uint32_t *pixels, size_t stride, size_t width, size_t height,
                         uint32_t gain) {
     uint64_t sums[4] = {0}, count = width * height;

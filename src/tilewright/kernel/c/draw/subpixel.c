@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-typedef uint32_t four_pixels __attribute__((ext_vector_type(4)));
-
 static int32_t *fill_starts(int32_t *starts, int32_t count, double origin, double scale,
                             int32_t target_size) {
     for (int32_t k = 0; k < count; k++) starts[k] = first_target(origin, k, scale, target_size);
@@ -41,6 +39,7 @@ void prepare_fine_slice(fine_slice *fine, band *strip, pass_in_view *seen, size_
     if (!RESERVE(strip, fine->tables, entries) || !RESERVE(strip, fine->memory, pixels) ||
         !RESERVE(strip, fine->promoted, (size_t)size.x + 1))
         return;
+    fine->zoom = strip->zoom.factor;
     fine->rows = fine->memory.items;
     fine->stretched = fine->rows + FINE_ROWS * fine->stride;
     fine->sampled = fine->stretched + fine->stride + LINE_PIXELS;
@@ -70,9 +69,18 @@ INLINE int64_t pixel_at(const int32_t *starts, range among, int64_t target) {
     return among.first;
 }
 
-/* Repeat each pixel up to the start of the next. This may write three pixels past `width`. */
+/* Repeat each pixel up to the start of the next. This may write four pixels past `width`. */
 INLINE void stretch(uint32_t *restrict to, const uint32_t *restrict from, const int32_t *starts,
-                    int64_t count, int64_t first_target, int64_t width) {
+                    int64_t count, int64_t first_target, int64_t width, double zoom) {
+    if (zoom <= 4) { /* One store for each is enough. */
+        memcpy(to, &(four_pixels){from[0], from[0], from[0], from[0]}, sizeof(four_pixels));
+#pragma clang loop unroll_count(4) vectorize(disable)
+        for (int64_t k = 1; k < count; k++) {
+            const four_pixels four = from[k];
+            memcpy(to + (starts[k] - first_target), &four, sizeof four);
+        }
+        return;
+    }
     for (int64_t k = 0, x = 0; k < count; k++) {
         const four_pixels four = from[k];
         const int64_t end = min64(starts[k + 1] - first_target, width);
@@ -116,18 +124,19 @@ static void paint_stretched(fine_slice *fine, const job *work, const uint32_t *f
             row = from + (y - work->top) * work->from_stride + (first - area.left);
         else
             sample_row(work, (int32_t)first, (int32_t)y, (int32_t)count, mip_level, fine->sampled);
-        stretch(fine->stretched, row, map->columns + first, count, shown.left - dx, width);
+        stretch(fine->stretched, row, map->columns + first, count, shown.left - dx, width,
+                fine->zoom);
         rows.to = fine->rows + (top - fine->target_rows.first) * fine->stride + shown.left;
         loop(&rows);
     }
 }
 
-/* A job that puts some rows of the canvas's size on the fine rows. */
-static job whole_rows(slice rows, const uint32_t *pixels, int mode, int32_t width) {
+/* The job that multiplies by the light that is ready for some rows. */
+static job shining(slice rows, int32_t width) {
     static const paint unused;
-    return (job){.loop = loops->blits[mode][PLAIN],
+    return (job){.loop = loops->blits[MULTIPLY_OPAQUES][PLAIN],
                  .paint = &unused,
-                 .from = pixels,
+                 .from = rows.light,
                  .from_stride = (uint32_t)rows.stride,
                  .width = width,
                  .top = rows.top,
@@ -135,15 +144,30 @@ static job whole_rows(slice rows, const uint32_t *pixels, int mode, int32_t widt
                  .spot_count = 1};
 }
 
+/* Fill some columns of the fine rows from the canvas. */
+static void copy_stretched(fine_slice *fine, slice rows, range columns) {
+    const int32_t *starts = fine->canvas.columns;
+    const int64_t left = starts[columns.first], width = starts[columns.end] - left;
+    uint32_t *to = fine->rows + left;
+    const uint32_t *from = rows.pixels + columns.first;
+    for (int64_t y = rows.top, row = fine->target_rows.first; y < rows.bottom;
+         y++, from += rows.stride) {
+        stretch(fine->stretched, from, starts + columns.first, columns.end - columns.first, left,
+                width, fine->zoom);
+        for (; row < min64(fine->canvas.rows[y + 1], fine->target_rows.end);
+             row++, to += fine->stride)
+            copy_pixels(to, fine->stretched, width);
+    }
+}
+
 static void promote(fine_slice *fine, slice rows, range wanted) {
     range *spans = fine->promoted.items, *end = spans + fine->promoted.count, *first = spans;
     while (first < end && first->end < wanted.first) first++;
-    const job copy = whole_rows(rows, rows.pixels, COPY, 0);
     range joined = wanted, *next = first;
     for (int64_t x = wanted.first;; x = next++->end) {
         const bool meets = next < end && next->first <= wanted.end;
-        const box gap = {x, rows.top, meets ? next->first : wanted.end, rows.bottom};
-        if (!is_empty(gap)) paint_stretched(fine, &copy, rows.pixels + x, gap, 0);
+        const range gap = {x, meets ? next->first : wanted.end};
+        if (gap.first < gap.end) copy_stretched(fine, rows, gap);
         if (!meets) break;
         joined = (range){min64(joined.first, next->first), max64(joined.end, next->end)};
     }
@@ -191,7 +215,7 @@ void paint_fine_slice(fine_slice *fine, const band *strip, slice rows, range tar
         if (work->kind == PAINT_CANVAS) {
             paint_promoted(fine, strip, work);
         } else if (work->kind == SHINE_LIGHT) {
-            const job shine = whole_rows(rows, rows.light, MULTIPLY_OPAQUES, strip->width);
+            const job shine = shining(rows, strip->width);
             paint_promoted(fine, strip, &shine);
         }
     }

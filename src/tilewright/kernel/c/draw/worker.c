@@ -28,12 +28,12 @@ static void lay_mesh(band *strip, int32_t *column_of) {
 }
 
 static scaling scaling_for(const tw_frame *frame, int32_t *source_of, uint32_t *picks) {
-    const int32_t width = frame->width, picked = frame->scale <= 2 ? width / 4 * 4 : 0;
+    const int32_t run = frame->scale <= 0.45 ? 16 : frame->scale <= 0.99 ? 8 : 4;
+    const int32_t width = frame->width, picked = frame->scale <= 2 ? width / run * run : 0;
     for (int32_t x = 0; x < width; x++) source_of[x] = canvas_pixel(frame->x, x, frame->scale);
-    for (int32_t x = 0; x < picked; x += 4)
-        for (int32_t i = x; i < x + 4; i++)
-            picks[i] = 0x03020100u + 0x04040404u * (uint32_t)(source_of[i] - source_of[x]);
-    return (scaling){source_of, picks, width, picked};
+    for (int32_t x = 0; x < picked; x++)
+        picks[x] = 0x03020100u + 0x04040404u * (uint32_t)(source_of[x] - source_of[x & -run]);
+    return (scaling){source_of, picks, width, picked, run};
 }
 
 void prepare_worker(worker_state *worker, const plan *work) {
@@ -90,7 +90,7 @@ static uint32_t unpremultiplied(uint32_t pixel) {
     return straight;
 }
 
-static void convert(const tw_frame *frame, uint32_t *pixels, int32_t count) {
+INLINE void convert(const tw_frame *frame, uint32_t *pixels, int32_t count) {
     if (frame->straight && frame->background < ALPHA_BITS)
         for (int32_t x = 0; x < count; x++) pixels[x] = unpremultiplied(pixels[x]);
     if (frame->red_first) loops->swap_row(pixels, count);
@@ -110,7 +110,7 @@ static void patch_row(const fine_slice *fine, const tw_frame *frame, int64_t y, 
     for (size_t i = 0; i < fine->promoted.count; i++) {
         const int32_t left = fine->canvas.columns[fine->promoted.items[i].first];
         const int32_t width = fine->canvas.columns[fine->promoted.items[i].end] - left;
-        memcpy(row + left, from + left, width * sizeof *row);
+        copy_pixels(row + left, from + left, width);
         convert(frame, row + left, width);
     }
 }
