@@ -178,7 +178,7 @@ class Camera:
             self._lead, goal = (0.0, 0.0), point
         else:
             goal = self._goal(point, last_point, (x, y))
-        bounds = self._edges_of(zone, outer) if zone else outer
+        bounds = self._edges_of(zone, outer) if zone else self._widened(outer)
         self._ease.settle(bounds, self._view_at(self._clamped(goal, bounds)))
         goal_x, goal_y = self._clamped(goal, self._ease.edges)
         goal = goal_x + (x - goal_x) * kept, goal_y + (y - goal_y) * kept
@@ -271,6 +271,13 @@ class Camera:
 
     def _outer_edges(self) -> Edges:
         return UNBOUNDED if (bounds := self.bounds) is None else bounds.edges
+
+    def _widened(self, edges: Edges) -> Edges:
+        """Edges that are at least as far apart as the view's."""
+        left, top, right, bottom = edges
+        dx = max(self.size[0] / self._zoom - (right - left), 0) / 2
+        dy = max(self.size[1] / self._zoom - (bottom - top), 0) / 2
+        return left - dx, top - dy, right + dx, bottom + dy
 
     def _edges_of(self, zone: CameraZone, outer: Edges) -> Edges:
         """A zone's edges, widened to the view if need be and kept inside the map."""

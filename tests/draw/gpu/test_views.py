@@ -106,3 +106,38 @@ def test_a_map_a_picture_and_a_target_past_the_texture_limit(small_gpu, zoom):
     view = tw.View(tilemap, zoom)
     view.center = 1600, 1600
     assert_view_matches(small_gpu, view, sprites=[sprite(RED, 1500, 1570, 130, 9)], levels=0)
+
+
+@pytest.mark.parametrize("zoom", [1, 4, 2.5])
+@pytest.mark.parametrize("blend", ["normal", "add", "difference"])
+def test_merged_layers_of_two_rooms_with_sprites_between_pixels(gpu, zoom, blend):
+    rooms = []
+    for number in range(2):
+        tilemap = forest(GRIDS["orthogonal"], 5, y_sort=True)
+        things = tilemap.layers.add(tw.ObjectLayer(blend=blend, properties={"y_sort": True}))
+        for n in range(9):
+            tile = sheet(noise(12, 30, n))[0]
+            things.add(tw.MapObject("", 9 * n, 20 + 7 * n, tile=tile, opacity=1 - n % 2 / 2))
+        tilemap.layers.add(tw.ImageLayer("", tw.Image(noise(30, 20) // 2), parallax=(0.7, 0.7)))
+        rooms.append(tw.Room(f"{number}", tilemap, (80 * number, 0)))
+    view, sprites = tw.View(tw.World(rooms), zoom), crowd(40, (80, 40))
+    view.center = 80.3, 40.6
+    for n, each in enumerate(sprites):
+        each.rect = (each.rect.x + n / 7, each.rect.y + n / 5, 9, 21)
+    assert_view_matches(gpu, view, sprites=sprites, levels=3)
+
+
+def test_a_layer_that_was_edited_off_the_map(gpu):
+    view = tw.View(tilemap := noisy_map())
+    assert_view_matches(gpu, view)
+    tilemap.layers.remove(ground := tilemap.layers["ground"])
+    ground[1, 1] = None
+    tilemap.layers.add(ground)
+    assert_view_matches(gpu, view)
+
+
+def test_a_swapped_sheet(gpu):
+    view = tw.View(tilemap := noisy_map())
+    for seed in range(4):
+        tilemap.tilesets[0].image = tw.Image(noise(80, 16, seed))
+        assert_view_matches(gpu, view)

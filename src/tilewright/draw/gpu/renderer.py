@@ -179,7 +179,7 @@ class GpuRenderer:
             canvas.clear(frame.background)
         PassDrawer(self._device, self._copies, canvas, frame, blenders, scaling).draw(0, coarse)
         if coarse < count:
-            direct, canvas = not over and all(blenders[coarse:]), self._fine_canvas
+            direct, canvas = not over and all(blenders), self._fine_canvas
             canvas.open((0, 0, *part.size), target if direct else None)
             self._scale(self._canvas, scaling, canvas, REPLACE)
             drawer = PassDrawer(
