@@ -33,10 +33,13 @@ class Sources:
         return self.parse(self.files.read(path, what, wanted_at), path)
 
     def parse(self, data: bytes, path: Path) -> XmlNode | JsonNode:
+        self.count_elements(data, path)
+        return parse(data, path)
+
+    def count_elements(self, data: bytes, path: Path) -> None:
         if len(data) > self.limits.elements:  # Parsed, each takes a hundred bytes or more.
             elements = data.count(b"<") - data.count(b"</") + data.count(b"{") + data.count(b"[")
             self.limits.check("elements", elements, Place(path), "the number of elements")
-        return parse(data, path)
 
     def json(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> JsonNode:
         root = self.document(path, what, wanted_at)

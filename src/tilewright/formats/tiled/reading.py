@@ -7,11 +7,15 @@ from tilewright.errors import Place
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.sources import Sources
+from tilewright.formats.tiled import built_in
 from tilewright.formats.tiled.folding import ValueSets
 from tilewright.formats.tiled.project import find_project
-from tilewright.formats.tiled.properties import PropertyReader
+from tilewright.formats.tiled.properties import PropertyReader, listed
+from tilewright.formats.tiled.source_nodes import origin_of, tile_nodes
+from tilewright.model.images import Image
 from tilewright.model.objects import MapObject
-from tilewright.model.values import Color
+from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.values import Color, Properties
 
 _FILE_KINDS = ("map", "tileset", "template")
 
@@ -24,6 +28,7 @@ class Reading:
         self.budget, self.diagnostics = sources.files.budget, sources.diagnostics
         self.properties = PropertyReader(find_project(path, sources), self.budget)
         self.templates: dict[Path, MapObject] = {}
+        self._stated: dict[Tileset, dict[int, set[str]]] = {}
         self.value_sets = ValueSets()
 
     def follow(self, node: Node, field: str) -> Path:
@@ -34,7 +39,25 @@ class Reading:
         expect_kind(root, kind)
         return root
 
-    def image(self, owner: Node) -> ImageFile | None:
+    def passed_on(self, tile: Tile, properties: Properties) -> Properties:
+        """Those of a tile's properties that its objects inherit: not the defaults of its class."""
+        defaults = self.properties.defaults(tile.class_name, "tile")
+        if not defaults:
+            return properties
+        if tile.tileset not in self._stated:
+            origin = origin_of(tile.tileset.source.as_read)
+            self._stated[tile.tileset] = {
+                node.integer("id"): {name for name, _ in listed(node)}
+                for node in (tile_nodes(origin) if origin else ())
+            }
+        stated = self._stated[tile.tileset].get(tile.id, ())
+        return {
+            name: value
+            for name, value in properties.items()
+            if name in stated or name not in defaults or value != defaults[name]
+        }
+
+    def image(self, owner: Node) -> Image | None:
         """The image of a tileset, a tile or an image layer."""
         if not isinstance(owner, XmlNode):
             node, source, key, prefix = owner, "image", "transparentcolor", "image"
@@ -45,6 +68,8 @@ class Reading:
         width, height = (node.integer(prefix + side) for side in ("width", "height"))
         size = (width, height) if width > 0 and height > 0 else None
         color_key = _color_key(node.text(key))
+        if built_in.is_named(node.text(source), built_in.SHEET):
+            return built_in.AutomapSheet()
         if node.has(source):
             return self.sources.image(node.text(source), node.place, color_key, size)
         if not isinstance(node, XmlNode) or (data := node.child("data")) is None:

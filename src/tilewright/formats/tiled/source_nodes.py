@@ -1,5 +1,6 @@
 """What a file said of a map, tileset, layer or object, kept so that saving loses none of it."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,3 +47,22 @@ def origin_of(as_read: object) -> Node | None:
         return None
     file, content = as_read
     return parse(content, file) if isinstance(content, bytes) else JsonNode(content, file)
+
+
+def tile_nodes(tileset: Node) -> Iterator[Node]:
+    """What a tileset says of each of its tiles."""
+    old_tables = ("tiles", "tileproperties")
+    if not isinstance(tileset, JsonNode) or not any(
+        isinstance(tileset.raw(table), dict) for table in old_tables
+    ):
+        yield from tileset.children("tile", "tiles")
+        return
+    # Before Tiled 1.2, JSON had three tables keyed by tile id.
+    tiles, properties, types = (
+        tileset.child(name) or JsonNode({}, tileset.file)
+        for name in (*old_tables, "tilepropertytypes")
+    )
+    for key in tiles.fields | properties.fields:
+        extra = {"id": key, "properties": properties.raw(key), "propertytypes": types.raw(key)}
+        tile = tiles.child(key)
+        yield JsonNode((tile.fields if tile else {}) | extra, tileset.file, f"{tiles.path}.{key}")

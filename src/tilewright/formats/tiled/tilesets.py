@@ -7,15 +7,17 @@ from typing import get_args
 
 from tilewright.errors import MapError, Place
 from tilewright.formats.derived_images import AbsentImage
-from tilewright.formats.nodes import JsonNode, Node, XmlNode
+from tilewright.formats.nodes import Node
+from tilewright.formats.tiled import built_in
 from tilewright.formats.tiled.metadata import Metadata
 from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import metadata_of
 from tilewright.formats.tiled.reading import Reading, class_of
-from tilewright.formats.tiled.source_nodes import source_node
+from tilewright.formats.tiled.source_nodes import source_node, tile_nodes
+from tilewright.formats.tiled.wang_sets import read_wang_sets
 from tilewright.model.animation import MAX_DURATION, Animation
 from tilewright.model.source import SourceInfo
-from tilewright.model.tiles import Alignment, TileInfo, Tileset, WangColor, WangSet
+from tilewright.model.tiles import Alignment, TileInfo, Tileset
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, Properties, Rect
 
@@ -26,7 +28,9 @@ def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) ->
         first_id = node.integer("firstgid", None, low=1)
         reading.limits.check("tile_id", first_id, node.place, "the tileset's firstgid")
         try:
-            if node.has("source"):
+            if built_in.is_named(node.text("source"), built_in.TILESET):
+                tileset = built_in_tileset(node.place, reading)
+            elif node.has("source"):
                 tileset = tileset_at(reading.follow(node, "source"), node.place, reading)
             else:
                 tileset = _read(node, reading)
@@ -56,6 +60,13 @@ def tileset_at(path: Path, wanted_at: Place, reading: Reading) -> Tileset:
     return loaded[path]
 
 
+def built_in_tileset(wanted_at: Place, reading: Reading) -> Tileset:
+    loaded, key = reading.sources.tilesets, Path(built_in.TILESET)
+    if key not in loaded:
+        loaded[key] = _read(built_in.tileset_node(wanted_at.file or key), reading)
+    return loaded[key]
+
+
 def _read(node: Node, reading: Reading) -> Tileset:
     image = reading.image(node)
     size = [
@@ -79,9 +90,7 @@ def _read(node: Node, reading: Reading) -> Tileset:
         isometric_grid=_isometric_grid(node),
         class_name=node.text("class"),
         properties=reading.properties.read(node, node.text("class"), "tileset"),
-        wang_sets=[
-            _read_wang_set(each, reading) for each in node.children("wangsets/wangset", "wangsets")
-        ],
+        wang_sets=read_wang_sets(node, reading.properties),
         declared_count=node.integer("tilecount", low=0),
         place=node.place,
         source=SourceInfo(as_read=source_node(node)),
@@ -105,24 +114,6 @@ def _isometric_grid(tileset: Node) -> Cell | None:
         return None
     size = grid.integer("width"), grid.integer("height")
     return size if min(size) > 0 else None
-
-
-def tile_nodes(tileset: Node) -> Iterator[Node]:
-    old_tables = ("tiles", "tileproperties")
-    if not isinstance(tileset, JsonNode) or not any(
-        isinstance(tileset.raw(table), dict) for table in old_tables
-    ):
-        yield from tileset.children("tile", "tiles")
-        return
-    # Before Tiled 1.2, JSON had three tables keyed by tile id.
-    tiles, properties, types = (
-        tileset.child(name) or JsonNode({}, tileset.file)
-        for name in (*old_tables, "tilepropertytypes")
-    )
-    for key in tiles.fields | properties.fields:
-        extra = {"id": key, "properties": properties.raw(key), "propertytypes": types.raw(key)}
-        tile = tiles.child(key)
-        yield JsonNode((tile.fields if tile else {}) | extra, tileset.file, f"{tiles.path}.{key}")
 
 
 def _read_tile(node: Node, reading: Reading) -> TileInfo:
@@ -180,28 +171,3 @@ def _frames_in_properties(properties: Properties) -> Iterator[tuple[int, int]]:
         if not (frame.isdecimal() and delay.isdecimal() and len(frame + delay) < 16):
             return
         yield int(frame), int(delay) * 10
-
-
-def _read_wang_set(node: Node, reading: Reading) -> WangSet:
-    colors = [
-        WangColor(
-            color.text("name"),
-            color.color("color"),
-            color.text("class"),
-            reading.properties.read(color, color.text("class"), "wangcolor"),
-        )
-        for color in node.children("wangcolor", "colors")
-    ]
-    tiles = {}
-    for tile in node.children("wangtile", "wangtiles"):
-        listed = tile.text("wangid").split(",") if isinstance(tile, XmlNode) else tile.raw("wangid")
-        # Files from before Tiled 1.5 number their colours in another way, and are passed over.
-        if colors and isinstance(listed, list) and all(_is_index(each) for each in listed):
-            tiles[tile.integer("tileid")] = tuple(map(int, listed))
-    properties = reading.properties.read(node, node.text("class"), "wangset")
-    kind = node.text("type", "mixed")
-    return WangSet(node.text("name"), kind, colors, tiles, node.text("class"), properties)
-
-
-def _is_index(value: object) -> bool:
-    return str(value).isdecimal() and len(str(value)) <= 3

@@ -9,7 +9,7 @@ from tilewright.formats.tiled.writing.layers import LayerWriter
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.tiled_file import TiledFile
-from tilewright.formats.tiled.writing.tilesets import is_as_saved, tileset_part
+from tilewright.formats.tiled.writing.tilesets import reference_to, tileset_part
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.tilemap import TileMap
 
@@ -38,7 +38,7 @@ def map_part(tilemap: TileMap, target: TiledFile, name: str | None = None) -> Pa
     for tile in used:
         if tile.tileset in listed:  # A sheet may be in use beyond its declared size.
             target.tilesets.cell(tile)
-    as_saved = {tileset: is_as_saved(tileset, target) for tileset in tilemap.tilesets}
+    references = {tileset: reference_to(tileset, target) for tileset in tilemap.tilesets}
 
     writer = LayerWriter(tilemap, part, target, chunk_size_of(origin) if tilemap.infinite else None)
     defaults = target.reading.properties.defaults(tilemap.class_name, "map")
@@ -47,10 +47,10 @@ def map_part(tilemap: TileMap, target: TiledFile, name: str | None = None) -> Pa
     part.fields |= {"nextlayerid": writer.layer_ids.next, "nextobjectid": writer.object_ids.next}
 
     for first_id, tileset in target.tilesets.numbered():
-        if tileset not in as_saved:
-            as_saved[tileset] = is_as_saved(tileset, target)
-        if as_saved[tileset] and tileset.path:
-            entry = Part("tileset", None, {"firstgid": 0, "source": target.relative(tileset.path)})
+        if tileset not in references:
+            references[tileset] = reference_to(tileset, target)
+        if references[tileset]:
+            entry = Part("tileset", None, {"firstgid": 0, "source": references[tileset]})
         else:
             values = writer.value_sets.get(tileset)
             entry = tileset_part(tileset, target, {"values": values} if values else None)

@@ -35,9 +35,11 @@ def object_part(thing: MapObject, number: int, target: TiledFile) -> Part:
 
     icon = thing.icon and tile_reference(thing.icon, target)
     inherited = target.reading.properties.defaults(thing.class_name, "object")
-    inherited |= (
-        target.properties_of(tile.tileset.info(tile.id)) if tile else {}
-    ) | base.properties
+    if tile is not None:
+        inherited |= target.reading.passed_on(
+            tile, target.properties_of(tile.tileset.info(tile.id))
+        )
+    inherited |= base.properties
     extra = {"iid": thing.iid, "icon": icon}
     add_properties(part, target.properties_of(thing), target, inherited, extra)
 

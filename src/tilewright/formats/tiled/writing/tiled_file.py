@@ -12,6 +12,7 @@ from tilewright.formats.files import Files, absolute
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import XmlNode
 from tilewright.formats.sources import Sources
+from tilewright.formats.tiled import built_in
 from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.model.images import Image, Pixels
@@ -76,6 +77,9 @@ class TiledFile:
             return None
         part = owner.add("image", source=None, trans=None, format=None)
         part.fields["width"], part.fields["height"] = image.declared_size or (None, None)
+        if isinstance(image, built_in.AutomapSheet):
+            part.fields["source"] = built_in.SHEET
+            return None
         if (file := own_file(image)) and file.path:
             part.fields["source"] = self.relative(file.path)
             part.fields["trans"] = file.color_key and str(file.color_key)[-6:]

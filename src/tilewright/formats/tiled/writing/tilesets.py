@@ -2,34 +2,41 @@
 
 from contextlib import suppress
 from copy import copy
+from pathlib import Path
 from typing import Any
 
 from tilewright.errors import MapError
 from tilewright.formats.conversion.output import Output
-from tilewright.formats.tiled.source_nodes import origin_of
-from tilewright.formats.tiled.tilesets import milliseconds, tile_nodes, tileset_at
+from tilewright.formats.tiled import built_in
+from tilewright.formats.tiled.source_nodes import origin_of, tile_nodes
+from tilewright.formats.tiled.tilesets import built_in_tileset, milliseconds, tileset_at
+from tilewright.formats.tiled.wang_sets import terrain_corners
 from tilewright.formats.tiled.writing.objects import object_part
 from tilewright.formats.tiled.writing.parts import LAYER_DEFAULTS, Part
 from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.tiled_file import TiledFile
-from tilewright.formats.tiled.writing.wang_sets import add_terrains, add_wang_sets, terrain_corners
+from tilewright.formats.tiled.writing.wang_sets import add_terrains, add_wang_sets
 from tilewright.model.animation import MAX_DURATION, Animation
 from tilewright.model.tiles import TileInfo, Tileset
 
 
-def is_as_saved(tileset: Tileset, target: TiledFile) -> bool:
-    """Whether a reader of the target would get the same from the tileset's own file."""
-    if tileset.path is None or tileset.source.as_read is None:
-        return False
+def reference_to(tileset: Tileset, target: TiledFile) -> str | None:
+    """The name of the tileset's own file, if a reader of the target would get the same from it."""
+    is_built_in = tileset.path is None and isinstance(tileset.image, built_in.AutomapSheet)
+    if not (tileset.path or is_built_in) or tileset.source.as_read is None:
+        return None
     trial = copy(target)
     trial.output = Output(target.path, target.output.limits, target.output.guard)
     with suppress(MapError):
-        saved = tileset_at(tileset.path, tileset.place, target.reading)
+        if tileset.path is None:
+            saved = built_in_tileset(tileset.place, target.reading)
+        else:
+            saved = tileset_at(tileset.path, tileset.place, target.reading)
         if tileset_part(saved, trial) == tileset_part(tileset, trial):
             # Templates then lead to the very tiles that their objects have.
-            target.reading.sources.tilesets[tileset.path] = tileset
-            return True
-    return False
+            target.reading.sources.tilesets[tileset.path or Path(built_in.TILESET)] = tileset
+            return target.relative(tileset.path) if tileset.path else built_in.TILESET
+    return None
 
 
 def tileset_part(tileset: Tileset, target: TiledFile, extra: dict[str, Any] | None = None) -> Part:
@@ -54,7 +61,7 @@ def tileset_part(tileset: Tileset, target: TiledFile, extra: dict[str, Any] | No
         extra = {"image": file.name, "made_from": tileset.image_name}
     defaults = target.reading.properties.defaults(tileset.class_name, "tileset")
     add_properties(part, tileset.properties, target, defaults, extra)
-    add_terrains(part, target)
+    has_terrains = add_terrains(part, tileset.wang_sets, target)
 
     nodes = {node.integer("id"): node for node in tile_nodes(origin)} if origin else {}
     animations = tileset.animations
@@ -63,9 +70,11 @@ def tileset_part(tileset: Tileset, target: TiledFile, extra: dict[str, Any] | No
         tile = Part("tile", nodes.get(tile_id), {"id": tile_id}, place=tileset.place)
         if tile_id in tileset.tiles or tile_id in animations:
             _fill_tile(tile, tileset, animations.get(tile_id), target)
+            is_old = has_terrains and tile.origin
+            tile.fields["terrain"] = terrain_corners(nodes[tile_id]) if is_old else None
             if tile.origin or tile.children or len(tile.stated()) > 1:
                 part.children.append(tile)
-    add_wang_sets(part, tileset.wang_sets, target)
+    add_wang_sets(part, tileset.wang_sets[has_terrains:], target)
     return part
 
 
@@ -86,7 +95,6 @@ def _fill_tile(
     part.put_class(info.class_name)
     part.fields |= zip(("x", "y", "width", "height"), info.image_rect or [None] * 4, strict=True)
     part.put("probability", info.probability, 1)
-    part.fields["terrain"] = terrain_corners(part.origin)
 
     reader, group = target.reading.properties, part.origin and part.origin.child("objectgroup")
     on_group = reader.own(group) if group else {}
