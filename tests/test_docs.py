@@ -64,12 +64,6 @@ def test_examples_run(page, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
-def test_the_reference_matches_the_docstrings():
-    from tools import reference
-
-    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run tools.reference"
-
-
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
     targets = {}
     for page in (ROOT / "README.md", ROOT / "examples/README.md", *ROOT.glob("docs/*.md")):

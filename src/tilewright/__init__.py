@@ -1,125 +1,102 @@
 """The tile-map engine for Python: load a map, then draw it exactly as its editor does."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
-from tilewright.draw.render import render
-from tilewright.errors import LimitError, MapError, MissingFileError
-from tilewright.formats.loading import load, load_world
-from tilewright.kernel.threads import set_threads
-from tilewright.limits import Limits
-from tilewright.model.animation import Animation
-from tilewright.model.data_layer import DataLayer
-from tilewright.model.describe import describe
-from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
-from tilewright.model.images import Image
-from tilewright.model.layers import Group, ImageLayer, Layer
-from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
-from tilewright.model.tile_layer import TileLayer
-from tilewright.model.tilemap import TileMap
-from tilewright.model.tiles import Tile, Tileset
-from tilewright.model.values import Color, Rect
-from tilewright.model.world import Room, World
-
-if TYPE_CHECKING:
-    from tilewright import terrain
-    from tilewright.checks import check
-    from tilewright.draw.view import View
-    from tilewright.formats.arrays import from_array
-    from tilewright.formats.saving import save
-    from tilewright.input import read_controls
-    from tilewright.motion.controllers import Controls, Platformer, Stepper, Walker
-    from tilewright.motion.crowds import Crowd
-    from tilewright.motion.spots import Contact
-    from tilewright.scene.actor import Actor
-    from tilewright.scene.events import Event
-    from tilewright.scene.lights import Light
-    from tilewright.scene.opcodes import Action
-    from tilewright.scene.poses import Poses
-    from tilewright.scene.scene import Scene
-    from tilewright.script.opcodes import opcode
-
-__all__ = [
-    "Action",
-    "Actor",
-    "Animation",
-    "Color",
-    "Contact",
-    "Controls",
-    "Crowd",
-    "DataLayer",
-    "EntityRef",
-    "Event",
-    "Group",
-    "Image",
-    "ImageLayer",
-    "IsometricGrid",
-    "Layer",
-    "Light",
-    "LimitError",
-    "Limits",
-    "MapError",
-    "MapObject",
-    "MissingFileError",
-    "ObjectLayer",
-    "Platformer",
-    "Poses",
-    "Rect",
-    "Room",
-    "Scene",
-    "SquareGrid",
-    "StaggeredGrid",
-    "Stepper",
-    "Tile",
-    "TileLayer",
-    "TileMap",
-    "Tileset",
-    "View",
-    "Walker",
-    "World",
-    "check",
-    "describe",
-    "from_array",
-    "load",
-    "load_world",
-    "opcode",
-    "read_controls",
-    "render",
-    "save",
-    "set_threads",
-    "terrain",
-]
-
-# Imported on first use, so that a program pays only for what it uses, and a server never
-# imports pygame.
-_LATE = {
-    name: module
-    for module, names in {
-        "checks": ["check"],
-        "draw.view": ["View"],
-        "formats.arrays": ["from_array"],
-        "formats.saving": ["save"],
-        "input": ["read_controls"],
-        "motion.controllers": ["Controls", "Platformer", "Stepper", "Walker"],
-        "motion.crowds": ["Crowd"],
-        "motion.spots": ["Contact"],
-        "scene.actor": ["Actor"],
-        "scene.events": ["Event"],
-        "scene.lights": ["Light"],
-        "scene.opcodes": ["Action"],
-        "script.opcodes": ["opcode"],
-        "scene.poses": ["Poses"],
-        "scene.scene": ["Scene"],
-    }.items()
-    for name in names
+# Each is imported on first use, so that a program pays only for what it uses, and a server never
+# imports pygame. __init__.pyi gives the same names to type checkers.
+_EXPORTS = {
+    "checks": ["check"],
+    "draw.targets": ["Followable"],
+    "draw.render": ["render"],
+    "draw.sprites": ["ImageLike", "SpriteLike"],
+    "draw.view": ["View"],
+    "errors": ["LimitError", "MapError", "MissingFileError", "Place", "UnknownNameError"],
+    "formats.arrays": ["from_array"],
+    "formats.files": ["Opener"],
+    "formats.images": ["load_image"],
+    "formats.loading": ["FileOptions", "LoadOptions", "load", "load_tileset", "load_world"],
+    "formats.saving": ["save"],
+    "input": ["read_controls"],
+    "kernel.threads": ["set_threads"],
+    "limits": ["Limits"],
+    "model.animation": ["Animation"],
+    "model.cell_layer": ["CellLayer", "CellsChanged"],
+    "model.changes": ["Change", "Signal"],
+    "model.conventions": ["start_of"],
+    "model.data_layer": ["DataLayer"],
+    "model.describe": ["describe"],
+    "model.grids": ["Grid", "IsometricGrid", "SquareGrid", "StaggeredGrid"],
+    "model.images": ["Image", "Mirrored"],
+    "model.keywords": [
+        "LayerTraits",
+        "MapTraits",
+        "Movement",
+        "ObjectTraits",
+        "TileTraits",
+        "Traits",
+        "Transition",
+        "Trigger",
+    ],
+    "model.layers": ["Blend", "Group", "ImageLayer", "Layer", "LayerChanged", "LayerStyle"],
+    "model.objects": ["EntityRef", "MapObject", "ObjectChanged", "ObjectLayer", "Text"],
+    "model.source": ["SourceInfo"],
+    "model.tile_layer": ["TileLayer"],
+    "model.tilemap": ["MapChanged", "TileMap"],
+    "model.tiles": [
+        "Tile",
+        "TileChanged",
+        "TileInfo",
+        "TileTable",
+        "Tileset",
+        "TilesetChanged",
+        "WangColor",
+        "WangSet",
+    ],
+    "model.tilesets": ["Tilesets"],
+    "model.values": [
+        "Cell",
+        "CellLike",
+        "ClassValue",
+        "Color",
+        "ColorLike",
+        "Direction",
+        "ObjectRef",
+        "Pixel",
+        "Point",
+        "PointLike",
+        "Rect",
+        "RectLike",
+        "Size",
+        "SizeLike",
+    ],
+    "model.world": ["Link", "Room", "World"],
+    "motion.controls": ["Controls"],
+    "motion.routes": ["Route"],
+    "scene.actor": ["Actor", "Contact", "Controller", "Hit", "Spot"],
+    "scene.controllers": ["Platformer", "Stepper", "Walker"],
+    "scene.crowd": ["Crowd"],
+    "scene.distance_field": ["DistanceField"],
+    "scene.events": ["Event", "EventKind"],
+    "scene.game_state": ["Flags"],
+    "scene.lights": ["Light"],
+    "scene.poses": ["ActorImage", "Poses"],
+    "scene.scene": ["Action", "ColliderKind", "Scene"],
+    "script.opcodes": ["opcode"],
 }
+_MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
+_PACKAGES = ("consoles", "terrain")
 
-if not TYPE_CHECKING:
+__all__ = sorted([*_MODULES, "terrain"])
 
-    def __getattr__(name: str) -> Any:
-        if name == "terrain":
-            return import_module("tilewright.terrain")
-        if name not in _LATE:
-            raise AttributeError(f"module 'tilewright' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"tilewright.{_LATE[name]}"), name)
-        return globals()[name]
+
+def __getattr__(name: str) -> object:
+    if name in _PACKAGES:
+        return import_module(f"tilewright.{name}")
+    if name not in _MODULES:
+        raise AttributeError(f"module 'tilewright' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"tilewright.{_MODULES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "consoles"]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pygame
 
-from tilewright.motion.controllers import Controls
+from tilewright.motion.controls import Controls
 
 _KEYS = (
     (pygame.K_LEFT, pygame.K_a),

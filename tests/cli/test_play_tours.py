@@ -9,12 +9,12 @@ from tests.places import DATA, ROOT
 from tests.scene.making import properties
 from tests.scene.runs import numbers_game
 from tests.scene.tiled import line, thing, write_tmj
+from tilewright import Controls, Platformer
 from tilewright.cli import main
 from tilewright.cli.loading import AS_USUAL
 from tilewright.cli.play import DEMO
 from tilewright.cli.player import overlays, tour
 from tilewright.cli.player.game import Game, Options
-from tilewright.motion.controllers import Controls, Platformer
 
 FILES = ROOT / "docs" / "files"
 WORDS = """actor ambient animations blend bridge cost facing fixed floor ghost glyph ladder light

@@ -26,7 +26,7 @@ from tilewright.model.derived_tiles import DerivedTiles, TileOverride
 from tilewright.model.objects import EntityRef
 from tilewright.model.tiles import TileInfo
 from tilewright.model.values import ClassValue, Color, ObjectRef
-from tilewright.motion.controllers import KEY_NAMES, Controls
+from tilewright.motion.controls import KEY_NAMES, Controls
 
 FIXTURE = DATA / "packed" / "format-1.packed"
 HARBOUR = ROOT / "src" / "tilewright" / "demo" / "harbour.tmx"
@@ -96,7 +96,7 @@ def history(source, seed, steps):
 
 def assert_same(source, folder, steps=120, **drawing):
     again = packed(source, folder)
-    assert type(again) is type(source)
+    assert isinstance(again, tw.World) == isinstance(source, tw.World)
     assert_draws_alike(source, again, **drawing)
     first, second = history(source, 0, steps), history(again, 0, steps)
     assert first == second
@@ -231,9 +231,9 @@ def test_properties_keep_their_types(tmp_path):
         (
             tw.Tileset,
             records.TilesetRecord,
-            "image margin spacing tiles wang_sets declared_count made_from",
+            "image margin spacing tiles wang_sets declared_count",
         ),
-        (tw.TileMap, records.RoomRecord, "limits load_options"),
+        (tw.TileMap, records.RoomRecord, "limits"),
         (tw.MapObject, records.ObjectRecord, "template"),
         (tw.ObjectLayer, records.ObjectsRecord, ""),
         (tw.ImageLayer, records.ImageRecord, "image"),

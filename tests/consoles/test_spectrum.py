@@ -21,7 +21,7 @@ from tilewright.cli.player.game import Game, Options
 from tilewright.consoles.spectrum.assembler import Assembly, forms
 from tilewright.consoles.spectrum.compression import packed_room
 from tilewright.formats.spectrum import COLORS, screen_bytes
-from tilewright.motion.controllers import Controls
+from tilewright.motion.controls import Controls
 
 CRYPT = DATA / "spectrum" / "crypt.toml"
 CLASSICS = SHARED / "classics" / "spectrum"

@@ -8,7 +8,7 @@ import pytest
 
 import tilewright as tw
 from tests.places import ROOT
-from tilewright.motion.controllers import Platformer, Walker
+from tilewright import Platformer, Walker
 
 STARTER = ROOT / "src" / "tilewright" / "starter"
 TYPES = json.loads((STARTER / "game.tiled-project").read_text())["propertyTypes"]

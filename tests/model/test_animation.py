@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tilewright import Animation
-from tilewright.model.animation import Timetable
+from tilewright.model.animation import AnimationTable
 
 
 def stepped(animation, ms):
@@ -21,7 +21,7 @@ def test_a_timetable_agrees_with_stepping_through_each_animation():
         for count in range(1, 8)
         for hz in (1000, 60, 50)
     ]
-    timetable, frames = Timetable(animations), np.concatenate([a.frames for a in animations])
+    timetable, frames = AnimationTable(animations), np.concatenate([a.frames for a in animations])
     for ms in range(0, 1500, 7):
         assert frames[timetable.frames_at(ms)].tolist() == [stepped(a, ms) for a in animations]
 

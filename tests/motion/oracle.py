@@ -6,12 +6,11 @@ import math
 
 import numpy as np
 
+import tilewright as tw
 from tilewright.kernel.space import Flag
 from tilewright.model.objects import ObjectLayer
 from tilewright.model.placement import nearest
-from tilewright.motion.marks import marks_of_layer
-from tilewright.motion.shapes import Shaper
-from tilewright.motion.spots import meaning_of
+from tilewright.motion.colliders import ColliderBuilder
 
 MARGIN = 100
 SOLID, SOLID_UPPER, WATER = map(int, (Flag.SOLID, Flag.SOLID_UPPER, Flag.WATER))
@@ -29,17 +28,20 @@ class Pixels:
         self.flags[MARGIN:-MARGIN, MARGIN:-MARGIN] = 0
         self.costs = np.ones(self.flags.shape)
         for layer in tilemap.cell_layers:
-            shaper, (dx, dy) = self._shaper(marks_of_layer(layer)), map(nearest, layer.total_offset)
+            builder, (dx, dy) = (
+                self._builder(layer.content_traits),
+                map(nearest, layer.total_offset),
+            )
             for row, column in np.argwhere(layer.cells).tolist():
                 cell = layer.origin[0] + column, layer.origin[1] + row
                 x, y = layer.grid.anchor(*cell)
-                self._paint(shaper.of_cell(*meaning_of(layer, layer.raw(*cell))), x + dx, y + dy)
+                self._paint(builder.of_cell(*layer.meaning_of(layer.raw(*cell))), x + dx, y + dy)
         for layer in tilemap.layers.of(ObjectLayer):
             for thing in layer:
                 x, y = map(math.floor, thing.position)
-                self._paint(self._shaper(marks_of_layer(layer)).of_object(thing, (x, y)), x, y)
+                self._paint(self._builder(layer.content_traits).of_object(thing, (x, y)), x, y)
         if tilemap.grid.orientation != "orthogonal":
-            rim = self._shaper({}).whole_cell(Flag.EDGE_SIDE)
+            rim = self._builder(tw.Traits()).whole_cell(Flag.EDGE_SIDE)
             for cell in set(cells_of(tilemap.area.grown(2, 2))) - set(cells_of(tilemap.area)):
                 self._paint(rim, *tilemap.grid.anchor(*cell))
 
@@ -53,8 +55,8 @@ class Pixels:
         opaque = has(SOLID) & ~has(PASSABLE)
         self.opaque = [opaque, has(SOLID_UPPER) | (opaque & ~has(DECK))]
 
-    def _shaper(self, marks):
-        return Shaper(self.tilemap.grid, marks, self.tilemap.limits, self.tilemap.place)
+    def _builder(self, marks):
+        return ColliderBuilder(self.tilemap.grid, marks, self.tilemap.limits, self.tilemap.place)
 
     def _paint(self, spans, x, y):
         for (left, top, right, bottom), flags, cost in spans.tolist():

@@ -92,7 +92,9 @@ def test_planes_meet_only_on_stairs():
     assert box.plane == 1
     assert box.move(0, 16)[0].is_edge
     assert box.cell == (3, 1)
-    assert box.senses.bumped_edge is None  # A brink is no way out of the room.
+    assert (
+        box._entity.host._triggers.state_of(box._entity).bumped_edge is None
+    )  # A brink is no way out of the room.
 
 
 def test_a_body_comes_down_when_its_deck_has_gone():

@@ -44,7 +44,7 @@ def test_moves_are_those_of_the_oracle(rng, scene):
         pixels = Pixels(scene.tilemap)
         for _ in range(12):
             body = random_box(rng, scene)
-            body.find_plane()
+            body._entity.find_plane()
             body.ease = pick(rng, [0, 4])
             assert body.fits(*body.rect.topleft) == pixels.fits(body.rect, body.plane)
             for _ in range(5 * body.fits(*body.rect.topleft)):
@@ -195,4 +195,6 @@ def test_a_scene_that_has_seen_edits_answers_as_a_new_one(rng, scene):
         assert np.array_equal(field.distances, fresh.distance_field(goal, True).distances)
         assert scene.path(*ends) == fresh.path(*ends)
         area = scene.tilemap.rect
-        assert sorted(scene.collision.spans_in(area)) == sorted(fresh.collision.spans_in(area))
+        assert sorted(scene._zone.collision.spans_in(area)) == sorted(
+            fresh._zone.collision.spans_in(area)
+        )

@@ -42,7 +42,7 @@ def test_paths_are_shortest_on_a_map_of_several_blocks():
 def test_searches_can_be_repeated_without_end():
     scene = scene_of("....")
     scene.path((0, 0), (3, 0))
-    scene.zone_of(scene.room).paths.graph(scene.room, None).struct.visit = 2**16 - 3
+    scene._zone.paths.graph(scene.room, None).nodes._struct.visit = 2**16 - 3
     assert all(len(scene.path((0, 0), (3, 0))) == 4 for _ in range(5))
 
 

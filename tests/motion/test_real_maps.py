@@ -8,7 +8,7 @@ import pytest
 import tilewright as tw
 from tests.motion.maps import FRAME_MS, box_at, drawn
 from tests.places import ROOT, SHARED, needs_shared
-from tilewright.motion.movement import movement_of
+from tilewright.model.conventions import movement_of
 
 CONFORMANCE, MAGE = SHARED / "conformance", SHARED / "classics" / "mage"
 

@@ -7,10 +7,10 @@ import tilewright as tw
 from tests.draw.maps import noise, sheet
 from tests.motion.maps import GRIDS, box_at, box_on, drawn, polygon, scene_of, tile
 from tests.motion.oracle import cells_of
+from tilewright import Traits
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.tiles import TileInfo
 from tilewright.model.world import Room
-from tilewright.motion.marks import marks_of, over
 
 
 def solid_pixels(scene, area=None):
@@ -211,9 +211,9 @@ def test_rooms_join_when_a_question_reaches_them():
 
 
 def test_only_false_cancels_a_behaviour():
-    layer = marks_of({"on_enter": "say hello"})
-    assert over(marks_of({"on_enter": ""}), layer)["on_enter"] == "say hello"
-    assert not over(marks_of({"on_enter": False}), layer)["on_enter"]
+    layer = Traits.read({"on_enter": "say hello"})
+    assert Traits.read({"on_enter": ""}).over(layer).on_enter == "say hello"
+    assert not Traits.read({"on_enter": False}).over(layer).on_enter
 
 
 @pytest.mark.parametrize(
@@ -232,8 +232,8 @@ def test_only_false_cancels_a_behaviour():
     ],
 )
 def test_a_class_or_tag_gives_a_value_in_its_name(name, properties):
-    assert marks_of({}, name) == marks_of({name: True}) == marks_of(properties)
-    assert marks_of({name: False}) == {}
+    assert Traits.read({}, name) == Traits.read({name: True}) == Traits.read(properties)
+    assert Traits.read({name: False}) == Traits()
 
 
 @pytest.mark.parametrize(

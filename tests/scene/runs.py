@@ -96,16 +96,16 @@ def seen(scene, events):
         return tile and (tile.tileset.name, tile.id)
 
     actors = [
-        (each.key, each.rect, each.facing, each.moving, name(each.picture))
+        (each._entity.key, each.rect, each.facing, each.moving, name(each.picture))
         for each in scene.actors
-        if not each.asleep
+        if not each._entity.asleep
     ]
     tilemap = scene.tilemap
     cells = [
         [(cell, name(tile)) for cell, tile in layer] for layer in tilemap.layers.of(tw.TileLayer)
     ]
     things = [(each.name, name(each.tile)) for each in tilemap.objects]
-    told = [(e.kind, e.name, e.actor and e.actor.key, e.spot.cell) for e in events]
+    told = [(e.kind, e.name, e.actor and e.actor._entity.key, e.spot.cell) for e in events]
     return scene.room.name, scene.time_ms, dict(scene.flags), sorted(actors), cells, things, told
 
 

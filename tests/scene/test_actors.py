@@ -149,7 +149,7 @@ def test_the_hero_takes_up_the_starts_light(tmp_path):
     scene = scene_of(tmp_path, thing(1, "start", 16, 16, light=40))
     hero = scene.spawn(at="start", size=(8, 8))
     hero.move(30, 0)
-    assert [light.position(scene.collision) for light in scene.lights] == [hero.center]
+    assert [light._position(scene._zone.collision) for light in scene.lights] == [hero.center]
 
 
 def test_walkers_take_turns_by_name_not_by_age(tmp_path):

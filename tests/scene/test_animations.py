@@ -65,7 +65,7 @@ def test_leaving_the_room_ends_it(tmp_path):
     first = scene.tilemap.layers["map"]
     scene.animate(first, (0, 0), "pop", "clear")
     assert ended(walk(hero, "right")) == [(0, 0)]
-    assert (first[0, 0], len(scene.animations)) == (None, 0)
+    assert (first[0, 0], len(scene._animations)) == (None, 0)
 
 
 def test_a_cell_that_is_playing_sets_nothing_off_again(tmp_path):
@@ -83,7 +83,7 @@ def test_bad_calls_say_what_is_wrong(tmp_path):
     ]:
         with pytest.raises(ValueError, match=cause):
             scene.animate("map", cell, name)
-    assert len(scene.animations) == 0
+    assert len(scene._animations) == 0
 
 
 @pytest.fixture(params=["object", "actor"])

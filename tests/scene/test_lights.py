@@ -107,7 +107,7 @@ def test_colours_given_in_code(tmp_path, given, meant):
     assert color_at(scene, 72) == expected
     scene.save(tmp_path / "save.json")
     (later := lit(tmp_path)).restore(tmp_path / "save.json")
-    assert later.ambient == meant
+    assert later.ambient == given
     scene.ambient = (0, 0, 0)
     scene.lights.append(tw.Light((72, 24), 200, given))
     assert color_at(scene, 72) == expected

@@ -9,7 +9,7 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell
 from tilewright.model.world import Link, Room, Side, World
-from tilewright.motion.collision import Collision
+from tilewright.motion.collision_world import CollisionWorld
 
 
 def doorways_to_nowhere(world: World) -> Iterator[MapError]:
@@ -95,7 +95,7 @@ def _line(tilemap: TileMap, side: Side, inset: int) -> list[Cell]:
 
 
 def _opening_test(tilemap: TileMap) -> Callable[[Cell], bool]:
-    collision = Collision(tilemap)
+    collision = CollisionWorld(tilemap)
 
     def is_open(cell: Cell) -> bool:
         known = tilemap.area.holds(*cell) and not _is_hole(tilemap, cell)

@@ -10,7 +10,7 @@ from tilewright.model.keywords import normalize
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import TileInfo
 from tilewright.model.world import World
-from tilewright.motion.collision import Collision
+from tilewright.motion.collision_world import CollisionWorld
 
 _KINDS = {"solid", "quarters", "floor", "bridge", "one_way", "plane", "water", "ladder"}
 
@@ -22,7 +22,7 @@ def start_inside_a_wall(world: World) -> Iterator[MapError]:
         for thing in starts:
             box = thing.rect
             feet = (box.centerx, box.bottom - 1) if grid.orientation == "orthogonal" else box.center
-            if Collision(tilemap, skipped=starts).is_solid(feet):
+            if CollisionWorld(tilemap, skipped=starts).is_solid(feet):
                 cause = f"the start, cell {grid.cell_at(*feet)}, is inside a wall"
                 yield MapError(thing.place, cause, "Move it to a cell that is not solid.")
 

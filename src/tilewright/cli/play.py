@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from tilewright import Movement
 from tilewright.cli.common import UsageError, check_suffix, say, whole_numbers
 from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.cli.player.game import Game, Options, warn
@@ -14,7 +15,6 @@ from tilewright.errors import NOWHERE, MapError
 from tilewright.formats.guard import Guard
 from tilewright.formats.writing import unused_path
 from tilewright.motion.bodies import MAX_SIDE
-from tilewright.motion.controllers import Movement
 
 if TYPE_CHECKING:
     from tilewright.cli.player.window import Window

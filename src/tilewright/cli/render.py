@@ -24,7 +24,7 @@ from tilewright.formats.pictures import (
     save_animation,
     save_picture,
 )
-from tilewright.model.animation import Animation, Timetable
+from tilewright.model.animation import Animation, AnimationTable
 from tilewright.model.values import Rect
 from tilewright.model.world import World
 
@@ -97,7 +97,7 @@ def _changes(animations: set[Animation], start_ms: int) -> list[int]:
     loop = math.lcm(*lengths) if lengths else 1000
     if loop > LONGEST_LOOP_MS:
         loop = min(max(lengths), LONGEST_LOOP_MS)
-    timetable = Timetable(list(animations))
+    timetable = AnimationTable(list(animations))
     times, shown = [0], timetable.frames_at(start_ms).tolist()
     for ms in range(10, loop, 10):  # A GIF counts in hundredths of a second.
         frames = timetable.frames_at(start_ms + ms).tolist()

@@ -16,9 +16,8 @@ from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo
-from tilewright.motion.marks import marks_of_layer
+from tilewright.motion.colliders import ColliderBuilder
 from tilewright.motion.quarters import DIAGONAL, OPEN, SOLID, UPPER
-from tilewright.motion.shapes import Shaper
 
 Behaviour = tuple[str, ...]  # A text for each of `HANDLERS`.
 NO_BEHAVIOUR: Behaviour = ("",) * len(HANDLERS)
@@ -46,8 +45,10 @@ class AttributeReader:
             for patch, x, y in self._patches(layer):
                 _paint(grid, patch, x, y)
         for things in tilemap.layers.of(ObjectLayer):
-            shaper = Shaper(things.grid, marks_of_layer(things), tilemap.limits, things.place)
-            if any(len(shaper.of_object(thing, (0, 0))) for thing in things):
+            builder = ColliderBuilder(
+                things.grid, things.content_traits, tilemap.limits, things.place
+            )
+            if any(len(builder.of_object(thing, (0, 0))) for thing in things):
                 self._report.note("Blocks leave out the collision and behaviours of objects.")
         digits, *events = (in_blocks(grid[..., field]) for field in range(grid.shape[2]))
         return BlockAttributes(words_of(digits), self._numbered(np.stack(events)))

@@ -21,9 +21,8 @@ from tilewright.model.grids import Grid, SquareGrid
 from tilewright.model.keywords import Traits
 from tilewright.model.layers import Layer
 from tilewright.model.tiles import Tile, TileInfo
-from tilewright.motion.marks import marks_of_layer
+from tilewright.motion.colliders import ColliderBuilder
 from tilewright.motion.quarters import SOLID, UPPER
-from tilewright.motion.shapes import Shaper
 
 Flags = NDArray[np.uint32]  # A `Flag` for each pixel of a cell.
 
@@ -66,14 +65,16 @@ class Colliders:
 
     def __init__(self, layer: Layer) -> None:
         self._grid, self._traits = layer.grid, layer.content_traits
-        self._shaper = Shaper(layer.grid, marks_of_layer(layer), layer.tilemap.limits, layer.place)
+        self._builder = ColliderBuilder(
+            layer.grid, layer.content_traits, layer.tilemap.limits, layer.place
+        )
 
     def traits(self, info: TileInfo) -> Traits:
         return info.traits.over(self._traits)
 
     def flags(self, info: TileInfo, tile: Tile | None) -> Flags:
         """What is at each pixel of a cell."""
-        return _painted(self._shaper.of_cell(info, tile), self._grid)
+        return _painted(self._builder.of_cell(info, tile), self._grid)
 
     def of_quarters(self, info: TileInfo, tile: Tile | None) -> Collider:
         """A digit for each quarter of a cell of any grid."""
@@ -99,7 +100,7 @@ class Colliders:
         size: tuple[int, int] = (2, 2),
     ) -> Collider:
         """`shapes` is the cell filled with each digit, and `parts` numbers its pixels' parts."""
-        spans = self._shaper.of_cell(info, tile)
+        spans = self._builder.of_cell(info, tile)
         spans = spans[(spans["flags"] & ~np.uint32(Flag.TRIGGER) > 0) | (spans["cost"] > 0)]
         if not len(spans):
             return Collider(np.zeros(size, np.intp), ())
@@ -147,11 +148,11 @@ def _errors(flags: Flags, shapes: Flags, parts: Numbers, count: int) -> NDArray[
 @lru_cache(maxsize=16)
 def _whole_cells(grid: Grid) -> tuple[Flags, Numbers]:
     """A cell filled with each digit, and the quarter that each of its pixels is in."""
-    shaper = Shaper(grid, {}, Limits(), NOWHERE)
+    builder = ColliderBuilder(grid, Traits(), Limits(), NOWHERE)
 
     def painted(collider: int) -> Flags:
         info = TileInfo(properties={"quarters": f"{collider:04X}"})
-        return _painted(shaper.of_cell(info, None), grid)
+        return _painted(builder.of_cell(info, None), grid)
 
     shapes = np.stack([painted(digit * _EVERY_QUARTER) for digit in range(16)])
     return shapes, np.stack([painted(SOLID << shift) for shift in (12, 8, 4, 0)]).argmax(axis=0)

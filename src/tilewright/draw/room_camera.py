@@ -17,7 +17,8 @@ SLIDE_MS = 400
 class Display(Protocol):
     """What a scene shows."""
 
-    cuts: int
+    @property
+    def teleport_count(self) -> int: ...
 
     def reveal(self, rooms: Iterable[Room]) -> None: ...
     def is_own(self, sprite: object) -> bool: ...
@@ -36,7 +37,7 @@ class SceneLike(Protocol):
     @property
     def hidden(self) -> Collection[object]: ...
     @property
-    def display(self) -> Display: ...
+    def _display(self) -> Display: ...
 
 
 class RoomCamera:
@@ -48,7 +49,11 @@ class RoomCamera:
                 f"transition must be one of {', '.join(TRANSITIONS)}; not {transition!r}"
             )
         self.scene, self._asked = scene, transition
-        self._room, self._world, self._teleports = scene.room, scene.world, scene.display.cuts
+        self._room, self._world, self._teleports = (
+            scene.room,
+            scene.world,
+            scene._display.teleport_count,
+        )
         self._leaving: tuple[Room, Point, float] | None = None
         self._transition = self._choose()
 
@@ -65,11 +70,11 @@ class RoomCamera:
 
     def reveal(self, area: Rect) -> None:
         """Tell the scene of the rooms in an area, before it is drawn."""
-        self.scene.display.reveal(self.rooms or self._world.rooms_near(area))
+        self.scene._display.reveal(self.rooms or self._world.rooms_near(area))
 
     def sprites(self, area: Rect, given: Iterable[SpriteLike]) -> list[SpriteLike]:
         """The scene's actors in the rooms that show, then the game's own sprites."""
-        display = self.scene.display
+        display = self.scene._display
         if (rooms := self.rooms) and self._world.adjoining and len(self._world) > 1:
             area = area.overlap(Rect.around(room.rect for room in rooms)) or Rect(0, 0, 0, 0)
         return [*display.sprites(area), *(each for each in given if not display.is_own(each))]
@@ -77,7 +82,10 @@ class RoomCamera:
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """React to a new room or a teleport, before the camera follows its target."""
         scene, left, (x, y) = self.scene, self._room, camera.center
-        jumped, self._teleports = scene.display.cuts != self._teleports, scene.display.cuts
+        jumped, self._teleports = (
+            scene._display.teleport_count != self._teleports,
+            scene._display.teleport_count,
+        )
         if scene.room is not left:
             self._room, self._world = scene.room, scene.world
             self._transition = self._choose()

@@ -7,7 +7,7 @@ import numpy as np
 
 from tilewright.errors import MapError
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, PackedPixels, PixelSource
-from tilewright.model.animation import Animation, Timetable
+from tilewright.model.animation import Animation, AnimationTable
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Pixels
@@ -47,7 +47,7 @@ class TileAtlas:
         self._rows_cut: dict[int, int] = {}  # By picture.
         self._prepared: dict[tuple[int, int], Rect] = {}  # By tile id and variant.
         self._animated: dict[int, tuple[Animation, list[int]]] = {}
-        self._timetable: Timetable | None = None
+        self._timetable: AnimationTable | None = None
         self._layer_bounds: WeakKeyDictionary[TileLayer, tuple[set[int], Rect]] = (
             WeakKeyDictionary()
         )
@@ -121,7 +121,7 @@ class TileAtlas:
             return
         if self._timetable is None:
             animations, firsts = zip(*self._animated.values(), strict=True)
-            self._timetable = Timetable(animations)
+            self._timetable = AnimationTable(animations)
             self._animated_ids = np.array(list(self._animated))
             self._frames = np.concatenate(firsts).astype(np.uint32)
         self.atlas.shown[self._animated_ids] = self._frames[self._timetable.frames_at(ms)]

@@ -81,7 +81,7 @@ class View(Camera):
         )
         self.source = source
         self._rooms: RoomCamera | None = None
-        if isinstance(source, TileMap | World) or not hasattr(source, "display"):
+        if isinstance(source, TileMap | World) or not hasattr(source, "_display"):
             self._builder = FrameBuilder(World.of(source), live=True)  # type: ignore[arg-type]
         else:
             self._rooms = RoomCamera(source, transition)
@@ -142,7 +142,7 @@ class View(Camera):
             sprites = rooms.sprites(canvas, sprites)
         self._sprite_atlas.mip_level = viewport.mip_level
         batch = gather(sprites, viewport, self._sprite_atlas)
-        lighting = rooms.scene.display.lighting(canvas) if rooms else None
+        lighting = rooms.scene._display.lighting(canvas) if rooms else None
         light = (
             self._light_pass.pass_for(lighting, canvas, viewport.mip_level) if lighting else None
         )

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tilewright.errors import MapError, Place, shortest_name
-from tilewright.formats.files import Files, StrPath
+from tilewright.errors import NOWHERE, MapError, Place, shortest_name
+from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.limits import Limits
 from tilewright.model.images import Image, Pixels
 from tilewright.model.values import Cell, Color
 
@@ -94,3 +95,8 @@ def _rgba(picture: "PIL.Image.Image") -> Pixels:
     grey = ((deep + 128) // 257).astype(np.uint8)
     alpha = np.where(deep == picture.info.get("transparency", -1), 0, 255).astype(np.uint8)
     return np.dstack([grey, grey, grey, alpha])
+
+
+def load_image(path: StrPath, limits: Limits | None = None) -> Image:
+    """Read a picture, with no need of pygame. Raises `MapError` for any bad file."""
+    return Image(ImageFile(absolute(path), Files(limits or Limits()), NOWHERE).pixels)

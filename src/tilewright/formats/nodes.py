@@ -22,9 +22,6 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _RESAVE = "Correct it, or save the file again from the editor."
 
 
-parse_color = Color.parse
-
-
 class Node(ABC):
     """An XML element or a JSON object, with typed fields.
 

@@ -1,32 +1,40 @@
 """The kernel's store of everything that collides. c/motion/api.h defines each field."""
 
-from collections.abc import Callable, Mapping, Sequence
+import struct as layouts
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntFlag
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, ffi, lib
-from tilewright.kernel.turns import in_turn
+from tilewright.kernel.lock import LOCK, locked
 
 Pair = tuple[int, int]
+Box = tuple[int, int, int, int]  # X, y, width and height.
+Edges = tuple[int, int, int, int]  # Left, top, right and bottom.
 Spans = NDArray[np.void]
 Mask = tuple[int, int]  # The first span, and how many.
 
 SPAN = np.dtype([("edges", "i4", 4), ("flags", "u4"), ("cost", "f4")])
-AGAIN: int = lib.TW_AGAIN
+_AGAIN: int = lib.TW_AGAIN
 FROM_EDGE: int = lib.TW_FROM_EDGE
 FROM_BODY: int = lib.TW_FROM_BODY
 BUMPED: int = lib.TW_BUMPED
-PASSED: int = lib.TW_PASSED
 INSIDE: int = lib.TW_INSIDE
 ARRIVED: int = lib.TW_ARRIVED
 NO_MASK = 0, 0
 LONG_AGO = -1e18
+REMOVED = 2**32 - 1  # An index that the kernel ignores.
+
+_REPORT = layouts.Struct("7iI")
+_move = lib.tw_move
 
 
 class Flag(IntFlag):
+    """What a shape is."""
+
     NONE = 0
     SOLID = lib.TW_SOLID
     SOLID_UPPER = lib.TW_SOLID_UPPER
@@ -50,6 +58,51 @@ class Flag(IntFlag):
     EDGES = EDGE_SIDE | EDGE_TOP | EDGE_BOTTOM
 
 
+class BodyRecord(Protocol):
+    """A `tw_body`. One in a space is valid until that space's array grows."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+    flags: int
+    collision_mask: int
+    upper: int
+    is_sensor: int
+    slide: int
+    ease: int
+    climb: int
+    face_x: int
+    face_y: int
+    rest_x: float
+    rest_y: float
+    moved_at: float
+    speed: float
+    credit: float
+    origin: Pair
+    goal: Pair
+
+
+def new_record(box: Box) -> BodyRecord:
+    """For a moving body that is in no space yet."""
+    record = ffi.new("tw_body *", list(box))
+    record.is_body, record.moved_at = 1, LONG_AGO
+    return record  # type: ignore[no-any-return]
+
+
+class Report(NamedTuple):
+    """A `tw_report`: something that a body or a query met."""
+
+    body: int
+    what: int
+    source: int
+    x: int
+    y: int
+    normal_x: int
+    normal_y: int
+    flags: int
+
+
 class Lattice(NamedTuple):
     """Cell `(2a + p, 2b + q)` is at `start[p + 2q] + a * across + b * down`."""
 
@@ -68,6 +121,8 @@ class Lattice(NamedTuple):
 
 
 class CellSource(NamedTuple):
+    """A layer of cells, with the mask of each value that collides."""
+
     cells: NDArray[np.uint32] | None
     size: Pair
     anchors: Lattice
@@ -79,7 +134,7 @@ def _hash_table(masks: Mapping[int, Mask]) -> NDArray[np.uint32]:
     size = 2 << len(masks).bit_length()
     rows = [(0, 0, 0)] * size
     for value, mask in masks.items():
-        slot = (value * 0x9E3779B1 & 0xFFFF_FFFF) >> 12  # As in nearby.c.
+        slot = (value * 0x9E3779B1 & 0xFFFF_FFFF) >> 12  # As in broadphase.c.
         while rows[slot % size][0]:
             slot += 1
         rows[slot % size] = (value, *mask)
@@ -87,16 +142,24 @@ def _hash_table(masks: Mapping[int, Mask]) -> NDArray[np.uint32]:
 
 
 class Space:
-    """Bodies move in memory as more are added; `moved` is then called."""
+    """Masks, layers and bodies, and the questions that the kernel answers about them.
 
-    def __init__(self, moved: Callable[[], None]) -> None:
+    It calls `catch_up` before a question if `is_stale`, `load` with the index of an unloaded room
+    that an answer depends on, and `moved` when the array of bodies has moved in memory.
+    """
+
+    def __init__(
+        self, catch_up: Callable[[], None], load: Callable[[int], None], moved: Callable[[], None]
+    ) -> None:
         self.struct = ffi.gc(ffi.new("tw_space *"), lib.tw_release)
+        self.is_stale = False
+        self._catch_up, self._load = catch_up, load
         self.spans: Spans = np.zeros(0, SPAN)
         self._moved = moved
         self._masks: dict[bytes, Mask] = {b"": NO_MASK}
-        self._reaches: dict[Mask, list[int]] = {}
+        self._bounds: dict[Mask, list[int]] = {}
         self._free: list[int] = []
-        self._room = 0
+        self._capacity = 0
         self.least_cost = 1.0
         self.flags = 0
         """Those of every span stored."""
@@ -105,7 +168,7 @@ class Space:
         self._bodies: Any = None
         self._outgrown: list[Any] = []  # Another thread may still be reading a body there.
 
-    @in_turn
+    @locked
     def mask(self, spans: Spans) -> Mask:
         """Store spans, once however often they are given."""
         key = spans.tobytes()
@@ -119,15 +182,15 @@ class Space:
             edges, costs = spans["edges"], spans["cost"]
             self.flags |= int(np.bitwise_or.reduce(spans["flags"]))
             self.least_cost = float(costs.min(where=costs > 0, initial=self.least_cost))
-            self._reaches[mask] = [*edges[:, :2].min(0).tolist(), *edges[:, 2:].max(0).tolist()]
+            self._bounds[mask] = [*edges[:, :2].min(0).tolist(), *edges[:, 2:].max(0).tolist()]
         return self._masks[key]
 
-    def reach(self, masks: Sequence[Mask]) -> tuple[int, int, int, int]:
+    def bounds_of(self, masks: Iterable[Mask]) -> Edges:
         """The edges of the box round some masks."""
-        lefts, tops, rights, bottoms = zip(*(self._reaches[mask] for mask in masks), strict=True)
+        lefts, tops, rights, bottoms = zip(*(self._bounds[mask] for mask in masks), strict=True)
         return min(lefts), min(tops), max(rights), max(bottoms)
 
-    @in_turn
+    @locked
     def set_layers(self, sources: Sequence[CellSource]) -> None:
         tables = [_hash_table(source.masks) for source in sources]
         layers = ffi.new("tw_layer[]", len(sources))
@@ -137,52 +200,192 @@ class Space:
             layer.width, layer.height = source.size
             layer.anchors, layer.outside = source.anchors, (0, *source.outside)
             layer.masks, layer.mask_slots = address(table), len(table)
-            layer.reach = self.reach([m for m in (*source.masks.values(), source.outside) if m[1]])
+            layer.reach = self.bounds_of(
+                [m for m in (*source.masks.values(), source.outside) if m[1]]
+            )
         self.struct.layers, self.struct.layer_count = layers, len(sources)
         self._keep = layers, tables, sources
 
-    @in_turn
+    def set_bounds(self, edges: Edges) -> None:
+        self.struct.bounds = edges
+
+    def set_time(self, ms: float) -> None:
+        """The time that a body's `moved_at` is set to when it moves."""
+        self.struct.time = ms
+
+    def add_shape(self, box: Box, flags: int, mask: Mask) -> int:
+        """Store a shape that never moves, and return its index."""
+        return self.add_body(ffi.new("tw_body *", [*box, flags, (0, *mask)]))
+
+    @locked
     def add_body(self, record: Any) -> int:
-        """Store a copy of a `tw_body`, and return its index."""
+        """Store a copy of a record, and return its index."""
         struct = self.struct
         if not self._free:
-            if struct.body_count == self._room:
+            if struct.body_count == self._capacity:
                 self._grow()
             self._free.append(struct.body_count)
             struct.body_count += 1
         index = self._free.pop()
         self.turnover += 1
         struct.bodies[index] = record[0]
-        struct.bodies[index].used, struct.bodies[index].moved_at = 1, LONG_AGO
-        self._file_anew(index)
+        struct.bodies[index].used = 1
+        self._insert(index)
         return index
 
-    @in_turn
-    def remove_body(self, index: int) -> None:
+    @locked
+    def remove_body(self, index: int) -> BodyRecord:
+        """Free an index, and return a copy of its record."""
+        record: BodyRecord = ffi.new("tw_body *", self.struct.bodies[index])
         self.struct.bodies[index].used = 0
-        lib.tw_file_body(self.struct, index)
+        lib.tw_update_spatial_hash(self.struct, index)
         self._free.append(index)
         self.turnover += 1
+        return record
+
+    def record(self, index: int) -> BodyRecord:
+        record: BodyRecord = self.struct.bodies + index
+        return record
+
+    @locked
+    def place(self, record: BodyRecord, index: int, x: int, y: int) -> None:
+        record.x, record.y, record.rest_x, record.rest_y = x, y, 0, 0
+        lib.tw_update_spatial_hash(self.struct, index)
+
+    @locked
+    def set_flags(self, record: BodyRecord, index: int, flags: int) -> None:
+        record.flags = flags
+        lib.tw_update_spatial_hash(self.struct, index)
+
+    def move(self, index: int, dx: Any, dy: Any) -> list[Report]:
+        """Move a body. The caller holds `LOCK`, which is the quicker for this commonest call."""
+        if self.is_stale:
+            self._catch_up()
+        if dx - dx or dy - dy:  # Far quicker than two calls to `isfinite`.
+            raise ValueError(f"a move must be finite, not {(dx, dy)}")
+        count = _move(self.struct, index, dx, dy)
+        if not count:
+            return []
+        return self._reports(count if count > 0 else self.ask(_move, index, dx, dy))
+
+    @locked
+    def move_many(
+        self,
+        indices: NDArray[np.uint32],
+        deltas: NDArray[np.float64],
+        deliver: Callable[[list[Report]], None],
+    ) -> NDArray[np.int8]:
+        """Move each body by its row. Returns the direction in which each was stopped, or 0."""
+        blocked = np.zeros((len(indices), 2), np.int8)
+        arrays = address(indices), address(deltas), address(blocked)
+        self._for_each(lib.tw_move_many, arrays, len(indices), deliver)
+        return blocked
+
+    @locked
+    def follow_routes(
+        self, indices: NDArray[np.uint32], ms: float, deliver: Callable[[list[Report]], None]
+    ) -> None:
+        """Move the bodies that have a speed, and tell each sensor what it is inside."""
+        arguments = ffi.from_buffer("uint32_t[]", indices), ms
+        self._for_each(lib.tw_follow_routes, arguments, len(indices), deliver)
+
+    def can_move(self, index: int, dx: int, dy: int) -> bool:
+        return bool(self.ask(lib.tw_can_move, index, dx, dy))
+
+    def collides(self, index: int, x: int, y: int, plane: int) -> bool:
+        return bool(self.ask(lib.tw_collides, index, x, y, plane))
+
+    def has_any(self, box: Box, flags: int) -> bool:
+        return self.ask(lib.tw_find, *box, flags) > 0
+
+    @locked
+    def find(self, box: Box, flags: int) -> list[Report]:
+        """Everything in a box that has any of `flags`; with no flags, every moving body."""
+        return self._reports(self.ask(lib.tw_find, *box, flags))
+
+    @locked
+    def list_spans(self, box: Box) -> list[tuple[Edges, Flag]]:
+        reports = self._reports(self.ask(lib.tw_list_spans, *box))
+        return [
+            ((each.x, each.y, each.normal_x, each.normal_y), Flag(each.flags)) for each in reports
+        ]
+
+    def cast(
+        self, start: tuple[float, float], ends: NDArray[np.float64], flags: int, plane: int
+    ) -> NDArray[np.float64]:
+        """For each end, the share of the way there that is clear."""
+        ends = np.ascontiguousarray(ends, np.float64).reshape(-1, 2)
+        shares = np.empty(len(ends))
+        self.ask(lib.tw_cast, *start, address(ends), address(shares), len(ends), flags, bool(plane))
+        return shares
+
+    @locked
+    def cast_one(
+        self, start: tuple[float, float], end: tuple[float, float], flags: int, plane: int
+    ) -> tuple[float, Report]:
+        """The share of the way that is clear, and what ends it: `ARRIVED` for nothing."""
+        share = float(self.cast(start, np.array([end]), flags, plane)[0])
+        return share, self._reports(1)[0]
+
+    def ask(self, question: Callable[..., int], *arguments: object) -> int:
+        """Call the kernel, loading the rooms that it turns out to need."""
+        if self.is_stale:
+            self._catch_up()
+        with LOCK:
+            while (answer := question(self.struct, *arguments)) == _AGAIN:
+                self._load_wanted()
+        return answer
 
     def boxes(self) -> NDArray[np.int32]:
         """Every body's x, y, width and height. Valid until a body is added."""
-        return np.frombuffer(ffi.buffer(self._bodies), np.int32).reshape(self._room, -1)[:, :4]
+        return np.frombuffer(ffi.buffer(self._bodies), np.int32).reshape(self._capacity, -1)[:, :4]
+
+    def _for_each(
+        self,
+        function: Callable[..., int],
+        arguments: tuple[object, ...],
+        count: int,
+        deliver: Callable[[list[Report]], None],
+    ) -> None:
+        if self.is_stale:
+            self._catch_up()
+        done, struct = 0, self.struct
+        while done < count:
+            struct.report_count = 0
+            done = function(struct, *arguments, done, count)
+            wanted, struct.wanted = struct.wanted, 0  # `deliver` may ask questions of its own.
+            deliver(self._reports(struct.report_count))
+            if done < count:
+                struct.wanted = wanted
+                self._load_wanted()
+
+    def _reports(self, count: int) -> list[Report]:
+        if not count:
+            return []
+        rows = _REPORT.iter_unpack(ffi.buffer(self.struct.reports, count * _REPORT.size))
+        return [tuple.__new__(Report, row) for row in rows]
+
+    def _load_wanted(self) -> None:
+        index, self.struct.wanted = self.struct.wanted - 1, 0
+        if index < 0:
+            raise MemoryError("out of memory while finding collisions")
+        self._load(index)
 
     def _grow(self) -> None:
         struct, count = self.struct, self.struct.body_count
-        self._room = max(2 * self._room, 64)
-        bodies = ffi.new("tw_body[]", self._room)
-        self._buckets = ffi.new("int32_t[]", 4 * self._room)
+        self._capacity = max(2 * self._capacity, 64)
+        bodies = ffi.new("tw_body[]", self._capacity)
+        self._buckets = ffi.new("int32_t[]", 4 * self._capacity)
         if count:
             ffi.memmove(bodies, self._bodies, count * ffi.sizeof("tw_body"))
         self._outgrown.append(self._bodies)
         struct.bodies = self._bodies = bodies
-        struct.buckets, struct.bucket_count = self._buckets, 4 * self._room
+        struct.buckets, struct.bucket_count = self._buckets, 4 * self._capacity
         for index in range(count):
-            self._file_anew(index)
+            self._insert(index)
         self._moved()
 
-    def _file_anew(self, index: int) -> None:
+    def _insert(self, index: int) -> None:
         body = self.struct.bodies[index]
         body.bucket = body.next = body.previous = 0
-        lib.tw_file_body(self.struct, index)
+        lib.tw_update_spatial_hash(self.struct, index)

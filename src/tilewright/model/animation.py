@@ -55,11 +55,11 @@ class Animation:
         return self.frames[int(self._timetable.frames_at(ms)[0])]
 
     @cached_property
-    def _timetable(self) -> "Timetable":
-        return Timetable([self])
+    def _timetable(self) -> "AnimationTable":
+        return AnimationTable([self])
 
 
-class Timetable:
+class AnimationTable:
     """Resolves many animations at once, at a cost that depends only on how many frames exist.
 
     Their frames are laid end to end on one time line, so a single search finds them all.

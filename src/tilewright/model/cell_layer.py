@@ -63,6 +63,7 @@ class CellLayer(Layer):
         self._cells, self._origin = np.ascontiguousarray(cells, np.uint32), as_cell(origin)
         self._values: set[int] = set()
         self._watchers: Signal[[CellLayer, Rect, Cells | int]] = Signal()
+        self._first_cells: Callable[[CellsChanged], None] | None = None
         self._admit(self._cells, origin)
 
     @property
@@ -179,7 +180,10 @@ class CellLayer(Layer):
 
     def _announce(self, area: Rect, old: Cells | int) -> None:
         self._count_edit()
-        self._send(CellsChanged(self, area, old))
+        change = CellsChanged(self, area, old)
+        if self._first_cells is not None:  # Even when the layer is in no map.
+            self._first_cells(change)
+        self._send(change)
         self._watchers.send(self, area, old)
 
     def _window(self, part: Rect) -> Cells:

@@ -22,7 +22,7 @@ class Signal(Generic[_Arguments]):
     """Functions to call, in the order in which they subscribed."""
 
     def __init__(self) -> None:
-        self._listeners: dict[object, Callable[[], Callable[_Arguments, object] | None]] = {}
+        self._listeners: dict[object, tuple[Callable[..., object], weakref.ref[Any] | None]] = {}
         self._parts: list[Callable[_Arguments, object]] = []
 
     def __getstate__(self) -> dict[str, Any]:
@@ -33,9 +33,10 @@ class Signal(Generic[_Arguments]):
         """Call a function from now on. A bound method does not keep its object alive."""
         key, listeners = _key_of(listener), self._listeners
         if not isinstance(listener, MethodType):
-            listeners[key] = lambda: listener
+            listeners[key] = listener, None
         elif key not in listeners:
-            listeners[key] = weakref.WeakMethod(listener, lambda _: listeners.pop(key, None))
+            owner = weakref.ref(listener.__self__, lambda _: listeners.pop(key, None))
+            listeners[key] = listener.__func__, owner
 
     def unsubscribe(self, listener: Callable[_Arguments, object]) -> None:
         """Stop calling a function."""
@@ -49,9 +50,11 @@ class Signal(Generic[_Arguments]):
         """Call every listener."""
         for part in self._parts:
             part(*arguments, **named)
-        for reference in tuple(self._listeners.values()):
-            if listener := reference():
-                listener(*arguments, **named)
+        for function, reference in tuple(self._listeners.values()):
+            if reference is None:
+                function(*arguments, **named)
+            elif (owner := reference()) is not None:
+                function(owner, *arguments, **named)
 
 
 Changes = Signal[[Change]]

@@ -65,19 +65,45 @@ class DerivedTiles:
         self._recipes: dict[Tileset, tuple[Tileset, tuple[int | None, ...], TileOverride]] = {}
         self._copies: dict[tuple[Tileset, bool], Tileset] = {}
         self.is_writing = False
-        vars(layer)["_showing"] = self  # Watchers are held weakly, so the layer keeps this alive.
-        layer.watch(self._tiles_edited)
+        vars(layer)["_derived"] = self
+        layer._watchers.attach(self._tiles_edited)
 
     @staticmethod
     def of(layer: CellLayer) -> DerivedTiles | None:
         """What drives a tile layer, or what a data layer drives."""
-        showing: DerivedTiles | None = vars(layer).get("_showing")
-        return showing
+        derived: DerivedTiles | None = vars(layer).get("_derived")
+        return derived
 
     @property
     def own(self) -> Cells:
         """The layer's raw cells before any value replaces them."""
         return self._own
+
+    @property
+    def area(self) -> Rect:
+        return self._area
+
+    @property
+    def outputs(self) -> list[TileLayer]:
+        """The layers that it writes, in the order in which they follow from one another."""
+        return [self.layer, *filter(None, [self.lifted])]
+
+    @property
+    def layers(self) -> list[CellLayer]:
+        return [*self.looks, *self.outputs]
+
+    def snapshot(self) -> tuple[Cells, Cells]:
+        """Its state: each cell's own tile, and the one that its values last replaced."""
+        return self._own.copy(), self._covered.copy()
+
+    def restore(self, own: Cells, covered: Cells) -> None:
+        self._own[:], self._covered[:] = own, covered
+
+    def expected(self, output: CellLayer) -> Cells:
+        """The cells of one of its outputs, but for those that have been set directly."""
+        if output is self.layer:
+            return self._derive(self._covered, self._area, keep_tiles=False)[0]
+        return self._derive(self._read(self.layer, self._area), self._area, keep_tiles=True)[1]
 
     def follow(self, data: DataLayer, looks: dict[int, TileOverride]) -> None:
         """Give values their looks, and show them."""
@@ -112,6 +138,16 @@ class DerivedTiles:
         if part is None:
             return
         own = self._read(self.layer, part) if keep_tiles else self._own[self._index(part)]
+        shown, lifted = self._derive(own, part, keep_tiles)
+        with self.suspended():
+            if not keep_tiles:
+                self._covered[self._index(part)] = own
+                _write(self.layer, part, shown)
+            if self.lifted is not None:
+                _write(self.lifted, part, lifted)
+
+    def _derive(self, own: Cells, part: Rect, keep_tiles: bool) -> tuple[Cells, Cells]:
+        """The cells to show, and those to lift."""
         columns = [own, *(self._read(data, part) for data in self.looks)]
         # One number for each combination, so that each is worked out once.
         kinds = np.zeros(own.size, np.int64)
@@ -126,17 +162,13 @@ class DerivedTiles:
             tile = tile if keep_tiles else self._shown(tile, look)
             results.append([*map(self._tilesets.cell, (tile, self._lifted(tile, look.lift)))])
         shown, lifted = np.array(results, np.uint32)[kinds].T.reshape(2, part.h, part.w)
-        with self._own_writes():
-            if not keep_tiles:
-                self._covered[self._index(part)] = own
-                _write(self.layer, part, shown)
-            if self.lifted is not None:
-                _write(self.lifted, part, lifted)
+        return shown, lifted
 
     def _attach(self, data: DataLayer) -> None:
-        self.looks.setdefault(data, {})
-        vars(data)["_showing"] = self
-        data.watch(self._data_edited)
+        if data not in self.looks:
+            self.looks[data] = {}
+            vars(data)["_derived"] = self
+            data._watchers.attach(self._data_edited)
 
     def _look(self, values: dict[DataLayer, int]) -> TileOverride:
         look = TileOverride()
@@ -159,17 +191,18 @@ class DerivedTiles:
         own = np.where(np.isin(cells & ID_MASK, strips), self._covered[self._index(part)], cells)
         if part == area and not isinstance(old, int):  # A bulk edit sets only what it changes.
             own = np.where(cells == old, self._own[self._index(part)], own)
-        with self._own_writes():
+        with self.suspended():
             self._set_own_cells(part, own)
         self.refresh(part, keep_tiles=True)
 
     @contextmanager
-    def _own_writes(self) -> Iterator[None]:
-        self.is_writing = True
+    def suspended(self) -> Iterator[None]:
+        """While in this, edits to its layers set nothing off."""
+        was, self.is_writing = self.is_writing, True
         try:
             yield
         finally:
-            self.is_writing = False
+            self.is_writing = was
 
     def _index(self, part: Rect) -> tuple[slice, slice]:
         left, top, right, bottom = part.moved(-self._area.x, -self._area.y).edges
@@ -210,7 +243,7 @@ class DerivedTiles:
         return self._strips[key]
 
     def _lifted(self, tile: Tile | None, lift: Lift | None) -> Tile | None:
-        """A copy with no words, so that nothing blocks or fires twice."""
+        """A copy with no keywords, so that nothing blocks or fires twice."""
         if tile is None or lift is None:
             return None
         return replace(tile, tileset=self._copy(tile.tileset, lift == "masked"))

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict, TypeVar, get_args
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.model.changes import Change
-from tilewright.model.edits import counts
 from tilewright.model.grids import Grid
 from tilewright.model.images import Image
 from tilewright.model.keywords import LayerTraits, Traits, set_properties
@@ -36,11 +34,6 @@ Blend = Literal[
     "exclusion",
 ]
 BLENDS: tuple[Blend, ...] = get_args(Blend)
-
-NAME_HABITS = {
-    "above": re.compile(r"above.*|over\d*|overhead|foreground"),
-    "y_sort": re.compile(r"fringe"),
-}
 
 _AnyLayer = TypeVar("_AnyLayer", bound="Layer")
 
@@ -179,10 +172,6 @@ class Layer(Observable):
         if field in ("traits", "name", "parent"):
             self._forget_traits()
         self._send(LayerChanged(self, field))
-        counts.note_words()
-        *_, top = self.lineage()
-        if isinstance(top, Group):
-            vars(top)["revision"] += 1
 
     def _forget_traits(self) -> None:
         self._traits = None
@@ -204,6 +193,12 @@ class Layer(Observable):
         while layer is not None:
             yield layer
             layer = layer.parent
+
+    @property
+    def in_map(self) -> bool:
+        """Whether it is among a map's layers, as it is not after being removed."""
+        *_, top = self.lineage()
+        return isinstance(top, Group) and top.owner is not None
 
     @property
     def tilemap(self) -> TileMap:

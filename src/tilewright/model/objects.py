@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.model.changes import Change
-from tilewright.model.edits import counts
 from tilewright.model.keywords import ObjectTraits
 from tilewright.model.layers import Layer
 from tilewright.model.observable import Observable, PropertyDict, notify_owners
@@ -222,7 +221,7 @@ class ObjectLayer(Layer):
     color: Color | None = None
     _boxes: tuple[object, NDArray[np.int64]] | None = field(default=None, init=False)
     _by_key: dict[object, MapObject] = field(default_factory=dict, init=False)
-    _revisions: dict[MapObject, int] = field(default_factory=dict, init=False)
+    _objects: dict[MapObject, None] = field(default_factory=dict, init=False)
 
     def __iter__(self) -> Iterator[MapObject]:
         return iter(self.objects)
@@ -230,7 +229,7 @@ class ObjectLayer(Layer):
     def __getitem__(self, key: int | str) -> MapObject:
         if not isinstance(key, str):
             return self.objects[key]
-        for thing in self._revisions:
+        for thing in self._objects:
             if thing.name == key:
                 return thing
         raise KeyError(f"layer {self.name!r} has no object named {key!r}")
@@ -238,18 +237,18 @@ class ObjectLayer(Layer):
     def find(self, key: str | int) -> MapObject | None:
         """The first object with a name, id or LDtk iid."""
         if not self._by_key:
-            for thing in reversed(self._revisions):
+            for thing in reversed(self._objects):
                 self._by_key.update(dict.fromkeys((thing.name, thing.id, thing.iid or None), thing))
         return self._by_key.get(key)
 
     @property
     def objects(self) -> list[MapObject]:
         """A copy of the list, so objects can be removed while going through it."""
-        return list(self._revisions)
+        return list(self._objects)
 
     @property
     def count(self) -> int:
-        return len(self._revisions)
+        return len(self._objects)
 
     def objects_at(self, point: PointLike, margin: int = 0) -> list[MapObject]:
         """The objects whose `rect`, grown by `margin`, holds a world position."""
@@ -258,13 +257,13 @@ class ObjectLayer(Layer):
             self._boxes = state, np.array([thing.rect.edges for thing in self]).reshape(-1, 4)
         boxes, point = self._boxes[1], as_point(point)
         inside = ((boxes[:, :2] - margin <= point) & (boxes[:, 2:] + margin > point)).all(axis=1)
-        return list(itertools.compress(self._revisions, np.ravel(inside)))
+        return list(itertools.compress(self._objects, np.ravel(inside)))
 
     def add(self, thing: MapObject) -> MapObject:
         """Put an object on top, taking it from any layer that it is on."""
         if thing.layer is not None:
             thing.layer.remove(thing)
-        thing._layer = self
+        thing._layer, self._objects[thing] = self, None
         self._object_changed(thing, "layer")
         return thing
 
@@ -272,20 +271,20 @@ class ObjectLayer(Layer):
         """Take an object off the layer."""
         if thing.layer is not self:
             raise ValueError(f"{thing} is not on layer {self.name!r}")
-        del self._revisions[thing]
+        del self._objects[thing]
         thing._layer = None
         self._object_changed(thing, "layer")
 
     def set_objects(self, things: Iterable[MapObject]) -> None:
         """Make these its objects, in this order. Those that stay count as unchanged."""
         wanted = dict.fromkeys(things)
-        for thing in self._revisions.keys() - wanted.keys():
+        for thing in self._objects.keys() - wanted.keys():
             self.remove(thing)
         for thing in wanted:
             if thing.layer is not self:
                 self.add(thing)
         if list(wanted) != self.objects:
-            self._revisions = {thing: self._revisions[thing] for thing in wanted}
+            self._objects = wanted
             self._by_key.clear()
             self._count_edit()
             self._changed("objects")
@@ -293,12 +292,5 @@ class ObjectLayer(Layer):
     def _object_changed(self, thing: MapObject, field: str) -> None:
         if field in ("name", "id", "iid", "layer"):
             self._by_key.clear()
-        revision = self._count_edit()
-        if thing.layer is self:
-            self._revisions[thing] = revision
-        counts.note_words()
+        self._count_edit()
         self._send(ObjectChanged(thing, self, field))
-
-    def revisions(self) -> Iterable[tuple[MapObject, int]]:
-        """Each object with the layer's `revision` when it last changed."""
-        return self._revisions.items()

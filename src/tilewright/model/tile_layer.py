@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tilewright.errors import MapError
 from tilewright.model.cell_layer import CellLayer
-from tilewright.model.cells import ID_MASK, Cells
+from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.keywords import Traits
 from tilewright.model.tiles import Tile, TileInfo
@@ -44,7 +44,8 @@ class TileLayer(CellLayer):
 
     @loose.setter
     def loose(self, tiles: LooseTiles) -> None:
-        loose = np.array(tiles, LOOSE)
+        is_own = isinstance(tiles, np.ndarray) and tiles.dtype == LOOSE and tiles.flags.owndata
+        loose = tiles if is_own and not tiles.flags.writeable else np.array(tiles, LOOSE)
         for value in np.unique(loose["cell"]).tolist():
             self._tilesets.tile(value)
         loose.flags.writeable = False
@@ -57,6 +58,8 @@ class TileLayer(CellLayer):
 
     @data.setter
     def data(self, layer: DataLayer | None) -> None:
+        if self._data is not None and self._data.parent is self:
+            self._data.parent = None
         if layer is not None:
             layer.parent = self
         self._data = layer
@@ -101,6 +104,12 @@ class TileLayer(CellLayer):
         cell, (columns, rows) = as_cell(cell), self._loose_cells()
         loose = self._loose["cell"][(columns == cell[0]) & (rows == cell[1])].tolist()
         return [tile for value in (self.raw(*cell), *loose) if (tile := self._tilesets.tile(value))]
+
+    def _recount_values(self) -> None:
+        """Keep only the values that cells hold now, as is needed before their tiles can go."""
+        if (values := distinct(self._cells)) != self._values:
+            self._values = values
+            self._changed("values")
 
     def _forget_traits(self) -> None:
         self._traits = None

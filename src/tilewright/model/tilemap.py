@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar, Unpack
+from typing import ClassVar, TypeVar, Unpack
 
 import numpy as np
 
@@ -56,14 +56,10 @@ class TileMap(Observable):
     path: Path | None = None
     limits: Limits = field(default_factory=Limits)
     source: SourceInfo = field(default_factory=SourceInfo)
-    load_options: Any = None
-    """How it was loaded, so that the maps behind its doors are loaded likewise."""
     pixel_size: Size | None = None
     """The exact size of an LDtk level, which may end inside a cell and is never padded."""
     clip_to_bounds: bool = False
     """Nothing is drawn outside `rect`."""
-    as_read: object = None
-    """What its file said, from which saving keeps whatever these fields do not hold."""
     changes: Changes = field(default_factory=Signal, init=False)
     """Subscribe to this to hear of every edit to the map, its layers, objects and tilesets."""
     tilesets: Tilesets = field(init=False)

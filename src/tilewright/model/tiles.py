@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 import weakref
 from collections.abc import Iterator, Mapping, MutableMapping
@@ -13,7 +14,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model.animation import Animation
 from tilewright.model.changes import Change, Changes, Signal
-from tilewright.model.edits import counts
 from tilewright.model.grids import IsometricGrid
 from tilewright.model.images import Image, Pixels
 from tilewright.model.keywords import TileTraits
@@ -96,11 +96,12 @@ class TileTable(dict[int, TileInfo]):
 
     def __init__(self, infos: Mapping[int, TileInfo] | None = None) -> None:
         self.changes: Changes = Signal()
+        self._baseline: dict[int, dict[str, Any]] | None = None
         for tile_id, info in (infos or {}).items():
             self._store(tile_id, info)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return TileTable, (), None, None, iter(self.items())
+        return TileTable, (), {"_baseline": self._baseline}, None, iter(self.items())
 
     def __setitem__(self, tile_id: int, info: TileInfo) -> None:
         self._store(operator.index(tile_id), info)
@@ -131,7 +132,6 @@ class TileTable(dict[int, TileInfo]):
         vars(info).setdefault("_owners", []).append((weakref.ref(self), tile_id))
 
     def _changed(self, tile_id: int, field: str) -> None:
-        counts.note_words()
         self.changes.send(TileChanged(self, tile_id, field))
 
 
@@ -165,6 +165,7 @@ class Tileset(Observable):
     """A sheet cut into equal tiles or, with no `image`, a collection of separate images."""
 
     _CONTAINERS: ClassVar = {"properties": PropertyDict}
+    _is_copy = False  # The engine made it from another: stills, or tiles that follow data layers.
 
     name: str
     tile_width: int
@@ -189,17 +190,13 @@ class Tileset(Observable):
     """Its own file, unless it is part of a map's."""
     place: Place = NOWHERE
     source: SourceInfo = field(default_factory=SourceInfo)
-    as_read: object = None
-    """What its file said, from which saving keeps whatever these fields do not hold."""
-    made_from: dict[Image, str | None] = field(default_factory=dict)
-    """For an image that a conversion wrote: the name of the original's file, if it had one."""
-    revision: int = field(default=0, init=False)
     _animations: dict[int, Animation] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self._changes: Changes = Signal()
         self._is_built = True
         self._adopt_table()
+        _LIVE[next(_serials)] = self
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
@@ -213,7 +210,7 @@ class Tileset(Observable):
     def _changed(self, field: str) -> None:
         if field == "tiles":
             self._adopt_table()
-        if field not in ("revision", "original"):
+        if field != "original":
             self._changes.send(TilesetChanged(self, field))
         if "stills" in vars(self) and field in _SHARED_WITH_STILLS:
             setattr(self.stills, field, getattr(self, field))
@@ -246,7 +243,9 @@ class Tileset(Observable):
         """The name of the file that the sheet was drawn in."""
         if self.image is None:
             return None
-        return self.made_from.get(self.image, self.image.path.name if self.image.path else None)
+        return self.source.made_from.get(
+            self.image, self.image.path.name if self.image.path else None
+        )
 
     @property
     def id_span(self) -> int:
@@ -281,14 +280,15 @@ class Tileset(Observable):
             for used in (tile_id, *animation.frames):
                 self[used]
             self._animations[tile_id] = animation
-        self.revision += 1
         self._changed("animations")
 
     @cached_property
     def stills(self) -> Tileset:
         """The same tiles with no animations, for showing one frame of an animated tile."""
-        twin = replace(self, name=f"{self.name} (still)", path=None, as_read=None)
-        twin.original = self
+        twin = replace(
+            self, name=f"{self.name} (still)", path=None, source=replace(self.source, as_read=None)
+        )
+        twin.original, twin._is_copy = self, True
         return twin
 
     @cached_property
@@ -334,6 +334,15 @@ class Tileset(Observable):
         x = self.margin + column * (self.tile_width + self.spacing)
         y = self.margin + row * (self.tile_height + self.spacing)
         return self.image, Rect(x, y, self.tile_width, self.tile_height)
+
+
+_LIVE: weakref.WeakValueDictionary[int, Tileset] = weakref.WeakValueDictionary()
+_serials = itertools.count()
+
+
+def live_tilesets() -> list[Tileset]:
+    """Every tileset that exists, the newest first, so that a save can find a game's own again."""
+    return [each for _, each in sorted(_LIVE.items(), reverse=True) if not each._is_copy]
 
 
 @dataclass(frozen=True, slots=True)

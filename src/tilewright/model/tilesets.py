@@ -75,6 +75,16 @@ class Tilesets:
             self._followed[tileset] = None
             tileset._changes.subscribe(self._forward)
 
+    def _remove(self, tileset: Tileset) -> None:
+        """Its ids are never given out again. No cell may hold one."""
+        while tileset in self._sets:
+            at = self._sets.index(tileset)
+            self._highest_used = max(self._highest_used, self._firsts[at])
+            del self._sets[at], self._firsts[at]
+        self._first_of.pop(tileset, None)
+        self._cell_of.clear()
+        self._changes.send(TilesetChanged(tileset, "map"))
+
     def _forward(self, change: Change) -> None:
         self._changes.send(change)
 

@@ -231,6 +231,11 @@ class Rect(NamedTuple):
         y = _clamped(self.y, self.h, outer.y, outer.h)
         return Rect(x, y, self.w, self.h)
 
+    def slices_in(self, outer: "Rect") -> tuple[slice, slice]:
+        """Its rows and columns, in a `[y, x]` array that covers another rectangle."""
+        left, top = self.x - outer.x, self.y - outer.y
+        return slice(top, top + self.h), slice(left, left + self.w)
+
     def without(self, hole: "Rect") -> list["Rect"]:
         """Up to four rectangles that cover what `hole` does not."""
         cut = self.overlap(hole)

@@ -6,45 +6,36 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.library import address, lib
-from tilewright.kernel.space import ARRIVED, Flag
-from tilewright.kernel.turns import in_turn
+from tilewright.kernel.space import ARRIVED, Flag, Report
 from tilewright.model.grids import StaggeredGrid
 from tilewright.model.values import Cell, Point
 from tilewright.model.world import Room
-from tilewright.motion.collision import Collision
+from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.neighbours import axes_of, steps_from, straight_count
-from tilewright.motion.spots import Hit
 
 MAX_RADIUS = 256
 
 
 def cast_many(
-    collision: Collision, start: Point, ends: NDArray[np.float64], plane: int = 0
+    collision: CollisionWorld, start: Point, ends: NDArray[np.float64], plane: int = 0
 ) -> NDArray[np.float64]:
     """For each end, the share of the way there that is clear."""
-    ends = np.ascontiguousarray(ends, np.float64).reshape(-1, 2)
-    shares = np.empty(len(ends))
-    arrays = address(ends), address(shares), len(ends)
-    collision.ask(lib.tw_cast, *start, *arrays, Flag.SOLID, bool(plane))
-    return shares
+    return collision.space.cast(start, ends, Flag.SOLID, plane)
 
 
-@in_turn
-def cast(collision: Collision, start: Point, end: Point, plane: int = 0) -> Hit | None:
-    """The first wall on the way from one point to another."""
+def cast(
+    collision: CollisionWorld, start: Point, end: Point, plane: int = 0
+) -> tuple[Point, Report] | None:
+    """Where the first wall is on the way from one point to another, and what it is."""
     if not all(map(math.isfinite, (*start, *end))):
         raise ValueError(f"a ray must be finite, not from {start} to {end}")
-    share = float(cast_many(collision, start, np.array([end]), plane)[0])
-    report = collision.space.struct.reports[0]
-    if report.what == ARRIVED:
-        return None
+    share, report = collision.space.cast_one(start, end, Flag.SOLID, plane)
     point = start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
-    return Hit(point, math.dist(start, point), collision.contact(report))
+    return None if report.what == ARRIVED else (point, report)
 
 
 def field_of_view(
-    collision: Collision, room: Room, eye: Point, radius: float, plane: int = 0
+    collision: CollisionWorld, room: Room, eye: Point, radius: float, plane: int = 0
 ) -> set[Cell]:
     """The cells within `radius` cells whose centres can be seen, and the walls that face them."""
     if not 0 <= radius <= MAX_RADIUS:
@@ -59,13 +50,15 @@ def field_of_view(
         if not any(other in seen and away[other] < away[cell] for other in beside):
             return False
         inside = cast(collision, centre, (centre[0] + 0.25, centre[1] + 0.25), plane)
-        return inside is not None and inside.distance == 0
+        return inside is not None and math.dist(inside[0], centre) == 0
 
     hidden = (pair for pair in zip(away, centres.tolist(), strict=True) if pair[0] not in seen)
     return seen | {cell for cell, centre in hidden if is_facing_wall(cell, centre)}
 
 
-def _cells_within(collision: Collision, room: Room, own: Cell, radius: float) -> dict[Cell, float]:
+def _cells_within(
+    collision: CollisionWorld, room: Room, own: Cell, radius: float
+) -> dict[Cell, float]:
     """Each with its distance in cells."""
     grid, area = room.tilemap.grid, room.tilemap.area
     reach = math.ceil(radius) * (2 if isinstance(grid, StaggeredGrid) else 1)

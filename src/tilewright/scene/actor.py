@@ -1,251 +1,654 @@
-"""A body with a picture, in a scene."""
+"""Actors: what a game sees of one, what it can meet, and the engine's record behind it."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
 
-from tilewright.kernel.space import ARRIVED, Flag
+from tilewright.draw.sprites import ImageLike, size_of
+from tilewright.kernel.lock import LOCK, locked
+from tilewright.kernel.space import Flag, Report
+from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Cell, Point, Properties, Rect
-from tilewright.motion.bodies import Body
-from tilewright.motion.controllers import Controller, Controls, Stepper
-from tilewright.motion.spots import Contact
-from tilewright.scene import looks, routes
-from tilewright.scene.events import Event
-from tilewright.scene.routes import Repeat, Route
-from tilewright.scene.senses import Senses
+from tilewright.model.values import (
+    Cell,
+    CellLike,
+    Direction,
+    Integer,
+    Number,
+    Pixel,
+    Point,
+    PointLike,
+    Properties,
+    Rect,
+    as_cell,
+    as_point,
+)
+from tilewright.model.world import Room
+from tilewright.motion.bodies import MAX_SIDE, Body, Solidity
+from tilewright.motion.collision_world import CollisionWorld
+from tilewright.motion.controls import Controls
+from tilewright.motion.layer_colliders import Collider
+from tilewright.motion.paths import Pathfinder
+from tilewright.motion.routes import Repeat, Route
+from tilewright.scene.poses import ActorImage, Poses
 
 if TYPE_CHECKING:
-    from tilewright.scene.animations import Playing
-    from tilewright.scene.scene import Scene
-    from tilewright.scene.zones import Zone
+    import tilewright
+
+_STILL_WALKING_MS = 120  # A slow walker does not gain a pixel in every frame.
 
 
-class Actor(Body):
-    """Made by `Scene.spawn`, or from a map's object. Games may add attributes to it."""
+class Spot(NamedTuple):
+    """A cell of a layer, an object or an actor (`body`). With none of them, the edge of the map."""
 
-    def __init__(self, scene: Scene, zone: Zone, rect: Rect, image: Any, key: str) -> None:
-        super().__init__(zone.collision, rect)
-        self.scene, self.zone, self.key = scene, zone, key
-        self.image_before_tiles: Any = None
-        """Its latest image of a kind that no save can hold."""
-        self.image = image
-        self.image_offset: Point = (0, 0)
-        """From the box's bottom centre to the picture's."""
-        self.name = self.class_name = ""
-        self.properties: Properties = {}
-        """Saved with the scene."""
-        self.source: MapObject | None = None
-        """The object that it was made from."""
-        self.visible = True
-        self.map_layer: str | None = None
-        self.pose: str | None = None
-        """A state to show in place of the one that its movement suggests."""
-        self.route: Route | None = None
-        self.senses = Senses(self)
-        self.playing: Playing | None = None
-        """An event animation, whose frames show in place of its image."""
-        self.asleep = self.has_fallen = False
-        self._controller: Controller | None = None
-        self._planned_for = -1
-
-    def __repr__(self) -> str:
-        return f"<Actor {self.name or self.class_name or self.key!r} at {self.rect.topleft}>"
+    room: Room | None = None
+    layer: Layer | None = None
+    cell: Cell | None = None
+    tile: Tile | None = None
+    object: MapObject | None = None
+    body: Actor | None = None
 
     @property
-    def image(self) -> Any:
-        """A surface, a `Tile`, an `Image`, `Poses` or `None`."""
-        return self._image
+    def rect(self) -> Rect:
+        """Its box, in world pixels."""
+        if self.body is not None:
+            return self.body.rect
+        if self.room is None:
+            return Rect(0, 0, 0, 0)
+        if self.object is not None:
+            return self.object.rect.moved(*self.room.position)
+        if self.cell is None:
+            return self.room.rect
+        layer = self.layer if self.layer and self.layer.in_map else None
+        grid = layer.grid if layer else self.room.tilemap.grid
+        dx, dy = map(round, layer.total_offset if layer else (0, 0))
+        return grid.bounds(Rect(*self.cell, 1, 1)).moved(dx, dy).moved(*self.room.position)
 
-    @image.setter
-    def image(self, image: Any) -> None:
-        self._image = image
-        if not isinstance(image, Tile):
-            self.image_before_tiles = image
+    @property
+    def center(self) -> Point:
+        """The middle of its box."""
+        x, y, width, height = self.rect
+        return x + width / 2, y + height / 2
+
+
+class Contact(NamedTuple):
+    """What stopped or turned a move. `normal` points away from it: (0, -1) is a floor."""
+
+    normal: Direction
+    room: Room | None = None
+    layer: Layer | None = None
+    cell: Cell | None = None
+    tile: Tile | None = None
+    object: MapObject | None = None
+    body: Actor | None = None
+
+    @property
+    def is_edge(self) -> bool:
+        """Whether it is the edge of the map, or of the upper plane."""
+        return self.layer is None and self.body is None
+
+
+class Hit(NamedTuple):
+    """Where a ray ended, and on what."""
+
+    point: Point
+    distance: float
+    contact: Contact
+
+
+class Controller(Protocol):
+    """How `Actor.steer` moves an actor: any object with a `step`.
+
+    If it has an `attach(actor)`, that is called when an actor is given it. Those of its
+    attributes that are data are saved with the scene.
+    """
+
+    def step(self, actor: Any, controls: Controls, ms: float, /) -> list[Contact] | None:
+        """Move the actor for one frame, and return what it met."""
+
+
+class BuiltinController:
+    """What the engine asks of its own controllers, besides `step`."""
+
+    _by_cell: ClassVar[bool] = False
+
+    def _detach(self, actor: Actor) -> None:
+        """Undo `attach`."""
+
+    def _halt(self) -> None:
+        """Lose all speed."""
+
+    def _pose(self, actor: Actor) -> str | None:
+        return None
+
+    def _lag(self, now_ms: float) -> Point:
+        """From the box to the picture."""
+        return 0, 0
+
+
+_NO_CONTROLLER = BuiltinController()
+
+
+class Actor:
+    """A box that moves and collides, with a picture. `Scene.spawn` and a map's objects make them.
+
+    A game may add attributes, or subclass it and pass `cls=` to `spawn`. A subclass's `__init__`
+    takes no arguments, and runs when the actor is already in its place.
+    """
+
+    # In slots, so that `vars(actor)` is just what the game has added.
+    __slots__ = (
+        "__dict__",
+        "__weakref__",
+        "_entity",
+        "class_name",
+        "image_offset",
+        "map_layer",
+        "name",
+        "pose",
+        "properties",
+        "scene",
+        "visible",
+    )
+
+    MAX_SIDE: ClassVar[int] = MAX_SIDE
+    """The largest width or height of a box, in pixels."""
+
+    scene: tilewright.Scene
+    """The scene that it is in."""
+    name: str
+    class_name: str
+    properties: Properties
+    """The game's own values. They begin as a copy of those of its object."""
+    visible: bool
+    image_offset: Point
+    """From the box's bottom centre to the picture's, in pixels."""
+    map_layer: str | None
+    """The name of a layer to be drawn just over, in place of the usual depth."""
+    pose: str | None
+    """A state to show in place of the one that its movement suggests."""
+    _entity: Entity
+
+    def __repr__(self) -> str:
+        label = self.name or self.class_name or self._entity.key
+        return f"<{type(self).__name__} {label!r} at {self.rect.topleft}>"
+
+    # Where it is.
+
+    @property
+    def rect(self) -> Rect:
+        """A snapshot of the collision box, in world pixels."""
+        state = self._entity.state
+        return Rect(state.x, state.y, state.width, state.height)
+
+    @property
+    def center(self) -> Point:
+        """The middle of the box, in world pixels."""
+        return self._entity.center
+
+    @property
+    def room(self) -> Room:
+        """The room that holds its centre."""
+        return self._entity.room
+
+    @property
+    def cell(self) -> Cell:
+        """The cell of its room that holds its centre."""
+        return self._entity.cell
+
+    @property
+    def plane(self) -> int:
+        """0 on the ground, 1 on bridges and upper ground."""
+        return self._entity.state.upper
+
+    @plane.setter
+    def plane(self, plane: int) -> None:
+        self._entity.state.upper = bool(plane)
+
+    @property
+    def facing(self) -> Direction:
+        """The way that it last tried to go: one of the four directions."""
+        return self._entity.facing
+
+    @facing.setter
+    def facing(self, direction: CellLike) -> None:
+        self._entity.facing = as_cell(direction)
+
+    @property
+    def on_ground(self) -> bool:
+        """Whether something is right under it."""
+        return not self._entity.can_move(0, 1)
+
+    @property
+    def in_water(self) -> bool:
+        """Whether its centre is in water."""
+        return self._entity.touches(Flag.WATER, Rect(*self.rect.center, 1, 1))
+
+    @property
+    def moving(self) -> bool:
+        """Whether it has just moved by itself."""
+        entity = self._entity
+        return entity.host.time_ms - entity.state.moved_at < _STILL_WALKING_MS or any(entity.lag)
+
+    @property
+    def alive(self) -> bool:
+        """False once it has been removed."""
+        return self._entity.alive
+
+    @property
+    def source(self) -> MapObject | None:
+        """The object that it was made from."""
+        return self._entity.source
+
+    @property
+    def spot(self) -> Spot:
+        """Itself, as events name it."""
+        return Spot(body=self)
+
+    # What it collides with.
+
+    @property
+    def solid(self) -> bool | Literal["one_way"]:
+        """Whether it blocks other actors: from all sides, or as a `"one_way"` platform."""
+        return self._entity.solid
+
+    @solid.setter
+    def solid(self, kind: Solidity) -> None:
+        self._entity.solid = kind
+        self._entity.host.note(self._entity)
+
+    @property
+    def swims(self) -> bool:
+        """Whether it may enter water."""
+        return self._entity.passes(Flag.WATER)
+
+    @swims.setter
+    def swims(self, on: bool) -> None:
+        self._entity.set_passes(Flag.WATER, on)
+
+    @property
+    def ghost(self) -> bool:
+        """Whether it passes through walls."""
+        return self._entity.passes(Flag.SOLID)
+
+    @ghost.setter
+    def ghost(self, on: bool) -> None:
+        self._entity.set_passes(Flag.SOLID, on)
+        self._entity.host.note(self._entity)
+
+    @property
+    def roams(self) -> bool:
+        """Whether it may leave the map."""
+        return self._entity.passes(Flag.EDGES)
+
+    @roams.setter
+    def roams(self, on: bool) -> None:
+        self._entity.set_passes(Flag.EDGES, on)
+
+    @property
+    def slide(self) -> int:
+        """How many pixels it looks sideways for a way along a diagonal."""
+        return self._entity.state.slide
+
+    @slide.setter
+    def slide(self, pixels: Number) -> None:
+        self._entity.state.slide = _byte(pixels)
+
+    @property
+    def ease(self) -> int:
+        """How many pixels it looks sideways for a way round a corner."""
+        return self._entity.state.ease
+
+    @ease.setter
+    def ease(self, pixels: Number) -> None:
+        self._entity.state.ease = _byte(pixels)
+
+    @property
+    def climb(self) -> int:
+        """The steepest slope that it walks, as a rise for each pixel. 0 for a view from above."""
+        return self._entity.state.climb
+
+    @climb.setter
+    def climb(self, pixels: Number) -> None:
+        self._entity.state.climb = _byte(pixels)
 
     @property
     def triggers(self) -> bool:
         """Whether it sets off behaviours and uses exits. Those made from objects do not."""
-        return bool(self.state.senses)
+        return bool(self._entity.state.is_sensor)
 
     @triggers.setter
     def triggers(self, on: bool) -> None:
-        self.state.senses = on
-        self.zone.note(self)
+        self._entity.state.is_sensor = bool(on)
+        self._entity.host.note(self._entity)
+
+    @property
+    def is_platform(self) -> bool:
+        """Whether, on a route, it goes through walls and carries riders."""
+        return self._entity.is_platform
+
+    # Moving.
+
+    def move(self, dx: Number, dy: Number) -> list[Contact]:
+        """Move by so many pixels, as far as the way allows. Returns what stopped or turned it."""
+        entity = self._entity
+        LOCK.acquire()  # Half the time of `with`.
+        try:
+            reports = entity.space.move(entity.index, dx, dy)
+            return entity.contacts(entity.bumps_in(reports)) if reports else []
+        finally:
+            LOCK.release()
+
+    @locked
+    def shift(self, dx: Number, dy: Number) -> list[Contact]:
+        """Be moved by something else: like `move`, but it neither turns nor seems to walk."""
+        return self._entity.contacts(self._entity.shift(float(dx), float(dy)))
+
+    def can_move(self, dx: Integer, dy: Integer) -> bool:
+        """Whether a straight move of so many pixels would meet nothing. It changes nothing."""
+        return self._entity.can_move(int(dx), int(dy))
+
+    @locked
+    def probe(self, dx: Integer, dy: Integer) -> list[Contact]:
+        """Turn that way and return what a straight move would meet, without moving."""
+        return self._entity.contacts(self._entity.probe(int(dx), int(dy)))
+
+    def fits(self, x: Integer, y: Integer) -> bool:
+        """Whether the box would be clear of walls with its top left at a world position."""
+        return self._entity.fits(int(x), int(y))
+
+    def place(self, x: Number, y: Number) -> None:
+        """Put the box's top left at a world position, without passing through what lies between."""
+        self._entity.place(float(x), float(y))
+
+    def step_clear(self, within: int = 64) -> bool:
+        """Hop to the nearest place where the box fits, upwards if there is a choice."""
+        return self._entity.step_clear(within)
+
+    def carry(self, dx: Number, dy: Number) -> list[Actor]:
+        """Move as a platform does: through walls, taking riders along and pushing others aside.
+
+        Returns the actors that it crushed against something.
+        """
+        return self._entity.host.carry(self._entity, float(dx), float(dy))
+
+    def overlapping(self) -> list[Actor]:
+        """The other actors whose boxes overlap this one's."""
+        found = actors_of(self._entity.host.collision.bodies_in(self.rect))
+        return [actor for actor in found if actor is not self]
+
+    def face(self, point: PointLike) -> None:
+        """Turn towards a world position."""
+        (x, y), (own_x, own_y) = as_point(point), self.center
+        dx, dy = x - own_x, y - own_y
+        sideways = abs(dx) >= abs(dy) or self.climb
+        self.facing = (1 if dx > 0 else -1, 0) if sideways else (0, 1 if dy > 0 else -1)
+
+    def remove(self) -> None:
+        """Take it out of the scene. It keeps its `rect`, and moves no more."""
+        self._entity.leave()
+
+    # Steering.
 
     @property
     def controller(self) -> Controller:
         """How `steer` moves it. By default, as the map's `movement` says."""
-        if self._controller is None:
-            self.controller = self.scene.rooms.controller_for(self.room)
-        assert self._controller is not None
-        return self._controller
+        entity = self._entity
+        if (controller := entity.controller) is None:
+            self.controller = controller = entity.host.usual_controller(entity.room)
+        return controller
 
     @controller.setter
     def controller(self, controller: Controller) -> None:
-        self._controller = controller
-        controller.attach(self)
-        self.zone.note(self)
+        if not callable(getattr(controller, "step", None)):
+            raise TypeError(f"a controller needs a step(actor, controls, ms); not {controller!r}")
+        self._entity.builtin._detach(self)
+        self._entity.set_controller(controller)
+        if attach := getattr(controller, "attach", None):
+            attach(self)
 
     @property
     def steered_by(self) -> Controller | None:
         """Its controller, if it has been given or has needed one."""
-        return self._controller
+        return self._entity.controller
 
-    def steer(self, controls: Controls, ms: float) -> list[Contact]:
+    def steer(self, controls: Controls, ms: Number) -> list[Contact]:
         """Move for one frame as a player's keys ask, and use what is at hand."""
-        controller = self.controller
-        if (route := self.route) and any(controls[:4]):
-            if isinstance(controller, Stepper):  # It must end on a cell.
-                self.take(Route([route.corners[route.index]], route.speed))
-            else:
-                self.stop()
-        contacts = controller.step(self, controls, ms) if self.route is None else []
-        self.senses.hold_use(controls.use, repeating=isinstance(controller, Stepper))
-        return contacts
+        controller, entity = self.controller, self._entity
+        by_cell = entity.builtin._by_cell
+        if (route := entity.route) and any(controls[:4]):
+            # Moving by cells, it must end on one.
+            entity.follow(Route([route.corners[route.index]], route.speed) if by_cell else None)
+        contacts = controller.step(self, controls, float(ms)) if entity.route is None else None
+        entity.host.hold_use(entity, bool(controls.use), by_cell)
+        return contacts or []
 
     def use(self) -> None:
         """Use what is in front of it or underfoot, at the next update."""
-        self.senses.hold_use(True, repeating=False)
-        self.senses.use_held = False
+        for held in (False, True, False):
+            self._entity.host.hold_use(self._entity, held, False)
 
-    def carry(self, dx: float, dy: float) -> list[Body]:
-        crushed = super().carry(dx, dy)
-        for body in crushed:
-            victim = body if isinstance(body, Actor) else None
-            self.scene.journal.report(Event("crushed", "", victim, self.spot))
-        return crushed
+    @property
+    def route(self) -> Route | None:
+        """The patrol or path that it is on."""
+        return self._entity.route
 
-    def patrol(self, points: Iterable[Point], speed: float, repeat: Repeat = "back") -> None:
+    def patrol(self, points: Iterable[PointLike], speed: Number, repeat: Repeat = "back") -> None:
         """Take the box's centre through world positions, at pixels a second.
 
         With `"back"` it turns round at each end; with `"loop"` it goes from the last to the first.
         """
         width, height = self.rect.size
-        corners = [(math.floor(x - width / 2), math.floor(y - height / 2)) for x, y in points]
-        self.take(Route(corners, speed, repeat) if corners else None)
+        centres = map(as_point, points)
+        corners = [(math.floor(x - width / 2), math.floor(y - height / 2)) for x, y in centres]
+        self._entity.follow(Route(corners, float(speed), repeat) if corners else None)
 
     def walk_to(
-        self, goal: Cell | Body, speed: float | None = None, diagonal: bool = False
+        self, goal: CellLike | Actor, speed: Number | None = None, diagonal: bool = False
     ) -> bool:
-        """Set off along the shortest path, finding it again if the map changes. False if none."""
-        if route := routes.shortest(self, goal, speed, diagonal):
-            self.take(route)
-        else:
-            self.stop()
-        return route is not None
+        """Set off on the shortest path to a cell or an actor. False if there is none.
 
-    def pause(self, ms: float) -> None:
+        `speed` is in pixels a second. It finds the way again if the map changes.
+        """
+        entity, pace = self._entity, None if speed is None else float(speed)
+        entity.follow(entity.host.paths.route(entity, cell_or_body(goal), pace, diagonal))
+        return entity.route is not None
+
+    def pause(self, ms: Number) -> None:
         """Stand still for a while, then go on with the patrol or path."""
         if not 0 <= ms < math.inf:
             raise ValueError(f"ms must be finite and not negative, not {ms}")
-        self.state.credit = -self.state.speed * ms
-
-    def face(self, point: Point) -> None:
-        """Turn towards a world position."""
-        dx, dy = point[0] - self.center[0], point[1] - self.center[1]
-        sideways = abs(dx) >= abs(dy) or self.climb
-        self.facing = (1 if dx > 0 else -1, 0) if sideways else (0, 1 if dy > 0 else -1)
+        state = self._entity.state
+        state.credit = -state.speed * float(ms)
 
     def stop(self) -> None:
         """Give up any patrol or path."""
-        if self.route is not None:
-            self.take(None)
+        if self._entity.route is not None:
+            self._entity.follow(None)
 
-    def take(self, route: Route | None) -> None:
+    # How it looks.
+
+    @property
+    def image(self) -> ActorImage | None:
+        """A surface, a `Tile`, an `Image`, `Poses` or `None`."""
+        return self._entity.image
+
+    @image.setter
+    def image(self, image: ActorImage | None) -> None:
+        self._entity.set_image(image)
+
+    @property
+    def picture(self) -> ImageLike | None:
+        """What it looks like now: the frame of its poses or animation."""
+        entity = self._entity
+        if entity.is_animating:
+            return entity.frame
+        image, ms = entity.image, entity.host.time_ms
+        if isinstance(image, Poses):
+            doing = self.pose or entity.builtin._pose(self) or ("walk" if self.moving else "idle")
+            image = image.frame(doing, entity.facing, ms)
+        return image.at(ms) if isinstance(image, Tile) and image.animation else image
+
+    @property
+    def image_rect(self) -> Rect:
+        """Where its picture is drawn, in world pixels."""
+        return self._entity.rect_for(self.picture)
+
+    @property
+    def focus(self) -> Point:
+        """The world position that a view which follows it looks at."""
+        (x, y), (lag_x, lag_y) = self.center, self._entity.lag
+        return x + round(lag_x), y + round(lag_y)
+
+
+class Host(Protocol):
+    """What an actor needs of the zone that it is in."""
+
+    collision: CollisionWorld
+    paths: Pathfinder
+    time_ms: float
+
+    def note(self, entity: Entity) -> None: ...
+    def on_reports(self, entity: Entity, reports: list[Report]) -> None: ...
+    def hold_use(self, entity: Entity, held: bool, repeating: bool) -> None: ...
+    def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]: ...
+    def usual_controller(self, room: Room) -> Controller: ...
+
+
+class Entity(Body):
+    """The engine's side of an actor. Nothing here is for games, so no name of theirs can clash."""
+
+    host: Host
+
+    def __init__(self, actor: Actor, rect: Rect, key: str, serial: int) -> None:
+        super().__init__(rect, serial)
+        self.actor, self.key = actor, key
+        self.source: MapObject | None = None
+        self.home: Room | None = None
+        """The room of `source`."""
+        self.checkpoint: tuple[Room, Pixel] | None = None
+        self.image: ActorImage | None = None
+        self.first_image: ActorImage | None = None
+        self.own_image: ActorImage | None = None
+        """Its latest image that is not a tile, to go back to when a save cannot hold it."""
+        self.is_animating = False
+        self.frame: Tile | None = None
+        """Of an event animation, which shows in place of its image."""
+        self.controller: Controller | None = None
+        self.earlier_controllers: dict[type, Controller] = {}
+        """The latest of each class, for a restore to go back to."""
+        self.first_attributes: set[str] | None = None
+        """Those that the game gave it between making it and going on with play."""
+        self.builtin = _NO_CONTROLLER
+        self.route: Route | None = None
+        self.asleep = self.has_fallen = False
+        self._planned_for = -1
+
+    @property
+    def room(self) -> Room:
+        return self.host.collision.room_at(self.center)
+
+    @property
+    def cell(self) -> Cell:
+        return self.room.cell_at(self.center)
+
+    @property
+    def lag(self) -> Point:
+        """From the box to the picture, while that glides between cells."""
+        return self.builtin._lag(self.host.time_ms)
+
+    @property
+    def needs_repath(self) -> bool:
+        """Whether it is on a path that was found before the map last changed."""
+        if self.route is None or self.route.goal is None:
+            return False
+        self.host.collision.refresh()
+        return self._planned_for != self.host.collision.version
+
+    @needs_repath.setter
+    def needs_repath(self, needs: bool) -> None:
+        if self.route is not None and self.route.goal is not None:
+            self.host.collision.refresh()
+            self._planned_for = -1 if needs else self.host.collision.version
+
+    def enter(self, host: Host) -> None:
+        """Join a zone: for the first time, from another, or after being removed."""
+        self.leave()
+        self.host = host
+        host.collision.add(self)
+        host.note(self)
+
+    def leave(self) -> None:
+        if self.alive:
+            self.host.collision.remove(self)
+            self.host.note(self)
+
+    def set_image(self, image: ActorImage | None) -> None:
+        self.image = image
+        if not isinstance(image, Tile):
+            self.own_image = image
+
+    def set_controller(self, controller: Controller | None) -> None:
+        if self.controller is not None:
+            self.earlier_controllers[type(self.controller)] = self.controller
+        self.controller = controller
+        self.builtin = controller if isinstance(controller, BuiltinController) else _NO_CONTROLLER
+        self.host.note(self)
+
+    def follow(self, route: Route | None) -> None:
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
-        self.route, self.asleep, self.must_find_way_again = route, False, False
+        self.route, self.asleep, self.needs_repath = route, False, False
         self.state.speed = self.state.credit = 0
-        self.zone.note(self)
+        self.host.note(self)
         if route is not None and not self.is_platform:
             self.state.speed = route.speed / 1000
-            self.head_for(*route.leg)
+            self.state.origin, self.state.goal = route.leg
 
     def sleep(self) -> None:
         """Keep its route, but wait until it is given it again."""
         self.asleep, self.state.speed = True, 0
-        self.zone.note(self)
+        self.host.note(self)
 
-    @property
-    def must_find_way_again(self) -> bool:
-        """Whether it is on a path that was found before the map last changed."""
-        if self.route is None or self.route.goal is None:
-            return False
-        self.collision.refresh()
-        return self._planned_for != self.collision.version
+    def on_reports(self, reports: list[Report]) -> None:
+        self.host.on_reports(self, reports)
 
-    @must_find_way_again.setter
-    def must_find_way_again(self, must: bool) -> None:
-        if self.route is not None and self.route.goal is not None:
-            self.collision.refresh()
-            self._planned_for = -1 if must else self.collision.version
+    def contacts(self, bumps: list[Report]) -> list[Contact]:
+        collision = self.host.collision
+        return [contact_of(collision, report) for report in bumps]
 
-    @property
-    def is_platform(self) -> bool:
-        """A platform on a route goes through walls and carries bodies."""
-        return self.solid == "one_way" or bool(self.solid and self.ghost)
+    def rect_for(self, picture: ImageLike | None) -> Rect:
+        """Where a picture of it is drawn."""
+        width, height = (0, 0) if picture is None else size_of(picture)
+        (x, y), (dx, dy), (lag_x, lag_y) = self.rect.midbottom, self.actor.image_offset, self.lag
+        left, bottom = round(x + dx + lag_x) - width // 2, round(y + dy + lag_y)
+        return Rect(left, bottom - height, width, height)
 
-    def follow_route(self, ms: float) -> None:
-        """The part that the kernel does not do: carrying, and finding the way again."""
-        route = self.route
-        assert route is not None
-        if route.goal is not None and self.must_find_way_again:
-            self.walk_to(self.room.cell_at(route.goal), route.speed, route.diagonal)
-        elif self.is_platform and routes.carry_along(self, route, ms):
-            self._arrive()
 
-    def hear(self, reports: list[Any]) -> None:
-        if self.state.senses:
-            self.senses.hear(reports)
-        if reports and reports[-1].what == ARRIVED:
-            self._arrive()
+def spot_of(subject: Collider | Body) -> Spot:
+    if isinstance(subject, Collider):
+        return Spot(*subject)
+    assert isinstance(subject, Entity)
+    return Spot(body=subject.actor)
 
-    def remove(self) -> None:
-        super().remove()
-        self.zone.note(self)
 
-    def enter_zone(self, zone: Zone) -> None:
-        """Move to another space, or come back after being removed."""
-        self.remove()
-        self.zone, moved_at = zone, self.state.moved_at
-        self._join(zone.collision, self.state)
-        self.state.moved_at = moved_at
-        zone.set_time(self.scene.time_ms)
-        zone.note(self)
+def contact_of(collision: CollisionWorld, report: Report) -> Contact:
+    normal, subject = (report.normal_x, report.normal_y), collision.subject_of(report)
+    return Contact(normal, *(subject if isinstance(subject, Collider) else spot_of(subject)))
 
-    def mark_as_trigger(self) -> None:
-        self._set_flags(self.state.flags | Flag.TRIGGER)
 
-    @property
-    def moving(self) -> bool:
-        return looks.is_moving(self)
+def actors_of(bodies: Iterable[Body]) -> list[Actor]:
+    return [body.actor for body in bodies if isinstance(body, Entity)]
 
-    @property
-    def picture(self) -> Any:
-        """What it looks like now."""
-        return looks.picture_of(self)
 
-    @property
-    def image_rect(self) -> Rect:
-        """Where its picture is drawn."""
-        return looks.rect_for(self, self.picture)
+def cell_or_body(place: CellLike | Actor) -> Cell | Entity:
+    if isinstance(place, str):
+        raise TypeError(f"expected a cell (x, y) or an actor, not {place!r}")
+    return place._entity if isinstance(place, Actor) else as_cell(place)
 
-    @property
-    def focus(self) -> Point:
-        """What a view that follows it looks at."""
-        (x, y), (lag_x, lag_y) = self.center, looks.lag_of(self)
-        return x + round(lag_x), y + round(lag_y)
 
-    def _arrive(self) -> None:
-        route = self.route
-        if route is None:
-            return
-        if route.advance():
-            self.head_for(*route.leg)
-        else:
-            self.take(None)
-            self.scene.journal.report(Event("arrived", "", self))
+def _byte(pixels: Number) -> int:
+    return min(max(int(pixels), 0), 255)

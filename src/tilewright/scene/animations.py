@@ -4,30 +4,30 @@ from __future__ import annotations
 
 import itertools
 from bisect import bisect_right
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_layer import CellLayer, CellsChanged
 from tilewright.model.cells import Cells
+from tilewright.model.changes import Change
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Rect
 from tilewright.model.world import Room, World
-from tilewright.motion.spots import Spot
 from tilewright.scene import targets
-from tilewright.scene.events import Event
-from tilewright.scene.senses import key_of
+from tilewright.scene.actor import Spot
+from tilewright.scene.events import Event, EventQueue
+from tilewright.scene.targets import key_of
 from tilewright.script.names import Clip, Fill
 
 
 @dataclass(eq=False)
 class Playing:
-    """`spot` is what was animated, and `screen` where it shows: for a number, its tile layer."""
+    """An animation under way. `screen` is where it shows: for a number, in its tile layer."""
 
     spot: Spot
     screen: Spot
@@ -44,7 +44,7 @@ class Playing:
 
     @property
     def room(self) -> Room:
-        room = self.spot.body.room if self.spot.body else self.spot.room
+        room = self.spot.room if self.spot.body is None else self.spot.body.room
         assert room is not None
         return room
 
@@ -53,11 +53,11 @@ class Playing:
         if frame and self.original and self.original.is_turned:
             frame = replace(self.original, tileset=frame.tileset, id=frame.id)
         self.frame = frame and frame.still()
-        actor: Any = self.screen.body
-        if actor is None:
+        if self.screen.body is None:
             targets.show(self.screen, self.frame)
         else:
-            actor.playing = self
+            entity = self.screen.body._entity
+            entity.is_animating, entity.frame = True, self.frame
 
     def is_overridden(self) -> bool:
         """Whether its object or actor has been removed, or given another tile."""
@@ -74,17 +74,16 @@ class EventAnimations:
     the room does. An edit to the cell ends it too, and the edit stays.
     """
 
-    def __init__(self, size: int, report: Callable[[Event], None]) -> None:
+    def __init__(self, size: int, events: EventQueue) -> None:
         if size < 1:
             raise ValueError(f"there must be room for at least one animation, not {size}")
-        self._report = report
+        self._events = events
         self._slots: list[Playing | None] = [None] * size
         self._due = np.full(size, np.inf)
         self._free = list(reversed(range(size)))
         self._order: dict[Playing, int] = {}  # To its slot, oldest first.
         self._by_key: dict[Hashable, Playing] = {}
         self._off_grid: dict[Playing, None] = {}  # Nothing announces an edit to these.
-        self._watched: set[CellLayer] = set()
         self._writing = False
 
     def __len__(self) -> int:
@@ -116,9 +115,7 @@ class EventAnimations:
             self._off_grid[playing] = None
         for spot in (playing.spot, playing.screen):
             self._by_key[key_of(spot)] = playing
-            if isinstance(spot.layer, CellLayer) and spot.layer not in self._watched:
-                self._watched.add(spot.layer)
-                spot.layer.watch(self._on_edit)
+        playing.room.tilemap.changes.subscribe(self._on_change)
         self._show(playing, now_ms, even_if_over=True)
 
     def advance(self, now_ms: float) -> None:
@@ -164,7 +161,7 @@ class EventAnimations:
         self._report_end(playing)
 
     def _report_end(self, playing: Playing) -> None:
-        self._report(Event("animation", playing.clip.name, None, playing.spot))
+        self._events.report(Event("animation", playing.clip.name, None, playing.spot))
 
     def _show(self, playing: Playing, now_ms: float, even_if_over: bool = False) -> bool:
         """Write the frame for a time. False if it is over."""
@@ -185,13 +182,13 @@ class EventAnimations:
         self._off_grid.pop(playing, None)
         for spot in (playing.spot, playing.screen):
             self._by_key.pop(key_of(spot), None)
-        actor: Any = playing.screen.body
-        if actor is not None:
-            actor.playing = None
+        if playing.screen.body is not None:
+            playing.screen.body._entity.is_animating = False
 
-    def _on_edit(self, layer: CellLayer, area: Rect, old: Cells | int) -> None:
-        if self._writing or not self._order:
+    def _on_change(self, change: Change) -> None:
+        if self._writing or not self._order or not isinstance(change, CellsChanged):
             return
+        layer, area, old = change.layer, change.area, change.old
         if isinstance(old, int):
             edited = [self._by_key.get((layer, area.topleft))]
         else:
@@ -215,8 +212,8 @@ def _screen_of(spot: Spot) -> Spot:
     layer = spot.layer
     if not isinstance(layer, DataLayer) or spot.cell is None or spot.room is None:
         return spot
-    showing = DerivedTiles.of(layer)
-    drawn = showing.layer if showing else layer.parent
+    derived = DerivedTiles.of(layer)
+    drawn = derived.layer if derived else layer.parent
     if not isinstance(drawn, TileLayer):
         return targets.in_layer(spot.room, spot.cell, None)
     return Spot(spot.room, drawn, spot.cell, drawn[spot.cell])

@@ -1,97 +1,95 @@
 """Running behaviours, in the order in which they were set off."""
 
-from __future__ import annotations
-
-from collections import deque
-from collections.abc import Hashable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
 
 from tilewright.errors import MapError
-from tilewright.model.cell_layer import CellLayer
-from tilewright.model.edits import counts
+from tilewright.formats.world_loader import WorldLoader
+from tilewright.model.cell_layer import CellLayer, CellsChanged
+from tilewright.model.changes import Change
+from tilewright.model.keywords import Trigger
+from tilewright.model.objects import ObjectChanged
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.world import Room
-from tilewright.motion.spots import Spot, meaning_of
-from tilewright.scene.events import Event, Trigger
-from tilewright.scene.opcodes import Action
-from tilewright.scene.senses import key_of
+from tilewright.scene.actor import Actor, Entity, Spot
+from tilewright.scene.animations import EventAnimations
+from tilewright.scene.events import Event, EventQueue
+from tilewright.scene.opcodes import Activation
+from tilewright.scene.triggers import TriggerTracker
+from tilewright.scene.zone import Zone
 from tilewright.script.compiler import Compiler, Owner, Program, blamed_on, place_of
 from tilewright.script.lint import Linter
 
-if TYPE_CHECKING:
-    from tilewright.scene.actor import Actor
-    from tilewright.scene.scene import Scene
-
 MAX_CHAINED = 1000  # Behaviours set off by other behaviours, in one update.
 
-Waiting = tuple[Trigger, "Actor | None", Spot]
+_NO_BEARING = ("x", "y", "rotation", "opacity", "visible", "offset", "tint")  # On any script.
 
 
 class Behaviours:
-    def __init__(self, scene: Scene, opcodes: Mapping[str, Any] | None) -> None:
-        self._scene, self._compiler = scene, Compiler(opcodes)
+    """Runs the triggers that have fired. `activate` makes the object that opcodes are given."""
+
+    def __init__(
+        self,
+        compiler: Compiler,
+        loader: WorldLoader,
+        triggers: TriggerTracker,
+        animations: EventAnimations,
+        events: EventQueue,
+        activate: Callable[[Trigger, Actor | None, Spot, Room], Activation],
+    ) -> None:
+        self._compiler, self._linter = compiler, Linter(compiler, loader)
+        self._triggers, self._animations, self._events = triggers, animations, events
+        self._activate = activate
         self._checked: set[Room] = set()
-        self.waiting: deque[Waiting] = deque()
-        self.done: dict[tuple[Trigger, Hashable], Spot] = {}
-        """What `once` has seen."""
-        self._programs: dict[tuple[Owner, Trigger], Program | None] = {}
-        self._words_seen = counts.words
+        # By the object or tile that each is written on.
+        self._programs: dict[object, dict[tuple[Owner, Trigger], Program | None]] = {}
 
     def check(self, room: Room) -> None:
-        """Complain, once, of each of a room's faulty behaviours."""
+        """Report, once, each of a room's faulty behaviours, and follow its edits from then on."""
         if room not in self._checked:
             self._checked.add(room)
-            for problem in Linter(self._compiler, self._scene.rooms).problems_in(room):
-                self._scene.journal.complain(problem)
+            room.tilemap.changes.subscribe(self._on_change)
+            for problem in self._linter.problems_in(room):
+                self._events.error(problem)
 
-    def queue(self, trigger: Trigger, actor: Actor | None, spot: Spot) -> None:
-        self.waiting.append((trigger, actor, spot))
-
-    def use_first(self, spots: Iterable[Spot], actor: Actor | None) -> bool:
-        """Queue a use of the first that has an `on_use`. False if none has."""
+    def use_first(self, spots: Iterable[Spot], entity: Entity | None) -> bool:
+        """Fire a use of the first that has an `on_use`. False if none has."""
         for spot in spots:
             if self._program("use", spot) is not None:
-                self.queue("use", actor, spot)
+                self._triggers.fire("use", entity, spot)
                 return True
         return False
 
-    def cut_short(self, actor: Actor) -> None:
-        """Drop what an actor would have met further on, since it is being sent elsewhere."""
-        kept: deque[Waiting] = deque()
-        unreached = set()
-        for entry in self.waiting:
-            trigger, who, spot = entry
-            if who is not actor or trigger == "use":
-                kept.append(entry)
-            elif trigger == "enter":
-                unreached.add(key_of(spot))
-            elif trigger == "exit" and key_of(spot) not in unreached:
-                kept.append(entry)
-        self.waiting = kept
-        for key in unreached:
-            actor.senses.inside.pop(key, None)
+    def using_in(self, zone: Zone) -> list[Entity]:
+        """The actors that have pressed or are holding the use key."""
+        active = self._triggers.active_in(zone)
+        return [entity for entity in active if self._triggers.state_of(entity).is_using]
 
-    def run_waiting(self) -> None:
-        allowed = len(self.waiting) + MAX_CHAINED
-        while self.waiting:
-            trigger, actor, spot = self.waiting.popleft()
+    def run_uses(self, entities: list[Entity]) -> None:
+        for entity in entities:
+            self.use_first(self._triggers.take_use(entity), entity)
+        self.run_fired()
+
+    def run_fired(self) -> None:
+        queue = self._triggers.queue
+        allowed = len(queue) + MAX_CHAINED
+        while queue:
+            trigger, entity, spot = queue.popleft()
             allowed -= 1
-            if allowed < 0 and (owner := self._owner(spot)):
-                self.waiting.clear()
+            if allowed < 0 and (owner := _owner_of(spot)):
+                queue.clear()
                 cause = f"behaviours set one another off more than {MAX_CHAINED:,} times"
-                error = MapError(place_of(owner, f"on_{trigger}"), cause, "Break the loop.")
-                self._scene.journal.complain(error)
-            elif actor is None or actor.alive:
-                self._run(trigger, actor, spot)
+                place = place_of(owner, f"on_{trigger}")
+                self._events.error(MapError(place, cause, "Break the loop."))
+            elif entity is None or entity.alive:
+                self._run(trigger, entity.actor if entity else None, spot)
 
     def _run(self, trigger: Trigger, actor: Actor | None, spot: Spot) -> None:
-        program, owner, scene = self._program(trigger, spot), self._owner(spot), self._scene
+        program, owner = self._program(trigger, spot), _owner_of(spot)
         if program is None or owner is None:
             return
-        room = spot.body.room if spot.body else spot.room
-        assert room is not None
-        scene.journal.report(Event(trigger, "", actor, spot))
-        action, skipping = Action(scene, trigger, actor, spot, room), False
+        room = owner.room if spot.body is None else spot.body.room
+        self._events.report(Event(trigger, "", actor, spot))
+        action, skipping = self._activate(trigger, actor, spot, room), False
         try:
             for name, run, arguments, options in program:
                 if name == "else":
@@ -101,39 +99,49 @@ class Behaviours:
                 elif not skipping:
                     skipping = run(action, *arguments, **options) is False
         except MapError as error:
-            scene.journal.complain(blamed_on(owner, f"on_{trigger}", error))
-
-    def _owner(self, spot: Spot) -> Owner | None:
-        """What is at a spot now, which an earlier behaviour may have changed."""
-        body: Any = spot.body
-        if body is not None:
-            if (source := body.source) is None or not body.alive:
-                return None
-            return Owner(self._scene.cast.homes[body], source.layer, source, source.tile)
-        room, layer, cell = spot.room, spot.layer, spot.cell
-        if room is not None and spot.object is not None:
-            return Owner(room, layer, spot.object, spot.object.tile) if spot.object.layer else None
-        if room is None or cell is None or not isinstance(layer, CellLayer):
-            return None
-        loose = layer.stack(cell) if isinstance(layer, TileLayer) and len(layer.loose) else ()
-        if spot.tile and spot.tile in loose:
-            return Owner(room, layer, spot.tile.tileset.info(spot.tile.id), spot.tile)
-        value = layer.raw(*cell)
-        return Owner(room, layer, *meaning_of(layer, value)) if value else None
+            self._events.error(blamed_on(owner, f"on_{trigger}", error))
 
     def _program(self, trigger: Trigger, spot: Spot) -> Program | None:
-        owner = self._owner(spot)
-        if owner is None or self._scene.animations.is_playing(spot):
+        owner = _owner_of(spot)
+        if owner is None or self._animations.is_playing(spot):
             return None
-        if self._words_seen != counts.words:
-            self._programs, self._words_seen = {}, counts.words
-        if (owner, trigger) not in self._programs:
-            self._programs[owner, trigger] = self._compile(owner, f"on_{trigger}")
-        return self._programs[owner, trigger]
+        programs = self._programs.setdefault(owner.thing, {})
+        if (owner, trigger) not in programs:
+            programs[owner, trigger] = self._compile(owner, f"on_{trigger}")
+        return programs[owner, trigger]
 
-    def _compile(self, owner: Owner, word: str) -> Program | None:
+    def _compile(self, owner: Owner, keyword: str) -> Program | None:
         try:
-            return self._compiler.compile(owner, word) if word in owner.handlers() else None
+            return self._compiler.compile(owner, keyword) if keyword in owner.handlers() else None
         except MapError as error:
-            self._scene.journal.complain(error)
+            self._events.error(error)
             return None
+
+    def _on_change(self, change: Change) -> None:
+        """A program depends on its owner's properties, and on the names of tiles and layers."""
+        if isinstance(change, CellsChanged) or getattr(change, "field", "") in _NO_BEARING:
+            return
+        if isinstance(change, ObjectChanged):
+            self._programs.pop(change.object, None)
+        else:
+            self._programs.clear()
+
+
+def _owner_of(spot: Spot) -> Owner | None:
+    """What is at a spot now, which an earlier behaviour or the game may have changed."""
+    if spot.body is not None:
+        source, home = spot.body.source, spot.body._entity.home
+        if source is None or home is None or not spot.body.alive:
+            return None
+        return Owner(home, source.layer, source, source.tile)
+    room, layer, cell, thing = spot.room, spot.layer, spot.cell, spot.object
+    if room is not None and thing is not None:
+        in_map = thing.layer is not None and thing.layer.in_map
+        return Owner(room, thing.layer, thing, thing.tile) if in_map else None
+    if room is None or cell is None or not isinstance(layer, CellLayer) or not layer.in_map:
+        return None
+    loose = layer.stack(cell) if isinstance(layer, TileLayer) and len(layer.loose) else ()
+    if spot.tile and spot.tile in loose:
+        return Owner(room, layer, spot.tile.tileset.info(spot.tile.id), spot.tile)
+    value = layer.raw(*cell)
+    return Owner(room, layer, *layer.meaning_of(value)) if value else None

@@ -1,30 +1,33 @@
 """What `Scene.update` reports, and the problems that it meets."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tilewright.errors import MapError
-from tilewright.motion.spots import Spot
+from tilewright.model.keywords import Trigger
+from tilewright.scene.actor import Actor, Spot
 
-if TYPE_CHECKING:
-    from tilewright.scene.actor import Actor
-
-Trigger = Literal["enter", "exit", "use", "touch"]
-Kind = Literal[Trigger, "say", "emit", "room", "animation", "arrived", "fell", "crushed"]
+EventKind = Literal[Trigger, "say", "emit", "room", "animation", "arrived", "fell", "crushed"]
 
 
 class Event(NamedTuple):
-    """`name` is the text said, the name emitted, the room entered or the animation ended."""
+    """Something that happened in an update.
 
-    kind: Kind
+    `name` is the text said, the name emitted, the room entered or the animation ended.
+    """
+
+    kind: EventKind
     name: str = ""
     actor: Actor | None = None
     spot: Spot = Spot()
     value: Any = None
 
+    @property
+    def reading_ms(self) -> float:
+        """How long to show the text of a `say`. The speaker stands still for as long."""
+        return 2000 + 50 * len(self.name)
 
-class Journal:
+
+class EventQueue:
     """The events and problems that are waiting for the game to hear of them."""
 
     def __init__(self, strict: bool) -> None:
@@ -35,12 +38,12 @@ class Journal:
     def report(self, event: Event) -> None:
         self.events.append(event)
 
-    def take_events(self) -> list[Event]:
+    def take(self) -> list[Event]:
         events, self.events = self.events, []
         return events
 
-    def complain(self, error: MapError) -> None:
-        """Never raises, so that no room is left half loaded and no frame half run."""
+    def error(self, error: MapError) -> None:
+        """Note a problem. Never raises, so that no room or frame is left half done."""
         if all(str(error) != str(known) for known in self.problems):
             self.problems.append(error)
 

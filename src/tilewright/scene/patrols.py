@@ -4,22 +4,21 @@ from typing import Any
 
 from tilewright.errors import MapError, Place, quoted
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model import origins, words
+from tilewright.model import origins
 from tilewright.model.objects import EntityRef, MapObject
 from tilewright.model.values import ObjectRef, Point
 from tilewright.model.world import Room
+from tilewright.motion.routes import Repeat
 from tilewright.scene.actor import Actor
-from tilewright.scene.roles import box_of, patrol_of
-from tilewright.scene.routes import MAX_SPEED, Repeat
+from tilewright.scene.object_actors import box_of
 
 _USUAL_CELLS_A_SECOND = 2
 
 
-def set_off(actor: Actor, thing: MapObject, room: Room) -> None:
+def start_patrol(actor: Actor, thing: MapObject, room: Room) -> None:
     if (route := route_of(thing, room)) is None:
         return
-    speed = words.value_of("speed", thing.properties)
-    if type(speed) not in (int, float) or not 0 <= speed <= MAX_SPEED:
+    if (speed := thing.traits.speed) is None:
         speed = _USUAL_CELLS_A_SECOND * room.tilemap.grid.tile_height
     (points, repeat), (left, top) = route, room.position
     actor.patrol([(x + left, y + top) for x, y in points], speed, repeat)
@@ -27,7 +26,7 @@ def set_off(actor: Actor, thing: MapObject, room: Room) -> None:
 
 def route_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat] | None:
     """In the room's own pixels. Raises `MapError` for a patrol that names nothing."""
-    if not (value := patrol_of(thing)):
+    if not (value := thing.traits.patrol):
         return None
     home = box_of(thing, room).center
     if isinstance(value, str | ObjectRef | EntityRef):

@@ -2,41 +2,54 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Protocol, TypeAlias
 
-from tilewright.model import words
-from tilewright.model.images import Mirrored
+from tilewright.draw.sprites import ImageLike
+from tilewright.model.images import Mirrored, Surface
+from tilewright.model.keywords import normalize
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Cell
+from tilewright.model.values import Direction, Size
 
 _WAYS = {(-1, 0): "left", (1, 0): "right", (0, -1): "up", (0, 1): "down"}
 _OPPOSITE = {"left": "right", "right": "left"}
 _STAND_INS = {"jump": "walk", "climb": "walk", "swim": "walk", "walk": "idle"}
 
 
+class SpriteSheet(Surface, Protocol):
+    """A `pygame.Surface` to cut frames from."""
+
+    def subsurface(self, rect: tuple[int, int, int, int], /) -> Surface: ...
+
+
 class Poses:
-    """Frames by name: a state (`idle`, `walk`, `jump`, `climb`), with or without a direction.
+    """An actor's frames by name: a state such as `walk`, with or without a direction.
 
     `walk_left` falls back on a mirrored `walk_right`, then `walk` (taken to face right), then
     `idle`. With no `idle`, a standing actor shows the first frame of its walk.
     """
 
-    def __init__(self, frames: Mapping[str, Any], ms: float = 140) -> None:
+    def __init__(
+        self, frames: Mapping[str, ImageLike | Sequence[ImageLike]], ms: float = 140
+    ) -> None:
         self.ms = ms
-        self._frames: dict[str, Sequence[Any]] = {
-            words.plain(name): each if isinstance(each, list | tuple) else [each]
+        self._frames: dict[str, Sequence[ImageLike]] = {
+            normalize(name): each
+            if isinstance(each, Sequence) and not isinstance(each, Mirrored)
+            else [each]
             for name, each in frames.items()
         }
         if not self._frames or not all(self._frames.values()):
             raise ValueError("every pose needs at least one frame")
-        self._chosen: dict[tuple[str, Cell], Sequence[Any]] = {}
+        self._chosen: dict[tuple[str, Direction], Sequence[ImageLike]] = {}
 
     @classmethod
-    def from_sheet(cls, sheet: Any, size: Cell, ms: float = 140, **poses: Iterable[int]) -> "Poses":
+    def from_sheet(
+        cls, sheet: SpriteSheet, size: Size, ms: float = 140, **poses: Iterable[int]
+    ) -> "Poses":
         """Cut a pygame surface into frames of one size, numbered row by row from 0."""
-        columns = sheet.get_width() // size[0]
+        columns = sheet.get_size()[0] // size[0]
 
-        def frame(number: int) -> Any:
+        def frame(number: int) -> Surface:
             row, column = divmod(number, columns)
             return sheet.subsurface((column * size[0], row * size[1], *size))
 
@@ -45,27 +58,25 @@ class Poses:
     @classmethod
     def of_tile(cls, tile: Tile) -> "Poses | None":
         """The tiles of the same tileset and class that have a `pose` property, if this one has."""
-        if not words.value_of("pose", tile.properties):
+        if not tile.traits.pose:
             return None
         tileset = tile.tileset
         return cls(
             {
-                str(pose): Tile(tileset, tile_id)
+                pose: Tile(tileset, tile_id)
                 for tile_id, info in tileset.tiles.items()
-                if (pose := words.value_of("pose", info.properties))
-                and info.class_name == tile.class_name
+                if (pose := info.traits.pose) and info.class_name == tile.class_name
             }
         )
 
-    def frame(self, state: str, facing: Cell, ms: float) -> Any:
+    def frame(self, state: str, facing: Direction, ms: float) -> ImageLike:
+        """The picture for a state and a direction, at a time."""
         if (state, facing) not in self._chosen:
-            self._chosen[state, facing] = self._choose(
-                words.plain(state), _WAYS.get(facing, "down")
-            )
+            self._chosen[state, facing] = self._choose(normalize(state), _WAYS.get(facing, "down"))
         frames = self._chosen[state, facing]
         return frames[int(ms // self.ms) % len(frames)]
 
-    def _choose(self, state: str, way: str) -> Sequence[Any]:
+    def _choose(self, state: str, way: str) -> Sequence[ImageLike]:
         wanted: str | None = state
         while wanted:
             if frames := self._facing(wanted, way):
@@ -74,7 +85,7 @@ class Poses:
         first = (self._facing("walk", way) or next(iter(self._frames.values())))[0]
         return [first.still() if isinstance(first, Tile) else first]
 
-    def _facing(self, state: str, way: str) -> Sequence[Any] | None:
+    def _facing(self, state: str, way: str) -> Sequence[ImageLike] | None:
         if state + way in self._frames:
             return self._frames[state + way]
         if way in _OPPOSITE and state + _OPPOSITE[way] in self._frames:
@@ -83,5 +94,15 @@ class Poses:
         return [mirrored(frame) for frame in frames] if frames and way == "left" else frames
 
 
-def mirrored(image: Any) -> Any:
+ActorImage: TypeAlias = ImageLike | Poses
+"""What an actor can look like."""
+
+
+def first_picture(image: ActorImage | None) -> ImageLike | None:
+    return image.frame("idle", (0, 1), 0) if isinstance(image, Poses) else image
+
+
+def mirrored(image: ImageLike) -> ImageLike:
+    if isinstance(image, Mirrored):
+        return image.image
     return replace(image, flip_x=not image.flip_x) if isinstance(image, Tile) else Mirrored(image)

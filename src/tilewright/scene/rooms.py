@@ -1,42 +1,60 @@
 """The rooms of a scene: those of its world, and of the maps that doors lead to."""
 
-import math
 from collections.abc import Callable, Container
-from functools import partial
 
 from tilewright.formats.world_loader import WorldLoader
-from tilewright.model import words
-from tilewright.model.layers import Layer
+from tilewright.model.baseline import keep_world_baseline
+from tilewright.model.conventions import movement_of
+from tilewright.model.keywords import Movement
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
-from tilewright.motion.controllers import Controller, Movement, controller_for
-from tilewright.motion.movement import movement_of
-from tilewright.scene.changes import RoomChanges
-from tilewright.scene.zones import Zone
+from tilewright.motion.collision_world import CollisionWorld
+from tilewright.scene.actor import Controller
+from tilewright.scene.controllers import controller_for
+from tilewright.scene.events import EventQueue
+from tilewright.scene.game_state import GameState
+from tilewright.scene.triggers import TriggerTracker
+from tilewright.scene.zone import Zone
 
 
-class Rooms(WorldLoader):
-    """Each loads when it is first needed, and is then kept, with its changes."""
+class Rooms:
+    """Gives each room its zone. A room loads when it is first needed, and is then kept.
+
+    `populate` is called once for each room, when it is first seen or approached. Objects in
+    `replaced` do not collide, since actors stand in for them.
+    """
 
     def __init__(
         self,
         world: World,
         movement: Movement | None,
-        furnish: Callable[[Room], None],
-        skipped: Container[object],
+        state: GameState,
+        triggers: TriggerTracker,
+        events: EventQueue,
+        populate: Callable[[Room], None],
+        replaced: Container[object],
     ) -> None:
-        super().__init__(world, on_open=self.on_open)
-        self.changes: dict[Room, RoomChanges] = {}
-        """For every room whose map is loaded."""
-        self._movement, self._furnish, self._skipped = movement, furnish, skipped
-        self._furnished: set[Room] = set()
+        self.loader = WorldLoader(world, on_open=keep_world_baseline)
+        self.populated: dict[Room, None] = {}
+        self._movement, self._state, self._triggers, self._events = (
+            movement,
+            state,
+            triggers,
+            events,
+        )
+        self._populate, self._replaced = populate, replaced
         self._movements: dict[Room, Movement] = {}
         self._zones: dict[Room | World, Zone] = {}
-        self.on_open(world)
+        keep_world_baseline(world)
 
     @property
     def zones(self) -> list[Zone]:
         return list(self._zones.values())
+
+    @property
+    def loaded(self) -> list[Room]:
+        """Every room whose map has been read."""
+        return [room for world in self.loader.worlds.values() for room in world if room.is_loaded]
 
     def zone_of(self, room: Room) -> Zone:
         """With the room loaded into it."""
@@ -45,39 +63,41 @@ class Rooms(WorldLoader):
         return zone
 
     def zone_around(self, room: Room) -> Zone:
-        world = self.world_of(room)
+        """Whether or not the room has joined its collision."""
+        world = self.loader.world_of(room)
         key = world if world.adjoining else room
         if key not in self._zones:
-            self._zones[key] = Zone(world, room, self.furnish, self._skipped)
+            rooms = world if world.adjoining else World([room])
+            collision = CollisionWorld(rooms, self.populate, self._replaced)
+            zone = Zone(collision, self._triggers, self._events, self.controller_for)
+            zone.set_time(self._state.time_ms)
+            self._zones[key] = zone
         return self._zones[key]
 
-    def furnish(self, room: Room) -> None:
+    def populate(self, room: Room) -> None:
         """Give a room its actors and lights, if it has not had them."""
-        if room not in self._furnished:
+        if room not in self.populated:
             room.tilemap  # noqa: B018 (a broken file must leave it to be tried again)
-            self._furnished.add(room)
-            self._furnish(room)
+            self.populated[room] = None
+            self._populate(room)
 
-    def holding(self, layer: Layer) -> Room:
-        for room in self.changes:
-            if room.tilemap is layer.tilemap:
-                return room
-        raise ValueError(f"{layer} is in none of this scene's rooms")
+    def holding(self, tilemap: TileMap) -> Room | None:
+        rooms = (self._state.room, *self.populated)
+        known = next((room for room in rooms if room.tilemap is tilemap), None)
+        return known or next((room for room in self.loaded if room.tilemap is tilemap), None)
 
     def movement_of(self, room: Room) -> Movement:
         if room not in self._movements:
-            self._movements[room] = self._movement or movement_of(room.tilemap, self.world_of(room))
+            world = self.loader.world_of(room)
+            self._movements[room] = self._movement or movement_of(room.tilemap, world)
         return self._movements[room]
 
     def controller_for(self, room: Room) -> Controller:
-        step_ms = words.value_of("step_ms", room.tilemap.properties)
-        if type(step_ms) not in (int, float) or not 0 <= step_ms < math.inf:
-            step_ms = 0
-        return controller_for(self.movement_of(room), room.tilemap.grid.tile_height, step_ms)
+        tilemap = room.tilemap
+        step_ms = tilemap.traits.step_ms or 0
+        return controller_for(self.movement_of(room), tilemap.grid.tile_height, step_ms)
 
-    def on_open(self, world: World) -> None:
-        for room in world:
-            room.when_loaded(partial(self._follow, room))
-
-    def _follow(self, room: Room, tilemap: TileMap) -> None:
-        self.changes[room] = RoomChanges(tilemap)
+    def set_time(self, time_ms: float) -> None:
+        self._state.time_ms = time_ms
+        for zone in self._zones.values():
+            zone.set_time(time_ms)

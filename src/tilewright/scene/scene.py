@@ -1,157 +1,378 @@
-"""A running map or world."""
+"""A running map or world: its whole API, and the order of an update."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar, overload
 
 from tilewright.errors import MapError
 from tilewright.formats.files import StrPath
+from tilewright.kernel.space import Flag
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.keywords import Movement, Trigger
+from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Cell, Point
+from tilewright.model.values import (
+    Cell,
+    CellLike,
+    ColorLike,
+    Number,
+    Point,
+    PointLike,
+    Rect,
+    RectLike,
+    SizeLike,
+    as_cell,
+    as_point,
+    as_rect,
+)
 from tilewright.model.world import Room, World
-from tilewright.motion.controllers import Controller, Movement
-from tilewright.motion.crowds import Crowd
-from tilewright.scene import restoring, saving, spawning, starts, targets, travel, turns
-from tilewright.scene.actor import Actor
+from tilewright.motion import sight
+from tilewright.motion.bodies import MAX_SIDE
+from tilewright.motion.paths import NavAgent
+from tilewright.scene import targets
+from tilewright.scene.actor import Actor, Controller, Hit, Spot, actors_of, cell_or_body, contact_of
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.behaviours import Behaviours
-from tilewright.scene.cast import Cast, Setup
+from tilewright.scene.crowd import Crowd
 from tilewright.scene.display import Display
-from tilewright.scene.events import Event, Journal
+from tilewright.scene.distance_field import DistanceField
+from tilewright.scene.events import Event, EventQueue
+from tilewright.scene.game_state import Flags, GameState
 from tilewright.scene.lights import Light
-from tilewright.scene.opcodes import Flags
-from tilewright.scene.queries import Queries
+from tilewright.scene.opcodes import Activation, SceneOpcodes
+from tilewright.scene.poses import ActorImage
+from tilewright.scene.registry import ActorRegistry
 from tilewright.scene.rooms import Rooms
-from tilewright.scene.zones import Zone
-from tilewright.script.names import Clip, LocationRef, Names
+from tilewright.scene.save.context import SceneParts
+from tilewright.scene.save.slots import SaveSlots
+from tilewright.scene.spawner import Spawner
+from tilewright.scene.travel import Travel
+from tilewright.scene.triggers import TriggerTracker
+from tilewright.scene.zone import Zone
+from tilewright.script.compiler import Compiler
+from tilewright.script.names import LocationRef, Names
+from tilewright.script.opcodes import Value
+
+_AnyActor = TypeVar("_AnyActor", bound=Actor)
+
+ColliderKind = Literal[
+    "solid", "solid_upper", "one_way", "ladder", "water", "passable", "trigger",
+    "upper_ground", "deck", "stairs",
+]  # fmt: skip
 
 
-class Scene(Queries):
-    """Runs on the map itself, not a copy: edits to the map count at once, and behaviours edit it.
+@dataclass
+class Action(Activation):
+    """What a game's own opcode is told: who did what, and to which cell, object or actor."""
 
-    `actors` maps classes of objects to functions that set up the actors made from them.
-    `opcodes` adds to the opcodes of behaviours. Unless `strict`, a faulty behaviour is listed in
-    `problems` and skipped, instead of raising `MapError`.
+    scene: Scene
+
+
+class Scene:
+    """A map or world that is running: its clock, actors, behaviours, lights and saves.
+
+    It runs on the map itself, not a copy: edits to the map count at once, and behaviours edit it.
+    Positions are world pixels. Cells are those of the actor's room if a call is given an actor,
+    else of `room`; where rooms adjoin, that room's cells carry on over its neighbours.
+
+    Args:
+        source: What `load` or `load_world` gave.
+        actors: Functions that set up the actors made from objects, by the objects' class.
+        opcodes: Statements for this scene's behaviours, by name.
+        movement: How actors are steered, whatever the map says.
+        max_animations: How many event animations may play at once.
+        strict: If false, a faulty behaviour goes in `problems` instead of raising `MapError`.
     """
 
     def __init__(
         self,
         source: TileMap | World,
         *,
-        actors: Mapping[str, Setup] | None = None,
-        opcodes: Mapping[str, Callable[..., Any]] | None = None,
+        actors: Mapping[str, Callable[[Actor], object]] | None = None,
+        opcodes: Mapping[str, Callable[..., object]] | None = None,
         movement: Movement | None = None,
         max_animations: int = 256,
         strict: bool = True,
     ) -> None:
-        self.time_ms: float = 0
-        self.flags = Flags()
-        self.data: dict[str, Any] = {}
-        """The game's own, saved with the scene. It holds what JSON can."""
-        self.ambient: Sequence[float] | str | None = None
-        """The light where no lamp shines. By default, the room's `ambient` property."""
-        self.lights: list[Light] = []
-        self.hero: Actor | None = None
+        world = World.of(source)
+        self._state = state = GameState(world.start)
+        self._events = events = EventQueue(strict)
+        self._animations = animations = EventAnimations(max_animations, events)
+        self._registry = registry = ActorRegistry(actors, self)
+        triggers = TriggerTracker(animations.is_playing)
+        self._rooms = rooms = Rooms(
+            world, movement, state, triggers, events, self._populate, registry.by_object
+        )
+        self._spawner = spawner = Spawner(state, rooms, registry, triggers, events)
+        self._travel = travel = Travel(state, rooms, registry, triggers, animations, events)
+        builtins = SceneOpcodes(state, travel, triggers, animations)
+        self._behaviours = Behaviours(
+            Compiler(opcodes, builtins), rooms.loader, triggers, animations, events, self._action
+        )
+        self._display = Display(state, rooms)
+        self._saves = SaveSlots(
+            SceneParts(state, rooms, registry, spawner, triggers, animations, events, builtins.done)
+        )
+        for room in rooms.loaded:
+            self._behaviours.check(room)
+        rooms.zone_of(state.room)
+        events.raise_first_problem()
+
+    def update(self, ms: Number) -> list[Event]:
+        """Let time pass, and return what has happened since the last update, in order."""
+        if not 0 <= ms < math.inf:
+            raise ValueError(f"ms must be finite and not negative, not {ms}")
+        ms, here = float(ms), self._zone
+        self._registry.finish_setup()
+        self._rooms.set_time(self.time_ms + ms)
+        self._animations.advance(self.time_ms)
+        # Time passes where the scene is, and wherever else a player is.
+        others = (zone for zone in self._rooms.zones if zone is not here and zone.players)
+        for zone in [here, *others]:
+            self._spawner.wake_near_players(zone)
+            zone.move_actors(ms)
+            using = self._behaviours.using_in(zone)
+            self._behaviours.run_fired()
+            self._travel.take_exits(zone)
+            self._behaviours.run_fired()
+            self._behaviours.run_uses(using)
+            zone.report_falls()
+        self._travel.follow_hero()
+        self._events.raise_first_problem()
+        return self._events.take()
+
+    # The state of the game.
+
+    @property
+    def time_ms(self) -> float:
+        """The clock: the sum of every update."""
+        return self._state.time_ms
+
+    @time_ms.setter
+    def time_ms(self, ms: float) -> None:
+        self._rooms.set_time(ms)
+
+    @property
+    def flags(self) -> Flags:
+        """The flags and counters that behaviours set and test. One that was never set is 0."""
+        return self._state.flags
+
+    @flags.setter
+    def flags(self, flags: Mapping[str, Value]) -> None:
+        self._state.flags = flags if isinstance(flags, Flags) else Flags(flags)
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The game's own values, which are saved with the scene."""
+        return self._state.data
+
+    @data.setter
+    def data(self, data: dict[str, Any]) -> None:
+        self._state.data = data
+
+    @property
+    def hero(self) -> Actor | None:
         """The actor whose room is the scene's `room`. By default, the first one spawned."""
-        self.hidden: set[object] = set()
-        """Scaffolding, and objects that actors stand in for. Views leave them out."""
+        return self._state.hero
 
-        # The parts that do the work. A game has no need of them.
-        self.journal = Journal(strict)
-        self.animations = EventAnimations(max_animations, self.journal.report)
-        self.behaviours = Behaviours(self, opcodes)
-        self.cast = Cast(self, actors)
-        self.display = Display(self)
-        self.rooms = Rooms(World.of(source), movement, self._furnish, self.hidden)
+    @hero.setter
+    def hero(self, actor: Actor | None) -> None:
+        self._state.hero = actor
 
-        self.room = self.rooms.first.start
-        for room in self.rooms.first:
-            if room.is_loaded:
-                self.behaviours.check(room)
-        self.zone_of(self.room)
-        self.journal.raise_first_problem()
+    @property
+    def room(self) -> Room:
+        """The current room, which follows the hero."""
+        return self._state.room
+
+    @room.setter
+    def room(self, room: Room) -> None:
+        self._state.room = room
+
+    @property
+    def ambient(self) -> ColorLike | None:
+        """The light where no lamp shines. `None` leaves it to the room's `ambient` property."""
+        return self._state.ambient
+
+    @ambient.setter
+    def ambient(self, color: ColorLike | None) -> None:
+        self._state.ambient = color
+
+    @property
+    def lights(self) -> list[Light]:
+        """The lamps: those of the map's objects, and any that the game adds."""
+        return self._state.lights
+
+    @lights.setter
+    def lights(self, lights: list[Light]) -> None:
+        self._state.lights = lights
+
+    @property
+    def hidden(self) -> set[Layer | MapObject]:
+        """What views leave out: scaffolding, and objects that actors stand in for."""
+        return self._state.hidden
+
+    @hidden.setter
+    def hidden(self, things: set[Layer | MapObject]) -> None:
+        kept = set(things)
+        self._state.hidden.clear()  # Views hold this very set.
+        self._state.hidden.update(kept)
 
     @property
     def world(self) -> World:
-        """That of the current room; a door may lead to another."""
-        return self.rooms.world_of(self.room)
+        """The world that the current room is in. A door may lead to another."""
+        return self._rooms.loader.world_of(self.room)
 
     @property
     def tilemap(self) -> TileMap:
+        """The map of the current room."""
         return self.room.tilemap
 
     @property
     def movement(self) -> Movement:
         """How actors are steered in the current room."""
-        return self.rooms.movement_of(self.room)
+        return self._rooms.movement_of(self.room)
 
     @property
     def problems(self) -> list[MapError]:
-        """What a scene that is not `strict` has stepped over."""
-        return self.journal.problems
+        """The mistakes that a scene which is not `strict` has stepped over."""
+        return self._events.problems
+
+    # Actors.
 
     @property
     def actors(self) -> list[Actor]:
-        """Those in the current room, and in the loaded rooms that adjoin it."""
-        bodies = sorted(self.collision.bodies.values(), key=lambda body: body.serial)
-        return [body for body in bodies if isinstance(body, Actor)]
+        """The actors in the current room, and in the loaded rooms that adjoin it."""
+        return self._zone.actors
 
     def actor(self, name: str) -> Actor:
-        """By name, in any room that has been loaded."""
-        return self.cast.named(name)
+        """The actor of a name, in any room that has been loaded."""
+        return self._registry.named(name)
 
+    def actors_in(self, area: RectLike) -> list[Actor]:
+        """The actors whose boxes overlap an area of world pixels."""
+        return actors_of(self._zone.collision.bodies_in(as_rect(area)))
+
+    @overload
     def spawn(
         self,
-        image: Any = None,
-        at: Point | str | MapObject | None = None,
-        size: Cell | None = None,
+        image: ActorImage | MapObject | None = None,
+        at: PointLike | str | MapObject | None = None,
+        size: SizeLike | None = None,
         *,
         name: str = "",
         solid: bool | Literal["one_way"] = False,
         controller: Controller | None = None,
-    ) -> Actor:
-        """Add an actor. `size` is its collision box, at the feet of `image`.
+    ) -> Actor: ...
 
-        `at` is the box's bottom centre: a world position, an object or an object's name. By
-        default it is the map's start, or else a clear place.
+    @overload
+    def spawn(
+        self,
+        image: ActorImage | MapObject | None = None,
+        at: PointLike | str | MapObject | None = None,
+        size: SizeLike | None = None,
+        *,
+        name: str = "",
+        solid: bool | Literal["one_way"] = False,
+        controller: Controller | None = None,
+        cls: type[_AnyActor],
+    ) -> _AnyActor: ...
+
+    def spawn(
+        self,
+        image: ActorImage | MapObject | None = None,
+        at: PointLike | str | MapObject | None = None,
+        size: SizeLike | None = None,
+        *,
+        name: str = "",
+        solid: bool | Literal["one_way"] = False,
+        controller: Controller | None = None,
+        cls: type[Actor] = Actor,
+    ) -> Actor:
+        """Add an actor.
+
+        Args:
+            image: A surface, `Tile`, `Image` or `Poses`, or an object to look like.
+            at: Where the box's bottom centre goes: a world position, an object or an object's
+                name. By default it is the map's start, or else a clear place.
+            size: The collision box in pixels, at the feet of the image. By default, the image's.
+            name: For `actor(name)`. A save finds the actor again by it.
+            solid: Whether it blocks other actors.
+            controller: How `steer` moves it. By default, as `movement` says.
+            cls: The game's own subclass of `Actor`.
         """
-        actor = spawning.spawn(self, image, at, size, name, controller)
-        actor.solid = solid
+        entity = self._spawner.spawn(cls, image, at, size, name, controller)
+        entity.actor.solid = solid
+        try:
+            cls.__init__(entity.actor)
+        except BaseException:
+            self._spawner.discard(entity)
+            raise
+        entity.first_image = entity.image
         if self.hero is None:
-            self.hero, self.room = actor, actor.room
-        return actor
+            self.hero, self.room = entity.actor, entity.room
+        return entity.actor
 
     def crowd(self, actors: Iterable[Actor]) -> Crowd:
-        """For moving many actors in one call."""
+        """Group actors, to move them all in one call."""
         return Crowd(actors)
 
-    def update(self, ms: float) -> list[Event]:
-        """Let time pass, and return what has happened since the last update, in order."""
-        if not 0 <= ms < math.inf:
-            raise ValueError(f"ms must be finite and not negative, not {ms}")
-        self.time_ms += ms
-        self.animations.advance(self.time_ms)
-        turns.take_turn(self, ms)
-        self.journal.raise_first_problem()
-        return self.journal.take_events()
+    def controller_for(self, actor: Actor) -> Controller:
+        """A new controller that suits the actor's room, as after a door to a side view."""
+        return self._rooms.controller_for(actor.room)
+
+    def warp(
+        self,
+        actor: Actor,
+        to: str | CellLike | None = None,
+        room: str | None = None,
+        map: StrPath | None = None,
+    ) -> None:
+        """Put an actor at an object, a cell or the start: in its room, another, or another file."""
+        where = None if to is None else LocationRef(to if isinstance(to, str) else as_cell(to))
+        self._travel.warp(actor._entity, actor.room, where, room, None if map is None else str(map))
+
+    def teleport(self, actor: Actor, to: PointLike, room: Room | None = None) -> None:
+        """Put the bottom centre of an actor's box at a world position, in its space or a room's.
+
+        As with `warp`, what it lands on counts as already entered, and the camera cuts.
+        """
+        self._travel.teleport(actor._entity, room or actor.room, as_point(to))
+
+    def set_checkpoint(self, actor: Actor) -> None:
+        """Have `respawn` bring an actor back to where it is now."""
+        actor._entity.checkpoint = actor.room, actor.rect.midbottom
+
+    def respawn(self, actor: Actor) -> None:
+        """Put an actor at rest at its checkpoint, which begins as where it was made.
+
+        This also brings back one that was removed.
+        """
+        entity = actor._entity
+        room, feet = entity.checkpoint or (actor.room, actor.rect.midbottom)
+        entity.builtin._halt()
+        self._travel.teleport(entity, room, feet)
+
+    # Behaviours.
 
     def animate(
         self,
         layer: CellLayer | str,
-        cell: Cell,
-        animation: str | int | Tile | Clip | None = None,
+        cell: CellLike,
+        animation: str | int | Tile | None = None,
         then: Literal["restore", "clear"] | str | Tile | int = "restore",
     ) -> None:
         """Play an animation once on a cell: a named one, an animated tile's, or the cell's own."""
-        room = self.room if isinstance(layer, str) else self.rooms.holding(layer)
+        room = self.room if isinstance(layer, str) else self._rooms.holding(layer.tilemap)
+        if room is None:
+            raise ValueError(f"{layer} is in none of this scene's rooms")
         try:
             layer = Names(room, None).layer(layer) if isinstance(layer, str) else layer
-            spot = targets.in_layer(room, (cell[0], cell[1]), layer)
+            spot = targets.in_layer(room, cell := as_cell(cell), layer)
             if not room.tilemap.infinite and not layer.area.holds(*cell):
                 raise ValueError("it is outside the map")
             names = Names(room, spot.tile.tileset if spot.tile else None, layer)
@@ -160,36 +381,133 @@ class Scene(Queries):
         except ValueError as error:
             cause = str(error).removeprefix("but ")
             raise ValueError(f"cannot animate cell {cell} of {layer!r}: {cause}") from None
-        self.animations.start(spot, clip, ending, self.time_ms)
+        self._animations.start(spot, clip, ending, self.time_ms)
 
-    def click(self, point: Point, actor: Actor | None = None) -> bool:
+    def click(self, point: PointLike, actor: Actor | None = None) -> bool:
         """Use what is at a world position, at the next update. False if nothing there can be."""
-        return self.behaviours.use_first(self.display.spots_at(point), actor or self.hero)
+        user = self.hero if actor is None else actor
+        spots = self._display.spots_at(as_point(point))
+        return self._behaviours.use_first(spots, None if user is None else user._entity)
 
-    def warp(
+    # Paths and sight.
+
+    def path(
         self,
-        actor: Actor,
-        to: str | Cell | None = None,
-        room: str | None = None,
-        map: str | None = None,
-    ) -> None:
-        """Put an actor at an object, a cell or the start: in its room, another, or another file."""
-        where = None if to is None else LocationRef(to if isinstance(to, str) else (to[0], to[1]))
-        travel.warp(actor, actor.room, where, room, map)
+        start: CellLike | Actor,
+        goal: CellLike | Actor,
+        diagonal: bool = False,
+        *,
+        size: SizeLike | None = None,
+        swims: bool = False,
+    ) -> list[Cell] | None:
+        """The cheapest cells from start to goal inclusive, or `None`.
+
+        An actor's box, or one of `size` pixels, can go from each cell's centre to the next.
+        """
+        room = self._room_for(start, goal)
+        zone = self._rooms.zone_of(room)
+        if isinstance(goal, Actor) and goal._entity.host is not zone:
+            return None
+        graph = zone.paths.graph(room, _agent(start, room, size, swims))
+        return zone.paths.path(graph, cell_or_body(start), cell_or_body(goal), diagonal)
+
+    def distance_field(
+        self,
+        goal: CellLike | Actor,
+        diagonal: bool = False,
+        *,
+        like: Actor | None = None,
+        limit: float = math.inf,
+    ) -> DistanceField:
+        """The way to one goal from everywhere, for chasers with the size of `like`.
+
+        Cells further than `limit` steps are left out.
+        """
+        room = self._room_for(goal)
+        agent = None if like is None else NavAgent.of(like._entity)
+        return DistanceField(self._rooms.zone_of(room).paths, room, agent, goal, diagonal, limit)
+
+    def raycast(
+        self, start: PointLike | Actor, end: PointLike | Actor, plane: int | None = None
+    ) -> Hit | None:
+        """The first wall between two world positions or actors."""
+        collision = self._rooms.zone_of(self._room_for(start, end)).collision
+        if plane is None:
+            plane = start.plane if isinstance(start, Actor) else 0
+        found = sight.cast(collision, origin := _point_of(start), _point_of(end), plane)
+        if found is None:
+            return None
+        return Hit(found[0], math.dist(origin, found[0]), contact_of(collision, found[1]))
+
+    def can_see(self, start: PointLike | Actor, end: PointLike | Actor) -> bool:
+        """Whether no wall is between two world positions or actors."""
+        zones = {each._entity.host for each in (start, end) if isinstance(each, Actor)}
+        return len(zones) < 2 and self.raycast(start, end) is None
+
+    def field_of_view(self, eye: CellLike | Actor, radius: Number) -> set[Cell]:
+        """The cells in sight within `radius` cells, walls included."""
+        room = self._room_for(eye)
+        collision = self._rooms.zone_of(room).collision
+        if isinstance(eye, Actor):
+            return sight.field_of_view(collision, room, eye.center, float(radius), eye.plane)
+        return sight.field_of_view(collision, room, room.center_of(eye), float(radius))
+
+    def is_solid(self, point: PointLike) -> bool:
+        """Whether a wall is at a world position."""
+        return self._zone.collision.is_solid(as_point(point))
+
+    def colliders(self, area: RectLike, kind: ColliderKind) -> list[Rect]:
+        """The rectangles of one kind that make up what collides in an area, for drawing them."""
+        collision, flag = self._zone.collision, Flag[kind.upper()]
+        collision.refresh()
+        if (inside := as_rect(area).overlap(collision.bounds)) is None:
+            return []
+        rects = (rect.overlap(inside) for rect, flags in collision.spans_in(inside) if flags & flag)
+        return list(filter(None, rects))
+
+    # Saves.
 
     def save(self, path: StrPath) -> None:
-        """Write how the scene differs from its maps. The file is replaced whole or not at all."""
-        saving.save(self, path)
+        """Write all that the game has changed. The file is replaced whole or not at all.
+
+        Raises `TypeError`, naming the value, if something could not come back as it is.
+        """
+        self._saves.save(path)
 
     def restore(self, path: StrPath) -> None:
         """Go back to a save. If it cannot apply, `MapError` says why and nothing changes."""
-        restoring.restore(self, path)
+        self._saves.restore(path)
 
-    def zone_of(self, room: Room) -> Zone:
-        return self.rooms.zone_of(room)
+    def reset(self) -> None:
+        """Start a new game without loading again: as a new scene on unchanged maps would be.
 
-    def _furnish(self, room: Room) -> None:
-        """Called once for each room, when it is first seen or approached."""
-        self.hidden.update(each for each in room.tilemap.layers if starts.is_scaffolding(each))
-        self.behaviours.check(room)
-        self.cast.populate(room)
+        Every actor is removed, so spawn the hero again.
+        """
+        self._saves.reset()
+
+    @property
+    def _zone(self) -> Zone:
+        return self._rooms.zone_of(self._state.room)
+
+    def _room_for(self, *ends: object) -> Room:
+        return next((end.room for end in ends if isinstance(end, Actor)), self.room)
+
+    def _populate(self, room: Room) -> None:
+        self._behaviours.check(room)
+        self._spawner.populate(room)
+
+    def _action(self, trigger: Trigger, actor: Actor | None, spot: Spot, room: Room) -> Action:
+        return Action(trigger, actor, spot, room, self._events, self)
+
+
+def _point_of(place: PointLike | Actor) -> Point:
+    return place.center if isinstance(place, Actor) else as_point(place)
+
+
+def _agent(start: object, room: Room, size: SizeLike | None, swims: bool) -> NavAgent:
+    grid = room.tilemap.grid
+    usual = NavAgent.of(start._entity) if isinstance(start, Actor) else NavAgent.usual(grid)
+    box = usual.size if size is None else as_cell(size)
+    if not 0 < min(box) <= max(box) <= MAX_SIDE:
+        raise ValueError(f"size must be from 1 to {MAX_SIDE}, not {size}")
+    return NavAgent(box, int(usual.collision_mask & ~Flag.WATER if swims else usual.collision_mask))

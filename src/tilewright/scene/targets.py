@@ -1,6 +1,6 @@
 """Reading and changing the tile of a cell, an object or an actor, in one way."""
 
-from typing import Any
+from collections.abc import Hashable
 
 from tilewright.errors import NOWHERE, MapError, quoted
 from tilewright.model.cell_layer import CellLayer
@@ -10,8 +10,15 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell
 from tilewright.model.world import Room
-from tilewright.motion.spots import Spot
+from tilewright.scene.actor import Spot
 from tilewright.script.names import Fill
+
+
+def key_of(spot: Spot) -> Hashable:
+    """What identifies a spot, and stays the same while a cell's tile changes."""
+    if spot.body is not None:
+        return spot.body._entity
+    return spot.object or (spot.layer, spot.cell)
 
 
 def of_object(room: Room, thing: MapObject) -> Spot:
@@ -21,7 +28,7 @@ def of_object(room: Room, thing: MapObject) -> Spot:
 def tile_at(spot: Spot) -> Tile | None:
     """What a spot shows now."""
     if spot.body is not None:
-        image = getattr(spot.body, "image", None)
+        image = spot.body.image
         return image if isinstance(image, Tile) else None
     if spot.object is not None:
         return spot.object.tile
@@ -29,9 +36,8 @@ def tile_at(spot: Spot) -> Tile | None:
 
 
 def show(spot: Spot, tile: Tile | None) -> None:
-    body: Any = spot.body
-    if body is not None:
-        body.image = tile
+    if spot.body is not None:
+        spot.body.image = tile
     elif spot.object is not None:
         spot.object.tile = tile
     elif isinstance(spot.layer, TileLayer) and spot.cell:

@@ -42,7 +42,7 @@ from tilewright.cli.loading import AS_USUAL
 from tilewright.cli.play import DEMO
 from tilewright.cli.player.game import Game, Options
 from tilewright.cli.player.window import Window
-from tilewright.motion.controllers import Controls
+from tilewright.motion.controls import Controls
 
 from tilewright.cli.player import gpu_screen
 

@@ -58,7 +58,7 @@ def screen(scene, room):
 
 def flags(scene, room):
     found = np.zeros(room.rect.size[::-1], np.uint32)
-    for box, flag in scene.collision.spans_in(room.rect):
+    for box, flag in scene._zone.collision.spans_in(room.rect):
         if part := room.rect.overlap(box):
             left, top, right, bottom = part.moved(-room.rect.x, -room.rect.y).edges
             found[top:bottom, left:right] |= int(flag)

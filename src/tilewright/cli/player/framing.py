@@ -2,10 +2,8 @@
 
 import math
 
+from tilewright import Cell, View, start_of
 from tilewright.cli.player.game import Game
-from tilewright.draw.view import View
-from tilewright.model.values import Cell
-from tilewright.motion.movement import start_of
 
 _CELLS_HIGH = 15  # About what a console game shows.
 _MOST_ZOOM = 4

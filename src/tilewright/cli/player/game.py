@@ -1,23 +1,27 @@
 """A scene with a hero in it, made from nothing but the map."""
 
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tilewright import (
+    Actor,
+    Controls,
+    Event,
+    MapError,
+    Movement,
+    Place,
+    Platformer,
+    Scene,
+    Size,
+    Stepper,
+    load_world,
+)
 from tilewright.cli.loading import Loading
 from tilewright.cli.player import heroes
-from tilewright.cli.player.giants import drop_giant_shapes
-from tilewright.errors import MapError, UnknownNameError
-from tilewright.formats.loading import level_of, read
-from tilewright.model.values import Cell
-from tilewright.model.world import Room, World
-from tilewright.motion.bodies import USUAL_STOPS
-from tilewright.motion.controllers import Controls, Movement, Platformer, Stepper
-from tilewright.scene import travel
-from tilewright.scene.actor import Actor
-from tilewright.scene.events import Event
-from tilewright.scene.scene import Scene
-from tilewright.script.names import LocationRef
+from tilewright.cli.player.oversize_shapes import drop_oversize_shapes
+from tilewright.errors import quoted
 
 STEP_MS = 110  # From cell to cell: slow enough to stop on the one that is meant.
 _MOST_WARNINGS = 10
@@ -30,7 +34,7 @@ class Options:
     movement: Movement | None = None
     at: str | None = None
     picture: Path | None = None
-    size: Cell | None = None
+    size: Size | None = None
     with_hero: bool = True
     scripted: bool = False
     """A script of keys takes a cell at every step, and stops at a faulty behaviour."""
@@ -39,19 +43,19 @@ class Options:
 class Game:
     def __init__(self, options: Options) -> None:
         self.options = options
-        world = World.of(read(options.path, **options.loading.options))
+        world = load_world(options.path, **options.loading.options)
         self._notes: list[MapError] = []
         for room in world:
-            room.when_loaded(lambda tilemap: self._notes.extend(drop_giant_shapes(tilemap)))
+            room.when_loaded(lambda tilemap: self._notes.extend(drop_oversize_shapes(tilemap)))
         if (level := options.loading.level) is not None:
-            level_of(world, level)
+            if level not in world.rooms:
+                remedy = f"Choose one of {quoted(list(world.rooms), 400)}."
+                raise MapError(Place(world.path), f"there is no level {quoted(level)}", remedy)
             world.start = world[level]
         else:
             world.start = heroes.first_room(world)
         self.scene = Scene(world, movement=options.movement, strict=options.scripted)
         self.hero = self._spawn() if options.with_hero else None
-        self._safe_place: tuple[Room, Cell] | None = None
-        self._note_safe_place()
 
     @property
     def problems(self) -> list[MapError]:
@@ -68,16 +72,14 @@ class Game:
                 self.respawn()
             elif event.kind == "room" and hero is not None:
                 self._suit_controller(hero)
-                self._note_safe_place()
+                if not isinstance(hero.controller, Platformer) or _has_floor(hero):
+                    self.scene.set_checkpoint(hero)
         return events
 
     def respawn(self) -> None:
         """Go back to where the hero came into this room."""
-        if self.hero is not None and self._safe_place is not None:
-            travel.put(self.hero, *self._safe_place)
-            self.scene.display.cuts += 1
-            if isinstance(controller := self.hero.controller, Platformer):
-                controller.vx = controller.vy = 0
+        if self.hero is not None:
+            self.scene.respawn(self.hero)
 
     def carry_on_from(self, old: "Game") -> None:
         """After a reload: keep the flags, and the hero's place if its room is still there."""
@@ -85,17 +87,25 @@ class Game:
         self.scene.time_ms = old.scene.time_ms
         if self.hero is None or old.hero is None:
             return
-        was = old.hero.room
+        was, hero = old.hero.room, self.hero
+        file = None if old.scene.world.path == self.scene.world.path else old.scene.world.path
+        hero.remove()  # So that it leaves nothing, as it was never really at the start.
         try:
-            room = self.scene.rooms.by_key(old.scene.rooms.key_of(was), was.tilemap.place)
-        except UnknownNameError:
-            return
-        box = old.hero.rect.moved(-was.position[0], -was.position[1]).moved(*room.position)
-        travel.put(self.hero, room, box.topleft)
-        self.hero.plane, self.hero.facing = old.hero.plane, old.hero.facing
-        if not (box.overlap(room.rect) and self.hero.step_clear()):
+            self.scene.warp(hero, room=was.name, map=file)
+        except MapError:
             self.respawn()
-        self.hero.senses.settle()
+            return
+        room = hero.room
+        box = old.hero.rect.moved(-was.position[0], -was.position[1]).moved(*room.position)
+        hero.place(*box.topleft)
+        hero.plane, hero.facing = old.hero.plane, old.hero.facing
+        is_clear, plane = box.colliderect(room.rect) and hero.step_clear(), hero.plane
+        hero.remove()
+        if is_clear:
+            self.scene.teleport(hero, hero.rect.midbottom, room)
+            hero.plane = plane
+        else:
+            self.respawn()
 
     def _spawn(self) -> Actor:
         scene, options = self.scene, self.options
@@ -103,28 +113,20 @@ class Game:
         picture = heroes.picture_for(scene.tilemap, options.picture)
         hero = scene.spawn(picture, size=size, name="hero")
         self._suit_controller(hero)
-        if options.at is not None:
-            travel.warp(hero, scene.room, LocationRef.parse(options.at), None, None)
-        elif scene.movement == "cell":
-            scene.warp(hero, hero.cell)
-        scene.behaviours.waiting.clear()  # It was never really at the start.
+        if options.at is not None or scene.movement == "cell":
+            cell = re.fullmatch(r"(-?\d{1,7}),(-?\d{1,7})", options.at or "")
+            hero.remove()  # So that it leaves nothing, as it was never really at the start.
+            scene.warp(hero, (int(cell[1]), int(cell[2])) if cell else options.at or hero.cell)
+            scene.set_checkpoint(hero)
         return hero
 
     def _suit_controller(self, hero: Actor) -> None:
         """A door may lead from a view from above to one from the side."""
-        controller = self.scene.rooms.controller_for(hero.room)
+        controller = self.scene.controller_for(hero)
         if isinstance(controller, Stepper):
             controller.step_ms = 0 if self.options.scripted else controller.step_ms or STEP_MS
         if type(controller) is not type(hero.steered_by):
-            hero.state.stops = USUAL_STOPS
             hero.controller = controller
-
-    def _note_safe_place(self) -> None:
-        if (hero := self.hero) is None:
-            return
-        would_fall_out = isinstance(hero.controller, Platformer) and not _has_floor(hero)
-        if self._safe_place is None or not would_fall_out:
-            self._safe_place = hero.room, hero.rect.topleft
 
 
 def warn(problems: list[MapError]) -> None:

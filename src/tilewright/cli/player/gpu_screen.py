@@ -2,9 +2,9 @@
 
 import pygame
 
+from tilewright import Cell
 from tilewright.cli.player.window import Window, has_display
 from tilewright.draw.gpu import GpuError, GpuRenderer
-from tilewright.model.values import Cell
 
 _CORE_3_3 = {
     pygame.GL_CONTEXT_MAJOR_VERSION: 3,

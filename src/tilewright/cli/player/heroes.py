@@ -2,20 +2,20 @@
 
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
-from tilewright.errors import NOWHERE
-from tilewright.formats.files import Files, absolute
-from tilewright.formats.images import ImageFile
-from tilewright.model.images import Image
-from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Cell
-from tilewright.model.world import Room, World
-from tilewright.motion.bodies import MAX_SIDE
-from tilewright.motion.controllers import Movement
-from tilewright.motion.movement import start_of
-from tilewright.scene.poses import Poses
-from tilewright.scene.roles import image_of, resized
+from tilewright import (
+    Actor,
+    Image,
+    MapObject,
+    Movement,
+    Poses,
+    Room,
+    Size,
+    TileMap,
+    World,
+    load_image,
+    start_of,
+)
 
 _VILLAGER = Path(str(resources.files("tilewright"))) / "demo" / "hero.png"
 _DRAWN_FOR = 16  # The tile size that the villager suits.
@@ -29,23 +29,22 @@ def first_room(world: World) -> Room:
     return next((room for room in rooms if start_of(room.tilemap)), world.start)
 
 
-def picture_for(tilemap: TileMap, file: Path | None) -> Any:
-    files = Files(tilemap.limits)
+def picture_for(tilemap: TileMap, file: Path | None) -> Poses | MapObject:
     if file is not None:
-        return Poses({"idle": Image(ImageFile(absolute(file), files, NOWHERE).pixels)})
+        return Poses({"idle": load_image(file, tilemap.limits)})
     start = start_of(tilemap)
     if start is not None and (start.tile or start.icon):
-        return image_of(start)
-    pixels, grid = ImageFile(_VILLAGER, files, NOWHERE).pixels, tilemap.grid
+        return start
+    pixels, grid = load_image(_VILLAGER).pixels, tilemap.grid
     side = min(grid.tile_height, grid.tile_width, 256)
-    scale = max(side // _DRAWN_FOR, 1) if side >= 12 else 0.5
-    height, width = (max(round(length * scale), 1) for length in pixels.shape[:2])
-    return Poses({"idle": Image(resized(pixels, (width, height)))})
+    scale = max(side // _DRAWN_FOR, 1)
+    pixels = pixels.repeat(scale, 0).repeat(scale, 1) if side >= 12 else pixels[1::2, 1::2]
+    return Poses({"idle": Image(pixels)})
 
 
-def size_for(tilemap: TileMap, movement: Movement) -> Cell:
+def size_for(tilemap: TileMap, movement: Movement) -> Size:
     """A box that passes through any gap one cell wide."""
     grid = tilemap.grid
     across, down = _SHARES_OF_A_CELL[movement] if grid.orientation == "orthogonal" else (0.25, 0.25)
     width, height = round(grid.tile_width * across), round(grid.tile_height * down)
-    return min(max(width, 1), MAX_SIDE), min(max(height, 1), MAX_SIDE)
+    return min(max(width, 1), Actor.MAX_SIDE), min(max(height, 1), Actor.MAX_SIDE)

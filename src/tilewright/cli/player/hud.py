@@ -7,14 +7,10 @@ from statistics import median
 
 import pygame
 
+from tilewright import Event, Layer, MapError, MapObject, Scene, View
 from tilewright.cli.player import outlines
 from tilewright.cli.player.inspector import inspect
 from tilewright.cli.player.panels import Panels
-from tilewright.draw.view import View
-from tilewright.errors import MapError
-from tilewright.model.layers import Layer
-from tilewright.scene.opcodes import reading_ms
-from tilewright.scene.scene import Scene
 
 HELP = [
     "Arrows: move   Space: jump   E: use   Click: walk there   R: restart   Drag, wheel, F: look",
@@ -31,8 +27,8 @@ class Hud:
         self._panels = Panels()
         self._speech, self._speech_until = "", 0.0
 
-    def say(self, text: str, now_ms: float) -> None:
-        self._speech, self._speech_until = text, now_ms + reading_ms(text)
+    def say(self, event: Event, now_ms: float) -> None:
+        self._speech, self._speech_until = event.name, now_ms + event.reading_ms
 
     def draw(
         self, screen: pygame.Surface, view: View, scene: Scene, fps: float, legend: list[str]
@@ -61,7 +57,7 @@ class Hud:
             self._panels.draw(screen, _wrapped([*map(str, errors[:4])], screen), "center")
 
     def _draw_layers(
-        self, screen: pygame.Surface, layers: list[Layer], hidden: set[object]
+        self, screen: pygame.Surface, layers: list[Layer], hidden: set[Layer | MapObject]
     ) -> None:
         numbered = list(enumerate(layers, 1))[::-1]
         lines = [f"{n % 10 if n <= 10 else '  '}  {layer.path[:30]}" for n, layer in numbered]

@@ -2,13 +2,10 @@
 
 from collections.abc import Iterator
 
-from tilewright.draw.view import View
+from tilewright import ObjectLayer, Point, Tile, TileLayer, View
 from tilewright.errors import quoted
 from tilewright.model.describe import plain_data
-from tilewright.model.objects import ObjectLayer
-from tilewright.model.tile_layer import TileLayer
-from tilewright.model.tiles import Tile
-from tilewright.model.values import Point, Properties
+from tilewright.model.values import Properties
 
 _FLIPS = ("flip_x", "flip_y", "flip_diagonal", "rotate_120")
 _REACH = 3  # World pixels by which a point or a thin object may be missed.

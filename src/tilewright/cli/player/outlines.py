@@ -2,10 +2,8 @@
 
 import pygame
 
-from tilewright.draw.view import View
+from tilewright import MapObject, ObjectLayer, Point, Text, View
 from tilewright.errors import printable
-from tilewright.model.objects import MapObject, ObjectLayer, Text
-from tilewright.model.values import Point
 
 _OBJECT_COLOR = (255, 220, 90)
 _ALIGNMENTS = {"center": pygame.FONT_CENTER, "right": pygame.FONT_RIGHT}

@@ -2,28 +2,22 @@
 
 import pygame
 
-from tilewright.draw.view import View
-from tilewright.kernel.space import Flag
-from tilewright.model.data_layer import DataLayer
-from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Rect
-from tilewright.scene.actor import Actor
-from tilewright.scene.scene import Scene
+from tilewright import Actor, ColliderKind, DataLayer, Rect, Scene, TileMap, View
 
-COLLIDERS = {
-    Flag.TRIGGER: ("behaviour", (255, 230, 60, 70)),
-    Flag.WATER: ("water", (60, 140, 255, 130)),
-    Flag.LADDER: ("ladder", (90, 255, 140, 130)),
-    Flag.SOLID | Flag.SOLID_UPPER: ("solid", (255, 50, 70, 140)),
-    Flag.ONE_WAY: ("one way", (255, 255, 255, 255)),
+COLLIDERS: "Legend" = {
+    ("trigger",): ("behaviour", (255, 230, 60, 70)),
+    ("water",): ("water", (60, 140, 255, 130)),
+    ("ladder",): ("ladder", (90, 255, 140, 130)),
+    ("solid", "solid_upper"): ("solid", (255, 50, 70, 140)),
+    ("one_way",): ("one way", (255, 255, 255, 255)),
 }
-PLANES = {
-    Flag.UPPER_GROUND: ("upper ground", (190, 110, 255, 130)),
-    Flag.DECK: ("bridge", (255, 160, 40, 150)),
-    Flag.STAIRS: ("stairs", (80, 255, 230, 150)),
-    Flag.SOLID_UPPER: ("upper solid", (255, 50, 70, 170)),
+PLANES: "Legend" = {
+    ("upper_ground",): ("upper ground", (190, 110, 255, 130)),
+    ("deck",): ("bridge", (255, 160, 40, 150)),
+    ("stairs",): ("stairs", (80, 255, 230, 150)),
+    ("solid_upper",): ("upper solid", (255, 50, 70, 170)),
 }
-Legend = dict[Flag, tuple[str, tuple[int, int, int, int]]]
+Legend = dict[tuple[ColliderKind, ...], tuple[str, tuple[int, int, int, int]]]
 
 _MOST_CELLS = 20_000  # Further out, there is nothing to make out.
 
@@ -43,13 +37,16 @@ def _on_screen(view: View, rect: Rect) -> pygame.Rect:
 
 def draw_masks(surface: pygame.Surface, view: View, scene: Scene, legend: Legend) -> list[str]:
     """Returns the names of the kinds in sight."""
-    area, grid = view.rect.overlap(scene.collision.bounds), scene.tilemap.grid
+    area, grid = (
+        view.rect.overlap(scene.world.listed_rect.union(scene.room.rect)),
+        scene.tilemap.grid,
+    )
     if area is None or area.w * area.h > _MOST_CELLS * grid.tile_width * grid.tile_height:
         return []
     sheet = pygame.Surface(surface.get_size(), pygame.SRCALPHA)
-    spans, seen = list(scene.collision.spans_in(area)), []
-    for kind, (name, color) in legend.items():
-        rects = [part for rect, flags in spans if flags & kind and (part := rect.overlap(area))]
+    seen = []
+    for kinds, (name, color) in legend.items():
+        rects = [rect for kind in kinds for rect in scene.colliders(area, kind)]
         seen += [name] * bool(rects)
         for rect in rects:
             sheet.fill(color, _on_screen(view, rect).clip(sheet.get_rect()))

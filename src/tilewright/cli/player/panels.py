@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import pygame
 
+from tilewright import Cell
 from tilewright.errors import printable
-from tilewright.model.values import Cell
 
 _PADDING = 8
 _LONGEST_LINE = 150

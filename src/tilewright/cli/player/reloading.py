@@ -1,14 +1,12 @@
 """Noticing that the editor has saved."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from weakref import WeakSet
 
+from tilewright import MapError, TileMap
 from tilewright.cli.player.game import Game
-from tilewright.errors import MapError
 from tilewright.formats.files import absolute, archive_holding
-from tilewright.model.layers import ImageLayer
-from tilewright.model.tilemap import TileMap
 
 Stamp = tuple[int, int] | None
 
@@ -21,17 +19,6 @@ def _stamp(path: Path) -> Stamp:
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size
-
-
-def _files_of(tilemap: TileMap) -> Iterator[Path | None]:
-    yield tilemap.path
-    for tileset in tilemap.tilesets:
-        images = [tileset.image, *(info.image for info in tileset.tiles.values())]
-        yield from (tileset.path, *(image.path for image in images if image))
-    for layer in [*tilemap.layers, *tilemap.backdrop]:
-        yield layer.place.file
-        yield layer.image.path if isinstance(layer, ImageLayer) and layer.image else None
-    yield from {thing.template for thing in tilemap.objects}
 
 
 class Watch:
@@ -48,10 +35,10 @@ class Watch:
 
     def follow(self, game: Game) -> None:
         """Add the files of any rooms that have been loaded since."""
-        for room in game.scene.rooms.changes:
-            if room.tilemap not in self._maps:
+        for room in game.scene.world:
+            if room.is_loaded and room.tilemap not in self._maps:
                 self._maps.add(room.tilemap)
-                self._add([game.scene.rooms.world_of(room).path, *_files_of(room.tilemap)])
+                self._add([game.scene.world.path, *room.tilemap.source.files])
 
     def suspect(self, error: MapError) -> None:
         """Mending it may mean saving the file named, or adding a file beside it."""

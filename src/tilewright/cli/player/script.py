@@ -6,20 +6,15 @@ from typing import NamedTuple
 
 import pygame
 
+from tilewright import Cell, Controls, Limits, MapError, Place, Tile, View
 from tilewright.cli.common import progress, say
 from tilewright.cli.player.framing import view_of
 from tilewright.cli.player.game import Game
 from tilewright.cli.player.recording import FRAME_MS, Recording, pixels_of
-from tilewright.draw.view import View
-from tilewright.errors import MapError, Place
 from tilewright.formats.files import Files, absolute
 from tilewright.formats.pictures import save_picture
 from tilewright.formats.spectrum import screen_bytes
 from tilewright.formats.writing import write_file
-from tilewright.limits import Limits
-from tilewright.model.tiles import Tile
-from tilewright.model.values import Cell
-from tilewright.motion.controllers import Controls
 
 STEP_MS = 1000 / 60
 CELL_STEP_MS = 100  # So that a recording of cell-by-cell steps can be followed.

@@ -2,10 +2,8 @@
 
 import pygame
 
+from tilewright import Cell, Controls, View
 from tilewright.draw.camera import MIN_ZOOM
-from tilewright.draw.view import View
-from tilewright.model.values import Cell
-from tilewright.motion.controllers import Controls
 
 PAN_SPEED = 0.7  # Screen pixels a millisecond; three times that with Shift.
 ZOOMS = [*(MIN_ZOOM * 2**n for n in range(12)), 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16]

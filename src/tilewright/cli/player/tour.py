@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pygame
 
+from tilewright import Controls
 from tilewright.cli.common import progress
 from tilewright.cli.player import overlays
 from tilewright.cli.player.framing import view_of
 from tilewright.cli.player.game import Game
 from tilewright.cli.player.recording import FRAME_MS, Recording
-from tilewright.motion.controllers import Controls
 
 SIZE = 480, 270
 FRAMES = 80

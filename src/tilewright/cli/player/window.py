@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pygame
 
+from tilewright import Cell, Controls, Layer, MapError, Platformer, Walker, read_controls
 from tilewright.cli.common import say
 from tilewright.cli.player import outlines, overlays, steering
 from tilewright.cli.player.framing import view_of
@@ -16,11 +17,6 @@ from tilewright.cli.player.game import Game, warn
 from tilewright.cli.player.hud import Hud, layers_in
 from tilewright.cli.player.recording import Recording
 from tilewright.cli.player.reloading import Watch
-from tilewright.errors import MapError
-from tilewright.input import read_controls
-from tilewright.model.layers import Layer
-from tilewright.model.values import Cell
-from tilewright.motion.controllers import Controls, Platformer, Walker
 
 _DIGITS = [*range(pygame.K_1, pygame.K_9 + 1), pygame.K_0]
 _UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
@@ -124,7 +120,7 @@ class Window:
             self.view.follow = self.game.hero
         for event in self.game.step(Controls() if self.free_camera else controls, ms):
             if event.kind == "say":
-                self._hud.say(event.name, self.game.scene.time_ms)
+                self._hud.say(event, self.game.scene.time_ms)
 
     def _draw(self) -> None:
         screen, view, scene = self.screen, self.view, self.game.scene

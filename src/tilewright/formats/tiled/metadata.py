@@ -10,12 +10,12 @@ from typing import Any
 
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.files import absolute
-from tilewright.formats.nodes import JsonNode, load_json, parse_color
+from tilewright.formats.nodes import JsonNode, load_json
 from tilewright.model.cells import ID_MASK
 from tilewright.model.objects import EntityRef
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import ClassValue, ObjectRef
+from tilewright.model.values import ClassValue, Color, ObjectRef
 
 NAME = "tilewright.mark"
 FORMAT = 1
@@ -79,7 +79,7 @@ class Metadata(JsonNode):
         if hint == "float":
             return float(text)
         if hint == "color":
-            return parse_color(text) or value
+            return Color.parse(text) or value
         return ObjectRef(text) if hint == "object" else value
 
 

@@ -98,7 +98,6 @@ def _read(node: Node, reading: Reading) -> Tileset:
     mark = metadata_of(node)
     if image and image.path and image.path.name == mark.raw("image"):
         tileset.source.made_from[image] = mark.text("made_from") or None
-        tileset.made_from = tileset.source.made_from
     tiles = [(tile.integer("id", low=0), tile) for tile in tile_nodes(node)]
     for tile_id, tile in tiles:
         tileset.tiles[tile_id] = _read_tile(tile, reading)

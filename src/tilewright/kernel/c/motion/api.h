@@ -63,8 +63,8 @@ typedef struct {
     int32_t x, y, width, height;
     uint32_t flags; /* What it is to others. */
     tw_mask mask;   /* From (x, y). With no spans, its whole box has `flags`. */
-    uint32_t stops; /* The flags that block it. */
-    uint8_t used, is_body, upper, senses;
+    uint32_t collision_mask; /* The flags that block it. */
+    uint8_t used, is_body, upper, is_sensor;
     uint8_t slide, ease; /* How far it looks sideways for a way past a slant; past a corner. */
     uint8_t climb;       /* If not 0 it has weight, and walks slopes of this rise a pixel. */
     int8_t face_x, face_y;
@@ -107,7 +107,7 @@ enum { TW_AGAIN = -1 };
 TW_API void tw_release(tw_space *space);
 
 /* Call after changing a body's box, `flags` or `used`. */
-TW_API void tw_file_body(tw_space *space, uint32_t index);
+TW_API void tw_update_spatial_hash(tw_space *space, uint32_t index);
 
 /* These return the number of reports. */
 TW_API int32_t tw_move(tw_space *space, uint32_t index, double dx, double dy);
@@ -123,8 +123,8 @@ TW_API int32_t tw_list_spans(tw_space *space, int32_t x, int32_t y, int32_t widt
 TW_API uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *deltas,
                              int8_t *blocked, uint32_t first, uint32_t count);
 /* Moves those of the bodies that have a speed; a negative `credit` is waited out first. Each that
- * senses is told what it is inside. */
-TW_API uint32_t tw_seek_goals(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
+ * is a sensor is told what it is inside. */
+TW_API uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
                               uint32_t count);
 
 /* Whether a body would be inside an obstacle at (x, y). */
@@ -135,7 +135,7 @@ TW_API int32_t tw_can_move(tw_space *space, uint32_t index, int32_t dx, int32_t 
 /* For each end, the share of the way that the ray gets, and a report on what it hit, whose `what`
  * is TW_ARRIVED for nothing. */
 TW_API int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double *shares,
-                       uint32_t count, uint32_t stops, uint8_t upper);
+                       uint32_t count, uint32_t collision_mask, uint8_t upper);
 
 /* All zero means not yet looked at. */
 typedef struct {

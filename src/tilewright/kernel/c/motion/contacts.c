@@ -17,7 +17,7 @@ static tw_report *report_once(sweep *run, int what, const piece *found, int dx, 
 }
 
 void sense(sweep *run, int what) {
-    if (!run->body->senses) return;
+    if (!run->body->is_sensor) return;
     reach(&run->near, run->at.box);
     for (uint32_t i = 0; run->near.flags & TW_TRIGGER && i < run->near.count; i++) {
         const piece *found = &run->near.pieces[i];
@@ -30,7 +30,7 @@ void sense(sweep *run, int what) {
 
 void bump(sweep *run, int dx, int dy) {
     const rect ahead = ahead_of(run->at.box, dx, dy);
-    uint32_t culprits = run->body->stops & ~(dy > 0 ? 0 : TW_ONE_WAY | TW_LADDER);
+    uint32_t culprits = run->body->collision_mask & ~(dy > 0 ? 0 : TW_ONE_WAY | TW_LADDER);
     if (run->at.upper) culprits |= TW_SOLID_UPPER;
     const uint32_t there = flags_in(&run->near, ahead);
     if (there & TW_STAIRS) culprits |= TW_UPPER_BODY;

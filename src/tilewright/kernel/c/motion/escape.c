@@ -5,7 +5,7 @@ enum { FARTHEST_EXIT = 512 };
 
 static int64_t area_in_walls(sweep *run, rect box) {
     const uint32_t walls =
-        (run->body->stops & ~(TW_ONE_WAY | TW_LADDER)) | (run->at.upper ? TW_SOLID_UPPER : 0);
+        (run->body->collision_mask & ~(TW_ONE_WAY | TW_LADDER)) | (run->at.upper ? TW_SOLID_UPPER : 0);
     int64_t total = 0;
     reach(&run->near, box);
     for (uint32_t i = 0; i < run->near.count; i++) {
@@ -22,7 +22,7 @@ static bool is_nearest_exit(sweep *run, int dx, int dy) {
         const tw_point ways[] = {{dx, dy}, {-dx, -dy}, {dy, dx}, {-dy, -dx}};
         for (int way = 0; way < 4; way++)
             if (!blocks(&run->near, shifted(run->at.box, far * ways[way].x, far * ways[way].y),
-                        run->body->stops, run->at.upper))
+                        run->body->collision_mask, run->at.upper))
                 return way == 0;
     }
     return false;
@@ -30,11 +30,11 @@ static bool is_nearest_exit(sweep *run, int dx, int dy) {
 
 /* A body that is only inside other bodies is stopped by the map as usual. */
 static bool map_allows(sweep *run, stance *at, int dx, int dy) {
-    nearby *near = &run->near;
+    broadphase *near = &run->near;
     const rect area = near->area;
     near->with_bodies = false;
     gather(near, around(at->box, shifted(at->box, dx, dy)));
-    const bool in_wall = blocks(near, at->box, run->body->stops, at->upper);
+    const bool in_wall = blocks(near, at->box, run->body->collision_mask, at->upper);
     const bool allowed = in_wall || try_step(near, run->body, at, dx, dy);
     if (in_wall) at->box = shifted(at->box, dx, dy);
     near->with_bodies = true;
@@ -44,17 +44,17 @@ static bool map_allows(sweep *run, stance *at, int dx, int dy) {
 
 /* It may go anywhere but deeper, and even there if that is the nearest way out. */
 bool escape(sweep *run, int dx, int dy) {
-    nearby *near = &run->near;
-    const uint32_t stops = run->body->stops;
+    broadphase *near = &run->near;
+    const uint32_t collision_mask = run->body->collision_mask;
     stance moved = run->at;
     if (!map_allows(run, &moved, dx, dy) || !is_in_range(moved.box)) return false;
-    const bool inside_map = !(flags_in(near, run->at.box) & stops & EDGES);
-    if (inside_map && flags_in(near, moved.box) & stops & EDGES) return false;
+    const bool inside_map = !(flags_in(near, run->at.box) & collision_mask & EDGES);
+    if (inside_map && flags_in(near, moved.box) & collision_mask & EDGES) return false;
     const bool deeper = area_in_walls(run, moved.box) > area_in_walls(run, run->at.box);
     if (deeper && !is_nearest_exit(run, dx, dy)) return false;
     /* With no upper ground left under it, as when its deck has gone, it comes down. */
     moved.upper &= (flags_in(near, moved.box) & (TW_UPPER_GROUND | TW_STAIRS | DECK)) != 0;
     run->at = moved;
-    run->embedded = blocks(near, moved.box, stops, moved.upper);
+    run->embedded = blocks(near, moved.box, collision_mask, moved.upper);
     return true;
 }

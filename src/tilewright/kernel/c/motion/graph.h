@@ -16,7 +16,7 @@ enum {
 
 typedef struct {
     tw_graph *graph;
-    nearby near;
+    broadphase near;
     size_t plane_size;
 } survey;
 

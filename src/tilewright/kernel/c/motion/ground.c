@@ -44,12 +44,12 @@ static void skim_block(survey *map, spot at) {
         rect_at(corner.left, corner.top, (int64_t)columns * width, (int64_t)rows * height);
     gather(&map->near, area);
 
-    const uint32_t stops = graph->body.stops;
+    const uint32_t collision_mask = graph->body.collision_mask;
     uint32_t found[BLOCK][BLOCK] = {0};
     for (const piece *each = map->near.pieces; each < map->near.pieces + map->near.count; each++) {
         if (!meets(each->area, area)) continue;
         const rect r = shifted(within(each->area, area), -area.left, -area.top);
-        const uint32_t flags = each->flags & ~FILLED, fills = flags & stops & WALLS ? FILLED : 0;
+        const uint32_t flags = each->flags & ~FILLED, fills = flags & collision_mask & WALLS ? FILLED : 0;
         for (int32_t j = r.top / height; j * height < r.bottom; j++)
             for (int32_t i = r.left / width; i * width < r.right; i++) {
                 const rect cell = {i * width, j * height, (i + 1) * width, (j + 1) * height};
@@ -59,7 +59,7 @@ static void skim_block(survey *map, spot at) {
     for (int32_t j = 0; j < rows; j++) {
         tw_node *row = node_at(map, (spot){first.x, first.y + j, false});
         for (int32_t i = 0; i < columns; i++) {
-            const bool bare = !(found[j][i] & (stops | HAS_UPPER | TW_COSTLY));
+            const bool bare = !(found[j][i] & (collision_mask | HAS_UPPER | TW_COSTLY));
             const bool wall = (found[j][i] & (FILLED | HAS_UPPER | TW_PASSABLE)) == FILLED;
             row[i].known |=
                 SKIMMED | (bare ? LOOKED_AT | STANDS_LOWER | BARE : 0) | (wall ? LOOKED_AT : 0);
@@ -86,13 +86,13 @@ void look_at_cell(survey *map, spot at) {
     if (graph->snug && !(node->known & SKIMMED)) skim_block(map, at);
     if (node->known & LOOKED_AT) return;
 
-    nearby *near = &map->near;
+    broadphase *near = &map->near;
     const rect box = box_at(graph, at);
-    const uint32_t stops = graph->body.stops;
+    const uint32_t collision_mask = graph->body.collision_mask;
     gather(near, around(box, cell_at(graph, at)));
     node->known |= LOOKED_AT;
     if (weigh(map, at, box)) node->known |= WEIGHTED;
-    if (!(near->flags & (stops | HAS_UPPER))) node->known |= BARE;
-    if (!blocks(near, box, stops, false)) node->known |= STANDS_LOWER;
-    if (near->flags & HAS_UPPER && !blocks(near, box, stops, true)) node->known |= STANDS_UPPER;
+    if (!(near->flags & (collision_mask | HAS_UPPER))) node->known |= BARE;
+    if (!blocks(near, box, collision_mask, false)) node->known |= STANDS_LOWER;
+    if (near->flags & HAS_UPPER && !blocks(near, box, collision_mask, true)) node->known |= STANDS_UPPER;
 }

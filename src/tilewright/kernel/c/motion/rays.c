@@ -1,5 +1,5 @@
 /* Rays, against the exact edges of spans. */
-#include "nearby.h"
+#include "broadphase.h"
 
 enum { LEG = 96, SHARED_SIDE = 1024 };
 
@@ -34,7 +34,7 @@ static bool passes(ray line, rect box, passage *part) {
 }
 
 /* Skip the start of a passage for as long as pieces with `flags` cover it. False if that is all. */
-static bool skip_covered(const nearby *near, ray line, uint32_t flags, passage *part) {
+static bool skip_covered(const broadphase *near, ray line, uint32_t flags, passage *part) {
     for (uint32_t i = 0; i < near->count; i++) {
         passage cover;
         if (!(near->pieces[i].flags & flags) || !passes(line, near->pieces[i].area, &cover) ||
@@ -48,9 +48,9 @@ static bool skip_covered(const nearby *near, ray line, uint32_t flags, passage *
 
 /* Lower `share` to the nearest hit in a leg of the way. Touching a corner is a hit, so that no ray
  * slips between two. */
-static void trace(nearby *near, ray line, uint32_t stops, bool upper, passage leg, double *share,
+static void trace(broadphase *near, ray line, uint32_t collision_mask, bool upper, passage leg, double *share,
                   tw_report *hit) {
-    const uint32_t opaque = stops | (upper ? TW_SOLID_UPPER : 0);
+    const uint32_t opaque = collision_mask | (upper ? TW_SOLID_UPPER : 0);
     const uint32_t cancels = near->flags & (TW_PASSABLE | (upper ? DECK : 0));
     for (const piece *found = near->pieces; found < near->pieces + near->count; found++) {
         passage part;
@@ -71,7 +71,7 @@ static rect pixel_near(double x, double y) {
 }
 
 /* A long ray is followed a leg at a time, and only while it is over the map. */
-static void trace_in_legs(nearby *near, ray line, uint32_t stops, bool upper, double *share,
+static void trace_in_legs(broadphase *near, ray line, uint32_t collision_mask, bool upper, double *share,
                           tw_report *hit) {
     const tw_span in = near->space->bounds;
     const rect map = {bounded(in.left) - LEG, bounded(in.top) - LEG, bounded(in.right) + LEG,
@@ -85,13 +85,13 @@ static void trace_in_legs(nearby *near, ray line, uint32_t stops, bool upper, do
         const double end = __builtin_fmin(at + leg, leave);
         gather(near, around(pixel_near(line.x + line.dx * at, line.y + line.dy * at),
                             pixel_near(line.x + line.dx * end, line.y + line.dy * end)));
-        trace(near, line, stops, upper, (passage){.enter = at, .leave = end}, share, hit);
+        trace(near, line, collision_mask, upper, (passage){.enter = at, .leave = end}, share, hit);
     }
 }
 
 int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double *shares,
-                uint32_t count, uint32_t stops, uint8_t upper) {
-    nearby near = nothing_near(space, NULL, false);
+                uint32_t count, uint32_t collision_mask, uint8_t upper) {
+    broadphase near = nothing_near(space, NULL, false);
     rect all = pixel_near(x, y);
     for (size_t i = 0; i < count; i++) all = around(all, pixel_near(ends[2 * i], ends[2 * i + 1]));
     const bool shared =
@@ -104,8 +104,8 @@ int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double 
         shares[i] = 1;
         const bool finite = __builtin_isfinite(line.dx + line.dy);
         if (finite && shared)
-            trace(&near, line, stops, upper, (passage){.leave = 1}, &shares[i], &hit);
-        if (finite && !shared) trace_in_legs(&near, line, stops, upper, &shares[i], &hit);
+            trace(&near, line, collision_mask, upper, (passage){.leave = 1}, &shares[i], &hit);
+        if (finite && !shared) trace_in_legs(&near, line, collision_mask, upper, &shares[i], &hit);
         add_report(&near, hit);
     }
     return near.failed ? TW_AGAIN : (int32_t)count;

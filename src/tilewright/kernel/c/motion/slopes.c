@@ -32,7 +32,7 @@ static uint32_t footing(sweep *run, stance at) {
     return try_step(&run->near, run->body, &at, 0, 1) ? 0 : under | TW_SOLID;
 }
 
-static bool has_all(nearby *near, rect area, uint32_t flags) {
+static bool has_all(broadphase *near, rect area, uint32_t flags) {
     reach(near, area);
     for (uint32_t i = 0; i < near->count; i++)
         if ((near->pieces[i].flags & flags) == flags && meets(near->pieces[i].area, area))
@@ -73,7 +73,7 @@ bool walk(sweep *run, int dx) {
         while (rise--) try_step(&run->near, run->body, &run->at, 0, -1);
         try_step(&run->near, run->body, &run->at, dx, 0);
     }
-    if (run->body->stops & TW_ONE_WAY && (over_ramps || ground & TW_SLANTED))
+    if (run->body->collision_mask & TW_ONE_WAY && (over_ramps || ground & TW_SLANTED))
         mount_ramp(run, ground & TW_SLANTED ? TW_ONE_WAY : RAMP);
     if (ground) keep_to_slope(run, ground);
     return true;

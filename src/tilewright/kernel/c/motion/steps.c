@@ -1,7 +1,7 @@
 #include "steps.h"
 
 /* The upper plane may pass a deck's ends but not its sides; the lower plane, the reverse. */
-static bool crosses_rail(nearby *near, rect ahead, int dx, int dy, bool upper) {
+static bool crosses_rail(broadphase *near, rect ahead, int dx, int dy, bool upper) {
     const uint32_t along = dx ? TW_DECK_X : TW_DECK_Y;
     for (int32_t y = ahead.top; y < ahead.bottom; y++)
         for (int32_t x = ahead.left; x < ahead.right; x++) {
@@ -15,31 +15,31 @@ static bool crosses_rail(nearby *near, rect ahead, int dx, int dy, bool upper) {
     return false;
 }
 
-static bool stopped(nearby *near, const tw_body *body, stance at, int dx, int dy) {
+static bool stopped(broadphase *near, const tw_body *body, stance at, int dx, int dy) {
     const rect ahead = ahead_of(at.box, dx, dy), edge = shifted(ahead, -dx, -dy);
     reach(near, around(at.box, ahead));
-    if (blocks(near, ahead, body->stops, at.upper)) return true;
-    if (dy > 0 && near->flags & body->stops & (TW_ONE_WAY | TW_LADDER)) {
-        const uint32_t below = flags_in(near, ahead) & body->stops;
+    if (blocks(near, ahead, body->collision_mask, at.upper)) return true;
+    if (dy > 0 && near->flags & body->collision_mask & (TW_ONE_WAY | TW_LADDER)) {
+        const uint32_t below = flags_in(near, ahead) & body->collision_mask;
         if (below & TW_ONE_WAY || (below & TW_LADDER && !(flags_in(near, edge) & TW_LADDER)))
             return true;
     }
-    return near->flags & DECK && body->stops & TW_SOLID &&
+    return near->flags & DECK && body->collision_mask & TW_SOLID &&
            crosses_rail(near, ahead, dx, dy, at.upper);
 }
 
-bool try_step(nearby *near, const tw_body *body, stance *at, int dx, int dy) {
+bool try_step(broadphase *near, const tw_body *body, stance *at, int dx, int dy) {
     const stance moved = {shifted(at->box, dx, dy), at->upper}, other = {at->box, !at->upper};
     if (!is_in_range(moved.box)) return false;
     if (!stopped(near, body, *at, dx, dy)) return *at = moved, true;
     if (!(near->flags & TW_STAIRS) || (flags_in(near, at->box) & (TW_STAIRS | DECK)) != TW_STAIRS)
         return false;
-    if (stopped(near, body, other, dx, dy) || blocks(near, moved.box, body->stops, other.upper))
+    if (stopped(near, body, other, dx, dy) || blocks(near, moved.box, body->collision_mask, other.upper))
         return false;
     return *at = (stance){moved.box, other.upper}, true;
 }
 
-bool try_line(nearby *near, const tw_body *body, stance *at, line way) {
+bool try_line(broadphase *near, const tw_body *body, stance *at, line way) {
     for (; way.done < way.end; way.done++) {
         const tw_point by = offset_between(way, way.done, way.done + 1);
         if (!try_step(near, body, at, by.x, by.y)) return false;
@@ -50,7 +50,7 @@ bool try_line(nearby *near, const tw_body *body, stance *at, line way) {
 int32_t tw_can_move(tw_space *space, uint32_t index, int32_t dx, int32_t dy) {
     if (index >= space->body_count) return false;
     const tw_body *body = &space->bodies[index];
-    nearby near = nothing_near(space, body, true);
+    broadphase near = nothing_near(space, body, true);
     const bool can = try_line(&near, body, &(stance){box_of(body), body->upper},
                               line_of(bounded(dx), bounded(dy)));
     return near.failed ? TW_AGAIN : can;
@@ -59,9 +59,9 @@ int32_t tw_can_move(tw_space *space, uint32_t index, int32_t dx, int32_t dy) {
 int32_t tw_collides(tw_space *space, uint32_t index, int32_t x, int32_t y, uint8_t upper) {
     if (index >= space->body_count) return false;
     const tw_body *body = &space->bodies[index];
-    nearby near = nothing_near(space, body, true);
+    broadphase near = nothing_near(space, body, true);
     const rect box = rect_at(x, y, body->width, body->height);
     gather(&near, box);
-    const bool inside = blocks(&near, box, body->stops, upper);
+    const bool inside = blocks(&near, box, body->collision_mask, upper);
     return near.failed ? TW_AGAIN : inside;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include <stdlib.h>
 
-#include "nearby.h"
+#include "broadphase.h"
 
 typedef struct {
     rect box;
@@ -26,10 +26,10 @@ typedef struct {
 } line;
 
 /* Take the step if nothing stops it. On stairs it may change the plane. */
-bool try_step(nearby *near, const tw_body *body, stance *at, int dx, int dy);
+bool try_step(broadphase *near, const tw_body *body, stance *at, int dx, int dy);
 
 /* Take every step; false as soon as one is stopped. */
-bool try_line(nearby *near, const tw_body *body, stance *at, line way);
+bool try_line(broadphase *near, const tw_body *body, stance *at, line way);
 
 INLINE int sign_of(double value) { return (value > 0) - (value < 0); }
 

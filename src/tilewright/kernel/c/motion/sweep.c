@@ -35,7 +35,7 @@ static void travel_leg(sweep *run, line way) {
         run->blocked = (tw_point){by.x ? 0 : run->blocked.x, by.y ? 0 : run->blocked.y};
         return;
     }
-    run->embedded = blocks(&run->near, run->at.box, run->body->stops, run->at.upper);
+    run->embedded = blocks(&run->near, run->at.box, run->body->collision_mask, run->at.upper);
     bool stuck[2] = {false, false}; /* Asking again is useless until the body has moved. */
     for (; way.done < way.end; way.done++) {
         const tw_point next = offset_between(way, way.done, way.done + 1);
@@ -65,7 +65,7 @@ static void lean(sweep *run, int dx, int dy) {
     const rect ahead = ahead_of(at.box, dx, dy);
     if (!holds(run->near.area, around(at.box, ahead))) gather(&run->near, around(at.box, ahead));
     if (!run->near.flags && !at.upper) return;
-    run->embedded = blocks(&run->near, at.box, run->body->stops, at.upper);
+    run->embedded = blocks(&run->near, at.box, run->body->collision_mask, at.upper);
     if (!advance(run, dx, dy)) bump(run, dx, dy);
     run->at = at;
 }
@@ -103,20 +103,20 @@ bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_
         .index = (int32_t)index,
         .at = {box_of(body), body->upper},
         .heading = way.heading,
-        .reported = all_bumps ? UINT32_MAX : body->senses * TW_TRIGGER,
+        .reported = all_bumps ? UINT32_MAX : body->is_sensor * TW_TRIGGER,
         .first_report = space->report_count,
     };
     travel(&run, way);
     if (all_bumps && way.heading.x && !way.along_x) lean(&run, way.heading.x, 0);
     if (all_bumps && way.heading.y && way.along_x == way.total) lean(&run, 0, way.heading.y);
-    if (body->senses && !holds(run.near.area, run.at.box)) gather(&run.near, run.at.box);
+    if (body->is_sensor && !holds(run.near.area, run.at.box)) gather(&run.near, run.at.box);
     sense(&run, TW_INSIDE);
     if (run.near.failed) return space->report_count = run.first_report, false;
 
     turn(body, move.dx, move.dy);
     if (body->x != run.at.box.left || body->y != run.at.box.top) {
         body->x = run.at.box.left, body->y = run.at.box.top, body->moved_at = space->time;
-        tw_file_body(space, index);
+        tw_update_spatial_hash(space, index);
     }
     body->upper = run.at.upper;
     body->rest_x = run.blocked.x ? 0 : move.rest_x, body->rest_y = run.blocked.y ? 0 : move.rest_y;

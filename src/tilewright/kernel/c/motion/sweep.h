@@ -3,7 +3,7 @@
 #include "steps.h"
 
 typedef struct {
-    nearby near;
+    broadphase near;
     const tw_body *body;
     int32_t index;
     stance at;

@@ -1,0 +1,228 @@
+#include "broadphase.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    size_t room;
+    piece pieces[];
+} scratch;
+
+void tw_release(tw_space *space) {
+    free(space->scratch), free(space->reports);
+    space->scratch = space->reports = NULL;
+    space->report_count = space->report_room = 0;
+}
+
+tw_report *add_report(broadphase *near, tw_report report) {
+    tw_space *space = near->space;
+    if (space->report_count >= space->report_room) {
+        const uint32_t room = 2 * space->report_room + 64;
+        tw_report *moved = room < INT32_MAX ? realloc(space->reports, room * sizeof *moved) : NULL;
+        if (!moved) return near->failed = true, NULL;
+        space->reports = moved, space->report_room = room;
+    }
+    space->reports[space->report_count] = report;
+    return &space->reports[space->report_count++];
+}
+
+static __attribute__((noinline)) bool make_room(broadphase *near) {
+    const size_t room = 2 * (size_t)near->count + 64;
+    scratch *moved = realloc(near->space->scratch, sizeof *moved + room * sizeof(piece));
+    if (!moved) return !(near->failed = true);
+    moved->room = room;
+    near->space->scratch = moved, near->pieces = moved->pieces;
+    return true;
+}
+
+INLINE void add_piece(broadphase *near, piece found) {
+    const scratch *kept = near->space->scratch;
+    if ((!kept || near->count == kept->room) && !make_room(near)) return;
+    near->pieces[near->count++] = found;
+    near->flags |= found.flags;
+}
+
+INLINE void add_mask(broadphase *near, tw_mask mask, far_point at, int32_t source, int32_t x,
+                     int32_t y) {
+    if ((uint64_t)mask.first + mask.count > near->space->span_count) return;
+    const tw_span *span = near->space->spans + mask.first;
+    for (const tw_span *end = span + mask.count; span < end; span++) {
+        rect area = {bounded(at.x + span->left), bounded(at.y + span->top),
+                     bounded(at.x + span->right), bounded(at.y + span->bottom)};
+        if (meets(area, near->area))
+            add_piece(near, (piece){area, span->flags, span->cost, source, x, y});
+    }
+}
+
+INLINE tw_mask mask_of(const tw_layer *layer, uint32_t value) {
+    uint32_t slot = value * 0x9E3779B1u >> 12;
+    for (uint32_t tries = layer->mask_slots; tries; tries--, slot++) {
+        const tw_mask *mask = &layer->masks[slot & (layer->mask_slots - 1)];
+        if (mask->value == value) return *mask;
+        if (!mask->value) break;
+    }
+    return (tw_mask){0};
+}
+
+INLINE int64_t divided(int64_t a, int32_t b) { return a / b - (a % b < 0); }
+
+/* The cells whose masks may meet the gathered area. */
+INLINE rect cells_near(const broadphase *near, const tw_layer *layer) {
+    const tw_lattice *lattice = &layer->anchors;
+    const tw_point across = lattice->across, down = lattice->down, *start = lattice->start;
+    /* The first and last anchors in reach, from cell (0, 0). */
+    const int64_t xs[] = {near->area.left + 1ll - layer->reach.right - start[0].x,
+                          near->area.right - 1ll - layer->reach.left - start[0].x};
+    const int64_t ys[] = {near->area.top + 1ll - layer->reach.bottom - start[0].y,
+                          near->area.bottom - 1ll - layer->reach.top - start[0].y};
+    const bool staggered = start[1].y != start[0].y || start[2].x != start[0].x;
+    if (!staggered && !across.y && !down.x && across.x > 1 && down.y > 1) {
+        const int32_t width = across.x / 2, height = down.y / 2;
+        return (rect){bounded(divided(xs[0] - 1, width) + 1),
+                      bounded(divided(ys[0] - 1, height) + 1), bounded(divided(xs[1], width) + 1),
+                      bounded(divided(ys[1], height) + 1)};
+    }
+    const double area = ((double)across.x * down.y - (double)across.y * down.x) / 2;
+    if (area == 0) return (rect){0};
+    rect cells = {FARTHEST, FARTHEST, -FARTHEST, -FARTHEST};
+    for (int corner = 0; corner < 4; corner++) {
+        const double x = (double)xs[corner & 1], y = (double)ys[corner >> 1];
+        const double i = (x * down.y - y * down.x) / area, j = (y * across.x - x * across.y) / area;
+        /* Staggering puts an anchor up to half a cell from where the lattice's mean would. */
+        cells = around(cells, rect_at(floor_of(i), floor_of(j), 2, 2));
+    }
+    return cells;
+}
+
+INLINE void gather_layer(broadphase *near, int32_t index) {
+    const tw_layer *layer = &near->space->layers[index];
+    rect cells = cells_near(near, layer);
+    const int32_t ring = layer->outside.count ? 2 : 0;
+    cells = (rect){(int32_t)greater(cells.left, -ring), (int32_t)greater(cells.top, -ring),
+                   (int32_t)lesser(cells.right, (int64_t)layer->width + ring),
+                   (int32_t)lesser(cells.bottom, (int64_t)layer->height + ring)};
+    for (int32_t j = cells.top; j < cells.bottom; j++)
+        for (int32_t i = cells.left; i < cells.right; i++) {
+            if ((uint32_t)i >= (uint32_t)layer->width || (uint32_t)j >= (uint32_t)layer->height) {
+                add_mask(near, layer->outside, place_of(&layer->anchors, i, j), TW_FROM_EDGE, 0, 0);
+                continue;
+            }
+            const uint32_t value = layer->cells ? layer->cells[(size_t)j * layer->width + i] : 0;
+            if (value)
+                add_mask(near, mask_of(layer, value), place_of(&layer->anchors, i, j), index, i, j);
+        }
+}
+
+static void gather_body(void *context, int32_t index) {
+    broadphase *near = context;
+    const tw_body *body = &near->space->bodies[index];
+    if (body == near->self || (body->is_body && !near->with_bodies)) return;
+    if (body->flags & TW_UNLOADED) near->space->wanted = index + 1, near->failed = true;
+    if (body->mask.count)
+        return add_mask(near, body->mask, (far_point){body->x, body->y}, TW_FROM_BODY, index, 0);
+    uint32_t flags = body->flags;
+    if (flags & TW_ONE_WAY) { /* Only its top is a platform. */
+        add_piece(near, (piece){rect_at(body->x, body->y, body->width, 1), flags, 0, TW_FROM_BODY,
+                                index, 0});
+        flags ^= TW_ONE_WAY;
+    }
+    if (body->is_body && flags & TW_SOLID)
+        flags ^= body->upper ? TW_SOLID | TW_SOLID_UPPER | TW_UPPER_BODY : TW_LOWER_BODY;
+    add_piece(near, (piece){box_of(body), flags, 0, flags & EDGES ? TW_FROM_EDGE : TW_FROM_BODY,
+                            index, 0});
+}
+
+static void gather_edges(broadphase *near) {
+    const tw_span in = near->space->bounds;
+    const int32_t far = 2 * FARTHEST;
+    const piece edges[] = {
+        {{-far, -far, in.left, far}, TW_EDGE_SIDE, 0, TW_FROM_EDGE, 0, 0},
+        {{in.right, -far, far, far}, TW_EDGE_SIDE, 0, TW_FROM_EDGE, 0, 0},
+        {{-far, -far, far, in.top}, TW_EDGE_TOP, 0, TW_FROM_EDGE, 0, 0},
+        {{-far, in.bottom, far, far}, TW_EDGE_BOTTOM, 0, TW_FROM_EDGE, 0, 0},
+    };
+    for (int side = 0; side < 4; side++)
+        if (meets(edges[side].area, near->area)) add_piece(near, edges[side]);
+}
+
+void gather(broadphase *near, rect area) {
+    const tw_space *space = near->space;
+    near->area = area, near->count = near->flags = 0;
+    near->pieces = space->scratch ? ((scratch *)space->scratch)->pieces : NULL;
+    for (uint32_t index = 0; index < space->layer_count; index++)
+        gather_layer(near, (int32_t)index);
+    if (space->sizes[true]) each_body(space, area, true, gather_body, near);
+    const tw_span in = space->bounds;
+    if (!holds((rect){in.left, in.top, in.right, in.bottom}, area)) gather_edges(near);
+}
+
+static bool pixel_blocks(uint32_t flags, uint32_t collision_mask, bool upper) {
+    bool wall = flags & collision_mask & WALLS && !(flags & TW_PASSABLE);
+    if (!(collision_mask & TW_SOLID)) return wall;
+    wall |= (flags & TW_LOWER_BODY) != 0;
+    if (flags & DECK) return upper ? flags & TW_SOLID_UPPER : wall;
+    /* Stairs are one floor, shared by the bodies of both planes. */
+    if (flags & TW_STAIRS) return wall || flags & (upper ? TW_SOLID_UPPER : TW_UPPER_BODY);
+    if (upper) return wall || flags & TW_SOLID_UPPER || !(flags & TW_UPPER_GROUND);
+    return wall || flags & TW_UPPER_GROUND;
+}
+
+bool blocks(broadphase *near, rect area, uint32_t collision_mask, bool upper) {
+    const uint32_t all = flags_in(near, area);
+    if (all & collision_mask & EDGES) return true;
+    if (!upper && !(all & (TW_UPPER_GROUND | TW_PASSABLE | TW_UPPER_BODY)))
+        return all & collision_mask & WALLS;
+    /* Flags combine pixel by pixel, but change only at the edge of a piece. */
+    for (int32_t y = area.top, next_y; y < area.bottom; y = next_y) {
+        next_y = area.bottom;
+        for (int32_t x = area.left, next_x; x < area.right; x = next_x) {
+            uint32_t flags = 0;
+            next_x = area.right;
+            for (uint32_t i = 0; i < near->count; i++) {
+                const rect r = near->pieces[i].area;
+                if (r.bottom <= y || r.right <= x) continue;
+                next_y = (int32_t)lesser(next_y, r.top > y ? r.top : r.bottom);
+                if (r.top > y) continue;
+                next_x = (int32_t)lesser(next_x, r.left > x ? r.left : r.right);
+                if (r.left <= x) flags |= near->pieces[i].flags;
+            }
+            if (pixel_blocks(flags, collision_mask, upper)) return true;
+        }
+    }
+    return false;
+}
+
+static void report_body(void *context, int32_t index) {
+    broadphase *near = context;
+    if (near->space->bodies[index].is_body)
+        add_report(near, (tw_report){.what = TW_INSIDE, .source = TW_FROM_BODY, .x = index});
+}
+
+int32_t tw_find(tw_space *space, int32_t x, int32_t y, int32_t width, int32_t height,
+                uint32_t flags) {
+    broadphase near = nothing_near(space, NULL, true);
+    const rect area = rect_at(x, y, width, height);
+    space->report_count = 0;
+    if (width <= 0 || height <= 0) return 0;
+    if (flags) gather(&near, area);
+    for (int with_flags = 0; !flags && with_flags < 2; with_flags++)
+        each_body(space, area, with_flags, report_body, &near);
+    for (uint32_t i = 0; i < near.count; i++) {
+        const piece *found = &near.pieces[i];
+        if (found->flags & flags && meets(found->area, area))
+            add_report(&near, (tw_report){0, TW_INSIDE, found->source, found->x, found->y, 0, 0,
+                                          found->flags});
+    }
+    return near.failed ? TW_AGAIN : (int32_t)space->report_count;
+}
+
+int32_t tw_list_spans(tw_space *space, int32_t x, int32_t y, int32_t width, int32_t height) {
+    broadphase near = nothing_near(space, NULL, true);
+    space->report_count = 0;
+    gather(&near, rect_at(x, y, width, height));
+    for (uint32_t i = 0; i < near.count; i++) {
+        const rect r = near.pieces[i].area;
+        add_report(&near, (tw_report){0, TW_INSIDE, 0, r.left, r.top, r.right, r.bottom,
+                                      near.pieces[i].flags});
+    }
+    return near.failed ? TW_AGAIN : (int32_t)space->report_count;
+}

@@ -1,0 +1,124 @@
+/* The spans near one place, gathered once so that many questions can be asked of them. */
+#pragma once
+#include <stdbool.h>
+
+#include "api.h"
+
+enum {
+    DECK = TW_DECK_X | TW_DECK_Y,
+    WALLS = TW_SOLID | TW_WATER,
+    EDGES = TW_EDGE_SIDE | TW_EDGE_TOP | TW_EDGE_BOTTOM,
+    FARTHEST = 1 << 29, /* No body goes beyond this, so sums of two positions fit 32 bits. */
+};
+
+typedef struct {
+    int32_t left, top, right, bottom;
+} rect;
+
+typedef struct {
+    rect area;
+    uint32_t flags;
+    float cost;
+    int32_t source, x, y;
+} piece;
+
+typedef struct {
+    tw_space *space;
+    const tw_body *self; /* Left out. */
+    bool with_bodies;
+    bool failed;
+    rect area;
+    uint32_t flags; /* Of all the pieces together. */
+    uint32_t count;
+    piece *pieces;
+} broadphase;
+
+INLINE int64_t lesser(int64_t a, int64_t b) { return a < b ? a : b; }
+INLINE int64_t greater(int64_t a, int64_t b) { return a > b ? a : b; }
+INLINE int32_t bounded(int64_t value) {
+    return (int32_t)greater(lesser(value, FARTHEST), -FARTHEST);
+}
+
+INLINE bool meets(rect a, rect b) {
+    return (a.left < b.right) & (b.left < a.right) & (a.top < b.bottom) & (b.top < a.bottom);
+}
+
+INLINE rect shifted(rect r, int32_t dx, int32_t dy) {
+    return (rect){r.left + dx, r.top + dy, r.right + dx, r.bottom + dy};
+}
+
+INLINE rect around(rect a, rect b) {
+    return (rect){(int32_t)lesser(a.left, b.left), (int32_t)lesser(a.top, b.top),
+                  (int32_t)greater(a.right, b.right), (int32_t)greater(a.bottom, b.bottom)};
+}
+
+/* The part of `a` in `b`, which it meets. */
+INLINE rect within(rect a, rect b) {
+    return (rect){(int32_t)greater(a.left, b.left), (int32_t)greater(a.top, b.top),
+                  (int32_t)lesser(a.right, b.right), (int32_t)lesser(a.bottom, b.bottom)};
+}
+
+INLINE bool holds(rect outer, rect inner) {
+    return (outer.left <= inner.left) & (outer.top <= inner.top) & (inner.right <= outer.right) &
+           (inner.bottom <= outer.bottom);
+}
+
+INLINE bool is_in_range(rect box) {
+    return greater(greater(box.left, -box.left), greater(box.top, -box.top)) < FARTHEST / 2;
+}
+
+INLINE rect rect_at(int64_t x, int64_t y, int64_t width, int64_t height) {
+    return (rect){bounded(x), bounded(y), bounded(x + width), bounded(y + height)};
+}
+
+INLINE rect box_of(const tw_body *body) {
+    return rect_at(body->x, body->y, body->width, body->height);
+}
+
+typedef struct {
+    int64_t x, y;
+} far_point;
+
+INLINE far_point place_of(const tw_lattice *lattice, int64_t i, int64_t j) {
+    const tw_point start = lattice->start[(i & 1) + 2 * (j & 1)];
+    return (far_point){start.x + (i >> 1) * lattice->across.x + (j >> 1) * lattice->down.x,
+                       start.y + (i >> 1) * lattice->across.y + (j >> 1) * lattice->down.y};
+}
+
+INLINE broadphase nothing_near(tw_space *space, const tw_body *self, bool with_bodies) {
+    return (broadphase){.space = space, .self = self, .with_bodies = with_bodies};
+}
+
+/* Rounded down, and brought into range. */
+INLINE int32_t floor_of(double value) {
+    return (int32_t)__builtin_floor(__builtin_fmin(__builtin_fmax(value, -FARTHEST), FARTHEST));
+}
+
+/* Replace what is gathered. Only one `broadphase` of a space is valid at a time. */
+void gather(broadphase *near, rect area);
+
+/* Make sure that `area` is gathered. */
+INLINE void reach(broadphase *near, rect area) {
+    enum { SPARE = 16 };
+    if (!holds(near->area, area))
+        gather(near, (rect){area.left - SPARE, area.top - SPARE, area.right + SPARE,
+                            area.bottom + SPARE});
+}
+
+INLINE uint32_t flags_in(broadphase *near, rect area) {
+    reach(near, area);
+    uint32_t flags = 0;
+    for (uint32_t i = 0; i < near->count; i++)
+        flags |= meets(near->pieces[i].area, area) ? near->pieces[i].flags : 0;
+    return flags;
+}
+
+/* Whether any pixel of `area` blocks a body with that `collision_mask`. */
+bool blocks(broadphase *near, rect area, uint32_t collision_mask, bool upper);
+
+/* Null if memory ran out. */
+tw_report *add_report(broadphase *near, tw_report report);
+
+/* Call `visit` for each body that meets `area`, among those with flags or those without. */
+void each_body(const tw_space *space, rect area, bool with_flags,
+               void (*visit)(void *context, int32_t index), void *context);

@@ -1,0 +1,64 @@
+/* Bodies that move by themselves. */
+#include "sweep.h"
+
+/* A path promises only the very pixels of the line from one cell to the next, so a body on a
+ * slanting line keeps to them. False if it is not on one, or something is in the way. */
+static bool plan_along_line(tw_space *space, const tw_body *body, double *allowed, stride *move) {
+    const int32_t dx = bounded((int64_t)body->goal.x - body->origin.x),
+                  dy = bounded((int64_t)body->goal.y - body->origin.y);
+    if (!dx || !dy || body->rest_x != 0 || body->rest_y != 0) return false;
+    const int64_t x = (int64_t)body->x - body->origin.x, y = (int64_t)body->y - body->origin.y;
+    line way = line_of(dx, dy);
+    way.done = lesser(llabs(x) + llabs(y), way.total);
+    const tw_point expected = offset_after(way, way.done);
+    if (expected.x != x || expected.y != y) return false;
+
+    const double step = __builtin_sqrt((double)dx * dx + (double)dy * dy) / (double)way.total;
+    way.end = lesser(way.done + floor_of(*allowed / step), way.total);
+    broadphase near = nothing_near(space, body, true);
+    if (!try_line(&near, body, &(stance){box_of(body), body->upper}, way)) return false;
+    *move = (stride){way, dx, dy, 0, 0};
+    *allowed = __builtin_fmax(*allowed - (double)(way.end - way.done) * step, 0);
+    return true;
+}
+
+/* A move towards the goal. Its length is taken from `allowed`. */
+static stride plan(tw_space *space, const tw_body *body, double *allowed) {
+    stride move;
+    if (plan_along_line(space, body, allowed, &move)) return move;
+    const double dx = (double)body->goal.x - body->x - body->rest_x,
+                 dy = (double)body->goal.y - body->y - body->rest_y;
+    const double distance = __builtin_sqrt(dx * dx + dy * dy);
+    const double share = *allowed < distance ? *allowed / distance : 1;
+    *allowed = share < 1 ? 0 : *allowed - distance;
+    return stride_for(body, dx * share, dy * share);
+}
+
+/* False, with nothing changed, if it must be tried again. */
+static bool seek(tw_space *space, uint32_t index, double ms) {
+    tw_body *body = &space->bodies[index];
+    const bool resting = body->credit + body->speed * ms < 0;
+    if (resting) body->credit += body->speed * ms;
+    if (resting || !(body->speed > 0))
+        return !body->is_sensor ||
+               move_body(space, index, stride_for(body, 0, 0), false, &(tw_point){0});
+    double allowed = body->speed * ms + body->credit;
+    const stride move = plan(space, body, &allowed);
+    if (space->wanted || !move_body(space, index, move, false, &(tw_point){0})) return false;
+    body->credit = __builtin_fmin(allowed, __builtin_fmax(body->speed * ms, 1));
+    if (body->x != body->goal.x || body->y != body->goal.y) return true;
+    body->rest_x = body->rest_y = 0;
+    broadphase near = nothing_near(space, body, true);
+    add_report(&near, (tw_report){.body = (int32_t)index, .what = TW_ARRIVED});
+    return true;
+}
+
+uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
+                       uint32_t count) {
+    for (uint32_t i = first; i < count; i++) {
+        const uint32_t index = indices[i];
+        if (index < space->body_count && space->bodies[index].used && !seek(space, index, ms))
+            return i;
+    }
+    return count;
+}

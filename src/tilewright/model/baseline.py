@@ -1,0 +1,202 @@
+"""Maps as they were when a scene was first given them, so that changes can be saved or undone.
+
+A baseline belongs to its map, not to a scene: a second scene on the same map carries on with it.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from tilewright.model.cell_layer import CellLayer, CellsChanged
+from tilewright.model.cells import Cells
+from tilewright.model.changes import Change
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.layers import Group, Layer
+from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
+from tilewright.model.snapshots import Fields, copy_value, fields_of, same_value, set_fields
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import TileInfo, Tileset, TileTable
+from tilewright.model.values import Cell, Rect
+from tilewright.model.world import World
+
+BLOCK = 64  # Cells each way. The first edit in a block copies it.
+BLANK_INFO = fields_of(TileInfo())
+
+
+def block_area(block: Cell) -> Rect:
+    return Rect(block[0] * BLOCK, block[1] * BLOCK, BLOCK, BLOCK)
+
+
+def blocks_in(area: Rect) -> Iterator[Cell]:
+    for row in range(area.top // BLOCK, (area.bottom - 1) // BLOCK + 1):
+        for column in range(area.left // BLOCK, (area.right - 1) // BLOCK + 1):
+            yield column, row
+
+
+def all_layers(tilemap: TileMap) -> list[Layer]:
+    """Every layer and group, with the two root groups and the numbers behind tile layers."""
+    roots = tilemap.layers, tilemap.backdrop
+    layers = [layer for root in roots for layer in (root, *root.walk())]
+    behind = (layer.data for layer in layers if isinstance(layer, TileLayer))
+    return [*layers, *filter(None, behind)]
+
+
+class FirstCells:
+    """What a layer's edited blocks first held. The cost follows the edits, not the layer."""
+
+    def __init__(self, layer: CellLayer) -> None:
+        self.layer, self.area, self.is_infinite = layer, layer.area, layer.tilemap.infinite
+        self.blocks: dict[Cell, Cells] = {}
+        layer._first_cells = self._on_edit
+
+    def read(self, area: Rect) -> Cells:
+        """The first values in some cells."""
+        cells = self.layer.read(area)
+        for block in self.blocks.keys() & set(blocks_in(area) if self.blocks else ()):
+            _paste(self.blocks[block], block_area(block), cells, area)
+        return cells
+
+    def _on_edit(self, change: CellsChanged) -> None:
+        layer, area, old = change.layer, change.area, change.old
+        if isinstance(old, int) and (area.x // BLOCK, area.y // BLOCK) in self.blocks:
+            return
+        before = np.full((1, 1), old, np.uint32) if isinstance(old, int) else old
+        for block in blocks_in(area):
+            if block not in self.blocks:
+                self.blocks[block] = cells = layer.read(block_area(block))
+                _paste(before, area, cells, block_area(block))
+
+
+def _paste(source: Cells, source_area: Rect, target: Cells, target_area: Rect) -> None:
+    if part := source_area.overlap(target_area):
+        target[part.slices_in(target_area)] = source[part.slices_in(source_area)]
+
+
+def table_baseline(table: TileTable) -> dict[int, Fields]:
+    """The first fields of each entry. Several rooms may share a table, so it keeps its own."""
+    if table._baseline is None:
+        table._baseline = {
+            tile_id: BLANK_INFO if _is_blank(info) else fields_of(info)
+            for tile_id, info in table.items()
+        }
+    return table._baseline
+
+
+def _is_blank(info: TileInfo) -> bool:
+    said = info.class_name or info.properties or info.shapes or info.image or info.image_rect
+    return not said and info.probability == 1
+
+
+class TilesetBaseline:
+    """A tileset as it first was."""
+
+    def __init__(self, tileset: Tileset) -> None:
+        self.fields, self.animations = fields_of(tileset), tileset.animations
+        self.infos = table_baseline(tileset._table)
+
+    @cached_property
+    def tileset(self) -> Tileset:
+        """A copy of it as it first was, for looking tiles up in."""
+        copy = Tileset("", 1, 1)
+        copy._is_copy = True
+        set_fields(copy, self.fields)
+        for tile_id, fields in self.infos.items():
+            set_fields(copy.info(tile_id), fields | {"shapes": []})
+        return copy
+
+
+def tileset_baseline(tileset: Tileset) -> TilesetBaseline | None:
+    """`None` for a tileset that no scene's map began with."""
+    baseline: TilesetBaseline | None = vars(tileset).get("_baseline")
+    return baseline
+
+
+class MapBaseline:
+    """A map as it first was."""
+
+    def __init__(self, tilemap: TileMap) -> None:
+        layers = all_layers(tilemap)
+        self.fields = fields_of(tilemap)
+        self.layers = {layer: fields_of(layer) for layer in layers}
+        self.paths = {layer: layer.path for layer in layers}
+        self.children = {each: each.children for each in layers if isinstance(each, Group)}
+        self.contents = {each: each.objects for each in layers if isinstance(each, ObjectLayer)}
+        self.objects = {
+            thing: fields_of(thing) for each in self.contents.values() for thing in each
+        }
+        self.homes = {thing: thing.layer for thing in self.objects}
+        self.cells = {each: FirstCells(each) for each in layers if isinstance(each, CellLayer)}
+        self.loose = {each: each.loose for each in layers if isinstance(each, TileLayer)}
+        self.meanings = {
+            each: table_baseline(each.meanings) for each in layers if isinstance(each, DataLayer)
+        }
+        derived = filter(None, map(DerivedTiles.of, self.cells))
+        self.derived = {each: each.snapshot() for each in dict.fromkeys(derived)}
+        self.listed = list(tilemap.tilesets)
+        shown = (tile for thing in self.objects for tile in (thing.tile, thing.icon) if tile)
+        used = [*self.listed, *(tile.tileset for tile in shown)]
+        self.tilesets = list(dict.fromkeys(each.original for each in used))
+        """Those in the map's list, and those that only its objects use."""
+        for tileset in self.tilesets:
+            if tileset_baseline(tileset) is None:
+                vars(tileset)["_baseline"] = TilesetBaseline(tileset)
+        self._touched: set[MapObject] = set()
+        tilemap.changes.attach(self._on_change)
+
+    def changed_objects(self, tilemap: TileMap) -> set[MapObject]:
+        """The objects that are new, gone or different, or whose layer is."""
+        changed = {
+            thing
+            for thing in self._touched
+            if thing.layer is not self.homes.get(thing)
+            or not same_value(fields_of(thing), self.objects[thing])
+        }
+        for layer in {*self.contents, *tilemap.layers.of(ObjectLayer)}:
+            if not layer.in_map or not all(map(self._is_unchanged, layer.lineage())):
+                changed.update(layer)
+        return changed
+
+    def _is_unchanged(self, layer: Layer) -> bool:
+        return same_value(fields_of(layer), self.layers.get(layer))
+
+    def _on_change(self, change: Change) -> None:
+        if isinstance(change, ObjectChanged):
+            if change.object in self.objects or change.object.layer is not None:
+                self._touched.add(change.object)
+            else:
+                self._touched.discard(change.object)
+
+
+def baseline_of(tilemap: TileMap) -> MapBaseline:
+    """A map's baseline, which is taken now if it has none."""
+    if "_baseline" not in vars(tilemap):
+        vars(tilemap)["_baseline"] = MapBaseline(tilemap)
+    baseline: MapBaseline = vars(tilemap)["_baseline"]
+    return baseline
+
+
+class WorldBaseline:
+    """A world as it first was. Each room's map gets its own baseline when it loads."""
+
+    def __init__(self, world: World) -> None:
+        self.properties = copy_value(dict(world.properties))
+        self.layout = layout_of(world)
+        for room in world:
+            room.when_loaded(baseline_of)
+
+
+def layout_of(world: World) -> dict[str, object]:
+    """What joins the rooms, under names that a message can use."""
+    rooms = {f"room {room.name!r}": (room.position, tuple(room.links)) for room in world}
+    return {"adjoining": world.adjoining, **rooms}
+
+
+def keep_world_baseline(world: World) -> WorldBaseline:
+    """A world's baseline, which is taken now if it has none."""
+    if "_baseline" not in vars(world):
+        vars(world)["_baseline"] = WorldBaseline(world)
+    baseline: WorldBaseline = vars(world)["_baseline"]
+    return baseline

@@ -1,0 +1,182 @@
+"""The state of a map's parts as plain fields, to compare with later or to go back to."""
+
+import copy
+import dataclasses
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from types import MemberDescriptorType
+from typing import Any
+
+import numpy as np
+
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.layers import ImageLayer, Layer
+from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.observable import Observable
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import TileInfo, Tileset
+
+Fields = dict[str, Any]
+
+# Besides these, each has `properties`, and `attributes`: those that a game has added.
+_STATE: dict[type, str] = {
+    TileMap: "name class_name background parallax_origin clip_to_bounds"
+    " width height grid infinite pixel_size",
+    Layer: "name id class_name visible opacity tint blend offset parallax editor_only",
+    ImageLayer: "image repeat_x repeat_y",
+    ObjectLayer: "draw_order color",
+    CellLayer: "own_grid",
+    TileLayer: "data",
+    MapObject: "name x y width height id iid class_name shape rotation opacity visible points tile"
+    " icon text template",
+    Tileset: "name tile_width tile_height image margin spacing offset object_alignment render_size"
+    " fill_mode isometric_grid class_name wang_sets declared_count",
+    TileInfo: "class_name image image_rect probability",
+}
+_IMMUTABLE = frozenset({str, int, float, bool, type(None)})
+
+
+def fields_of(thing: Observable) -> Fields:
+    """A copy of all that a game can set on a map, layer, object, tileset or tile's entry."""
+    names, known = _names_of(thing.__class__)  # type: ignore[arg-type]
+    fields = {name: getattr(thing, name) for name in names}
+    for name in ("points", "wang_sets"):
+        if isinstance(fields.get(name), list):
+            fields[name] = copy_value(fields[name])
+    fields["properties"] = copy_value(dict(getattr(thing, "properties", {})))
+    added = [name for name in vars(thing).keys() - known if name[0] != "_"]
+    fields["attributes"] = {name: copy_value(vars(thing)[name]) for name in sorted(added)}
+    if isinstance(thing, TileInfo):
+        fields["shapes"] = [fields_of(shape) for shape in thing.shapes]
+    return fields
+
+
+def set_fields(
+    thing: Observable, fields: Fields, drop: Callable[[object], bool] | None = None
+) -> None:
+    """Set those that differ. An attribute that is left out goes if `drop` says so of its value."""
+    now = fields_of(thing)
+    for name, value in fields.items():
+        if same_value(now[name], value):
+            continue
+        if name == "properties":
+            make_equal(getattr(thing, name), value)
+        elif name == "attributes":
+            for key in now[name].keys() - value.keys():
+                if drop and drop(now[name][key]):
+                    del vars(thing)[key]
+            known = _names_of(thing.__class__)[1]  # type: ignore[arg-type]
+            for key in value.keys() - known:
+                if isinstance(key, str) and key[:1] != "_":
+                    restore_attribute(thing, key, value[key])
+        elif name == "shapes":
+            setattr(thing, name, [object_from(shape) for shape in value])
+        else:
+            setattr(thing, name, copy_value(value))
+
+
+def restore_attribute(thing: object, name: str, value: object) -> None:
+    """Set an attribute of an object's own to a copy of a value, running none of its code."""
+    slot = getattr(type(thing), name, None)
+    if isinstance(slot, MemberDescriptorType):
+        if not same_value(getattr(thing, name, slot), value):
+            slot.__set__(thing, copy_value(value))
+    elif hasattr(thing, "__dict__") and not same_value(vars(thing).get(name, thing), value):
+        vars(thing)[name] = copy_value(value)
+
+
+def object_from(fields: Fields) -> MapObject:
+    set_fields(thing := MapObject(), fields)
+    return thing
+
+
+def make_equal(own: dict[Any, Any], wanted: Mapping[Any, Any]) -> None:
+    """Change a dictionary in place, since a game may hold that very one."""
+    for key in own.keys() - wanted.keys():
+        del own[key]
+    for key, value in wanted.items():
+        if key not in own or not same_value(own[key], value):
+            own[key] = copy_value(value)
+
+
+def copy_value(value: Any, copies: dict[int, Any] | None = None) -> Any:
+    """A deep copy of data. What is not data, such as a surface or a layer, is shared."""
+    if type(value) in _IMMUTABLE:
+        return value
+    copies = {} if copies is None else copies
+    if id(value) in copies:
+        return copies[id(value)]
+    if isinstance(value, dict):
+        twin = copies[id(value)] = {} if type(value) is dict else copy.copy(value)
+        for key, item in value.items():
+            twin[key] = item if type(item) in _IMMUTABLE else copy_value(item, copies)
+        return twin
+    if isinstance(value, list | deque):
+        items = copies[id(value)] = copy.copy(value)
+        items.clear()
+        items.extend(copy_value(item, copies) for item in value)
+        return items
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), [copy_value(item, copies) for item in value])
+    if is_record(value):
+        record = copies[id(value)] = copy.copy(value)
+        for name, item in members_of(value).items():
+            object.__setattr__(record, name, copy_value(item, copies))
+        return record
+    is_flat = isinstance(value, set | bytearray | np.ndarray) or is_pygame_value(value)
+    return copy.copy(value) if is_flat else value
+
+
+def same_value(one: Any, other: Any) -> bool:
+    """Equality that tells `1` from `True`, and takes NaN to be itself."""
+    if one is other:
+        return True
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, dict):
+        alike = one.keys() == other.keys() and members_of(one) == members_of(other)
+        return alike and all(same_value(item, other[key]) for key, item in one.items())
+    if isinstance(one, list | tuple | deque):
+        return len(one) == len(other) and all(map(same_value, one, other))
+    if isinstance(one, np.ndarray):
+        return (one.dtype, one.shape, one.tobytes()) == (other.dtype, other.shape, other.tobytes())
+    if is_record(one):
+        return same_value(members_of(one), members_of(other))
+    return bool(one == other) or (one != one and other != other)
+
+
+def is_record(value: object) -> bool:
+    """Whether it is an instance of a game's own dataclass, other than an actor or a map's part."""
+    kind = type(value)
+    return dataclasses.is_dataclass(kind) and not any(
+        base.__module__.startswith("tilewright.") for base in kind.__mro__
+    )
+
+
+def is_pygame_value(value: object) -> bool:
+    """Whether it is one of pygame's small mutable types. pygame is not imported to find out."""
+    kind = type(value)
+    names = "Vector2", "Vector3", "Rect", "FRect", "Color"
+    return kind.__name__ in names and kind.__module__.startswith("pygame")
+
+
+def members_of(value: object) -> dict[str, Any]:
+    """An object's attributes, with those in slots."""
+    if type(value) is dict:
+        return {}
+    slots = (name for base in type(value).__mro__ for name in vars(base).get("__slots__", ()))
+    own = {
+        name: getattr(value, name) for name in slots if name[:2] != "__" and hasattr(value, name)
+    }
+    return own | getattr(value, "__dict__", {})
+
+
+@lru_cache(maxsize=256)
+def _names_of(kind: type) -> tuple[list[str], frozenset[str]]:
+    """The fields to copy, and every attribute that is the engine's own."""
+    names = [name for base in reversed(kind.__mro__) for name in _STATE.get(base, "").split()]
+    engine = next(base for base in kind.__mro__ if base.__module__.startswith("tilewright."))
+    fields = getattr(engine, "__dataclass_fields__", {})
+    return names, frozenset([*names, *fields, *dir(engine)])

@@ -1,0 +1,215 @@
+"""One collision model for a set of rooms, whatever they were made from."""
+
+import itertools
+import math
+from collections.abc import Callable, Container, Iterable
+
+from tilewright.kernel.lock import locked
+from tilewright.kernel.space import FROM_BODY, REMOVED, CellSource, Flag, Lattice, Report, Space
+from tilewright.model.keywords import Traits
+from tilewright.model.objects import MapObject
+from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Point, Rect
+from tilewright.model.world import Room, World
+from tilewright.motion.bodies import Body
+from tilewright.motion.colliders import ColliderBuilder
+from tilewright.motion.layer_colliders import CellColliders, Collider, RoomColliders, StaticShapes
+
+EDGE = Collider()
+
+
+class CollisionWorld:
+    """The walls, triggers and bodies of a map or world. It follows every edit to its maps.
+
+    A room joins when something first comes near it. `on_load` hears of a room just before it
+    joins, and may add its objects to `skipped`.
+    """
+
+    def __init__(
+        self,
+        source: TileMap | World,
+        on_load: Callable[[Room], None] | None = None,
+        skipped: Container[object] = (),
+    ) -> None:
+        self.world = World.of(source)
+        self.version = 0
+        """Rises whenever something that collides has changed; bodies do not count."""
+        self.bodies: dict[int, Body] = {}
+        self.watchers: list[Callable[[Rect | None], None]] = []
+        """Called with the area that changed, or `None` for everywhere."""
+        self.space = Space(self._catch_up, self._load_wanted, self._rebind_bodies)
+        self._on_load, self._skipped = on_load, skipped
+        self._shapes = StaticShapes(self.space, self._changed)
+        self._rooms: dict[Room, RoomColliders] = {}
+        self._edited: dict[RoomColliders, None] = {}
+        self._in_kernel: list[CellColliders] = []
+        self._published: object = None
+        self._outline: list[Rect] | None = None
+        self._filler: list[int] = []
+        self._draw_edges()
+
+    @locked
+    def load(self, room: Room) -> None:
+        """Have a room join, if it has not."""
+        if room in self._rooms:
+            return
+        # A broken file raises here, and leaves everything as it was.
+        colliders = RoomColliders(room, self._shapes, self._skipped, self._note_edit)
+        self._rooms[room] = colliders
+        self._note_edit(colliders)
+        if self._on_load:
+            self._on_load(room)
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Catch up with edits. Every question does this first."""
+        if self.space.is_stale:
+            self._catch_up()
+
+    def recheck(self, room: Room, thing: MapObject) -> None:
+        """After an object has joined or left `skipped`."""
+        if room in self._rooms:
+            self._rooms[room].note_object(thing, thing.layer)
+
+    @locked
+    def add(self, body: Body) -> None:
+        body.space, body.index = self.space, self.space.add_body(body.state)
+        body.state = self.space.record(body.index)
+        self.bodies[body.index] = body
+
+    @locked
+    def remove(self, body: Body) -> None:
+        """The body keeps its box and settings, and moves no more."""
+        if body.alive:
+            body.state = self.space.remove_body(body.index)
+            del self.bodies[body.index]
+            body.index = REMOVED
+
+    def room_at(self, point: Point) -> Room:
+        """The room at a position, else the nearest of those that have joined."""
+        if len(self.world) == 1:
+            return self.world.start
+        return self.world.room_at(point) or min(
+            self._rooms or self.world, key=lambda room: _distance(room.rect, point)
+        )
+
+    def subject_of(self, report: Report) -> Collider | Body:
+        """What one of the kernel's reports is about."""
+        if report.source >= 0:
+            return self._in_kernel[report.source].collider(report.x, report.y)
+        if report.source != FROM_BODY:
+            return EDGE
+        return self.bodies.get(report.x) or self._shapes.owners[report.x]
+
+    def deliver(self, reports: list[Report]) -> None:
+        """After moving many bodies, give each its own reports."""
+        for index, own in itertools.groupby(reports, lambda report: report.body):
+            self.bodies[index].on_reports(list(own))
+
+    @locked
+    def find(self, area: Rect, flags: int) -> dict[Collider | Body, Flag]:
+        """What has any of `flags` in an area, each with those of its flags that are there."""
+        found: dict[Collider | Body, Flag] = {}
+        for report in self.space.find(area, flags):
+            subject = self.subject_of(report)
+            found[subject] = found.get(subject, Flag.NONE) | report.flags
+        return found
+
+    def is_solid(self, point: Point) -> bool:
+        """Whether a wall of the map is at a world position."""
+        pixel = Rect(math.floor(point[0]), math.floor(point[1]), 1, 1)
+        found = self.find(pixel, Flag.SOLID | Flag.PASSABLE)
+        flags = [flags for subject, flags in found.items() if isinstance(subject, Collider)]
+        return bool(flags) and not any(each & Flag.PASSABLE for each in flags)
+
+    @locked
+    def bodies_in(self, area: Rect) -> list[Body]:
+        found = (self.bodies[report.x] for report in self.space.find(area, 0))
+        return sorted(found, key=lambda body: body.serial)
+
+    def spans_in(self, area: Rect) -> list[tuple[Rect, Flag]]:
+        """The rectangles that make up every mask in an area, for drawing them."""
+        return [(Rect.from_edges(*edges), flags) for edges, flags in self.space.list_spans(area)]
+
+    def _note_edit(self, colliders: RoomColliders) -> None:
+        self._edited[colliders] = None
+        self.space.is_stale = True
+
+    @locked
+    def _catch_up(self) -> None:
+        for colliders in self._edited:
+            colliders.refresh()
+        if any(colliders.layers_changed for colliders in self._edited):
+            self._draw_edges()
+            self._publish()
+        for colliders in self._edited:
+            colliders.layers_changed = False
+        self._edited.clear()
+        self.space.is_stale = False
+
+    def _load_wanted(self, index: int) -> None:
+        room = self._shapes.owners[index].room
+        assert room is not None
+        self.load(room)
+
+    def _changed(self, area: Rect | None) -> None:
+        self.version += 1
+        for watcher in self.watchers:
+            watcher(area)
+
+    def _rebind_bodies(self) -> None:
+        for index, body in self.bodies.items():
+            body.state = self.space.record(index)
+
+    def _publish(self) -> None:
+        """Give the kernel the layers of cells, if they or their masks have changed."""
+        layers = [each for room in self._rooms.values() for each in room.cell_layers if each.masks]
+        state = layers, [len(layer.masks) for layer in layers], self._outline
+        if state == self._published:
+            return
+        self.space.set_layers([*(layer.for_kernel() for layer in layers), *self._rim()])
+        if layers != self._in_kernel:
+            self._changed(None)
+        self._in_kernel, self._published = layers, state
+
+    def _rim(self) -> list[CellSource]:
+        """On a slanted grid, the cells round the map are its edge."""
+        room = self.world.start
+        if len(self.world) > 1 or (grid := room.tilemap.grid).orientation == "orthogonal":
+            return []
+        area, tilemap = room.tilemap.area, room.tilemap
+        builder = ColliderBuilder(grid, Traits(), tilemap.limits, tilemap.place)
+        outside = self.space.mask(builder.whole_cell(Flag.EDGE_SIDE))
+        anchors = Lattice.of(grid.anchor, area.topleft, room.position)
+        return [CellSource(None, area.size, anchors, {}, outside)]
+
+    def _draw_edges(self) -> None:
+        """Wall off the gaps between rooms, and mark the rooms that have not joined."""
+        joined = [room.rect for room in self._rooms]
+        if joined == self._outline:
+            return
+        waiting = [room for room in self.world if room not in self._rooms]
+        rects = [*joined, *(room.listed_rect for room in waiting)]
+        self._outline, self.bounds = None, Rect.around(rects)  # Until it is all done.
+        self.space.set_bounds(self.bounds.edges)
+        while self._filler:
+            self._shapes.remove(self._filler.pop())
+        fillers = [(gap, Flag.EDGE_SIDE, EDGE) for gap in _gaps_between(self.bounds, rects)]
+        fillers += [(room.listed_rect, Flag.UNLOADED, Collider(room)) for room in waiting]
+        self._filler.extend(self._shapes.add_box(*filler) for filler in fillers)
+        self._outline = joined
+        self._changed(None)
+
+
+def _gaps_between(bounds: Rect, rects: Iterable[Rect]) -> list[Rect]:
+    """From the top down, so that only the gaps level with a room are cut by it."""
+    passed, gaps = [], [bounds]
+    for rect in sorted(rects, key=lambda rect: (rect.y, rect.x)):
+        passed += [gap for gap in gaps if gap.bottom <= rect.y]
+        gaps = [part for gap in gaps if gap.bottom > rect.y for part in gap.without(rect)]
+    return passed + gaps
+
+
+def _distance(rect: Rect, point: Point) -> float:
+    x, y = point
+    return max(rect.left - x, x - rect.right, 0) + max(rect.top - y, y - rect.bottom, 0)

@@ -1,0 +1,303 @@
+"""Each room's and each layer's part in collision, kept in step with the map by its notices."""
+
+import math
+from collections.abc import Callable, Container, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from tilewright.kernel.lock import locked
+from tilewright.kernel.space import NO_MASK, CellSource, Lattice, Mask, Space
+from tilewright.model.cell_layer import CellLayer, CellsChanged
+from tilewright.model.cells import Cells
+from tilewright.model.changes import Change
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.layers import Layer, LayerChanged
+from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
+from tilewright.model.placement import nearest
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import MapChanged
+from tilewright.model.tiles import Tile, TileChanged, TilesetChanged
+from tilewright.model.values import Cell, Pixel, Rect
+from tilewright.model.world import Room
+from tilewright.motion.colliders import ColliderBuilder
+
+# Fields that collision does not depend on.
+_COSMETIC = frozenset(
+    "properties visible opacity tint blend color draw_order objects icon text background"  # noqa: SIM905
+    " parallax_origin probability animations map".split()
+)
+
+TileKey = tuple[int, int]  # The identity of a table of meanings, and an id in it.
+
+
+class Collider(NamedTuple):
+    """A part of a map that a body can meet: a cell or an object. With neither, an edge."""
+
+    room: Room | None = None
+    layer: Layer | None = None
+    cell: Cell | None = None
+    tile: Tile | None = None
+    object: MapObject | None = None
+
+
+class StaticShapes:
+    """The shapes that are not in cells, each in the spatial hash by its box."""
+
+    def __init__(self, space: Space, changed: Callable[[Rect | None], None]) -> None:
+        self.space, self.changed = space, changed
+        self.owners: dict[int, Collider] = {}
+
+    def add(self, mask: Mask, at: Pixel, owner: Collider) -> int:
+        left, top, right, bottom = self.space.bounds_of([mask])
+        first, count = mask
+        spans = self.space.spans[first : first + count].copy()
+        spans["edges"] -= (left, top, left, top)
+        box = Rect(at[0] + left, at[1] + top, right - left, bottom - top)
+        flags = int(np.bitwise_or.reduce(spans["flags"]))
+        return self.add_box(box, flags, owner, self.space.mask(spans))
+
+    def add_box(self, box: Rect, flags: int, owner: Collider, mask: Mask = NO_MASK) -> int:
+        index = self.space.add_shape(box, flags, mask)
+        self.owners[index] = owner
+        self.changed(box)
+        return index
+
+    def remove(self, index: int) -> None:
+        record = self.space.remove_body(index)
+        self.changed(Rect(record.x, record.y, record.width, record.height))
+        del self.owners[index]
+
+
+class _LayerColliders:
+    """Made anew whenever `_signature` of its layer changes."""
+
+    def __init__(self, room: Room, layer: Layer, shapes: StaticShapes) -> None:
+        self.room, self._shapes = room, shapes
+        self.made_for = _signature(room, layer)
+        limits = room.tilemap.limits
+        self._builder = ColliderBuilder(layer.grid, layer.content_traits, limits, layer.place)
+
+
+def _signature(room: Room, layer: Layer) -> tuple[object, ...]:
+    area = layer.area if isinstance(layer, CellLayer) else None
+    loose = layer.loose.tobytes() if isinstance(layer, TileLayer) else None
+    meanings = id(layer.meanings) if isinstance(layer, DataLayer) else None
+    return (
+        room.position,
+        layer.grid,
+        layer.total_offset,
+        layer.content_traits,
+        area,
+        loose,
+        meanings,
+    )
+
+
+class CellColliders(_LayerColliders):
+    """A layer of cells. The kernel reads its own array, so only a new value needs any work."""
+
+    def __init__(self, room: Room, layer: CellLayer, shapes: StaticShapes) -> None:
+        super().__init__(room, layer, shapes)
+        self.layer, self.origin = layer, layer.origin
+        self.masks: dict[int, Mask] = {}
+        self.uses: set[TileKey] = set()
+        self._tiles: dict[int, Tile | None] = {0: None}
+        x, y = map(nearest, layer.total_offset)
+        self._shift = room.position[0] + x, room.position[1] + y
+        self._learn(layer.values)
+        self._loose = self._place_loose(layer) if isinstance(layer, TileLayer) else []
+
+    def for_kernel(self) -> CellSource:
+        layer = self.layer
+        anchors = Lattice.of(layer.grid.anchor, self.origin, self._shift)
+        return CellSource(layer.cells, layer.area.size, anchors, self.masks)
+
+    def collider(self, column: int, row: int) -> Collider:
+        cell = column + self.origin[0], row + self.origin[1]
+        return Collider(self.room, self.layer, cell, self._tiles[self.layer.raw(*cell)])
+
+    def note_cells(self, area: Rect, old: Cells | int) -> bool:
+        """Hear of an edit. Returns whether there are new masks for the kernel."""
+        layer = self.layer
+        if isinstance(old, int):
+            value = layer.raw(area.x, area.y)
+            new = value not in self._tiles and self._learn({value})
+            matters = self.masks.get(old) != self.masks.get(value)
+        else:
+            new = self._learn(layer.values)
+            matters = bool(self.masks)
+        if matters:
+            left, top, right, bottom = self._shapes.space.bounds_of(set(self.masks.values()))
+            box = layer.grid.bounds(area).moved(*self._shift)
+            self._shapes.changed(box.grown(max(-left, right), max(-top, bottom)))
+        return new
+
+    def close(self) -> None:
+        for index in self._loose:
+            self._shapes.remove(index)
+
+    def _learn(self, values: Set[int]) -> bool:
+        layer, known = self.layer, len(self.masks)
+        for value in values - self._tiles.keys():
+            info, tile = layer.meaning_of(value)
+            self._tiles[value] = tile
+            if isinstance(layer, DataLayer):
+                self.uses.add((id(layer.meanings), value))
+            elif tile:
+                self.uses.add(_key_of(tile))
+            else:
+                continue  # Orientation bits, but no tile.
+            mask = self._shapes.space.mask(self._builder.of_cell(info, tile))
+            if mask != NO_MASK:
+                self.masks[value] = mask
+        return len(self.masks) > known
+
+    def _place_loose(self, layer: TileLayer) -> list[int]:
+        self._learn(set(layer.loose["cell"].tolist()))
+        placed = []
+        for x, y, value, _ in layer.loose[np.isin(layer.loose["cell"], list(self.masks))].tolist():
+            cell = layer.grid.cell_at(x + layer.grid.tile_width / 2, y - layer.grid.tile_height / 2)
+            collider = Collider(self.room, layer, cell, self._tiles[value])
+            at = x + self._shift[0], y + self._shift[1]
+            placed.append(self._shapes.add(self.masks[value], at, collider))
+        return placed
+
+
+class _ObjectColliders(_LayerColliders):
+    """A layer of objects. `edited` holds those that must be placed again."""
+
+    def __init__(
+        self, room: Room, layer: ObjectLayer, shapes: StaticShapes, skipped: Container[object]
+    ) -> None:
+        super().__init__(room, layer, shapes)
+        self.layer, self._skipped = layer, skipped
+        self.edited = dict.fromkeys(layer)
+        self._indices: dict[MapObject, int] = {}
+
+    def refresh(self) -> None:
+        for thing in self.edited:
+            if thing in self._indices:
+                self._shapes.remove(self._indices.pop(thing))
+            if thing.layer is self.layer and thing not in self._skipped:
+                self._place(thing)
+        self.edited.clear()
+
+    def close(self) -> None:
+        for index in self._indices.values():
+            self._shapes.remove(index)
+
+    def _place(self, thing: MapObject) -> None:
+        if thing.tile is not None:
+            self.room.tilemap.tilesets.follow(thing.tile.tileset)
+        x, y = map(math.floor, thing.position)
+        mask = self._shapes.space.mask(self._builder.of_object(thing, (x, y)))
+        if mask != NO_MASK:
+            left, top = self.room.position
+            collider = Collider(self.room, self.layer, None, thing.tile, thing)
+            self._indices[thing] = self._shapes.add(mask, (left + x, top + y), collider)
+
+
+class RoomColliders:
+    """The colliders of one room. After an edit it calls `on_edit`, and waits for `refresh`."""
+
+    def __init__(
+        self,
+        room: Room,
+        shapes: StaticShapes,
+        skipped: Container[object],
+        on_edit: Callable[["RoomColliders"], None],
+    ) -> None:
+        self._room, self._shapes, self._skipped, self._on_edit = room, shapes, skipped, on_edit
+        self.layers_changed = True
+        """Whether the layers of cells, their masks or the room's size may have changed."""
+        self._cells: dict[CellLayer, CellColliders] = {}
+        self._objects: dict[ObjectLayer, _ObjectColliders] = {}
+        self._edited_tiles: set[TileKey] = set()
+        self._must_compare_layers = True
+        room.tilemap.changes.subscribe(self._on_change)
+
+    @property
+    def cell_layers(self) -> list[CellColliders]:
+        return list(self._cells.values())
+
+    @property
+    def _layers(self) -> list[CellColliders | _ObjectColliders]:
+        return [*self._cells.values(), *self._objects.values()]
+
+    def note_object(self, thing: MapObject, layer: ObjectLayer | None) -> None:
+        if layer is not None and layer in self._objects:
+            self._objects[layer].edited[thing] = None
+            self._on_edit(self)
+
+    def refresh(self) -> None:
+        """Catch up with the edits that have been noted."""
+        if self._edited_tiles:
+            self._follow_tiles()
+        if self._must_compare_layers:
+            self._follow_layers()
+        for objects in self._objects.values():
+            objects.refresh()
+
+    @locked
+    def _on_change(self, change: Change) -> None:
+        match change:
+            case CellsChanged(layer, area, old):
+                cells = self._cells.get(layer)
+                # On an infinite map, an edit may move the map's edge.
+                if (cells and cells.note_cells(area, old)) or self._room.tilemap.infinite:
+                    self.layers_changed = True
+                    self._on_edit(self)
+            case ObjectChanged(thing, layer, field) if field not in _COSMETIC:
+                self.note_object(thing, layer)
+            case TileChanged(table, tile_id, field) if field not in _COSMETIC:
+                self._edited_tiles.add((id(table), tile_id))
+                self._on_edit(self)
+            case TilesetChanged(_, field) if field not in _COSMETIC:
+                self._outdate(self._layers)
+            case LayerChanged(layer, "values") if layer in self._cells:
+                assert isinstance(layer, CellLayer)
+                self._outdate([self._cells[layer]])
+            case LayerChanged(layer, "parent"):  # It sent no notices while it was in no map.
+                self._outdate([each for each in self._layers if layer in each.layer.lineage()])
+            case LayerChanged(_, field) | MapChanged(field) if field not in _COSMETIC:
+                self._outdate([])
+
+    def _outdate(self, layers: list[CellColliders | _ObjectColliders]) -> None:
+        for each in layers:
+            each.made_for = ()
+        self._must_compare_layers = self.layers_changed = True
+        self._on_edit(self)
+
+    def _follow_tiles(self) -> None:
+        edited, self._edited_tiles = self._edited_tiles, set()
+        for objects in self._objects.values():
+            users = (each for each in objects.layer if each.tile and _key_of(each.tile) in edited)
+            objects.edited.update(dict.fromkeys(users))
+        if outdated := [each for each in self._cells.values() if not edited.isdisjoint(each.uses)]:
+            self._outdate([*outdated])
+
+    def _follow_layers(self) -> None:
+        room, shapes = self._room, self._shapes
+        old = self._layers
+        cells = {
+            layer: self._cells[layer]
+            if layer in self._cells and self._cells[layer].made_for == _signature(room, layer)
+            else CellColliders(room, layer, shapes)
+            for layer in room.tilemap.cell_layers
+        }
+        objects = {
+            layer: self._objects[layer]
+            if layer in self._objects and self._objects[layer].made_for == _signature(room, layer)
+            else _ObjectColliders(room, layer, shapes, self._skipped)
+            for layer in room.tilemap.layers.of(ObjectLayer)
+        }
+        self._cells, self._objects, self._must_compare_layers = cells, objects, False
+        kept = {*cells.values(), *objects.values()}
+        for each in old:
+            if each not in kept:
+                each.close()
+
+
+def _key_of(tile: Tile) -> TileKey:
+    return id(tile.tileset.tiles), tile.id

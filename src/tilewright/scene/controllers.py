@@ -1,0 +1,251 @@
+"""Three ways to move, each a few rules over the same sweep. Speeds are pixels a second."""
+
+import math
+from dataclasses import dataclass, field
+
+from tilewright.kernel.space import Flag
+from tilewright.model.keywords import Movement
+from tilewright.model.values import Direction, Pixel, Point, Rect
+from tilewright.motion.controls import Controls
+from tilewright.motion.neighbours import steps_from
+from tilewright.scene.actor import Actor, BuiltinController, Contact, Controller
+
+STEEPEST = 8  # Pixels up for one along: 83 degrees.
+_LONGEST_MS = 100  # A longer frame, as after a pause, counts as this.
+_SLICE_MS = 20
+_LONG_AGO = 1e9  # Milliseconds.
+_HELD = 0.5  # How far a stick must be pushed to count as a key.
+_CUT_JUMP = 0.4  # The share of its speed that a jump keeps when the key is let go.
+_WATER_JUMP, _WATER_RUN, _WATER_FALL = 0.7, 0.6, 0.3  # Shares of the usual speeds.
+
+
+@dataclass
+class Walker(BuiltinController):
+    """A controller for a view from above: free of the grid, and no faster on a diagonal."""
+
+    speed: float = 80
+    ease: int = 5
+    """Pixels by which it may miss an opening and still be steered in."""
+
+    def attach(self, actor: Actor) -> None:
+        actor.climb, actor.ease = 0, self.ease
+        actor._entity.state.collision_mask &= ~Flag.LADDER
+
+    def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
+        x, y = controls.x, controls.y
+        distance = self.speed * min(ms, _LONGEST_MS) / 1000 / max(math.hypot(x, y), 1)
+        return actor.move(x * distance, y * distance) if x or y else []
+
+
+@dataclass
+class Platformer(BuiltinController):
+    """A controller for a side view: it runs, jumps, climbs and swims.
+
+    Down drops through a one-way platform.
+    """
+
+    speed: float = 110
+    acceleration: float = 900
+    gravity: float = 900
+    jump_height: float = 54
+    fall_speed: float = 320
+    climb_speed: float = 60
+    coyote_ms: float = 90
+    """How long after leaving a ledge a jump still works."""
+    buffer_ms: float = 120
+    """How long before landing a jump may be pressed."""
+
+    vx: float = 0
+    vy: float = 0
+    climbing: bool = False
+    rising: bool = False
+    """In a jump that letting go will cut short."""
+    _airborne_ms: float = field(default=_LONG_AGO, init=False, repr=False)
+    _pressed_ms: float = field(default=_LONG_AGO, init=False, repr=False)
+    _jump_held: bool = field(default=False, init=False, repr=False)
+    _could_swim: bool = field(default=False, init=False, repr=False)
+
+    def attach(self, actor: Actor) -> None:
+        self._could_swim = actor.swims
+        actor.climb, actor.ease, actor.swims = STEEPEST, 0, True
+        actor._entity.state.collision_mask = (actor._entity.state.collision_mask | Flag.LADDER) & ~(
+            Flag.EDGE_TOP | Flag.EDGE_BOTTOM
+        )
+
+    def _detach(self, actor: Actor) -> None:
+        actor.swims, actor.roams = self._could_swim, actor.roams
+
+    def _halt(self) -> None:
+        self.vx = self.vy = 0
+        self.climbing = self.rising = False
+
+    def _pose(self, actor: Actor) -> str | None:
+        if self.climbing:
+            return "climb"
+        return None if actor.on_ground else "swim" if actor.in_water else "jump"
+
+    def launch(self, vx: float, vy: float) -> None:
+        """Throw the actor, as a spring does. A speed of 0 leaves that axis alone."""
+        self.vx, self.vy = vx or self.vx, vy or self.vy
+        self.rising = self.climbing = False
+        self._airborne_ms = _LONG_AGO
+
+    def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
+        if controls.jump and not self._jump_held:
+            self._pressed_ms = 0
+        self._jump_held = controls.jump
+        if not actor.fits(*actor.rect.topleft):
+            actor.step_clear()
+        ms = min(ms, _LONGEST_MS)
+        slices = math.ceil(ms / _SLICE_MS)
+        contacts = [c for _ in range(slices) for c in self._slice(actor, controls, ms / slices)]
+        return list(dict.fromkeys(contacts))
+
+    def _slice(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
+        seconds = ms / 1000
+        grounded, swimming = self.vy >= 0 and actor.on_ground, actor.in_water
+        self._hold_ladder(actor, controls, grounded)
+        if grounded or self.climbing or swimming:
+            self._airborne_ms = 0
+        if grounded and controls.y > _HELD and not self.climbing and _drop_through(actor):
+            grounded, self._airborne_ms, self._pressed_ms = False, _LONG_AGO, _LONG_AGO
+        if self._pressed_ms <= self.buffer_ms and self._airborne_ms <= self.coyote_ms:
+            self._jump(_WATER_JUMP if swimming else 1)
+            grounded = False
+        self._airborne_ms += ms
+        self._pressed_ms += ms
+        if self.climbing:
+            return self._climb(actor, controls, seconds)
+
+        wanted = controls.x * self.speed * (_WATER_RUN if swimming else 1)
+        change = self.acceleration * seconds
+        self.vx = min(max(wanted, self.vx - change), self.vx + change)
+        if grounded:
+            self.vy = 0
+            contacts = actor.move(self.vx * seconds, 0)
+            contacts += actor.shift(0, 1) if actor.on_ground else []  # So the floor is a contact.
+        else:
+            contacts = actor.move(self.vx * seconds, self._fall(controls, seconds, swimming))
+        if any(contact.normal[0] * self.vx < 0 for contact in contacts):
+            self.vx = 0
+        if any(contact.normal[1] * self.vy < 0 for contact in contacts):
+            self.vy = 0
+        return contacts
+
+    def _jump(self, strength: float) -> None:
+        self.launch(0, -math.sqrt(2 * self.gravity * self.jump_height) * strength)
+        self.rising, self._pressed_ms = True, _LONG_AGO
+
+    def _fall(self, controls: Controls, seconds: float, swimming: bool) -> float:
+        """Update the vertical speed, and return the distance for this slice."""
+        self.rising &= self.vy < 0
+        if self.rising and not controls.jump:
+            self.rising, self.vy = False, self.vy * _CUT_JUMP
+        share, before = _WATER_FALL if swimming else 1, self.vy
+        self.vy = min(self.vy + self.gravity * share * seconds, self.fall_speed * share)
+        return (before + self.vy) / 2 * seconds
+
+    def _hold_ladder(self, actor: Actor, controls: Controls, grounded: bool) -> None:
+        rect = actor.rect
+        beside = actor._entity.touches(Flag.LADDER, Rect(rect.centerx, rect.top, 1, rect.h))
+        below = actor._entity.touches(Flag.LADDER, Rect(rect.centerx, rect.bottom, 1, 1))
+        if abs(controls.y) > _HELD and not self.rising:
+            self.climbing = beside if controls.y < 0 else below or (beside and not grounded)
+        elif self.climbing:
+            self.climbing = beside and not grounded
+
+    def _climb(self, actor: Actor, controls: Controls, seconds: float) -> list[Contact]:
+        self.vx = self.vy = 0
+        distance = self.climb_speed * seconds
+        mask, climb, ease = actor._entity.state.collision_mask, actor.climb, actor.ease
+        # Weightless, and steered into a shaft that is no wider than the ladder.
+        actor._entity.state.collision_mask = mask & ~(Flag.LADDER | Flag.ONE_WAY)
+        actor.climb, actor.ease = 0, actor.rect.w // 2
+        facing, contacts = actor.facing, actor.move(controls.x * distance, controls.y * distance)
+        actor._entity.state.collision_mask, actor.climb, actor.ease = mask, climb, ease
+        actor.facing = facing if not controls.x else (1 if controls.x > 0 else -1, 0)
+        return contacts
+
+
+def _drop_through(actor: Actor) -> bool:
+    rect = actor.rect
+    under = Rect(rect.x, rect.bottom, rect.w, 1)
+    if actor._entity.touches(Flag.FIRM, under) or not actor._entity.touches(Flag.ONE_WAY, under):
+        return False
+    mask = actor._entity.state.collision_mask
+    actor._entity.state.collision_mask = mask & ~Flag.ONE_WAY
+    actor.shift(0, 1)
+    actor._entity.state.collision_mask = mask
+    return actor.rect != rect
+
+
+@dataclass
+class Stepper(BuiltinController):
+    """A controller that moves cell by cell.
+
+    Of several keys held, the first of left, right, up and down counts.
+    The box goes to the next cell at once. With `step_ms`, the picture then glides after it.
+    """
+
+    _by_cell = True
+
+    step_ms: float = 0
+    _waiting_ms: float = field(default=0, init=False, repr=False)
+    _last_step: Pixel = field(default=(0, 0), init=False, repr=False)
+
+    def attach(self, actor: Actor) -> None:
+        actor.climb = actor.ease = 0
+        actor._entity.state.collision_mask &= ~Flag.LADDER
+
+    def _lag(self, now_ms: float) -> Point:
+        share = max(self._waiting_ms, 0) / self.step_ms if self.step_ms else 0
+        return -self._last_step[0] * share, -self._last_step[1] * share
+
+    def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
+        if self._waiting_ms > 0:
+            self._waiting_ms -= ms
+        if self._waiting_ms > 0:
+            return []
+        ways = zip(controls[:4], ((-1, 0), (1, 0), (0, -1), (0, 1)), strict=True)
+        direction = next((way for held, way in ways if held > _HELD), None)
+        if direction is None:
+            self._waiting_ms = 0
+            return []
+        if actor.room.tilemap.grid.orientation == "hexagonal" and controls.x and controls.y:
+            direction = round(controls.x), round(controls.y)  # Four keys cannot name six ways.
+        return self.go(actor, direction)
+
+    def go(self, actor: Actor, direction: Direction) -> list[Contact]:
+        """Take one step to the neighbour that lies most nearly in a direction on the screen."""
+        dx, dy = _step_towards(actor, direction)
+        if not actor.can_move(dx, dy):
+            self._waiting_ms = 0
+            return actor.probe(dx, dy)
+        self._waiting_ms = max(self._waiting_ms + self.step_ms, 0)  # Time over counts for the next.
+        self._last_step = dx, dy
+        return actor.move(dx, dy)
+
+
+def _step_towards(actor: Actor, direction: Direction) -> Pixel:
+    grid, (x, y) = actor.room.tilemap.grid, actor.cell
+    here = grid.anchor(x, y)
+    anchors = (grid.anchor(x + dx, y + dy) for dx, dy in steps_from(grid, (x, y)))
+    steps = [(to_x - here[0], to_y - here[1]) for to_x, to_y in anchors]
+    # Turned a little clockwise, so that each key has its own side of a diamond.
+    angle = math.atan2(direction[1], direction[0]) + 0.05
+
+    def alignment(step: Pixel) -> float:
+        return math.cos(math.atan2(step[1] / grid.tile_height, step[0] / grid.tile_width) - angle)
+
+    return max(steps, key=alignment)
+
+
+def controller_for(movement: Movement, tile_size: float = 16, step_ms: float = 0) -> Controller:
+    """The usual controller, with its distances scaled to the size of the tiles."""
+    scale = tile_size / 16
+    if movement == "cell":
+        return Stepper(step_ms)
+    if movement == "walk":
+        return Walker(Walker.speed * scale, round(Walker.ease * scale))
+    names = ("speed", "acceleration", "gravity", "jump_height", "fall_speed", "climb_speed")
+    return Platformer(**{name: getattr(Platformer, name) * scale for name in names})

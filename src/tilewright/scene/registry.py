@@ -1,0 +1,134 @@
+"""A scene's actors, each by a key that is the same in the next run."""
+
+import itertools
+import zlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tilewright.draw.sprites import size_of
+from tilewright.model.keywords import normalize
+from tilewright.model.objects import MapObject
+from tilewright.model.values import Rect
+from tilewright.scene.actor import Actor, Entity
+from tilewright.scene.poses import ActorImage, first_picture
+
+Setup = Callable[[Actor], object]
+
+_SPAWNS_BETWEEN_SWEEPS = 256
+_DEFAULTS = {
+    "name": "",
+    "class_name": "",
+    "visible": True,
+    "image_offset": (0, 0),
+    "map_layer": None,
+    "pose": None,
+}
+
+
+class ActorRegistry:
+    """Makes actors and finds them again.
+
+    A key is the name given to `spawn`; `/room/object` for an actor made from an object; or `#` and
+    its number in the order of spawning. One spawned during play also has `@` and a checksum of
+    when and how, so that no save takes it for another of the same number.
+    """
+
+    def __init__(self, setups: Mapping[str, Setup] | None, owner: Any) -> None:
+        self._owner = owner  # Only handed on to games, as `Actor.scene`.
+        self.setups = {normalize(name): setup for name, setup in (setups or {}).items()}
+        self.by_key: dict[str, Entity] = {}
+        self.by_object: dict[MapObject, Entity] = {}
+        self.in_saves: set[str] = set()
+        """The keys of those that a save may bring back after they are removed."""
+        self.spawned = 0
+        self._spawned_before_restoring: int | None = None
+        self._being_set_up: list[Entity] = []
+        self._serials = itertools.count()
+
+    def named(self, name: str) -> Actor:
+        living = [entity.actor for entity in self.by_key.values() if entity.alive]
+        for actor in living:
+            if actor.name == name:
+                return actor
+        known = sorted({actor.name for actor in living} - {""})
+        raise KeyError(f"no actor is named {name!r}; there are {known}")
+
+    def next_key(self, name: str, time_ms: float, box: Rect, image: ActorImage | None) -> str:
+        self.spawned += 1
+        if self.spawned % _SPAWNS_BETWEEN_SWEEPS == 0:
+            self._forget_removed()
+        taken = name in self.by_key and self.by_key[name].alive
+        if name and not taken and name[0] not in "/#":
+            return name
+        if not time_ms and self._spawned_before_restoring is None:
+            return f"#{self.spawned}"
+        picture = first_picture(image)
+        birth = float(time_ms), *box, picture is not None and size_of(picture)
+        return f"#{self.spawned}@{zlib.crc32(repr(birth).encode()):08x}"
+
+    def allocate(self, cls: type[Actor], box: Rect, key: str) -> Entity:
+        """An actor that is in no zone yet, and whose `__init__` has not run."""
+        if cls.__hash__ is None:
+            raise TypeError(f"{cls.__name__} must be hashable; for a dataclass, pass eq=False")
+        actor = cls.__new__(cls)
+        actor._entity = Entity(actor, box, key, next(self._serials))
+        actor.scene, actor.properties = self._owner, {}
+        for name, value in _DEFAULTS.items():
+            if not hasattr(actor, name):  # A subclass may have its own.
+                setattr(actor, name, value)
+        self._being_set_up.append(actor._entity)
+        return actor._entity
+
+    def finish_setup(self) -> None:
+        """When play goes on: note the attributes that the game has given its new actors."""
+        while self._being_set_up:
+            entity = self._being_set_up.pop()
+            entity.first_attributes = set(vars(entity.actor))
+
+    def may_be(self, entity: Entity, saved_key: str) -> bool:
+        """Whether an actor is the one that a save has under another key of the same number.
+
+        One of the two must be of the start of a game, which every run goes through alike.
+        """
+        number = int(entity.key[1:].partition("@")[0])
+        before = self._spawned_before_restoring
+        return (before is None or number <= before) and (
+            "@" not in entity.key or "@" not in saved_key
+        )
+
+    def note_restore(self, spawned: int) -> None:
+        """The count never goes back, so no key is given out twice."""
+        if self._spawned_before_restoring is None:
+            self._spawned_before_restoring = self.spawned
+        self.spawned = max(self.spawned, spawned)
+
+    def add(self, entity: Entity) -> None:
+        self.by_key[entity.key] = entity
+        if entity.source is not None:
+            self.by_object[entity.source] = entity
+
+    def discard(self, entity: Entity) -> None:
+        """Remove it for good."""
+        entity.leave()
+        if self.by_key.get(entity.key) is entity:
+            del self.by_key[entity.key]
+        if entity.source is not None:
+            self.by_object.pop(entity.source, None)
+
+    def set_up(self, actor: Actor) -> None:
+        """Call the game's function for its class."""
+        if setup := self.setups.get(normalize(actor.class_name)):
+            setup(actor)
+
+    def clear(self) -> None:
+        for entity in list(self.by_key.values()):
+            self.discard(entity)
+        self.in_saves.clear()
+        self.spawned, self._spawned_before_restoring = 0, None
+
+    def _forget_removed(self) -> None:
+        self.by_key = {
+            key: entity
+            for key, entity in self.by_key.items()
+            if entity.alive or entity.source or key in self.in_saves
+        }

@@ -1,0 +1,1 @@
+"""Saves: all that a game has changed, to and from a JSON file."""

@@ -1,0 +1,285 @@
+"""The state of an actor or a light as fields, and back.
+
+Positions count from the corner of the actor's room, so that the room may be moved in its world.
+"""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tilewright.kernel.space import LONG_AGO, Flag
+from tilewright.limits import MAX_COORDINATE
+from tilewright.model.images import Image, Mirrored
+from tilewright.model.objects import MapObject
+from tilewright.model.snapshots import Fields, copy_value, make_equal, members_of
+from tilewright.model.tiles import Tile
+from tilewright.model.values import Pixel, Rect
+from tilewright.model.world import Room
+from tilewright.motion.bodies import MAX_SIDE
+from tilewright.motion.routes import Repeat, Route
+from tilewright.scene.actor import Actor, Controller, Entity
+from tilewright.scene.controllers import Platformer, Stepper, Walker
+from tilewright.scene.lights import Light
+from tilewright.scene.poses import Poses
+from tilewright.scene.save.errors import Damaged
+from tilewright.scene.save.fields import OneOf, Patch
+from tilewright.scene.save.format import (
+    Byte,
+    ClassRef,
+    Count,
+    Pair,
+    Point,
+    Real,
+    Record,
+    Sign,
+    SpotRecord,
+    Time,
+    Value,
+    Whole,
+)
+from tilewright.scene.save.values import loaded_class
+
+# By name, since the kernel's bits may change.
+_Blocker = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top", "edge_bottom"]
+_BodyFlag = Literal["solid", "one_way", "trigger"]
+_Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
+_BUILT_IN: tuple[type[Any], ...] = (Walker, Platformer, Stepper)
+_SIGNED = ("vx", "vy")
+
+WHEREABOUTS = ("room", "box", "rest", "route")
+"""Each means little without the others, so a change to one saves them all."""
+
+
+class RouteRecord(Record):
+    corners: Annotated[list[Pair], Meta(min_length=1)]
+    speed: Annotated[float, Meta(ge=0, lt=MAX_COORDINATE)]
+    repeat: Repeat
+    index: Count
+    goal: Pair | None
+    diagonal: bool
+    credit: Real
+    asleep: bool = False
+    outdated: bool = False
+    """The map has changed since the way was found."""
+
+
+class SensesRecord(Struct, omit_defaults=True):
+    """A `TriggerState`."""
+
+    inside: list[SpotRecord] = []
+    touching: list[SpotRecord] = []
+    pushes: list[tuple[SpotRecord, Point]] = []
+    thrown: Point = (0, 0)
+    use: tuple[bool, bool, bool] = (False, False, False)
+    """Held, pressed, repeating."""
+    bumped_edge: tuple[Sign, Sign] | None = None
+    last_cell: Pair | None = None
+
+
+class ControllerRecord(Record):
+    cls: ClassRef
+    attributes: dict[str, Value]
+    is_whole: bool = True
+    """Whether all of its attributes are data, so that it can be made anew."""
+
+
+class LookRecord(Record):
+    """With no `value`, it is not data, and the actor's own latest such image stands in."""
+
+    value: Value = None
+    is_none: bool = False
+    as_spawned: bool = False
+
+
+ACTOR = {
+    "room": str,
+    "box": tuple[Whole, Whole, _Side, _Side],
+    "rest": Point,
+    "route": RouteRecord | None,
+    "checkpoint": tuple[str, Pair] | None,
+    "facing": tuple[Sign, Sign],
+    "collision_mask": list[_Blocker],
+    "flags": list[_BodyFlag],
+    "reach": tuple[Byte, Byte, Byte],
+    "plane": Literal[0, 1],
+    "alive": bool,
+    "triggers": bool,
+    "fallen": bool,
+    "moved_at": Time | None,
+    "name": OneOf(str),
+    "class_name": OneOf(str),
+    "visible": bool,
+    "pose": OneOf(str),
+    "map_layer": OneOf(str),
+    "image_offset": Point,
+    "properties": Patch,
+    "attributes": Patch,
+    # These three hold live values in `state_of`, which the writer turns into their records.
+    "image": LookRecord,
+    "controller": ControllerRecord | None,
+    "senses": SensesRecord | None,
+}
+DEFAULTS: Fields = {
+    **dict.fromkeys(
+        ("route", "checkpoint", "moved_at", "pose", "map_layer", "controller", "senses")
+    ),
+    **dict.fromkeys(("name", "class_name"), ""),
+    **dict.fromkeys(("alive", "visible"), True),
+    **dict.fromkeys(("triggers", "fallen"), False),
+    "plane": 0,
+    "image": None,
+    "image_offset": (0, 0),
+    "properties": {},
+    "attributes": {},
+}
+"""For a spawned actor. Its record has every field that is not here."""
+IMAGES = (Tile, Image, Poses, Mirrored)
+LIGHT = {
+    "at": OneOf(object),
+    "radius": Real,
+    "color": OneOf(object),
+    "shadows": bool,
+    "room": OneOf(Room),
+    "source": OneOf(MapObject),
+}
+_PLAIN = ("name", "class_name", "visible", "pose", "map_layer", "image_offset")
+
+
+def state_of(entity: Entity, key_of: Callable[[Room], str]) -> Fields:
+    """All of an actor's fields but `senses`, as copies."""
+    actor, state, room, controller = entity.actor, entity.state, entity.room, entity.controller
+    checkpoint = entity.checkpoint
+    return {
+        "room": key_of(room),
+        "box": (*_from(room, entity.rect.topleft), state.width, state.height),
+        "rest": (state.rest_x, state.rest_y),
+        "route": _route_of(entity, room),
+        "checkpoint": checkpoint and (key_of(checkpoint[0]), _from(*checkpoint)),
+        "facing": entity.facing,
+        "collision_mask": _names_of(state.collision_mask, _Blocker),
+        "flags": _names_of(state.flags, _BodyFlag),
+        "reach": (state.slide, state.ease, state.climb),
+        "plane": state.upper,
+        "alive": entity.alive,
+        "triggers": bool(state.is_sensor),
+        "fallen": entity.has_fallen,
+        "moved_at": state.moved_at if actor.moving and state.moved_at >= 0 else None,
+        **{name: copy_value(getattr(actor, name)) for name in _PLAIN},
+        "properties": copy_value(dict(actor.properties)),
+        "attributes": copy_value(attributes_of(entity)),
+        "image": entity.image,
+        "controller": None
+        if controller is None
+        else (type(controller), copy_value(members_of(controller))),
+        "senses": None,
+    }
+
+
+def attributes_of(entity: Entity) -> Fields:
+    """What the game has added to an actor."""
+    own = Actor.__slots__
+    return {name: value for name, value in members_of(entity.actor).items() if name not in own}
+
+
+def light_state(light: Light) -> Fields:
+    return {name: copy_value(getattr(light, name)) for name in LIGHT}
+
+
+def check_place(fields: Fields, origin: Pixel, key: str) -> None:
+    route = fields["route"]
+    off_route = route is not None and route["index"] >= len(route["corners"])
+    if off_route or max(map(abs, Rect(*fields["box"]).moved(*origin).edges)) >= MAX_COORDINATE:
+        raise Damaged(f"actor {key!r} is out of range")
+
+
+def set_state(entity: Entity, fields: Fields, origin: Pixel) -> None:
+    """Set what needs no looking up. `origin` is where the room's saved corner now is."""
+    actor, state = entity.actor, entity.state
+    for name in _PLAIN:
+        setattr(actor, name, copy_value(fields[name]))
+    make_equal(actor.properties, fields["properties"])
+    x, y, state.width, state.height = Rect(*fields["box"]).moved(*origin)
+    state.collision_mask, state.flags = _bits(fields["collision_mask"]), _bits(fields["flags"])
+    entity.place(x, y)
+    state.rest_x, state.rest_y = fields["rest"]
+    state.moved_at = LONG_AGO if fields["moved_at"] is None else fields["moved_at"]
+    state.slide, state.ease, state.climb = fields["reach"]
+    entity.facing, state.upper = fields["facing"], fields["plane"]
+    state.is_sensor, entity.has_fallen = fields["triggers"], fields["fallen"]
+    _follow(entity, fields["route"], origin)
+
+
+def controller_class(ref: ClassRef, known: Mapping[str, type]) -> type | None:
+    kind = known.get(".".join(ref)) or loaded_class(ref)
+    kind = kind or next((each for each in _BUILT_IN if each.__name__ == ref[1]), None)
+    return kind if callable(getattr(kind, "step", None)) else None
+
+
+def check_controller(kind: type, attributes: Fields) -> None:
+    """The engine's own do arithmetic on theirs."""
+    for base in (each for each in _BUILT_IN if issubclass(kind, each)):
+        for field in dataclasses.fields(base):
+            value = attributes.get(field.name, field.default)
+            numbers = value if isinstance(value, tuple) else [value]
+            low = -1e15 if field.name in _SIGNED or field.name[0] == "_" else 0
+            alike = (
+                isinstance(field.default, tuple) == isinstance(value, tuple) and len(numbers) <= 2
+            )
+            if not (
+                alike and all(isinstance(n, int | float) and low <= n <= 1e15 for n in numbers)
+            ):
+                raise ValueError(f"a {base.__name__} has {field.name} = {value!r}")
+
+
+def new_controller(kind: type[Any]) -> Controller:
+    """A game's own is made without running its constructor."""
+    controller: Controller = object.__new__(kind)
+    for base in (each for each in _BUILT_IN if issubclass(kind, each)):
+        base.__init__(controller)
+    return controller
+
+
+def _from(room: Room, position: Pixel) -> Pixel:
+    return position[0] - room.position[0], position[1] - room.position[1]
+
+
+def _names_of(flags: int, known: Any) -> list[str]:
+    return [name for name in get_args(known) if flags & Flag[name.upper()].value]
+
+
+def _bits(names: Iterable[str]) -> int:
+    return sum(Flag[name.upper()].value for name in set(names))
+
+
+def _route_of(entity: Entity, room: Room) -> Fields | None:
+    if (route := entity.route) is None:
+        return None
+    record = RouteRecord(
+        corners=[_from(room, each) for each in route.corners],
+        speed=route.speed,
+        repeat=route.repeat,
+        index=route.index,
+        goal=route.goal and _from(room, route.goal),
+        diagonal=bool(route.diagonal),
+        credit=entity.state.credit,
+        asleep=entity.asleep,
+        outdated=entity.needs_repath,
+    )
+    fields: Fields = msgspec.to_builtins(record)
+    return fields
+
+
+def _follow(entity: Entity, fields: Fields | None, origin: Pixel) -> None:
+    if fields is None:
+        entity.follow(None)
+        return
+    record, (left, top) = msgspec.convert(fields, RouteRecord), origin
+    corners = [(x + left, y + top) for x, y in record.corners]
+    goal = record.goal and (record.goal[0] + left, record.goal[1] + top)
+    entity.follow(Route(corners, record.speed, record.repeat, record.index, goal, record.diagonal))
+    entity.state.credit, entity.needs_repath = record.credit, record.outdated
+    if record.asleep:
+        entity.sleep()

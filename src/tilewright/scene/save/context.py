@@ -1,0 +1,47 @@
+"""What writing and reading a save work on."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary, WeakValueDictionary
+
+from tilewright.model.images import Image
+from tilewright.model.keywords import Trigger
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
+from tilewright.model.snapshots import Fields
+from tilewright.model.world import Room
+from tilewright.scene.actor import Entity, Spot
+from tilewright.scene.animations import EventAnimations
+from tilewright.scene.events import EventQueue
+from tilewright.scene.game_state import GameState
+from tilewright.scene.lights import Light
+from tilewright.scene.registry import ActorRegistry
+from tilewright.scene.rooms import Rooms
+from tilewright.scene.spawner import Spawner
+from tilewright.scene.triggers import TriggerTracker
+
+
+@dataclass
+class SceneParts:
+    """The parts of a scene that have state, and what is remembered from one save to the next."""
+
+    state: GameState
+    rooms: Rooms
+    registry: ActorRegistry
+    spawner: Spawner
+    triggers: TriggerTracker
+    animations: EventAnimations
+    events: EventQueue
+    done: dict[tuple[Trigger, Hashable], Spot]
+
+    starts: WeakKeyDictionary[Entity, Fields] = field(default_factory=WeakKeyDictionary)
+    """How each actor made from an object began."""
+    light_starts: WeakKeyDictionary[Light, Fields] = field(default_factory=WeakKeyDictionary)
+    added: WeakValueDictionary[tuple[Room, str], Layer | MapObject] = field(
+        default_factory=WeakValueDictionary
+    )
+    """What was added in code, by its key in a save, so that a restore revives that very thing."""
+    images: WeakValueDictionary[str, Image] = field(default_factory=WeakValueDictionary)
+    """By digest, likewise."""
+    classes: dict[str, type] = field(default_factory=dict)
+    """Those of the controllers that have been saved, which may be local to a function."""

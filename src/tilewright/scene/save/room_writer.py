@@ -1,0 +1,252 @@
+"""Writing one room's changes: those of its map, layers, cells and objects."""
+
+from collections import Counter
+from collections.abc import Iterator, MutableMapping
+from typing import Any
+
+import numpy as np
+
+from tilewright.errors import quoted
+from tilewright.model.baseline import all_layers, baseline_of, block_area, blocks_in
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cells import Cells
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.layers import Group, ImageLayer, Layer
+from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.observable import Observable
+from tilewright.model.snapshots import Fields, fields_of
+from tilewright.model.tile_layer import LOOSE, TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Cell, Rect
+from tilewright.model.world import Room
+from tilewright.scene.save import fields as schemas
+from tilewright.scene.save.cells import write_patch
+from tilewright.scene.save.errors import Unsavable
+from tilewright.scene.save.fields import BLANK_OBJECT, write_fields
+from tilewright.scene.save.format import (
+    CellPatch,
+    DerivedRecord,
+    LayerRecord,
+    LooseRow,
+    ObjectRecord,
+    RoomRecord,
+    TileRef,
+)
+from tilewright.scene.save.identity import Identities
+from tilewright.scene.save.landmarks import take_landmarks
+from tilewright.scene.save.tiles import TileWriter, write_infos
+from tilewright.scene.save.values import Encoder, class_ref
+
+Added = MutableMapping[tuple[Room, str], Layer | MapObject]
+
+
+class RoomWriter:
+    """Builds a room's record. A layer or an object gets an entry when something refers to it."""
+
+    def __init__(self, room: Room, encoder: Encoder, tiles: TileWriter, added: Added) -> None:
+        self.room, self.record = room, RoomRecord()
+        self._map, self._baseline = room.tilemap, baseline_of(room.tilemap)
+        self._encoder, self._tiles, self._added = encoder, tiles, added
+        self._identities = Identities(room.tilemap)
+        self._keys: dict[Layer | MapObject, str] = {}
+
+    def layer_key(self, layer: Layer) -> str:
+        if layer not in self._keys:
+            key = self._new_key(layer, layer in self._baseline.layers)
+            if layer in self._baseline.layers:
+                self.record.layers[key] = LayerRecord(self._identities.layer_ids[layer])
+            else:
+                self.record.layers[key] = LayerRecord(cls=class_ref(type(layer)), path=layer.path)
+        return self._keys[layer]
+
+    def object_key(self, thing: MapObject) -> str:
+        if thing not in self._keys:
+            key = self._new_key(thing, thing in self._baseline.objects)
+            if thing in self._baseline.objects:
+                self.record.objects[key] = ObjectRecord(self._identities.object_id(thing))
+            else:
+                record = self.record.objects[key] = ObjectRecord()
+                record.cls = None if type(thing) is MapObject else class_ref(type(thing))
+                record.fields = self._fields(thing, BLANK_OBJECT, schemas.OBJECT)
+        return self._keys[thing]
+
+    def write(self) -> None:
+        """Record every change to the map."""
+        tilemap, baseline, record = self._map, self._baseline, self.record
+        record.fields = self._fields(tilemap, baseline.fields, schemas.MAP)
+        new = (each for each in tilemap.tilesets if each not in baseline.listed)
+        record.tilesets = [self._tiles.tileset(each) for each in new if not each._is_copy]
+        present = dict.fromkeys(all_layers(tilemap))
+        for layer in {**baseline.layers, **present}:
+            changes = self._layer_changes(layer)
+            if layer not in present and layer.parent is None:
+                changes["removed"] = True
+            if changes := {
+                name: value
+                for name, value in changes.items()
+                if value not in ([], {}, None) or (name == "children" and value == [])
+            }:
+                entry = record.layers[self.layer_key(layer)]
+                for name, value in changes.items():
+                    setattr(entry, name, value)
+        for thing, first in baseline.objects.items():
+            fields = self._fields(thing, first, schemas.OBJECT)
+            removed = thing.layer is not baseline.homes[thing]
+            if fields or removed:
+                changed = record.objects[self.object_key(thing)]
+                changed.fields, changed.removed = fields, removed
+
+    def finish(self) -> RoomRecord:
+        """Once nothing more can refer to the room."""
+        self.record.landmarks = take_landmarks(self._map, self.layer_key)
+        self.record.namesakes = self._identities.namesakes
+        return self.record
+
+    def _new_key(self, thing: Layer | MapObject, in_baseline: bool) -> str:
+        key = self._keys[thing] = str(len(self._keys)) if in_baseline else f"+{len(self._keys)}"
+        if not in_baseline:
+            self._added[self.room, key] = thing
+        return key
+
+    def _fields(self, thing: Observable, before: Fields, schema: schemas.Schema) -> dict[str, Any]:
+        kind = (
+            "object"
+            if isinstance(thing, MapObject)
+            else "layer"
+            if isinstance(thing, Layer)
+            else "map"
+        )
+        owner = f"{kind} {quoted(getattr(thing, 'name', '') or getattr(thing, 'id', ''))}"
+        return write_fields(self._encoder, fields_of(thing), before, schema, owner)
+
+    def _layer_changes(self, layer: Layer) -> dict[str, Any]:
+        """As fields of a `LayerRecord`."""
+        baseline = self._baseline
+        first = baseline.layers.get(layer) or fields_of(
+            blank_layer(type(layer), self._map, Rect(0, 0, 0, 0))
+        )
+        changes: dict[str, Any] = {"fields": self._fields(layer, first, schemas.LAYER)}
+        if isinstance(layer, Group) and layer.children != baseline.children.get(layer, ()):
+            changes["children"] = [self.layer_key(child) for child in layer.children]
+        if isinstance(layer, ObjectLayer):
+            on_top = _after_subsequence(layer.objects, baseline.contents.get(layer, []))
+            changes["appended"] = [self.object_key(thing) for thing in on_top]
+        if isinstance(layer, DataLayer):
+            before, owner = baseline.meanings.get(layer, {}), f"layer {quoted(layer.name)}.meanings"
+            changes["meanings"] = write_infos(self._encoder, layer.meanings, before, owner)
+        if isinstance(layer, TileLayer):
+            changes |= self._loose_changes(layer)
+        if isinstance(layer, CellLayer):
+            changes |= self._cell_changes(layer)
+            changes["area"] = None if layer in baseline.layers else tuple(layer.area)
+        return changes
+
+    def _cell_changes(self, layer: CellLayer) -> dict[str, Any]:
+        first, derived = self._baseline.cells.get(layer), DerivedTiles.of(layer)
+        if first is None:
+            blocks = ((each, layer.read(block_area(each))) for each in blocks_in(layer.area))
+            return {"cells": self._patch(layer, ((at, 0 * new, new) for at, new in blocks))}
+        if derived is None or derived not in self._baseline.derived or layer not in derived.outputs:
+            edited = sorted(first.blocks.items())
+            blocks_now = ((at, old, layer.read(block_area(at))) for at, old in edited)
+            return {"cells": self._patch(layer, blocks_now)}
+        if not any(
+            self._baseline.cells[each].blocks
+            for each in derived.layers
+            if each in self._baseline.cells
+        ):
+            return {}
+        # Only what the rules do not give: the rest follows from the numbers.
+        changes: dict[str, Any] = {
+            "cells": self._difference(
+                layer, derived.expected(layer), layer.read(derived.area), derived.area
+            )
+        }
+        if layer is derived.layer:
+            pairs = zip(self._baseline.derived[derived], derived.snapshot(), strict=True)
+            changes["derived"] = DerivedRecord(
+                *(self._difference(layer, *each, derived.area) for each in pairs)
+            )
+        return changes
+
+    def _difference(self, layer: CellLayer, old: Cells, new: Cells, area: Rect) -> CellPatch | None:
+        def block_of(cells: Cells, block: Cell) -> Cells:
+            whole = np.zeros(block_area(block).size, np.uint32)
+            if part := area.overlap(block_area(block)):
+                whole[part.slices_in(block_area(block))] = cells[part.slices_in(area)]
+            return whole
+
+        return self._patch(
+            layer, ((at, block_of(old, at), block_of(new, at)) for at in blocks_in(area))
+        )
+
+    def _patch(
+        self, layer: CellLayer, blocks: Iterator[tuple[Cell, Cells, Cells]]
+    ) -> CellPatch | None:
+        is_tiles = isinstance(layer, TileLayer)
+        return write_patch(
+            blocks, (lambda value: self._tile_ref(layer, value)) if is_tiles else None
+        )
+
+    def _tile_ref(self, layer: CellLayer, value: int) -> TileRef | None:
+        try:
+            return self._tiles.tile(layer.meaning_of(value)[1])
+        except LookupError as error:
+            raise Unsavable(
+                f"layer {quoted(layer.name)} holds a tile that is gone: {error}"
+            ) from None
+
+    def _loose_changes(self, layer: TileLayer) -> dict[str, Any]:
+        first = self._baseline.loose.get(layer, np.zeros(0, LOOSE))
+        if layer.loose is first:
+            return {}
+        now, before = layer.loose.tolist(), first.tolist()
+
+        def rows(tiles: list[Any]) -> list[LooseRow]:
+            return [(x, y, self._tile_ref(layer, cell), opacity) for x, y, cell, opacity in tiles]
+
+        gone = list((Counter(before) - Counter(now)).elements())
+        return (
+            {"loose_removed": rows(gone)} if without(before, gone) == now else {"loose": rows(now)}
+        )
+
+
+def without(rows: list[Any], gone: list[Any]) -> list[Any]:
+    """Some rows, less the first of each of those that are gone."""
+    left, kept = Counter(gone), []
+    for row in rows:
+        if left[row]:
+            left[row] -= 1
+        else:
+            kept.append(row)
+    return kept
+
+
+def blank_layer(kind: type[Layer], tilemap: TileMap, area: Rect) -> Layer:
+    """An empty layer of a class. A game's subclass is made without running its constructor."""
+    cells, layer = np.zeros((area.h, area.w), np.uint32), kind.__new__(kind)
+    if isinstance(layer, TileLayer):
+        TileLayer.__init__(layer, "", cells, tilemap.tilesets, area.topleft)
+    elif isinstance(layer, DataLayer):
+        DataLayer.__init__(layer, "", cells, origin=area.topleft)
+    elif isinstance(layer, CellLayer):
+        CellLayer.__init__(layer, "", cells, area.topleft)
+    else:
+        base = next(
+            each for each in (ObjectLayer, ImageLayer, Group, Layer) if isinstance(layer, each)
+        )
+        base.__init__(layer)
+    return layer
+
+
+def _after_subsequence(now: list[MapObject], first: list[MapObject]) -> list[MapObject]:
+    """Objects only leave or go on top, so a layer is some of its first ones and then these."""
+    if now == first:
+        return []
+    places, last = {thing: place for place, thing in enumerate(first)}, -1
+    for count, thing in enumerate(now):
+        if places.get(thing, -1) <= last:
+            return now[count:]
+        last = places[thing]
+    return []

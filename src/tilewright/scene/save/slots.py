@@ -1,0 +1,111 @@
+"""Saving a scene to a file, restoring it from one, and starting it afresh."""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from tilewright.errors import MapError, Place, quoted
+from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.formats.guard import Guard
+from tilewright.formats.nodes import JsonNode, parse
+from tilewright.formats.writing import write_file
+from tilewright.scene.actor import Entity
+from tilewright.scene.lights import Light
+from tilewright.scene.save import actors, format_1
+from tilewright.scene.save.context import SceneParts
+from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
+from tilewright.scene.save.format import KIND, VERSION, Header, Save
+from tilewright.scene.save.reader import SaveReader
+from tilewright.scene.save.writer import SaveWriter, map_name
+
+_OPENING = f'{{"kind":"{KIND}"'.encode()
+_OLD_MAP = "Restore the map as it was when the game was saved, or start a new game."
+
+
+class SaveSlots:
+    """A scene's saves."""
+
+    def __init__(self, parts: SceneParts) -> None:
+        self._parts = parts
+        self._limits = parts.rooms.loader.first.start.tilemap.limits
+        parts.spawner.on_made = self._note_start
+
+    def save(self, path: StrPath) -> None:
+        target = absolute(path)
+        self._parts.registry.finish_setup()
+        try:
+            data = msgspec.json.encode(SaveWriter(self._parts).write()) + b"\n"
+            self._limits.check("file_bytes", len(data), Place(target), "the save's size in bytes")
+            self._decode(data, target)  # Never replace a good save with one that cannot be read.
+        except (Unsavable, Damaged, RecursionError, UnicodeError) as error:
+            raise TypeError(f"the scene cannot be saved: {error}") from None
+        if not _is_save(target):
+            Guard(*self._parts.rooms.loader.worlds.values()).check(target)
+        write_file(target, data)
+
+    def restore(self, path: StrPath) -> None:
+        source, hint = absolute(path), ""
+        try:
+            save = self._decode(Files(self._limits).read(source, "save"), source)
+            hint = (
+                ""
+                if save.map == map_name(self._parts)
+                else f" (it was saved from {quoted(save.map)})"
+            )
+            reader = SaveReader(self._parts, save, Place(source))
+        except (Damaged, RecursionError) as error:
+            raise MapError(
+                Place(source), f"the save is damaged: {error}", "Use another save."
+            ) from None
+        except NoLongerFits as error:
+            raise MapError(
+                Place(source), f"the save no longer fits: {error}{hint}", _OLD_MAP
+            ) from None
+        reader.apply()
+
+    def reset(self) -> None:
+        """Go to a save of nothing, and then make every room's actors and lights again."""
+        parts, loader = self._parts, self._parts.rooms.loader
+        blank = Save(KIND, VERSION, map_name(parts), 0, loader.key_of(loader.first.start))
+        reader = SaveReader(parts, blank, Place())
+        for playing in parts.animations.playing:
+            parts.animations.withdraw(playing)
+        parts.spawner.clear()
+        reader.apply()
+        parts.registry.clear()
+        for room in list(parts.rooms.populated):
+            parts.spawner.populate(room)
+
+    def _decode(self, data: bytes, path: Path) -> Save:
+        root = parse(data, path)
+        fields = root.fields if isinstance(root, JsonNode) else {}
+        if fields.get("kind") != KIND:
+            raise MapError(Place(path), "this is not a tilewright save", "Check the path.")
+        try:
+            if not 1 <= (version := msgspec.convert(fields, Header).format) <= VERSION:
+                cause = f"the save has format {version}, and this tilewright reads up to {VERSION}"
+                raise MapError(Place(path), cause, "Upgrade tilewright.")
+            json.dumps(fields, allow_nan=False)  # What cannot be saved again must not get in.
+            if version == 1:
+                return format_1.migrate(fields)
+            return msgspec.convert(fields, Save, str_keys=True)
+        except (ValueError, Unsavable) as error:
+            raise Damaged(str(error)) from None
+
+    def _note_start(self, made: Entity | Light) -> None:
+        """A save holds only how what the map made has changed since."""
+        if isinstance(made, Light):
+            self._parts.light_starts[made] = actors.light_state(made)
+        else:
+            self._parts.starts[made] = actors.state_of(made, self._parts.rooms.loader.key_of)
+
+
+def _is_save(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as stream:
+            return stream.read(len(_OPENING)) == _OPENING
+    except OSError:
+        return False

@@ -1,0 +1,366 @@
+"""Turning a scene into a `Save`."""
+
+from collections import Counter, deque
+from pathlib import Path
+
+import msgspec
+
+from tilewright.errors import quoted
+from tilewright.model.baseline import baseline_of, keep_world_baseline, layout_of, tileset_baseline
+from tilewright.model.images import Image
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
+from tilewright.model.snapshots import Fields, same_value
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.world import Room
+from tilewright.scene.actor import Actor, Entity, Spot
+from tilewright.scene.animations import Playing
+from tilewright.scene.lights import Light, light_color
+from tilewright.scene.save import actors
+from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRecord
+from tilewright.scene.save.context import SceneParts
+from tilewright.scene.save.errors import Unsavable
+from tilewright.scene.save.fields import Patch, only_data, write_fields
+from tilewright.scene.save.format import (
+    KIND,
+    VERSION,
+    ActorRecord,
+    EventRecord,
+    LightRecord,
+    PlayingRecord,
+    RoomRecord,
+    Save,
+    SpotRecord,
+    ThingRef,
+)
+from tilewright.scene.save.room_writer import RoomWriter
+from tilewright.scene.save.tiles import TileWriter
+from tilewright.scene.save.values import Encoder, Tagged, class_ref
+
+
+def folder_of(parts: SceneParts) -> Path | None:
+    """What paths in a save count from."""
+    path = parts.rooms.loader.first.path
+    return path and path.parent
+
+
+def map_name(parts: SceneParts) -> str:
+    path = parts.rooms.loader.first.path
+    return path.stem if path else ""
+
+
+class SaveWriter:
+    """Writes one save. Whatever a value refers to is written too, until nothing is left."""
+
+    def __init__(self, parts: SceneParts) -> None:
+        self._parts, self._loader = parts, parts.rooms.loader
+        loaded = sorted(parts.rooms.loaded, key=self._loader.key_of)
+        self._encoder = Encoder(self._refer, folder_of(parts))
+        limits = self._loader.first.start.tilemap.limits
+        self._tiles = TileWriter(self._tileset_homes(loaded), parts.images, limits)
+        self._rooms = {
+            each: RoomWriter(each, self._encoder, self._tiles, parts.added) for each in loaded
+        }
+        self._placed_in: set[Room] = set()  # Rooms in which the save holds a position.
+        self._actors: dict[Entity, ActorRecord] = {}
+        self._unwritten: deque[Entity] = deque()
+
+    def write(self) -> Save:
+        parts, state, encode = self._parts, self._parts.state, self._encoder.encode
+        parts.animations.drop_overridden()
+        for room, writer in self._rooms.items():
+            if room not in parts.rooms.populated and baseline_of(room.tilemap).changed_objects(
+                room.tilemap
+            ):
+                parts.rooms.populate(room)
+            writer.write()
+        save = Save(KIND, VERSION, map_name(parts), state.time_ms, self._loader.key_of(state.room))
+        save.data = encode(dict(state.data), "scene.data")
+        save.flags = encode(dict(state.flags), "scene.flags")
+        save.ambient = encode(state.ambient, "scene.ambient")
+        save.spawned, save.hero = parts.registry.spawned, self._key_of(state.hero)
+        save.worlds, save.lights = self._worlds(), self._lights()
+        self._write_hidden(save)
+        self._write_queues(save)
+        save.actors = self._all_actors()
+        self._placed_in.update(
+            room for room, each in self._rooms.items() if each.record != RoomRecord()
+        )
+        needed = (room for room in self._rooms if room in self._placed_in)
+        save.rooms = {self._loader.key_of(room): self._rooms[room].finish() for room in needed}
+        save.tilesets, save.tiles, save.images = (
+            self._tiles.tilesets,
+            self._tiles.tiles,
+            self._tiles.images,
+        )
+        return save
+
+    def _tileset_homes(self, rooms: list[Room]) -> dict[Tileset, tuple[str, int]]:
+        homes: dict[Tileset, tuple[str, int]] = {}
+        for room in rooms:
+            seen: Counter[str] = Counter()
+            for tileset in baseline_of(room.tilemap).tilesets:
+                first = tileset_baseline(tileset)
+                name = first.fields["name"] if first else tileset.name
+                homes.setdefault(tileset, (self._loader.key_of(room), seen[name]))
+                seen[name] += 1
+        return homes
+
+    def _refer(self, value: object, name: str) -> Tagged | None:
+        match value:
+            case Tile():
+                return "tile", self._tiles.tile(value)
+            case Tileset():
+                return "tileset", self._tiles.tileset(value.original)
+            case Image():
+                return "image", self._tiles.image(value, name)
+            case Spot():
+                return "spot", msgspec.to_builtins(self._spot(value))
+            case Actor() if value._entity.host in self._parts.rooms.zones:
+                return "actor", self._key_of(value)
+            case Light() if value in self._parts.state.lights:
+                return "light", self._light_ref(value)
+            case Room() if value in self._rooms:
+                return "room", self._loader.key_of(value)
+            case TileMap() if room := self._parts.rooms.holding(value):
+                return "map", self._loader.key_of(room)
+            case Layer() | MapObject() if ref := self._thing(value):
+                return "layer" if isinstance(value, Layer) else "object", ref
+        return None
+
+    def _thing(self, thing: Layer | MapObject, likeliest: Room | None = None) -> ThingRef | None:
+        """`None` for one of another scene's maps, or a layer of the game's that is in no map."""
+        layer = thing if isinstance(thing, Layer) else thing.layer
+        room = self._parts.rooms.holding(layer.tilemap) if layer and layer.in_map else None
+        if room is None:
+            firsts = ((each, baseline_of(each.tilemap)) for each in self._rooms)
+            homes = (
+                each
+                for each, first in firsts
+                if {thing, layer} & first.layers.keys() or thing in first.objects
+            )
+            room = next(homes, None)
+        if room is None and isinstance(thing, MapObject) and not (layer and layer.in_map):
+            room = likeliest or self._parts.state.room  # On no layer, as in an inventory.
+        if room is None:
+            return None
+        writer = self._rooms[room]
+        key = writer.layer_key(thing) if isinstance(thing, Layer) else writer.object_key(thing)
+        return self._loader.key_of(room), key
+
+    def _key_of(self, actor: Actor | None) -> str | None:
+        """An actor that anything refers to gets a record, even if it has not changed."""
+        if actor is None:
+            return None
+        if (entity := actor._entity) not in self._actors:
+            if self._parts.registry.by_key.get(entity.key, entity) is not entity:
+                entity.key = f"#0@{entity.serial}"  # It was removed, and another has its name.
+            self._parts.registry.by_key[entity.key] = entity
+            self._actors[entity] = ActorRecord()
+            self._unwritten.append(entity)
+        return entity.key
+
+    def _spot(self, spot: Spot) -> SpotRecord:
+        if spot.body is not None:
+            return SpotRecord(actor=self._key_of(spot.body))
+        if spot.room is None:
+            return SpotRecord()
+        thing = spot.object or spot.layer
+        ref = thing and self._thing(thing, spot.room)
+        if thing and not ref:
+            return SpotRecord()  # Its layer has gone, which leaves nothing to do.
+        self._placed_in.add(spot.room)
+        record = SpotRecord(room=ref[0] if ref else self._loader.key_of(spot.room), cell=spot.cell)
+        setattr(record, "object" if spot.object else "layer", ref and ref[1])
+        record.tile = (
+            self._tiles.tile(spot.tile) if spot.tile and spot.tile.id in spot.tile.tileset else None
+        )
+        return record
+
+    def _worlds(self) -> dict[str, Fields]:
+        records = {}
+        for world in self._loader.worlds.values():
+            first, layout = keep_world_baseline(world), layout_of(world)
+            if changed := [
+                n for n in (*layout, *first.layout) if layout.get(n) != first.layout.get(n)
+            ]:
+                raise Unsavable(
+                    f"the world's {changed[0]} has changed, and only its file can give that"
+                )
+            now, before = {"properties": world.properties}, {"properties": first.properties}
+            if record := write_fields(
+                self._encoder, now, before, {"properties": Patch}, "the world"
+            ):
+                records[self._loader.key_of(next(iter(world)))] = record
+        return records
+
+    def _light_ref(self, light: Light) -> object:
+        made = {each: thing for thing, (_, each) in self._parts.spawner.map_lights.items()}
+        own = [each for each in self._parts.state.lights if each not in made]
+        return self._thing(made[light]) if light in made else own.index(light)
+
+    def _lights(self) -> list[LightRecord]:
+        parts, records = self._parts, []
+        lit, made = dict.fromkeys(parts.state.lights), set()
+        for thing, (room, light) in parts.spawner.map_lights.items():
+            made.add(light)
+            first = parts.light_starts.get(light, {})
+            if light not in lit:
+                records.append(LightRecord(self._thing(thing, room)))
+            elif fields := self._light(light, first):
+                records.append(LightRecord(self._thing(thing, room), fields))
+        records.sort(key=lambda record: record.of or ())
+        return records + [
+            LightRecord(None, self._light(each, {}))
+            for each in parts.state.lights
+            if each not in made
+        ]
+
+    def _light(self, light: Light, before: Fields) -> Fields:
+        try:
+            light_color(light.color)
+        except (ValueError, TypeError) as error:
+            raise Unsavable(f"a light's colour is wrong: {error}") from None
+        if not isinstance(light.at, Actor) and light.source is None:
+            self._placed_in.add(light.room or self._parts.state.room)
+        return write_fields(
+            self._encoder, actors.light_state(light), before, actors.LIGHT, "a light"
+        )
+
+    def _write_hidden(self, save: Save) -> None:
+        hidden, usual = self._parts.state.hidden, self._parts.spawner.usually_hidden
+        for things, record in ((hidden - usual, save.hidden), (usual - hidden, save.shown)):
+            for thing in sorted(things, key=lambda each: (each.name, each.id, type(each).__name__)):
+                if tagged := self._refer(thing, "scene.hidden"):
+                    record.append({"$": tagged[0], "v": tagged[1]})
+
+    def _write_queues(self, save: Save) -> None:
+        parts, encode = self._parts, self._encoder.encode
+        save.animations = [self._playing(each) for each in parts.animations.playing]
+        save.done = [(trigger, self._spot(spot)) for (trigger, _), spot in parts.done.items()]
+        save.waiting = [
+            (trigger, self._key_of(entity.actor if entity else None), self._spot(spot))
+            for trigger, entity, spot in parts.triggers.queue
+        ]
+        save.events = [
+            EventRecord(
+                event.kind,
+                encode(event.name, "an event's name"),
+                self._key_of(event.actor),
+                self._spot(event.spot),
+                encode(event.value, f"the value of event {quoted(event.name)}"),
+            )
+            for event in parts.events.events
+        ]
+
+    def _playing(self, playing: Playing) -> PlayingRecord:
+        clip, then, tile = playing.clip, playing.then, self._tiles.tile
+        return PlayingRecord(
+            spot=self._spot(playing.spot),
+            screen=self._spot(playing.screen),
+            name=clip.name,
+            frames=list(zip(map(tile, clip.frames), clip.durations, strict=True)),
+            started_ms=playing.started_ms,
+            original=tile(playing.original),
+            then=None if then is None else (tile(then.tile), then.number),
+        )
+
+    def _all_actors(self) -> dict[str, ActorRecord]:
+        parts, states = self._parts, {}
+        for entity in list(parts.registry.by_key.values()):
+            if entity.source is not None:
+                states[entity] = state = actors.state_of(entity, self._loader.key_of)
+                if not entity.state.is_sensor and same_value(state, parts.starts.get(entity)):
+                    continue
+            if entity.alive or entity.source is not None:
+                self._key_of(entity.actor)
+        for thing, room in parts.spawner.changed_first.items():
+            if (ref := self._thing(thing, room)) and thing in baseline_of(room.tilemap).objects:
+                self._rooms[room].record.objects[
+                    self._rooms[room].object_key(thing)
+                ].changed_first = ref is not None
+        while self._tiles.write_pending(self._encoder) or self._unwritten:
+            while self._unwritten:
+                entity = self._unwritten.popleft()
+                self._write_actor(
+                    entity, states.get(entity) or actors.state_of(entity, self._loader.key_of)
+                )
+        in_order = sorted(
+            self._actors.items(),
+            key=lambda pair: (
+                pair[0].source is None,
+                pair[0].key if pair[0].source else "",
+                pair[0].serial,
+            ),
+        )
+        return {entity.key: record for entity, record in in_order}
+
+    def _write_actor(self, entity: Entity, state: Fields) -> None:
+        record, actor = self._actors[entity], entity.actor
+        owner = f"actor {quoted(actor.name or actor.class_name or entity.key)}"
+        before = dict(self._parts.starts.get(entity) or actors.DEFAULTS)
+        if entity not in self._parts.starts:  # So that losing one of these is noted.
+            before["attributes"] = dict.fromkeys(entity.first_attributes or (), object())
+        if any(not same_value(state[name], before.get(name)) for name in actors.WHEREABOUTS):
+            before = {
+                name: value for name, value in before.items() if name not in actors.WHEREABOUTS
+            }
+            self._placed_in.add(entity.room)
+        if entity.checkpoint and state["checkpoint"] != before["checkpoint"]:
+            self._placed_in.add(entity.checkpoint[0])
+        records: Fields = {}
+        if not same_value(state["image"], before["image"]):
+            records["image"] = self._look(entity, owner)
+        if not same_value(state["controller"], before["controller"]):
+            records["controller"] = state["controller"] and self._controller(
+                state["controller"], owner
+            )
+        if entity.state.is_sensor and entity.alive:
+            records["senses"] = self._senses(entity)
+        plain = {
+            name: value for name, value in state.items() if name not in ("image", "controller")
+        }
+        record.fields = write_fields(
+            self._encoder, plain, before, actors.ACTOR, owner
+        ) | msgspec.to_builtins(records)
+        if entity.source is not None:
+            record.source = self._thing(entity.source, entity.home)
+        if type(actor) is not Actor:
+            record.cls = class_ref(type(actor))
+        self._parts.registry.in_saves.add(entity.key)
+
+    def _look(self, entity: Entity, owner: str) -> LookRecord:
+        image = entity.image
+        record = LookRecord(is_none=image is None)
+        record.as_spawned = image is entity.first_image and not isinstance(image, Tile)
+        if isinstance(image, Tile) or (
+            isinstance(image, actors.IMAGES) and only_data(self._encoder, {"": image})
+        ):
+            record.value = self._encoder.encode(image, f"{owner}.image")
+        return record
+
+    def _controller(self, state: tuple[type, Fields], owner: str) -> ControllerRecord:
+        kind, members = state
+        data = only_data(self._encoder, members)
+        attributes = {name: self._encoder.encode(value, name) for name, value in data.items()}
+        try:
+            actors.check_controller(
+                kind, members | {n: v for n, v in attributes.items() if isinstance(v, int | float)}
+            )
+        except ValueError as error:
+            raise Unsavable(f"{owner}: {error}") from None
+        self._parts.classes[".".join(class_ref(kind))] = kind
+        return ControllerRecord(class_ref(kind), attributes, len(data) == len(members))
+
+    def _senses(self, entity: Entity) -> SensesRecord:
+        senses = self._parts.triggers.state_of(entity)
+        return SensesRecord(
+            [self._spot(spot) for spot in senses.inside.values()],
+            [self._spot(spot) for spot in senses.touching.values()],
+            [(self._spot(senses.touching[key]), speed) for key, speed in senses.pushes.items()],
+            senses.thrown,
+            (senses.use_held, senses.use_pressed, senses.use_repeats),
+            senses.bumped_edge,
+            senses.last_cell,
+        )

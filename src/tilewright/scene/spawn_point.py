@@ -1,0 +1,62 @@
+"""Finding somewhere to stand, on a map that marks no start or marks it in a wall."""
+
+import itertools
+import math
+
+import numpy as np
+
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.values import Cell
+from tilewright.motion.paths import NavAgent
+from tilewright.scene.actor import Entity
+
+_TRIED_CELLS = 4000
+_ENOUGH_ROOM = 60  # Cells within reach, for a place not to be a closed pocket.
+
+
+def find_footing(entity: Entity, search: bool) -> None:
+    """Get an actor out of any wall. With `search`, put it somewhere open near the room's middle."""
+    entity.find_plane()
+    if not search and entity.step_clear():
+        return
+    entity.state.upper = 0
+    room, paths = entity.room, entity.host.paths
+    graph = paths.graph(room, NavAgent.of(entity))
+    best, most_room = entity.rect.topleft, 0
+    ruled_out: set[Cell] = set()
+    for cell in _cells_from_the_middle(entity):
+        if cell in ruled_out or not entity.fits(*graph.corner(*cell)):
+            continue
+        entity.place(*graph.corner(*cell))
+        if entity.state.climb and not _lands(entity):
+            continue
+        distances, _ = paths.flood(graph, entity, False, _ENOUGH_ROOM / 4)
+        reached = np.argwhere(distances[0] < math.inf)[:, ::-1] + graph.area.topleft
+        ruled_out.update((x, y) for x, y in reached.tolist())
+        if len(reached) > most_room:
+            best, most_room = entity.rect.topleft, len(reached)
+        if most_room >= _ENOUGH_ROOM:
+            break
+    entity.place(*best)
+
+
+def _lands(entity: Entity) -> bool:
+    """Drop to the floor. False if there is only the bottom of the map."""
+    is_sensor, entity.state.is_sensor = entity.state.is_sensor, False
+    contacts = entity.contacts(entity.shift(0, entity.room.rect.h))
+    entity.state.is_sensor = is_sensor
+    return any(not contact.is_edge for contact in contacts)
+
+
+def _cells_from_the_middle(entity: Entity) -> list[Cell]:
+    """Seen from above, only those with something drawn, unless they are all walls."""
+    tilemap, middle = entity.room.tilemap, entity.cell
+    area, layers = tilemap.area, tilemap.layers.of(TileLayer)
+    step = max(math.isqrt(area.w * area.h // _TRIED_CELLS), 1)
+    columns, rows = range(area.left, area.right, step), range(area.top, area.bottom, step)
+    cells = sorted(itertools.product(columns, rows), key=lambda cell: math.dist(cell, middle))
+    if entity.state.climb:
+        return cells
+    drawn = [cell for cell in cells if any(layer.raw(*cell) for layer in layers)]
+    graph = entity.host.paths.graph(entity.room, NavAgent.of(entity))
+    return drawn if any(entity.fits(*graph.corner(*cell)) for cell in drawn) else cells

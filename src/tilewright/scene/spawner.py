@@ -1,0 +1,261 @@
+"""Putting actors and lights in a scene: those of each room's objects, and those a game asks for."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Container
+from os import PathLike
+
+from tilewright.draw.sprites import size_of
+from tilewright.errors import MapError, UnknownNameError, quoted
+from tilewright.model.baseline import baseline_of
+from tilewright.model.conventions import actor_objects, start_of
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
+from tilewright.model.tiles import Tile
+from tilewright.model.values import Cell, Point, PointLike, Rect, SizeLike, as_cell, as_point
+from tilewright.model.world import Room
+from tilewright.scene import object_actors, patrols
+from tilewright.scene.actor import Actor, Controller, Entity
+from tilewright.scene.controllers import STEEPEST
+from tilewright.scene.events import EventQueue
+from tilewright.scene.game_state import GameState
+from tilewright.scene.lights import Light, light_of
+from tilewright.scene.poses import ActorImage, Poses, first_picture
+from tilewright.scene.registry import ActorRegistry
+from tilewright.scene.rooms import Rooms
+from tilewright.scene.spawn_point import find_footing
+from tilewright.scene.triggers import TriggerTracker
+from tilewright.scene.zone import Zone
+
+_WAKING_CELLS = 16  # Patrols start when a player is within one to two times this of their room.
+
+
+class Spawner:
+    """Makes actors. `on_made` hears of each actor and light that an unchanged object gave."""
+
+    def __init__(
+        self,
+        state: GameState,
+        rooms: Rooms,
+        registry: ActorRegistry,
+        triggers: TriggerTracker,
+        events: EventQueue,
+    ) -> None:
+        self._state, self._rooms, self._registry = state, rooms, registry
+        self._triggers, self._events = triggers, events
+        self.on_made: Callable[[Entity | Light], None] = lambda made: None
+        self.map_lights: dict[MapObject, tuple[Room, Light]] = {}
+        """The light that each object was given, whether or not the scene still has it."""
+        self.changed_first: dict[MapObject, Room] = {}
+        """The objects that had changed before their room was populated, as for a second scene."""
+        self._scaffolding: set[Layer] = set()
+        self._visited: set[tuple[Zone, Cell]] = set()
+        self._sleepers: dict[Room, list[Entity]] = {}
+
+    def spawn(
+        self,
+        cls: type[Actor],
+        image: ActorImage | MapObject | None,
+        at: PointLike | str | MapObject | None,
+        size: SizeLike | None,
+        name: str,
+        controller: Controller | None,
+    ) -> Entity:
+        """See `Scene.spawn`."""
+        picture = _as_image(image)
+        room, marker, (x, y) = self._find_place(at)
+        width, height = _usual_size(picture, room) if size is None else as_cell(size)
+        box = Rect(math.floor(x) - width // 2, math.floor(y) - height, width, height)
+        zone, entity = self._rooms.zone_of(room), self._registry.allocate(cls, box, "")
+        entity.key = self._registry.next_key(name, self._state.time_ms, box, picture)
+        entity.state.is_sensor = True
+        entity.state.climb = STEEPEST if self._rooms.movement_of(room) == "platform" else 0
+        entity.enter(zone)
+        entity.set_image(picture)
+        self._registry.add(entity)
+        entity.actor.name = name or entity.actor.name
+        if controller is not None:
+            entity.actor.controller = controller
+        if marker is not None and marker is start_of(room.tilemap):
+            self._stand_in_for(marker, entity.actor)
+        entity.find_plane()
+        if at is None:
+            find_footing(entity, search=marker is None)
+        self._triggers.reset_overlaps(entity)
+        entity.checkpoint = entity.room, entity.rect.midbottom
+        return entity
+
+    @property
+    def usually_hidden(self) -> set[Layer | MapObject]:
+        """What a scene hides by itself."""
+        return {*self._scaffolding, *self._registry.by_object}
+
+    def populate(self, room: Room, only: Container[MapObject] | None = None) -> None:
+        """Hide a room's scaffolding, and make the actors and lights that its objects lack."""
+        state, tilemap, known = self._state, room.tilemap, self._registry.by_object
+        if only is None:
+            scaffolding = [layer for layer in tilemap.layers if layer.is_scaffolding]
+            self._scaffolding.update(scaffolding)
+            state.hidden.update(scaffolding)
+            self.changed_first |= dict.fromkeys(baseline_of(tilemap).changed_objects(tilemap), room)
+        things = [
+            each for each in actor_objects(tilemap, self._registry.setups) if each not in known
+        ]
+        entities = [
+            self.allocate_for(each, room) for each in things if only is None or each in only
+        ]
+        self.build(entities)
+        for thing in tilemap.objects:
+            actor = known[thing].actor if thing in known else None
+            is_due = thing not in self.map_lights and (only is None or thing in only)
+            if is_due and (light := light_of(thing, room, actor)):
+                self.map_lights[thing] = room, light
+                state.lights.append(light)
+                if thing not in self.changed_first:
+                    self.on_made(light)
+        self.set_up(entities)
+
+    def forget_light(self, thing: MapObject) -> None:
+        _, light = self.map_lights.pop(thing, (None, None))
+        self._state.lights[:] = [each for each in self._state.lights if each is not light]
+
+    def clear(self) -> None:
+        """Remove every actor and light."""
+        for entity in list(self._registry.by_key.values()):
+            self.discard(entity)
+        for made in (self.map_lights, self.changed_first, self._scaffolding, self._state.lights):
+            made.clear()
+
+    def allocate_for(self, thing: MapObject, room: Room) -> Entity:
+        """The actor of an object, not yet built."""
+        entity = self._registry.allocate(Actor, Rect(0, 0, 1, 1), "")
+        entity.source, entity.home = thing, room
+        return entity
+
+    def build(self, entities: list[Entity]) -> None:
+        """Make actors as their objects say."""
+        namesakes: Counter[str] = Counter()
+        for entity in entities:
+            thing, room = entity.source, entity.home
+            assert thing is not None
+            assert room is not None
+            stem = f"/{self._rooms.loader.key_of(room)}/{thing.iid or thing.id or thing.name}"
+            while (key := f"{stem}#{namesakes[stem]}") in self._registry.by_key:
+                namesakes[stem] += 1
+            entity.key, zone = key, self._rooms.zone_around(room)
+            side_view = self._rooms.movement_of(room) == "platform"
+            object_actors.build(entity, thing, room, zone, side_view)
+            self._registry.add(entity)
+            self._state.hidden.add(thing)
+            zone.collision.recheck(room, thing)
+            try:
+                patrols.start_patrol(entity.actor, thing, room)
+            except MapError as error:
+                self._events.error(error)
+
+    def set_up(self, entities: list[Entity]) -> None:
+        """Hand built actors to the game, and hold their patrols until a player is near."""
+        for entity in entities:
+            self._registry.set_up(entity.actor)
+            entity.first_image = entity.image
+            if entity.home and entity.route is not None and len(entity.host.collision.world) > 1:
+                entity.sleep()
+                self._sleepers.setdefault(entity.home, []).append(entity)
+            if entity.source not in self.changed_first:
+                self.on_made(entity)
+
+    def discard(self, entity: Entity) -> None:
+        """Remove an actor for good. Its object, if it has one, is a plain object again."""
+        self._registry.discard(entity)
+        if entity.source is not None and entity.home is not None:
+            self._state.hidden.discard(entity.source)
+            self._rooms.zone_around(entity.home).collision.recheck(entity.home, entity.source)
+
+    def wake_near_players(self, zone: Zone) -> None:
+        """Where rooms adjoin, start patrols by where players go, not by what happens to load.
+
+        So a run is the same whatever a view has shown, and after any save.
+        """
+        world = zone.collision.world
+        if len(world) == 1:
+            return
+        if not zone.players:
+            self._wake(list(self._sleepers))
+        side = _WAKING_CELLS * max(world.start.tilemap.grid.tile_height, 1)
+        for entity in list(zone.players):
+            square = entity.state.x // side, entity.state.y // side
+            if (zone, square) not in self._visited:
+                self._visited.add((zone, square))
+                near = Rect(square[0] * side, square[1] * side, side, side).grown(side, side)
+                rooms = world.rooms_near(near)
+                self._wake([room for room in rooms if room.listed_rect.overlap(near)])
+
+    def recount_sleepers(self) -> None:
+        """After a restore, which says afresh who is asleep."""
+        self._visited, self._sleepers = set(), {}
+        for entity in self._registry.by_object.values():
+            if entity.asleep and entity.home is not None:
+                self._sleepers.setdefault(entity.home, []).append(entity)
+
+    def _wake(self, rooms: list[Room]) -> None:
+        for room in rooms:
+            try:
+                self._rooms.populate(room)
+            except MapError as error:
+                self._events.error(error)
+            for entity in self._sleepers.pop(room, ()):
+                if entity.asleep:
+                    entity.follow(entity.route)
+
+    def _stand_in_for(self, start: MapObject, actor: Actor) -> None:
+        """The start's picture gives way to the actor, who takes up its light."""
+        if start.tile:
+            self._state.hidden.add(start)
+        for light in self._state.lights:
+            if light.source is start:
+                light.at, light.room, light.source = actor, None, None
+
+    def _find_place(
+        self, at: PointLike | str | MapObject | None
+    ) -> tuple[Room, MapObject | None, Point]:
+        """The room, the object that marks the place if one does, and where the feet go."""
+        room, marker = self._state.room, None
+        if isinstance(at, MapObject):
+            in_map = at.layer is not None and at.layer.in_map
+            home = self._rooms.holding(at.layer.tilemap) if at.layer and in_map else None
+            room, marker = home or room, at
+        elif isinstance(at, str):
+            room, marker = self._named(at)
+        elif at is None:
+            marker = start_of(room.tilemap)
+        else:
+            x, y = as_point(at)
+            return self._rooms.loader.world_of(room).room_at((x, y - 1)) or room, None, (x, y)
+        feet = marker.rect.moved(*room.position).midbottom if marker else room.rect.center
+        return room, marker, feet
+
+    def _named(self, name: str) -> tuple[Room, MapObject]:
+        """In the current room if it has one of that name, else in the first that has."""
+        here = self._state.room
+        for room in dict.fromkeys([here, *self._rooms.loader.world_of(here)]):
+            marker = next((thing for thing in room.tilemap.objects if thing.name == name), None)
+            if marker is None and name == "start":
+                marker = start_of(room.tilemap)
+            if marker is not None:
+                return room, marker
+        known = sorted({thing.name for thing in here.tilemap.objects} - {""})
+        remedy = f"Add one, or choose from {quoted(known, 200)}."
+        raise UnknownNameError(here.tilemap.place, f"no object is named {quoted(name)}", remedy)
+
+
+def _as_image(image: ActorImage | MapObject | None) -> ActorImage | None:
+    if isinstance(image, str | PathLike):
+        raise TypeError(f"expected a picture, such as pygame.image.load gives; not {image!r}")
+    if isinstance(image, MapObject):
+        return object_actors.image_of(image)
+    return Poses.of_tile(image) or image if isinstance(image, Tile) else image
+
+
+def _usual_size(image: ActorImage | None, room: Room) -> Cell:
+    picture, grid = first_picture(image), room.tilemap.grid
+    return (grid.tile_width, grid.tile_height) if picture is None else size_of(picture)
