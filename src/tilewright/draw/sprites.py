@@ -21,7 +21,8 @@ ImageLike: TypeAlias = Surface | Tile | Image | Mirrored
 class SpriteLike(Protocol):
     """Anything with an `image` and a `rect` in world pixels, such as a pygame sprite.
 
-    It may also have `visible`, and a `map_layer`: the name of the layer that it goes over.
+    It may also have a `map_layer`, the name of the layer that it goes over, and pygame's `visible`,
+    `source_rect` and `blendmode`.
     """
 
     @property

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import pygame
 
+from tilewright.draw.blit_styles import Styled
 from tilewright.draw.sprites import ImageLike, SpriteBatch, SpriteLike, pixels_of, size_of
 from tilewright.draw.tile_atlas import as_packed
 from tilewright.draw.viewport import Viewport
@@ -77,13 +78,17 @@ def _source_of(image: ImageLike, locked: list[pygame.Surface]) -> RawSource:
     raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
 
 
-def read_images(images: Sequence[ImageLike | None], atlas: Atlas) -> None:
+def read_images(images: Sequence[ImageLike | Styled | None], atlas: Atlas) -> None:
     """Make an atlas hold just these pictures, as they are now."""
     locked: list[pygame.Surface] = []
+    styles = {at: each for at, each in enumerate(images) if type(each) is Styled}
+    wholes = [each.straight_image() if isinstance(each, Styled) else each for each in images]
     try:
-        atlas.replace_all(
-            [NO_SOURCE if each is None else _source_of(each, locked) for each in images]
-        )
+        sources = [NO_SOURCE if each is None else _source_of(each, locked) for each in wholes]
+        blends = ["normal"] * len(images) if styles else []
+        for at, style in styles.items():
+            sources[at], blends[at] = style.applied_to(sources[at]), style.blend
+        atlas.replace_all(sources, blends)
     finally:
         for surface in locked:
             surface.unlock()
@@ -91,18 +96,21 @@ def read_images(images: Sequence[ImageLike | None], atlas: Atlas) -> None:
 
 def gather(sprites: Iterable[SpriteLike], viewport: Viewport, atlas: Atlas) -> SpriteBatch | None:
     """Read the sprites in sight into `atlas`, each distinct image once."""
-    images, slots = [], []
+    images: list[ImageLike | Styled] = []
+    slots = []
     rects: list[object] = []
     for sprite in sprites:
         image = sprite.image
         if image is not None and getattr(sprite, "visible", True):
-            images.append(image)
+            area, flag = getattr(sprite, "source_rect", None), getattr(sprite, "blendmode", 0)
+            images.append(Styled.of(image, area, flag) if flag or area is not None else image)
             rects += sprite.rect[:]  # type: ignore[index]  # Quicker than iterating.
             slots.append(getattr(sprite, "map_layer", None))
     if not images:
         return None
     index_of = {image: index for index, image in enumerate(dict.fromkeys(images))}
-    pictures, sizes = [*map(index_of.__getitem__, images)], [*map(size_of, index_of)]
+    pictures = [*map(index_of.__getitem__, images)]
+    sizes = [each.area.size if isinstance(each, Styled) else size_of(each) for each in index_of]
     canvas, zoom, step = viewport.canvas, viewport.zoom, viewport.step
     camera = *canvas, viewport.left - canvas.x, viewport.top - canvas.y, zoom, step
     try:
@@ -111,7 +119,7 @@ def gather(sprites: Iterable[SpriteLike], viewport: Viewport, atlas: Atlas) -> S
         raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)") from None
     if not len(rows):
         return None
-    wanted: list[ImageLike | None] = list(index_of)
+    wanted: list[ImageLike | Styled | None] = list(index_of)
     if len(rows) < len(images):
         slots, in_sight = [*map(slots.__getitem__, indices.tolist())], set(rows[:, 2].tolist())
         wanted = [image if index in in_sight else None for image, index in index_of.items()]

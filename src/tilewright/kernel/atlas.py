@@ -45,6 +45,11 @@ class PixelSource(NamedTuple):
         return *layout, red_first, has_alpha, key is not None, opacity, key or 0
 
 
+def blend_code(blend: str) -> int:
+    code: int = getattr(lib, f"TW_{blend.upper().replace('-', '_')}")
+    return code
+
+
 def _with_room(items: NDArray[_Item], needed: int) -> NDArray[_Item]:
     """`items`, or a longer copy of it that starts on a cache line and ends in zeros."""
     if needed <= len(items):
@@ -65,6 +70,8 @@ class Atlas:
         self.pixels: PackedPixels = np.zeros(0, np.uint32)
         self.pictures = np.zeros(0, PICTURE)
         self.shown: PackedPixels = np.zeros(0, np.uint32)
+        self.blends: Sequence[str] = ()
+        """By picture: how a sprite that shows it is blended. Empty if all are normal."""
         self.pixels_used = 0
         self.pictures_used = 0
         self.clearings = 0
@@ -109,8 +116,11 @@ class Atlas:
         """
         self._put(index, source.raw, x, y, gain, soft_top)
 
-    def replace_all(self, sources: Sequence[RawSource]) -> None:
+    def replace_all(self, sources: Sequence[RawSource], blends: Sequence[str] = ()) -> None:
         """Hold just these pictures, numbered from 0."""
+        if blends or self.blends:
+            self.blends, self._blends = blends, ffi.new("uint8_t[]", [*map(blend_code, blends)])
+            self.struct.blends, self.struct.blend_count = self._blends, len(blends)
         self.clear()
         self.reserve(len(sources))
         if self.mip_level:

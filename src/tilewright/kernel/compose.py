@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.atlas import Atlas, Box, PackedPixels
+from tilewright.kernel.atlas import Atlas, Box, PackedPixels, blend_code
 from tilewright.kernel.library import address, ffi, lib
 from tilewright.kernel.threads import set_threads_from_environment
 
@@ -84,7 +84,7 @@ class Pass:
         self.clip: Box = NO_CLIP
         self.sprite_clip: Box = NO_CLIP
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP, "sprite_clip": NO_CLIP})
-        struct.blend = getattr(lib, f"TW_{paint.blend.upper().replace('-', '_')}")
+        struct.blend = blend_code(paint.blend)
         struct.opacity, struct.tint, struct.ambient = paint.opacity, paint.tint, ambient
         if atlas is None:
             return

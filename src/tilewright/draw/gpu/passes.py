@@ -22,11 +22,12 @@ from tilewright.kernel.compose import (
     CellGrid,
     Frame,
     Paint,
+    Pair,
     Pass,
     Sprites,
     Stamps,
 )
-from tilewright.model.values import Point
+from tilewright.model.values import Point, Rect
 
 Method = Literal["quads", "index", "search"]
 _SHADERS = {
@@ -54,9 +55,11 @@ _NO_ITEMS = Items(0, 0, lambda first, end: None)
 
 
 def blenders_of(frame: Frame) -> list[Blender | None]:
-    """The blender for each pass; `None` where the shader must blend."""
+    """The blender for each pass, then those of the sprites; `None` where the shader must blend."""
+    blends = set(frame.sprite_atlas.blends if frame.sprite_atlas else ())
+    of_sprites = [_sprite_blender(frame, blend) for blend in blends]
     if all(each.paint.blend == "normal" for each in frame.passes):
-        return [OVER] * len(frame.passes)
+        return [*[OVER] * len(frame.passes), *of_sprites]
     faded = [each.paint.opacity < 255 for each in frame.passes]
     for index, each in enumerate(frame.passes):
         if (stamps := each.stamps) is not None:
@@ -67,7 +70,11 @@ def blenders_of(frame: Frame) -> list[Blender | None]:
     return [
         blender_for(each.paint, is_faded, on_opaque)
         for each, is_faded in zip(frame.passes, faded, strict=True)
-    ]
+    ] + of_sprites
+
+
+def _sprite_blender(frame: Frame, blend: str) -> Blender | None:
+    return blender_for(Paint(blend), faded=False, on_opaque=frame.background >> 24 == 255)
 
 
 @lru_cache(maxsize=256)
@@ -140,33 +147,68 @@ class PassDrawer:
 
     def _among_sprites(self, drawn: Pass, items: Items) -> None:
         done, sprites = 0, drawn.sprites
-        if sprites is not None and len(sprites) and (program := self._sprites(drawn, sprites)):
+        atlas, clip = (
+            self._frame.sprite_atlas,
+            self._on_canvas(drawn.sprite_clip, self._scaling.window),
+        )
+        if sprites is not None and len(sprites) and atlas and clip:
+            self._use_sprites(atlas, sprites)
             slots = (sprites[:, 3].astype(np.int64) - items.start).clip(0, items.total)
-            breaks = [0, *(np.flatnonzero(np.diff(slots)) + 1).tolist(), len(slots)]
-            for first, end in pairwise(breaks):
+            changes = slots[1:] != slots[:-1]
+            blends = np.array(atlas.blends).take(sprites[:, 2]) if atlas.blends else None
+            if blends is not None:
+                changes |= blends[1:] != blends[:-1]
+            programs: dict[str, Program] = {}
+            for first, end in pairwise([0, *(np.flatnonzero(changes) + 1).tolist(), len(slots)]):
                 if done < (slot := slots.item(first)):
                     items.draw(done, slot)
                     done = slot
-                self._canvas.blend_with(OVER)
-                program.draw(first, end)
+                blend = "normal" if blends is None else blends.item(first)
+                blender = _sprite_blender(self._frame, blend)
+                if blend not in programs:
+                    programs[blend] = self._sprite_program(atlas, clip, Paint(blend), blender)
+                if blender:
+                    self._canvas.blend_with(blender)
+                    programs[blend].draw(first, end)
+                else:
+                    self._sprites_one_by_one(programs[blend], atlas, sprites, range(first, end))
         if done < items.total:
             items.draw(done, items.total)
 
-    def _sprites(self, drawn: Pass, sprites: Sprites) -> Program | None:
-        atlas, (part, window, _, _) = self._frame.sprite_atlas, self._scaling
-        clip = self._on_canvas(drawn.sprite_clip, window)
-        if atlas is None or clip is None:
-            return None
+    def _use_sprites(self, atlas: Atlas, sprites: Sprites) -> None:
         if not self._sprites_ready:
             self._copies.atlas(atlas).use(Unit.SPRITE_PIXELS, Unit.SPRITE_PICTURES)
             self._sprites_ready = True
         self._copies.sprites(sprites).use(Unit.SPRITES)
-        program = self._device.program("sprites", "picture", *self._fine)
-        x, y = (0, 0) if self._fine else window[:2]
-        program.set(origin=(x - part.x, y - part.y))
+
+    def _sprite_program(
+        self, atlas: Atlas, clip: Box, paint: Paint, blender: Blender | None
+    ) -> Program:
+        defines = _defines(paint, reads_canvas=not blender)
+        program = self._device.program("sprites", "picture", *self._fine, *defines)
+        program.set(origin=self._sprite_origin, picture_count=atlas.pictures_used)
         self._aim(program, clip, NO_PHASE)
-        program.set(picture_count=atlas.pictures_used)
         return program
+
+    @property
+    def _sprite_origin(self) -> Pair:
+        """From a sprite's position to the pixels drawn on."""
+        part, window, _, _ = self._scaling
+        x, y = (0, 0) if self._fine else window[:2]
+        return x - part.x, y - part.y
+
+    def _sprites_one_by_one(
+        self, program: Program, atlas: Atlas, sprites: Sprites, which: range
+    ) -> None:
+        """Draw sprites whose shader reads what the last one left."""
+        window = Rect.from_edges(*self._canvas.window)
+        for index in which:
+            x, y, picture, _ = sprites[index].tolist()
+            stored = atlas.pictures[["columns", "rows"]][picture].tolist()
+            size = (int(side / self._frame.scale) + 2 for side in stored)
+            if area := Rect(x, y, *size).moved(*self._sprite_origin).overlap(window):
+                self._canvas.expose(area.edges)
+                program.draw(index, index + 1)
 
     def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None) -> Items:
         if (shown := self._clip_of(drawn)) is None:

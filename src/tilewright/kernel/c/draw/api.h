@@ -39,7 +39,8 @@ typedef struct {
     const uint32_t *pixels;
     const tw_picture *pictures;
     const uint32_t *shown; /* By tile id: the first picture of the tile that shows now. */
-    uint32_t pixel_count, picture_count, id_count;
+    const uint8_t *blends; /* By picture, for sprites. Those past the last are TW_NORMAL. */
+    uint32_t pixel_count, picture_count, id_count, blend_count;
 } tw_atlas;
 
 typedef struct {

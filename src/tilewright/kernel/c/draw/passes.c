@@ -81,7 +81,9 @@ void prepare_pass(pass_in_view *seen, size_t earlier, const band *strip, const t
     seen->paint =
         mix_paint(pass->blend, pass->tint, pass->opacity, frame->background >= ALPHA_BITS);
     if (pass->ambient) seen->paint.hides = false;
-    seen->sprite_paint = plain_paint();
+    const bool blends = pass->sprite_count && frame->sprite_atlas->blend_count;
+    for (uint32_t mode = 0; mode < (blends ? TW_BLENDS : 1); mode++)
+        seen->sprite_paints[mode] = mix_paint(mode, NO_TINT, 255, frame->background >= ALPHA_BITS);
     seen->clip = overlap(canvas, clip_box(pass->clip, mip_level));
     seen->sprite_clip = overlap(canvas, clip_box(pass->sprite_clip, mip_level));
     seen->stamp_count = seen->sprite_count = 0;
@@ -130,15 +132,18 @@ INLINE void offer_sprite(band *strip, const pass_in_view *seen, box clip, const 
                           : queue_job_over(strip, (box){0, 0, picture->columns, picture->rows},
                                            under, &seen->sprite_map);
     if (!queued) return;
-    queued->loop = seen->sprite_paint.loops[picture->kind];
-    queued->paint = &seen->sprite_paint;
+    const uint32_t index = (uint32_t)sprite->picture;
+    const uint32_t blend = index < atlas->blend_count ? atlas->blends[index] : TW_NORMAL;
+    const paint *paint = queued->paint = &seen->sprite_paints[blend < TW_BLENDS ? blend : 0];
+    queued->loop = paint->loops[picture->kind];
     queued->from = atlas->pixels + picture->offset, queued->from_stride = picture->columns;
     if (!on_grid) {
         queued->map_origin = (tw_pair){sprite->x, sprite->y};
         return;
     }
     queued->from += (area.top - whole.top) * picture->columns + (area.left - whole.left);
-    if (picture->kind == TW_OPAQUE && area.top == strip->top && area.bottom == strip->bottom)
+    if (picture->kind == TW_OPAQUE && paint->hides && area.top == strip->top &&
+        area.bottom == strip->bottom)
         cover(strip, (int32_t)area.left, (int32_t)area.right);
 }
 

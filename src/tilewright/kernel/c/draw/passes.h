@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     const tw_pass *pass;
-    paint paint, sprite_paint;
+    paint paint, sprite_paints[TW_BLENDS]; /* Only the first, unless a sprite has a blend. */
     box clip, sprite_clip;
     grid_in_view grid;
     range line_pairs; /* Those that hold any cell. */
