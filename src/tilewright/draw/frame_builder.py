@@ -78,8 +78,10 @@ class FrameBuilder:
                 own = _clip_box(room.rect, canvas) if in_rooms else whole
                 _place(stack.shown.values(), room, viewport, whole, own)
                 pinned = not in_rooms or room is middle  # Only one room shows its fixed layers.
-                plain += [(at, each.drawn) for at, each in stack.plain if pinned or not each.fixed]
-                for at, layer in stack.sorted:
+                plain += [
+                    (at, each.drawn) for at, each in stack.order.plain if pinned or not each.fixed
+                ]
+                for at, layer in stack.order.sorted:
                     if pinned or not layer.painter.fixed:
                         sorted_layers[at].append(layer)
                 if stack.lead and room is (middle or room):
@@ -217,7 +219,7 @@ def _by_depth(
 
 def _depths_of(place: Slot, rooms: Stacks, strict: bool) -> list[Depth]:
     """A sprite's depth in each room. Unless `strict`, a missing layer means the usual depth."""
-    found = [stack.depth_for(place) for stack in rooms.values()]
+    found = [stack.order.depth_for(place) for stack in rooms.values()]
     highest = max(filter(None, found), default=None)
     if highest is None and strict and isinstance(place, str):
         known = [layer.name for stack in rooms.values() for layer in stack.tilemap.layers]

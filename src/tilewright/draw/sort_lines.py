@@ -1,6 +1,7 @@
 """Where a tile stands, for sorting. That is a line: whatever is below it is in front."""
 
 from tilewright.model.grids import Grid
+from tilewright.model.objects import MapObject
 from tilewright.model.placement import Placement
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Point
@@ -18,10 +19,12 @@ def sort_line(
 
     A footprint's line joins its leftmost and rightmost corners.
     """
-    offset = tile.traits.sort_offset if offset is None else offset
+    info = tile.tileset.tiles.get(tile.id)
+    if offset is None and info is not None:
+        offset = info.traits.sort_offset
     if offset is None and grid.orientation in ("isometric", "staggered"):
         slope = grid.tile_height / grid.tile_width
-        if corners := _placed(_footprint(tile, grid), tile, placement):
+        if corners := _placed(_footprint(tile, info.shapes if info else [], grid), tile, placement):
             downs, ups = zip(*((y + slope * x, y - slope * x) for x, y in corners), strict=True)
             ends = (min(downs), max(ups)), (max(downs), min(ups))
             (x0, y0), (x1, y1) = (((a - b) / (2 * slope), (a + b) / 2) for a, b in ends)
@@ -33,10 +36,10 @@ def sort_line(
     return x, y, x, y
 
 
-def _footprint(tile: Tile, grid: Grid) -> list[Point]:
+def _footprint(tile: Tile, shapes: list[MapObject], grid: Grid) -> list[Point]:
     """The ground that a tile takes up, in its own pixels. Empty if nothing shows that."""
     (width, height), slope = tile.size, grid.tile_height / grid.tile_width
-    if corners := [corner for shape in tile.shapes for corner in tile.outline_of(shape)]:
+    if corners := [corner for shape in shapes for corner in tile.outline_of(shape)]:
         xs, ys = zip(*corners, strict=True)
         # Shapes that are taller than this trace the picture, and cannot be lying on the ground.
         return corners if max(ys) - min(ys) <= (max(xs) - min(xs)) * slope + _SLACK else []
