@@ -98,6 +98,11 @@ def test_merged_layers_keep_their_own_paint_and_offset():
     assert [at(picture, x, 20) for x in (2, 6, 10)] == [GREEN, RED, BLUE]
 
 
+def test_sprites_still_sort_when_their_layer_is_hidden():
+    sorted_objects(tilemap := plain_map()).visible = False
+    assert at(shown(tw.View(tilemap), sprites=[sprite(RED, 0, 2), sprite(BLUE, 0, 0)]), 4, 4) == RED
+
+
 def test_an_edit_to_any_merged_layer_shows_at_once():
     tilemap, tall = plain_map(), sheet(block(GREEN, 16, 40))[0]
     walls, things = tilemap.add_tile_layer("walls", y_sort=True), sorted_objects(tilemap)

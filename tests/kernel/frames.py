@@ -142,8 +142,9 @@ class Maker:
                     picture = atlas.pictures[atlas.shown[stamp["tile"]]]
                     stamp["width"], stamp["height"] = picture["width"], picture["height"]
         sprites = Atlas(mip_level)
-        for index in range(sprites.reserve(3), 3):
-            sprites.put(index, PixelSource(self.image(*self.pair(1, 40))))
+        margins = [(self.pair(0, 3), self.pair(0, 3)) for _ in range(3)]
+        images = [np.pad(self.image(*self.pair(1, 40)), each) for each in margins]
+        sprites.replace_all([PixelSource(each).raw for each in images])
         along_tiles = (
             tuple(max(side >> mip_level, 1) for side in tile_size),
             tuple(at >> mip_level for at in corner),

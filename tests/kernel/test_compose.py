@@ -96,6 +96,8 @@ def test_wild_cells_pictures_stamps_and_positions_stay_inside_their_arrays():
         make = Maker(seed)
         frame, size = make.frame()
         frame.passes = [spoilt(make, drawn) for drawn in frame.passes]
+        boxes = frame.sprite_atlas.pictures[:3].view(np.int32).reshape(3, 8)[:, 4:]
+        boxes[make.number(0, 2), make.number(0, 3)] = make.pick(*WILD)
         frame.mip_level = make.pick(frame.mip_level, frame.mip_level, 24)
         assert (composed(frame, size) == composed(frame, size)).all(), seed
 

@@ -92,7 +92,11 @@ class FrameBuilder:
                 batches = (
                     _by_depth(sprites, rooms, canvas, not in_rooms) if sprites and rooms else {}
                 )
-                plain += self._merged(sorted_layers, batches, own if number else whole, viewport)
+                clip_box = own if number else whole
+                plain += self._merged(sorted_layers, batches, clip_box, viewport)
+                for at, batch in batches.items():
+                    by_feet = any(at in stack.order.sorting for stack in rooms.values())
+                    plain.append((at, _sprite_pass(batch, clip_box, by_feet)))
                 plain.sort(key=itemgetter(0))
             for at, each in plain:
                 (interface if at >= INTERFACE else passes).append(each)
@@ -126,13 +130,13 @@ class FrameBuilder:
         clip: Box,
         viewport: Viewport,
     ) -> list[tuple[Depth, Pass]]:
-        """The passes for sorted layers and for sprites."""
+        """The passes for sorted layers. The sprites that they take leave `batches`."""
         passes = []
         for at, layers in sorted_layers.items():
             key = tuple(layers)
             order = self._orders[key] = self._last_orders.get(key) or DepthOrder(key)
             passes += [(at, each) for each in order.passes(batches.pop(at, None), clip, viewport)]
-        return passes + [(at, _sprite_pass(batch, clip)) for at, batch in batches.items()]
+        return passes
 
 
 def _room_at(point: Point, rooms: Reversible[Room]) -> Room | None:
@@ -192,9 +196,9 @@ def _clip_box(rect: Rect, canvas: Rect) -> Box:
     return left, top, right, bottom
 
 
-def _sprite_pass(sprites: SpriteBatch, clip: Box) -> Pass:
+def _sprite_pass(sprites: SpriteBatch, clip: Box, by_feet: bool = False) -> Pass:
     alone = Pass()
-    alone.mix_in(sprites.rows, clip)
+    alone.mix_in(sprites.sorted_rows(sprites.rows[:, 3]) if by_feet else sprites.rows, clip)
     return alone
 
 

@@ -89,6 +89,9 @@ class LayerOrder:
                 continue
             self.sorted.append((self._sprite_depth(slot), SortedLayer(painter, floors, True)))
             self.sorted.append((self._sprite_depth(leader), SortedLayer(painter, floors, False)))
+        sorting = (2 * i + 1 for i, layer in enumerate(self._layers) if layer.y_sort)
+        self.sorting = set(map(self._sprite_depth, sorting))
+        """The depths at which sprites are sorted, even if no layer shows there."""
         self._depths: dict[Slot, Depth | None] = {
             None: LOWER,
             Plane.UPPER: self._sprite_depth(self._raised),
@@ -107,14 +110,9 @@ class LayerOrder:
     def _layer_depth(self, slot: int) -> Depth:
         if slot > self._interface:
             return Depth(INTERFACE.stage, slot)
-        stage = (
-            UNDER_SPRITES
-            if slot < self._usual
-            else BETWEEN_PLANES
-            if slot <= self._raised
-            else OVER_ALL
-        )
-        return Depth(stage, slot)
+        if slot < self._usual:
+            return Depth(UNDER_SPRITES, slot)
+        return Depth(BETWEEN_PLANES if slot <= self._raised else OVER_ALL, slot)
 
     def _sprite_depth(self, slot: int) -> Depth:
         if slot in self._joined:

@@ -73,7 +73,8 @@ typedef struct {
 } tw_stamp;
 
 /* Drawn just before line (with no grid, stamp) number `before`, without the pass's paint.
- * Its corner is a target pixel, and the k-th from there shows the picture's floor(k * scale). */
+ * Its corner is a target pixel, and the k-th from there shows the picture's floor(k * scale).
+ * A sprite's picture is not moved by its box, but must be clear outside it. */
 typedef struct {
     int32_t x, y, picture, before;
 } tw_sprite;
@@ -136,6 +137,7 @@ typedef struct {
 TW_API uint32_t tw_import(const tw_source *source, uint32_t *out);
 
 /* Import sources as pictures 0, 1, 2... They start on cache lines, with a spare one between them.
+ * Each one's box is that of its pixels that are not clear.
  * Returns the pixels used, or 0 if there are not `room` enough. */
 TW_API uint32_t tw_import_all(const tw_source *sources, uint32_t count, tw_picture *pictures,
                               uint32_t *pixels, uint32_t room);

@@ -46,6 +46,13 @@ static box own_clip(const pass_in_view *seen, box clip) {
     return (box){clip.left, clip.top, clip.right + grows, clip.bottom + grows};
 }
 
+/* The part of a sprite's picture that is not clear. */
+INLINE box filled_part(const tw_picture *picture) {
+    const box given = {picture->x, picture->y, (int64_t)picture->x + picture->width,
+                       (int64_t)picture->y + picture->height};
+    return overlap(given, (box){0, 0, picture->columns, picture->rows});
+}
+
 /* The canvas pixels that a sprite touches, and whether its own pixels lie exactly on them. */
 INLINE box sprite_box(const band *strip, const tw_sprite *sprite, const tw_picture *picture,
                       bool *on_grid) {
@@ -57,9 +64,12 @@ INLINE box sprite_box(const band *strip, const tw_sprite *sprite, const tw_pictu
         return (box){x, y, x + picture->columns, y + picture->rows};
     }
     const tw_frame *frame = strip->frame;
-    const box whole = {sprite->x, sprite->y,
-                       (int64_t)sprite->x + sprite_start(picture->columns, by),
-                       (int64_t)sprite->y + sprite_start(picture->rows, by)};
+    const box part = filled_part(picture);
+    if (is_empty(part)) return (box){0};
+    const box whole = {(int64_t)sprite->x + sprite_start(part.left, by),
+                       (int64_t)sprite->y + sprite_start(part.top, by),
+                       (int64_t)sprite->x + sprite_start(part.right, by),
+                       (int64_t)sprite->y + sprite_start(part.bottom, by)};
     const box shown = overlap(whole, (box){0, 0, frame->width, frame->height});
     if (is_empty(shown)) return (box){0};
     return (box){canvas_pixel(frame->x, (int32_t)shown.left, frame->scale),
@@ -128,9 +138,8 @@ INLINE void offer_sprite(band *strip, const pass_in_view *seen, box clip, const 
     const box whole = sprite_box(strip, sprite, picture, &on_grid), area = overlap(whole, clip);
     if (is_empty(area)) return;
     const range under = {area.left, area.right};
-    job *queued = on_grid ? queue_job_over(strip, area, under, NULL)
-                          : queue_job_over(strip, (box){0, 0, picture->columns, picture->rows},
-                                           under, &seen->sprite_map);
+    const box own = on_grid ? area : filled_part(picture);
+    job *queued = queue_job_over(strip, own, under, on_grid ? NULL : &seen->sprite_map);
     if (!queued) return;
     const uint32_t index = (uint32_t)sprite->picture;
     const uint32_t blend = index < atlas->blend_count ? atlas->blends[index] : TW_NORMAL;
@@ -138,6 +147,7 @@ INLINE void offer_sprite(band *strip, const pass_in_view *seen, box clip, const 
     queued->loop = paint->loops[picture->kind];
     queued->from = atlas->pixels + picture->offset, queued->from_stride = picture->columns;
     if (!on_grid) {
+        queued->from += own.top * picture->columns + own.left;
         queued->map_origin = (tw_pair){sprite->x, sprite->y};
         return;
     }

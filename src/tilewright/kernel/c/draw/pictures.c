@@ -54,6 +54,22 @@ uint32_t tw_import(const tw_source *given, uint32_t *out) {
     return kind_of(seen);
 }
 
+/* Shrink the box of a picture to the pixels that are not clear. */
+static void trim(tw_picture *picture, const uint32_t *pixels) {
+    const int32_t columns = (int32_t)picture->columns, rows = (int32_t)picture->rows;
+    int32_t left = columns, right = 0, top = rows, bottom = 0;
+    for (int32_t y = 0; y < rows; y++, pixels += columns) {
+        int32_t first = 0, end = columns;
+        while (first < columns && !pixels[first]) first++;
+        if (first == columns) continue;
+        while (end > right && !pixels[end - 1]) end--;
+        left = first < left ? first : left, right = end > right ? end : right;
+        top = y < top ? y : top, bottom = y + 1;
+    }
+    picture->x = left, picture->y = top, picture->width = right - left,
+    picture->height = bottom - top;
+}
+
 uint32_t tw_import_all(const tw_source *sources, uint32_t count, tw_picture *pictures,
                        uint32_t *pixels, uint32_t room) {
     uint64_t used = 0;
@@ -61,12 +77,14 @@ uint32_t tw_import_all(const tw_source *sources, uint32_t count, tw_picture *pic
         const uint64_t offset = (used / LINE_PIXELS + 1) * LINE_PIXELS;
         used = offset + (uint64_t)each->width * each->height;
         if (used > room) return 0;
-        *pictures++ = (tw_picture){.kind = tw_import(each, pixels + offset),
-                                   .offset = (uint32_t)offset,
-                                   .columns = each->width,
-                                   .rows = each->height,
-                                   .width = (int32_t)each->width,
-                                   .height = (int32_t)each->height};
+        *pictures = (tw_picture){.kind = tw_import(each, pixels + offset),
+                                 .offset = (uint32_t)offset,
+                                 .columns = each->width,
+                                 .rows = each->height,
+                                 .width = (int32_t)each->width,
+                                 .height = (int32_t)each->height};
+        if (pictures->kind > TW_OPAQUE) trim(pictures, pixels + offset);
+        pictures++;
     }
     return (uint32_t)used;
 }
