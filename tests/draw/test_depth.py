@@ -124,6 +124,14 @@ def test_an_edit_to_any_merged_layer_shows_at_once():
     assert seen() == [GREEN, RED]
 
 
+def test_an_actor_keeps_the_sort_offset_of_its_object():
+    tilemap, keywords = plain_map(), {"actor": True, "sort_offset": -16}
+    rug = tw.MapObject("rug", 0, 32, tile=sheet(block(GREEN))[0], properties=keywords)
+    sorted_objects(tilemap).add(rug)
+    picture = shown(tw.View(tw.Scene(tilemap)), sprites=[sprite(RED, 0, 14)])
+    assert [at(picture, x, 20) for x in (4, 12)] == [RED, GREEN]
+
+
 def test_a_tree_of_two_cells_sorts_by_its_trunk():
     tilemap, (crown, trunk) = plain_map(), sheet(block(GREEN), block(BLUE))
     crown.properties["sort_offset"] = 16

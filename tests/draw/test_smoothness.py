@@ -14,6 +14,7 @@ from tests.draw.maps import (
     block,
     noise,
     noisy_map,
+    pixels_of,
     plain_map,
     sheet,
     shown,
@@ -146,3 +147,71 @@ def test_a_fixed_layer_stays_put_while_the_camera_glides_and_shakes(zoom):
         point += (0.37, 0.61)
         pictures.add(shown(view, SIZE, time_ms=16 * frame).tobytes())
     assert len(pictures) == 1
+
+
+def walking_scene(speed=80):
+    scene = tw.Scene(plain_map(size=(200, 40)))
+    image = sprite(RED, 0, 0, 11, 13).image
+    return scene, scene.spawn(image, at=(400, 300), size=(9, 5), controller=tw.Walker(speed=speed))
+
+
+def step(scene, hero, ms, *keys):
+    hero.steer(tw.Controls.held(*keys), ms)
+    scene.update(ms)
+
+
+@pytest.mark.parametrize("rate", [30, 60, 144])
+@pytest.mark.parametrize("smoothing_ms", [0, 60])
+@pytest.mark.parametrize("zoom", [4, 2.5, 1])
+def test_a_followed_actor_is_steady_and_so_is_the_ground(zoom, smoothing_ms, rate):
+    scene, hero = walking_scene()
+    view, heroes, grounds = tw.View(scene, zoom, hero, smoothing_ms=smoothing_ms), [], []
+    for frame in range(rate + 20):
+        step(scene, hero, 1000 / rate, "left", "down")
+        picture = shown(view, SIZE, time_ms=None)
+        if frame >= rate:
+            heroes.append(corner_of(picture, RED))
+            grounds.append(view.to_screen((0, 0)))
+    assert len(set(heroes)) == 1
+    assert np.ptp(np.diff(grounds, axis=0), axis=0).max() < 1.001
+
+
+@pytest.mark.parametrize(("zoom", "pixel_snap"), [(1, False), (3, True)])
+def test_on_world_pixels_an_actor_is_drawn_at_its_image_rect(zoom, pixel_snap):
+    scene, hero = walking_scene(23)
+    view = tw.View(scene, zoom, pixel_snap=pixel_snap)
+    view.topleft = 380, 280
+    for _ in range(9):
+        step(scene, hero, 16, "left")
+        corner = corner_of(shown(view, SIZE, time_ms=None), RED)
+        assert corner == view.to_screen(hero.image_rect.topleft)
+
+
+@pytest.mark.parametrize("following", [False, True])
+def test_drawing_between_updates_moves_evenly(following):
+    scene, hero = walking_scene(30)
+    view, surface, xs = tw.View(scene, 4, hero if following else None), pygame.Surface(SIZE), []
+    view.topleft = 390, 280
+    for _ in range(8):
+        step(scene, hero, 100, "right")
+        for alpha in (0, 0.25, 0.5, 0.75):
+            view.draw(surface, alpha=alpha)
+            x = corner_of(pixels_of(surface), RED)[0]
+            xs.append(x - view.to_screen((0, 0))[0])
+    assert np.diff(xs[12:]).tolist() == [3] * 19
+
+
+def test_an_actor_that_is_put_somewhere_is_not_drawn_on_the_way():
+    scene, hero = walking_scene()
+    view, surface = tw.View(scene, 2), pygame.Surface(SIZE)
+    view.topleft = 380, 280
+    for _ in range(3):
+        view.draw(surface, alpha=0.5)
+        scene.update(20)
+    hero.place(430, 300)
+    for _ in range(3):
+        view.draw(surface, alpha=0.5)
+        assert corner_of(pixels_of(surface), RED) == view.to_screen(hero.image_rect.topleft)
+        scene.update(20)
+    with pytest.raises(ValueError, match="alpha"):
+        view.draw(surface, alpha=1.5)

@@ -1,17 +1,25 @@
 """Looking at a scene: which rooms show, and how the camera gets from one to the next."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from tilewright.draw.camera import Camera
 from tilewright.draw.easing import smoothstep
 from tilewright.draw.lighting import Lighting
 from tilewright.draw.sprites import SpriteLike
+from tilewright.draw.targets import CameraTarget
 from tilewright.model.keywords import TRANSITIONS, Transition
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
 
 SLIDE_MS = 400
+
+
+class Moment(NamedTuple):
+    """How a frame shows a scene: how far through its last update, and whether with fractions."""
+
+    alpha: float = 1
+    smooth: bool = False
 
 
 class Display(Protocol):
@@ -22,8 +30,10 @@ class Display(Protocol):
 
     def reveal(self, rooms: Iterable[Room]) -> None: ...
     def is_own(self, sprite: object) -> bool: ...
-    def sprites(self, area: Rect) -> Sequence[SpriteLike]: ...
-    def lighting(self, area: Rect) -> Lighting | None: ...
+    def time_at(self, alpha: float) -> float: ...
+    def target_of(self, thing: object, moment: Moment) -> CameraTarget | None: ...
+    def sprites(self, area: Rect, moment: Moment) -> Sequence[SpriteLike]: ...
+    def lighting(self, area: Rect, moment: Moment) -> Lighting | None: ...
 
 
 class SceneLike(Protocol):
@@ -49,11 +59,8 @@ class RoomCamera:
                 f"transition must be one of {', '.join(TRANSITIONS)}; not {transition!r}"
             )
         self.scene, self._asked = scene, transition
-        self._room, self._world, self._teleports = (
-            scene.room,
-            scene.world,
-            scene._display.teleport_count,
-        )
+        self._room, self._world = scene.room, scene.world
+        self._teleports = scene._display.teleport_count
         self._leaving: tuple[Room, Point, float] | None = None
         self._transition = self._choose()
 
@@ -72,20 +79,21 @@ class RoomCamera:
         """Tell the scene of the rooms in an area, before it is drawn."""
         self.scene._display.reveal(self.rooms or self._world.rooms_near(area))
 
-    def sprites(self, area: Rect, given: Iterable[SpriteLike]) -> list[SpriteLike]:
+    def sprites(self, area: Rect, moment: Moment, given: Iterable[SpriteLike]) -> list[SpriteLike]:
         """The scene's actors in the rooms that show, then the game's own sprites."""
         display = self.scene._display
         if (rooms := self.rooms) and self._world.adjoining and len(self._world) > 1:
             area = area.overlap(Rect.around(room.rect for room in rooms)) or Rect(0, 0, 0, 0)
-        return [*display.sprites(area), *(each for each in given if not display.is_own(each))]
+        return [
+            *display.sprites(area, moment),
+            *(each for each in given if not display.is_own(each)),
+        ]
 
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """React to a new room or a teleport, before the camera follows its target."""
         scene, left, (x, y) = self.scene, self._room, camera.center
-        jumped, self._teleports = (
-            scene._display.teleport_count != self._teleports,
-            scene._display.teleport_count,
-        )
+        jumped = scene._display.teleport_count != self._teleports
+        self._teleports = scene._display.teleport_count
         if scene.room is not left:
             self._room, self._world = scene.room, scene.world
             self._transition = self._choose()

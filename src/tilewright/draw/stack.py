@@ -7,11 +7,6 @@ import numpy as np
 from tilewright.draw.layer_order import LayerOrder
 from tilewright.draw.object_painter import ObjectPainter
 from tilewright.draw.painters import ImagePainter, Painter
-from tilewright.draw.places import (
-    Plane,
-    Slot,
-    Under,
-)
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.draw.tile_painter import TilePainter, is_too_small_to_merge
 from tilewright.kernel.compose import MAX_MESH, NO_TINT
@@ -24,8 +19,6 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import MapChanged, TileMap
 from tilewright.model.tiles import TileChanged, Tileset, TilesetChanged
 from tilewright.model.values import Color, Size
-
-__all__ = ["LayerStack", "Plane", "Slot", "Under"]
 
 _NOT_DRAWN = frozenset({"properties", "id", "iid", "place", "as_read", "path", "probability"})
 _BAND_ROWS = 32  # More rows than this outgrow the processor's cache at 4K.

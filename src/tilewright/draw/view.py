@@ -13,10 +13,10 @@ from tilewright.draw.camera_zones import CameraZone, CameraZones
 from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
 from tilewright.draw.lighting import LightPass
 from tilewright.draw.painters import premultiplied
-from tilewright.draw.room_camera import RoomCamera, SceneLike
+from tilewright.draw.room_camera import Moment, RoomCamera, SceneLike
 from tilewright.draw.sprites import SpriteLike
 from tilewright.draw.surfaces import Presenter, gather
-from tilewright.draw.targets import Followable
+from tilewright.draw.targets import CameraTarget, Followable
 from tilewright.draw.viewport import Viewport, mip_level_for
 from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Frame
@@ -88,6 +88,7 @@ class View(Camera):
             self._builder = FrameBuilder(source.world, True, source.hidden)
         self._builders = {self._builder.world: self._builder}
         self._light_pass = LightPass()
+        self._moment = Moment()
         self._zones: dict[Room, CameraZones] = {}
         self._drawn: tuple[object, Viewport] | None = None  # The last frame's, and what it was for.
         self.background = background
@@ -104,27 +105,39 @@ class View(Camera):
         surface: pygame.Surface,
         sprites: Iterable[SpriteLike] = (),
         time_ms: float | None = None,
+        *,
+        alpha: float = 1,
     ) -> None:
         """Draw the layers, and sprites: anything with an `image` and a `rect` in world pixels.
 
         A sprite's `map_layer`, if it has one, names the layer that it goes over or is sorted with.
+        `alpha` draws a scene that share of the way from its last update but one to its last.
         """
         with self._drawing:
-            frame = self.frame(surface.get_size(), sprites, time_ms)
+            frame = self.frame(surface.get_size(), sprites, time_ms, alpha=alpha)
             if all(self.size):
                 self._presenter.present(frame, surface, over=not self.clear)
 
     def frame(
-        self, size: Size, sprites: Iterable[SpriteLike] = (), time_ms: float | None = None
+        self,
+        size: Size,
+        sprites: Iterable[SpriteLike] = (),
+        time_ms: float | None = None,
+        *,
+        alpha: float = 1,
     ) -> Frame:
         """Move the camera on, and list the passes for a target of that size."""
         rooms = self._rooms
+        if not 0 <= alpha <= 1:
+            raise ValueError(f"alpha must be from 0 to 1, not {alpha!r}")
+        scene_ms = rooms.scene._display.time_at(alpha) if rooms else None
         if time_ms is None:
-            time_ms = rooms.scene.time_ms if rooms else (time.monotonic() - _STARTED) * 1000
+            time_ms = (time.monotonic() - _STARTED) * 1000 if scene_ms is None else scene_ms
         if not math.isfinite(time_ms):
             raise ValueError(f"time_ms must be a finite number, not {time_ms!r}")
         self.size = size
         if rooms is not None:
+            self._moment = Moment(alpha, smooth=self._zoom > 1 and not self.pixel_snap)
             self._follow_scene(rooms, time_ms)
         self._update(time_ms)
         left, top = topleft = self.topleft
@@ -139,10 +152,10 @@ class View(Camera):
         self._drawn = self._settings(), viewport
         canvas = viewport.canvas
         if rooms is not None:
-            sprites = rooms.sprites(canvas, sprites)
+            sprites = rooms.sprites(canvas, self._moment, sprites)
         self._sprite_atlas.mip_level = viewport.mip_level
         batch = gather(sprites, viewport, self._sprite_atlas)
-        lighting = rooms.scene._display.lighting(canvas) if rooms else None
+        lighting = rooms.scene._display.lighting(canvas, self._moment) if rooms else None
         light = (
             self._light_pass.pass_for(lighting, canvas, viewport.mip_level) if lighting else None
         )
@@ -192,6 +205,10 @@ class View(Camera):
             self._builders[scene.world] = FrameBuilder(scene.world, True, scene.hidden)
         self._builder = self._builders[scene.world]
         rooms.notice_changes(self, time_ms)
+
+    def _target_of(self, thing: Followable) -> CameraTarget:
+        actor = self._rooms.scene._display.target_of(thing, self._moment) if self._rooms else None
+        return actor or super()._target_of(thing)
 
     def _zone_at(self, point: Point) -> CameraZone | None:
         if self.clamp is not True:

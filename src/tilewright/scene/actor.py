@@ -545,6 +545,8 @@ class Entity(Body):
         self.builtin = _NO_CONTROLLER
         self.route: Route | None = None
         self.asleep = self.has_fallen = False
+        self.jump_count = 0
+        """Rises when it is put somewhere, so that it is not drawn on the way there."""
         self._planned_for = -1
 
     @property
@@ -578,8 +580,13 @@ class Entity(Body):
         """Join a zone: for the first time, from another, or after being removed."""
         self.leave()
         self.host = host
+        self.jump_count += 1
         host.collision.add(self)
         host.note(self)
+
+    def place(self, x: float, y: float) -> None:
+        super().place(x, y)
+        self.jump_count += 1
 
     def leave(self) -> None:
         if self.alive:

@@ -1,18 +1,21 @@
 """What a view needs of a scene for one frame."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
 from tilewright.draw.lighting import Lighting
-from tilewright.draw.sprites import Sprite
-from tilewright.draw.stack import Plane, Slot, Under
+from tilewright.draw.places import Plane, Slot, Under
+from tilewright.draw.room_camera import Moment
+from tilewright.draw.sprites import ImageLike, Sprite, size_of
+from tilewright.draw.targets import CameraTarget
 from tilewright.kernel.space import Flag
 from tilewright.model.values import Color, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion.layer_colliders import Collider
 from tilewright.scene.actor import Actor, Entity, Spot, spot_of
 from tilewright.scene.game_state import GameState
+from tilewright.scene.interpolation import Interpolation
 from tilewright.scene.lights import light_color
 from tilewright.scene.rooms import Rooms
 from tilewright.scene.zone import Zone
@@ -25,6 +28,7 @@ class Display:
 
     def __init__(self, state: GameState, rooms: Rooms) -> None:
         self._state, self._rooms = state, rooms
+        self._interpolation = Interpolation()
 
     @property
     def teleport_count(self) -> int:
@@ -42,20 +46,41 @@ class Display:
     def is_own(self, sprite: object) -> bool:
         return isinstance(sprite, Actor) and sprite._entity.host in self._rooms.zones
 
-    def sprites(self, area: Rect) -> list[Sprite]:
+    def note_update(self, ms: float) -> None:
+        self._interpolation.record(ms, self._entities())
+
+    def time_at(self, alpha: float) -> float:
+        """The clock, that share of the way through the last update."""
+        self._interpolation.is_wanted |= alpha != 1
+        return self._state.time_ms - (1 - alpha) * self._interpolation.step_ms
+
+    def target_of(self, thing: object, moment: Moment) -> CameraTarget | None:
+        """Where a camera finds one of its actors; `None` for anything else."""
+        if not isinstance(thing, Actor) or not self.is_own(thing):
+            return None
+        (x, y), offset = thing.center, self._interpolation.offset_of(thing._entity, moment)
+        corner = _picture_box(thing._entity, thing.picture, offset)[:2]
+        return CameraTarget((x + offset[0], y + offset[1]), corner)
+
+    def sprites(self, area: Rect, moment: Moment) -> list[Sprite]:
         """The actors that reach into an area, from the top of the map down."""
-        collision, shown = self._zone.collision, []
-        has_decks = bool(collision.space.flags & Flag.DECK)
-        for entity in list(collision.bodies.values()):
-            if not isinstance(entity, Entity) or not (actor := entity.actor).visible:
+        has_decks, shown = bool(self._zone.collision.space.flags & Flag.DECK), []
+        left, top, right, bottom = area.edges
+        for entity in self._entities():
+            if not (actor := entity.actor).visible or (picture := actor.picture) is None:
                 continue
-            picture = actor.picture
-            if picture is not None and (rect := entity.rect_for(picture)).overlap(area):
-                layer = actor.map_layer or _slot_of(entity, rect, has_decks)
-                shown.append(((rect.bottom, entity.key), Sprite(picture, rect, layer)))
+            offset = self._interpolation.offset_of(entity, moment)
+            x, y, width, height = _picture_box(entity, picture, offset)
+            if x < right and y < bottom and x + width > left and y + height > top:
+                layer = actor.map_layer or _slot_of(entity, picture, has_decks)
+                if entity.source is not None:  # A sprite stands on the bottom of its rect.
+                    height += entity.source.traits.sort_offset or 0
+                shown.append(
+                    ((y + height, entity.key), Sprite(picture, (x, y, width, height), layer))
+                )
         return [sprite for _, sprite in sorted(shown, key=itemgetter(0))]
 
-    def lighting(self, area: Rect) -> Lighting | None:
+    def lighting(self, area: Rect, moment: Moment) -> Lighting | None:
         state, tilemap, collision = self._state, self._state.room.tilemap, self._zone.collision
         asked = state.ambient or tilemap.traits.ambient
         ambient = Color(*light_color(asked)[:3]) if asked else _WHITE
@@ -67,6 +92,8 @@ class Display:
             at, reach = light._position(collision), light._reach
             if at is None:
                 continue
+            if moment.alpha != 1 and (target := self.target_of(light.at, moment)):
+                at = target.center
             # Not `area.grown(...).holds(...)`, whose new Rect for every lamp shows in a profile.
             if left - reach <= at[0] < right + reach and top - reach <= at[1] < bottom + reach:
                 glows.append(light._glow(at, collision, wall_depth))
@@ -79,12 +106,28 @@ class Display:
         found = zone.collision.find(pixel, Flag.TRIGGER)
         return [*(actor.spot for actor in actors), *map(spot_of, reversed(found))]
 
+    def _entities(self) -> Iterator[Entity]:
+        for body in list(self._zone.collision.bodies.values()):
+            if isinstance(body, Entity):
+                yield body
 
-def _slot_of(entity: Entity, picture: Rect, has_decks: bool) -> Slot:
+
+def _picture_box(
+    entity: Entity, picture: ImageLike | None, offset: Point
+) -> tuple[float, float, float, float]:
+    """`image_rect`, with an offset from the box in place of its whole pixels of lag."""
+    width, height = (0, 0) if picture is None else size_of(picture)
+    state, (dx, dy) = entity.state, entity.actor.image_offset
+    x = round(state.x + state.width // 2 + dx) - width // 2
+    y = round(state.y + state.height + dy) - height
+    return x + offset[0], y + offset[1], width, height
+
+
+def _slot_of(entity: Entity, image: ImageLike, has_decks: bool) -> Slot:
     """A deck covers a body on the ground that is beneath it, or behind it."""
     if entity.plane or not has_decks:
         return Plane.UPPER if entity.plane else None
-    box = entity.rect
+    box, picture = entity.rect, entity.rect_for(image)
     behind = Rect.from_edges(picture.left, box.top, picture.right, box.bottom)
     found = entity.host.collision.find(Rect.around([box, behind]), Flag.DECK | Flag.STAIRS)
     if any(flags & Flag.STAIRS for flags in found.values()):

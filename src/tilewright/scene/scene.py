@@ -143,6 +143,7 @@ class Scene:
             self._behaviours.run_uses(using)
             zone.report_falls()
         self._travel.follow_hero()
+        self._display.note_update(ms)
         self._events.raise_first_problem()
         return self._events.take()
 

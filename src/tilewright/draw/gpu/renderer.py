@@ -54,11 +54,12 @@ class GpuRenderer:
         sprites: Iterable[SpriteLike] = (),
         time_ms: float | None = None,
         *,
+        alpha: float = 1,
         target: moderngl.Framebuffer | None = None,
     ) -> None:
         """As `view.draw` does, into the viewport of `target`: by default, the one in use."""
         target = self._target(target)
-        frame = view.frame(target.viewport[2:], sprites, time_ms)
+        frame = view.frame(target.viewport[2:], sprites, time_ms, alpha=alpha)
         self.compose(frame, target, over=not view.clear)
 
     def blit(
