@@ -7,7 +7,7 @@ from tilewright.draw.camera_zones import CameraZone
 from tilewright.draw.easing import UNBOUNDED, BoundsEase, Edges, Shake
 from tilewright.draw.snapping import AxisSnapper
 from tilewright.draw.targets import CameraTarget, Followable, each_followed, finite_point, target_of
-from tilewright.draw.viewport import TIE, Viewport, to_pixel
+from tilewright.draw.viewport import Viewport
 from tilewright.model.placement import nearest
 from tilewright.model.values import (
     Number,
@@ -250,12 +250,13 @@ class Camera:
         for axis, snapper in enumerate(self._snappers):
             if self._snapping_for != (self.size, self._zoom, step):
                 snapper.reset()
-            target = corner[axis] / pixel
-            drawn_at = math.floor(target + TIE) if step else to_pixel(target)
             low, high = edges[axis], edges[axis + 2] - self.size[axis] / self._zoom
-            rounded = snapper.snap(
-                topleft[axis] / pixel, target, drawn_at, low / pixel, high / pixel
+            exact, target, limits = (
+                topleft[axis] / pixel,
+                corner[axis] / pixel,
+                (low / pixel, high / pixel),
             )
+            rounded = snapper.snap(exact, target, limits, whole=bool(step))
             snapped.append(rounded * step if step else rounded / self._zoom)
         self._snapping_for = self.size, self._zoom, step
         return snapped[0], snapped[1]

@@ -1,10 +1,19 @@
 """Rounding a following camera to pixels, so that neither its target nor the ground trembles."""
 
 import math
+from typing import NamedTuple
 
 from tilewright.draw.viewport import TIE, to_pixel
 
+_DRIFTING = 0.4  # Pixels a frame across the screen, at which a target is not seen to flicker.
 _STICKINESS = 0.75  # Pixels that the target may drift on the screen before it is moved there.
+
+
+class _Snapped(NamedTuple):
+    exact: float
+    rounded: int
+    exact_gap: float
+    gap: int
 
 
 class AxisSnapper:
@@ -15,28 +24,31 @@ class AxisSnapper:
     """
 
     def __init__(self) -> None:
-        self._last: tuple[float, int, int] | None = None  # Exact, rounded, and the rounded gap.
+        self._last: _Snapped | None = None
 
     def reset(self) -> None:
         self._last = None
 
-    def snap(self, exact: float, target: float, drawn_at: int, low: float, high: float) -> int:
-        """Round a position that lies from `low` to `high`. The target is rounded to `drawn_at`."""
-        gap = to_pixel(target - exact)
-        if self._last is not None and abs(target - exact - self._last[2]) < _STICKINESS:
-            gap = self._last[2]
-        rounded = drawn_at - gap
-        if self._last is not None:
-            was_exact, was_rounded, _ = self._last
-            if (rounded - was_rounded) * _sign(exact - was_exact) <= 0:
-                rounded = was_rounded
+    def snap(self, exact: float, target: float, limits: tuple[float, float], whole: bool) -> int:
+        """Round a position within limits. `whole` is for a target that moves by whole pixels."""
+        last, (low, high) = self._last, limits
+        drawn_at = math.floor(target + TIE) if whole else to_pixel(target)
+        exact_gap = target - exact
+        rounded = drawn_at - to_pixel(exact_gap)
+        if last is not None:
+            if not whole and abs(exact_gap - last.exact_gap) > _DRIFTING:
+                rounded = to_pixel(exact)  # The ground is then at its most even.
+            elif abs(exact_gap - last.gap) < _STICKINESS:
+                rounded = drawn_at - last.gap
+            if (rounded - last.rounded) * _sign(exact - last.exact) <= 0:
+                rounded = last.rounded
         if high - low < 1:
             rounded = to_pixel(exact)
         elif min(exact, rounded) <= low + TIE:
             rounded = math.ceil(low - TIE)
         elif max(exact, rounded) >= high - TIE:
             rounded = math.floor(high + TIE)
-        self._last = exact, rounded, gap
+        self._last = _Snapped(exact, rounded, exact_gap, drawn_at - rounded)
         return rounded
 
 
