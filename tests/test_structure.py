@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "freezing": set(),
     "model": {"errors", "limits"},
     "script": {"errors", "limits", "model"},
-    "formats": {"errors", "limits", "model", "script"},
+    "formats": {"errors", "limits", "model", "script", "draw"},  # Tiled lets a map be an image.
     "draw": BASE | {"model"},
     "motion": BASE | {"model"},
     "input": {"motion"},

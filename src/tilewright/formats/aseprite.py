@@ -3,7 +3,8 @@
 import math
 import struct
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.errors import MapError, Place, shortest_name
+from tilewright.formats.aseprite_blending import NORMAL, paint
 from tilewright.formats.images import ImageFile
-from tilewright.limits import Limits
+from tilewright.limits import Limits, check_nesting
 from tilewright.model.images import Pixels
 
 if TYPE_CHECKING:
@@ -31,7 +33,7 @@ _OLD_PALETTE, _SIX_BIT_PALETTE, _LAYER, _CEL, _PALETTE, _TILESET = (
     0x2023,
 )
 _VISIBLE, _BACKGROUND, _REFERENCE = 1, 8, 64  # A layer's flags.
-_LAYERS_FADE, _GROUPS_FADE = 1, 2  # The file's flags.
+_LAYERS_FADE, _GROUPS_APART = 1, 2  # The file's flags.
 _GROUP, _TILEMAP = 1, 2  # Kinds of layer.
 _RAW, _LINKED, _PACKED = 0, 1, 2  # Kinds of cel. The fourth is a tilemap.
 _HOLDS_TILES, _NAMES_A_FILE = 2, 1  # A tileset's flags.
@@ -39,10 +41,12 @@ _WORK = 4  # All cels together may hold this many times the pixels that one imag
 
 
 class AsepriteFile(ImageFile):
-    """An Aseprite sprite as one image.
+    """An Aseprite sprite as one image: its visible layers, flattened as Aseprite shows them.
 
-    The visible layers, flattened. As in LDtk, the frames fill a square sheet row by row.
+    As in LDtk, the frames fill a square sheet row by row.
     """
+
+    _ALL_FRAMES = _BLENDS = True
 
     @contextmanager
     def _opened(self) -> Iterator["PIL.Image.Image"]:
@@ -57,16 +61,13 @@ class AsepriteFile(ImageFile):
         try:
             sprite = _Sprite(memoryview(data), self._files.limits, self._place)
             width, height = sprite.size
-            # Tiled sees only the first frame, and says so in the size that it declares.
-            count = 1 if self.declared_size == sprite.size else sprite.frame_count
+            count = sprite.frame_count if self._ALL_FRAMES else 1
             side = math.isqrt(count - 1) + 1
             area = width * height * side**2
             self._files.limits.check("image_pixels", area, self._place, f"the area of {name}")
             sheet = PIL.Image.new("RGBA", (width * side, height * side))
             for number in range(count):
-                frame = PIL.Image.new("RGBA", sprite.size)
-                for x, y, pixels in sprite.next_frame():
-                    frame.alpha_composite(PIL.Image.fromarray(pixels), (x, y))
+                frame = PIL.Image.fromarray(sprite.next_frame(self._BLENDS))
                 sheet.paste(frame, (number % side * width, number // side * height))
         except (struct.error, zlib.error, ValueError, LookupError) as error:
             reason = error if type(error) is ValueError else "it is cut short or corrupt"
@@ -75,9 +76,25 @@ class AsepriteFile(ImageFile):
         return sheet
 
 
+class TiledAsepriteFile(AsepriteFile):
+    """Tiled sees only the first frame."""
+
+    _ALL_FRAMES = False
+
+
+class LdtkAsepriteFile(AsepriteFile):
+    """LDtk ignores blend modes."""
+
+    _BLENDS = False
+
+
 class _Layer(NamedTuple):
+    number: int
     shown: bool
-    opacity: float
+    opacity: float = 1
+    blend: int = NORMAL
+    groups: tuple[int, ...] = ()
+    """Those that it is in, outermost first, if the file has groups flattened apart."""
     background: bool = False
     tileset: int = 0
 
@@ -104,26 +121,52 @@ class _Sprite:
         self._palette = np.zeros((256, 4), np.uint8)
         self._has_new_palette = False
         self._layers: list[_Layer] = []
-        self._groups: list[_Layer] = [_Layer(True, 1)]  # Those open, outermost first.
+        self._groups = [_Layer(-1, True)]  # Those open, outermost first.
+        self._ranks: list[int] = []  # By layer: its place among those that it is flattened with.
+        self._counts: Counter[tuple[int, ...]] = Counter()
         self._tilesets: dict[int, NDArray[np.uint8]] = {}
         self._frames: list[dict[int, _Cel]] = []
         self._decoded = 0
 
-    def next_frame(self) -> Iterator[tuple[int, int, Pixels]]:
-        """Each visible cel's position and pixels, bottom to top, cut to the canvas."""
+    def next_frame(self, blends: bool) -> Pixels:
         cels = self._read_chunks()
-        for index in sorted(cels, key=lambda index: (index + cels[index].z, cels[index].z)):
-            cel, layer = cels[index], self._layers[index]
-            if not layer.shown:
-                continue
-            left, top = max(cel.x, 0), max(cel.y, 0)
-            right, bottom = max(self.size[0] - cel.x, 0), max(self.size[1] - cel.y, 0)
-            values = self._values(cel, layer)[top - cel.y : bottom, left - cel.x : right]
-            if values.size:
-                pixels = self._colors(values, layer)
-                if (opacity := layer.opacity * cel.opacity / 255) < 1:
-                    pixels[..., 3] = np.rint(pixels[..., 3] * opacity)
-                yield left, top, pixels
+        shown = {number: cel for number, cel in cels.items() if self._layers[number].shown}
+        return self._flattened(shown, 0, blends)
+
+    def _flattened(self, cels: dict[int, _Cel], depth: int, blends: bool) -> Pixels:
+        """The picture of some layers' cels, which share their first `depth` groups."""
+        width, height = self.size
+        if depth:
+            self._spend(width * height)
+        members: dict[int, dict[int, _Cel]] = {}
+        for number, cel in cels.items():
+            members.setdefault((*self._layers[number].groups, number)[depth], {})[number] = cel
+        canvas = np.zeros((height, width, 4), np.uint8)
+        for number in self._in_order(members, cels):
+            layer = self._layers[number]
+            mode = layer.blend if blends else NORMAL
+            if len(self._layers[next(iter(members[number]))].groups) > depth:
+                paint(
+                    canvas, self._flattened(members[number], depth + 1, blends), mode, layer.opacity
+                )
+            else:
+                self._paint_cel(canvas, cels[number], layer, mode)
+        return canvas
+
+    def _in_order(self, layers: Collection[int], cels: dict[int, _Cel]) -> list[int]:
+        """Bottom to top. A z-index counts the layers beside a cel's own, whether shown or not."""
+        lifts = {number: cels[number].z if number in cels else 0 for number in layers}
+        return sorted(
+            layers, key=lambda number: (self._ranks[number] + lifts[number], lifts[number])
+        )
+
+    def _paint_cel(self, canvas: Pixels, cel: _Cel, layer: _Layer, mode: int) -> None:
+        left, top = max(cel.x, 0), max(cel.y, 0)
+        right, bottom = max(self.size[0] - cel.x, 0), max(self.size[1] - cel.y, 0)
+        values = self._values(cel, layer)[top - cel.y : bottom, left - cel.x : right]
+        if values.size:
+            under = canvas[top : top + values.shape[0], left : left + values.shape[1]]
+            paint(under, self._colors(values, layer), mode, layer.opacity * cel.opacity / 255)
 
     def _read_chunks(self) -> dict[int, _Cel]:
         length, magic, old_count, count = struct.unpack_from("<IHH4xI", self._rest)
@@ -152,18 +195,26 @@ class _Sprite:
         return cels
 
     def _read_layer(self, body: memoryview) -> None:
-        flags, kind, depth, opacity, name_length = struct.unpack_from("<HHH6xB3xH", body)
+        flags, kind, depth, blend, opacity, name_length = struct.unpack_from("<HHH4xHB3xH", body)
         del self._groups[depth + 1 :]
+        check_nesting(len(self._groups), self._place, "the sprite's groups")
         parent = self._groups[-1]
-        fades = self._flags & (_GROUPS_FADE if kind == _GROUP else _LAYERS_FADE)
+        is_apart = self._flags & _GROUPS_APART and parent.number >= 0
+        is_styled = not flags & _BACKGROUND
         layer = _Layer(
+            len(self._layers),
             parent.shown and flags & (_VISIBLE | _REFERENCE) == _VISIBLE,
-            parent.opacity * (opacity / 255 if fades else 1),
+            opacity / 255 if is_styled and self._flags & _LAYERS_FADE else 1,
+            blend if is_styled else NORMAL,
+            (*parent.groups, parent.number) if is_apart else (),
             bool(flags & _BACKGROUND),
             struct.unpack_from("<I", body, 18 + name_length)[0] if kind == _TILEMAP else 0,
         )
         self._layers.append(layer)
-        self._groups.append(layer)
+        self._ranks.append(self._counts[layer.groups])
+        self._counts[layer.groups] += 1
+        if kind == _GROUP:
+            self._groups.append(layer)
 
     def _read_palette(self, body: memoryview) -> None:
         self._has_new_palette = True

@@ -10,6 +10,7 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import absolute
 from tilewright.formats.loading import LoadOptions, options_of, read_with, sources_for
 from tilewright.formats.registry import MAP_SUFFIXES
+from tilewright.formats.tiled.map_images import MapImage
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import ImageLayer
 from tilewright.model.tilemap import TileMap
@@ -79,6 +80,9 @@ class _Search:
         paths = [tilemap.path, *(image.path for image in images if image is not None)]
         paths += [thing.template for thing in things] + [each.path for each in tilesets]
         self.files.update(absolute(path) for path in set(paths) if path)
+        for image in images:
+            if isinstance(image, MapImage) and image.path:
+                self._waiting.setdefault(image.path, options_of(tilemap))
         self.files.update(*(each.source.files for each in tilesets))
         said = [tilemap.properties, *(each.properties for each in layers)]
         said += [each.properties for each in things] + [each.properties for each in infos]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tilewright.errors import NOWHERE, MapError, Place, shortest_name
+from tilewright.formats.decoding import rgba
 from tilewright.formats.files import Files, StrPath, absolute
 from tilewright.limits import Limits
 from tilewright.model.images import Image, Pixels
@@ -57,7 +58,7 @@ class ImageFile(Image):
     @cached_property
     def pixels(self) -> Pixels:
         with self._opened() as picture:
-            pixels = _rgba(picture)
+            pixels = rgba(picture)
         if self.color_key is not None:
             pixels = np.where((pixels == self.color_key).all(axis=2, keepdims=True), 0, pixels)
         pixels.flags.writeable = False
@@ -85,16 +86,6 @@ class ImageFile(Image):
             raise MapError(place, f"{name} is in no known format", "Save it as a PNG.") from None
         except _DAMAGE as error:
             raise MapError(place, f"{name} is damaged: {error}", "Save it again.") from None
-
-
-def _rgba(picture: "PIL.Image.Image") -> Pixels:
-    if not picture.mode.startswith("I"):
-        return np.asarray(picture.convert("RGBA"))
-    # Pillow clips 16-bit grey to 255 instead of scaling it.
-    deep = np.asarray(picture).astype(np.int32)
-    grey = ((deep + 128) // 257).astype(np.uint8)
-    alpha = np.where(deep == picture.info.get("transparency", -1), 0, 255).astype(np.uint8)
-    return np.dstack([grey, grey, grey, alpha])
 
 
 def load_image(path: StrPath, limits: Limits | None = None) -> Image:

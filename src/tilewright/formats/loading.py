@@ -17,6 +17,7 @@ from tilewright.formats.openers import RelativeOpener, resource_path
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.sheets import Sheet, as_tile_size
 from tilewright.formats.sources import Sources
+from tilewright.formats.tiled.maps import read_map
 from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.tilesets import tileset_at
 from tilewright.limits import Limits
@@ -153,7 +154,9 @@ def sources_for(options: LoadOptions, diagnostics: Diagnostics | None = None) ->
     files = Files(options.get("limits") or Limits(), options.get("root"), options.get("opener"))
     project = options.get("project")
     chosen: Path | Literal[False] | None = absolute(project) if project else None
-    return Sources(files, False if project is False else chosen, diagnostics)
+    sources = Sources(files, False if project is False else chosen, diagnostics)
+    sources.read_map = read_map
+    return sources
 
 
 def _settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:

@@ -1,14 +1,17 @@
 """What the readers of one `load` share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
-from tilewright.errors import NOWHERE, Place
+from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.formats import aseprite
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import JsonNode, XmlNode, parse
+from tilewright.model.images import Pixels
+from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
 from tilewright.model.values import Cell, Color
 
@@ -27,7 +30,16 @@ class Sources:
         self.tilesets: dict[Path, Tileset] = {}
         self.projects: dict[Path, list[JsonNode]] = {}
         """The Tiled projects that apply to the maps of each folder."""
+        self.read_map: Callable[[XmlNode | JsonNode, Sources], TileMap] | None = None
+        """The reader for a map that is named as an image."""
+        self.map_pictures: dict[Path, Pixels | MapError] = {}
         self._images: dict[object, ImageFile] = {}
+
+    def apart(self) -> "Sources":
+        """For a map that is only drawn: it shares files and limits, but no tilesets or errors."""
+        other = Sources(self.files, project=False)
+        other.read_map, other.map_pictures = self.read_map, self.map_pictures
+        return other
 
     def document(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> XmlNode | JsonNode:
         return self.parse(self.files.read(path, what, wanted_at), path)
@@ -53,8 +65,11 @@ class Sources:
         place: Place,
         color_key: Color | None = None,
         declared_size: Cell | None = None,
+        sprite: type[ImageFile] = aseprite.AsepriteFile,
     ) -> ImageFile:
-        return self.image_at(self.files.locate(reference, place), place, color_key, declared_size)
+        """`sprite` is the class for an Aseprite file, which each editor reads in its own way."""
+        path = self.files.locate(reference, place)
+        return self.image_at(path, place, color_key, declared_size, sprite)
 
     def image_at(
         self,
@@ -62,9 +77,10 @@ class Sources:
         place: Place,
         color_key: Color | None = None,
         declared_size: Cell | None = None,
+        sprite: type[ImageFile] = aseprite.AsepriteFile,
     ) -> ImageFile:
-        key = path, color_key, declared_size
+        kind = sprite if path.suffix.lower() in aseprite.SUFFIXES else ImageFile
+        key = path, color_key, declared_size, kind
         if key not in self._images:
-            kind = aseprite.AsepriteFile if path.suffix.lower() in aseprite.SUFFIXES else ImageFile
             self._images[key] = kind(path, self.files, place, color_key, declared_size)
         return self._images[key]

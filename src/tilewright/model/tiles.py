@@ -147,6 +147,7 @@ class WangColor(NamedTuple):
     color: Color | None
     class_name: str
     properties: Properties
+    probability: float = 1
 
 
 class WangSet(NamedTuple):

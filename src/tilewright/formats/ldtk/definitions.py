@@ -2,13 +2,15 @@
 
 from typing import NamedTuple
 
+from tilewright.errors import Place
+from tilewright.formats.aseprite import LdtkAsepriteFile
 from tilewright.formats.derived_images import AbsentImage, PaddedImage
 from tilewright.formats.ldtk.layout import ListedLevel
 from tilewright.formats.nodes import JsonNode, load_json
 from tilewright.formats.sources import Sources
 from tilewright.model.images import Image
 from tilewright.model.tiles import TileInfo, Tileset
-from tilewright.model.values import Properties
+from tilewright.model.values import Properties, Size
 
 
 class TilesetDefinition(NamedTuple):
@@ -45,6 +47,9 @@ class Definitions:
         side = node.integer(field, default, low=1)
         self.sources.limits.check("tile_side", side, node.place, field)
         return side
+
+    def image(self, reference: str, place: Place, size: Size | None = None) -> Image:
+        return self.sources.image(reference, place, None, size, LdtkAsepriteFile)
 
     def layer(self, instance: JsonNode) -> JsonNode:
         """A layer's definition. An instance repeats most of it, so it may be empty."""
@@ -100,7 +105,7 @@ class Definitions:
             lack = "uses the icons built into LDtk" if node.has("embedAtlas") else "has no image"
             remedy = "Give it an image file in LDtk, or hide the layers that use it."
             return AbsentImage(size, node.error(f"tileset {tileset.name!r} {lack}", remedy))
-        file = self.sources.image(node.text("relPath"), node.place, declared_size=size)
+        file = self.image(node.text("relPath"), node.place, size)
         if tileset.shape_in(size) != shape:
             step, spare = tileset.tile_width + tileset.spacing, tileset.margin - tileset.spacing
             size = shape[0] * step + spare, shape[1] * step + spare

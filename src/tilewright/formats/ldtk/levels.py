@@ -152,7 +152,7 @@ class _LevelReader:
     def _background(self, placing: JsonNode) -> ImageLayer:
         # Even in a level's own file, paths start from the project's.
         place = self._node.place._replace(file=self._definitions.file)
-        file = self._definitions.sources.image(self._node.text("bgRelPath"), place)
+        file = self._definitions.image(self._node.text("bgRelPath"), place)
         (left, top), (across, down) = placing.numbers("topLeftPx", 2), placing.numbers("scale", 2)
         x, y, width, height = placing.numbers("cropRect", 4)
         if self._node.raw("bgPos") == "Repeat":

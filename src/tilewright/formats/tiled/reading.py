@@ -4,10 +4,11 @@ import binascii
 from pathlib import Path
 
 from tilewright.errors import Place
+from tilewright.formats.aseprite import TiledAsepriteFile
 from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.sources import Sources
-from tilewright.formats.tiled import built_in
+from tilewright.formats.tiled import built_in, map_images
 from tilewright.formats.tiled.folding import ValueSets
 from tilewright.formats.tiled.project import find_project
 from tilewright.formats.tiled.properties import PropertyReader, listed
@@ -71,7 +72,10 @@ class Reading:
         if built_in.is_named(node.text(source), built_in.SHEET):
             return built_in.AutomapSheet()
         if node.has(source):
-            return self.sources.image(node.text(source), node.place, color_key, size)
+            path = self.follow(node, source)
+            if path.suffix.lower() in map_images.SUFFIXES:
+                return map_images.MapImage(path, self.sources, node.place, color_key, size)
+            return self.sources.image_at(path, node.place, color_key, size, TiledAsepriteFile)
         if not isinstance(node, XmlNode) or (data := node.child("data")) is None:
             return None
         try:

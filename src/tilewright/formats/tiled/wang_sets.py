@@ -81,6 +81,7 @@ def read_wang_set(node: Node, reader: PropertyReader) -> WangSet:
             color.color("color"),
             color.text("class"),
             reader.read(color, color.text("class"), "wangcolor"),
+            color.number("probability", 1),
         )
         for _, color in tagged
     ]

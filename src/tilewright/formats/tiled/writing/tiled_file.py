@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from tilewright.errors import MapError, Place
+from tilewright.formats.aseprite import TiledAsepriteFile
 from tilewright.formats.conversion.output import Output, own_file, png
 from tilewright.formats.conversion.references import relative_path
 from tilewright.formats.files import Files, absolute
@@ -13,6 +14,7 @@ from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import XmlNode
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled import built_in
+from tilewright.formats.tiled.map_images import MapImage
 from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.model.images import Image, Pixels
@@ -80,7 +82,9 @@ class TiledFile:
         if isinstance(image, built_in.AutomapSheet):
             part.fields["source"] = built_in.SHEET
             return None
-        if (file := own_file(image)) and file.path:
+        is_tiled_only = isinstance(image, MapImage | TiledAsepriteFile)
+        file = image if is_tiled_only and image.path and image.path.is_file() else own_file(image)
+        if file and file.path:
             part.fields["source"] = self.relative(file.path)
             part.fields["trans"] = file.color_key and str(file.color_key)[-6:]
             return None

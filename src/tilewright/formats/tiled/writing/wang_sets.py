@@ -59,8 +59,9 @@ def _wang_set(wang_set: WangSet, origin: Node | None, target: TiledFile) -> Part
 def _add_colors(part: Part, wang_set: WangSet, old: list[Node], target: TiledFile) -> None:
     for index, color in enumerate(wang_set.colors):
         fields = {"name": color.name, "color": color.color and str(color.color)}
-        usual = {} if index < len(old) else {"tile": -1, "probability": 1}
+        usual = {} if index < len(old) else {"tile": -1}
         child = Part("wangcolor", old[index] if index < len(old) else None, fields | usual)
+        child.fields["probability"] = color.probability
         child.put("class", color.class_name, "")
         inherited = target.reading.properties.defaults(color.class_name, "wangcolor")
         add_properties(child, color.properties, target, inherited)
