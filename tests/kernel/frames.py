@@ -144,7 +144,8 @@ class Maker:
         sprites = Atlas(mip_level)
         margins = [(self.pair(0, 3), self.pair(0, 3)) for _ in range(3)]
         images = [np.pad(self.image(*self.pair(1, 40)), each) for each in margins]
-        sprites.replace_all([PixelSource(each).raw for each in images])
+        blends = self.pick((), (), (), ["normal", "add", self.pick("multiply", "darken")])
+        sprites.replace_all([PixelSource(each).raw for each in images], blends)
         along_tiles = (
             tuple(max(side >> mip_level, 1) for side in tile_size),
             tuple(at >> mip_level for at in corner),

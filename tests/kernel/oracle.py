@@ -199,7 +199,8 @@ class Canvas:
             np.floor((np.arange(side) - corner) * self.frame.scale + 1e-9).astype(int)
             for corner, side in zip((x, y), self.pixels.shape[1::-1], strict=True)
         )
-        self.paint(xs, ys, pixels.shape[1::-1], drawn.sprite_clip, lambda xs, ys: pixels[ys, xs])
+        size, blend = pixels.shape[1::-1], self.frame.sprite_atlas.blends[index : index + 1]
+        self.paint(xs, ys, size, drawn.sprite_clip, lambda xs, ys: pixels[ys, xs], blend)
 
     def light(self, drawn):
         canvas, self.pixels = self.pixels, np.zeros_like(self.pixels) + channels(drawn.ambient)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tilewright.kernel.atlas import Atlas
+from tilewright.kernel.atlas import Atlas, blend_code
 from tilewright.kernel.library import ffi
 
 
@@ -33,7 +33,8 @@ class Snapshot:
         arrays = {
             name: self.array(getattr(atlas, name)) for name in ("pixels", "pictures", "shown")
         }
-        return self.struct(atlas.struct, **arrays)
+        blends = self.add(map(blend_code, atlas.blends))
+        return self.struct(atlas.struct, blends=blends, **arrays)
 
     def grid(self, drawn):
         grid = ffi.new("tw_grid *", drawn.struct.grid[0])

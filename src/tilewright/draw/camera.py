@@ -233,9 +233,10 @@ class Camera:
         )
         self._shaken = strongest.offset_at(time_ms) if strongest else (0.0, 0.0)
 
-    def _viewport(self, topleft: Point, step: int, following: bool = False) -> Viewport:
-        """What is drawn from a position. `step` is the viewport's."""
-        (left, top), pixel = topleft, step or 1 / self._zoom
+    def _viewport(self, exact: Viewport, step: int, following: bool = False) -> Viewport:
+        """What is really drawn: a viewport, rounded to pixels and shaken."""
+        left, top = topleft = exact.left, exact.top
+        pixel = step or 1 / self._zoom
         if following and self._corner is not None:
             left, top = self._snapped(topleft, self._corner, step)
         elif step:
@@ -243,7 +244,10 @@ class Camera:
         if self._shakes:
             left += nearest(self._shaken[0] / pixel) * pixel
             top += nearest(self._shaken[1] / pixel) * pixel
-        return Viewport(left, top, self.size, self._zoom, step)
+        if (left, top) != topleft:
+            return Viewport(left, top, self.size, self._zoom, step)
+        exact.step = step
+        return exact
 
     def _snapped(self, topleft: Point, corner: Point, step: int) -> Point:
         pixel, edges, snapped = step or 1 / self._zoom, self._ease.edges, []

@@ -148,7 +148,7 @@ class View(Camera):
         if rooms is not None:
             rooms.reveal(rough.canvas)
         stacks = self._builder.prepare(rough, time_ms, rooms.rooms if rooms else None)
-        viewport = self._viewport((left, top), self._step(), following=(left, top) == topleft)
+        viewport = self._viewport(rough, self._step(), following=(left, top) == topleft)
         self._drawn = self._settings(), viewport
         canvas = viewport.canvas
         if rooms is not None:
@@ -243,7 +243,7 @@ class View(Camera):
         if self._drawn is not None and self._drawn[0] == self._settings():
             viewport = self._drawn[1]
         else:
-            viewport = self._viewport(self.topleft, self._step())
+            viewport = self._viewport(Viewport(*self.topleft, self.size, self._zoom), self._step())
         if layer is None or not (layer.fixed or layer.total_parallax != (1, 1)):
             return viewport.left, viewport.top
         dx, dy = parallax_shift(

@@ -71,7 +71,7 @@ def as_cell(cell: CellLike) -> Cell:
     if isinstance(cell, str):
         raise TypeError(f"expected a cell (x, y), not {cell!r}")
     x, y = cell
-    return _whole(x), _whole(y)
+    return (x, y) if type(x) is type(y) is int else (_whole(x), _whole(y))
 
 
 def as_rect(rect: RectLike) -> "Rect":
