@@ -6,7 +6,14 @@ from collections.abc import Iterable
 from tilewright.draw.camera_zones import CameraZone
 from tilewright.draw.easing import UNBOUNDED, BoundsEase, Edges, Shake
 from tilewright.draw.snapping import AxisSnapper
-from tilewright.draw.targets import CameraTarget, Followable, each_followed, finite_point, target_of
+from tilewright.draw.targets import (
+    CameraTarget,
+    Followable,
+    Followed,
+    each_followed,
+    finite_point,
+    target_of,
+)
 from tilewright.draw.viewport import Viewport
 from tilewright.model.placement import nearest
 from tilewright.model.values import (
@@ -34,7 +41,7 @@ class Camera:
     def __init__(
         self,
         zoom: Number = 1,
-        follow: Followable | Iterable[Followable] | None = None,
+        follow: Followed = None,
         *,
         dead_zone: PointLike = (0, 0),
         smoothing_ms: float = 0,

@@ -11,7 +11,7 @@ from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.tile_painter import TilePainter
 from tilewright.draw.viewport import Viewport
 from tilewright.kernel.atlas import Box
-from tilewright.kernel.compose import Pass, Stamps
+from tilewright.kernel.compose import STAMP, Pass, Stamps
 from tilewright.kernel.sprites import sort_by_depth
 from tilewright.model.values import Rect
 
@@ -83,11 +83,14 @@ class DepthOrder:
             items.stamps["source"] = source
             left, top = items.stamps["x"] + float(dx), items.stamps["y"] + float(dy)
             boxes = left, top, left + items.stamps["width"], top + items.stamps["height"]
-            stamps.append(items.stamps)
+            stamps.append(items.stamps.view(np.uint8))  # Quicker to join than records.
             lines.append(np.column_stack([items.lines + np.array([dx, dy, dx, dy]), *boxes]))
         standing = np.concatenate(lines)
         order = np.argsort(standing[:, 1], kind="stable")
-        self._stamps, self._standing = np.concatenate(stamps).take(order), standing[order]
+        self._stamps, self._standing = (
+            np.concatenate(stamps).view(STAMP).take(order),
+            standing[order],
+        )
         self._depths: Floats = self._standing[:, 1].copy()
         self._slants = bool((self._depths != self._standing[:, 3]).any())
         # The others lend their atlas, paint and place to the stamps, which the first one holds.

@@ -101,7 +101,9 @@ class ObjectPainter(Painter):
         shown = np.flatnonzero(self._rows["shown"])
         if self.layer.draw_order == "topdown" and not self.y_sort:
             shown = shown[np.argsort(self._rows["y"][shown], kind="stable")]
-        self._order, stamps = shown, self._rows["stamp"][shown]
+        # NumPy copies records field by field, and bytes several times as fast.
+        raw = self._rows.view(np.uint8).reshape(len(self._rows), -1)[shown, : STAMP.itemsize]
+        self._order, stamps = shown, np.ascontiguousarray(raw).view(STAMP).reshape(-1)
         stamps["opacity"] = coverage(self._opacity * self._rows["opacity"][shown])
         self.has_few_items = len(stamps) < _FEW
         self.drawn = Pass(self._tiles.atlas, self.paint, stamps=stamps)

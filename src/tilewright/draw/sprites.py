@@ -31,6 +31,13 @@ class SpriteLike(Protocol):
     def rect(self) -> RectLike | None: ...
 
 
+class ActorLike(Protocol):
+    """An actor. A view draws those of its scene anyway, and skips them among the sprites given."""
+
+    @property
+    def image_rect(self) -> RectLike: ...
+
+
 class Sprite(NamedTuple):
     """A picture at a place, for one frame."""
 

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from numbers import Real
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
-from tilewright.model.values import Point, PointLike, RectLike
+from numpy.typing import NDArray
+
+from tilewright.model.values import Number, Point, RectLike, Vector
 
 
 class HasRect(Protocol):
@@ -15,8 +17,10 @@ class HasRect(Protocol):
     def rect(self) -> RectLike | None: ...
 
 
-Followable: TypeAlias = HasRect | RectLike | PointLike
+Followable: TypeAlias = HasRect | RectLike | tuple[Number, Number] | Vector | NDArray[Any]
 """What a camera can follow: anything with a `rect`, a rectangle, or a point."""
+Followed: TypeAlias = Followable | Iterable[Followable | Number] | None
+"""One thing to follow, or several. A list of numbers is one point or rectangle."""
 
 
 class CameraTarget(NamedTuple):

@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterable
+from typing import cast
 
 import pygame
 from pygame.typing import ColorLike
@@ -14,9 +15,9 @@ from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
 from tilewright.draw.lighting import LightPass
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.room_camera import Moment, RoomCamera, SceneLike
-from tilewright.draw.sprites import SpriteLike
+from tilewright.draw.sprites import ActorLike, SpriteLike
 from tilewright.draw.surfaces import Presenter, gather
-from tilewright.draw.targets import CameraTarget, Followable
+from tilewright.draw.targets import CameraTarget, Followable, Followed
 from tilewright.draw.viewport import Viewport, mip_level_for
 from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Frame
@@ -53,7 +54,7 @@ class View(Camera):
         self,
         source: TileMap | World | SceneLike,
         zoom: Number = 1,
-        follow: Followable | Iterable[Followable] | None = None,
+        follow: Followed = None,
         *,
         dead_zone: PointLike = (0, 0),
         smoothing_ms: float = 0,
@@ -103,7 +104,7 @@ class View(Camera):
     def draw(
         self,
         surface: pygame.Surface,
-        sprites: Iterable[SpriteLike] = (),
+        sprites: Iterable[SpriteLike | ActorLike] = (),
         time_ms: float | None = None,
         *,
         alpha: float = 1,
@@ -121,7 +122,7 @@ class View(Camera):
     def frame(
         self,
         size: Size,
-        sprites: Iterable[SpriteLike] = (),
+        sprites: Iterable[SpriteLike | ActorLike] = (),
         time_ms: float | None = None,
         *,
         alpha: float = 1,
@@ -151,10 +152,11 @@ class View(Camera):
         viewport = self._viewport(rough, self._step(), following=(left, top) == topleft)
         self._drawn = self._settings(), viewport
         canvas = viewport.canvas
+        drawn = cast("Iterable[SpriteLike]", sprites)
         if rooms is not None:
-            sprites = rooms.sprites(canvas, self._moment, sprites)
+            drawn = rooms.sprites(canvas, self._moment, drawn)
         self._sprite_atlas.mip_level = viewport.mip_level
-        batch = gather(sprites, viewport, self._sprite_atlas)
+        batch = gather(drawn, viewport, self._sprite_atlas)
         lighting = rooms.scene._display.lighting(canvas, self._moment) if rooms else None
         light = (
             self._light_pass.pass_for(lighting, canvas, viewport.mip_level) if lighting else None

@@ -14,7 +14,7 @@ from tilewright.draw.gpu.device import Device, GpuError
 from tilewright.draw.gpu.passes import PassDrawer, blenders_of
 from tilewright.draw.gpu.scaling import Scaling
 from tilewright.draw.render import Renderer
-from tilewright.draw.sprites import SpriteLike
+from tilewright.draw.sprites import ActorLike, SpriteLike
 from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import NO_PHASE, Frame, Pair, Pass
 from tilewright.model.images import Pixels
@@ -51,7 +51,7 @@ class GpuRenderer:
     def draw(
         self,
         view: "View",
-        sprites: Iterable[SpriteLike] = (),
+        sprites: Iterable[SpriteLike | ActorLike] = (),
         time_ms: float | None = None,
         *,
         alpha: float = 1,
