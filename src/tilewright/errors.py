@@ -50,7 +50,9 @@ class MapError(Exception):
 
     def __init__(self, place: Place, cause: str, remedy: str) -> None:
         super().__init__(place, cause, remedy)
-        self.place, self.cause, self.remedy = place, cause, remedy
+        self.place: Place = place
+        self.cause: str = cause
+        self.remedy: str = remedy
 
     def __str__(self) -> str:
         problem = ": ".join(filter(None, [str(self.place), self.cause.rstrip(".")]))

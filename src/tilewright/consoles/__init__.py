@@ -2,9 +2,8 @@
 
 from tilewright.consoles.options import ExportKeywords, ExportOptions
 from tilewright.consoles.report import DoesNotFit, Export, Report, Usage
-from tilewright.consoles.targets import TARGETS, budget, export
+from tilewright.consoles.targets import TARGETS, budget, export, load_export
 from tilewright.formats.console.decoding import decode, tileset_of
-from tilewright.formats.console.reader import load_export
 
 __all__ = [
     "TARGETS",

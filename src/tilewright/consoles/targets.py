@@ -3,14 +3,16 @@
 import os
 from dataclasses import replace
 from importlib import import_module
-from typing import Unpack
+from typing import Unpack, cast
 
 from tilewright.consoles.options import ExportKeywords, ExportOptions, OptionError
 from tilewright.consoles.report import Art, DoesNotFit, Export, Report
 from tilewright.errors import NOWHERE
+from tilewright.formats.console.reader import read_export
 from tilewright.formats.files import StrPath, absolute
 from tilewright.formats.images import is_picture
-from tilewright.formats.loading import LoadOptions, level_of, read, sources_for
+from tilewright.formats.loading import FileOptions, LoadOptions, level_of, read, sources_for
+from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
 
 # Each target's module has `build(art, target, options) -> Export`. It writes nothing, and lists
@@ -45,6 +47,11 @@ def export(source: Art | StrPath, target: str, **options: Unpack[ExportKeywords]
     if not built.report.fits:
         raise DoesNotFit.of(built.report)
     return built
+
+
+def load_export(path: StrPath, files: FileOptions | None = None) -> TileMap | World:
+    """Read a `.console` file and the binaries beside it. Several levels give a world."""
+    return read_export(absolute(path), sources_for(cast(LoadOptions, files or {})).files)
 
 
 def _build(source: Art | StrPath, target: str, options: ExportOptions) -> Export:

@@ -23,6 +23,7 @@ from tilewright.model.values import (
     Rect,
     RectLike,
     Size,
+    SizeLike,
     as_point,
     as_rect,
 )
@@ -43,7 +44,7 @@ class Camera:
         zoom: Number = 1,
         follow: Followed = None,
         *,
-        dead_zone: PointLike = (0, 0),
+        dead_zone: SizeLike = (0, 0),
         smoothing_ms: float = 0,
         look_ahead: PointLike = (0, 0),
         clamp: bool | RectLike = True,
@@ -54,23 +55,23 @@ class Camera:
     ) -> None:
         self.size: Size = (0, 0)
         """The size of the surface last drawn on, in screen pixels."""
-        self.follow = follow
+        self.follow: Followable | Iterable[Followable] | None = follow
         """What it keeps in the middle. Given several things, it zooms out to show them all."""
-        self.dead_zone = dead_zone
+        self.dead_zone: SizeLike = dead_zone
         """The size of a central box in which the followed thing moves freely."""
-        self.smoothing_ms = smoothing_ms
+        self.smoothing_ms: float = smoothing_ms
         """The time in which the camera halves its distance to where it should be."""
-        self.look_ahead = look_ahead
+        self.look_ahead: PointLike = look_ahead
         """How far, across and down, it looks the way that the followed thing has been moving."""
-        self.clamp = clamp
+        self.clamp: bool | RectLike = clamp
         """Stay inside the map and its camera zones, or inside a given `(x, y, w, h)`."""
-        self.ease_ms = ease_ms
+        self.ease_ms: float = ease_ms
         """The time that a following camera takes to move into new bounds."""
-        self.margin = margin
+        self.margin: float = margin
         """The world pixels kept in sight round each of several followed things."""
-        self.min_zoom = min_zoom
+        self.min_zoom: float = min_zoom
         """The furthest that it zooms out to show several things."""
-        self.pixel_snap = pixel_snap
+        self.pixel_snap: bool = pixel_snap
         """Move the camera, sprites and layers by whole world pixels, not by screen pixels."""
         self._zoom_factor = self._framing = 1.0  # From zones and framing; from framing alone.
         self.zoom, self.topleft = zoom, (0, 0)

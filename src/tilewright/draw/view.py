@@ -34,6 +34,7 @@ from tilewright.model.values import (
     Rect,
     RectLike,
     Size,
+    SizeLike,
     as_point,
 )
 from tilewright.model.world import Room, World
@@ -56,7 +57,7 @@ class View(Camera):
         zoom: Number = 1,
         follow: Followed = None,
         *,
-        dead_zone: PointLike = (0, 0),
+        dead_zone: SizeLike = (0, 0),
         smoothing_ms: float = 0,
         look_ahead: PointLike = (0, 0),
         clamp: bool | RectLike = True,
@@ -80,7 +81,7 @@ class View(Camera):
             min_zoom=min_zoom,
             pixel_snap=pixel_snap,
         )
-        self.source = source
+        self.source: TileMap | World | SceneLike = source
         self._rooms: RoomCamera | None = None
         if isinstance(source, TileMap | World) or not hasattr(source, "_display"):
             self._builder = FrameBuilder(World.of(source), live=True)  # type: ignore[arg-type]
@@ -92,9 +93,9 @@ class View(Camera):
         self._moment = Moment()
         self._zones: dict[Room, CameraZones] = {}
         self._drawn: tuple[object, Viewport] | None = None  # The last frame's, and what it was for.
-        self.background = background
+        self.background: ColorLike | None = background
         """The colour under the layers. By default the map's own, over black."""
-        self.clear = clear
+        self.clear: bool = clear
         """If false there is no background, and the map is drawn over what the surface holds."""
         self.topleft = self.room.rect.topleft
         self._sprite_atlas = Atlas()
@@ -197,7 +198,7 @@ class View(Camera):
         room = self.world.room_at(self.to_world(middle)) or self.room
         if layer is None:
             return room.cell_at(_pixel_center(self.to_world(middle)))
-        tiles: CellLayer = room.tilemap.layers[layer] if isinstance(layer, str) else layer
+        tiles = room.tilemap._layer(layer, CellLayer) if isinstance(layer, str) else layer
         (x, y), (left, top) = self.to_world(middle, tiles), self._room_of(tiles).position
         return tiles.cell_at(_pixel_center((x - left, y - top)))
 

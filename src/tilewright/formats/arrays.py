@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,11 @@ from tilewright.formats.sheets import Sheet, as_tile_size, beyond, one_layer_map
 from tilewright.formats.text.pictures import glyphs_in, ragged, read_picture, usual_length
 from tilewright.limits import Budget, Limits
 from tilewright.model.cells import Cells
-from tilewright.model.images import Image
+from tilewright.model.images import Image, Pixels, Surface
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Cell
+from tilewright.model.values import Number, Size
 
-Rows = str | Iterable[str] | Iterable[Iterable[Any]]
+Rows = str | Iterable[str] | Iterable[Iterable[Number | None]]
 
 _HERE = Place(detail="the array")
 _DIGITS: dict[str, int | None] = {str(digit): digit for digit in range(10)} | {".": None}
@@ -25,8 +26,8 @@ _DIGITS: dict[str, int | None] = {str(digit): digit for digit in range(10)} | {"
 
 def from_array(
     rows: Rows,
-    sheet: StrPath | Any = None,
-    tile_size: int | Cell | None = None,
+    sheet: StrPath | Surface | Image | Pixels | None = None,
+    tile_size: int | Size | None = None,
     *,
     legend: Mapping[str, int | None] | None = None,
     solid: Iterable[int] = (),
@@ -40,7 +41,7 @@ def from_array(
     a pygame surface or an array of pixels. The tiles listed in `solid` block.
     """
     limits = limits or Limits()
-    listed = rows.splitlines() if isinstance(rows, str) else rows
+    listed: Any = rows.splitlines() if isinstance(rows, str) else rows
     listed = listed if isinstance(listed, np.ndarray) and listed.ndim else list(listed)
     if len(listed) and all(isinstance(row, str) for row in listed):
         cells = _from_strings(list(map(str, listed)), _DIGITS if legend is None else legend, limits)
@@ -63,16 +64,11 @@ def from_array(
     return tilemap
 
 
-def _source(sheet: Any) -> Any:
+def _source(sheet: StrPath | Surface | Image | Pixels | None) -> Path | Image | None:
     if sheet is None or isinstance(sheet, Image):
         return sheet
     if isinstance(sheet, str | os.PathLike):
         return absolute(sheet)
-    if hasattr(sheet, "get_colorkey"):
-        import pygame  # The caller has imported it already.
-
-        data = pygame.image.tobytes(sheet, "RGBA")
-        return Image(np.frombuffer(data, np.uint8).reshape(sheet.get_height(), -1, 4))
     return Image(sheet)
 
 

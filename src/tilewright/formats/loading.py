@@ -24,7 +24,7 @@ from tilewright.limits import Limits
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
-from tilewright.model.values import Cell, Color
+from tilewright.model.values import Color, Size
 from tilewright.model.world import World
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class LoadOptions(FileOptions, total=False):
     """A rules file, which adds keywords to the map."""
     sheet: MapPath | None
     """The tile sheet of a CSV, MAGE or text map. It comes before any that a file names."""
-    tile_size: int | Cell | None
+    tile_size: int | Size | None
     """The size of that sheet's tiles."""
 
 
@@ -73,7 +73,7 @@ def load_world(path: MapPath, **options: Unpack[LoadOptions]) -> World:
 
 def load_tileset(
     path: MapPath,
-    tile_size: int | Cell | None = None,
+    tile_size: int | Size | None = None,
     *,
     margin: int = 0,
     spacing: int = 0,

@@ -65,9 +65,9 @@ def _read_csv(file: MapFile) -> TileMap:
 
 
 def _read_console(file: MapFile) -> TileMap | World:
-    from tilewright.formats.console.reader import load_export
+    from tilewright.formats.console.reader import read_export
 
-    return load_export(file.path, file.sources.files)
+    return read_export(file.path, file.sources.files)
 
 
 def _read_packed(file: MapFile) -> TileMap | World:

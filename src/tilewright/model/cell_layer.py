@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cells import Cells, distinct
 from tilewright.model.changes import Change, Signal
 from tilewright.model.grids import Grid
-from tilewright.model.layers import Layer
+from tilewright.model.layers import Layer, LayerStyle
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.values import (
     Cell,
@@ -52,13 +52,14 @@ class CellLayer(Layer):
         cells: Cells,
         origin: Cell = (0, 0),
         own_grid: Grid | None = None,
-        **style: Any,
+        **style: Unpack[LayerStyle],
     ) -> None:
-        switches = {key: style.pop(key) for key in ("y_sort", "above", "fixed") if key in style}
-        super().__init__(name, **style)
+        fields: dict[str, Any] = dict(style)
+        switches = {key: fields.pop(key) for key in ("y_sort", "above", "fixed") if key in fields}
+        super().__init__(name, **fields)
         for key, value in switches.items():
             setattr(self, key, value)
-        self.own_grid = own_grid
+        self.own_grid: Grid | None = own_grid
         """For a layer whose cells are not the size of the map's."""
         self._cells, self._origin = np.ascontiguousarray(cells, np.uint32), as_cell(origin)
         self._values: set[int] = set()

@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Unpack
 
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
+from tilewright.model.grids import Grid
+from tilewright.model.layers import LayerStyle
 from tilewright.model.tiles import TileInfo, TileTable
-from tilewright.model.values import CellLike, Integer, as_cell
+from tilewright.model.values import Cell, CellLike, Integer, as_cell
 
 
 class DataLayer(CellLayer):
@@ -17,9 +19,16 @@ class DataLayer(CellLayer):
     """
 
     def __init__(
-        self, name: str, cells: Cells, meanings: Mapping[int, TileInfo] | None = None, **more: Any
+        self,
+        name: str,
+        cells: Cells,
+        meanings: Mapping[int, TileInfo] | None = None,
+        *,
+        origin: Cell = (0, 0),
+        own_grid: Grid | None = None,
+        **style: Unpack[LayerStyle],
     ) -> None:
-        super().__init__(name, cells, **more)
+        super().__init__(name, cells, origin, own_grid, **style)
         self._meanings = TileTable()
         self.meanings = {} if meanings is None else meanings
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tilewright.model.values import Cell, Point, Rect
+from tilewright.model.values import Cell, Pixel, Point, Rect, Size
 
 RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
 
@@ -37,7 +37,7 @@ class Grid(ABC):
         """Tiled's name for it."""
 
     @abstractmethod
-    def anchor(self, x: int, y: int) -> Cell:
+    def anchor(self, x: int, y: int) -> Pixel:
         """The point that a cell's tile stands on with its bottom left corner."""
 
     @abstractmethod
@@ -75,7 +75,7 @@ class SquareGrid(Grid):
     """Orthogonal or, with `skew`, oblique: each row moves right and each column down by it."""
 
     render_order: RenderOrder = "right-down"
-    skew: Cell | None = None
+    skew: Pixel | None = None
 
     @property
     def orientation(self) -> str:
@@ -85,11 +85,11 @@ class SquareGrid(Grid):
     def standing_height(self) -> float:
         return 0
 
-    def _corner(self, x: int, y: int) -> Cell:
+    def _corner(self, x: int, y: int) -> Pixel:
         skew_x, skew_y = self.skew or (0, 0)
         return x * self.tile_width + y * skew_x, y * self.tile_height + x * skew_y
 
-    def anchor(self, x: int, y: int) -> Cell:
+    def anchor(self, x: int, y: int) -> Pixel:
         return self._corner(x, y + 1)
 
     def outline(self, x: int, y: int) -> list[Point]:
@@ -130,7 +130,7 @@ class IsometricGrid(Grid):
         origin = self.rows * self.tile_width // 2
         return (x - y) * self.tile_width / 2 + origin, (x + y) * self.tile_height / 2
 
-    def anchor(self, x: int, y: int) -> Cell:
+    def anchor(self, x: int, y: int) -> Pixel:
         # Odd sizes leave halves of a pixel. These round as they do in Tiled's export.
         left = ((x - y - 1 + self.rows) * self.tile_width + 1) // 2
         return left, (x + y + 2) * self.tile_height // 2 + self.tile_height % 2
@@ -170,17 +170,17 @@ class StaggeredGrid(Grid):
         return "staggered" if self.side is None else "hexagonal"
 
     @property
-    def _slant(self) -> Cell:
+    def _slant(self) -> Size:
         """The width and height of a cell's slanting edges."""
         side_x, side_y = self._sides
         return (self.tile_width - side_x) // 2, (self.tile_height - side_y) // 2
 
     @property
-    def _sides(self) -> Cell:
+    def _sides(self) -> Size:
         return (self.side or 0, 0) if self.axis == "x" else (0, self.side or 0)
 
     @property
-    def pitch(self) -> Cell:
+    def pitch(self) -> Size:
         """From one cell to the next that it touches with a slanting edge."""
         (slant_x, slant_y), (side_x, side_y) = self._slant, self._sides
         return slant_x + side_x, slant_y + side_y
@@ -188,13 +188,13 @@ class StaggeredGrid(Grid):
     def is_shifted(self, index: int) -> bool:
         return index % 2 == (self.shifted == "odd")
 
-    def _topleft(self, x: int, y: int) -> Cell:
+    def _topleft(self, x: int, y: int) -> Pixel:
         across, down = self.pitch
         if self.axis == "x":
             return x * across, (2 * y + self.is_shifted(x)) * down
         return (2 * x + self.is_shifted(y)) * across, y * down
 
-    def anchor(self, x: int, y: int) -> Cell:
+    def anchor(self, x: int, y: int) -> Pixel:
         left, top = self._topleft(x, y)
         return left, top + self.pitch[1] + self._slant[1]
 

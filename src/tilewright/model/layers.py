@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict, TypeVar, get_args
+from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict, TypeVar, get_args
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.model.changes import Change
 from tilewright.model.grids import Grid
 from tilewright.model.images import Image
 from tilewright.model.keywords import LayerTraits, Traits, set_properties
-from tilewright.model.observable import Observable, PropertyDict
-from tilewright.model.values import Color, Point, Properties
+from tilewright.model.observable import Converted, Observable, PropertyDict
+from tilewright.model.values import Color, Point, PointLike, Properties, plain_point
 
 if TYPE_CHECKING:
     from tilewright.model.tilemap import TileMap
@@ -56,10 +56,10 @@ class LayerStyle(TypedDict, total=False):
     class_name: str
     visible: bool
     opacity: float
-    tint: Color | tuple[int, int, int] | tuple[int, int, int, int] | None
+    tint: Collection[int] | None
     blend: Blend
-    offset: Point
-    parallax: Point
+    offset: PointLike
+    parallax: PointLike
     properties: Properties
     editor_only: bool | None
     place: Place
@@ -81,14 +81,8 @@ class _Switch:
         set_properties(layer.properties, {self._keyword: bool(value)})
 
 
-class _Tint:
-    """A colour that may be set as a plain tuple."""
-
-    def __get__(self, layer: Layer | None, owner: type) -> Color | None:
-        return None if layer is None else layer._tint
-
-    def __set__(self, layer: Layer, value: Sequence[int] | None) -> None:
-        layer._tint = None if value is None else Color(*value)
+def _as_tint(color: Collection[int] | None) -> Color | None:
+    return None if color is None else Color(*map(int, color))
 
 
 @dataclass(eq=False, repr=False)
@@ -104,11 +98,10 @@ class Layer(Observable):
     class_name: str = ""
     visible: bool = True
     opacity: float = 1
-    tint: _Tint = _Tint()
-    _tint: Color | None = field(init=False)
+    tint: Converted[Color | None, Collection[int] | None] = Converted(None, _as_tint)
     blend: Blend = "normal"
-    offset: Point = (0, 0)
-    parallax: Point = (1, 1)
+    offset: Converted[Point, PointLike] = Converted((0, 0), plain_point)
+    parallax: Converted[Point, PointLike] = Converted((1, 1), plain_point)
     properties: Properties = field(default_factory=dict)
     editor_only: bool | None = None
     """Whether it only shows the author where walls are. `None` leaves that to its name."""
@@ -138,9 +131,6 @@ class Layer(Observable):
         def __setattr__(self, name, value):
             if name == "blend" and value not in BLENDS:
                 raise ValueError(f"blend must be one of {', '.join(BLENDS)}; not {value!r}")
-            if name in ("offset", "parallax"):
-                x, y = value
-                value = x, y
             super().__setattr__(name, value)
 
     @property
@@ -300,8 +290,8 @@ class Group(Layer):
     def __contains__(self, key: object) -> bool:
         return self.get(key) is not None if isinstance(key, str) else key in list(self.walk())
 
-    def __getitem__(self, key: int | str) -> Any:
-        """By position, name or `"group/name"`. Of several with one name, the lowest."""
+    def __getitem__(self, key: int | str) -> Layer:
+        """A layer by position, name or `"group/name"`. Of several with one name, the lowest."""
         if not isinstance(key, str):
             return list(self)[key]
         if (layer := self.get(key)) is None:

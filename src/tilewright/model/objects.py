@@ -16,9 +16,18 @@ from tilewright.errors import NOWHERE, Place
 from tilewright.model.changes import Change
 from tilewright.model.keywords import ObjectTraits
 from tilewright.model.layers import Layer
-from tilewright.model.observable import Observable, PropertyDict, notify_owners
+from tilewright.model.observable import Converted, Observable, PropertyDict, notify_owners
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Color, Point, PointLike, Properties, Rect, as_point
+from tilewright.model.values import (
+    Color,
+    Number,
+    Point,
+    PointLike,
+    Properties,
+    Rect,
+    as_point,
+    plain_number,
+)
 
 Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
 
@@ -69,10 +78,10 @@ class MapObject(Observable):
     _CONTAINERS: ClassVar = {"properties": PropertyDict}
 
     name: str = ""
-    x: float = 0
-    y: float = 0
-    width: float = 0
-    height: float = 0
+    x: Converted[float, Number] = Converted(0, plain_number)
+    y: Converted[float, Number] = Converted(0, plain_number)
+    width: Converted[float, Number] = Converted(0, plain_number)
+    height: Converted[float, Number] = Converted(0, plain_number)
     _: KW_ONLY
     id: int = 0
     iid: str = field(default="", repr=False)

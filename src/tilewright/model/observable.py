@@ -2,11 +2,30 @@
 
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from tilewright.model.keywords import is_keyword
 
 _Item = TypeVar("_Item")
+_Kept = TypeVar("_Kept")
+_Given = TypeVar("_Given")
+
+
+class Converted(Generic[_Kept, _Given]):
+    """A dataclass field that is read as one type, and may be set as a wider one."""
+
+    def __init__(self, default: _Kept, convert: Callable[[_Given], _Kept]) -> None:
+        self._default, self._convert = default, convert
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, thing: object, owner: type) -> _Kept:
+        kept: _Kept = self._default if thing is None else thing.__dict__[self._name]
+        return kept
+
+    def __set__(self, thing: object, value: _Given) -> None:
+        thing.__dict__[self._name] = self._convert(value)
 
 
 class Observable:

@@ -1,7 +1,7 @@
 """A layer of tiles."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,9 @@ from tilewright.errors import MapError
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.grids import Grid
 from tilewright.model.keywords import Traits
+from tilewright.model.layers import LayerStyle
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, CellLike, Rect, as_cell
@@ -27,12 +29,19 @@ class TileLayer(CellLayer):
     """
 
     def __init__(
-        self, name: str, cells: Cells, tilesets: Tilesets, origin: Cell = (0, 0), **more: Any
+        self,
+        name: str,
+        cells: Cells,
+        tilesets: Tilesets,
+        origin: Cell = (0, 0),
+        *,
+        own_grid: Grid | None = None,
+        **style: Unpack[LayerStyle],
     ) -> None:
         self._tilesets = tilesets
         self._loose: LooseTiles = np.zeros(0, LOOSE)
         self._data: DataLayer | None = None
-        super().__init__(name, cells, origin, **more)
+        super().__init__(name, cells, origin, own_grid, **style)
 
     @property
     def loose(self) -> LooseTiles:

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -30,6 +30,7 @@ class Vector(Protocol):
     @property
     def y(self) -> float: ...
     def __iter__(self) -> Iterator[float]: ...
+    def __getitem__(self, index: int, /) -> float: ...
 
 
 class Box(Protocol):
@@ -48,14 +49,16 @@ Number: TypeAlias = float | np.floating[Any] | np.integer[Any]
 """A number, of Python or NumPy."""
 CellLike: TypeAlias = tuple[Integer, Integer] | list[int] | NDArray[np.integer[Any]] | Vector
 """A cell, as a pair of whole numbers or a vector."""
-PointLike: TypeAlias = tuple[Number, Number] | list[float] | list[int] | NDArray[Any] | Vector
+PointLike: TypeAlias = (
+    tuple[Number, Number] | list[float] | list[int] | NDArray[np.number[Any]] | Vector
+)
 """A position in pixels, as a pair of numbers or a vector."""
 SizeLike: TypeAlias = tuple[Integer, Integer] | list[int] | NDArray[np.integer[Any]] | Vector
 """A width and a height, as a pair of whole numbers or a vector."""
 RectLike: TypeAlias = tuple[Number, Number, Number, Number] | Box
 """An `(x, y, w, h)`, or a pygame rectangle."""
-ColorLike: TypeAlias = Sequence[float] | str
-"""Red, green, blue and perhaps alpha, from 0 to 255; or `"#RRGGBB"`."""
+ColorLike: TypeAlias = Collection[float] | str
+"""A colour: red, green, blue and perhaps alpha, from 0 to 255; or `"#RRGGBB"`."""
 
 _HEX_COLOR = re.compile(r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
 
@@ -78,6 +81,17 @@ def as_rect(rect: RectLike) -> "Rect":
     """A rectangle in whole pixels."""
     x, y, width, height = rect
     return Rect(int(x), int(y), int(width), int(height))
+
+
+def plain_number(number: Number) -> float:
+    """A NumPy number as Python's own. Whole numbers stay whole."""
+    return number.item() if isinstance(number, np.generic) else number
+
+
+def plain_point(point: PointLike) -> Point:
+    """A pair or vector as a tuple of Python's own numbers. Whole numbers stay whole."""
+    x, y = point
+    return plain_number(x), plain_number(y)
 
 
 def _whole(number: Any) -> int:

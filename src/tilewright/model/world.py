@@ -19,9 +19,11 @@ from tilewright.model.values import (
     PointLike,
     Properties,
     Rect,
+    RectLike,
     Size,
     as_cell,
     as_point,
+    as_rect,
 )
 
 Side = Literal["north", "south", "east", "west", "above", "below", "corner", "overlap"]
@@ -46,8 +48,9 @@ class Room:
         size: Size | None = None,
         links: Iterable[Link] = (),
     ) -> None:
-        self.links = list(links)
-        self.name, self.position = name, position
+        self.name: str = name
+        self.position: Pixel = position
+        self.links: list[Link] = list(links)
         self._source, self._size = source, size
         self._preparations: list[Callable[[TileMap], object]] = []
 
@@ -101,13 +104,14 @@ class World:
     def __init__(
         self, rooms: Iterable[Room], path: Path | None = None, properties: Properties | None = None
     ) -> None:
-        self.rooms = {room.name: room for room in rooms}
+        self.rooms: dict[str, Room] = {room.name: room for room in rooms}
         if not self.rooms:
             raise ValueError("a world needs at least one room")
-        self.path, self.properties = path, properties or {}
-        self.source = SourceInfo()
-        self.start = next(iter(self))
-        self.adjoining = True
+        self.path: Path | None = path
+        self.properties: Properties = properties or {}
+        self.source: SourceInfo = SourceInfo()
+        self.start: Room = next(iter(self))
+        self.adjoining: bool = True
         """Rooms that touch are one space. If false, only their links lead from one to another."""
 
     @classmethod
@@ -157,12 +161,12 @@ class World:
     def _listed_rect(self) -> Rect:
         return Rect.around(room.listed_rect for room in self)
 
-    def rooms_near(self, area: Rect) -> list[Room]:
+    def rooms_near(self, area: RectLike) -> list[Room]:
         """The rooms that may reach into an area, found without loading the others."""
         rooms = list(self)
         if len(rooms) == 1:
             return rooms
-        left, top, right, bottom = self._surroundings
+        area, (left, top, right, bottom) = as_rect(area), self._surroundings
         near = (left < area.right) & (right > area.x) & (top < area.bottom) & (bottom > area.y)
         return [rooms[index] for index in np.flatnonzero(near)]
 

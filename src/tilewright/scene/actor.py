@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from tilewright.draw.sprites import ImageLike, size_of
 from tilewright.kernel.lock import LOCK, locked
@@ -25,6 +25,7 @@ from tilewright.model.values import (
     Rect,
     as_cell,
     as_point,
+    plain_point,
 )
 from tilewright.model.world import Room
 from tilewright.motion.bodies import MAX_SIDE, Body, Solidity
@@ -36,7 +37,14 @@ from tilewright.motion.routes import Repeat, Route
 from tilewright.scene.poses import ActorImage, Poses
 
 if TYPE_CHECKING:
+    import typing_extensions
+
     import tilewright
+
+    # `typing.TypeVar` takes a default only from Python 3.13.
+    _Steered = typing_extensions.TypeVar("_Steered", contravariant=True, default="Actor")
+else:
+    _Steered = TypeVar("_Steered", contravariant=True)
 
 _STILL_WALKING_MS = 120  # A slow walker does not gain a pixel in every frame.
 
@@ -99,14 +107,14 @@ class Hit(NamedTuple):
     contact: Contact
 
 
-class Controller(Protocol):
+class Controller(Protocol[_Steered]):
     """How `Actor.steer` moves an actor: any object with a `step`.
 
     If it has an `attach(actor)`, that is called when an actor is given it. Those of its
-    attributes that are data are saved with the scene.
+    attributes that are data are saved with the scene. A `Controller[Hero]` steers only a `Hero`.
     """
 
-    def step(self, actor: Any, controls: Controls, ms: float, /) -> list[Contact] | None:
+    def step(self, actor: _Steered, controls: Controls, ms: float, /) -> list[Contact] | None:
         """Move the actor for one frame, and return what it met."""
 
 
@@ -144,8 +152,8 @@ class Actor:
         "__dict__",
         "__weakref__",
         "_entity",
+        "_image_offset",
         "class_name",
-        "image_offset",
         "map_layer",
         "name",
         "pose",
@@ -164,13 +172,12 @@ class Actor:
     properties: Properties
     """The game's own values. They begin as a copy of those of its object."""
     visible: bool
-    image_offset: Point
-    """From the box's bottom centre to the picture's, in pixels."""
     map_layer: str | None
     """The name of a layer to be drawn just over, in place of the usual depth."""
     pose: str | None
     """A state to show in place of the one that its movement suggests."""
     _entity: Entity
+    _image_offset: Point
 
     def __repr__(self) -> str:
         label = self.name or self.class_name or self._entity.key
@@ -394,7 +401,7 @@ class Actor:
     # Steering.
 
     @property
-    def controller(self) -> Controller:
+    def controller(self) -> Controller[Self]:
         """How `steer` moves it. By default, as the map's `movement` says."""
         entity = self._entity
         if (controller := entity.controller) is None:
@@ -402,7 +409,7 @@ class Actor:
         return controller
 
     @controller.setter
-    def controller(self, controller: Controller) -> None:
+    def controller(self, controller: Controller[Self]) -> None:
         if not callable(getattr(controller, "step", None)):
             raise TypeError(f"a controller needs a step(actor, controls, ms); not {controller!r}")
         self._entity.builtin._detach(self)
@@ -411,7 +418,7 @@ class Actor:
             attach(self)
 
     @property
-    def steered_by(self) -> Controller | None:
+    def steered_by(self) -> Controller[Self] | None:
         """Its controller, if it has been given or has needed one."""
         return self._entity.controller
 
@@ -481,6 +488,15 @@ class Actor:
         self._entity.set_image(image)
 
     @property
+    def image_offset(self) -> Point:
+        """The pixels from the box's bottom centre to the picture's."""
+        return self._image_offset
+
+    @image_offset.setter
+    def image_offset(self, offset: PointLike) -> None:
+        self._image_offset = plain_point(offset)
+
+    @property
     def picture(self) -> ImageLike | None:
         """What it looks like now: the frame of its poses or animation."""
         entity = self._entity
@@ -537,8 +553,8 @@ class Entity(Body):
         self.is_animating = False
         self.frame: Tile | None = None
         """Of an event animation, which shows in place of its image."""
-        self.controller: Controller | None = None
-        self.earlier_controllers: dict[type, Controller] = {}
+        self.controller: Controller[Any] | None = None
+        self.earlier_controllers: dict[type, Controller[Any]] = {}
         """The latest of each class, for a restore to go back to."""
         self.first_attributes: set[str] | None = None
         """Those that the game gave it between making it and going on with play."""
@@ -598,7 +614,7 @@ class Entity(Body):
         if not isinstance(image, Tile):
             self.own_image = image
 
-    def set_controller(self, controller: Controller | None) -> None:
+    def set_controller(self, controller: Controller[Any] | None) -> None:
         if self.controller is not None:
             self.earlier_controllers[type(self.controller)] = self.controller
         self.controller = controller

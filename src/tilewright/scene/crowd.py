@@ -15,7 +15,7 @@ class Crowd:
     """Actors that move together, in one call to the kernel. They must be in one space."""
 
     def __init__(self, bodies: Iterable[Actor]) -> None:
-        self.bodies = list(bodies)
+        self.bodies: list[Actor] = list(bodies)
         """Its actors, in the order of the rows."""
         self._known: object = None
 

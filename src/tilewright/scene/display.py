@@ -117,7 +117,7 @@ def _picture_box(
 ) -> tuple[float, float, float, float]:
     """`image_rect`, with an offset from the box in place of its whole pixels of lag."""
     width, height = (0, 0) if picture is None else size_of(picture)
-    state, (dx, dy) = entity.state, entity.actor.image_offset
+    state, (dx, dy) = entity.state, entity.actor._image_offset
     x = round(state.x + state.width // 2 + dx) - width // 2
     y = round(state.y + state.height + dy) - height
     return x + offset[0], y + offset[1], width, height

@@ -30,7 +30,9 @@ class DistanceField:
         diagonal: bool = False,
         limit: float = math.inf,
     ) -> None:
-        self.goal, self.diagonal, self.limit = goal, diagonal, limit
+        self.goal: CellLike | Actor = goal
+        self.diagonal: bool = diagonal
+        self.limit: float = limit
         self._finder, self._room, self._agent = finder, room, agent
         self._made_for: object = None
 

@@ -31,7 +31,7 @@ class Poses:
     def __init__(
         self, frames: Mapping[str, ImageLike | Sequence[ImageLike]], ms: float = 140
     ) -> None:
-        self.ms = ms
+        self.ms: float = ms
         self._frames: dict[str, Sequence[ImageLike]] = {
             normalize(name): each
             if isinstance(each, Sequence) and not isinstance(each, Mirrored)

@@ -279,7 +279,7 @@ class Scene:
         *,
         name: str = "",
         solid: bool | Literal["one_way"] = False,
-        controller: Controller | None = None,
+        controller: Controller[_AnyActor] | None = None,
         cls: type[_AnyActor],
     ) -> _AnyActor: ...
 
@@ -291,7 +291,7 @@ class Scene:
         *,
         name: str = "",
         solid: bool | Literal["one_way"] = False,
-        controller: Controller | None = None,
+        controller: Controller[Any] | None = None,
         cls: type[Actor] = Actor,
     ) -> Actor:
         """Add an actor.

@@ -8,7 +8,7 @@ import numpy as np
 
 from tilewright.errors import NOWHERE, MapError
 from tilewright.kernel.terrain import Floats
-from tilewright.model.values import Cell, Point
+from tilewright.model.values import Point, Size
 from tilewright.terrain.field import HeightField, Point3, as_point
 from tilewright.terrain.mesh import floor_of
 from tilewright.terrain.pieces import Piece
@@ -87,18 +87,18 @@ class Camera:
         """The focal length in pixels, for a picture of that height."""
         return height / 2 / math.tan(math.radians(self.fov / 2))
 
-    def lens(self, size: Cell) -> Floats:
+    def lens(self, size: Size) -> Floats:
         """The matrix from a point less the position to (column * depth, row * depth, depth)."""
         (right, up, forward), focal = self.axes, self.focal_length(size[1])
         across, down = focal * right + size[0] / 2 * forward, size[1] / 2 * forward - focal * up
         return np.array([across, down, forward])
 
-    def to_pixel(self, point: Point3, size: Cell) -> Point | None:
+    def to_pixel(self, point: Point3, size: Size) -> Point | None:
         """Where a point falls in a picture, hidden or not; None if it is behind the camera."""
         column, row, depth = (self.lens(size) @ (as_point(point) - self.position)).tolist()
         return (column / depth - 0.5, row / depth - 0.5) if depth > 0 else None
 
-    def direction_of(self, pixel: Point, size: Cell) -> Point3:
+    def direction_of(self, pixel: Point, size: Size) -> Point3:
         """The direction of the ray through the middle of a pixel."""
         x, y, z = np.linalg.solve(self.lens(size), [pixel[0] + 0.5, pixel[1] + 0.5, 1]).tolist()
         return x, y, z

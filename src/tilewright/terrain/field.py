@@ -13,7 +13,7 @@ from tilewright.errors import NOWHERE, MapError, Place, quoted
 from tilewright.formats.files import StrPath
 from tilewright.kernel.terrain import NO_SOLIDS, Floats, Records, Solids, trace
 from tilewright.limits import Limits
-from tilewright.model.values import Cell
+from tilewright.model.values import Cell, Number, Size
 from tilewright.terrain.heightmaps import Heightmap
 from tilewright.terrain.pieces import EYE_HEIGHT, Piece, tile_place
 from tilewright.terrain.slopes import FLAT, corners_of, shapes_of, surface_at
@@ -53,8 +53,8 @@ class HeightField:
             raise MapError(NOWHERE, cause, "Give one for each corner, as rows from the front.")
         tiles = math.prod(side - 1 for side in given.shape)
         limits.check("height_field_tiles", tiles, NOWHERE, "the tile count")
-        self.limits = limits
-        self.revision = 0
+        self.limits: Limits = limits
+        self.revision: int = 0
         """Goes up with every change, so that caches can follow."""
         self._altitudes = np.array(given, float, order="C")
         _check_altitudes(self._altitudes, (0, 0))
@@ -89,7 +89,7 @@ class HeightField:
         return f"<{type(self).__name__} of {self.size[0]}x{self.size[1]} tiles>"
 
     @property
-    def size(self) -> Cell:
+    def size(self) -> Size:
         """Its size in tiles, along x and z."""
         depth, width = self._altitudes.shape
         return width - 1, depth - 1
@@ -133,10 +133,10 @@ class HeightField:
         return bool(self._shapes[z, x] == FLAT)
 
     @overload
-    def altitude_at(self, x: float, z: float) -> float: ...
+    def altitude_at(self, x: Number, z: Number) -> float: ...
     @overload
-    def altitude_at(self, x: ArrayLike, z: ArrayLike) -> Any: ...
-    def altitude_at(self, x: ArrayLike, z: ArrayLike) -> Any:
+    def altitude_at(self, x: ArrayLike, z: ArrayLike) -> Floats: ...
+    def altitude_at(self, x: ArrayLike, z: ArrayLike) -> float | Floats:
         """The altitude of the surface as it is drawn, at one point or arrays of them."""
         xs, zs = np.broadcast_arrays(np.asarray(x, float), np.asarray(z, float))
         width, depth = self.size

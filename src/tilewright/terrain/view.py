@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tilewright.errors import NOWHERE, MapError
 from tilewright.kernel.terrain import Vista, draw_vista
 from tilewright.model.images import Pixels
-from tilewright.model.values import Cell, Point
+from tilewright.model.values import Point, Size
 from tilewright.terrain.camera import Camera
 from tilewright.terrain.field import HeightField, Hit, as_point
 from tilewright.terrain.lighting import LitScene, light_up
@@ -29,9 +29,9 @@ class TerrainView:
     def __init__(
         self, field: HeightField, camera: Camera | None = None, palette: Palette | None = None
     ) -> None:
-        self.field = field
-        self.palette = palette or palette_for(field)
-        self.size = USUAL_SIZE
+        self.field: HeightField = field
+        self.palette: Palette = palette or palette_for(field)
+        self.size: Size = USUAL_SIZE
         """Of the last picture drawn."""
         self._camera = camera
         self._marks = np.zeros((*field.shapes.shape, 4), np.uint8)
@@ -53,7 +53,7 @@ class TerrainView:
         """A colour over each tile and its objects: `[z, x]` of red, green, blue and strength."""
         return self._marks
 
-    def picture(self, size: Cell = USUAL_SIZE) -> Pixels:
+    def picture(self, size: Size = USUAL_SIZE) -> Pixels:
         """`uint8[height, width, 4]`, RGBA. It needs neither a display nor pygame."""
         width, height = size
         if min(size) < 1:

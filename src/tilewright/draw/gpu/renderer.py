@@ -16,10 +16,10 @@ from tilewright.draw.gpu.scaling import Scaling
 from tilewright.draw.render import Renderer
 from tilewright.draw.sprites import ActorLike, SpriteLike
 from tilewright.kernel.atlas import Atlas
-from tilewright.kernel.compose import NO_PHASE, Frame, Pair, Pass
+from tilewright.kernel.compose import NO_PHASE, Frame, Pass
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Rect, RectLike
+from tilewright.model.values import Pixel, Rect, RectLike, Size
 from tilewright.model.world import World
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class GpuRenderer:
     def __init__(
         self, context: moderngl.Context | None = None, *, max_texture_side: int | None = None
     ) -> None:
-        self.context = context or _current_context()
+        self.context: moderngl.Context = context or _current_context()
         self._device = Device(self.context, max_texture_side)
         self._copies, self._canvas = Copies(self._device), Canvas(self._device)
         self._fine_canvas = Canvas(self._device)  # At the target's resolution.
@@ -65,7 +65,7 @@ class GpuRenderer:
     def blit(
         self,
         surface: "pygame.Surface",
-        at: Pair = (0, 0),
+        at: Pixel = (0, 0),
         *,
         target: moderngl.Framebuffer | None = None,
     ) -> None:
@@ -104,7 +104,7 @@ class GpuRenderer:
             finally:
                 target.viewport = viewport
 
-    def picture(self, frame: Frame, size: Pair) -> Pixels:
+    def picture(self, frame: Frame, size: Size) -> Pixels:
         """A frame read back: `uint8[h, w, 4]`, RGBA with straight alpha."""
         picture = np.empty((size[1], size[0], 4), np.uint8)
         for part in self._parts(frame, size):
@@ -152,7 +152,7 @@ class GpuRenderer:
             context.fbo = in_use
             set_blender(context, USUAL)
 
-    def _parts(self, frame: Frame, size: Pair) -> list[Rect]:
+    def _parts(self, frame: Frame, size: Size) -> list[Rect]:
         """Parts of the target whose share of the canvas fits in a texture: usually just one."""
         side, (width, height) = int((self._device.max_side - 2) / max(frame.scale, 1)), size
         return [

@@ -13,8 +13,7 @@ from tilewright.formats.console import decoding, encoding
 from tilewright.formats.console.encoding import Words
 from tilewright.formats.console.machines import TILE
 from tilewright.formats.console.manifest import FORMAT, Manifest, MapRecord, Version
-from tilewright.formats.files import Files, StrPath, absolute
-from tilewright.limits import Limits
+from tilewright.formats.files import Files
 from tilewright.model.animation import Animation
 from tilewright.model.grids import SquareGrid
 from tilewright.model.tile_layer import TileLayer
@@ -28,9 +27,9 @@ Numbers = NDArray[np.intp]
 _AGAIN = "Export it again."
 
 
-def load_export(path: StrPath, files: Files | None = None) -> TileMap | World:
+def read_export(path: Path, files: Files) -> TileMap | World:
     """Read a `.console` file and the binaries beside it. Several levels give a world."""
-    return _Reader(absolute(path), files or Files(Limits())).read()
+    return _Reader(path, files).read()
 
 
 class _Reader:
