@@ -22,10 +22,14 @@ class Place(NamedTuple):
     """Where something is: a file, a line if known, and a JSON path, layer or cell."""
 
     file: Path | None = None
+    """The file."""
     line: int | None = None
+    """The line, counted from 1."""
     detail: str = ""
+    """The JSON path, layer or cell."""
 
     def within(self, detail: str) -> "Place":
+        """A copy with more detail."""
         return self._replace(detail=f"{self.detail}, {detail}" if self.detail else detail)
 
     def __str__(self) -> str:
@@ -46,13 +50,16 @@ def shortest_name(path: Path) -> str:
 
 
 class MapError(Exception):
-    """Bad input, with its `place`, its `cause` and a `remedy`."""
+    """The error for bad input."""
 
     def __init__(self, place: Place, cause: str, remedy: str) -> None:
         super().__init__(place, cause, remedy)
         self.place: Place = place
+        """Where the fault is."""
         self.cause: str = cause
+        """What is wrong."""
         self.remedy: str = remedy
+        """What to do about it."""
 
     def __str__(self) -> str:
         problem = ": ".join(filter(None, [str(self.place), self.cause.rstrip(".")]))

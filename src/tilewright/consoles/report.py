@@ -15,21 +15,28 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
 
 Art = TileMap | World | Image
+"""What can be exported: a map, a world or a picture."""
 
 COLOR_GUIDELINE = 128  # About what a 16-bit game's tileset had.
 
 
 class Usage(NamedTuple):
-    """One line of a budget. A `guideline` may be exceeded; `at_least` marks a lower bound."""
+    """One line of a budget."""
 
     name: str
+    """What is counted."""
     used: int
+    """How many the art needs."""
     allowed: int
+    """How many the machine has."""
     guideline: bool = False
+    """Whether the art fits even if it needs more."""
     at_least: bool = False
+    """Whether `used` is only a lower bound."""
 
     @property
     def over(self) -> bool:
+        """Whether it needs more than is allowed."""
         return self.used > self.allowed
 
     def __str__(self) -> str:
@@ -44,18 +51,23 @@ class Report:
     """What art uses of a machine. `report["tiles"]` is one line of it."""
 
     target: str
+    """The name of the machine."""
     usage: list[Usage] = field(default_factory=list)
+    """The lines of the budget."""
     notes: list[str] = field(default_factory=list)
     """Everything that the export changes or leaves out."""
     problems: list[MapError] = field(default_factory=list)
+    """The reasons why the art does not fit."""
     picture: Pixels | None = field(default=None, repr=False)
     """The art, with the cells that cause the problems marked."""
 
     def __getitem__(self, name: str) -> Usage:
+        """The line of the budget that has a name."""
         return {line.name: line for line in self.usage}[name]
 
     @property
     def fits(self) -> bool:
+        """Whether there are no problems."""
         return not self.problems
 
     def note(self, text: str) -> None:
@@ -85,9 +97,11 @@ class DoesNotFit(MapError):
     """The error for art that a machine cannot hold: the first problem of its `report`."""
 
     report: Report
+    """The whole budget, with every problem."""
 
     @classmethod
     def of(cls, report: Report) -> "DoesNotFit":
+        """The error for a report that has problems."""
         error = cls(*report.problems[0].args)
         error.report = report
         return error
@@ -98,11 +112,13 @@ class Export:
     """The files for one target, with their budget."""
 
     report: Report
+    """The budget."""
     files: dict[str, bytes] = field(default_factory=dict, repr=False)
-    """By file name. There are none unless the report fits."""
+    """The bytes of each file, by name. There are none unless the report fits."""
     name: str = ""
     """The stem of the files."""
     source: Art | None = field(default=None, repr=False)
+    """The art that it was made from, whose files `write` never replaces."""
 
     def write(self, folder: Path | str) -> list[Path]:
         """Write all the files or none into a folder, which is made if need be.

@@ -26,6 +26,7 @@ TARGETS = {
     "spectrum": "tilewright.consoles.spectrum.target",
     "packed": "tilewright.consoles.packed.target",
 }
+"""The names of the targets, each with the module that builds it."""
 
 
 def open_art(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]) -> Art:

@@ -64,7 +64,7 @@ class Camera:
         self.look_ahead: PointLike = look_ahead
         """How far, across and down, it looks the way that the followed thing has been moving."""
         self.clamp: bool | RectLike = clamp
-        """Stay inside the map and its camera zones, or inside a given `(x, y, w, h)`."""
+        """What it stays inside: the map and its camera zones, nothing, or an `(x, y, w, h)`."""
         self.ease_ms: float = ease_ms
         """The time that a following camera takes to move into new bounds."""
         self.margin: float = margin
@@ -72,7 +72,7 @@ class Camera:
         self.min_zoom: float = min_zoom
         """The furthest that it zooms out to show several things."""
         self.pixel_snap: bool = pixel_snap
-        """Move the camera, sprites and layers by whole world pixels, not by screen pixels."""
+        """Whether the camera, sprites and layers move by world pixels, not screen pixels."""
         self._zoom_factor = self._framing = 1.0  # From zones and framing; from framing alone.
         self.zoom, self.topleft = zoom, (0, 0)
         self._followed: tuple[float, Point] | None = None  # When and where, last time.

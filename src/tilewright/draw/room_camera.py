@@ -37,15 +37,21 @@ class Display(Protocol):
 
 
 class SceneLike(Protocol):
-    """What a view needs of a scene."""
+    """A `Scene`, as a view sees it."""
 
     time_ms: float
+    """The scene's clock."""
     room: Room
+    """The current room."""
 
     @property
-    def world(self) -> World: ...
+    def world(self) -> World:
+        """The world that holds that room."""
+
     @property
-    def hidden(self) -> Collection[object]: ...
+    def hidden(self) -> Collection[object]:
+        """The layers and objects to leave out."""
+
     @property
     def _display(self) -> Display: ...
 

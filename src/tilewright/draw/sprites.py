@@ -26,9 +26,12 @@ class SpriteLike(Protocol):
     """
 
     @property
-    def image(self) -> ImageLike | None: ...
+    def image(self) -> ImageLike | None:
+        """Its picture."""
+
     @property
-    def rect(self) -> RectLike | None: ...
+    def rect(self) -> RectLike | None:
+        """Where it is, in world pixels."""
 
 
 class ActorLike(Protocol):

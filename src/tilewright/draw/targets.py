@@ -14,7 +14,8 @@ class HasRect(Protocol):
     """Anything with a `rect` in world pixels, such as an actor or a pygame sprite."""
 
     @property
-    def rect(self) -> RectLike | None: ...
+    def rect(self) -> RectLike | None:
+        """Where it is, in world pixels."""
 
 
 Followable: TypeAlias = HasRect | RectLike | tuple[Number, Number] | Vector | NDArray[Any]

@@ -82,6 +82,7 @@ class View(Camera):
             pixel_snap=pixel_snap,
         )
         self.source: TileMap | World | SceneLike = source
+        """The map, world or scene that it shows."""
         self._rooms: RoomCamera | None = None
         if isinstance(source, TileMap | World) or not hasattr(source, "_display"):
             self._builder = FrameBuilder(World.of(source), live=True)  # type: ignore[arg-type]
@@ -96,7 +97,7 @@ class View(Camera):
         self.background: ColorLike | None = background
         """The colour under the layers. By default the map's own, over black."""
         self.clear: bool = clear
-        """If false there is no background, and the map is drawn over what the surface holds."""
+        """Whether there is a background. If not, the map is drawn over what the surface holds."""
         self.topleft = self.room.rect.topleft
         self._sprite_atlas = Atlas()
         self._presenter = Presenter()

@@ -19,6 +19,7 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Number, Size
 
 Rows = str | Iterable[str] | Iterable[Iterable[Number | None]]
+"""The cells for `from_array`: rows of tile ids, or lines of text."""
 
 _HERE = Place(detail="the array")
 _DIGITS: dict[str, int | None] = {str(digit): digit for digit in range(10)} | {".": None}

@@ -18,10 +18,14 @@ if TYPE_CHECKING:
     from tilewright.formats.archives import Archive
 
 StrPath = str | os.PathLike[str]
+"""The path of a file: a string or a `Path`."""
 Opener = Callable[[Path], bytes | IO[bytes] | list[str] | None]
-"""Gives a file as bytes or as a binary stream, which is closed after reading; a folder as a list
+"""A function that reads files in place of the disk.
+
+It gives a file as bytes or as a binary stream, which is closed after reading; a folder as a list
 of names; or `None`, to let the disk answer. For a missing file it raises `FileNotFoundError` or
-`KeyError`."""
+`KeyError`.
+"""
 
 # A URL, a Qt resource, or a network share, which Windows would log in to.
 _NOT_LOCAL = re.compile(r"//|:/|/\?\?/|[A-Za-z][A-Za-z0-9+.-]+:/")

@@ -42,6 +42,7 @@ class FileOptions(TypedDict, total=False):
     root: StrPath | None
     """A folder that the map and every file that it refers to must be inside."""
     limits: Limits | None
+    """The bounds on the size of the input, in place of the usual ones."""
     opener: Opener | None
     """A function from a path to that file's bytes, in place of the disk."""
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from tilewright.kernel.library import address, ffi, lib
 
 Floats = NDArray[np.float64]
+"""An array of floating-point numbers."""
 Triangles = NDArray[np.float32]  # [triangle, corner, axis]
 Records = NDArray[np.void]
 

@@ -20,8 +20,11 @@ class Animation:
     """
 
     frames: tuple[int, ...]
+    """The tile id of each frame."""
     durations: tuple[int, ...]
+    """The ticks that each frame lasts."""
     hz: int = 1000
+    """The ticks in a second."""
 
     def __post_init__(self) -> None:
         # Lists would make it unhashable, and the clock counts whole ticks.
@@ -48,6 +51,7 @@ class Animation:
 
     @property
     def length_ms(self) -> float:
+        """The time that one loop takes."""
         return sum(self.durations) * 1000 / self.hz
 
     def frame_at(self, ms: float) -> int:

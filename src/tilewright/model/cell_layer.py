@@ -30,6 +30,7 @@ from tilewright.model.values import (
 BLOCK = 16  # Tiled grows and measures infinite layers in squares of this many cells.
 
 Watcher = Callable[["CellLayer", Rect, Cells | int], None]
+"""A function for `CellLayer.watch`. It gets the layer, the cells set and what they held."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +38,11 @@ class CellsChanged(Change):
     """Cells of a layer were set. `old` is what they held: one raw value, or an array of them."""
 
     layer: "CellLayer"
+    """The layer."""
     area: Rect
+    """The range of cells."""
     old: Cells | int
+    """The raw values that they held before."""
 
 
 class CellLayer(Layer):
@@ -60,7 +64,7 @@ class CellLayer(Layer):
         for key, value in switches.items():
             setattr(self, key, value)
         self.own_grid: Grid | None = own_grid
-        """For a layer whose cells are not the size of the map's."""
+        """Its own grid, if its cells are not the size of the map's."""
         self._cells, self._origin = np.ascontiguousarray(cells, np.uint32), as_cell(origin)
         self._values: set[int] = set()
         self._watchers: Signal[[CellLayer, Rect, Cells | int]] = Signal()
@@ -99,7 +103,7 @@ class CellLayer(Layer):
         return int(np.count_nonzero(self._cells))
 
     def raw(self, x: Integer, y: Integer) -> int:
-        """One raw value; 0 outside the layer."""
+        """The raw value of one cell; 0 outside the layer."""
         column, row = operator.index(x) - self._origin[0], operator.index(y) - self._origin[1]
         height, width = self._cells.shape
         return self._cells.item(row, column) if 0 <= column < width and 0 <= row < height else 0
@@ -118,7 +122,7 @@ class CellLayer(Layer):
         return None, None
 
     def set_raw(self, x: Integer, y: Integer, value: Integer) -> None:
-        """Set one raw value."""
+        """Set the raw value of one cell."""
         x, y, value = operator.index(x), operator.index(y), operator.index(value)
         if value not in self._values:
             self._admit(np.array([[value]], np.uint32), (x, y))

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Cells = NDArray[np.uint32]
+"""Raw cell values, as an array `[y, x]`."""
 
 FLIP_X = 0x8000_0000
 FLIP_Y = 0x4000_0000

@@ -58,6 +58,7 @@ class Signal(Generic[_Arguments]):
 
 
 Changes = Signal[[Change]]
+"""The signal on which a map sends its notices."""
 
 
 def _key_of(listener: object) -> object:

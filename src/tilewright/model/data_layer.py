@@ -37,9 +37,11 @@ class DataLayer(CellLayer):
         self._meanings.changes.subscribe(self._send)
 
     def __getitem__(self, cell: CellLike) -> int:
+        """The number in a cell; 0 outside the layer."""
         return self.raw(*as_cell(cell))
 
     def __setitem__(self, cell: CellLike, value: Integer) -> None:
+        """Put a number in a cell."""
         if not 0 <= operator.index(value) < 2**32:
             raise ValueError(f"a cell holds a number from 0 to {2**32 - 1}, not {value}")
         self.set_raw(*as_cell(cell), value)

@@ -12,6 +12,7 @@ from tilewright.model.values import Color
 from tilewright.model.world import World
 
 Description = dict[str, Any]
+"""A summary of a map or world, in the types that JSON has."""
 
 
 def describe(source: TileMap | World) -> Description:

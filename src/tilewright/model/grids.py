@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from tilewright.model.values import Cell, Pixel, Point, Rect, Size
 
 RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
+"""The order in which a square grid's cells are drawn."""
 
 
 class DrawingOrder(NamedTuple):
@@ -26,10 +27,12 @@ _BY_ROWS = DrawingOrder(((0, 0), (0, 1)), (1, 0), (0, 2))
 
 @dataclass(frozen=True)
 class Grid(ABC):
-    """Positions are world pixels, before any layer's offset."""
+    """The shape of a map's cells. Positions are in the map's pixels, before any layer's offset."""
 
     tile_width: int
+    """The width of a cell, in pixels."""
     tile_height: int
+    """The height of a cell, in pixels."""
 
     @property
     @abstractmethod
@@ -38,30 +41,31 @@ class Grid(ABC):
 
     @abstractmethod
     def anchor(self, x: int, y: int) -> Pixel:
-        """The point that a cell's tile stands on with its bottom left corner."""
+        """The pixel that a cell's tile stands on with its bottom left corner."""
 
     @abstractmethod
     def outline(self, x: int, y: int) -> list[Point]:
-        """A cell's corners, clockwise."""
+        """A cell's corners in pixels, clockwise."""
 
     @abstractmethod
     def cell_at(self, x: float, y: float) -> Cell:
-        """The cell that holds a point."""
+        """The cell that holds a position in pixels."""
 
     @abstractmethod
     def bounds(self, cells: Rect) -> Rect:
-        """The box that the editor draws round a range of cells."""
+        """The box of pixels that the editor draws round a range of cells."""
 
     @abstractmethod
     def drawing_order(self, downwards: bool = False) -> DrawingOrder:
         """`downwards` asks for top to bottom even if the map says otherwise."""
 
     def center(self, x: int, y: int) -> Point:
+        """The pixel in the middle of a cell."""
         xs, ys = zip(*self.outline(x, y), strict=True)
         return sum(xs) / len(xs), sum(ys) / len(ys)
 
     def project(self, x: float, y: float) -> Point:
-        """From the coordinates in which the editor stores objects to world pixels."""
+        """The pixel at a position in the coordinates in which the editor stores objects."""
         return x, y
 
     @property
@@ -72,10 +76,12 @@ class Grid(ABC):
 
 @dataclass(frozen=True)
 class SquareGrid(Grid):
-    """Orthogonal or, with `skew`, oblique: each row moves right and each column down by it."""
+    """A grid of rectangles: orthogonal or, with `skew`, oblique."""
 
     render_order: RenderOrder = "right-down"
+    """The order in which cells are drawn."""
     skew: Pixel | None = None
+    """The pixels by which each row moves right and each column moves down."""
 
     @property
     def orientation(self) -> str:
@@ -118,9 +124,10 @@ class SquareGrid(Grid):
 
 @dataclass(frozen=True)
 class IsometricGrid(Grid):
-    """Diamonds. The map's height in `rows` puts its leftmost corner at x = 0."""
+    """A grid of diamonds."""
 
     rows: int = 0
+    """The map's height in cells, which puts its leftmost corner at x = 0."""
 
     @property
     def orientation(self) -> str:
@@ -159,11 +166,14 @@ class IsometricGrid(Grid):
 
 @dataclass(frozen=True)
 class StaggeredGrid(Grid):
-    """Every other row or column is shifted by half: diamonds or, with a `side`, hexagons."""
+    """A grid of diamonds or hexagons, in which every other row or column is shifted by half."""
 
     axis: Literal["x", "y"] = "y"
+    """Which lines are staggered: `"y"` for rows, and `"x"` for columns."""
     shifted: Literal["odd", "even"] = "odd"
+    """Which of those lines are shifted."""
     side: int | None = None
+    """The length of a hexagon's straight side, in pixels. `None` gives diamonds."""
 
     @property
     def orientation(self) -> str:
@@ -181,11 +191,12 @@ class StaggeredGrid(Grid):
 
     @property
     def pitch(self) -> Size:
-        """From one cell to the next that it touches with a slanting edge."""
+        """The pixels from one cell to the next that it touches with a slanting edge."""
         (slant_x, slant_y), (side_x, side_y) = self._slant, self._sides
         return slant_x + side_x, slant_y + side_y
 
     def is_shifted(self, index: int) -> bool:
+        """Whether the row or column of an index is a shifted one."""
         return index % 2 == (self.shifted == "odd")
 
     def _topleft(self, x: int, y: int) -> Pixel:

@@ -9,20 +9,25 @@ from numpy.typing import ArrayLike, NDArray
 from tilewright.model.values import Color, Size
 
 Pixels = NDArray[np.uint8]
+"""A picture as an array: `uint8[height, width, 4]`, RGBA with straight alpha."""
 
 
 @runtime_checkable
 class Surface(Protocol):
     """A `pygame.Surface`, named without importing pygame."""
 
-    def get_size(self) -> tuple[int, int]: ...
-    def get_alpha(self) -> int | None: ...
+    def get_size(self) -> tuple[int, int]:
+        """Its width and height, in pixels."""
+
+    def get_alpha(self) -> int | None:
+        """Its own alpha, if it has one."""
 
 
 class Mirrored(NamedTuple):
     """A sprite's picture, flipped left to right."""
 
     image: "Surface | Image"
+    """The picture before the flip."""
 
 
 class Image:
@@ -32,7 +37,9 @@ class Image:
     """
 
     path: Path | None = None
+    """The file that it is read from, if any."""
     color_key: Color | None = None
+    """The colour in that file that counts as clear."""
     declared_size: Size | None = None
     """What the map file says the size is, which may be out of date."""
 
@@ -53,6 +60,7 @@ class Image:
 
     @property
     def size(self) -> Size:
+        """Its width and height, in pixels."""
         height, width = self.pixels.shape[:2]
         return width, height
 

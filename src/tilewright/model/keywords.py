@@ -16,8 +16,11 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 from tilewright.model.values import Color, Direction
 
 Movement = Literal["walk", "platform", "cell"]
+"""How actors are steered: from above, from the side, or cell by cell."""
 Transition = Literal["seamless", "flick", "slide"]
+"""How a camera goes from one room to the next."""
 Trigger = Literal["enter", "exit", "use", "touch"]
+"""What an actor does to set off a behaviour."""
 MOVEMENTS: tuple[Movement, ...] = get_args(Movement)
 TRANSITIONS: tuple[Transition, ...] = get_args(Transition)
 TRIGGERS: tuple[Trigger, ...] = get_args(Trigger)
@@ -212,22 +215,37 @@ class Traits(_Keywords):
     """How something collides and what it sets off: what tiles, shapes, objects and layers share."""
 
     solid: bool | None = _switch(*_SOLID)
+    """Whether it blocks."""
     one_way: bool | None = _switch("one_way")
+    """Whether it blocks only from above."""
     ladder: bool | None = _switch("ladder")
+    """Whether it can be climbed."""
     water: bool | None = _switch("water")
+    """Whether it blocks actors that do not swim."""
     stairs: bool | None = _switch("stair")
+    """Whether it joins the two planes."""
     passable: bool | None = _switch("passable")
+    """Whether it cancels the walls and water that it overlaps."""
     bridge: bool | Literal["horizontal", "vertical"] | None = _switch("bridge", parse=_bridge)
+    """Whether it is a deck on the upper plane, and perhaps which way the deck runs."""
     floor: tuple[int, ...] | None = _keyword(_floor)
+    """The heights of a one-way slope in pixels, from left to right."""
     quarters: int | None = _keyword(_quarters, as_class=True)
+    """The collision of its NW, NE, SW and SE quarters, as a hex digit each."""
     plane: Literal[0, 1] | None = _keyword(
         _one_of({"lower": 0, "0": 0, "upper": 1, "1": 1}), as_class=True
     )
+    """The plane that it is on: 0 for the lower, and 1 for the upper."""
     cost: float | None = _keyword(_cost, as_class=True)
+    """What a path pays to enter it."""
     on_enter: str | None = _keyword(_script)
+    """The behaviour that runs when an actor comes onto it."""
     on_exit: str | None = _keyword(_script)
+    """The behaviour that runs when an actor leaves it."""
     on_use: str | None = _keyword(_script)
+    """The behaviour that runs when an actor uses it."""
     on_touch: str | None = _keyword(_script)
+    """The behaviour that runs when an actor comes onto it or bumps into it."""
 
     @property
     def handlers(self) -> dict[str, str]:
@@ -256,11 +274,15 @@ class LayerTraits(Traits):
     """What the keywords of a layer or group say."""
 
     y_sort: bool | None = _keyword(truth, as_class=True)
+    """Whether sprites are sorted with its tiles by where they stand."""
     above: bool | None = _keyword(truth, as_class=True)
+    """Whether it is drawn over sprites."""
     fixed: bool | None = _keyword(truth, as_class=True)
+    """Whether it is pinned to the top left of the screen."""
     blend: str | None = _keyword(_text)
+    """The name of a blend mode, if a property gives one."""
     scaffolding: bool | None = None
-    """Its name says that it only shows the author where walls are."""
+    """Whether its name says that it only shows the author where walls are."""
 
     @classmethod
     def of_name(cls, name: str) -> Self:
@@ -281,19 +303,31 @@ class ObjectTraits(Traits):
     """What the keywords of an object say."""
 
     actor: bool | None = _keyword(truth, as_class=True)
+    """Whether a scene makes an actor of it."""
     platform: bool | None = _keyword(truth, as_class=True)
+    """Whether it is a moving platform, which carries riders."""
     ghost: bool | None = _keyword(truth)
+    """Whether its actor passes through walls."""
     swims: bool | None = _keyword(truth)
+    """Whether its actor may enter water."""
     facing: Direction | None = _keyword(_one_of(_FACINGS))
+    """The direction that its actor faces at first."""
     patrol: object = _keyword(_patrol)
-    """An object's name, a reference to one, or a list of points."""
+    """Where its actor walks: an object's name, a reference to one, or a list of points."""
     speed: float | None = _keyword(_number(0, MAX_SPEED))
+    """The speed of its patrol, in pixels a second."""
     light: float | bool | None = _keyword(_light, as_class=True)
+    """The radius of its light in pixels, or true for the usual one."""
     light_color: Color | None = _keyword(_color)
+    """The colour of its light."""
     shadows: bool | None = _keyword(truth)
+    """Whether walls block its light."""
     camera_zone: bool | None = _keyword(truth, as_class=True)
+    """Whether the camera stays inside it while the followed thing does."""
     camera_zoom: float | None = _keyword(_number(1 / 256, 256))
+    """What the zoom is multiplied by inside that zone."""
     sort_offset: float | None = _keyword(_number(-(2**16), 2**16))
+    """The pixels that are added to where it stands, for sorting by depth."""
 
 
 @dataclass(frozen=True)
@@ -301,9 +335,13 @@ class TileTraits(Traits):
     """What the keywords of a tile, or of a data layer's number, say."""
 
     name: str | None = _keyword(_text)
+    """The name that behaviours know it by."""
     glyph: str | None = _keyword(_text)
+    """The character that stands for it in a text map."""
     sort_offset: float | None = _keyword(_number(-(2**16), 2**16))
+    """The pixels that are added to where it stands, for sorting by depth."""
     pose: str | None = _keyword(lambda value: str(value) if value else None)
+    """The pose that it shows of an actor, such as `walk_left`."""
 
 
 @dataclass(frozen=True)
@@ -311,14 +349,21 @@ class MapTraits(_Keywords):
     """What the keywords of a map or world say."""
 
     movement: Movement | None = _keyword(_one_of(dict(zip(MOVEMENTS, MOVEMENTS, strict=True))))
+    """How actors are steered."""
     transition: Transition | None = _keyword(
         _one_of(dict(zip(TRANSITIONS, TRANSITIONS, strict=True)))
     )
+    """How the camera goes from one room to the next."""
     step_ms: float | None = _keyword(_number(0, 2**31))
+    """The time that a step takes, when moving cell by cell."""
     ambient: Color | None = _keyword(_color)
+    """The light where no lamp shines."""
     animations: dict[str, Any] | None = _keyword(_table)
+    """The named animations that behaviours can play."""
     opcodes: tuple[str, ...] | None = _keyword(_names)
+    """The names of the game's own opcodes, which `check` accepts."""
     unchecked: object = _keyword(_as_given)
+    """The sides and property names that `check` should leave alone."""
 
 
 def _table_of(kind: type[_Keywords]) -> dict[str, Keyword]:

@@ -33,6 +33,7 @@ Blend = Literal[
     "difference",
     "exclusion",
 ]
+"""How a layer's pixels combine with those below."""
 BLENDS: tuple[Blend, ...] = get_args(Blend)
 
 _AnyLayer = TypeVar("_AnyLayer", bound="Layer")
@@ -46,7 +47,9 @@ class LayerChanged(Change):
     """
 
     layer: Layer
+    """The layer or group."""
     field: str
+    """The name of the field."""
 
 
 class LayerStyle(TypedDict, total=False):
@@ -91,33 +94,46 @@ class Layer(Observable):
 
     _CONTAINERS: ClassVar = {"properties": PropertyDict}
     kind: ClassVar[str]
+    """The name that `describe` gives this class of layer."""
 
     name: str = ""
+    """The name that the editor shows."""
     _: KW_ONLY
     id: int = 0
+    """The editor's id for it, or 0."""
     class_name: str = ""
+    """Its class in the editor."""
     visible: bool = True
+    """Whether it is drawn. A hidden layer still collides."""
     opacity: float = 1
+    """How opaque it is, from 0 to 1."""
     tint: Converted[Color | None, Collection[int] | None] = Converted(None, _as_tint)
+    """A colour that its pixels are multiplied by."""
     blend: Blend = "normal"
+    """How its pixels combine with those below."""
     offset: Converted[Point, PointLike] = Converted((0, 0), plain_point)
+    """The pixels by which it is moved."""
     parallax: Converted[Point, PointLike] = Converted((1, 1), plain_point)
+    """How fast it scrolls on each axis: 1 moves with the map, and 0 stands still."""
     properties: Properties = field(default_factory=dict)
+    """Its custom properties."""
     editor_only: bool | None = None
     """Whether it only shows the author where walls are. `None` leaves that to its name."""
     place: Place = NOWHERE
+    """Where it is in its file, for error messages."""
     as_read: object = None
     """What its file said, from which saving keeps whatever these fields do not hold."""
     parent: Layer | None = field(default=None, init=False)
+    """The group that it is in."""
     revision: int = field(default_factory=int, init=False)
-    """Rises whenever the cells or objects change."""
+    """A number that rises whenever the cells or objects change."""
 
     y_sort = _Switch()
-    """Sprites are sorted with this layer's tiles by where they stand."""
+    """Whether sprites are sorted with its tiles by where they stand."""
     above = _Switch()
-    """Drawn over sprites."""
+    """Whether it is drawn over sprites."""
     fixed = _Switch()
-    """Pinned to the top left of the screen."""
+    """Whether it is pinned to the top left of the screen."""
 
     def __post_init__(self) -> None:
         self._traits: LayerTraits | None = None
@@ -192,6 +208,7 @@ class Layer(Observable):
 
     @property
     def tilemap(self) -> TileMap:
+        """The map that it is in. Raises `ValueError` if there is none."""
         *_, top = self.lineage()
         if not isinstance(top, Group) or top.owner is None:
             raise ValueError(f"layer {self.name!r} is in no map; use tilemap.layers.add(layer)")
@@ -199,6 +216,7 @@ class Layer(Observable):
 
     @property
     def grid(self) -> Grid:
+        """The grid that its cells or objects are placed on."""
         return self.tilemap.grid
 
     @property
@@ -214,15 +232,18 @@ class Layer(Observable):
 
     @property
     def shown(self) -> bool:
+        """Whether it and all its groups are visible."""
         return all(layer.visible for layer in self.lineage())
 
     @property
     def total_offset(self) -> Point:
+        """Its offset plus those of its groups, in pixels."""
         xs, ys = zip(*(layer.offset for layer in self.lineage()), strict=True)
         return sum(xs), sum(ys)
 
     @property
     def total_parallax(self) -> Point:
+        """Its parallax times those of its groups."""
         x = y = 1.0
         for layer in self.lineage():
             x, y = x * layer.parallax[0], y * layer.parallax[1]
@@ -230,6 +251,7 @@ class Layer(Observable):
 
     @property
     def total_opacity(self) -> float:
+        """Its opacity times those of its groups."""
         opacity = 1.0
         for layer in self.lineage():
             opacity *= min(max(layer.opacity, 0), 1)
@@ -237,6 +259,7 @@ class Layer(Observable):
 
     @property
     def total_tint(self) -> Color:
+        """Its tint times those of its groups. White changes nothing."""
         channels = [255.0] * 4
         for layer in self.lineage():
             if layer.tint is not None:
@@ -250,9 +273,12 @@ class ImageLayer(Layer):
 
     kind = "image"
     image: Image | None = None
+    """The picture."""
     _: KW_ONLY
     repeat_x: bool = False
+    """Whether it repeats to the left and right without end."""
     repeat_y: bool = False
+    """Whether it repeats up and down without end."""
 
 
 @dataclass(eq=False, repr=False)
@@ -264,6 +290,7 @@ class Group(Layer):
 
     kind = "group"
     owner: TileMap | None = field(default=None, init=False)
+    """The map, if this is its `layers` or its `backdrop`."""
     _children: list[Layer] = field(default_factory=list, init=False)
 
     @property
@@ -279,6 +306,7 @@ class Group(Layer):
                 yield from child.walk()
 
     def __iter__(self) -> Iterator[Layer]:
+        """Every layer inside, bottom to top, without the groups."""
         return iter([layer for layer in self.walk() if not isinstance(layer, Group)])
 
     def __len__(self) -> int:
@@ -299,6 +327,7 @@ class Group(Layer):
         return layer
 
     def get(self, name: str) -> Layer | None:
+        """The layer of a name or `"group/name"`, or `None`."""
         named = [layer for layer in self.walk() if layer.name == name]
         named = named or [layer for layer in self.walk() if layer.path == name]
         return min(named, key=lambda layer: isinstance(layer, Group), default=None)
@@ -318,6 +347,7 @@ class Group(Layer):
         return layer
 
     def remove(self, layer: Layer) -> None:
+        """Take a layer or group out, however deep inside it is."""
         if not isinstance(layer.parent, Group) or self not in layer.lineage():
             raise ValueError(f"{layer} is not among these layers")
         layer.parent._children.remove(layer)

@@ -30,6 +30,7 @@ from tilewright.model.values import (
 )
 
 Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
+"""The kind of a map object."""
 
 _ARC_STEPS = 8  # Straight pieces in a quarter circle.
 
@@ -38,24 +39,38 @@ class Text(NamedTuple):
     """What a text object says, and in what style."""
 
     text: str
+    """The words."""
     font: str = "sans-serif"
+    """The font's family."""
     size: int = 16
+    """The font's size, in pixels."""
     color: Color = Color(0, 0, 0)
+    """The colour of the letters."""
     wrap: bool = False
+    """Whether lines break at the object's width."""
     bold: bool = False
+    """Whether it is bold."""
     italic: bool = False
+    """Whether it is italic."""
     underline: bool = False
+    """Whether it is underlined."""
     strikeout: bool = False
+    """Whether it is struck through."""
     kerning: bool = True
+    """Whether pairs of letters are kerned."""
     halign: str = "left"
+    """Its alignment across: `left`, `center`, `right` or `justify`."""
     valign: str = "top"
+    """Its alignment down: `top`, `center` or `bottom`."""
 
 
 class EntityRef(NamedTuple):
     """An object in any level of an LDtk project: `world[ref.level].tilemap.object(ref)`."""
 
     level: str
+    """The name of the level that holds it."""
     iid: str
+    """LDtk's id for it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +78,11 @@ class ObjectChanged(Change):
     """A field of an object was set. `field` is `"layer"` when it was added to or taken off one."""
 
     object: MapObject
+    """The object."""
     layer: ObjectLayer
+    """The layer that it is on, or has just left."""
     field: str
+    """The name of the field."""
 
 
 @dataclass(eq=False)
@@ -78,29 +96,44 @@ class MapObject(Observable):
     _CONTAINERS: ClassVar = {"properties": PropertyDict}
 
     name: str = ""
+    """The name that the editor shows."""
     x: Converted[float, Number] = Converted(0, plain_number)
+    """Its x in pixels, as the editor shows it."""
     y: Converted[float, Number] = Converted(0, plain_number)
+    """Its y in pixels, as the editor shows it."""
     width: Converted[float, Number] = Converted(0, plain_number)
+    """Its width in pixels, before any rotation."""
     height: Converted[float, Number] = Converted(0, plain_number)
+    """Its height in pixels, before any rotation."""
     _: KW_ONLY
     id: int = 0
+    """The editor's id for it, or 0."""
     iid: str = field(default="", repr=False)
     """LDtk's id for it, unique in the project."""
     class_name: str = ""
+    """Its class in the editor."""
     shape: Shape = "rectangle"
+    """The kind of object that it is."""
     rotation: float = 0
-    """Degrees clockwise, about `(x, y)`."""
+    """Its rotation about `(x, y)`, in degrees clockwise."""
     opacity: float = 1
+    """How opaque its tile is drawn, from 0 to 1."""
     visible: bool = True
+    """Whether its tile is drawn."""
     points: tuple[Point, ...] = ()
     """A polygon's or polyline's corners, from `(x, y)`."""
     tile: Tile | None = None
+    """The tile that it shows, if it is a tile object."""
     icon: Tile | None = None
     """What the editor marks it with. Unlike `tile`, it is no part of the map's picture."""
     text: Text | None = None
+    """What it says, if it is a text object."""
     properties: Properties = field(default_factory=dict)
+    """Its custom properties."""
     template: Path | None = field(default=None, repr=False)
+    """The file of the Tiled template that it was made from."""
     place: Place = field(default=NOWHERE, repr=False)
+    """Where it is in its file, for error messages."""
     as_read: object = field(default=None, repr=False)
     """What its file said, from which saving keeps whatever these fields do not hold."""
 
@@ -158,6 +191,7 @@ class MapObject(Observable):
 
     @property
     def position(self) -> Point:
+        """The pixel of its map that `(x, y)` is at."""
         return self._to_world(self.x, self.y)
 
     @property
@@ -227,15 +261,19 @@ class ObjectLayer(Layer):
     kind = "objects"
     _: KW_ONLY
     draw_order: Literal["topdown", "index"] = "topdown"
+    """How its objects are ordered for drawing: by their y, or as they are listed."""
     color: Color | None = None
+    """The colour that the editor outlines its objects in."""
     _boxes: tuple[object, NDArray[np.int64]] | None = field(default=None, init=False)
     _by_key: dict[object, MapObject] = field(default_factory=dict, init=False)
     _objects: dict[MapObject, None] = field(default_factory=dict, init=False)
 
     def __iter__(self) -> Iterator[MapObject]:
+        """Its objects, bottom to top."""
         return iter(self.objects)
 
     def __getitem__(self, key: int | str) -> MapObject:
+        """An object by name or position."""
         if not isinstance(key, str):
             return self.objects[key]
         for thing in self._objects:

@@ -20,6 +20,7 @@ from tilewright.model.values import Cell, CellLike, Rect, as_cell
 # `x` and `y` are the pixel of the bottom left corner, as a cell's anchor is. `cell` is a raw value.
 LOOSE = np.dtype([("x", "i4"), ("y", "i4"), ("cell", "u4"), ("opacity", "f8")])
 LooseTiles = NDArray[np.void]
+"""Tiles that lie outside the cells: records of `x`, `y`, `cell` (a raw value) and `opacity`."""
 
 
 class TileLayer(CellLayer):
@@ -93,9 +94,11 @@ class TileLayer(CellLayer):
         return tile.tileset.info(tile.id) if tile else None, tile
 
     def __getitem__(self, cell: CellLike) -> Tile | None:
+        """The tile in a cell, or `None`."""
         return self._tilesets.tile(self.raw(*as_cell(cell)))
 
     def __setitem__(self, cell: CellLike, tile: Tile | None) -> None:
+        """Put a tile in a cell, or empty it with `None`."""
         self.set_raw(*as_cell(cell), self._tilesets.cell(tile))
 
     def __iter__(self) -> Iterator[tuple[Cell, Tile]]:

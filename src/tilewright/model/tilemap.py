@@ -32,38 +32,50 @@ class MapChanged(Change):
     """A field of the map itself was set."""
 
     field: str
+    """The name of the field."""
 
 
 @dataclass(eq=False, repr=False)
 class TileMap(Observable):
-    """A map: a grid, tilesets and layers.
-
-    `width` and `height` are in cells; an `infinite` map has cells beyond them.
-    """
+    """A map: a grid, tilesets and layers."""
 
     _CONTAINERS: ClassVar = {"properties": PropertyDict}
 
     width: int
+    """Its width, in cells."""
     height: int
+    """Its height, in cells."""
     grid: Grid
+    """The shape and size of its cells."""
     _: KW_ONLY
     name: str = ""
+    """The name of its file or level."""
     infinite: bool = False
+    """Whether it has cells beyond `width` and `height`, so that layers grow when edited."""
     background: Color | None = None
+    """The colour behind its layers."""
     parallax_origin: Point = (0, 0)
+    """The pixel at which layers with parallax line up, when the view is centred on it."""
     class_name: str = ""
+    """Its class in the editor."""
     properties: Properties = field(default_factory=dict)
+    """Its custom properties."""
     path: Path | None = None
+    """The file that it was read from, if any."""
     limits: Limits = field(default_factory=Limits)
+    """The bounds on its size."""
     source: SourceInfo = field(default_factory=SourceInfo)
+    """How it was loaded."""
     pixel_size: Size | None = None
     """The exact size of an LDtk level, which may end inside a cell and is never padded."""
     clip_to_bounds: bool = False
-    """Nothing is drawn outside `rect`."""
+    """Whether nothing is drawn outside `rect`."""
     changes: Changes = field(default_factory=Signal, init=False)
-    """Subscribe to this to hear of every edit to the map, its layers, objects and tilesets."""
+    """A signal that tells of every edit to the map, its layers, objects and tilesets."""
     tilesets: Tilesets = field(init=False)
+    """Its tilesets, by name or position."""
     layers: Group = field(default_factory=Group, init=False)
+    """Its layers, bottom to top."""
     backdrop: Group = field(default_factory=Group, init=False)
     """Layers that are part of the background, as an LDtk level's image is. Cut off at `rect`."""
     _measured: tuple[object, Rect] | None = field(default=None, init=False)
@@ -84,6 +96,7 @@ class TileMap(Observable):
 
     @property
     def place(self) -> Place:
+        """Its file, for error messages."""
         return Place(self.path)
 
     @property

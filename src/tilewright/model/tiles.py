@@ -36,6 +36,7 @@ Alignment = Literal[
     "bottom",
     "bottomright",
 ]
+"""Which point of a tile object's picture its position is."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +44,11 @@ class TileChanged(Change):
     """What a tile, or a number of a data layer, means has changed: `table[id]`."""
 
     table: TileTable
+    """The table that holds its entry."""
     id: int
+    """The tile's id, or the number."""
     field: str
+    """The name of the field."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +59,9 @@ class TilesetChanged(Change):
     """
 
     tileset: Tileset
+    """The tileset."""
     field: str
+    """The name of the field."""
 
 
 @dataclass(eq=False)
@@ -65,12 +71,17 @@ class TileInfo(Observable):
     _CONTAINERS: ClassVar = {"properties": PropertyDict, "shapes": ShapeList}
 
     class_name: str = ""
+    """Its class in the editor."""
     properties: Properties = field(default_factory=dict)
+    """Its custom properties."""
     shapes: list[MapObject] = field(default_factory=list)
+    """Its collision shapes."""
     image: Image | None = None
     """The tile's own image, in a collection."""
     image_rect: Rect | None = None
+    """The part of that image which it shows, in pixels."""
     probability: float = 1.0
+    """How likely the editor is to choose it, relative to other tiles."""
 
     def __post_init__(self) -> None:
         self._traits: TileTraits | None = None
@@ -96,6 +107,7 @@ class TileTable(dict[int, TileInfo]):
 
     def __init__(self, infos: Mapping[int, TileInfo] | None = None) -> None:
         self.changes: Changes = Signal()
+        """A signal that tells of every edit to its entries."""
         self._baseline: dict[int, dict[str, Any]] | None = None
         for tile_id, info in (infos or {}).items():
             self._store(tile_id, info)
@@ -116,6 +128,7 @@ class TileTable(dict[int, TileInfo]):
         popitem, clear = MutableMapping.popitem, MutableMapping.clear
 
         def pop(self, tile_id, *default):
+            """Remove an entry, and return it."""
             info = self.get(tile_id, *default) if default else self[tile_id]
             if tile_id in self:
                 del self[tile_id]
@@ -144,21 +157,31 @@ class WangColor(NamedTuple):
     """One terrain of a `WangSet`."""
 
     name: str
+    """The name that the editor shows."""
     color: Color | None
+    """The colour that the editor marks it with."""
     class_name: str
+    """Its class in the editor."""
     properties: Properties
+    """Its custom properties."""
     probability: float = 1
 
 
 class WangSet(NamedTuple):
-    """Tiled's terrain brush data. `tiles` gives eight colours, clockwise from the top edge."""
+    """A terrain set of Tiled: which terrains meet at the edges and corners of each tile."""
 
     name: str
+    """The name that the editor shows."""
     kind: str
+    """What its tiles are matched by: `corner`, `edge` or `mixed`."""
     colors: list[WangColor]
+    """Its terrains."""
     tiles: dict[int, tuple[int, ...]]
+    """Each tile's eight terrains, clockwise from the top edge. They count from 1; 0 is none."""
     class_name: str
+    """Its class in the editor."""
     properties: Properties
+    """Its custom properties."""
 
 
 @dataclass(eq=False, repr=False)
@@ -169,28 +192,44 @@ class Tileset(Observable):
     _is_copy = False  # The engine made it from another: stills, or tiles that follow data layers.
 
     name: str
+    """The name that the editor shows."""
     tile_width: int
+    """The width of a tile of the sheet, in pixels."""
     tile_height: int
+    """The height of a tile of the sheet, in pixels."""
     image: Image | None = None
+    """The sheet. A collection has none."""
     _: KW_ONLY
     margin: int = 0
+    """The pixels round the edge of the sheet."""
     spacing: int = 0
+    """The pixels between the sheet's tiles."""
     offset: Pixel = (0, 0)
+    """The pixels by which its tiles are moved when drawn."""
     object_alignment: Alignment = "unspecified"
+    """Which point of a tile object's picture its position is."""
     render_size: Literal["tile", "grid"] = "tile"
+    """Whether a tile in a cell is drawn at its own size or at the grid's."""
     fill_mode: Literal["stretch", "preserve-aspect-fit"] = "stretch"
+    """How a tile is fitted to a size that is not its own."""
     isometric_grid: Size | None = None
     """The size of the diamond, at each tile's bottom left, that its shapes are measured along."""
     class_name: str = ""
+    """Its class in the editor."""
     properties: Properties = field(default_factory=dict)
+    """Its custom properties."""
     tiles: dict[int, TileInfo] = field(default_factory=dict)
+    """What it says of its tiles, by id. `info` also gives those with no entry yet."""
     wang_sets: list[WangSet] = field(default_factory=list)
+    """Its terrain sets."""
     declared_count: int = 0
     """How many tiles the file says the sheet has, which saves opening it."""
     path: Path | None = None
     """Its own file, unless it is part of a map's."""
     place: Place = NOWHERE
+    """Where it is in its file, for error messages."""
     source: SourceInfo = field(default_factory=SourceInfo)
+    """How it was loaded."""
     _animations: dict[int, Animation] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -236,6 +275,7 @@ class Tileset(Observable):
         return self.declared_count or self.count_in(self.image.declared_size or self.image.size)
 
     def __iter__(self) -> Iterator[Tile]:
+        """Its tiles, in order of id."""
         ids = sorted(self.tiles) if self.image is None else range(len(self))
         return (Tile(self, tile_id) for tile_id in ids)
 
@@ -298,6 +338,7 @@ class Tileset(Observable):
         return self
 
     def size_of(self, tile_id: int) -> Size:
+        """The width and height of a tile, in pixels."""
         if self.image is not None:
             return self.tile_width, self.tile_height
         return self._source(tile_id)[1].size
@@ -311,6 +352,7 @@ class Tileset(Observable):
         return stated or self.size_of(tile_id)
 
     def pixels_of(self, tile_id: int) -> Pixels:
+        """The picture of a tile: read-only RGBA."""
         image, (x, y, width, height) = self._source(tile_id)
         return image.pixels[y : y + height, x : x + width]
 
@@ -355,14 +397,21 @@ class Tile:
     """
 
     tileset: Tileset
+    """The tileset that it is from."""
     id: int
+    """Its id in that tileset, as the editor shows it."""
     flip_x: bool = False
+    """Whether it is mirrored left to right."""
     flip_y: bool = False
+    """Whether it is mirrored top to bottom."""
     flip_diagonal: bool = False
+    """Whether x and y are swapped."""
     rotate_120: bool = False
+    """Whether it is turned by 120 degrees, on a hexagonal grid."""
 
     @property
     def is_turned(self) -> bool:
+        """Whether it is flipped or rotated in any way."""
         return self.flip_x or self.flip_y or self.flip_diagonal or self.rotate_120
 
     def still(self) -> Tile:
@@ -386,11 +435,12 @@ class Tile:
 
     @property
     def properties(self) -> Properties:
-        """Shared by every cell that holds this tile."""
+        """Its custom properties, which every cell that holds this tile shares."""
         return self.tileset.info(self.id).properties
 
     @property
     def class_name(self) -> str:
+        """Its class in the editor."""
         return self.tileset.info(self.id).class_name
 
     @property
@@ -400,7 +450,7 @@ class Tile:
 
     @property
     def shapes(self) -> list[MapObject]:
-        """From Tiled's collision editor, as it shows them. See `outline_of`."""
+        """Its collision shapes, as Tiled's collision editor shows them. See `outline_of`."""
         return self.tileset.info(self.id).shapes
 
     def outline_of(self, shape: MapObject) -> list[Point]:
@@ -416,13 +466,15 @@ class Tile:
 
     @property
     def animation(self) -> Animation | None:
+        """The animation that plays wherever it is drawn."""
         return self.tileset._animations.get(self.id)
 
     @property
     def size(self) -> Size:
+        """Its width and height in pixels, before any flip."""
         return self.tileset.size_of(self.id)
 
     @property
     def pixels(self) -> Pixels:
-        """Read-only RGBA, before any flip."""
+        """Its picture: read-only RGBA, before any flip."""
         return self.tileset.pixels_of(self.id)

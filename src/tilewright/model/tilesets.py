@@ -41,6 +41,7 @@ class Tilesets:
         return any(key is tileset or key == tileset.name for tileset in self._sets)
 
     def __getitem__(self, key: int | str) -> Tileset:
+        """A tileset by name or position."""
         if not isinstance(key, str):
             return self._sets[key]
         for tileset in self._sets:

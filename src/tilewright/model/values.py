@@ -26,9 +26,13 @@ class Vector(Protocol):
     """A `pygame.Vector2`, or anything like one."""
 
     @property
-    def x(self) -> float: ...
+    def x(self) -> float:
+        """The first number."""
+
     @property
-    def y(self) -> float: ...
+    def y(self) -> float:
+        """The second number."""
+
     def __iter__(self) -> Iterator[float]: ...
     def __getitem__(self, index: int, /) -> float: ...
 
@@ -37,9 +41,13 @@ class Box(Protocol):
     """A `pygame.Rect` or `pygame.FRect`, or anything like one."""
 
     @property
-    def w(self) -> float: ...
+    def w(self) -> float:
+        """The width."""
+
     @property
-    def h(self) -> float: ...
+    def h(self) -> float:
+        """The height."""
+
     def __iter__(self) -> Iterator[float]: ...
 
 
@@ -102,106 +110,134 @@ class Rect(NamedTuple):
     """An immutable `(x, y, w, h)` with pygame's names. Right and bottom are exclusive."""
 
     x: int
+    """The left edge."""
     y: int
+    """The top edge."""
     w: int
+    """The width."""
     h: int
+    """The height."""
 
     @classmethod
     def from_edges(cls, left: int, top: int, right: int, bottom: int) -> "Rect":
+        """The rectangle between four edges."""
         return cls(left, top, right - left, bottom - top)
 
     @classmethod
     def around(cls, rects: Iterable["Rect"]) -> "Rect":
+        """The smallest rectangle that holds some others."""
         lefts, tops, rights, bottoms = zip(*(rect.edges for rect in rects), strict=True)
         return cls.from_edges(min(lefts), min(tops), max(rights), max(bottoms))
 
     @property
     def left(self) -> int:
+        """The left edge."""
         return self.x
 
     @property
     def top(self) -> int:
+        """The top edge."""
         return self.y
 
     @property
     def right(self) -> int:
+        """The first x that is past it."""
         return self.x + self.w
 
     @property
     def bottom(self) -> int:
+        """The first y that is below it."""
         return self.y + self.h
 
     @property
     def width(self) -> int:
+        """The same as `w`."""
         return self.w
 
     @property
     def height(self) -> int:
+        """The same as `h`."""
         return self.h
 
     @property
     def centerx(self) -> int:
+        """The x of the middle, rounded down."""
         return self.x + self.w // 2
 
     @property
     def centery(self) -> int:
+        """The y of the middle, rounded down."""
         return self.y + self.h // 2
 
     @property
     def size(self) -> Size:
+        """The width and the height."""
         return self.w, self.h
 
     @property
     def topleft(self) -> Pixel:
+        """The top left corner."""
         return self.x, self.y
 
     @property
     def topright(self) -> Pixel:
+        """The top right corner."""
         return self.right, self.y
 
     @property
     def bottomleft(self) -> Pixel:
+        """The bottom left corner."""
         return self.x, self.bottom
 
     @property
     def bottomright(self) -> Pixel:
+        """The bottom right corner."""
         return self.right, self.bottom
 
     @property
     def midtop(self) -> Pixel:
+        """The middle of the top edge."""
         return self.centerx, self.y
 
     @property
     def midleft(self) -> Pixel:
+        """The middle of the left edge."""
         return self.x, self.centery
 
     @property
     def midright(self) -> Pixel:
+        """The middle of the right edge."""
         return self.right, self.centery
 
     @property
     def center(self) -> Pixel:
+        """The middle, rounded down."""
         return self.centerx, self.centery
 
     @property
     def midbottom(self) -> Pixel:
+        """The middle of the bottom edge."""
         return self.centerx, self.bottom
 
     @property
     def edges(self) -> tuple[int, int, int, int]:
+        """The left, top, right and bottom edges."""
         return self.x, self.y, self.x + self.w, self.y + self.h
 
     def moved(self, dx: int, dy: int) -> "Rect":
+        """A copy that is moved by whole numbers."""
         return Rect(self.x + dx, self.y + dy, self.w, self.h)
 
     def grown(self, dx: int, dy: int) -> "Rect":
-        """Larger by `dx` at both the left and the right, and `dy` at top and bottom."""
+        """A copy that is larger by `dx` at the left and the right, and `dy` at top and bottom."""
         return Rect(self.x - dx, self.y - dy, self.w + 2 * dx, self.h + 2 * dy)
 
     def holds(self, x: float, y: float) -> bool:
+        """Whether a position is inside."""
         return self.x <= x < self.x + self.w and self.y <= y < self.y + self.h
 
     def overlap(self, other: "Rect") -> "Rect | None":
+        """The part that it shares with another, or `None`."""
         left, top = max(self.x, other.x), max(self.y, other.y)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Rect.from_edges(left, top, right, bottom) if left < right and top < bottom else None
@@ -278,9 +314,13 @@ class Color(NamedTuple):
     """Straight RGBA, each 0 to 255. pygame takes it wherever it takes a colour."""
 
     r: int
+    """Red."""
     g: int
+    """Green."""
     b: int
+    """Blue."""
     a: int = 255
+    """Alpha: 0 is clear, and 255 opaque."""
 
     @classmethod
     def parse(cls, text: object) -> "Color | None":
@@ -313,3 +353,4 @@ class ClassValue(dict[str, Any]):
     def __init__(self, class_name: str, members: Mapping[str, Any]) -> None:
         super().__init__(members)
         self.class_name = class_name
+        """The name of the class."""

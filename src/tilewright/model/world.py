@@ -27,14 +27,18 @@ from tilewright.model.values import (
 )
 
 Side = Literal["north", "south", "east", "west", "above", "below", "corner", "overlap"]
+"""The way that a link leads out of a room."""
 
 
 class Link(NamedTuple):
     """A way out of a room, as its file states it. The way back is the other room's own link."""
 
     side: Side
+    """The way that it leads."""
     room: str
+    """The name of the room that it leads to."""
     place: Place = NOWHERE
+    """Where it is in its file, for error messages."""
 
 
 class Room:
@@ -49,8 +53,11 @@ class Room:
         links: Iterable[Link] = (),
     ) -> None:
         self.name: str = name
+        """The name that its world knows it by."""
         self.position: Pixel = position
+        """The world pixel that its map's (0, 0) is at."""
         self.links: list[Link] = list(links)
+        """The ways out that its file states."""
         self._source, self._size = source, size
         self._preparations: list[Callable[[TileMap], object]] = []
 
@@ -68,6 +75,7 @@ class Room:
 
     @property
     def is_loaded(self) -> bool:
+        """Whether its map has been read yet."""
         return isinstance(self._source, TileMap)
 
     def when_loaded(self, prepare: Callable[[TileMap], object]) -> None:
@@ -99,24 +107,29 @@ class Room:
 
 
 class World:
-    """Several maps, each at its place. `rooms` is a dictionary by name, in drawing order."""
+    """Several maps, each at its place."""
 
     def __init__(
         self, rooms: Iterable[Room], path: Path | None = None, properties: Properties | None = None
     ) -> None:
         self.rooms: dict[str, Room] = {room.name: room for room in rooms}
+        """Its rooms by name, in drawing order."""
         if not self.rooms:
             raise ValueError("a world needs at least one room")
         self.path: Path | None = path
+        """The file that it was read from, if any."""
         self.properties: Properties = properties or {}
+        """Its custom properties."""
         self.source: SourceInfo = SourceInfo()
+        """How it was loaded."""
         self.start: Room = next(iter(self))
+        """The room that a scene begins in. By default, the first."""
         self.adjoining: bool = True
-        """Rooms that touch are one space. If false, only their links lead from one to another."""
+        """Whether rooms that touch are one space. If not, only their links join them."""
 
     @classmethod
     def of(cls, source: "TileMap | World") -> "World":
-        """A lone map is a world of one room."""
+        """A world as it is, or a lone map as a world of one room."""
         if isinstance(source, World):
             return source
         if not isinstance(source, TileMap):
@@ -130,9 +143,11 @@ class World:
         return len(self.rooms)
 
     def __iter__(self) -> Iterator[Room]:
+        """Its rooms, in drawing order."""
         return iter(self.rooms.values())
 
     def __getitem__(self, name: str) -> Room:
+        """The room of a name."""
         if name not in self.rooms:
             raise KeyError(f"no room is named {name!r}; there are {list(self.rooms)}")
         return self.rooms[name]
@@ -162,7 +177,7 @@ class World:
         return Rect.around(room.listed_rect for room in self)
 
     def rooms_near(self, area: RectLike) -> list[Room]:
-        """The rooms that may reach into an area, found without loading the others."""
+        """The rooms that may reach into an area of pixels, found without loading the others."""
         rooms = list(self)
         if len(rooms) == 1:
             return rooms

@@ -6,6 +6,7 @@ from typing import Literal
 from tilewright.model.values import Pixel
 
 Repeat = Literal["once", "loop", "back"]
+"""What a route does at its end: stop, go on to its first corner, or turn back."""
 
 
 @dataclass
@@ -13,14 +14,17 @@ class Route:
     """A patrol or a path. `corners` are places for the box's top left."""
 
     corners: list[Pixel]
+    """The world pixels that the box's top left goes through."""
     speed: float
-    """Pixels a second."""
+    """The speed, in pixels a second."""
     repeat: Repeat = "once"
+    """What happens at the last corner."""
     index: int = 0
-    """Of the corner that it is going to."""
+    """The index of the corner that it is going to."""
     goal: Pixel | None = None
     """Where a path leads, which is kept to find the way again."""
     diagonal: bool = False
+    """Whether a path may cut across corners when it is found again."""
 
     @property
     def leg(self) -> tuple[Pixel, Pixel]:

@@ -53,11 +53,17 @@ class Spot(NamedTuple):
     """A cell of a layer, an object or an actor (`body`). With none of them, the edge of the map."""
 
     room: Room | None = None
+    """The room of the cell or object."""
     layer: Layer | None = None
+    """The layer of the cell or object."""
     cell: Cell | None = None
+    """The cell, in that room."""
     tile: Tile | None = None
+    """The tile of that cell or object."""
     object: MapObject | None = None
+    """The map object."""
     body: Actor | None = None
+    """The actor."""
 
     @property
     def rect(self) -> Rect:
@@ -86,12 +92,19 @@ class Contact(NamedTuple):
     """What stopped or turned a move. `normal` points away from it: (0, -1) is a floor."""
 
     normal: Direction
+    """The direction that points away from what was met."""
     room: Room | None = None
+    """The room of the cell or object."""
     layer: Layer | None = None
+    """The layer of the cell or object."""
     cell: Cell | None = None
+    """The cell that was met, in that room."""
     tile: Tile | None = None
+    """The tile of that cell or object."""
     object: MapObject | None = None
+    """The map object that was met."""
     body: Actor | None = None
+    """The actor that was met."""
 
     @property
     def is_edge(self) -> bool:
@@ -103,8 +116,11 @@ class Hit(NamedTuple):
     """Where a ray ended, and on what."""
 
     point: Point
+    """The world position where the ray ended."""
     distance: float
+    """The pixels from the ray's start to that position."""
     contact: Contact
+    """What it met."""
 
 
 class Controller(Protocol[_Steered]):
@@ -168,10 +184,13 @@ class Actor:
     scene: tilewright.Scene
     """The scene that it is in."""
     name: str
+    """The name that `Scene.actor` finds it by."""
     class_name: str
+    """The class of the object that it was made from."""
     properties: Properties
     """The game's own values. They begin as a copy of those of its object."""
     visible: bool
+    """Whether views draw it. A hidden actor still collides."""
     map_layer: str | None
     """The name of a layer to be drawn just over, in place of the usual depth."""
     pose: str | None

@@ -24,14 +24,17 @@ class Walker(BuiltinController):
     """A controller for a view from above: free of the grid, and no faster on a diagonal."""
 
     speed: float = 80
+    """The speed, in pixels a second."""
     ease: int = 5
     """Pixels by which it may miss an opening and still be steered in."""
 
     def attach(self, actor: Actor) -> None:
+        """Set an actor up for it. Giving an actor the controller calls this."""
         actor.climb, actor.ease = 0, self.ease
         actor._entity.state.collision_mask &= ~Flag.LADDER
 
     def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
+        """Move the actor for one frame, and return what it met."""
         x, y = controls.x, controls.y
         distance = self.speed * min(ms, _LONGEST_MS) / 1000 / max(math.hypot(x, y), 1)
         return actor.move(x * distance, y * distance) if x or y else []
@@ -45,27 +48,37 @@ class Platformer(BuiltinController):
     """
 
     speed: float = 110
+    """The running speed, in pixels a second."""
     acceleration: float = 900
+    """How fast it gains and loses that speed, in pixels a second each second."""
     gravity: float = 900
+    """How fast a fall speeds up, in pixels a second each second."""
     jump_height: float = 54
+    """The height of a full jump, in pixels."""
     fall_speed: float = 320
+    """The fastest fall, in pixels a second."""
     climb_speed: float = 60
+    """The speed on a ladder, in pixels a second."""
     coyote_ms: float = 90
     """How long after leaving a ledge a jump still works."""
     buffer_ms: float = 120
     """How long before landing a jump may be pressed."""
 
     vx: float = 0
+    """The present speed to the right, in pixels a second."""
     vy: float = 0
+    """The present speed downwards, in pixels a second."""
     climbing: bool = False
+    """Whether it is on a ladder."""
     rising: bool = False
-    """In a jump that letting go will cut short."""
+    """Whether it is in a jump that letting go will cut short."""
     _airborne_ms: float = field(default=_LONG_AGO, init=False, repr=False)
     _pressed_ms: float = field(default=_LONG_AGO, init=False, repr=False)
     _jump_held: bool = field(default=False, init=False, repr=False)
     _could_swim: bool = field(default=False, init=False, repr=False)
 
     def attach(self, actor: Actor) -> None:
+        """Set an actor up for it. Giving an actor the controller calls this."""
         self._could_swim = actor.swims
         actor.climb, actor.ease, actor.swims = STEEPEST, 0, True
         actor._entity.state.collision_mask = (actor._entity.state.collision_mask | Flag.LADDER) & ~(
@@ -91,6 +104,7 @@ class Platformer(BuiltinController):
         self._airborne_ms = _LONG_AGO
 
     def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
+        """Move the actor for one frame, and return what it met."""
         if controls.jump and not self._jump_held:
             self._pressed_ms = 0
         self._jump_held = controls.jump
@@ -190,10 +204,12 @@ class Stepper(BuiltinController):
     _by_cell = True
 
     step_ms: float = 0
+    """The time that a step takes. 0 is instant."""
     _waiting_ms: float = field(default=0, init=False, repr=False)
     _last_step: Pixel = field(default=(0, 0), init=False, repr=False)
 
     def attach(self, actor: Actor) -> None:
+        """Set an actor up for it. Giving an actor the controller calls this."""
         actor.climb = actor.ease = 0
         actor._entity.state.collision_mask &= ~Flag.LADDER
 
@@ -202,6 +218,7 @@ class Stepper(BuiltinController):
         return -self._last_step[0] * share, -self._last_step[1] * share
 
     def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
+        """Move the actor for one frame, and return what it met."""
         if self._waiting_ms > 0:
             self._waiting_ms -= ms
         if self._waiting_ms > 0:

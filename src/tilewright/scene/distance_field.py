@@ -31,14 +31,17 @@ class DistanceField:
         limit: float = math.inf,
     ) -> None:
         self.goal: CellLike | Actor = goal
+        """The cell or actor that every way leads to."""
         self.diagonal: bool = diagonal
+        """Whether a step may cut across a corner."""
         self.limit: float = limit
+        """The distance in steps beyond which cells are left out."""
         self._finder, self._room, self._agent = finder, room, agent
         self._made_for: object = None
 
     @property
     def distances(self) -> NDArray[np.float32]:
-        """`[plane, y, x]` from `origin`; infinite where the goal is out of reach."""
+        """The distances, `[plane, y, x]` from `origin`; infinite if out of reach."""
         self._refresh()
         return self._distances
 

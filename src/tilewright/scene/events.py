@@ -7,19 +7,22 @@ from tilewright.model.keywords import Trigger
 from tilewright.scene.actor import Actor, Spot
 
 EventKind = Literal[Trigger, "say", "emit", "room", "animation", "arrived", "fell", "crushed"]
+"""What an `Event` tells of."""
 
 
 class Event(NamedTuple):
-    """Something that happened in an update.
-
-    `name` is the text said, the name emitted, the room entered or the animation ended.
-    """
+    """Something that happened in an update."""
 
     kind: EventKind
+    """What happened."""
     name: str = ""
+    """The text said, the name emitted, the room entered or the animation ended."""
     actor: Actor | None = None
+    """The actor that it happened to, or that set it off."""
     spot: Spot = Spot()
+    """The cell, object or actor where it happened."""
     value: Any = None
+    """The value that `emit` or a game's own opcode gave."""
 
     @property
     def reading_ms(self) -> float:

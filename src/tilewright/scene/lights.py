@@ -35,14 +35,18 @@ def _light_color(color: tuple[float, ...] | str) -> Color:
 
 @dataclass(eq=False)
 class Light:
-    """A lamp. `at` is a world position, or an actor to go with; with `shadows`, walls block it."""
+    """A lamp, for a scene's `lights`."""
 
     at: PointLike | Actor
+    """A world position in pixels, or an actor to go with."""
     radius: float = 64
+    """How far it shines, in pixels."""
     color: ColorLike = WARM
+    """The colour of its light."""
     shadows: bool = False
+    """Whether walls block it."""
     room: Room | None = None
-    """If given, it shines only while that room's space is shown."""
+    """A room. If given, the lamp shines only while that room's space is shown."""
     source: MapObject | None = None
     """An object of `room` that it goes with, in place of `at`."""
     _cast: tuple[object, NDArray[np.float64]] | None = field(default=None, init=False, repr=False)

@@ -37,9 +37,13 @@ class Activation:
     """One run of a behaviour: who set it off, and on which cell, object or actor."""
 
     trigger: Trigger
+    """What set the behaviour off."""
     actor: Actor | None
+    """Who set it off, if anyone did."""
     spot: Spot
+    """The cell, object or actor that has the behaviour."""
     room: Room
+    """The room that it is in."""
     _events: EventQueue
 
     def report(self, kind: EventKind, name: str, value: object = None) -> None:

@@ -18,7 +18,8 @@ _STAND_INS = {"jump": "walk", "climb": "walk", "swim": "walk", "walk": "idle"}
 class SpriteSheet(Surface, Protocol):
     """A `pygame.Surface` to cut frames from."""
 
-    def subsurface(self, rect: tuple[int, int, int, int], /) -> Surface: ...
+    def subsurface(self, rect: tuple[int, int, int, int], /) -> Surface:
+        """A part of it."""
 
 
 class Poses:
@@ -32,6 +33,7 @@ class Poses:
         self, frames: Mapping[str, ImageLike | Sequence[ImageLike]], ms: float = 140
     ) -> None:
         self.ms: float = ms
+        """The time that each frame shows for."""
         self._frames: dict[str, Sequence[ImageLike]] = {
             normalize(name): each
             if isinstance(each, Sequence) and not isinstance(each, Mirrored)

@@ -64,6 +64,7 @@ ColliderKind = Literal[
     "solid", "solid_upper", "one_way", "ladder", "water", "passable", "trigger",
     "upper_ground", "deck", "stairs",
 ]  # fmt: skip
+"""A kind of area that `Scene.colliders` can list."""
 
 
 @dataclass
@@ -71,6 +72,7 @@ class Action(Activation):
     """What a game's own opcode is told: who did what, and to which cell, object or actor."""
 
     scene: Scene
+    """The scene that runs the behaviour."""
 
 
 class Scene:

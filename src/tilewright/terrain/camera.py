@@ -23,12 +23,13 @@ class Camera:
     """A perspective camera. Angles are in degrees."""
 
     position: Point3
+    """Where it is, in tiles."""
     yaw: float = 0
-    """Clockwise from the z axis, seen from above."""
+    """The way that it faces: clockwise from the z axis, seen from above."""
     pitch: float = 0
-    """Above the horizon."""
+    """Its angle above the horizon."""
     fov: float = FIRST_PERSON_FOV
-    """From the top of the picture to the bottom."""
+    """The angle from the top of the picture to the bottom."""
 
     @classmethod
     def orbiting(

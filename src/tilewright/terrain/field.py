@@ -19,7 +19,9 @@ from tilewright.terrain.pieces import EYE_HEIGHT, Piece, tile_place
 from tilewright.terrain.slopes import FLAT, corners_of, shapes_of, surface_at
 
 Point3 = tuple[float, float, float]
+"""A position over a height field: x, y and z, in tiles."""
 Mask = NDArray[np.bool_]
+"""An array of true or false for each tile, `[z, x]`."""
 
 MAX_ALTITUDE = 2**16  # Meshes are single precision, which resolves 1/128 of a tile at this height.
 USUAL_LIMITS = Limits()
@@ -31,9 +33,13 @@ class Hit(NamedTuple):
     """Where a ray met the ground, or an object."""
 
     tile: Cell
+    """The tile that it met, or that the object stands on."""
     point: Point3
+    """Where it ended."""
     distance: float
+    """How far it went, in tiles."""
     piece: Piece | None = None
+    """The object that it met, if it did not meet the ground."""
 
 
 class HeightField:
@@ -54,8 +60,9 @@ class HeightField:
         tiles = math.prod(side - 1 for side in given.shape)
         limits.check("height_field_tiles", tiles, NOWHERE, "the tile count")
         self.limits: Limits = limits
+        """The bounds on its size, and on that of its pictures."""
         self.revision: int = 0
-        """Goes up with every change, so that caches can follow."""
+        """A number that rises with every change, so that caches can follow."""
         self._altitudes = np.array(given, float, order="C")
         _check_altitudes(self._altitudes, (0, 0))
         # With a spare row and column, as in The Sentinel's table.
@@ -110,10 +117,12 @@ class HeightField:
         return ()
 
     def __getitem__(self, corner: Cell) -> float:
+        """The altitude of the corner `(x, z)`."""
         x, z = self._index(*corner, "corner")
         return float(self._altitudes[z, x])
 
     def __setitem__(self, corner: Cell, altitude: float) -> None:
+        """Set the altitude of the corner `(x, z)`."""
         self._write(self._index(*corner, "corner"), np.full((1, 1), altitude, float))
 
     def flatten(self, x: int, z: int, altitude: float) -> None:

@@ -30,7 +30,7 @@ class Landscape(HeightField):
     def __init__(self, altitudes: ArrayLike, *, limits: Limits = USUAL_LIMITS) -> None:
         super().__init__(altitudes, limits=limits)
         self.number: int | None = None
-        """From 0 to 9999, if it was generated."""
+        """Its number from 0 to 9999, if it was generated."""
         self.secret_code: str | None = None
         """The BBC Micro's eight digits, if it was generated with its objects."""
         self._stacks, self._rng = Stacks(), SentinelRandom(0)

@@ -10,11 +10,17 @@ class Palette(NamedTuple):
     """A landscape's colours, each `0xRRGGBB`. A pair is the two squares of a chequer."""
 
     lowland: tuple[int, int]
+    """The colours of low flat ground."""
     highland: tuple[int, int]
+    """The colours of high flat ground."""
     slopes: tuple[int, int]
+    """The colours of sloping ground."""
     bedrock: int
+    """The colour of the field's cut sides."""
     zenith: int
+    """The sky overhead."""
     horizon: int
+    """The sky at the horizon."""
     depths: int
     """The sky below the horizon."""
 
@@ -57,6 +63,7 @@ PALETTES = {
         depths=0x0F3450,
     ),
 }
+"""The built-in palettes, by name."""
 
 
 def palette_for(field: HeightField) -> Palette:

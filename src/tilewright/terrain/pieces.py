@@ -23,12 +23,19 @@ class Kind(IntEnum):
     """The game's object types."""
 
     ROBOT = 0
+    """A body for the player."""
     SENTRY = 1
+    """A lesser enemy."""
     TREE = 2
+    """A tree."""
     BOULDER = 3
+    """A boulder, on which things can stand."""
     MEANIE = 4
+    """A tree that an enemy has turned against the player."""
     SENTINEL = 5
+    """The chief enemy."""
     TOWER = 6
+    """The tower that the Sentinel stands on."""
 
     @classmethod
     def of(cls, kind: int | str) -> "Kind":
@@ -41,10 +48,12 @@ class Kind(IntEnum):
 
     @property
     def label(self) -> str:
+        """Its name, as a sentence would have it."""
         return "Sentinel" if self is Kind.SENTINEL else self.name.lower()
 
     @property
     def energy(self) -> int:
+        """The units of energy that it is worth in the game."""
         return (3, 3, 1, 2, 1, 4, 0)[self]
 
 
@@ -57,13 +66,17 @@ class Piece:
     """An object on a tile."""
 
     slot: int
+    """Its index in the game's table of objects, from 0 to 63."""
     kind: Kind
+    """What it is."""
     x: int
+    """The x of its tile."""
     z: int
+    """The z of its tile."""
     altitude: float
-    """Of its feet. The bottom object of a stack has the ground's."""
+    """The altitude of its feet. The bottom object of a stack has the ground's."""
     yaw: int = 0
-    """Clockwise from the z axis, seen from above; 256 is a full turn."""
+    """The way that it faces: clockwise from the z axis, seen from above. 256 is a full turn."""
     below: int | None = None
     """The slot of the object that it stands on."""
     turn: int = 0

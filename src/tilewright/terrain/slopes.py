@@ -29,6 +29,7 @@ SHAPE_NAMES = (
     "front right corner high",
     "back left corner low",
 )
+"""The name of each number in `HeightField.shapes`."""
 
 
 def corners_of(grid: NDArray[Any]) -> tuple[NDArray[Any], ...]:

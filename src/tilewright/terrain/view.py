@@ -30,9 +30,11 @@ class TerrainView:
         self, field: HeightField, camera: Camera | None = None, palette: Palette | None = None
     ) -> None:
         self.field: HeightField = field
+        """The field that it shows."""
         self.palette: Palette = palette or palette_for(field)
+        """The colours that it draws in."""
         self.size: Size = USUAL_SIZE
-        """Of the last picture drawn."""
+        """The size of the last picture drawn, in pixels."""
         self._camera = camera
         self._marks = np.zeros((*field.shapes.shape, 4), np.uint8)
         self._lit: tuple[object, LitScene] | None = None
@@ -40,6 +42,7 @@ class TerrainView:
 
     @property
     def camera(self) -> Camera:
+        """The point of view."""
         if self._camera is None:
             self._camera = Camera.overlooking(self.field, self.size[0] / self.size[1])
         return self._camera

@@ -38,6 +38,7 @@ class GpuRenderer:
         self, context: moderngl.Context | None = None, *, max_texture_side: int | None = None
     ) -> None:
         self.context: moderngl.Context = context or _current_context()
+        """The OpenGL context that it draws with."""
         self._device = Device(self.context, max_texture_side)
         self._copies, self._canvas = Copies(self._device), Canvas(self._device)
         self._fine_canvas = Canvas(self._device)  # At the target's resolution.

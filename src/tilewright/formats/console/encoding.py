@@ -15,6 +15,7 @@ Codes = NDArray[np.uint16]
 Tiles = NDArray[np.uint8]  # [tile, y, x] of colour indices.
 Words = NDArray[np.uint16]
 Layout = Literal["rows", "screens"]
+"""The order of a console map's entries: row by row, or as in video memory."""
 
 SCREEN_ROWS = 32
 DARKEST = 3  # Shade 0 is white.
