@@ -34,7 +34,7 @@ def _soft_light(under: _Floats, over: _Floats) -> _Floats:
 
 def _with_saturation(color: _Floats, of: _Floats) -> _Floats:
     shares = _ratio(color - color.min(1, keepdims=True), np.ptp(color, 1, keepdims=True))
-    return shares * np.asarray(np.ptp(of, 1, keepdims=True))
+    return np.asarray(shares * np.ptp(of, 1, keepdims=True))
 
 
 def _with_luminance(color: _Floats, of: _Floats) -> _Floats:
