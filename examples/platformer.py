@@ -11,7 +11,7 @@ screen, clock, font = pygame.display.set_mode((960, 540)), pygame.Clock(), pygam
 scene = tw.Scene(tw.load(Path(__file__).parent / "cliffs" / "cliffs.tmx"))
 hero = scene.spawn(scene.tilemap.object("start").tile, at="start", size=(10, 14))
 view = tw.View(scene, zoom=3, follow=hero, dead_zone=(24, 40), smoothing_ms=70)
-gems = sum(tile.class_name == "gem" for _, tile in scene.tilemap.layers["gadgets"])
+gems = sum(tile.class_name == "gem" for _, tile in scene.tilemap.tile_layer("gadgets"))
 seconds = 0.0
 
 while all(event.type != pygame.QUIT for event in pygame.event.get()):

@@ -30,7 +30,7 @@ while all(event.type != pygame.QUIT for event in pygame.event.get()):
     view.draw(screen)
     gems = font.render(f" Gems: {scene.flags['gems']} of 5 ", True, "#fff0d6", "#4a2a3e")
     screen.blit(gems, (18, 80))
-    if heard_at.grown(16, 16).overlap(hero.rect):  # Until the hero walks away.
+    if heard_at.inflate(32, 32).colliderect(hero.rect):  # Until the hero walks away.
         pygame.draw.rect(screen, "#2b1b38", box, border_radius=9)
         pygame.draw.rect(screen, "#e8b878", box, width=3, border_radius=9)
         screen.blit(font.render(speech, True, "#fff0d6", wraplength=790), box.move(24, 24))

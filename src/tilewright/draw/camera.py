@@ -55,7 +55,7 @@ class Camera:
     ) -> None:
         self.size: Size = (0, 0)
         """The size of the surface last drawn on, in screen pixels."""
-        self.follow: Followable | Iterable[Followable] | None = follow
+        self.follow: Followed = follow
         """What it keeps in the middle. Given several things, it zooms out to show them all."""
         self.dead_zone: SizeLike = dead_zone
         """The size of a central box in which the followed thing moves freely."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from tilewright.errors import NOWHERE, MapError
 from tilewright.kernel.terrain import Floats
-from tilewright.model.values import Point, Size
+from tilewright.model.values import Point, PointLike, Size
 from tilewright.terrain.field import HeightField, Point3, as_point
 from tilewright.terrain.mesh import floor_of
 from tilewright.terrain.pieces import Piece
@@ -99,7 +99,8 @@ class Camera:
         column, row, depth = (self.lens(size) @ (as_point(point) - self.position)).tolist()
         return (column / depth - 0.5, row / depth - 0.5) if depth > 0 else None
 
-    def direction_of(self, pixel: Point, size: Size) -> Point3:
+    def direction_of(self, pixel: PointLike, size: Size) -> Point3:
         """The direction of the ray through the middle of a pixel."""
-        x, y, z = np.linalg.solve(self.lens(size), [pixel[0] + 0.5, pixel[1] + 0.5, 1]).tolist()
+        column, row = map(float, pixel)
+        x, y, z = np.linalg.solve(self.lens(size), [column + 0.5, row + 0.5, 1]).tolist()
         return x, y, z

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tilewright.errors import NOWHERE, MapError
 from tilewright.kernel.terrain import Vista, draw_vista
 from tilewright.model.images import Pixels
-from tilewright.model.values import Point, Size
+from tilewright.model.values import PointLike, Size
 from tilewright.terrain.camera import Camera
 from tilewright.terrain.field import HeightField, Hit, as_point
 from tilewright.terrain.lighting import LitScene, light_up
@@ -77,7 +77,7 @@ class TerrainView:
         self._draw(pygame.surfarray.pixels2d(self._canvas).T)
         surface.blit(self._canvas, (0, 0))
 
-    def pick(self, pixel: Point) -> Hit | None:
+    def pick(self, pixel: PointLike) -> Hit | None:
         """The ground or object at a pixel of the last picture, such as the mouse's."""
         hit = self.field.cast(self.camera.position, self.camera.direction_of(pixel, self.size))
         return hit if hit and hit.point[1] >= self._scene().floor else None
