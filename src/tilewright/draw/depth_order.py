@@ -61,7 +61,7 @@ class DepthOrder:
         if self._slants:
             stamps, rows = self._sort_with_slants(sprites, seen)
         elif sprites is not None:
-            rows = sprites.sorted_rows(self._depths.searchsorted(sprites.feet[1] - y, "right"))
+            rows = sprites.rows_among(self._depths, y)
         if stamps is not self._passes[0].stamps:
             self._passes[0] = Pass(first.drawn.atlas, first.paint, stamps=stamps)
         for drawn, layer in zip(self._passes, self._layers, strict=True):

@@ -90,6 +90,15 @@ class SpriteBatch(NamedTuple):
         rows[:, 3] = before
         return rows.take(np.lexsort((self.places[:, 1], before)), axis=0)
 
+    def rows_among(self, depths: Floats, origin_y: int) -> Sprites:
+        """`sorted_rows`, for stamps at some depths. Those ascend, and count from an origin."""
+        feet = self.places[:, 1] - origin_y
+        order = feet.argsort(kind="stable")
+        rows = self.rows.take(order, axis=0)
+        if len(depths):
+            rows[:, 3] = depths.searchsorted(feet.take(order), "right")
+        return rows
+
     def standing(self) -> Floats:
         """For `sort_by_depth`: their feet, and the boxes of their pictures."""
         feet, corners = self.places[:, :2], self.places[:, 2:]

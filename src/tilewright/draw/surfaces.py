@@ -14,14 +14,15 @@ from tilewright.kernel.compose import Frame, compose_at
 from tilewright.kernel.sprites import place_sprites
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.tiles import Tile
+from tilewright.model.values import Size
 
 # The layouts that the kernel reads and writes, by their red, green and blue masks.
 _RED_FIRST = {(0xFF0000, 0xFF00, 0xFF): False, (0xFF, 0xFF00, 0xFF0000): True}
 
 
-def _red_first(surface: pygame.Surface) -> bool | None:
+def _red_first(surface: pygame.Surface, masks: tuple[int, int, int, int]) -> bool | None:
     in_words = surface.get_bytesize() == 4 and not surface.get_pitch() % 4
-    return _RED_FIRST.get(surface.get_masks()[:3]) if in_words else None
+    return _RED_FIRST.get(masks[:3]) if in_words else None
 
 
 def _plain_copy(surface: pygame.Surface) -> tuple[pygame.Surface, bool]:
@@ -40,30 +41,18 @@ def _plain_copy(surface: pygame.Surface) -> tuple[pygame.Surface, bool]:
 
 def _surface_source(surface: pygame.Surface, locked: list[pygame.Surface]) -> RawSource:
     """A surface, with the alpha and colour key that `blit` would use. It joins those `locked`."""
-    alpha, key, red_first = surface.get_alpha(), surface.get_colorkey(), _red_first(surface)
-    has_alpha = alpha is not None and surface.get_masks()[3] != 0
-    if red_first is None:
+    alpha, key, masks = surface.get_alpha(), surface.get_colorkey(), surface.get_masks()
+    has_alpha, opacity = alpha is not None and masks[3] != 0, 255 if alpha is None else alpha
+    if (red_first := _red_first(surface, masks)) is None:
         surface, keyed_clear = _plain_copy(surface)
-        red_first = bool(_red_first(surface))
+        red_first = bool(_red_first(surface, surface.get_masks()))
         if keyed_clear:
             has_alpha, key = True, None
-    mapped = 0 if key is None else surface.map_rgb(key) & 0xFFFFFF
+    has_key, mapped = key is not None, 0 if key is None else surface.map_rgb(key) & 0xFFFFFF
     surface.lock()
     locked.append(surface)
     start, pitch, (width, height) = surface._pixels_address, surface.get_pitch(), surface.get_size()
-    opacity = 255 if alpha is None else alpha
-    return (
-        start,
-        1,
-        pitch // 4,
-        width,
-        height,
-        red_first,
-        has_alpha,
-        key is not None,
-        opacity,
-        mapped,
-    )
+    return start, 1, pitch // 4, width, height, red_first, has_alpha, has_key, opacity, mapped
 
 
 def _source_of(image: ImageLike, locked: list[pygame.Surface]) -> RawSource:
@@ -78,11 +67,20 @@ def _source_of(image: ImageLike, locked: list[pygame.Surface]) -> RawSource:
     raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
 
 
+def _size_of(image: ImageLike | Styled) -> Size:
+    if isinstance(image, pygame.Surface):  # The usual kind first.
+        return image.get_size()
+    return image.area.size if isinstance(image, Styled) else size_of(image)
+
+
 def read_images(images: Sequence[ImageLike | Styled | None], atlas: Atlas) -> None:
     """Make an atlas hold just these pictures, as they are now."""
     locked: list[pygame.Surface] = []
-    styles = {at: each for at, each in enumerate(images) if type(each) is Styled}
-    wholes = [each.straight_image() if isinstance(each, Styled) else each for each in images]
+    wholes, styles = [], {}
+    for at, each in enumerate(images):
+        if isinstance(each, Styled):
+            styles[at], each = each, each.straight_image()
+        wholes.append(each)
     try:
         sources = [NO_SOURCE if each is None else _source_of(each, locked) for each in wholes]
         blends = ["normal"] * len(images) if styles else []
@@ -110,7 +108,7 @@ def gather(sprites: Iterable[SpriteLike], viewport: Viewport, atlas: Atlas) -> S
         return None
     index_of = {image: index for index, image in enumerate(dict.fromkeys(images))}
     pictures = [*map(index_of.__getitem__, images)]
-    sizes = [each.area.size if isinstance(each, Styled) else size_of(each) for each in index_of]
+    sizes = [*map(_size_of, index_of)]
     canvas, zoom, step = viewport.canvas, viewport.zoom, viewport.step
     camera = *canvas, viewport.left - canvas.x, viewport.top - canvas.y, zoom, step
     try:
@@ -144,14 +142,16 @@ class Presenter:
 
     def present(self, frame: Frame, surface: pygame.Surface, over: bool) -> None:
         """Draw a frame. `over` lets what is on the surface show through."""
-        size, red_first = surface.get_size(), _red_first(surface)
-        has_alpha = surface.get_masks()[3] != 0
+        size, masks = surface.get_size(), surface.get_masks()
+        red_first, has_alpha = _red_first(surface, masks), masks[3] != 0
         if red_first is not None and not over and surface.get_clip().size == size:
             _compose_on(surface, frame, red_first, has_alpha)
             return
         if self._spare is None or self._spare.get_size() != size:
             self._spare = pygame.Surface(size, pygame.SRCALPHA, 32)
         spare = self._spare
-        _compose_on(spare, frame, bool(_red_first(spare)), straight=over or has_alpha)
+        _compose_on(
+            spare, frame, bool(_red_first(spare, spare.get_masks())), straight=over or has_alpha
+        )
         spare.set_alpha(255 if over else None)
         surface.blit(spare, (0, 0))

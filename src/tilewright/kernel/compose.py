@@ -114,12 +114,12 @@ class Pass:
 
     def mix_in(self, sprites: Sprites | None, clip: Box = NO_CLIP) -> None:
         if sprites is not None:
-            sprites = np.ascontiguousarray(sprites, np.int32).reshape(-1, 4)
+            sprites = np.ascontiguousarray(sprites, np.int32)
             self.struct.sprites = ffi.from_buffer(_SPRITES, sprites)
             if clip is not self.sprite_clip:
                 self.struct.sprite_clip = self.sprite_clip = clip
         self.sprites = sprites
-        self.struct.sprite_count = 0 if sprites is None else len(sprites)
+        self.struct.sprite_count = 0 if sprites is None else sprites.size // 4
 
 
 class RenderTarget(NamedTuple):

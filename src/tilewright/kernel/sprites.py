@@ -45,7 +45,9 @@ def place_sprites(
         buffer(_DOUBLES, places),
         buffer(_INDICES, indices),
     )
-    return PlacedSprites(rows[:seen], places[:seen], indices[:seen])
+    if seen < count:
+        rows, places, indices = rows[:seen], places[:seen], indices[:seen]
+    return PlacedSprites(rows, places, indices)
 
 
 def sort_by_depth(items: NDArray[np.float64]) -> NDArray[np.uint32]:
