@@ -1,9 +1,10 @@
 """What a map means without saying so: by its layers' names, and by rules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tilewright.errors import quoted
+from tilewright.formats.rules.selectors import as_ranges
 from tilewright.model import origins
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.describe import plain_data
@@ -64,14 +65,4 @@ def _numbered(owner: str, kind: str, infos: dict[int, TileInfo]) -> Iterator[Inf
         for each in _by_rules("", infos[number]):
             groups.setdefault(repr(each), (each, []))[1].append(number)
     for each, numbers in groups.values():
-        yield each._replace(subject=f"{kind}{'s' * (len(numbers) > 1)} {_spans(numbers)} {owner}")
-
-
-def _spans(numbers: Iterable[int]) -> str:
-    spans: list[list[int]] = []
-    for number in numbers:
-        if spans and spans[-1][-1] == number - 1:
-            spans[-1][1:] = [number]
-        else:
-            spans.append([number])
-    return ", ".join("-".join(map(str, span)) for span in spans)
+        yield each._replace(subject=f"{kind}{'s' * (len(numbers) > 1)} {as_ranges(numbers)} {owner}")

@@ -13,6 +13,7 @@ from tilewright.errors import MapError, printable
 # Each is the function of that name in the module of that name, imported only when it is run.
 COMMANDS = {
     "play": "Open a map in a window.",
+    "guess": "Write a rules file that makes a map play.",
     "render": "Draw a map to a PNG, GIF or WebP.",
     "info": "Summarise a map.",
     "check": "List every problem in maps.",

@@ -4,10 +4,14 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from tilewright.errors import printable, quoted
+from tilewright.errors import MapError, printable, quoted
 
+if TYPE_CHECKING:
+    from tilewright.formats.rules.writer import Rule
+
+_MOST_WARNINGS = 10
 _Item = TypeVar("_Item")
 
 
@@ -46,6 +50,17 @@ def progress(items: Sequence[_Item], label: str) -> Iterable[_Item]:
 def say(*lines: str) -> None:
     """Print text that may come from a map, without letting it control the terminal."""
     print(*map(printable, lines), sep="\n", flush=True)
+
+
+def warn(problems: Sequence[MapError]) -> None:
+    for problem in problems[:_MOST_WARNINGS]:
+        print(f"tilewright: warning: {problem}", file=sys.stderr)
+    if (more := len(problems) - _MOST_WARNINGS) > 0:
+        print(f"tilewright: warning: and {more} more; `check` lists them.", file=sys.stderr)
+
+
+def explained(rules: Iterable["Rule"]) -> list[str]:
+    return [line for rule in rules for line in (str(rule), f"    because {rule.reason}")]
 
 
 def print_json(data: object) -> None:

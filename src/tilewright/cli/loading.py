@@ -20,17 +20,17 @@ class Loading:
     level: Annotated[str | None, Parameter(help="One level or room of a file with several.")] = None
     project: Annotated[Path | None, Parameter(help="A .tiled-project with class defaults.")] = None
     root: Annotated[Path | None, Parameter(help="Read files only inside this folder.")] = None
-    rules: Annotated[Path | None, Parameter(help="A rules file that adds keywords to the map.")] = (
-        None
-    )
+    rules: Annotated[Path | None, Parameter(help="A rules file, in place of the map's own.")] = None
+    no_rules: Annotated[bool, Parameter(help="Do not read the rules file beside the map.")] = False
     sheet: Annotated[Path | None, Parameter(help="The tiles of a CSV, MAGE or text map.")] = None
     tile_size: Annotated[str | None, Parameter(help="The sheet's tiles: 16, or 16x24.")] = None
 
     @property
     def options(self) -> LoadOptions:
-        options = LoadOptions(
-            project=self.project, root=self.root, rules=self.rules, sheet=self.sheet
-        )
+        if self.rules and self.no_rules:
+            raise UsageError("--rules and --no-rules cannot go together")
+        options = LoadOptions(project=self.project, root=self.root, sheet=self.sheet)
+        options["rules"] = False if self.no_rules else self.rules
         if (text := self.tile_size) is not None:
             width, height = whole_numbers(
                 f"{text}x{text}" if text.isdigit() else text, "--tile-size", "WxH"

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tilewright.errors import LimitError, MapError
+from tilewright.model.tiles import Tile
+from tilewright.model.tilesets import Tilesets
 
 
 class Diagnostics:
@@ -20,6 +22,11 @@ class Diagnostics:
         if error.args not in self._seen:
             self._seen.add(error.args)
             self.found.append(error)
+
+    def stale_tile(self, error: MapError, tilesets: Tilesets) -> Tile | None:
+        """Add the error for an id that no tileset has. Returns what to show in its place."""
+        self.add(error)
+        return None
 
     @contextmanager
     def skipping(self) -> Iterator[None]:

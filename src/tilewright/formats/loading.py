@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,9 @@ from tilewright.formats.files import Files, Opener, StrPath, absolute, archive_h
 from tilewright.formats.images import is_picture
 from tilewright.formats.main_map import main_map
 from tilewright.formats.openers import RelativeOpener, resource_path
+from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import MapFile, format_of
+from tilewright.formats.rules import rules_path
 from tilewright.formats.sheets import Sheet, as_tile_size
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.maps import read_map
@@ -50,12 +53,14 @@ class FileOptions(TypedDict, total=False):
 class LoadOptions(FileOptions, total=False):
     """The keywords of `load` and `load_world`."""
 
-    rules: MapPath | None
-    """A rules file, which adds keywords to the map."""
+    rules: MapPath | Literal[False] | None
+    """A rules file, which adds keywords. By default the map's own is found; `False` is none."""
     sheet: MapPath | None
     """The tile sheet of a CSV, MAGE or text map. It comes before any that a file names."""
     tile_size: int | Size | None
     """The size of that sheet's tiles."""
+    on_missing: Callable[[MapError], object] | None
+    """Is given each missing image or tile, which is then drawn as a placeholder, not refused."""
 
 
 def load(path: MapPath, level: str | None = None, **options: Unpack[LoadOptions]) -> TileMap:
@@ -113,7 +118,8 @@ def level_of(world: World, level: str) -> TileMap:
 
 def read(path: MapPath, **options: Unpack[LoadOptions]) -> TileMap | World:
     """Read a file as whichever it is."""
-    return read_with(path, options, Diagnostics())
+    report = options.get("on_missing")
+    return read_with(path, options, Placeholders(report) if report else Diagnostics())
 
 
 def read_with(path: MapPath, options: LoadOptions, diagnostics: Diagnostics) -> TileMap | World:
@@ -121,19 +127,23 @@ def read_with(path: MapPath, options: LoadOptions, diagnostics: Diagnostics) -> 
     path, options = _settled(path, options)
     sources = sources_for(options, diagnostics)
     files = sources.files
+    rules_file = _rules_file(path, options, files)
     if path == archive_holding(path):
         path = main_map(path, files)
     image, size = cast(Path | None, options.get("sheet")), options.get("tile_size")
     sheet, rules = Sheet(image or None, None if size is None else as_tile_size(size)), None
     files.used.update([image] if image else [])
-    if rules_path := cast(Path | None, options.get("rules")):
+    if rules_file:
         from tilewright.formats.rules.applying import apply_rules
         from tilewright.formats.rules.reader import read_rules
 
-        rules = read_rules(rules_path, path, files, diagnostics)
+        rules = read_rules(rules_file, path, files, diagnostics)
         sheet = sheet.over(rules.sheet)
     form = format_of(file := MapFile(path, sheet, sources))
     source = form.read(file)
+    if isinstance(diagnostics, Placeholders):
+        for room in World.of(source):
+            room.when_loaded(diagnostics.fill_in)
     if rules is not None:
         apply_rules(rules, source, files, diagnostics)
     info = SourceInfo(path, form.name, options=dict(options), files=files.used)
@@ -158,6 +168,12 @@ def sources_for(options: LoadOptions, diagnostics: Diagnostics | None = None) ->
     sources = Sources(files, False if project is False else chosen, diagnostics)
     sources.read_map = read_map
     return sources
+
+
+def _rules_file(path: Path, options: LoadOptions, files: Files) -> Path | None:
+    if (named := options.get("rules")) is not None:
+        return cast(Path | None, named or None)
+    return own if path.name and files.exists(own := rules_path(path)) else None
 
 
 def _settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:

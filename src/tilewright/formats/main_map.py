@@ -4,6 +4,7 @@ from pathlib import Path
 
 from tilewright.errors import MapError, Place, quoted, shortest_name
 from tilewright.formats.files import Files
+from tilewright.formats.rules import RULES_SUFFIX
 
 # A world comes before its rooms, and suffixes that other files share come last.
 _KINDS = (
@@ -41,4 +42,6 @@ def main_map(archive: Path, files: Files) -> Path:
 
 def _is_map(path: Path, files: Files) -> bool:
     """Rules and settings are TOML too."""
+    if path.name.lower().endswith(RULES_SUFFIX):
+        return False
     return path.suffix.lower() != ".toml" or b"rooms" in files.read(path, "map")

@@ -9,6 +9,7 @@ from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
 from tilewright.formats.rules.reader import Rule, Rules, Start
 from tilewright.formats.rules.selectors import Section
+from tilewright.formats.rules.start import place_start
 from tilewright.formats.sheets import beyond
 from tilewright.formats.tables import choose_from
 from tilewright.model import origins
@@ -17,11 +18,11 @@ from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles, TileOverride
 from tilewright.model.keywords import normalize, set_properties, truth
 from tilewright.model.layers import BLENDS, Layer
-from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.objects import MapObject
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo, Tileset
-from tilewright.model.values import Rect
+from tilewright.model.values import Properties
 from tilewright.model.world import World
 
 Owner = TileInfo | Layer | MapObject | TileMap
@@ -43,9 +44,13 @@ def apply_rules(
             raise start.rule.table.error(cause, remedy, "room")
         world.start = world[start.room]
     applier = _Applier(rules, files, diagnostics)
+    _rename(world.properties, rules.renamed)
     set_properties(world.properties, rules.sections["map"][0].properties)
+    # A name that is given no room marks the start of each room that has it.
+    anywhere = start is not None and start.room is None and isinstance(start.at, str)
     for room in world:
-        room.when_loaded(partial(applier.apply, start=start if room is world.start else None))
+        here = start if anywhere or room is world.start else None
+        room.when_loaded(partial(applier.apply, start=here))
 
 
 class _Applier:
@@ -69,9 +74,9 @@ class _Applier:
                 self._done.add(tileset)
                 self._mark_tiles(tileset)
         for layer in dict.fromkeys([*tilemap.layers.walk(), *tilemap.cell_layers]):
-            self._mark(layer, self._named("layers", layer.name, layer.path))
+            self._mark(layer, self._named("layers", layer.name, layer.path, id=layer.id))
         for thing in tilemap.objects:
-            self._mark(thing, self._named("objects", thing.name))
+            self._mark(thing, self._named("objects", thing.name, id=thing.id))
             if thing.tile is not None:
                 _inherit(thing, thing.tile.tileset.info(thing.tile.id))
         for data in tilemap.cell_layers:
@@ -80,10 +85,11 @@ class _Applier:
                     self._mark_values(data)
         if start is not None:
             with self._diagnostics.skipping():
-                _say(_place_start(tilemap, start), start.rule)
+                if marker := place_start(tilemap, start):
+                    _say(marker, start.rule)
 
-    def _named(self, section: str, *names: str) -> list[Rule]:
-        return self._sections[section].named(*names)
+    def _named(self, section: str, *names: str, id: int = 0) -> list[Rule]:
+        return self._sections[section].named(*names, id=id)
 
     def _reach(self, rule: Rule, count: int) -> None:
         """A line of a rules file can stand for a record on each of millions of tiles."""
@@ -96,6 +102,7 @@ class _Applier:
         """From the general to the particular. Rules see what the map says, never each other."""
         rules = self._sections["properties"].for_values(owner.properties)
         rules += self._named("classes", owner.class_name) if owner.class_name else []
+        _rename(owner.properties, self._rules.renamed)
         for rule in (*rules, *own_rules):
             _say(owner, rule)
 
@@ -140,6 +147,12 @@ class _Applier:
             showing.follow(data, looks)
 
 
+def _rename(properties: Properties, renamed: dict[str, str]) -> None:
+    if renamed:
+        old = [name for name in properties if normalize(name) in renamed]
+        set_properties(properties, {renamed[normalize(name)]: properties.pop(name) for name in old})
+
+
 def _say(owner: Owner, rule: Rule) -> None:
     rule.table.budget.spend("properties", len(rule.properties), Place(rule.table.file))
     said = {}
@@ -155,6 +168,8 @@ def _say(owner: Owner, rule: Rule) -> None:
                 cause = f"unknown blend {quoted(value)}"
                 raise rule.table.error(cause, choose_from(str(value), BLENDS), keyword)
             owner.blend = value
+        if keyword == "scaffolding" and isinstance(owner, Layer):
+            owner.editor_only = truth(value)
         origins.record(owner, origins.Origin(keyword, rule.table.place(keyword), by_rule=True))
     set_properties(owner.properties, said)
 
@@ -201,28 +216,3 @@ def _showing_for(data: DataLayer, look: TileOverride) -> DerivedTiles:
                 return DerivedTiles.of(layer) or DerivedTiles(layer, tileset)
     cause = f"no tile layer has the same cells as data layer {quoted(data.name)}"
     raise MapError(look.place, cause, "Add one, or remove show and lift.")
-
-
-def _place_start(tilemap: TileMap, start: Start) -> MapObject:
-    (x, y), grid, place = start.cell, tilemap.grid, start.rule.table.place("cell")
-    if not tilemap.infinite and not tilemap.area.holds(x, y):
-        remedy = f"Choose from (0, 0) to ({tilemap.width - 1}, {tilemap.height - 1})."
-        raise MapError(place, f"cell ({x}, {y}) is outside the map", remedy)
-    width, height = grid.tile_width, grid.tile_height
-    if grid.orientation == "isometric":  # Its objects are measured in tile heights both ways.
-        box = Rect(x * height, y * height, height, height)
-    elif grid.orientation in ("staggered", "hexagonal"):
-        left, bottom = grid.anchor(x, y)
-        box = Rect(left, bottom - height, width, height)
-    else:
-        box = Rect(x * width, y * height, width, height)
-    thing = MapObject("start", *box, class_name="player", place=place)
-    thing.id = max((each.id for each in tilemap.objects), default=0) + 1
-    for old in list(tilemap.objects):
-        if old.name == "start" and old.layer is not None:
-            thing.id, thing.icon, thing.properties = old.id, old.icon, old.properties
-            old.layer.remove(old)
-    layer = tilemap.layers.add(ObjectLayer("start", place=place))
-    for added in (layer, thing):
-        origins.record(added, origins.Origin("start", place, by_rule=True))
-    return layer.add(thing)

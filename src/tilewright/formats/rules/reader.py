@@ -16,12 +16,14 @@ from tilewright.limits import MAX_COORDINATE
 from tilewright.model.animation import Animation
 from tilewright.model.cells import ID_MASK
 from tilewright.model.derived_tiles import Frame, Lift, Own, TileOverride
+from tilewright.model.keywords import normalize
 from tilewright.model.values import Cell, Properties
 
 VERSION = 1
 _BY_NAME = ("layers", "classes", "objects")
 _KEYS = (
     *("format", "masks", "map", "start", "animations", "tiles", "values", "properties"),
+    "rename",
     *_BY_NAME,
     *SHEET_KEYS,
 )
@@ -46,7 +48,8 @@ class Rule:
 class Start(NamedTuple):
     """The `[start]` table: where the player begins."""
 
-    cell: Cell
+    at: Cell | str
+    """A cell, or an object by its name or as `#id`."""
     room: str | None
     rule: Rule
 
@@ -60,6 +63,8 @@ class Rules:
     root: Table
     animations: Properties = field(default_factory=dict)
     start: Start | None = None
+    renamed: dict[str, str] = field(default_factory=dict)
+    """New names for properties, by their normalized old ones."""
     sections: dict[str, list[Rule]] = field(default_factory=dict)
 
 
@@ -75,12 +80,10 @@ def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostic
             rules.animations[name] = as_property(named.table(name), _named_frame)
     with diagnostics.skipping():
         if "start" in root:
-            start = root.table("start")
-            rules.start = Start(
-                start.pair("cell", -MAX_COORDINATE, MAX_COORDINATE),
-                start.text("room") if "room" in start else None,
-                Rule(start, start.properties(("cell", "room"))),
-            )
+            rules.start = _start(root.table("start"))
+    with diagnostics.skipping():
+        renamed = root.table("rename")
+        rules.renamed = {normalize(name): renamed.text(name) for name in renamed.data}
     rules.sections["map"] = [Rule(root.table("map"), root.table("map").properties())]
     for section in (*_BY_NAME, "tiles", "values", "properties"):
         rules.sections[section] = []
@@ -88,6 +91,15 @@ def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostic
             with diagnostics.skipping():
                 rules.sections[section].append(_rule(section, outer, key, rules))
     return rules
+
+
+def _start(table: Table) -> Start:
+    key = "object" if "object" in table and "cell" not in table else "cell"
+    return Start(
+        table.text(key) if key == "object" else table.pair(key, -MAX_COORDINATE, MAX_COORDINATE),
+        table.text("room") if "room" in table else None,
+        Rule(table, table.properties((key, "room"))),
+    )
 
 
 def _image_path(root: Table, key: str, map_path: Path, files: Files) -> Path | None:

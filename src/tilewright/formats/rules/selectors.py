@@ -2,6 +2,7 @@
 
 import fnmatch
 from collections import defaultdict
+from collections.abc import Iterable
 
 from tilewright.formats.rules.reader import Rule
 from tilewright.model.keywords import normalize
@@ -11,6 +12,17 @@ from tilewright.model.values import Properties
 def matches(pattern: str, name: str) -> bool:
     """Whether a name fits a pattern. They compare as keywords do, with `*` and `?` wild."""
     return fnmatch.fnmatchcase(normalize(name), normalize(pattern).replace("[", "[[]"))
+
+
+def as_ranges(numbers: Iterable[int]) -> str:
+    """Numbers as a rules file chooses them: `"3, 10-19"`."""
+    spans: list[list[int]] = []
+    for number in sorted(numbers):
+        if spans and spans[-1][-1] == number - 1:
+            spans[-1][1:] = [number]
+        else:
+            spans.append([number])
+    return ", ".join("-".join(map(str, span)) for span in spans)
 
 
 class Section:
@@ -23,8 +35,10 @@ class Section:
             self._by_name[normalize(rule.name)].append(index)
         self._patterns = [name for name in self._by_name if "*" in name or "?" in name]
 
-    def named(self, *names: str) -> list[Rule]:
+    def named(self, *names: str, id: int = 0) -> list[Rule]:
+        """Those that match a name, or give the id as `#12`, which no wildcard matches."""
         keys = {key for key in self._patterns for name in names if matches(key, name)}
+        keys.update([f"#{id}"] if id else [])
         found = (self._by_name.get(key, ()) for key in keys.union(map(normalize, names)))
         return [self._rules[index] for index in sorted(index for each in found for index in each)]
 

@@ -1,0 +1,134 @@
+"""The writer of rules files. It adds to a file's text, keeping its other rules and comments."""
+
+import textwrap
+from collections.abc import Iterable, Mapping, MutableMapping
+from typing import Any, NamedTuple
+
+import tomlkit
+from tomlkit.items import InlineTable, Table
+
+from tilewright.errors import printable
+from tilewright.formats.rules.reader import VERSION
+from tilewright.formats.rules.selectors import as_ranges
+from tilewright.model.data_layer import DataLayer
+from tilewright.model.keywords import normalize
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
+from tilewright.model.tiles import Tileset
+
+Selector = tuple[str, ...]
+"""The keys that lead to a rule in its file, such as `("layers", "Terrain")` or `("map",)`."""
+
+_COMMENT_WIDTH = 96
+
+
+class Rule(NamedTuple):
+    """A rule to write: what it chooses, the words that it gives, and the reason for a comment."""
+
+    selector: Selector
+    words: Mapping[str, object]
+    reason: str = ""
+
+    @classmethod
+    def for_layer(cls, layer: Layer, words: Mapping[str, object], reason: str = "") -> "Rule":
+        """A rule for one layer: by name, or by path or id if another layer has that name."""
+        others = [each for each in layer.tilemap.layers.walk() if each not in (layer, layer.parent)]
+        taken = {normalize(name) for each in others for name in (each.name, each.path)}
+        names = [layer.name, layer.path]
+        key = next((name for name in names if name and normalize(name) not in taken), None)
+        key = key or (f"#{layer.id}" if layer.id else layer.path)
+        return cls(("layers", _literal(key)), words, reason)
+
+    @classmethod
+    def for_tiles(
+        cls,
+        owner: Tileset | DataLayer,
+        ids: Iterable[int],
+        words: Mapping[str, object],
+        reason: str = "",
+    ) -> "Rule":
+        """A rule for tiles of a tileset, or for values of a data layer."""
+        section = "tiles" if isinstance(owner, Tileset) else "values"
+        return cls((section, _literal(owner.name), as_ranges(ids)), words, reason)
+
+    @classmethod
+    def for_kind(cls, thing: MapObject, words: Mapping[str, object], reason: str = "") -> "Rule":
+        """A rule for objects of this one's name, else its class, else its tile, else for itself."""
+        if thing.name:
+            return cls(("objects", _literal(thing.name)), words, reason)
+        if thing.class_name:
+            return cls(("classes", _literal(thing.class_name)), words, reason)
+        if thing.tile:
+            return cls.for_tiles(thing.tile.tileset, [thing.tile.id], words, reason)
+        return cls(("objects", f"#{thing.id}"), words, reason)
+
+    def __str__(self) -> str:
+        """As one line of a rules file, with no comment."""
+        keys = ".".join(tomlkit.key(each).as_string() for each in self.selector)
+        return printable(f"{keys} = {_inline(self.words).as_string()}")
+
+
+def format_rules(rules: Iterable[Rule], onto: str = "") -> str:
+    """The text of a rules file. `onto` is the text of one to add to, whose other words stay.
+
+    A rule for `("start",)` replaces the old start.
+    """
+    document = tomlkit.parse(onto or f"format = {VERSION}\n")
+    for rule in rules:
+        if rule.selector == ("start",) and "start" in document:
+            for key in ("cell", "object", "room"):
+                _table(document, "start", False).pop(key, None)
+        _add(document, rule)
+    return document.as_string()
+
+
+def _add(document: tomlkit.TOMLDocument, rule: Rule) -> None:
+    is_heading = len(rule.selector) == 1  # Its words stand directly under it, as in `[map]`.
+    path = rule.selector if is_heading else rule.selector[:-1]
+    table: MutableMapping[str, Any] = document
+    for depth, key in enumerate(path, 1):
+        table = _table(table, key, only_holds_tables=depth < len(path))
+    if is_heading:
+        _set(table, rule.words, rule.reason)
+    elif isinstance(old := table.get(rule.selector[-1]), InlineTable) or old is None:
+        words = {**(old.unwrap() if old else {}), **rule.words}
+        _set(table, {rule.selector[-1]: _inline(words)}, rule.reason)
+    else:
+        old.update(rule.words)
+
+
+def _table(
+    parent: MutableMapping[str, Any], key: str, only_holds_tables: bool
+) -> MutableMapping[str, Any]:
+    if key not in parent:
+        is_inline = isinstance(parent, InlineTable)
+        parent[key] = tomlkit.inline_table() if is_inline else tomlkit.table(only_holds_tables)
+    table: MutableMapping[str, Any] = parent[key]
+    return table
+
+
+def _set(table: MutableMapping[str, Any], values: Mapping[str, object], reason: str) -> None:
+    """A new key's reason goes above it. That of a changed key goes after it, below the old one."""
+    reason = " ".join(printable(reason).split())
+    can_comment = bool(reason) and isinstance(table, Table) and not table.is_super_table()
+    changed = next((key for key in values if key in table), None)
+    if can_comment and changed is None:
+        assert isinstance(table, Table)
+        for line in textwrap.wrap(f"{reason[0].upper()}{reason[1:]}.", _COMMENT_WIDTH):
+            table.add(tomlkit.comment(line))
+    table.update(values)
+    if can_comment and changed is not None:
+        assert isinstance(table, Table)
+        if not (item := table.item(changed)).trivia.comment:
+            item.comment(f"Since {reason}.")
+
+
+def _inline(words: Mapping[str, object]) -> InlineTable:
+    table = tomlkit.inline_table()
+    table.update(words)
+    return table
+
+
+def _literal(name: str) -> str:
+    """A name as a pattern. There is no escape for `*`, but `?` matches little else."""
+    return name.replace("*", "?")
