@@ -20,6 +20,7 @@ MAY_IMPORT = {
     "formats": {"errors", "limits", "model", "script", "draw"},  # Tiled lets a map be an image.
     "draw": BASE | {"model"},
     "motion": BASE | {"model"},
+    "guess": {"errors", "model", "formats"},
     "input": {"motion"},
     "terrain": BASE | {"model", "formats"},
     "scene": BASE | {"model", "script", "formats", "draw", "motion"},

@@ -19,7 +19,12 @@ from tilewright.formats.loading import LoadOptions as LoadOptions
 from tilewright.formats.loading import load as load
 from tilewright.formats.loading import load_tileset as load_tileset
 from tilewright.formats.loading import load_world as load_world
+from tilewright.formats.rules import rules_path as rules_path
+from tilewright.formats.rules.writer import Rule as Rule
+from tilewright.formats.rules.writer import format_rules as format_rules
+from tilewright.formats.rules.writer import save_rules as save_rules
 from tilewright.formats.saving import save as save
+from tilewright.guess import guess_rules as guess_rules
 from tilewright.input import read_controls as read_controls
 from tilewright.kernel.threads import set_threads as set_threads
 from tilewright.limits import Limits as Limits

@@ -65,4 +65,6 @@ def _numbered(owner: str, kind: str, infos: dict[int, TileInfo]) -> Iterator[Inf
         for each in _by_rules("", infos[number]):
             groups.setdefault(repr(each), (each, []))[1].append(number)
     for each, numbers in groups.values():
-        yield each._replace(subject=f"{kind}{'s' * (len(numbers) > 1)} {as_ranges(numbers)} {owner}")
+        yield each._replace(
+            subject=f"{kind}{'s' * (len(numbers) > 1)} {as_ranges(numbers)} {owner}"
+        )

@@ -13,7 +13,7 @@ from tilewright.formats.files import Files, absolute
 from tilewright.formats.guard import Guard
 from tilewright.formats.loading import level_of, load_world
 from tilewright.formats.rules import rules_path
-from tilewright.formats.rules.writer import format_rules
+from tilewright.formats.rules.writer import Rule, format_rules
 from tilewright.guess import guess_rules
 from tilewright.limits import Limits
 from tilewright.model.keywords import Movement
@@ -50,7 +50,8 @@ def guess(
     if loading.level is not None:
         level_of(world, loading.level)
         world.start = world[loading.level]
-    rules = guess_rules(world, movement)
+    rules = [Rule(("map",), {"movement": movement}, "you chose it")] if movement else []
+    rules += guess_rules(world, movement)
     output = output or rules_path(map)
     guard = Guard(world)
     guard.check(output)

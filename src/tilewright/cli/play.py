@@ -1,5 +1,6 @@
 """`tilewright play`."""
 
+import sys
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from tilewright import Movement
-from tilewright.cli.common import UsageError, check_suffix, say, whole_numbers
+from tilewright.cli.common import UsageError, check_suffix, explained, say, warn, whole_numbers
 from tilewright.cli.loading import AS_USUAL, Loading
-from tilewright.cli.player.game import Game, Options, warn
+from tilewright.cli.player.game import Game, Options
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
-from tilewright.errors import NOWHERE, MapError
+from tilewright.errors import NOWHERE, MapError, printable
 from tilewright.formats.guard import Guard
 from tilewright.formats.writing import unused_path
 from tilewright.motion.bodies import MAX_SIDE
@@ -46,7 +47,8 @@ def play(
 ) -> None:
     """Walk about a map in a window, which reloads it whenever it is saved.
 
-    With no display, record a tour of the map as a GIF instead.
+    What the map and its rules file leave unsaid is guessed. Correct it with the right mouse button,
+    and save it with Ctrl+S. With no display, record a tour of the map as a GIF instead.
 
     Example: `tilewright play town.tmx --zoom 3`
 
@@ -97,6 +99,12 @@ def play(
     options = Options(path, loading, movement, at, hero, box, not no_hero, keys is not None)
     game = Game(options)
     Guard(game.scene.world, keys, hero).check(trace, screenshot, record)
+    if game.assumed:
+        lines = [
+            "The map does not say how it is played, so this is assumed:",
+            *explained(game.assumed),
+        ]
+        print(*(printable(line) for line in lines), sep="\n", file=sys.stderr)
 
     from tilewright.cli.player import script, tour, window  # pygame is slow to import.
 

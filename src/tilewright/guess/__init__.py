@@ -22,7 +22,8 @@ _MOST_ROOMS, _MOST_CELLS = 24, 2**21  # Enough of a world to know its habits.
 def guess_rules(source: TileMap | World, movement: Movement | None = None) -> list[Rule]:
     """Rules for whatever a map leaves unsaid, each with its reason. The map is not changed.
 
-    Of a world, the rooms from its `start` on are looked at. `movement` settles that question.
+    Of a world, the rooms from its `start` on are looked at. With `movement`, the other rules suit
+    that, and none is given for it.
     """
     world = World.of(source)
     surveys = dict(_surveys(world))
@@ -30,14 +31,13 @@ def guess_rules(source: TileMap | World, movement: Movement | None = None) -> li
     sides = {survey: solids.from_the_side(survey, each) for survey, each in known.items()}
     rules = []
     said = world.start.tilemap.traits.movement or world.traits.movement
-    if movement and movement != said:
-        rules.append(Rule(("map",), {"movement": movement}, "you chose it"))
-    elif not (movement := said):
+    is_each_rooms_own = movement is None and said is not None
+    if not (movement := movement or said):
         movement, reason = weigh(list(sides.items()))
         rules.append(Rule(("map",), {"movement": movement}, reason))
     chosen = {}
     for survey, each in known.items():
-        own = movement if rules else movement_of(survey.tilemap, world)
+        own = movement_of(survey.tilemap, world) if is_each_rooms_own else movement
         chosen[survey] = sides[survey] if own == "platform" else solids.from_above(survey, each)
     rules += _start(world, surveys, chosen, movement)
     for survey, blocking in chosen.items():
@@ -64,14 +64,19 @@ def _start(
 ) -> Iterator[Rule]:
     is_marked = any(start_of(room.tilemap) for room in surveys)
     for room, survey in surveys.items():
-        if start_of(room.tilemap):
+        if marked := start_of(room.tilemap):
+            if room is not world.start:
+                at = {"object": start.key_of(marked, survey), "room": room.name}
+                yield Rule(("start",), at, "this is the first room that marks a start")
             return
         marker = start.best_marker(survey)
         if marker and (room is world.start or not is_marked):
             # A name serves in every room that has it; a cell or an id belongs to one.
             by_name = not str(marker.at.get("object", "#")).startswith("#")
             is_general = len(world) == 1 or (by_name and room is world.start)
-            yield Rule(("start",), marker.at | ({} if is_general else {"room": room.name}), marker.reason)
+            yield Rule(
+                ("start",), marker.at | ({} if is_general else {"room": room.name}), marker.reason
+            )
             if marker.part and marker.part.kind == "layer":
                 yield marker.part.rule({"scaffolding": True}, f"{marker.part.title} only marks it")
             return

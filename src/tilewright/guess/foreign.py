@@ -22,7 +22,9 @@ def foreign_properties(surveys: list[Survey]) -> Iterator[Rule]:
     for tilemap in maps:
         owners += [*tilemap.layers.walk()]
         owners += [info for tileset in tilemap.tilesets for info in tileset.tiles.values()]
-        owners += [i for each in tilemap.cell_layers for i in getattr(each, "meanings", {}).values()]
+        owners += [
+            i for each in tilemap.cell_layers for i in getattr(each, "meanings", {}).values()
+        ]
     if not any(thing.traits.light for thing in things):
         dark = [each for each in maps if (c := each.traits.ambient) and max(c[:3]) < _DARK]
         yield from _renamed("ambient", dark, "would black out a map that has no lights")

@@ -17,7 +17,7 @@ def union(masks: Iterable[Mask], like: Mask) -> Mask:
 
 def share(part: Mask, whole: Mask) -> float:
     """How much of `whole` lies in `part`."""
-    return np.count_nonzero(part & whole) / max(np.count_nonzero(whole), 1)
+    return int(np.count_nonzero(part & whole)) / max(int(np.count_nonzero(whole)), 1)
 
 
 def neighbour(mask: Mask, dx: int, dy: int) -> Mask:

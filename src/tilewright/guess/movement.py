@@ -62,7 +62,7 @@ def weigh(rooms: list[tuple[Survey, Solids]]) -> tuple[Movement, str]:
 
 def pooled(rooms: list[tuple[Survey, Solids]]) -> list[Clue]:
     """One clue of each kind. Rooms that agree count for more, but not as if independent."""
-    found = defaultdict(list)
+    found: dict[object, list[Clue]] = defaultdict(list)
     for survey, solids in rooms:
         side = _SideView(survey, solids)
         for test in _TESTS:
@@ -124,7 +124,9 @@ def _objects_stand(side: _SideView) -> Iterator[Clue]:
 def _ornaments_stand(side: _SideView) -> Iterator[Clue]:
     """Grass and signs grow up from floors. From above, furniture is set against the far wall."""
     solid = side.solid
-    low = (part for part in side.survey.tile_layers if not part.is_overhead)  # Not the tops of trees.
+    low = (
+        part for part in side.survey.tile_layers if not part.is_overhead
+    )  # Not the tops of trees.
     sparse = (part.mask for part in low if part.fill < 0.15)
     things = union(sparse, solid) & ~solid
     on = np.count_nonzero(things & neighbour(solid, 0, 1) & ~neighbour(things, 0, -2))

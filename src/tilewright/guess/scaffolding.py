@@ -45,6 +45,7 @@ def _collision_layer(part: Part, layer: TileLayer, survey: Survey) -> Iterator[R
     used = np.unique(survey.cells[layer][part.mask]).tolist()
     sheets = {tile.tileset.name for tile in map(survey.tilemap.tilesets.tile, used[:64]) if tile}
     is_tool = layer.total_opacity < 1 or all(sense_of(name) & Sense.COLLIDER for name in sheets)
+    is_plain = len(used) <= _MOST_MARKS and _lies_over_art(part, survey)
     covered = 1.0 if survey.has_picture else share(survey.drawn(part), part.mask)
     if layer.is_scaffolding and not is_tool and covered < 0.5:
         reason = f"{part.title} is the only art in {1 - covered:.0%} of its cells"
@@ -52,10 +53,9 @@ def _collision_layer(part: Part, layer: TileLayer, survey: Survey) -> Iterator[R
     elif layer.is_scaffolding and not is_tool and len(used) >= _FEWEST_IN_ART:
         reason = f"{part.title} has {len(used)} different tiles, so it is art"
         yield part.rule({"scaffolding": False}, reason)
-    elif not layer.is_scaffolding and covered > 0.8:
-        if is_tool or (len(used) <= _MOST_MARKS and _lies_over_art(part, survey)):
-            reason = f"{part.title} should block, and only marks the art under it"
-            yield part.rule({"scaffolding": True}, reason)
+    elif not layer.is_scaffolding and covered > 0.8 and (is_tool or is_plain):
+        reason = f"{part.title} should block, and only marks the art under it"
+        yield part.rule({"scaffolding": True}, reason)
 
 
 def _lies_over_art(part: Part, survey: Survey) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from tilewright.errors import MapError
+from tilewright.formats.rules.selectors import matches
 from tilewright.formats.rules.writer import Rule
 from tilewright.guess.masks import Mask, neighbour, resting_on, rim, share, union
 from tilewright.guess.survey import Part, Survey, is_scenery, sense_of_layer
@@ -65,6 +66,7 @@ def declared(survey: Survey) -> Solids:
     exact = solids.mask
     # A few crates with shapes do not say where the ground is.
     is_meant = any(part.sense & Sense.COLLIDER or part.kind == "value" for part in solids.parts)
+    is_meant |= survey.has_keywords
     solids.is_complete = bool(exact.any() and (is_meant or exact.mean() > 0.03))
     for part in by_name:
         if part.fill > _FULL or (solids.is_complete and part.fill > 0.6):
@@ -87,7 +89,9 @@ def from_the_side(survey: Survey, known: Solids) -> Solids:
                 solids.rules.append(part.rule({word: True}, f"the words of {part.title} say so"))
     free = [part for part in _candidates(survey, solids) if not part.sense & Sense.ONE_WAY]
     # Colliders that only close the sides of the level leave the ground to be found.
-    solids.is_complete &= bool(resting_on(known.mask).any(axis=0).mean() > 0.15 or known.mask.mean() > 0.2)
+    solids.is_complete &= bool(
+        resting_on(known.mask).any(axis=0).mean() > 0.15 or known.mask.mean() > 0.2
+    )
     is_settled = solids.is_complete
     for part in free:
         if part.objects:  # A picture may be called "grass" and be only a tuft.
@@ -222,7 +226,7 @@ def _ornaments(part: Part, survey: Survey) -> Iterator[Rule]:
         slight = [tile for tile in tiles if _is_slight(tile) and not tile.traits.is_marked]
         if len(slight) < len(used) / 2:
             reason = f"these tiles of {part.title} are mostly clear, as ornaments are"
-            yield from _rules_for(slight, False, reason)
+            yield from _rules_for(survey, slight, False, reason)
 
 
 def _is_slight(tile: Tile) -> bool:
@@ -275,12 +279,17 @@ def _add_tiles(
 ) -> None:
     solids.mask = union([solids.mask, np.isin(survey.cells[layer], values)], solids.mask)
     tiles = filter(None, map(survey.tilemap.tilesets.tile, values))
-    solids.rules += _rules_for([tile for tile in tiles if not tile.traits.is_marked], True, reason)
+    solids.rules += _rules_for(
+        survey, [tile for tile in tiles if not tile.traits.is_marked], True, reason
+    )
 
 
-def _rules_for(tiles: list[Tile], solid: bool, reason: str) -> Iterator[Rule]:
+def _rules_for(survey: Survey, tiles: list[Tile], solid: bool, reason: str) -> Iterator[Rule]:
     by_tileset: dict[Tileset, list[int]] = {}
     for tile in tiles:
-        by_tileset.setdefault(tile.tileset, []).append(tile.id)
+        # A rule reaches every tileset of its name, and each must have the tile.
+        alike = (each for each in survey.tilemap.tilesets if matches(tile.tileset.name, each.name))
+        if all(tile.id < each.id_span for each in alike):
+            by_tileset.setdefault(tile.tileset, []).append(tile.id)
     for tileset, ids in by_tileset.items():
         yield Rule.for_tiles(tileset, ids, {"solid": solid}, reason)

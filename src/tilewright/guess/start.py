@@ -1,4 +1,4 @@
-"""Where play begins: at the object or tile likeliest to mark it, else somewhere open and in view."""
+"""Where play begins: at the likeliest marker, else somewhere open and in view."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -81,7 +81,9 @@ def _objects(survey: Survey) -> Iterator[Marker]:
         name, layer = sense_of(thing.name), sense_of_layer(thing.layer)
         own = name
         for selector in labels_of(thing):
-            own |= sense_of_label(selector) & ~(_AGAINST if selector[0] != "classes" else Sense.NONE)
+            own |= sense_of_label(selector) & ~(
+                _AGAINST if selector[0] != "classes" else Sense.NONE
+            )
         score = _weight(own)
         if own & Sense.DOOR and name & Sense.MAIN:  # The main door.
             score += 1
@@ -93,7 +95,8 @@ def _objects(survey: Survey) -> Iterator[Marker]:
             score += _weight(layer) * (0.8 if thing.layer.count == 1 else 0.4)
         elif layer & Sense.CREATURE and not own & Sense.PLAYER:
             score -= 2
-        if score >= _ENOUGH and (key := _key(thing, survey)):
+        if score >= _ENOUGH:
+            key = key_of(thing, survey)
             label = quoted(thing.name or thing.class_name or thing.id)
             where = f"the object {label} on the layer {quoted(thing.layer.name)}"
             yield Marker(score, {"object": key}, f"by its names, {where} is where play begins")
@@ -103,7 +106,7 @@ def _has_strange_word(name: str) -> bool:
     return not all(map(sense_of_word, words_in(name)))
 
 
-def _key(thing: MapObject, survey: Survey) -> str | None:
+def key_of(thing: MapObject, survey: Survey) -> str:
     """Its name, unless that would find an earlier object."""
     if thing.name and "*" not in thing.name:
         alike = (each for each in survey.objects if matches(thing.name, each.name))

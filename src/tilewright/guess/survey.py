@@ -118,6 +118,11 @@ class Survey:
                 masks.append(np.isin(self.cells[layer], values))
         return union(masks, self.nothing)
 
+    @cached_property
+    def has_keywords(self) -> bool:
+        """Whether any tile or value in use is called solid, as against only having shapes."""
+        return any(info.traits.solid for layer in self.cells for _, info in self._meanings(layer))
+
     def markers(self, besides: set[MapObject]) -> list[tuple[MapObject, Cell]]:
         """The objects that are small enough to be creatures or things, each with its feet."""
         found = []
@@ -179,7 +184,7 @@ class Survey:
         height, width = cells.shape
         inside = np.outer((rows >= 0) & (rows < height), (columns >= 0) & (columns < width))
         found: Cells = cells[np.ix_(rows.clip(0, height - 1), columns.clip(0, width - 1))] * inside
-        return found & ID_MASK if isinstance(layer, TileLayer) else found
+        return found & np.uint32(ID_MASK) if isinstance(layer, TileLayer) else found
 
     def _meanings(self, layer: CellLayer) -> Iterator[tuple[int, TileInfo]]:
         """The values in use of which the map says anything."""
@@ -254,7 +259,7 @@ def is_scenery(layer: Layer) -> bool:
 
 
 def sense_of_layer(layer: Layer) -> Sense:
-    """By its name, its class and the properties that are switched on; failing those, its group's."""
+    """By its name, class and properties that are switched on; failing those, by its group's."""
     switched = [name for name, value in layer.properties.items() if _is_on(value)]
     own = sense_of(layer.name, layer.class_name, *switched)
     return own or (sense_of_layer(layer.parent) if layer.parent else own)

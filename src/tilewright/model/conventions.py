@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 
+from tilewright.model.cells import ID_MASK
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.keywords import Movement, Traits, normalize
 from tilewright.model.layers import Layer
@@ -26,7 +27,8 @@ def start_rank(thing: MapObject) -> int | None:
 def start_of(tilemap: TileMap) -> MapObject | None:
     """The object that marks where the player begins."""
     ranked = ((thing, rank) for thing in tilemap.objects if (rank := start_rank(thing)))
-    return min(ranked, key=lambda pair: pair[1], default=(None, 0))[0]
+    # A rules file puts an object of exactly this name, which must beat the map's own "Start".
+    return min(ranked, key=lambda pair: (pair[1], pair[0].name != "start"), default=(None, 0))[0]
 
 
 def is_actor(thing: MapObject, classes: Container[str] = ()) -> bool:
@@ -70,4 +72,6 @@ def _meanings(tilemap: TileMap) -> Iterator[TileInfo]:
         if isinstance(layer, DataLayer):
             yield from layer.meanings.values()  # Used or not, so that a game's levels agree.
         else:
-            yield from filter(None, (layer.meaning_of(value)[0] for value in layer.values))
+            used = {value & ID_MASK for value in layer.values}
+            for first, tileset in tilemap.tilesets.numbered():
+                yield from (info for key, info in tileset.tiles.items() if first + key in used)

@@ -259,7 +259,7 @@ def _step_towards(actor: Actor, direction: Direction) -> Pixel:
 
 def controller_for(movement: Movement, tile_size: float = 16, step_ms: float = 0) -> Controller:
     """The usual controller, with its distances scaled to the size of the tiles."""
-    scale = tile_size / 16
+    scale = tile_size / 16 if tile_size >= 4 else 1  # Smaller ones are the pixels of a painting.
     if movement == "cell":
         return Stepper(step_ms)
     if movement == "walk":

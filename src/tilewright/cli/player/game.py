@@ -1,7 +1,6 @@
 """A scene with a hero in it, made from nothing but the map."""
 
 import re
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from tilewright import (
     Movement,
     Place,
     Platformer,
+    Rule,
     Scene,
     Size,
     Stepper,
@@ -20,11 +20,11 @@ from tilewright import (
 )
 from tilewright.cli.loading import Loading
 from tilewright.cli.player import heroes
+from tilewright.cli.player.drafts import Drafts
 from tilewright.cli.player.oversize_shapes import drop_oversize_shapes
 from tilewright.errors import quoted
 
 STEP_MS = 110  # From cell to cell: slow enough to stop on the one that is meant.
-_MOST_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,11 @@ class Options:
 
 
 class Game:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, drafts: Drafts | None = None) -> None:
         self.options = options
-        world = load_world(options.path, **options.loading.options)
+        self.drafts = drafts or Drafts(options.path, options.loading, options.movement)
         self._notes: list[MapError] = []
+        world = load_world(options.path.absolute(), **self.drafts.load_options(self._notes.append))
         for room in world:
             room.when_loaded(lambda tilemap: self._notes.extend(drop_oversize_shapes(tilemap)))
         if (level := options.loading.level) is not None:
@@ -54,13 +55,23 @@ class Game:
             world.start = world[level]
         else:
             world.start = heroes.first_room(world)
-        self.scene = Scene(world, movement=options.movement, strict=options.scripted)
+        self.scene = Scene(world, strict=options.scripted)
         self.hero = self._spawn() if options.with_hero else None
 
     @property
     def problems(self) -> list[MapError]:
         """What was stepped over so that the map could open."""
         return self._notes + self.scene.problems
+
+    @property
+    def rules_file(self) -> Path:
+        """Where the rules of the current room are, or would be saved."""
+        return self.drafts.file_for(self.scene.tilemap.source.path)
+
+    @property
+    def assumed(self) -> list[Rule]:
+        """What is guessed about the current room."""
+        return self.drafts.guess_for(self.rules_file)
 
     def step(self, controls: Controls, ms: float) -> list[Event]:
         hero = self.hero
@@ -80,6 +91,12 @@ class Game:
         """Go back to where the hero came into this room."""
         if self.hero is not None:
             self.scene.respawn(self.hero)
+
+    def restart(self, room: str | None) -> None:
+        """Go to the start of a room, by default this one, and come back there from now on."""
+        if self.hero is not None:
+            self.scene.warp(self.hero, "start", room)
+            self.scene.set_checkpoint(self.hero)
 
     def carry_on_from(self, old: "Game") -> None:
         """After a reload: keep the flags, and the hero's place if its room is still there."""
@@ -127,11 +144,6 @@ class Game:
             controller.step_ms = 0 if self.options.scripted else controller.step_ms or STEP_MS
         if type(controller) is not type(hero.steered_by):
             hero.controller = controller
-
-
-def warn(problems: list[MapError]) -> None:
-    for problem in problems[:_MOST_WARNINGS]:
-        print(f"tilewright: warning: {problem}", file=sys.stderr)
 
 
 def _has_floor(hero: Actor) -> bool:

@@ -26,10 +26,11 @@ class Panels:
         corner: str,
         dim: Collection[int] = (),
         above: Sequence[pygame.Rect] = (),
+        at: Cell | None = None,
     ) -> list[pygame.Rect]:
         """`corner` is a `pygame.Rect` name, such as "topright". Returns each line's place.
 
-        The box moves up if it would cover the places `above`.
+        The box moves up if it would cover the places `above`. With `at`, its corner goes there.
         """
         height = self._font.get_linesize() + 2
         fitting = max((surface.get_height() - 4 * _PADDING) // height, 1)
@@ -40,6 +41,8 @@ class Panels:
         size: Cell = width + 2 * _PADDING, height * len(images) + 2 * _PADDING - 2
         inside = surface.get_rect().inflate(-2 * _PADDING, -2 * _PADDING)
         box = pygame.Rect((0, 0), size).move_to(**{corner: getattr(inside, corner)})
+        if at is not None:
+            box = box.move_to(**{corner: at}).clamp(inside)
         if box.inflate(2 * _PADDING, 0).collidelist(above) >= 0:
             box.bottom = above[0].top - 2 * _PADDING
         paper = pygame.Surface(size, pygame.SRCALPHA)

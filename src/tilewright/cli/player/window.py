@@ -10,10 +10,11 @@ from pathlib import Path
 import pygame
 
 from tilewright import Cell, Controls, Layer, MapError, Platformer, Walker, read_controls
-from tilewright.cli.common import say
+from tilewright.cli.common import say, warn
 from tilewright.cli.player import outlines, overlays, steering
+from tilewright.cli.player.corrector import COMMAND_KEYS, Corrector
 from tilewright.cli.player.framing import view_of
-from tilewright.cli.player.game import Game, warn
+from tilewright.cli.player.game import Game
 from tilewright.cli.player.hud import Hud, layers_in
 from tilewright.cli.player.recording import Recording
 from tilewright.cli.player.reloading import Watch
@@ -47,6 +48,7 @@ class Window:
         self.legend = overlays.opening_legend(game.scene.tilemap)
         self.error: MapError | None = None
         self._hud, self._watch, self._clock = Hud(), Watch(game), pygame.Clock()
+        self._corrector = Corrector(self._hud, self._reload)
         self._record, self._recording = record, Recording()
         self._wheel = self._dragged = self._open_ms = self._problems_until_ms = 0.0
         self._problems: list[MapError] = []
@@ -57,10 +59,13 @@ class Window:
                 ms = self._clock.tick(60)
                 for event in pygame.event.get():
                     self.handle(event)
-                self.advance(read_controls(), ms)
+                is_command = pygame.key.get_mods() & COMMAND_KEYS  # Ctrl+S is not a step down.
+                self.advance(Controls() if is_command else read_controls(), ms)
                 self._flip()
         finally:
             pygame.display.quit()
+        if self.game.drafts.history:
+            say("The corrections were not saved. Ctrl+S in the window saves them.")
         if self._record:
             self._recording.save(self._record)
             say(f"Wrote {self._record}")
@@ -84,7 +89,9 @@ class Window:
             self._hud.draw_errors(self.screen, problems)
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.QUIT:
+        if self._corrects(event):
+            self._dragged = 0
+        elif event.type == pygame.QUIT:
             self.running = False
         elif event.type == pygame.KEYDOWN:
             self._press(event.key)
@@ -102,6 +109,15 @@ class Window:
             if clicked and event.button == pygame.BUTTON_LEFT:
                 with self._showing_errors():
                     self._click(event.pos)
+
+    def _corrects(self, event: pygame.Event) -> bool:
+        corrector, made = self._corrector, len(self.game.drafts.history)
+        with self._showing_errors():
+            if not corrector.handle(event, self.game, self.view, self._dragged > _CLICK_SLACK):
+                return False
+        if corrector.menu or len(self.game.drafts.history) > made:
+            self.legend = self.legend or overlays.COLLIDERS  # To see what changes.
+        return True
 
     @contextmanager
     def _showing_errors(self) -> Iterator[None]:
@@ -135,6 +151,7 @@ class Window:
             shrink = 1 / max(int(view.zoom), 1)
             self._recording.add(pygame.transform.scale_by(self._picture(), shrink))
         self._hud.draw(screen, view, scene, self._clock.get_fps(), kinds)
+        self._corrector.draw(screen, self.game, self._open_ms)
 
     def _open(self, size: Cell) -> pygame.Surface:
         return pygame.display.set_mode(size, pygame.RESIZABLE)
@@ -148,8 +165,8 @@ class Window:
     def _flip(self) -> None:
         pygame.display.flip()
 
-    def _reload(self) -> None:
-        game, old = Game(self.game.options), self.view
+    def _reload(self) -> Game:
+        game, old = Game(self.game.options, self.game.drafts), self.view
         game.carry_on_from(self.game)
         view = view_of(game, self.screen.get_size(), old.zoom)
         view.center, view.follow = old.center, None if old.follow is None else game.hero
@@ -157,6 +174,7 @@ class Window:
         self.game, self.view, self.error = game, view, None
         self._watch.clear_suspects()
         self._watch.follow(game)
+        return game
 
     def _click(self, position: Cell) -> None:
         for place, layer in self._hud.switches:

@@ -5,11 +5,16 @@ from collections.abc import Iterable, Mapping, MutableMapping
 from typing import Any, NamedTuple
 
 import tomlkit
-from tomlkit.items import InlineTable, Table
+from tomlkit.items import InlineTable, Item, Table
 
 from tilewright.errors import printable
-from tilewright.formats.rules.reader import VERSION
+from tilewright.formats.diagnostics import Diagnostics
+from tilewright.formats.files import Files, StrPath, absolute
+from tilewright.formats.rules.reader import VERSION, read_rules
 from tilewright.formats.rules.selectors import as_ranges
+from tilewright.formats.tables import decode
+from tilewright.formats.writing import write_file
+from tilewright.limits import Limits
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.keywords import normalize
 from tilewright.model.layers import Layer
@@ -82,6 +87,15 @@ def format_rules(rules: Iterable[Rule], onto: str = "") -> str:
     return document.as_string()
 
 
+def save_rules(path: StrPath, rules: Iterable[Rule]) -> None:
+    """Write rules to a file. If there is one, they are added to it, and nothing in it is lost."""
+    file, files, text = absolute(path), Files(Limits()), ""
+    if files.exists(file):
+        read_rules(file, file, files, Diagnostics())  # Refuses what is not a sound rules file.
+        text = decode(files.read(file, "rules file"), file)
+    write_file(file, format_rules(rules, text).encode())
+
+
 def _add(document: tomlkit.TOMLDocument, rule: Rule) -> None:
     is_heading = len(rule.selector) == 1  # Its words stand directly under it, as in `[map]`.
     path = rule.selector if is_heading else rule.selector[:-1]
@@ -94,7 +108,7 @@ def _add(document: tomlkit.TOMLDocument, rule: Rule) -> None:
         words = {**(old.unwrap() if old else {}), **rule.words}
         _set(table, {rule.selector[-1]: _inline(words)}, rule.reason)
     else:
-        old.update(rule.words)
+        _table(table, rule.selector[-1], False).update(rule.words)
 
 
 def _table(
@@ -103,7 +117,8 @@ def _table(
     if key not in parent:
         is_inline = isinstance(parent, InlineTable)
         parent[key] = tomlkit.inline_table() if is_inline else tomlkit.table(only_holds_tables)
-    table: MutableMapping[str, Any] = parent[key]
+    if not isinstance(table := parent[key], MutableMapping):
+        raise ValueError(f"{key} in the rules is not a table")
     return table
 
 
@@ -119,8 +134,8 @@ def _set(table: MutableMapping[str, Any], values: Mapping[str, object], reason: 
     table.update(values)
     if can_comment and changed is not None:
         assert isinstance(table, Table)
-        if not (item := table.item(changed)).trivia.comment:
-            item.comment(f"Since {reason}.")
+        if isinstance(item := table.item(changed), Item) and not item.trivia.comment:
+            item.comment(f"Changed: {reason}.")
 
 
 def _inline(words: Mapping[str, object]) -> InlineTable:

@@ -170,8 +170,9 @@ class LayerReader:
         return layer
 
     def _without_stale(self, cells: Cells, origin: Cell, tilesets: Tilesets, place: Place) -> Cells:
-        """Report each id that no tileset has, at its first cell, and empty its cells."""
+        """Report each id that no tileset has, at its first cell, and empty or mark its cells."""
         ids, stale, diagnostics = cells & ID_MASK, [], self._reading.diagnostics
+        mark = None
         found = (each.tolist() for each in np.unique(ids, return_index=True, return_counts=True))
         for first, map_id, count in sorted((at, n, c) for n, at, c in zip(*found, strict=True)):
             try:
@@ -181,13 +182,13 @@ class LayerReader:
                 where = place.within(f"cell ({x + origin[0]}, {y + origin[1]})")
                 where = where.within(f"and {count - 1} more") if count > 1 else where
                 remedy = "Erase or repaint it, or restore the tile to its tileset."
-                diagnostics.add(MapError(where, f"no tileset has tile id {map_id}", remedy))
+                fault = MapError(where, f"no tileset has tile id {map_id}", remedy)
+                mark = diagnostics.stale_tile(fault, tilesets)
                 stale.append(map_id)
             except MapError as error:
-                diagnostics.add(error)
+                mark = diagnostics.stale_tile(error, tilesets)
                 stale.append(map_id)
-        sound: Cells = cells * ~np.isin(ids, stale)
-        return sound
+        return np.where(np.isin(ids, stale), np.uint32(tilesets.cell(mark)), cells)
 
     def _object_layer(self, node: Node, style: dict[str, Any], tilesets: Tilesets) -> ObjectLayer:
         reading = self._reading

@@ -68,7 +68,7 @@ def read_template_object(
         shape=shape or base.shape,
         points=_points(node, shape) if shape else base.points,
         text=_text(text) if text else base.text,
-        tile=(_tile(node, tilesets) if tilesets is not None else None) or base.tile,
+        tile=(_tile(node, tilesets, reading) if tilesets is not None else None) or base.tile,
         iid=mark.text("iid") if mark.fields else "",
         icon=_icon(mark, reading) if mark.fields else None,
         properties=properties,
@@ -89,14 +89,15 @@ def _has_shape(node: Node, name: str) -> bool:
     return node.raw(name) not in (None, False)
 
 
-def _tile(node: Node, tilesets: Tilesets) -> Tile | None:
+def _tile(node: Node, tilesets: Tilesets, reading: Reading) -> Tile | None:
     # Some versions of Tiled write a flipped tile's gid as a signed number.
     cell = node.integer("gid", 0, -(2**31), MAX_CELL) & MAX_CELL
     try:
         return tilesets.tile(cell)
     except LookupError as error:
         remedy = "Delete the object, or restore the tile to its tileset."
-        raise node.error(f"object {node.integer('id', high=MAX_CELL)}: {error}", remedy) from None
+        fault = node.error(f"object {node.integer('id', high=MAX_CELL)}: {error}", remedy)
+    return reading.diagnostics.stale_tile(fault, tilesets)
 
 
 def _points(node: Node, shape: Shape) -> tuple[Point, ...]:

@@ -1,0 +1,104 @@
+"""The corrections that a click or a key can make, each as a rule."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tilewright import (
+    DataLayer,
+    Layer,
+    MapObject,
+    ObjectLayer,
+    Point,
+    Room,
+    Rule,
+    Scene,
+    TileLayer,
+    Traits,
+    View,
+)
+from tilewright.errors import quoted
+
+_REASON = "you chose it"
+_REACH = 3  # World pixels by which a thin object may be missed.
+_MOST_CHOICES = 14
+
+
+class Choice(NamedTuple):
+    """A line of the menu."""
+
+    label: str
+    rule: Rule
+
+
+def choices_at(view: View, scene: Scene, mouse: Point) -> list[Choice]:
+    """The start, and then whatever is under the mouse, from the top down."""
+    room = _room_at(view, mouse)
+    found = [Choice("Start here", rule)] if (rule := start_at(view, scene, mouse)) else []
+    for layer in reversed(list(room.tilemap.layers)):
+        x, y = view.to_world(mouse, layer)
+        point = x - room.position[0], y - room.position[1]
+        if own := list(_on_layer(layer, point)):
+            found += [for_layer(layer), *own]
+    return list({choice.label: choice for choice in found}.values())[:_MOST_CHOICES]
+
+
+def start_at(view: View, scene: Scene, mouse: Point) -> Rule | None:
+    room = _room_at(view, mouse)
+    if not room.rect.collidepoint(point := view.to_world(mouse)):
+        return None
+    where = {"room": room.name} if len(scene.world) > 1 else {}
+    return Rule(("start",), {"cell": list(room.cell_at(point)), **where}, _REASON)
+
+
+def switch_gravity(scene: Scene) -> Rule:
+    movement = "walk" if scene.movement == "platform" else "platform"
+    return Rule(("map",), {"movement": movement}, _REASON)
+
+
+def for_layer(layer: Layer) -> Choice:
+    solid = not layer.traits.solid
+    return _choice(f"layer {quoted(layer.name)}", Rule.for_layer(layer, {"solid": solid}))
+
+
+def _room_at(view: View, mouse: Point) -> Room:
+    return view.world.room_at(view.to_world(mouse)) or view.room
+
+
+def _on_layer(layer: Layer, point: Point) -> Iterator[Choice]:
+    data = layer.data if isinstance(layer, TileLayer) else layer
+    if isinstance(data, DataLayer) and (value := data[data.cell_at(point)]):
+        info = data.info(value)
+        words = _opposite(info.traits, data, bool(info.shapes))
+        label = f"value {quoted(info.class_name or value)}"
+        yield _choice(f"  {label}", Rule.for_tiles(data, [value], words))
+    elif isinstance(layer, TileLayer) and (tile := layer[layer.cell_at(point)]):
+        words = _opposite(tile.traits, layer, bool(tile.shapes))
+        label = f"tile {tile.id} of {quoted(tile.tileset.name)}"
+        yield _choice(f"  {label}", Rule.for_tiles(tile.tileset, [tile.id], words))
+    elif isinstance(layer, ObjectLayer):
+        for thing in layer.objects_at(point, _REACH):
+            if thing.shape not in ("point", "text") and thing.name != "start":
+                yield from _for_object(thing, layer)
+
+
+def _for_object(thing: MapObject, layer: Layer) -> Iterator[Choice]:
+    tile = thing.tile
+    traits = thing.traits.over(tile.traits) if tile else thing.traits
+    words = _opposite(traits, layer, bool(tile and tile.shapes))
+    kind = thing.name or thing.class_name
+    label = f"objects {'named' if thing.name else 'of class'} {quoted(kind)}"
+    label = label if kind else "objects with this picture" if tile else f"object {thing.id}"
+    yield _choice(f"  {label}", Rule.for_kind(thing, words))
+    if thing.name and thing.class_name and thing.name != thing.class_name:
+        rule = Rule(("classes", thing.class_name), words)
+        yield _choice(f"  objects of class {quoted(thing.class_name)}", rule)
+
+
+def _opposite(own: Traits, layer: Layer, has_shapes: bool) -> dict[str, object]:
+    solid = own.over(layer.content_traits).solid
+    return {"solid": not (has_shapes if solid is None else solid)}
+
+
+def _choice(subject: str, rule: Rule) -> Choice:
+    verb = "make solid" if rule.words["solid"] else "make open"
+    return Choice(f"{subject[0].upper()}{subject[1:]}: {verb}", rule._replace(reason=_REASON))
