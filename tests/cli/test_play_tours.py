@@ -72,7 +72,9 @@ def test_a_strangers_properties_may_collide_with_our_words(tmp_path, capsys, val
     tiles = [{"id": 2, "properties": properties(**words)}]
     path = write_tmj(tmp_path / "m.tmj", "..3. .2..", *things, tiles=tiles, **words)
     warnings = assert_tours(capsys, path)
-    assert ("warning" in warnings) == (isinstance(value, str) and bool(value))
+    assert ("warning" in warnings or "own_patrol" in warnings) == (
+        isinstance(value, str) and bool(value)
+    )
     assert main(["play", str(path), "--screenshot", "end.png"]) == 0
 
 

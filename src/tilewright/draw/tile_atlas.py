@@ -1,9 +1,10 @@
 """The pictures of one map's tiles, made once for each way that the map uses them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilewright.errors import MapError
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, PackedPixels, PixelSource
@@ -20,12 +21,27 @@ from tilewright.model.values import Rect, Size
 # A shrunk diamond or hexagon lands up to half a pixel off, so even its thin edges must be solid.
 _INTERLOCKING_GAIN = 64
 _WORTH_CUTTING = 16  # Rows. Smaller pictures are drawn quickest when all have one size.
+_MANY_TILES = 1024  # With fewer, making them one by one takes no time to speak of.
 _NOTHING = Rect(0, 0, 0, 0)
 
 
 def as_packed(pixels: Pixels) -> PackedPixels:
     """RGBA bytes as one word a pixel, with red first."""
     return pixels.view(np.uint32)[..., 0]
+
+
+def _opaque_tiles(
+    tileset: Tileset, sheet: PackedPixels, ids: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], PackedPixels]:
+    """The ids that the sheet has and that are opaque, and their pixels as `[tile, y, x]`."""
+    width, height, spacing = tileset.tile_width, tileset.tile_height, tileset.spacing
+    columns, rows = tileset.shape_in((sheet.shape[1], sheet.shape[0]))
+    ids = ids[ids < columns * rows]
+    row, column = np.divmod(ids[:, None, None], max(columns, 1))
+    ys = tileset.margin + row * (height + spacing) + np.arange(height)[:, None]
+    tiles = sheet[ys, tileset.margin + column * (width + spacing) + np.arange(width)]
+    opaque = (tiles >> 24 == 255).all(axis=(1, 2))
+    return ids[opaque], tiles[opaque]
 
 
 class TileAtlas:
@@ -82,10 +98,35 @@ class TileAtlas:
         """Prepare a layer's tiles. Returns the box round them all, from a cell's anchor."""
         done, bounds = self._layer_bounds.get(layer) or ({0}, _NOTHING)
         if new := layer.values - done:
-            boxes = {bounds, *(self._prepare_in(layer, value) for value in sorted(new))}
+            in_bulk = self._prepare_in_bulk(new) if len(new) > _MANY_TILES else {}
+            rest = sorted(new - in_bulk.keys())
+            boxes = {bounds, *in_bulk.values(), *(self._prepare_in(layer, each) for each in rest)}
             bounds = Rect.around(boxes - {_NOTHING} or [_NOTHING])
             self._layer_bounds[layer] = done | new, bounds
         return bounds
+
+    def _prepare_in_bulk(self, cells: Set[int]) -> dict[int, Rect]:
+        """Those that are plain opaque squares of a sheet, as when a painting is cut into tiles."""
+        size = self._map.grid.tile_width, self._map.grid.tile_height
+        fresh = np.fromiter(cells - self._frames_of.keys(), np.int64)
+        numbered, done = self._map.tilesets.numbered(), {}
+        owners = np.searchsorted([first for first, _ in numbered], fresh, "right") - 1
+        for index, (first, tileset) in enumerate(numbered):
+            ids = np.sort(fresh[(owners == index) & (fresh <= self._map.limits.tile_id)]) - first
+            is_plain = (tileset.tile_width, tileset.tile_height) == size and not tileset.animations
+            if self.atlas.mip_level or not (is_plain and tileset.image and len(ids) > _MANY_TILES):
+                continue
+            ids, tiles = _opaque_tiles(tileset, as_packed(tileset.image.pixels), ids)
+            if not len(ids) or self.atlas.pixels_used + tiles.size > self._map.limits.atlas_pixels:
+                continue
+            box = Rect(0, -size[1], *size).moved(*tileset.offset)
+            pictures = self.atlas.show_opaque(ids + first, tiles, box.x, box.y)
+            self._boxes.update(dict.fromkeys(pictures, box))
+            for tile_id, picture in zip(ids.tolist(), pictures, strict=True):
+                self._first_pictures[tileset, tile_id, size, True] = picture
+                self._frames_of[first + tile_id] = tileset, {tile_id}
+                self._prepared[first + tile_id, 0] = done[first + tile_id] = box
+        return done
 
     def _prepare_in(self, layer: TileLayer, cell: int) -> Rect:
         try:

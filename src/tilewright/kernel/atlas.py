@@ -116,6 +116,24 @@ class Atlas:
         """
         self._put(index, source.raw, x, y, gain, soft_top)
 
+    def show_opaque(
+        self, tile_ids: NDArray[np.int64], tiles: PackedPixels, x: int, y: int
+    ) -> range:
+        """`reserve`, `put` and `show` for many unshrunk tiles. Returns their first pictures.
+
+        `tiles` is `[tile, y, x]`, and all are opaque, so that they are of one kind.
+        """
+        count, height, width = tiles.shape
+        first = self.reserve(count * VARIANTS)
+        self.put(first, PixelSource(tiles.reshape(-1, width)), x, y)
+        pictures = self.pictures[first : self.pictures_used : VARIANTS]
+        pictures[1:] = pictures[0]
+        pictures["rows"] = pictures["height"] = height
+        pictures["offset"] += np.arange(count, dtype=np.uint32) * (height * width)
+        self.show(int(tile_ids.max()), first)
+        self.shown[tile_ids] = firsts = range(first, self.pictures_used, VARIANTS)
+        return firsts
+
     def replace_all(self, sources: Sequence[RawSource], blends: Sequence[str] = ()) -> None:
         """Hold just these pictures, numbered from 0."""
         if blends or self.blends:

@@ -1,7 +1,7 @@
 """The tilesets of one map, and the map-wide ids that its cells hold."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, ROTATE_120
@@ -104,6 +104,11 @@ class Tilesets:
         self._highest_used = max(self._highest_used, map_id)
         flips = (bool(cell & flag) for flag in _FLAGS)
         return Tile(self._sets[at], int(map_id - self._firsts[at]), *flips)
+
+    def described(self, cells: Iterable[int]) -> set[int]:
+        """Those of some raw values whose tile has an entry in its tileset's table."""
+        ids = {first + key for first, tileset in self.numbered() for key in tileset.tiles}
+        return {cell for cell in cells if cell & ID_MASK in ids}
 
     def cell(self, tile: Tile | None) -> int:
         """The raw cell value for a tile, as `layer.edit()` wants it."""

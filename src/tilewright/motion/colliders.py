@@ -33,6 +33,11 @@ class ColliderBuilder:
         self._hexagonal = grid.orientation == "hexagonal"
         self._unmarked = masks.joined(self._whole(self._outline, layer_traits, has_shapes=False))
 
+    @property
+    def ignores_blanks(self) -> bool:
+        """Whether a tile of which nothing is said has no spans here."""
+        return not (len(self._unmarked) or self._traits.quarters is not None or self._traits.floor)
+
     def whole_cell(self, flags: Flag) -> Spans:
         return self._filled(self._outline, flags)
 

@@ -28,6 +28,8 @@ _COSMETIC = frozenset(
     " parallax_origin probability animations map".split()
 )
 
+_MANY_TILES = 4096  # As when a painting is cut into one-pixel tiles.
+
 TileKey = tuple[int, int]  # The identity of a table of meanings, and an id in it.
 
 
@@ -102,6 +104,8 @@ class CellColliders(_LayerColliders):
         self.layer, self.origin = layer, layer.origin
         self.masks: dict[int, Mask] = {}
         self.uses: set[TileKey] = set()
+        self.skipped_blanks = False
+        """Tiles of which nothing is said are left out of `uses`."""
         self._tiles: dict[int, Tile | None] = {0: None}
         x, y = map(nearest, layer.total_offset)
         self._shift = room.position[0] + x, room.position[1] + y
@@ -139,7 +143,10 @@ class CellColliders(_LayerColliders):
 
     def _learn(self, values: Set[int]) -> bool:
         layer, known = self.layer, len(self.masks)
-        for value in values - self._tiles.keys():
+        new = values - self._tiles.keys()
+        if len(new) > _MANY_TILES and isinstance(layer, TileLayer) and self._builder.ignores_blanks:
+            new, self.skipped_blanks = layer.tilemap.tilesets.described(new), True
+        for value in new:
             info, tile = layer.meaning_of(value)
             self._tiles[value] = tile
             if isinstance(layer, DataLayer):
@@ -274,7 +281,8 @@ class RoomColliders:
         for objects in self._objects.values():
             users = (each for each in objects.layer if each.tile and _key_of(each.tile) in edited)
             objects.edited.update(dict.fromkeys(users))
-        if outdated := [each for each in self._cells.values() if not edited.isdisjoint(each.uses)]:
+        layers = self._cells.values()
+        if outdated := [each for each in layers if each.skipped_blanks or edited & each.uses]:
             self._outdate([*outdated])
 
     def _follow_layers(self) -> None:

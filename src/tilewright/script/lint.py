@@ -75,7 +75,11 @@ def _owners_in(room: Room) -> Iterator[Owner]:
     for layer in tilemap.cell_layers:
         loose = layer.loose["cell"].tolist() if isinstance(layer, TileLayer) else ()
         owners: dict[object, tuple[TileInfo | None, Tile | None]] = {}
-        for value in sorted({*layer.values, *loose} - {0}):
+        values = {*layer.values, *loose} - {0}
+        if isinstance(layer, TileLayer):  # One blank tile stands for all.
+            described = tilemap.tilesets.described(values)
+            values = described | ({min(values - described, default=0)} - {0})
+        for value in sorted(values):
             info, tile = layer.meaning_of(value)
             owners.setdefault(info if info and info.properties else None, (info, tile))
         yield from (Owner(room, layer, info, tile) for info, tile in owners.values())
