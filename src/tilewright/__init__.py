@@ -7,6 +7,7 @@ from importlib import import_module
 _EXPORTS = {
     "checks": ["check"],
     "draw.targets": ["Followable"],
+    "draw.pictures": ["to_surface"],
     "draw.render": ["render"],
     "draw.sprites": ["ImageLike", "SpriteLike"],
     "draw.view": ["View"],
@@ -29,6 +30,7 @@ _EXPORTS = {
     "model.data_layer": ["DataLayer"],
     "model.describe": ["describe"],
     "model.grids": ["Grid", "IsometricGrid", "SquareGrid", "StaggeredGrid"],
+    "model.icon_fits": ["IconFit"],
     "model.images": ["Image", "Mirrored"],
     "model.keywords": [
         "LayerTraits",

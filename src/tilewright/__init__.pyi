@@ -1,6 +1,7 @@
 from tilewright import consoles as consoles
 from tilewright import terrain as terrain
 from tilewright.checks import check as check
+from tilewright.draw.pictures import to_surface as to_surface
 from tilewright.draw.render import render as render
 from tilewright.draw.sprites import ImageLike as ImageLike
 from tilewright.draw.sprites import SpriteLike as SpriteLike
@@ -40,6 +41,7 @@ from tilewright.model.grids import Grid as Grid
 from tilewright.model.grids import IsometricGrid as IsometricGrid
 from tilewright.model.grids import SquareGrid as SquareGrid
 from tilewright.model.grids import StaggeredGrid as StaggeredGrid
+from tilewright.model.icon_fits import IconFit as IconFit
 from tilewright.model.images import Image as Image
 from tilewright.model.images import Mirrored as Mirrored
 from tilewright.model.keywords import LayerTraits as LayerTraits

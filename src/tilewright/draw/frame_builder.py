@@ -8,7 +8,7 @@ import numpy as np
 
 from tilewright.draw.depth_order import DepthOrder, SortedLayer
 from tilewright.draw.painters import FAR, Painter
-from tilewright.draw.places import BACKDROP, INTERFACE, LOWER, Depth, Slot
+from tilewright.draw.places import BACKDROP, INTERFACE, LOWER, Depth, Over, Slot
 from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.stack import LayerStack
 from tilewright.draw.viewport import TIE, Viewport, to_pixel
@@ -160,7 +160,9 @@ def _place(
     for painter in painters:
         clip = whole if painter.fixed else masked or (own if painter.endless else whole)
         if painter.scrolls_apart:
-            dx, dy = parallax_shift(painter.fixed, painter.parallax, painter.offset, room, viewport)
+            dx, dy = parallax_shift(
+                painter.fixed, painter.parallax, painter.offset, room, viewport, painter.scales
+            )
             painter.place(left + dx, top + dy, clip, exactly=viewport.smooth_layers)
         else:
             painter.place(left, top, clip)
@@ -169,15 +171,21 @@ def _place(
 
 
 def parallax_shift(
-    fixed: bool, parallax: Point, offset: Point, room: Room, viewport: Viewport
+    fixed: bool,
+    parallax: Point,
+    offset: Point,
+    room: Room,
+    viewport: Viewport,
+    scales: bool = False,
 ) -> Point:
     """How far a layer is drawn from its place in the map, which puts it on a whole pixel."""
     shifts, zoom = [], viewport.zoom
+    origin = (0, 0) if scales else room.tilemap.parallax_origin
     for axis, edge in enumerate((viewport.left, viewport.top)):
         start = room.position[axis]
         shift = edge - start
         if not fixed:
-            middle = shift + viewport.size[axis] / zoom / 2 - room.tilemap.parallax_origin[axis]
+            middle = shift + viewport.size[axis] / zoom / 2 - origin[axis]
             shift = (1 - parallax[axis]) * middle
         place = start + offset[axis]
         if abs(place + shift - edge) > FAR:
@@ -229,4 +237,7 @@ def _depths_of(place: Slot, rooms: Stacks, strict: bool) -> list[Depth]:
         known = [layer.name for stack in rooms.values() for layer in stack.tilemap.layers]
         raise KeyError(f"a sprite's map_layer is {place!r}, but the layers are {known}")
     # Where it overhangs, it must be over the neighbour's layer of that name too.
-    return [(highest if isinstance(place, str) and at else at) or LOWER for at in found]
+    return [
+        (highest if isinstance(place, Over) or (isinstance(place, str) and at) else at) or LOWER
+        for at in found
+    ]

@@ -65,6 +65,8 @@ class Painter:
 
     endless = False
     """Whether it may reach any distance past its room."""
+    scales = False
+    """Whether it has LDtk's parallax scaling, and so its parallax is from the map's corner."""
     sorts_by_lines = False
     """Whether `drawn` is in order of depth as it is, so that `slots` can place sprites in it."""
     is_too_small_to_merge = False

@@ -1,5 +1,6 @@
 """Where sprites and layers go in the order of drawing."""
 
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -12,13 +13,20 @@ class Under(NamedTuple):
     layer: Layer
 
 
+@dataclass(frozen=True)
+class Over:
+    """A sprite's place: over a layer or sorted with it, whatever other layers share its name."""
+
+    layer: Layer
+
+
 class Plane(Enum):
     """A sprite's place: over the layers of the upper plane, such as bridges."""
 
     UPPER = 1
 
 
-Slot = str | Under | Plane | None
+Slot = str | Under | Over | Plane | None
 """A sprite's place. A string is a layer's name; `None` is the lower plane's usual place."""
 
 

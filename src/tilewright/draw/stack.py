@@ -7,6 +7,7 @@ import numpy as np
 from tilewright.draw.layer_order import LayerOrder
 from tilewright.draw.object_painter import ObjectPainter
 from tilewright.draw.painters import ImagePainter, Painter
+from tilewright.draw.scaled_painter import ScaledTilePainter
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.draw.tile_painter import TilePainter, is_too_small_to_merge
 from tilewright.kernel.compose import MAX_MESH, NO_TINT
@@ -98,7 +99,8 @@ class LayerStack:
         for each in (layer, *(layer.walk() if isinstance(layer, Group) else ())):
             if (painter := self._painters.get(each)) is not None:
                 self._styled.discard(painter)
-                if field in ("parent", "own_grid"):  # Off the map, its edits send no notices.
+                if field in ("parent", "own_grid", "parallax_scaling"):
+                    # Off the map, its edits send no notices.
                     del self._painters[each]
                 elif field == "objects" and isinstance(painter, ObjectPainter):
                     painter.reorder()
@@ -123,7 +125,8 @@ class LayerStack:
         if isinstance(layer, ObjectLayer):
             return ObjectPainter(layer, self._tiles, self._live, self._hidden)
         if isinstance(layer, TileLayer):
-            return TilePainter(layer, self._tiles, self._live, self._hidden)
+            tiles = ScaledTilePainter if self._live and layer.parallax_scaling else TilePainter
+            return tiles(layer, self._tiles, self._live, self._hidden)
         kind = ImagePainter if isinstance(layer, ImageLayer) else Painter
         return kind(layer, self._tiles, self._live, self._hidden)
 

@@ -7,23 +7,26 @@ from collections.abc import Iterable
 from typing import cast
 
 import pygame
-from pygame.typing import ColorLike
 
 from tilewright.draw.camera import MIN_ZOOM, Camera
 from tilewright.draw.camera_zones import CameraZone, CameraZones
 from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
 from tilewright.draw.lighting import LightPass
 from tilewright.draw.painters import premultiplied
+from tilewright.draw.pygame_ce import ColorLike
 from tilewright.draw.room_camera import Moment, RoomCamera, SceneLike
 from tilewright.draw.sprites import ActorLike, SpriteLike
 from tilewright.draw.surfaces import Presenter, gather
 from tilewright.draw.targets import CameraTarget, Followable, Followed
+from tilewright.draw.text import Fonts
+from tilewright.draw.text_sprites import TextSprites
 from tilewright.draw.viewport import Viewport, mip_level_for
 from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Frame
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.keywords import Transition
 from tilewright.model.layers import Layer
+from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import (
     Cell,
@@ -68,6 +71,8 @@ class View(Camera):
         background: ColorLike | None = None,
         clear: bool = True,
         transition: Transition | None = None,
+        text: bool = False,
+        fonts: Fonts | None = None,
     ) -> None:
         super().__init__(
             zoom,
@@ -98,6 +103,11 @@ class View(Camera):
         """The colour under the layers. By default the map's own, over black."""
         self.clear: bool = clear
         """Whether there is a background. If not, the map is drawn over what the surface holds."""
+        self.text: bool = text
+        """Whether the map's text objects are drawn."""
+        self.fonts: Fonts | None = fonts
+        """A font file for each of their families. Any other is looked for on the system."""
+        self._texts: dict[Room, TextSprites] = {}
         self.topleft = self.room.rect.topleft
         self._sprite_atlas = Atlas()
         self._presenter = Presenter()
@@ -157,6 +167,8 @@ class View(Camera):
         drawn = cast("Iterable[SpriteLike]", sprites)
         if rooms is not None:
             drawn = rooms.sprites(canvas, self._moment, drawn)
+        if self.text:
+            drawn = [*self._text_sprites(stacks, viewport), *drawn]
         self._sprite_atlas.mip_level = viewport.mip_level
         batch = gather(drawn, viewport, self._sprite_atlas)
         lighting = rooms.scene._display.lighting(canvas, self._moment) if rooms else None
@@ -184,13 +196,13 @@ class View(Camera):
 
         With a `layer`, the position that this layer shows there, allowing for its parallax.
         """
-        (left, top), (x, y) = self._corner_for(layer), as_point(screen)
-        return left + x / self.zoom, top + y / self.zoom
+        (left, top, zoom), (x, y) = self._corner_for(layer), as_point(screen)
+        return left + x / zoom, top + y / zoom
 
     def to_screen(self, world: PointLike, layer: Layer | None = None) -> Point:
         """The point of the surface at a world position: the reverse of `to_world`."""
-        (left, top), (x, y) = self._corner_for(layer), as_point(world)
-        return (x - left) * self.zoom, (y - top) * self.zoom
+        (left, top, zoom), (x, y) = self._corner_for(layer), as_point(world)
+        return (x - left) * zoom, (y - top) * zoom
 
     def cell_at(self, screen: PointLike, layer: CellLayer | str | None = None) -> Cell:
         """The cell drawn at a pixel of the surface: in the map's grid, or in one layer."""
@@ -202,6 +214,11 @@ class View(Camera):
         tiles = room.tilemap._layer(layer, CellLayer) if isinstance(layer, str) else layer
         (x, y), (left, top) = self.to_world(middle, tiles), self._room_of(tiles).position
         return tiles.cell_at(_pixel_center((x - left, y - top)))
+
+    def _text_sprites(self, rooms: Iterable[Room], viewport: Viewport) -> list[SpriteLike]:
+        hidden = self._rooms.scene.hidden if self._rooms else ()
+        self._texts = {room: self._texts.get(room) or TextSprites(room, hidden) for room in rooms}
+        return [s for each in self._texts.values() for s in each.sprites(viewport, self.fonts)]
 
     def _follow_scene(self, rooms: RoomCamera, time_ms: float) -> None:
         scene = rooms.scene
@@ -243,17 +260,22 @@ class View(Camera):
         rooms = self.world.rooms_near(self.rect)
         return next((room for room in rooms if room.tilemap is layer.tilemap), self.world.start)
 
-    def _corner_for(self, layer: Layer | None) -> Point:
+    def _corner_for(self, layer: Layer | None) -> tuple[float, float, float]:
+        """The position that a layer shows at the top left, and the zoom that it is drawn at."""
         if self._drawn is not None and self._drawn[0] == self._settings():
             viewport = self._drawn[1]
         else:
             viewport = self._viewport(Viewport(*self.topleft, self.size, self._zoom), self._step())
         if layer is None or not (layer.fixed or layer.total_parallax != (1, 1)):
-            return viewport.left, viewport.top
+            return viewport.left, viewport.top, self.zoom
+        scaled = layer if isinstance(layer, TileLayer) and layer.parallax_scaling else None
+        room, scale = self._room_of(layer), scaled.parallax_scale if scaled else 1
+        offset = layer.total_offset[0] * scale, layer.total_offset[1] * scale
         dx, dy = parallax_shift(
-            layer.fixed, layer.total_parallax, layer.total_offset, self._room_of(layer), viewport
+            layer.fixed, layer.total_parallax, offset, room, viewport, scaled is not None
         )
-        return viewport.left - dx, viewport.top - dy
+        (x, y), left, top = room.position, viewport.left - dx, viewport.top - dy
+        return x + (left - x) / scale, y + (top - y) / scale, self.zoom * scale
 
     @property
     def bounds(self) -> Rect | None:

@@ -29,7 +29,9 @@ def _hard_light(under: _Floats, over: _Floats) -> _Floats:
 
 def _soft_light(under: _Floats, over: _Floats) -> _Floats:
     lifted = np.where(under <= 0.25, ((16 * under - 12) * under + 4) * under, np.sqrt(under))
-    return under + (2 * over - 1) * np.where(over <= 0.5, under * (1 - under), lifted - under)
+    change = np.where(over <= 0.5, under * (1 - under), lifted - under)
+    softened: _Floats = under + (2 * over - 1) * change
+    return softened
 
 
 def _with_saturation(color: _Floats, of: _Floats) -> _Floats:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.model.changes import Change
+from tilewright.model.icon_fits import IconFit
 from tilewright.model.keywords import ObjectTraits
 from tilewright.model.layers import Layer
 from tilewright.model.observable import Converted, Observable, PropertyDict, notify_owners
@@ -126,6 +127,8 @@ class MapObject(Observable):
     """The tile that it shows, if it is a tile object."""
     icon: Tile | None = None
     """What the editor marks it with. Unlike `tile`, it is no part of the map's picture."""
+    icon_fit: IconFit | None = field(default=None, repr=False)
+    """How its icon fills a box of another size. With none, the icon keeps its own size."""
     text: Text | None = None
     """What it says, if it is a text object."""
     properties: Properties = field(default_factory=dict)

@@ -28,9 +28,9 @@ _STATE: dict[type, str] = {
     ImageLayer: "image repeat_x repeat_y",
     ObjectLayer: "draw_order color",
     CellLayer: "own_grid",
-    TileLayer: "data",
+    TileLayer: "data parallax_scaling",
     MapObject: "name x y width height id iid class_name shape rotation opacity visible points tile"
-    " icon text template",
+    " icon icon_fit text template",
     Tileset: "name tile_width tile_height image margin spacing offset object_alignment render_size"
     " fill_mode isometric_grid class_name wang_sets declared_count",
     TileInfo: "class_name image image_rect probability",

@@ -22,12 +22,17 @@ LOOSE = np.dtype([("x", "i4"), ("y", "i4"), ("cell", "u4"), ("opacity", "f8")])
 LooseTiles = NDArray[np.void]
 """Tiles that lie outside the cells: records of `x`, `y`, `cell` (a raw value) and `opacity`."""
 
+_LEAST_SCALE = 0.01  # As in LDtk.
+
 
 class TileLayer(CellLayer):
     """A layer of tiles. `layer[x, y]` reads or sets a `Tile` or `None`.
 
     Make one with `TileMap.add_tile_layer`.
     """
+
+    parallax_scaling = False
+    """LDtk's way with parallax: a view also scales the layer, from the map's top left."""
 
     def __init__(
         self,
@@ -43,6 +48,11 @@ class TileLayer(CellLayer):
         self._loose: LooseTiles = np.zeros(0, LOOSE)
         self._data: DataLayer | None = None
         super().__init__(name, cells, origin, own_grid, **style)
+
+    @property
+    def parallax_scale(self) -> float:
+        """How many times its size a view draws it."""
+        return max(self.total_parallax[0], _LEAST_SCALE) if self.parallax_scaling else 1
 
     @property
     def loose(self) -> LooseTiles:

@@ -6,6 +6,7 @@ import numpy as np
 
 from tilewright.draw.sprites import pixels_of
 from tilewright.kernel.space import Flag
+from tilewright.model.icon_fits import FittedIcon, IconFit
 from tilewright.model.images import Image
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import copy_value
@@ -33,6 +34,10 @@ def build(entity: Entity, thing: MapObject, room: Room, zone: Host, side_view: b
     if thing.tile:
         (x, y), (to_x, to_y) = box.midbottom, thing.rect.midbottom
         actor.image_offset = to_x - x, to_y - y
+    elif thing.icon and (fit := _fit_of(thing)):
+        area = fit.area(thing.icon.tileset.nominal_size(thing.icon.id), _size_of(thing))
+        (x, y), (to_x, to_y) = box.midbottom, area.moved(*thing.rect.topleft).midbottom
+        actor.image_offset = to_x - x, to_y - y
 
     traits = type(own).of((layer.content_traits.said if layer else {}) | own.said)
     shapes_block = bool(thing.tile and thing.tile.shapes and not traits.on_enter)
@@ -53,10 +58,32 @@ def image_of(thing: MapObject) -> ActorImage | None:
     tile = thing.tile or thing.icon
     if tile is None:
         return None
-    width, height = (min(max(round(side), 1), MAX_SIDE) for side in thing.size)
+    width, height = _size_of(thing)
+    if fit := _fit_of(thing):
+        return _fitted(tile, fit, (width, height))
     if thing.tile is None or (width, height) == tile.size:
         return Poses.of_tile(tile) or tile
     return _stretched(tile, (width, height))
+
+
+def _size_of(thing: MapObject) -> Size:
+    width, height = (min(max(round(side), 1), MAX_SIDE) for side in thing.size)
+    return width, height
+
+
+def _fit_of(thing: MapObject) -> IconFit | None:
+    """An icon that moves keeps its own size, since a fitted picture is still."""
+    icon = None if thing.tile else thing.icon
+    if thing.icon_fit is None or icon is None or icon.animation or icon.traits.pose:
+        return None
+    return thing.icon_fit
+
+
+@lru_cache(maxsize=16)
+def _fitted(icon: Tile, fit: IconFit, size: Size) -> Tile | Image:
+    own = icon.tileset.nominal_size(icon.id)
+    is_whole = fit.mode in ("FitInside", "FullSizeCropped", "FullSizeUncropped")
+    return icon if is_whole and fit.area(own, size).size == own else FittedIcon(icon, fit, size)
 
 
 @lru_cache(maxsize=16)

@@ -1,14 +1,19 @@
 """Arrows or WASD walk, and E reads and opens. Edit meadow.tmx in Tiled to change the game."""
 
+import sys
 from pathlib import Path
 
 import pygame
 
 import tilewright as tw
 
+folder = Path(__file__).parent
+if getattr(sys, "frozen", False) and not (folder / "meadow.tmx").exists():
+    folder = Path(sys.executable).parent  # Not bundled by PyInstaller, so beside the program.
+
 pygame.font.init()
 screen, clock, font = pygame.display.set_mode((960, 540)), pygame.Clock(), pygame.Font(size=32)
-scene = tw.Scene(tw.load(Path(__file__).parent / "meadow.tmx"))
+scene = tw.Scene(tw.load(folder / "meadow.tmx"))
 hero = scene.spawn(scene.tilemap.object("start").tile, at="start", size=(10, 6))
 view = tw.View(scene, zoom=3, follow=hero, smoothing_ms=60)
 message = "Walk up to the sign and press E."

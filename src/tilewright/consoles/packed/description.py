@@ -121,7 +121,7 @@ class DescriptionBuilder:
             loose["cell"] = self._packed(layer.loose["cell"], layer, room)
             style["loose"] = self.add_section(b"LOOS", loose.tobytes())
         data = None if layer.data is None else self._numbers(layer.data, room)
-        return records.TilesRecord(data=data, **style)
+        return records.TilesRecord(data=data, parallax_scaling=layer.parallax_scaling, **style)
 
     def _numbers(self, layer: DataLayer, room: Room) -> records.DataRecord:
         values = []
@@ -197,6 +197,8 @@ class DescriptionBuilder:
         fields = self._fields(thing, records.ObjectRecord, site)
         for name in "tile", "icon":
             fields[name] = fields[name] and self._cell(fields[name], site)
+        fit = thing.icon_fit
+        fields["icon_fit"] = fit and records.IconFitRecord(**fit._asdict())
         fields["text"] = thing.text and records.TextRecord(**thing.text._asdict())
         return records.ObjectRecord(**fields)
 

@@ -62,13 +62,14 @@ _STYLE: dict[str, Callable[[Layer], object]] = {
     "blend": lambda layer: layer.blend,
     "offset": lambda layer: layer.total_offset,
     "parallax": lambda layer: layer.total_parallax,
+    "parallax_scaling": lambda layer: isinstance(layer, TileLayer) and layer.parallax_scaling,
     "above": lambda layer: layer.above,
     "y_sort": lambda layer: layer.y_sort,
     "fixed": lambda layer: layer.fixed,
     "plane": lambda layer: bool(layer.traits.plane),
     "bridge": lambda layer: bool(layer.traits.bridge),
 }
-_OBJECT_FIELDS = ("class_name", "opacity", "text")
+_OBJECT_FIELDS = ("class_name", "opacity", "text", "icon_fit")
 _EXACT_OBJECT_FIELDS = ("name", "iid", "shape", "x", "y", "size", "rotation", "points", "visible")
 _TILE_GEOMETRY = ("offset", "fill_mode", "isometric_grid")
 # What a text map's reader notes of each glyph's picture.

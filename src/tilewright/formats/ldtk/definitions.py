@@ -41,6 +41,7 @@ class Definitions:
             if level.node.has(key)
         }
         self._layers = {node.text("uid"): node for node in defs.each("layers")}
+        self._entities = {node.text("uid"): node for node in defs.each("entities")}
         self.sheets = {node.text("uid"): self._read_sheet(node) for node in defs.each("tilesets")}
 
     def side(self, node: JsonNode, field: str, default: int | None = None) -> int:
@@ -54,6 +55,9 @@ class Definitions:
     def layer(self, instance: JsonNode) -> JsonNode:
         """A layer's definition. An instance repeats most of it, so it may be empty."""
         return self._layers.get(instance.text("layerDefUid")) or JsonNode({}, self.file)
+
+    def entity(self, instance: JsonNode) -> JsonNode | None:
+        return self._entities.get(instance.text("defUid"))
 
     def sheet(self, layer: JsonNode) -> TilesetDefinition | None:
         uid = layer.text("__tilesetDefUid")

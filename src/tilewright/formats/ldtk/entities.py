@@ -1,12 +1,13 @@
 """Entities as objects, and custom fields as properties."""
 
-from typing import Any
+from typing import Any, get_args
 
 from tilewright.errors import quoted
 from tilewright.formats.files import absolute
 from tilewright.formats.ldtk.definitions import Definitions
 from tilewright.formats.nodes import JsonNode
 from tilewright.limits import Budget
+from tilewright.model.icon_fits import FitMode, IconFit
 from tilewright.model.keywords import find_property
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.tiles import Tile, Tileset
@@ -45,6 +46,8 @@ class EntityReader:
                 properties=properties,
                 place=each.place,
             )
+            if thing.icon and thing.icon.tileset.nominal_size(thing.icon.id) != (width, height):
+                thing.icon_fit = _fit(self._definitions.entity(each), (across, down))
             layer.add(thing)
 
     def fields(self, owner: JsonNode, side: int, offset: Point = (0, 0)) -> Properties:
@@ -96,6 +99,7 @@ class EntityReader:
         if rect.size == (side, side) and not off_x and not off_y:
             return Tile(tileset, row * sheet.columns + column)
         if (tileset, rect) not in self._cutouts:
+            self._budget.limits.check("image_pixels", rect.w * rect.h, node.place, "a tile's area")
             cutouts = self.cutouts
             info = cutouts.info(number := len(self._cutouts))
             info.image, info.image_rect = tileset.image, rect
@@ -103,3 +107,18 @@ class EntityReader:
             cutouts.tile_height = max(cutouts.tile_height, rect.h)
             self._cutouts[tileset, rect] = Tile(cutouts, number)
         return self._cutouts[tileset, rect]
+
+
+def _fit(definition: JsonNode | None, pivot: Point) -> IconFit | None:
+    """An entity's tile render mode, with LDtk's own defaults for what is missing or unknown."""
+    if definition is None:
+        return None
+    name = definition.text("tileRenderMode")
+    name = "Cover" if name == "Crop" else name  # Before LDtk 0.8.1.
+    mode: FitMode = next((each for each in get_args(FitMode) if each == name), "FitInside")
+    if mode != "NineSlice":
+        return IconFit(mode, pivot)
+    has_borders = len(definition.array("nineSliceBorders")) == 4
+    borders = definition.numbers("nineSliceBorders", 4) if has_borders else [2] * 4
+    top, right, bottom, left = (max(int(each), 0) for each in borders)
+    return IconFit(mode, pivot, (top, right, bottom, left))

@@ -117,6 +117,9 @@ class _LevelReader:
         key = "gridTiles" if kind == "Tiles" else "autoLayerTiles"
         layer = self._tile_layer(node, key, sheet, side, style | {"own_grid": grid})
         layer.data = data
+        layer.parallax_scaling = layer.parallax != (1, 1) and definition.flag(
+            "parallaxScaling", True
+        )
         return layer
 
     def _tile_layer(

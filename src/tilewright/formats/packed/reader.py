@@ -21,6 +21,7 @@ from tilewright.model.animation import Animation
 from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ROTATE_120, Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid, IsometricGrid, SquareGrid, StaggeredGrid
+from tilewright.model.icon_fits import IconFit
 from tilewright.model.layers import Group, ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer, Text
 from tilewright.model.tile_layer import LOOSE, TileLayer
@@ -185,6 +186,7 @@ class _Reader:
             return DataLayer(cells=cells.astype(np.uint32), meanings=meanings, **style)
         raw = self._raw(cells, record, tilemap)
         layer = TileLayer(cells=raw, tilesets=tilemap.tilesets, **style)
+        layer.parallax_scaling = record.parallax_scaling
         if record.loose is not None:
             layer.loose = self._loose(record.loose, record, tilemap)
         if record.data is not None:
@@ -225,6 +227,8 @@ class _Reader:
         fields = self._fields(record, records.ObjectRecord)
         for name in "tile", "icon":
             fields[name] = None if fields[name] is None else self._tile(fields[name], tilemap)
+        if (fit := record.icon_fit) is not None:
+            fields["icon_fit"] = IconFit(fit.mode, fit.pivot, fit.borders)
         if (text := record.text) is not None:
             fields["text"] = Text(**fields_of(text, type(text), "color"), color=Color(*text.color))
         return MapObject(**fields, place=self._place)

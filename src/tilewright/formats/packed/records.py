@@ -10,6 +10,7 @@ from msgspec import Meta, Struct
 from tilewright.formats.packed.layout import MOST_BEHAVIOURS, MOST_TILES
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.grids import RenderOrder
+from tilewright.model.icon_fits import FitMode
 from tilewright.model.layers import Blend
 from tilewright.model.objects import Shape
 from tilewright.model.tiles import Alignment
@@ -34,6 +35,12 @@ class Marked(Record, kw_only=True):
 
     class_name: str = ""
     properties: Values = {}
+
+
+class IconFitRecord(Record, kw_only=True):
+    mode: FitMode
+    pivot: tuple[Number, Number]
+    borders: tuple[Whole, Whole, Whole, Whole]
 
 
 class TextRecord(Record, kw_only=True):
@@ -67,6 +74,7 @@ class ObjectRecord(Marked, kw_only=True):
     tile: U16 | None = None
     """A cell, as `icon` is."""
     icon: U16 | None = None
+    icon_fit: IconFitRecord | None = None
     text: TextRecord | None = None
 
 
@@ -154,6 +162,7 @@ class TilesRecord(CellsRecord, kw_only=True, tag="tiles"):
     loose: Count | None = None
     """The number of its LOOS section."""
     data: DataRecord | None = None
+    parallax_scaling: bool = False
 
 
 class ObjectsRecord(LayerRecord, kw_only=True, tag="objects"):

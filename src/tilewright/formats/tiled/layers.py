@@ -94,7 +94,10 @@ class LayerReader:
     def _build(self, found: _Found, tilesets: Tilesets) -> Layer:
         style = self._style(found.node, found.mark)
         if found.mark.raw("as") != "values":
-            return self._build_as(found, style, tilesets)
+            layer = self._build_as(found, style, tilesets)
+            if isinstance(layer, TileLayer) and found.mark.flag("parallax_scaling"):
+                layer.parallax_scaling = True
+            return layer
         value_sets = self._reading.value_sets
         painted = self._build_as(found, style, value_sets.tilesets)
         if not isinstance(painted, TileLayer) or len(painted.loose):

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import get_args
 
 from tilewright.errors import quoted
 from tilewright.formats.nodes import Node, XmlNode
@@ -10,6 +11,7 @@ from tilewright.formats.tiled.metadata import Metadata, tile_named
 from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.limits import MAX_COORDINATE
+from tilewright.model.icon_fits import FitMode, IconFit
 from tilewright.model.objects import MapObject, Shape, Text
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
@@ -71,6 +73,7 @@ def read_template_object(
         tile=(_tile(node, tilesets, reading) if tilesets is not None else None) or base.tile,
         iid=mark.text("iid") if mark.fields else "",
         icon=_icon(mark, reading) if mark.fields else None,
+        icon_fit=_icon_fit(mark) if mark.fields else None,
         properties=properties,
         place=node.place,
         as_read=source_node(node),
@@ -81,6 +84,14 @@ def _icon(mark: Metadata, reading: Reading) -> Tile | None:
     with suppress(LookupError, ValueError):  # None, or its tileset has since been removed.
         return tile_named(mark.text("icon"), reading.properties.tilesets)
     return None
+
+
+def _icon_fit(mark: Metadata) -> IconFit | None:
+    if (fit := mark.child("icon_fit")) is None:
+        return None
+    (x, y), borders = fit.numbers("pivot", 2), fit.numbers("borders", 4)
+    top, right, bottom, left = map(int, borders)
+    return IconFit(fit.choice("mode", get_args(FitMode)), (x, y), (top, right, bottom, left))
 
 
 def _has_shape(node: Node, name: str) -> bool:

@@ -11,6 +11,7 @@ from msgspec import Meta
 from tilewright.errors import quoted
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid
+from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image
 from tilewright.model.layers import Blend
 from tilewright.model.objects import MapObject, Shape, Text
@@ -70,6 +71,7 @@ LAYER = _COMMON | {
     "color": OneOf(Color, tuple),
     "own_grid": OneOf(Grid),
     "data": OneOf(DataLayer),
+    "parallax_scaling": bool,
 }
 OBJECT = _COMMON | {
     **dict.fromkeys(("x", "y", "width", "height", "rotation", "opacity"), Real),
@@ -81,6 +83,7 @@ OBJECT = _COMMON | {
     "points": tuple[Point, ...],
     "tile": OneOf(Tile),
     "icon": OneOf(Tile),
+    "icon_fit": OneOf(IconFit),
     "text": OneOf(Text),
     "template": OneOf(Path),
 }

@@ -19,6 +19,7 @@ from tilewright.errors import quoted
 from tilewright.limits import MAX_NESTING
 from tilewright.model.animation import Animation
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
+from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.layers import Layer
 from tilewright.model.objects import EntityRef, MapObject, Text
@@ -40,9 +41,15 @@ Tagged = tuple[str, Any]
 
 _TUPLES: dict[str, Any] = {
     kind.__name__: kind
-    for kind in (Color, Rect, Text, EntityRef, Controls, WangSet, WangColor, Mirrored)
+    for kind in (Color, Rect, Text, EntityRef, Controls, WangSet, WangColor, Mirrored, IconFit)
 }
-_CHECKED = (Color, Rect, Text, EntityRef)  # The engine relies on the types of their members.
+_CHECKED = (
+    Color,
+    Rect,
+    Text,
+    EntityRef,
+    IconFit,
+)  # The engine relies on the types of their members.
 _RECORDS: dict[str, Any] = {
     kind.__name__: kind for kind in (Animation, SquareGrid, IsometricGrid, StaggeredGrid)
 }

@@ -76,7 +76,9 @@ class LayerWriter:
         if isinstance(layer, DataLayer):
             return self._data(layer)
         if isinstance(layer, TileLayer):
-            return self._tiles(layer, layer.cells, {})
+            return self._tiles(
+                layer, layer.cells, {"parallax_scaling": layer.parallax_scaling or None}
+            )
         if isinstance(layer, ObjectLayer):
             return self._objects(layer, {})
         if isinstance(layer, ImageLayer):

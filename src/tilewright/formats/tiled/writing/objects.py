@@ -40,7 +40,11 @@ def object_part(thing: MapObject, number: int, target: TiledFile) -> Part:
             tile, target.properties_of(tile.tileset.info(tile.id))
         )
     inherited |= base.properties
-    extra = {"iid": thing.iid, "icon": icon}
+    extra = {
+        "iid": thing.iid,
+        "icon": icon,
+        "icon_fit": thing.icon_fit and thing.icon_fit._asdict(),
+    }
     add_properties(part, target.properties_of(thing), target, inherited, extra)
 
     stated = part.origin is not None and part.origin.has(thing.shape)
