@@ -246,7 +246,7 @@ def test_no_field_of_the_model_is_forgotten(kind, record, left_out):
         *record.__struct_fields__,
         "path",
         "place",
-        "as_read",
+        "_as_read",
         "source",
     } == set(left_out.split())
 

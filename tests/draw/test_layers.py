@@ -88,7 +88,7 @@ def test_sprites_sort_with_tall_tiles_by_their_feet(grid, cell):
     props = tilemap.add_tile_layer("props", properties={"y_sort": True})
     props[cell] = sheet(block(GREEN, grid.tile_width, 80))[0]
     (x, bottom), view = grid.anchor(*cell), tw.View(tilemap)
-    stands = int(bottom - grid.standing_height)
+    stands = int(bottom - grid._standing_height)
     view.topleft = x, stands - 20
     for feet, color in [(stands - 3, GREEN), (stands + 3, RED)]:
         hero = sprite(RED, x, feet - 30, 8, 30)

@@ -98,7 +98,7 @@ class Maker:
         size = grid.tile_width, grid.tile_height
         atlas, bounds = self.atlas(mip_level, *size)
         cells = self.cells(min(span // size[0] + 3, 90), self.number(1, 5))
-        order, origin = grid.drawing_order(), self.pair(-2, 0)
+        order, origin = grid._drawing_order(), self.pair(-2, 0)
         content = walks.cell_grid(cells, origin, order, grid.anchor, size, bounds, mip_level)
         parts = self.pick("grid", "grid", "grid", "stamps", "grid stamps", "")
         drawn = Pass(
@@ -170,7 +170,7 @@ def sheet_pass(images, cells, paint, mip_level=0):
     content = walks.cell_grid(
         np.array(cells, np.uint32),
         (0, 0),
-        grid.drawing_order(),
+        grid._drawing_order(),
         grid.anchor,
         bounds.size,
         bounds,

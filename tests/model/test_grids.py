@@ -23,7 +23,7 @@ def test_a_point_lies_inside_the_outline_of_its_cell(grid):
 
 @each_grid
 def test_the_drawing_order_visits_each_cell_once_at_its_anchor(grid):
-    order = grid.drawing_order()
+    order = grid._drawing_order()
     walks, visited = (order, anchor_walk(order, grid.anchor)), []
     for line, place in np.argwhere(np.ones((20, 20))) - 10:
         cell, anchor = (

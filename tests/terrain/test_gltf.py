@@ -21,7 +21,7 @@ def test_a_standard_reader_finds_what_the_view_shows():
     assert ground.is_volume  # Closed, with every face outwards.
     surface = {(x, land[x, z], z) for x in range(32) for z in range(32)}
     assert surface <= set(map(tuple, corners("ground").tolist()))
-    boxes, triangles = land.solids()
+    boxes, triangles = land._triangles()
     for piece, box in zip(land.objects, boxes, strict=True):
         drawn = triangles[box["first"] :][: box["count"], ::-1].reshape(-1, 3)
         assert corners(f"{piece.kind.label} {piece.slot}") == pytest.approx(drawn, abs=1e-4)

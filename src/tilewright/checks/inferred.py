@@ -41,7 +41,7 @@ def inferences(tilemap: TileMap) -> Iterator[Inference]:
 
 def _by_name(layer: Layer) -> Iterator[Inference]:
     subject, own = f"layer {layer.path!r}", layer.own_traits.said
-    by_name = LayerTraits.of_name(layer.name).said
+    by_name = LayerTraits._of_name(layer.name).said
     for keyword in by_name.keys() - own.keys() - {"scaffolding"}:
         if getattr(layer.traits, keyword):  # Its own `water`, say, replaces a name's `solid`.
             yield Inference(subject, keyword, True, "its name")

@@ -33,11 +33,11 @@ from tilewright.model.tiles import TileInfo
 from tilewright.model.world import World
 
 _KEYWORDS = {
-    "map": MapTraits.keywords(),
-    "layer": LayerTraits.keywords(),
-    "object": ObjectTraits.keywords(),
-    "shape": Traits.keywords(),
-    "tile": TileTraits.keywords() + ObjectTraits.keywords(),  # An object inherits its tile's.
+    "map": MapTraits._keywords(),
+    "layer": LayerTraits._keywords(),
+    "object": ObjectTraits._keywords(),
+    "shape": Traits._keywords(),
+    "tile": TileTraits._keywords() + ObjectTraits._keywords(),  # An object inherits its tile's.
 }
 # Keys that the readers of text maps and rules take out. Misspelt, they end up as properties.
 _TEXT_KEYS = {
@@ -134,8 +134,8 @@ def _misses(owner: _Owner, is_text: bool) -> Iterator[_Miss]:
         yield _Miss(name, f"the class {quoted(name)} is no keyword", keyword.name)
     if isinstance(thing, Layer) and not thing.own_traits.is_marked:
         spellings = _slips(normalize(thing.name)) if _is_strange(thing.name) else ()
-        meant = next((each for each in spellings if LayerTraits.of_name(each).is_marked), None)
-        if meant and len(meant) > _SHORTEST and not LayerTraits.of_name(thing.name).said:
+        meant = next((each for each in spellings if LayerTraits._of_name(each).is_marked), None)
+        if meant and len(meant) > _SHORTEST and not LayerTraits._of_name(thing.name).said:
             yield _Miss(thing.name, f"a layer named {quoted(thing.name)} does not collide", meant)
 
 

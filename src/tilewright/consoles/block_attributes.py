@@ -49,7 +49,7 @@ class AttributeReader:
                 things.grid, things.content_traits, tilemap.limits, things.place
             )
             if any(len(builder.of_object(thing, (0, 0))) for thing in things):
-                self._report.note("Blocks leave out the collision and behaviours of objects.")
+                self._report._note("Blocks leave out the collision and behaviours of objects.")
         digits, *events = (in_blocks(grid[..., field]) for field in range(grid.shape[2]))
         return BlockAttributes(words_of(digits), self._numbered(np.stack(events)))
 
@@ -58,7 +58,7 @@ class AttributeReader:
         firsts = np.take_along_axis(events, (events > 0).argmax(axis=-1, keepdims=True), axis=-1)
         if (mixed := (events != firsts).any(axis=(0, 3))).any():
             y, x = np.argwhere(mixed)[0].tolist()
-            self._report.note(
+            self._report._note(
                 f"Behaviours differ within {mixed.sum()} blocks, first block ({x}, {y}). "
                 "Each takes the first for the whole block."
             )
@@ -79,7 +79,7 @@ class AttributeReader:
             if any(
                 info and (info.shapes or colliders.traits(info).is_marked) for info, _ in meanings
             ):
-                self._report.note(
+                self._report._note(
                     f"Blocks leave out the collision and behaviours of layer {quoted(layer.name)}, "
                     "whose cells do not line up with 8x8 ones."
                 )
@@ -91,7 +91,7 @@ class AttributeReader:
                 _check_quarters(info := info or TileInfo(), layer)
                 patch[..., 0], lacks = colliders.of_eights(info, tile)
                 for lack in lacks:
-                    self._report.note(f"Collision words cannot say {lack}.")
+                    self._report._note(f"Collision words cannot say {lack}.")
                 texts = (
                     colliders.traits(info).handlers.get(event, "").strip() for event in HANDLERS
                 )

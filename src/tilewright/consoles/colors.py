@@ -26,7 +26,7 @@ def reduce_colors(
 
     Clear pixels are `CLEAR` or, if the machine has none, the colour `behind`.
     """
-    alpha, note = pixels[..., 3], diagnostics.report.note
+    alpha, note = pixels[..., 3], diagnostics.report._note
     clear = alpha == 0
     diagnostics.refuse_cells(
         (~clear & (alpha < 255)).any(axis=(1, 2)),
@@ -91,5 +91,5 @@ def _shades_by_brightness(colors: Pixels, pixels: Pixels, diagnostics: ExportDia
     if 0 < len(colors) <= DARKEST + 1:
         pairs = sorted(zip(shades.tolist(), colors.tolist(), strict=True))
         changes = ", ".join(f"{Color(*color)} is {shade}" for shade, color in pairs)
-        diagnostics.report.note(f"Shades by brightness: {changes}.")
+        diagnostics.report._note(f"Shades by brightness: {changes}.")
     return shades

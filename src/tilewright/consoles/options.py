@@ -52,7 +52,7 @@ class ExportOptions:
     backdrop: tuple[int, int, int] | None = None
     """The colour behind everything."""
     shades: bool = False
-    """For the Game Boy: turn up to four colours into its shades, by brightness."""
+    """Turn up to four colours into the Game Boy's shades, by brightness."""
     fewest: Literal["palettes", "tiles"] = "palettes"
     """Which to save, where another palette would let more cells share a tile."""
     first_tile: int = 0

@@ -49,7 +49,7 @@ class PlaneBuilder:
     def add_world(self, world: World) -> None:
         rooms = list(world) if self._options.all_levels else [world.start]
         if len(rooms) < len(world):
-            self._report.note(
+            self._report._note(
                 f"Only {quoted(world.start.name)} of {len(world)} levels is exported. "
                 "Choose with --level, or use --all-levels."
             )
@@ -79,7 +79,7 @@ class PlaneBuilder:
             self.planes.append(plane)
 
     def _check_size(self, tilemap: TileMap, place: Place) -> None:
-        rect, note = tilemap.rect, self._report.note
+        rect, note = tilemap.rect, self._report._note
         if not rect.w * rect.h:
             raise MapError(place, "the map has no area", "Give it a width and a height.")
         if (whole := whole_cells(rect)) != rect:
@@ -97,7 +97,7 @@ class PlaneBuilder:
             return [(name, _named(tilemap, name, place)) for name in self._options.layers]
         layers = [layer for layer in tilemap.layers if layer.shown and _draws(layer)]
         for layer in [layer for layer in layers if layer.is_scaffolding]:
-            self._report.note(f"Layer {quoted(layer.name)} gives collision, and is not drawn.")
+            self._report._note(f"Layer {quoted(layer.name)} gives collision, and is not drawn.")
             layers.remove(layer)
         if self._options.per_layer and layers:
             return [(layer.path or "layer", [layer]) for layer in layers]
@@ -115,7 +115,7 @@ class PlaneBuilder:
 
     def _as_allowed(self, priority: Mask) -> Mask:
         if self._machine.priority_bit is None and priority.any():
-            self._report.note(f"Priority is left out: {self._machine.title} entries have none.")
+            self._report._note(f"Priority is left out: {self._machine.title} entries have none.")
             return np.zeros_like(priority)
         return priority
 
@@ -127,7 +127,7 @@ class PlaneBuilder:
             for each, opacity, blend in before:
                 if opacity != 1 or blend != "normal":
                     how = f"{blend} blending at {opacity:.0%}"
-                    self._report.note(f"Layer {quoted(each.name)} is exported without its {how}.")
+                    self._report._note(f"Layer {quoted(each.name)} is exported without its {how}.")
                     each.opacity, each.blend = 1, "normal"
             yield
         finally:

@@ -70,7 +70,7 @@ class Report:
         """Whether there are no problems."""
         return not self.problems
 
-    def note(self, text: str) -> None:
+    def _note(self, text: str) -> None:
         if text not in self.notes:
             self.notes.append(text)
 

@@ -171,7 +171,7 @@ class ImagePainter(Painter):
         width, height = self._period
         cells = np.broadcast_to(np.uint32(1), [FAR if repeat else 1 for repeat in repeats])
         grid, bounds = SquareGrid(width, height), Rect(0, -height, width, height)
-        order = grid.drawing_order()
+        order = grid._drawing_order()
         content = walks.cell_grid(
             cells, (0, 0), order, grid.anchor, self._period, bounds, mip_level
         )

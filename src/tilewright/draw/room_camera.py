@@ -39,10 +39,13 @@ class Display(Protocol):
 class SceneLike(Protocol):
     """A `Scene`, as a view sees it."""
 
-    time_ms: float
-    """The scene's clock."""
-    room: Room
-    """The current room."""
+    @property
+    def time_ms(self) -> float:
+        """The scene's clock."""
+
+    @property
+    def room(self) -> Room:
+        """The current room."""
 
     @property
     def world(self) -> World:

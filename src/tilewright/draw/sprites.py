@@ -38,7 +38,8 @@ class ActorLike(Protocol):
     """An actor. A view draws those of its scene anyway, and skips them among the sprites given."""
 
     @property
-    def image_rect(self) -> RectLike: ...
+    def image_rect(self) -> RectLike:
+        """Where its picture is drawn, in world pixels."""
 
 
 class Sprite(NamedTuple):

@@ -21,7 +21,7 @@ from tilewright.model.tilemap import MapChanged, TileMap
 from tilewright.model.tiles import TileChanged, Tileset, TilesetChanged
 from tilewright.model.values import Color, Size
 
-_NOT_DRAWN = frozenset({"properties", "id", "iid", "place", "as_read", "path", "probability"})
+_NOT_DRAWN = frozenset({"properties", "id", "iid", "place", "path", "probability"})
 _BAND_ROWS = 32  # More rows than this outgrow the processor's cache at 4K.
 
 

@@ -49,7 +49,7 @@ class TilePainter(Painter):
     def _rebuild(self) -> None:
         layer, grid, atlas = self.layer, self.layer.grid, self._tiles.atlas
         bounds = self._tiles.bounds_of(layer)
-        order = grid.drawing_order(downwards=self.y_sort)
+        order = grid._drawing_order(downwards=self.y_sort)
         size = grid.tile_width, grid.tile_height
         content = walks.cell_grid(
             layer.cells, layer.origin, order, grid.anchor, size, bounds, atlas.mip_level
@@ -59,12 +59,12 @@ class TilePainter(Painter):
         if self.y_sort:
             self.is_too_small_to_merge = is_too_small_to_merge(grid, atlas.mip_level)
             lines = map(self._line_of, layer.values)
-            usual = all(y0 == y1 == -grid.standing_height for _, y0, _, y1 in lines)
+            usual = all(y0 == y1 == -grid._standing_height for _, y0, _, y1 in lines)
             self.sorts_by_lines = self.is_too_small_to_merge or (usual and not len(layer.loose))
 
     def _line_of(self, cell: int) -> SortLine:
         if cell not in self._lines:
-            grid, y = self.layer.grid, -self.layer.grid.standing_height
+            grid, y = self.layer.grid, -self.layer.grid._standing_height
             self._lines[cell] = 0, y, 0, y
             if tile := self._tiles.prepared_tile(cell):
                 self._lines[cell] = sort_line(tile, self._tiles.placement_of(tile), grid, y)
@@ -141,6 +141,6 @@ class TilePainter(Painter):
     def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
         origin, content = self.drawn, self.drawn.grid
         assert content is not None
-        standing = y + (self.layer.grid.standing_height - origin.y)
+        standing = y + (self.layer.grid._standing_height - origin.y)
         lines = walks.first_line_below(content.anchors, x - origin.x, standing)
         return np.minimum(np.maximum(lines, -FAR), FAR)

@@ -201,4 +201,4 @@ def _settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:
 
 def _record_source(info: SourceInfo, tilemap: TileMap) -> None:
     own = tilemap.source
-    tilemap.source = replace(info, lasting_ids=own.lasting_ids, as_read=own.as_read)
+    tilemap.source = replace(info, lasting_ids=own.lasting_ids, _as_read=own._as_read)

@@ -56,7 +56,7 @@ class Grid(ABC):
         """The box of pixels that the editor draws round a range of cells."""
 
     @abstractmethod
-    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+    def _drawing_order(self, downwards: bool = False) -> DrawingOrder:
         """`downwards` asks for top to bottom even if the map says otherwise."""
 
     def center(self, x: int, y: int) -> Point:
@@ -69,7 +69,7 @@ class Grid(ABC):
         return x, y
 
     @property
-    def standing_height(self) -> float:
+    def _standing_height(self) -> float:
         """How far above its anchor a tile meets the ground, for sorting it with sprites."""
         return self.tile_height / 2
 
@@ -88,7 +88,7 @@ class SquareGrid(Grid):
         return "orthogonal" if self.skew is None else "oblique"
 
     @property
-    def standing_height(self) -> float:
+    def _standing_height(self) -> float:
         return 0
 
     def _corner(self, x: int, y: int) -> Pixel:
@@ -112,7 +112,7 @@ class SquareGrid(Grid):
         corners = [self._corner(x, y) for x in (left, right) for y in (top, bottom)]
         return Rect.around(Rect(x, y, 0, 0) for x, y in corners)
 
-    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+    def _drawing_order(self, downwards: bool = False) -> DrawingOrder:
         dx = 1 if self.render_order.startswith("right") else -1
         dy = 1 if downwards or self.render_order.endswith("down") else -1
         return DrawingOrder(((0, 0), (0, dy)), (dx, 0), (0, 2 * dy))
@@ -157,7 +157,7 @@ class IsometricGrid(Grid):
         size = side * self.tile_width // 2, side * self.tile_height // 2
         return Rect(left + self.rows * self.tile_width // 2, top, *size)
 
-    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+    def _drawing_order(self, downwards: bool = False) -> DrawingOrder:
         return DrawingOrder(((0, 0), (1, 0)), (1, -1), (1, 1))
 
     def project(self, x: float, y: float) -> Point:
@@ -238,7 +238,7 @@ class StaggeredGrid(Grid):
         left -= extra * self.is_shifted(cells.y)
         return Rect(left, top, 2 * cells.w * across + extra, cells.h * down + self._slant[1])
 
-    def drawing_order(self, downwards: bool = False) -> DrawingOrder:
+    def _drawing_order(self, downwards: bool = False) -> DrawingOrder:
         if self.axis == "y":
             return _BY_ROWS
         upper = int(self.is_shifted(0))

@@ -190,17 +190,17 @@ class _Keywords:
                 trait = keyword.parse(_python_value(value))
                 if trait is not None:
                     said[keyword.name] = trait
-        return cls.of(said)
+        return cls._of(said)
 
     @classmethod
-    def of(cls, said: Mapping[str, object]) -> Self:
+    def _of(cls, said: Mapping[str, object]) -> Self:
         """Traits by name. Those left out say nothing."""
         traits = object.__new__(cls)  # Several times as quick as `__init__`, which sets them all.
         vars(traits).update(said)
         return traits
 
     @classmethod
-    def keywords(cls) -> list[Keyword]:
+    def _keywords(cls) -> list[Keyword]:
         """The rows of the table that apply to this kind of thing."""
         return list(dict.fromkeys(_BY_SPELLING[cls].values()))
 
@@ -262,7 +262,7 @@ class Traits(_Keywords):
         own, others = self.said, inherited.said
         if any(own.get(name, False) is not False for name in _KINDS):
             others = {name: value for name, value in others.items() if name not in _KINDS}
-        return Traits.of({name: each for name, each in (others | own).items() if name in _SHARED})
+        return Traits._of({name: each for name, each in (others | own).items() if name in _SHARED})
 
 
 _SHARED = frozenset(each.name for each in fields(Traits))
@@ -285,17 +285,17 @@ class LayerTraits(Traits):
     """Whether its name says that it only shows the author where walls are."""
 
     @classmethod
-    def of_name(cls, name: str) -> Self:
+    def _of_name(cls, name: str) -> Self:
         """The traits that a layer's name gives it."""
         spelling = normalize(name)
-        return cls.of(
+        return cls._of(
             {key: True for key, names in _LAYER_NAMES.items() if names.fullmatch(spelling)}
         )
 
-    def inheriting(self, inherited: "LayerTraits") -> "LayerTraits":
+    def _inheriting(self, inherited: "LayerTraits") -> "LayerTraits":
         """`over`, keeping the traits that only layers have."""
         drawing = {k: v for k, v in (inherited.said | self.said).items() if k not in _SHARED}
-        return LayerTraits.of(self.over(inherited).said | drawing)
+        return LayerTraits._of(self.over(inherited).said | drawing)
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class Layer(Observable):
     """Whether it only shows the author where walls are. `None` leaves that to its name."""
     place: Place = NOWHERE
     """Where it is in its file, for error messages."""
-    as_read: object = None
+    _as_read: object = None
     """What its file said, from which saving keeps whatever these fields do not hold."""
     parent: Layer | None = field(default=None, init=False)
     """The group that it is in."""
@@ -158,8 +158,8 @@ class Layer(Observable):
     def traits(self) -> LayerTraits:
         """What its keywords say, with those of its name and its groups."""
         if self._traits is None:
-            traits = self.own_traits.inheriting(LayerTraits.of_name(self.name))
-            self._traits = traits.inheriting(self.parent.traits) if self.parent else traits
+            traits = self.own_traits._inheriting(LayerTraits._of_name(self.name))
+            self._traits = traits._inheriting(self.parent.traits) if self.parent else traits
         return self._traits
 
     @property
@@ -167,7 +167,7 @@ class Layer(Observable):
         """The traits that it gives to its tiles, numbers or objects."""
         is_scenery = self.fixed or self.total_parallax != (1, 1)  # Not drawn where it would block.
         traits = self.traits.over(Traits())
-        return Traits.of({"solid": False} | traits.said) if is_scenery else traits
+        return Traits._of({"solid": False} | traits.said) if is_scenery else traits
 
     @property
     def is_scaffolding(self) -> bool:

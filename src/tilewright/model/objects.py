@@ -137,7 +137,7 @@ class MapObject(Observable):
     """The file of the Tiled template that it was made from."""
     place: Place = field(default=NOWHERE, repr=False)
     """Where it is in its file, for error messages."""
-    as_read: object = field(default=None, repr=False)
+    _as_read: object = field(default=None, repr=False)
     """What its file said, from which saving keeps whatever these fields do not hold."""
 
     def __post_init__(self) -> None:

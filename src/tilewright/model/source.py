@@ -23,9 +23,9 @@ class SourceInfo:
     """Every file that the load has read or met a reference to. Its rooms share the one set."""
     lasting_ids: bool = False
     """Whether an object keeps its `id` when the map is edited, as in Tiled."""
-    as_read: object = None
+    _as_read: object = None
     """What its file said, from which saving keeps whatever the model does not hold."""
-    made_from: dict[Image, str | None] = field(default_factory=dict)
+    _made_from: dict[Image, str | None] = field(default_factory=dict)
     """For a sheet that a conversion wrote: the name of the original's file, if it had one."""
 
     def __repr__(self) -> str:

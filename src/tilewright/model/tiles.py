@@ -165,6 +165,7 @@ class WangColor(NamedTuple):
     properties: Properties
     """Its custom properties."""
     probability: float = 1
+    """How likely its tiles are to be chosen, relative to those of other terrains."""
 
 
 class WangSet(NamedTuple):
@@ -284,7 +285,7 @@ class Tileset(Observable):
         """The name of the file that the sheet was drawn in."""
         if self.image is None:
             return None
-        return self.source.made_from.get(
+        return self.source._made_from.get(
             self.image, self.image.path.name if self.image.path else None
         )
 
@@ -301,6 +302,7 @@ class Tileset(Observable):
         return max(columns, 0), max(rows, 0)
 
     def count_in(self, size: Size) -> int:
+        """The number of tiles that fit in a sheet of that size."""
         columns, rows = self.shape_in(size)
         return columns * rows
 
@@ -327,7 +329,7 @@ class Tileset(Observable):
     def stills(self) -> Tileset:
         """The same tiles with no animations, for showing one frame of an animated tile."""
         twin = replace(
-            self, name=f"{self.name} (still)", path=None, source=replace(self.source, as_read=None)
+            self, name=f"{self.name} (still)", path=None, source=replace(self.source, _as_read=None)
         )
         twin.original, twin._is_copy = self, True
         return twin

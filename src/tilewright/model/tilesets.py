@@ -66,11 +66,11 @@ class Tilesets:
         self._sets.insert(at, tileset)
         self._first_of[tileset] = first_id
         self._cell_of.clear()
-        self.follow(tileset)
+        self._follow(tileset)
         self._changes.send(TilesetChanged(tileset, "map"))
         return first_id
 
-    def follow(self, tileset: Tileset) -> None:
+    def _follow(self, tileset: Tileset) -> None:
         """Have the map tell of a tileset's changes, even if only an object uses it."""
         if tileset not in self._followed:
             self._followed[tileset] = None

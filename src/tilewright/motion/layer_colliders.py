@@ -196,7 +196,7 @@ class _ObjectColliders(_LayerColliders):
 
     def _place(self, thing: MapObject) -> None:
         if thing.tile is not None:
-            self.room.tilemap.tilesets.follow(thing.tile.tileset)
+            self.room.tilemap.tilesets._follow(thing.tile.tileset)
         x, y = map(math.floor, thing.position)
         mask = self._shapes.space.mask(self._builder.of_object(thing, (x, y)))
         if mask != NO_MASK:

@@ -27,11 +27,11 @@ class Route:
     """Whether a path may cut across corners when it is found again."""
 
     @property
-    def leg(self) -> tuple[Pixel, Pixel]:
+    def _leg(self) -> tuple[Pixel, Pixel]:
         """The corner before, and the one to go to."""
         return self.corners[self.index - 1], self.corners[self.index]
 
-    def advance(self) -> bool:
+    def _advance(self) -> bool:
         """Go on to the next corner. False at the end of a route that does not repeat."""
         self.index += 1
         if self.index < len(self.corners):

@@ -648,7 +648,7 @@ class Entity(Body):
         self.host.note(self)
         if route is not None and not self.is_platform:
             self.state.speed = route.speed / 1000
-            self.state.origin, self.state.goal = route.leg
+            self.state.origin, self.state.goal = route._leg
 
     def sleep(self) -> None:
         """Keep its route, but wait until it is given it again."""

@@ -123,8 +123,8 @@ class Zone:
     def _arrive(self, entity: Entity) -> None:
         if (route := entity.route) is None:
             return
-        if route.advance():
-            entity.state.origin, entity.state.goal = route.leg
+        if route._advance():
+            entity.state.origin, entity.state.goal = route._leg
         else:
             entity.follow(None)
             self._events.report(Event("arrived", "", entity.actor))

@@ -45,7 +45,7 @@ class Camera:
         cls, field: HeightField, aspect: float = 16 / 9, yaw: float = -24, pitch: float = -30
     ) -> Self:
         """The closest camera that shows a whole field. `aspect` is width over height."""
-        altitudes = field.known_altitudes()
+        altitudes = field._known_altitudes()
         zs, xs = (np.linspace(0, side - 1, min(side, 64)).astype(int) for side in altitudes.shape)
         x, z = np.meshgrid(xs, zs)
         tops = np.dstack([x, altitudes[z, x] + _HEADROOM, z])

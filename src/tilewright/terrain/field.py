@@ -208,21 +208,23 @@ class HeightField:
         point = tuple((start + along * step).tolist())
         return Hit(piece.tile if piece else (x, z), point, along * reach, piece)
 
-    def known_altitudes(self) -> Floats:
+    def _known_altitudes(self) -> Floats:
         """As `altitudes`, but an error if there is one that is not known."""
         return self.altitudes
 
-    def solids(self) -> Solids:
+    def _triangles(self) -> Solids:
         """The objects' triangles, in the order of `objects`."""
         return NO_SOLIDS
 
     def _trace(self, starts: Floats, ends: Floats, objects: bool) -> Records:
-        return trace(self.known_altitudes(), self.solids() if objects else NO_SOLIDS, starts, ends)
+        return trace(
+            self._known_altitudes(), self._triangles() if objects else NO_SOLIDS, starts, ends
+        )
 
     def _footing(self, columns: range, rows: range) -> Floats:
         """The altitude at which one stands in the middle of each of these tiles."""
         xs, zs = np.meshgrid(columns, rows)
-        return surface_at(self.known_altitudes(), xs + 0.5, zs + 0.5)
+        return surface_at(self._known_altitudes(), xs + 0.5, zs + 0.5)
 
     def _index(self, x: int, z: int, what: str = "tile") -> Cell:
         width, depth = (side + (what == "corner") for side in self.size)

@@ -27,7 +27,7 @@ def to_glb(field: HeightField, palette: Palette | None = None) -> bytes:
     """
     triangles = 2 * math.prod(field.size) + 6 * sum(field.size)
     field.limits.check("file_bytes", triangles * _TRIANGLE_BYTES, NOWHERE, "the mesh's size")
-    ground = ground_mesh(field.known_altitudes(), palette or palette_for(field))
+    ground = ground_mesh(field._known_altitudes(), palette or palette_for(field))
     kinds = sorted({piece.kind for piece in field.objects})
     data = _Data()
     meshes = [data.mesh("ground", ground.triangles, ground.colours)]

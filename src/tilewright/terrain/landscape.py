@@ -159,13 +159,13 @@ class Landscape(HeightField):
         self.revision += 1
         return piece
 
-    def known_altitudes(self) -> Floats:
+    def _known_altitudes(self) -> Floats:
         for tile in self._unlisted:
             cause = f"objects hide this altitude ({len(self._unlisted)} in all)"
             raise MapError(tile_place(*tile), cause, _GIVE_THE_LIST)
         return self.altitudes
 
-    def solids(self) -> Solids:
+    def _triangles(self) -> Solids:
         if self._solids is None or self._solids[0] != self.revision:
             self._solids = self.revision, solids_of(self.objects)
         return self._solids[1]

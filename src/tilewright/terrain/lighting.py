@@ -42,21 +42,21 @@ class LitScene(NamedTuple):
 
 
 def light_up(field: HeightField, palette: Palette) -> LitScene:
-    altitudes = field.known_altitudes()
+    altitudes = field._known_altitudes()
     stride = math.ceil(max(field.size) / MOST_TILES_ACROSS)
     ground = ground_mesh(altitudes, palette, stride)
     finishes = [_finishes(ground, 1)]
     finishes[0]["shadowed"] = ground.tiles >= 0
     if field.objects:
         finishes.append(_object_finishes(field))
-    triangles = np.concatenate([ground.triangles, field.solids().triangles])
+    triangles = np.concatenate([ground.triangles, field._triangles().triangles])
     light = bake_sunlight(triangles, int((ground.tiles >= 0).sum()), SUN, field.size)
     first_object = len(ground.triangles)
     return LitScene(triangles, np.concatenate(finishes), light, first_object, floor_of(altitudes))
 
 
 def _object_finishes(field: HeightField) -> Records:
-    pieces, (boxes, triangles) = field.objects, field.solids()
+    pieces, (boxes, triangles) = field.objects, field._triangles()
     colours = np.concatenate([model_of(piece.kind).colours for piece in pieces])
     tiles = np.repeat([piece.z * field.size[0] + piece.x for piece in pieces], boxes["count"])
     # An object is as sunlit as the share of points up its middle that no hill shades.

@@ -110,7 +110,7 @@ class TerrainView:
 
     def _inhabited(self, scene: LitScene) -> range:
         """The triangles of the object that the camera is inside, which would block its view."""
-        boxes, eye = self.field.solids().boxes, self.camera.position
+        boxes, eye = self.field._triangles().boxes, self.camera.position
         for box in boxes[((boxes["low"] <= eye) & (eye <= boxes["high"])).all(axis=1)][-1:]:
             first = scene.first_object + int(box["first"])
             return range(first, first + int(box["count"]))

@@ -183,4 +183,4 @@ def test_a_world_saved_in_place_goes_back_to_its_own_maps(folder):
 
 def test_a_loaded_map_can_go_to_another_process(folder):
     tilemap = tw.load(folder / "rich.tmx")
-    assert pickle.loads(pickle.dumps(tilemap.source.as_read)) == tilemap.source.as_read
+    assert pickle.loads(pickle.dumps(tilemap.source._as_read)) == tilemap.source._as_read

@@ -51,7 +51,7 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
     refuse_hidden_pictures(linked.found, pictures, diagnostics)
     if others := list(linked.names.values())[1:]:
         names = quoted(", ".join(others), 200)
-        report.note(f"Warps lead to {names}, exported too. The budget is the most for one file.")
+        report._note(f"Warps lead to {names}, exported too. The budget is the most for one file.")
         by_size = sorted(report.usage, key=lambda line: line.used)
         most = {line.name: line for line in (*report.usage, *by_size)}
         report.usage = list(most.values())
@@ -74,7 +74,7 @@ def _files(
     blank = hidden_pictures([linked.found[0], world], used.scaffolding_pictures())
     for name in map(shortest_name, blank):
         why = "is outside the map's folder and only marks collision"
-        diagnostics.report.note(f"The picture {name} {why}, so its tiles are left blank.")
+        diagnostics.report._note(f"The picture {name} {why}, so its tiles are left blank.")
     cut_from = {image for entry in used.indexes for image in pictures_of(entry.tile)}
     pictures.update(builder.pictures, (image for image in cut_from if image.path not in blank))
     _count(used, options, diagnostics)
@@ -173,12 +173,12 @@ def _animations(used: TileUsage) -> list[int]:
 
 def _take_notes(world: World, description: Description, report: Report) -> None:
     if any(tile.inexact for tile in description.tiles):
-        report.note(
+        report._note(
             "16 bits cannot say the collision of some tiles. `load` still gives it exactly; "
             "the table has the nearest collider."
         )
     if any(DerivedTiles.of(layer) for room in world for layer in room.tilemap.cell_layers):
-        report.note("Tiles that follow numbers are kept as they now are, and no longer follow.")
+        report._note("Tiles that follow numbers are kept as they now are, and no longer follow.")
 
 
 def _check_that_it_opens(data: bytes, world: World) -> None:

@@ -199,7 +199,7 @@ class SpectrumGame:
             cells = ((x, y) for y in range(area.h) for x in range(area.w))
             free = (cell for cell in cells if self.is_open(stage, cell))
             start = min(free, key=lambda cell: math.dist(cell, area.center), default=(0, 0))
-            self.diagnostics.report.note(f"With no start, the hero begins at cell {start}.")
+            self.diagnostics.report._note(f"With no start, the hero begins at cell {start}.")
         else:
             start = marker.rect.centerx // TILE, (marker.rect.bottom - TILE // 2) // TILE
         if not area.holds(*start) or not self.is_open(stage, start):

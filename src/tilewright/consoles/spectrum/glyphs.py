@@ -66,9 +66,9 @@ def cells_of(pixels: Pixels, report: Report) -> Cells:
     }
     sound = ~np.any(list(causes.values()), axis=0)
     if (COLORS[is_bright.astype(int), numbers] != rgb)[sound].any():
-        report.note("Colours are taken as the Spectrum's nearest.")
+        report._note("Colours are taken as the Spectrum's nearest.")
     if (alpha == 0).any():
-        report.note("Clear pixels become black.")
+        report._note("Clear pixels become black.")
     lines = np.packbits((numbers != paper[:, None]).reshape(-1, 8, 8), axis=2)[..., 0]
     attributes = BRIGHT * is_bright.any(axis=1) | paper << 3 | ink
     return Cells(lines, attributes.astype(np.uint8), causes)

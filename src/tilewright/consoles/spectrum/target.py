@@ -46,7 +46,7 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
         return Export(report)
     for room in world:
         if why := why_unwalkable(room.tilemap):
-            report.note(f"There are screens but no tape: in room {quoted(room.name)}, {why}.")
+            report._note(f"There are screens but no tape: in room {quoted(room.name)}, {why}.")
             pictures = [(_picture(each.tilemap), UseSite(each).place) for each in world]
             names = _screen_names(world, name) if len(world) > 1 else [f"{name}.scr"]
             return _screens(dict(zip(names, pictures, strict=True)), report)
@@ -130,13 +130,13 @@ def _game(world: World, options: ExportOptions, report: Report) -> Export:
 def _take_notes(game: SpectrumGame, report: Report) -> None:
     world = game.world
     if any(movement_of(room.tilemap, world) != "cell" for room in world):
-        report.note('The player moves cell by cell, as with movement = "cell".')
+        report._note('The player moves cell by cell, as with movement = "cell".')
     if any(room.tilemap.traits.ambient for room in world):
-        report.note("Lights are left out.")
+        report._note("Lights are left out.")
     if world.adjoining and len(world) > 1:
-        report.note("Rooms are joined only by their exits and warps, not by touching.")
+        report._note("Rooms are joined only by their exits and warps, not by touching.")
     if linker.step_frames(game.first) == 1:
-        report.note("The hero takes 50 steps a second. step_ms = 100 in the map makes it 10.")
+        report._note("The hero takes 50 steps a second. step_ms = 100 in the map makes it 10.")
 
 
 def _screen(game: SpectrumGame, stage: RoomData, with_hero: bool) -> bytes:

@@ -27,6 +27,7 @@ class GpuError(MapError):
     def __init__(self, cause: str, remedy: str) -> None:
         super().__init__(NOWHERE, cause, remedy)
         self.args = cause, remedy
+        """The cause and the remedy."""
 
 
 class Unit(IntEnum):

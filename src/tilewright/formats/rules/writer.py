@@ -31,8 +31,11 @@ class Rule(NamedTuple):
     """A rule to write: what it chooses, the words that it gives, and the reason for a comment."""
 
     selector: Selector
+    """What it applies to."""
     words: Mapping[str, object]
+    """The keywords that it gives, with their values."""
     reason: str = ""
+    """The text of the comment above it."""
 
     @classmethod
     def for_layer(cls, layer: Layer, words: Mapping[str, object], reason: str = "") -> "Rule":

@@ -148,7 +148,7 @@ class LayerReader:
             "parallax": (node.number("parallaxx", 1), node.number("parallaxy", 1)),
             "properties": properties,
             "place": node.place,
-            "as_read": source_node(node),
+            "_as_read": source_node(node),
         }
 
     def _tile_layer(

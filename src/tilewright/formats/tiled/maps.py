@@ -37,7 +37,7 @@ def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
         class_name=root.text("class"),
         path=root.file,
         limits=sources.limits,
-        source=SourceInfo(lasting_ids=True, as_read=source_node(root)),
+        source=SourceInfo(lasting_ids=True, _as_read=source_node(root)),
     )
     if max(map(abs, tilemap.rect.edges)) > MAX_COORDINATE:
         cause = f"the map is too large: more than {MAX_COORDINATE:,} pixels across"

@@ -76,7 +76,7 @@ def read_template_object(
         icon_fit=_icon_fit(mark) if mark.fields else None,
         properties=properties,
         place=node.place,
-        as_read=source_node(node),
+        _as_read=source_node(node),
     )
 
 

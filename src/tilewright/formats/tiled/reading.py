@@ -46,7 +46,7 @@ class Reading:
         if not defaults:
             return properties
         if tile.tileset not in self._stated:
-            origin = origin_of(tile.tileset.source.as_read)
+            origin = origin_of(tile.tileset.source._as_read)
             self._stated[tile.tileset] = {
                 node.integer("id"): {name for name, _ in listed(node)}
                 for node in (tile_nodes(origin) if origin else ())

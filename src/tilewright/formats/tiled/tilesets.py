@@ -93,11 +93,11 @@ def _read(node: Node, reading: Reading) -> Tileset:
         wang_sets=read_wang_sets(node, reading.properties),
         declared_count=node.integer("tilecount", low=0),
         place=node.place,
-        source=SourceInfo(as_read=source_node(node)),
+        source=SourceInfo(_as_read=source_node(node)),
     )
     mark = metadata_of(node)
     if image and image.path and image.path.name == mark.raw("image"):
-        tileset.source.made_from[image] = mark.text("made_from") or None
+        tileset.source._made_from[image] = mark.text("made_from") or None
     tiles = [(tile.integer("id", low=0), tile) for tile in tile_nodes(node)]
     for tile_id, tile in tiles:
         tileset.tiles[tile_id] = _read_tile(tile, reading)

@@ -124,7 +124,7 @@ def _checksum(data: bytes) -> int:
 
 def _suffix(room: Room) -> str:
     path = room.tilemap.path
-    from_json = room.tilemap.source.as_read and path and path.suffix.lower() in JSON_SUFFIXES
+    from_json = room.tilemap.source._as_read and path and path.suffix.lower() in JSON_SUFFIXES
     return ".tmj" if from_json else ".tmx"
 
 

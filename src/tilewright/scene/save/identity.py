@@ -152,7 +152,7 @@ class Identities:
             if layer not in backdrop
         }
         for thing, fields in baseline.objects.items():
-            by_editor = fields["iid"] or (fields["id"] if thing.as_read is not None else 0)
+            by_editor = fields["iid"] or (fields["id"] if thing._as_read is not None else 0)
             names[thing] = f"object {by_editor or fields['name']}"
         return dict(zip(_numbered(names.values()), names, strict=True))
 

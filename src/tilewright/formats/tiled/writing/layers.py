@@ -94,7 +94,7 @@ class LayerWriter:
 
     def _styled(self, tag: str, layer: Layer, extra: dict[str, Any]) -> Part:
         fields = {"id": self.layer_ids.of(layer), "name": layer.name}
-        part = Part(tag, origin_of(layer.as_read), fields, place=layer.place)
+        part = Part(tag, origin_of(layer._as_read), fields, place=layer.place)
         part.put("class", layer.class_name, "")
         part.fields |= dict.fromkeys(["x", "y", "width", "height"])
         part.put("visible", bool(layer.visible), True)

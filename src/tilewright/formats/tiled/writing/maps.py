@@ -18,7 +18,7 @@ VERSION = "1.10"  # Of Tiled's formats.
 
 def map_part(tilemap: TileMap, target: TiledFile, name: str | None = None) -> Part:
     """`name` is for a map that must keep its own, rather than take its file's."""
-    origin = origin_of(tilemap.source.as_read)
+    origin = origin_of(tilemap.source._as_read)
     # The version of an older JSON file describes a layout that is not the one written here.
     version = origin.raw("version") if isinstance(origin, XmlNode) and not target.is_json else None
     part = Part("map", origin, {"version": version or VERSION}, place=tilemap.place)

@@ -15,7 +15,7 @@ _TEXT_FIELDS = {"font": "fontfamily", "size": "pixelsize"}
 
 
 def object_part(thing: MapObject, number: int, target: TiledFile) -> Part:
-    part = Part("object", origin_of(thing.as_read), {"id": number}, place=thing.place)
+    part = Part("object", origin_of(thing._as_read), {"id": number}, place=thing.place)
     base, tile = _template(thing, target), thing.tile
     part.fields["template"] = base.template and target.relative(base.template)
     part.put("name", thing.name, base.name)

@@ -23,7 +23,7 @@ from tilewright.model.tiles import TileInfo, Tileset
 def reference_to(tileset: Tileset, target: TiledFile) -> str | None:
     """The name of the tileset's own file, if a reader of the target would get the same from it."""
     is_built_in = tileset.path is None and isinstance(tileset.image, built_in.AutomapSheet)
-    if not (tileset.path or is_built_in) or tileset.source.as_read is None:
+    if not (tileset.path or is_built_in) or tileset.source._as_read is None:
         return None
     trial = copy(target)
     trial.output = Output(target.path, target.output.limits, target.output.guard)
@@ -40,7 +40,7 @@ def reference_to(tileset: Tileset, target: TiledFile) -> str | None:
 
 
 def tileset_part(tileset: Tileset, target: TiledFile, extra: dict[str, Any] | None = None) -> Part:
-    origin = origin_of(tileset.source.as_read)
+    origin = origin_of(tileset.source._as_read)
     part = Part("tileset", origin, place=tileset.place)
     part.fields = dict.fromkeys(["firstgid", "version", "tiledversion"]) | {"name": tileset.name}
     part.put("class", tileset.class_name, "")
