@@ -44,7 +44,7 @@ def files_of(part):
 
 def test_every_part_has_a_rule():
     parts = {path.relative_to(SOURCE).parts[0].removesuffix(".py") for path in SOURCE.rglob("*.py")}
-    assert parts - {"__init__", "__main__", "cli", "starter"} == MAY_IMPORT.keys()
+    assert parts - {"__init__", "__main__", "cli", "starter", "typing"} == MAY_IMPORT.keys()
 
 
 @pytest.mark.parametrize("part", MAY_IMPORT)

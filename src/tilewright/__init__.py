@@ -89,7 +89,7 @@ _EXPORTS = {
     "script.opcodes": ["opcode"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}
-_PACKAGES = ("consoles", "terrain")
+_PACKAGES = ("consoles", "terrain", "typing")
 
 __all__ = sorted([*_MODULES, "terrain"])
 
@@ -104,4 +104,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "consoles"]
+    return sorted({*__all__, *_PACKAGES})

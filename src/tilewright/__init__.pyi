@@ -1,5 +1,6 @@
 from tilewright import consoles as consoles
 from tilewright import terrain as terrain
+from tilewright import typing as typing
 from tilewright.checks import check as check
 from tilewright.draw.pictures import to_surface as to_surface
 from tilewright.draw.render import render as render

@@ -1,0 +1,65 @@
+"""Aliases and protocols that the signatures use, for a game's own annotations.
+
+The everyday ones, such as `Cell` and `PointLike`, are in `tilewright` itself.
+"""
+
+from tilewright.consoles.report import Art
+from tilewright.draw.room_camera import SceneLike
+from tilewright.draw.sprites import ActorLike
+from tilewright.draw.targets import Followed, HasRect
+from tilewright.formats.arrays import Rows
+from tilewright.formats.console.encoding import Layout
+from tilewright.formats.files import StrPath
+from tilewright.formats.loading import MapPath
+from tilewright.formats.rules.writer import Selector
+from tilewright.kernel.compose import Frame
+from tilewright.kernel.terrain import Floats
+from tilewright.model.cell_layer import Watcher
+from tilewright.model.cells import Cells
+from tilewright.model.changes import Changes
+from tilewright.model.describe import Description
+from tilewright.model.grids import RenderOrder
+from tilewright.model.images import Pixels, Surface
+from tilewright.model.objects import Shape
+from tilewright.model.tile_layer import LooseTiles
+from tilewright.model.tiles import Alignment
+from tilewright.model.values import Box, Integer, Number, Properties, Vector
+from tilewright.model.world import Side
+from tilewright.motion.routes import Repeat
+from tilewright.scene.poses import SpriteSheet
+from tilewright.terrain.field import Mask, Point3
+
+__all__ = [
+    "ActorLike",
+    "Alignment",
+    "Art",
+    "Box",
+    "Cells",
+    "Changes",
+    "Description",
+    "Floats",
+    "Followed",
+    "Frame",
+    "HasRect",
+    "Integer",
+    "Layout",
+    "LooseTiles",
+    "MapPath",
+    "Mask",
+    "Number",
+    "Pixels",
+    "Point3",
+    "Properties",
+    "RenderOrder",
+    "Repeat",
+    "Rows",
+    "SceneLike",
+    "Selector",
+    "Shape",
+    "Side",
+    "SpriteSheet",
+    "StrPath",
+    "Surface",
+    "Vector",
+    "Watcher",
+]

@@ -1,0 +1,160 @@
+"""A game's author gets true help from a type checker, and from autocomplete."""
+
+import dataclasses
+import os
+import re
+import subprocess
+import sys
+from importlib import import_module
+
+import pygame
+import pytest
+
+import tilewright as tw
+from tests.places import ROOT
+
+GAME = ROOT / "tests" / "typed_game"
+PACKAGE = ROOT / "src" / "tilewright"
+# A game's own values, or a map's: only the game knows their types.
+MAY_BE_ANY = {"Properties", "Description", "ClassValue.__init__", "Event.value", "Scene.data"}
+MAY_BE_ANY |= {"MapTraits.animations", "MapTraits.__init__", "SourceInfo.options"}
+MAY_BE_ANY |= {"SourceInfo.__init__", "_Keywords.read", "_Keywords.said", "Report.as_data"}
+# The keys of each are the fields of another class, which describes them.
+MIRRORS = {"LayerStyle": "tilewright.Layer", "ExportKeywords": "tilewright.consoles.ExportOptions"}
+
+
+def test_mypy_flags_the_planted_mistakes_and_no_other_line():
+    pytest.importorskip("mypy")
+    scripts = [*GAME.glob("*.py"), *ROOT.glob("examples/*.py"), PACKAGE / "starter" / "game.py"]
+    planted = {
+        f"{script.relative_to(ROOT).as_posix()}:{number}"
+        for script in scripts
+        for number, line in enumerate(script.read_text(encoding="utf-8").splitlines(), 1)
+        if "# Wrong: " in line
+    }
+    command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", ROOT / ".mypy_cache"]
+    environment = os.environ | {"MYPYPATH": str(PACKAGE.parent)}
+    result = subprocess.run(
+        [*command, *scripts], cwd=ROOT, env=environment, capture_output=True, text=True
+    )
+    flagged = re.findall(r"^(\S+:\d+): error", result.stdout.replace("\\", "/"), re.MULTILINE)
+    assert len(planted) >= 12
+    assert set(flagged) == planted, result.stdout + result.stderr
+
+
+def test_the_game_that_passes_also_runs(tmp_path):
+    result = subprocess.run([sys.executable, GAME / "game.py"], cwd=tmp_path, capture_output=True)
+    assert result.returncode == 0, result.stderr.decode()
+    assert {"slot.save", "small.tmx"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_the_stub_gives_checkers_the_names_that_exist():
+    stub = (PACKAGE / "__init__.pyi").read_text(encoding="utf-8")
+    pairs = re.findall(r"^from (\S+) import \w+ as (\w+)$", stub, re.MULTILINE)
+    assert sorted(name for _, name in pairs) == dir(tw)
+    assert all(getattr(import_module(module), name) is getattr(tw, name) for module, name in pairs)
+
+
+@pytest.fixture(scope="module")
+def api():
+    pytest.importorskip("griffe")
+    return import_module("tools.manual.api")
+
+
+@pytest.fixture(scope="module")
+def exported(api):
+    return api.exports()
+
+
+@pytest.fixture(scope="module")
+def public(api, exported):
+    """Every exported thing, with the members and constructors of the classes."""
+    things = list(exported.values())
+    for path, thing in exported.items():
+        if members := api.members_of(path, exported):
+            things += [*members.values(), *filter(None, [thing.members.get("__init__")])]
+    return list(dict.fromkeys(things))
+
+
+def label(thing):
+    return f"{thing.parent.name}.{thing.name}" if thing.parent.is_class else thing.name
+
+
+def annotations_of(thing):
+    if thing.is_function:
+        forms = thing.overloads or [thing]
+        return [*(each.annotation for form in forms for each in form.parameters), thing.returns]
+    if thing.is_attribute and thing.parent.is_module:  # An alias's value is a type.
+        return [thing.annotation, None if thing.name.isupper() else thing.value]
+    return [thing.annotation] if thing.is_attribute else []
+
+
+def types_in(thing):
+    for annotation in annotations_of(thing):
+        for part in annotation.iterate(flat=True) if hasattr(annotation, "iterate") else ():
+            if hasattr(part, "canonical_path"):
+                yield part.canonical_path
+
+
+def test_every_type_that_reaches_a_game_is_exported(exported, public):
+    known, modules = {thing.path for thing in exported.values()}, public[0].modules_collection
+    missing = set()
+    for thing in public:
+        for path in types_in(thing):
+            if path.startswith("tilewright.") and not re.search(r"\._[A-Z]\w*(\.\w*args)?$", path):
+                kind = modules[path]
+                if (kind.final_target if kind.is_alias else kind).path not in known:
+                    missing.add(f"{label(thing)} has {path}")
+            elif (
+                path.startswith("tilewright.") and modules[re.sub(r"\.\w*args$", "", path)].is_class
+            ):
+                missing.add(f"{label(thing)} has {path}")  # Private, and no type variable.
+    assert not missing
+
+
+def test_any_stands_only_for_values_that_a_game_or_map_chooses(public):
+    def has_any(thing):
+        text = " ".join(map(str, annotations_of(thing)))
+        return re.search(r"\bAny\b", re.sub(r"np\.\w+\[Any\]|NDArray\[Any\]", "", text))
+
+    assert {label(thing) for thing in public if has_any(thing)} == MAY_BE_ANY
+
+
+def test_every_public_name_has_a_docstring_that_opens_with_a_sentence(exported, public):
+    def is_described(thing):
+        if thing.parent.name in MIRRORS:
+            return exported[MIRRORS[thing.parent.name]].members[thing.name].docstring
+        first_line = thing.docstring.value.splitlines()[0] if thing.docstring else ""
+        return thing.name == "__init__" or re.fullmatch(r"(?!Of |For |From |In )\S.*\.", first_line)
+
+    assert [label(thing) for thing in public if not is_described(thing)] == []
+
+
+def test_the_things_in_a_running_game_offer_only_what_the_reference_lists(api, exported, tmp_path):
+    scene = tw.Scene(tw.load(PACKAGE / "demo" / "harbour.tmx"))
+    hero = scene.spawn(scene.tilemap.object("start").tile, at="start", size=(10, 6))
+    view, field = tw.View(scene, follow=hero), scene.distance_field(hero, limit=4)
+    hero.steer(tw.Controls.held("left"), 16)
+    scene.update(16)
+    view.draw(pygame.Surface((64, 64)))
+    field.distance(hero)
+    scene.save(tmp_path / "slot.save")
+    tilemap, tileset = scene.tilemap, scene.tilemap.tilesets[0]
+    things = [scene, hero, view, field, hero.controller, scene.crowd([hero]), *scene.lights]
+    things += [scene.world, scene.room, tilemap, tilemap.layers, *tilemap.layers, *tilemap.objects]
+    things += [tilemap.tilesets, tileset, tileset[0], tileset.info(0), tilemap.changes]
+    things += [tilemap.grid, tilemap.traits, tilemap.source, tileset.image, hero.image]
+    for thing in things:
+        kind = next(each for each in type(thing).__mro__ if each.__name__ in dir(tw))
+        listed = {
+            name
+            for each in kind.__mro__
+            if f"tilewright.{each.__name__}" in exported
+            for name in api.members_of(f"tilewright.{each.__name__}", exported)
+        }
+        assert {name for name in dir(thing) if name[0] != "_"} <= listed, thing
+
+
+def test_the_keywords_of_an_export_are_its_options():
+    options = {each.name for each in dataclasses.fields(tw.consoles.ExportOptions)}
+    assert tw.consoles.ExportKeywords.__optional_keys__ == options
