@@ -96,7 +96,7 @@ def seen(scene, events):
         return tile and (tile.tileset.name, tile.id)
 
     actors = [
-        (each._entity.key, each.rect, each.facing, each.moving, name(each.picture))
+        (each._entity.key.rstrip("+"), each.rect, each.facing, each.moving, name(each.picture))
         for each in scene.actors
         if not each._entity.asleep
     ]
@@ -105,7 +105,9 @@ def seen(scene, events):
         [(cell, name(tile)) for cell, tile in layer] for layer in tilemap.layers.of(tw.TileLayer)
     ]
     things = [(each.name, name(each.tile)) for each in tilemap.objects]
-    told = [(e.kind, e.name, e.actor and e.actor._entity.key, e.spot.cell) for e in events]
+    told = [
+        (e.kind, e.name, e.actor and e.actor._entity.key.rstrip("+"), e.spot.cell) for e in events
+    ]
     return scene.room.name, scene.time_ms, dict(scene.flags), sorted(actors), cells, things, told
 
 

@@ -18,7 +18,7 @@ from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.snapshots import Fields, copy_value, fields_of, same_value, set_fields
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
-from tilewright.model.tiles import TileInfo, Tileset, TileTable
+from tilewright.model.tiles import Tile, TileInfo, Tileset, TileTable
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import World
 
@@ -97,6 +97,16 @@ class TilesetBaseline:
         self.fields, self.animations = fields_of(tileset), tileset.animations
         self.infos = table_baseline(tileset._table)
 
+    def has_changed(self, tile: Tile) -> bool:
+        """Whether a tile's picture, shapes or poses are not what they were."""
+        now, first = tile.tileset.original, self.infos.get(tile.id, BLANK_INFO)
+        ids = (
+            [key for key, info in now.tiles.items() if info.traits.pose] if tile.traits.pose else []
+        )
+        pairs = [(fields_of(now), self.fields), (fields_of(now.info(tile.id)), first)]
+        pairs += [(fields_of(now.info(key)), self.infos.get(key, BLANK_INFO)) for key in ids]
+        return not all(same_value(*pair) for pair in pairs)
+
     @cached_property
     def tileset(self) -> Tileset:
         """A copy of it as it first was, for looking tiles up in."""
@@ -135,6 +145,7 @@ class MapBaseline:
         }
         derived = filter(None, map(DerivedTiles.of, self.cells))
         self.derived = {each: each.snapshot() for each in dict.fromkeys(derived)}
+        self.scaffolding = {layer for layer in tilemap.layers if layer.is_scaffolding}
         self.listed = list(tilemap.tilesets)
         shown = (tile for thing in self.objects for tile in (thing.tile, thing.icon) if tile)
         used = [*self.listed, *(tile.tileset for tile in shown)]

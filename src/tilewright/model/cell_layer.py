@@ -73,7 +73,7 @@ class CellLayer(Layer):
 
     @property
     def grid(self) -> Grid:
-        return self.own_grid or self.tilemap.grid
+        return self.own_grid or self._home.grid
 
     @property
     def cells(self) -> Cells:
@@ -204,7 +204,7 @@ class CellLayer(Layer):
         """Raise `MapError` for a value that this kind of layer cannot hold."""
 
     def _grow_to(self, wanted: Rect) -> None:
-        tilemap, old, old_cells = self.tilemap, self.area, self._cells
+        tilemap, old, old_cells = self._home, self.area, self._cells
         limit = old if self.own_grid else Rect(0, 0, tilemap.width, tilemap.height)
         if not tilemap.infinite and limit.overlap(wanted) != wanted:
             cell = wanted.topleft if not limit.holds(*wanted.topleft) else wanted

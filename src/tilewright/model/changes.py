@@ -29,6 +29,11 @@ class Signal(Generic[_Arguments]):
         """A copy starts with no subscribers: they are caches of the original."""
         return vars(self) | {"_listeners": {}}
 
+    @property
+    def has_listeners(self) -> bool:
+        """Whether anything has subscribed."""
+        return bool(self._listeners)
+
     def subscribe(self, listener: Callable[_Arguments, object]) -> None:
         """Call a function from now on. A bound method does not keep its object alive."""
         key, listeners = _key_of(listener), self._listeners

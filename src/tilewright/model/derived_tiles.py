@@ -13,11 +13,12 @@ from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model import copies
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK, Cells
+from tilewright.model.changes import Change
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.images import Image
 from tilewright.model.layers import Group
 from tilewright.model.tile_layer import TileLayer
-from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.tiles import Tile, Tileset, TilesetChanged
 from tilewright.model.values import Rect
 
 Lift = Literal["whole", "masked"]
@@ -67,6 +68,7 @@ class DerivedTiles:
         self.is_writing = False
         vars(layer)["_derived"] = self
         layer._watchers.attach(self._tiles_edited)
+        layer.tilemap.changes.attach(self._on_change)
 
     @staticmethod
     def of(layer: CellLayer) -> DerivedTiles | None:
@@ -164,6 +166,17 @@ class DerivedTiles:
         shown, lifted = np.array(results, np.uint32)[kinds].T.reshape(2, part.h, part.w)
         return shown, lifted
 
+    def _on_change(self, change: Change) -> None:
+        """The tilesets that it has made follow a swapped sheet."""
+        if not isinstance(change, TilesetChanged) or change.field != "image":
+            return
+        for made, (source, ids, look) in self._recipes.items():
+            if source is change.tileset:
+                made.image = copies.strip("", source, ids, look.ms).image
+        for (source, masked), made in list(self._copies.items()):
+            if change.tileset in (source, self._recipes.get(source, [None])[0]):
+                made.image = self._new_copy(source, masked).image
+
     def _attach(self, data: DataLayer) -> None:
         if data not in self.looks:
             self.looks[data] = {}
@@ -250,15 +263,16 @@ class DerivedTiles:
 
     def _copy(self, source: Tileset, masked: bool) -> Tileset:
         if (source, masked) not in self._copies:
-            if source in self._recipes:
-                sheet, ids, look = self._recipes[source]
-                name = f"{look.name} {'masked' if masked else 'lifted'}"
-                made = copies.strip(name, self._copy(sheet, masked), ids, look.ms)
-            else:
-                has_masks = masked and source is self.tileset
-                made = copies.pictures_only(source, self.masks if has_masks else None)
-            self._copies[source, masked] = made
+            self._copies[source, masked] = self._new_copy(source, masked)
         return self._copies[source, masked]
+
+    def _new_copy(self, source: Tileset, masked: bool) -> Tileset:
+        if source in self._recipes:
+            sheet, ids, look = self._recipes[source]
+            name = f"{look.name} {'masked' if masked else 'lifted'}"
+            return copies.strip(name, self._copy(sheet, masked), ids, look.ms)
+        has_masks = masked and source is self.tileset
+        return copies.pictures_only(source, self.masks if has_masks else None)
 
 
 def _write(layer: TileLayer, part: Rect, cells: Cells) -> None:

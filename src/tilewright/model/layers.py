@@ -136,6 +136,7 @@ class Layer(Observable):
     """Whether it is pinned to the top left of the screen."""
 
     def __post_init__(self) -> None:
+        self._last_map: TileMap | None = None
         self._traits: LayerTraits | None = None
         self._is_built = True
 
@@ -217,7 +218,13 @@ class Layer(Observable):
     @property
     def grid(self) -> Grid:
         """The grid that its cells or objects are placed on."""
-        return self.tilemap.grid
+        return self._home.grid
+
+    @property
+    def _home(self) -> TileMap:
+        """Its map or, once it has been removed, the one that it was in."""
+        maps = () if self.in_map else (each._last_map for each in self.lineage())
+        return next(filter(None, maps), None) or self.tilemap
 
     @property
     def path(self) -> str:
@@ -351,6 +358,8 @@ class Group(Layer):
         if not isinstance(layer.parent, Group) or self not in layer.lineage():
             raise ValueError(f"{layer} is not among these layers")
         layer.parent._children.remove(layer)
+        if self.in_map or any(each._last_map for each in self.lineage()):
+            layer._last_map = self._home
         layer.parent = None
         self._send(LayerChanged(layer, "parent"))
         self._changed("children")

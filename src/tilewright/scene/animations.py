@@ -14,6 +14,7 @@ from tilewright.model.cells import Cells
 from tilewright.model.changes import Change
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.layers import LayerChanged
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Rect
@@ -60,7 +61,9 @@ class Playing:
             entity.is_animating, entity.frame = True, self.frame
 
     def is_overridden(self) -> bool:
-        """Whether its object or actor has been removed, or given another tile."""
+        """Whether its object or actor has gone or has another tile, or its layer has gone."""
+        if any(each.layer and not each.layer.in_map for each in (self.spot, self.screen)):
+            return True
         thing, body = self.screen.object, self.screen.body
         if body is not None:
             return not body.alive or targets.tile_at(self.screen) != self.original
@@ -83,7 +86,7 @@ class EventAnimations:
         self._free = list(reversed(range(size)))
         self._order: dict[Playing, int] = {}  # To its slot, oldest first.
         self._by_key: dict[Hashable, Playing] = {}
-        self._off_grid: dict[Playing, None] = {}  # Nothing announces an edit to these.
+        self._to_check: dict[Playing, None] = {}  # For being overridden, at each update.
         self._writing = False
 
     def __len__(self) -> int:
@@ -112,7 +115,7 @@ class EventAnimations:
         self._order[playing] = slot = self._free.pop()
         self._slots[slot] = playing
         if playing.spot.cell is None:
-            self._off_grid[playing] = None
+            self._to_check[playing] = None
         for spot in (playing.spot, playing.screen):
             self._by_key[key_of(spot)] = playing
         playing.room.tilemap.changes.subscribe(self._on_change)
@@ -131,7 +134,7 @@ class EventAnimations:
                 self.finish(playing)
 
     def drop_overridden(self) -> None:
-        for playing in [each for each in self._off_grid if each.is_overridden()]:
+        for playing in [each for each in self._to_check if each.is_overridden()]:
             self._drop(playing)
 
     def finish_in(self, world: World) -> None:
@@ -179,13 +182,15 @@ class EventAnimations:
     def _release(self, playing: Playing) -> None:
         self._free.append(slot := self._order.pop(playing))
         self._slots[slot], self._due[slot] = None, np.inf
-        self._off_grid.pop(playing, None)
+        self._to_check.pop(playing, None)
         for spot in (playing.spot, playing.screen):
             self._by_key.pop(key_of(spot), None)
         if playing.screen.body is not None:
             playing.screen.body._entity.is_animating = False
 
     def _on_change(self, change: Change) -> None:
+        if isinstance(change, LayerChanged) and change.field == "parent":  # It may yet come back.
+            self._to_check.update(dict.fromkeys(self._order))
         if self._writing or not self._order or not isinstance(change, CellsChanged):
             return
         layer, area, old = change.layer, change.area, change.old

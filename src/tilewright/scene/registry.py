@@ -29,7 +29,7 @@ class ActorRegistry:
     """Makes actors and finds them again.
 
     A key is the name given to `spawn`; `/room/object` for an actor made from an object; or `#` and
-    its number in the order of spawning. One spawned during play also has `@` and a checksum of
+    its number in the order of spawning. One spawned during play also has `-` and a checksum of
     when and how, so that no save takes it for another of the same number.
     """
 
@@ -41,7 +41,7 @@ class ActorRegistry:
         self.in_saves: set[str] = set()
         """The keys of those that a save may bring back after they are removed."""
         self.spawned = 0
-        self._spawned_before_restoring: int | None = None
+        self._before_restoring: set[str] | None = None  # The keys when it first restored.
         self._being_set_up: list[Entity] = []
         self._serials = itertools.count()
 
@@ -60,11 +60,14 @@ class ActorRegistry:
         taken = name in self.by_key and self.by_key[name].alive
         if name and not taken and name[0] not in "/#":
             return name
-        if not time_ms and self._spawned_before_restoring is None:
+        if not time_ms and self._before_restoring is None:
             return f"#{self.spawned}"
         picture = first_picture(image)
         birth = float(time_ms), *box, picture is not None and size_of(picture)
-        return f"#{self.spawned}@{zlib.crc32(repr(birth).encode()):08x}"
+        key = f"#{self.spawned}-{zlib.crc32(repr(birth).encode()):08x}"
+        while key in self.in_saves or key in self.by_key:  # Its twin, from before a restore.
+            key += "+"
+        return key
 
     def allocate(self, cls: type[Actor], box: Rect, key: str) -> Entity:
         """An actor that is in no zone yet, and whose `__init__` has not run."""
@@ -90,17 +93,13 @@ class ActorRegistry:
 
         One of the two must be of the start of a game, which every run goes through alike.
         """
-        number = int(entity.key[1:].partition("@")[0])
-        before = self._spawned_before_restoring
-        return (before is None or number <= before) and (
-            "@" not in entity.key or "@" not in saved_key
-        )
+        is_early = self._before_restoring is None or entity.key in self._before_restoring
+        return is_early and ("-" not in entity.key or "-" not in saved_key)
 
     def note_restore(self, spawned: int) -> None:
-        """The count never goes back, so no key is given out twice."""
-        if self._spawned_before_restoring is None:
-            self._spawned_before_restoring = self.spawned
-        self.spawned = max(self.spawned, spawned)
+        if self._before_restoring is None:
+            self._before_restoring = set(self.by_key)
+        self.spawned = spawned
 
     def add(self, entity: Entity) -> None:
         self.by_key[entity.key] = entity
@@ -124,7 +123,7 @@ class ActorRegistry:
         for entity in list(self.by_key.values()):
             self.discard(entity)
         self.in_saves.clear()
-        self.spawned, self._spawned_before_restoring = 0, None
+        self.spawned, self._before_restoring = 0, None
 
     def _forget_removed(self) -> None:
         self.by_key = {

@@ -3,14 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Container
+from functools import cache
 from os import PathLike
 
 from tilewright.draw.sprites import size_of
 from tilewright.errors import MapError, UnknownNameError, quoted
-from tilewright.model.baseline import baseline_of
+from tilewright.model.baseline import baseline_of, tileset_baseline
 from tilewright.model.conventions import actor_objects, start_of
+from tilewright.model.keywords import MapTraits
 from tilewright.model.layers import Layer
-from tilewright.model.objects import MapObject
+from tilewright.model.objects import EntityRef, MapObject
+from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Point, PointLike, Rect, SizeLike, as_cell, as_point
 from tilewright.model.world import Room
@@ -48,7 +51,6 @@ class Spawner:
         """The light that each object was given, whether or not the scene still has it."""
         self.changed_first: dict[MapObject, Room] = {}
         """The objects that had changed before their room was populated, as for a second scene."""
-        self._scaffolding: set[Layer] = set()
         self._visited: set[tuple[Zone, Cell]] = set()
         self._sleepers: dict[Room, list[Entity]] = {}
 
@@ -88,16 +90,18 @@ class Spawner:
     @property
     def usually_hidden(self) -> set[Layer | MapObject]:
         """What a scene hides by itself."""
-        return {*self._scaffolding, *self._registry.by_object}
+        firsts = (baseline_of(room.tilemap) for room in self._rooms.populated)
+        return {
+            *(layer for first in firsts for layer in first.scaffolding),
+            *self._registry.by_object,
+        }
 
     def populate(self, room: Room, only: Container[MapObject] | None = None) -> None:
         """Hide a room's scaffolding, and make the actors and lights that its objects lack."""
         state, tilemap, known = self._state, room.tilemap, self._registry.by_object
         if only is None:
-            scaffolding = [layer for layer in tilemap.layers if layer.is_scaffolding]
-            self._scaffolding.update(scaffolding)
-            state.hidden.update(scaffolding)
-            self.changed_first |= dict.fromkeys(baseline_of(tilemap).changed_objects(tilemap), room)
+            state.hidden.update(layer for layer in tilemap.layers if layer.is_scaffolding)
+            self.changed_first |= dict.fromkeys(self._changed_in(tilemap), room)
         things = [
             each for each in actor_objects(tilemap, self._registry.setups) if each not in known
         ]
@@ -123,7 +127,7 @@ class Spawner:
         """Remove every actor and light."""
         for entity in list(self._registry.by_key.values()):
             self.discard(entity)
-        for made in (self.map_lights, self.changed_first, self._scaffolding, self._state.lights):
+        for made in (self.map_lights, self.changed_first, self._state.lights):
             made.clear()
 
     def allocate_for(self, thing: MapObject, room: Room) -> Entity:
@@ -196,6 +200,27 @@ class Spawner:
         for entity in self._registry.by_object.values():
             if entity.asleep and entity.home is not None:
                 self._sleepers.setdefault(entity.home, []).append(entity)
+
+    def _changed_in(self, tilemap: TileMap) -> set[MapObject]:
+        """The objects that would not give the actors and lights that they did as the map began."""
+        first = baseline_of(tilemap)
+        changed = first.changed_objects(tilemap)
+        moves_alike = tilemap.traits.movement == MapTraits.read(first.fields["properties"]).movement
+
+        @cache
+        def has_changed(tile: Tile | None) -> bool:
+            baseline = tileset_baseline(tile.tileset.original) if tile else None
+            return bool(tile and baseline and baseline.has_changed(tile))
+
+        lines = {key for each in changed for key in (each.name, each.id, each.iid)}
+        lines.update(first.objects[each]["name"] for each in changed & first.objects.keys())
+        for thing in actor_objects(tilemap, self._registry.setups):
+            patrol = thing.traits.patrol
+            line = patrol.iid if isinstance(patrol, EntityRef) else patrol
+            rerouted = isinstance(line, str | int) and line in lines
+            if rerouted or not moves_alike or has_changed(thing.tile or thing.icon):
+                changed.add(thing)
+        return changed
 
     def _wake(self, rooms: list[Room]) -> None:
         for room in rooms:

@@ -4,25 +4,27 @@ Positions count from the corner of the actor's room, so that the room may be mov
 """
 
 import dataclasses
+import math
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
 
+from tilewright.errors import quoted
 from tilewright.kernel.space import LONG_AGO, Flag
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields, copy_value, make_equal, members_of
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Pixel, Rect
+from tilewright.model.values import Pixel, Rect, as_point
 from tilewright.model.world import Room
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.routes import Repeat, Route
 from tilewright.scene.actor import Actor, Controller, Entity
 from tilewright.scene.controllers import Platformer, Stepper, Walker
-from tilewright.scene.lights import Light
+from tilewright.scene.lights import Light, light_color
 from tilewright.scene.poses import Poses
 from tilewright.scene.save.errors import Damaged
 from tilewright.scene.save.fields import OneOf, Patch
@@ -186,6 +188,16 @@ def attributes_of(entity: Entity) -> Fields:
 
 def light_state(light: Light) -> Fields:
     return {name: copy_value(getattr(light, name)) for name in LIGHT}
+
+
+def check_light(color: Any, at: Any) -> None:
+    """Raises `ValueError` unless a light could be drawn so."""
+    try:
+        light_color(color)
+        if not (at is None or isinstance(at, Actor) or all(map(math.isfinite, as_point(at)))):
+            raise ValueError("it is not finite")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"a light of colour {quoted(color)} at {quoted(at)}: {error}") from None
 
 
 def check_place(fields: Fields, origin: Pixel, key: str) -> None:

@@ -9,6 +9,7 @@ from tilewright.model.keywords import Trigger
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields
+from tilewright.model.tiles import Tileset
 from tilewright.model.world import Room
 from tilewright.scene.actor import Entity, Spot
 from tilewright.scene.animations import EventAnimations
@@ -19,6 +20,18 @@ from tilewright.scene.registry import ActorRegistry
 from tilewright.scene.rooms import Rooms
 from tilewright.scene.spawner import Spawner
 from tilewright.scene.triggers import TriggerTracker
+
+
+@dataclass
+class SavedArt:
+    """The game's own images and tilesets that saves hold, so that a restore revives those."""
+
+    images: WeakValueDictionary[str, Image] = field(default_factory=WeakValueDictionary)
+    """By digest."""
+    tilesets: WeakValueDictionary[tuple[int, str, str], Tileset] = field(
+        default_factory=WeakValueDictionary
+    )
+    """By index in a save, name and digest."""
 
 
 @dataclass
@@ -41,7 +54,6 @@ class SceneParts:
         default_factory=WeakValueDictionary
     )
     """What was added in code, by its key in a save, so that a restore revives that very thing."""
-    images: WeakValueDictionary[str, Image] = field(default_factory=WeakValueDictionary)
-    """By digest, likewise."""
+    art: SavedArt = field(default_factory=SavedArt)
     classes: dict[str, type] = field(default_factory=dict)
     """Those of the controllers that have been saved, which may be local to a function."""

@@ -81,6 +81,8 @@ class TilesetRecord(Record):
     """A tile's width and height, and the sheet's columns."""
     digest: str = ""
     """Of a game's own tileset's pixels."""
+    state_crc: Word = 0
+    """Of its properties and classes, to tell whether one with those pixels is unchanged."""
     fields: FieldsRecord = {}
     infos: list[tuple[Count, FieldsRecord | None]] = []
     """By index into `Save.tiles`, as `animations` are. `None` is one that was removed."""
@@ -154,6 +156,8 @@ class ObjectRecord(Record):
 
     identity: ObjectId | None = None
     cls: ClassRef | None = None
+    moved_from: ThingRef | None = None
+    """It is one of another room's objects, and that room's record has its fields."""
     fields: FieldsRecord = {}
     removed: bool = False
     changed_first: bool = False

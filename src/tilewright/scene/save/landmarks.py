@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilewright.errors import quoted
 from tilewright.model.baseline import FirstCells, MapBaseline, baseline_of, tileset_baseline
@@ -26,9 +27,10 @@ _Item = TypeVar("_Item")
 _CELLS, _OBJECTS = 40, 12  # Samples of each.
 _ROWS = 48  # Of each layer, that samples are taken from.
 _MOST_TRIED = 512  # Shifts.
-_ENOUGH = 6  # Samples, to believe in a shift that no change of size explains.
+_ENOUGH = 6  # Samples, to believe in a shift that the change of size does not explain.
+_PLENTY = 12  # The same, when the size has not changed at all.
 _SURE, _LIKELY = 0.75, 0.5  # Shares of the samples that match.
-_OUTSIDE = 1  # The token of a cell beyond the layer. That of an empty one is 0.
+_OUTSIDE = 1  # The token of a cell beyond the layer, which matches any. That of an empty one is 0.
 
 
 class Shift(NamedTuple):
@@ -49,14 +51,7 @@ def take_landmarks(tilemap: TileMap, key_of: Callable[[Layer], str]) -> Landmark
             if layer.own_grid in (None, grid)
             for each in _spread(_edges_in(first), _CELLS)
         ]
-        # A map's border says little once its size has changed, so it gets the smaller share.
-        border, inner = (
-            [each for each in found if (_OUTSIDE in each[3:]) is side] for side in (True, False)
-        )
-        samples = vars(baseline)["_landmarks"] = [
-            *_spread(inner, _CELLS),
-            *_spread(border, _CELLS // 4),
-        ]
+        samples = vars(baseline)["_landmarks"] = _spread(found, _CELLS)
     objects = [
         (_object_token(tilemap, baseline, each), *_position(baseline, each))
         for each in _spread(list(baseline.objects), _OBJECTS)
@@ -100,7 +95,6 @@ class _Evidence:
             (baseline.cells[layer], (x, y), tuple(tokens))
             for key, x, y, *tokens in saved.cells
             if isinstance(layer := layers.get(key), CellLayer) and layer in baseline.cells
-            if not (resized and _OUTSIDE in tokens)
         ]
         self._places: dict[int, set[Point]] = {}
         for thing in baseline.objects:
@@ -112,7 +106,7 @@ class _Evidence:
     def likeliest(self, growth: Cell) -> Cell | None:
         if not self._count or (still := self._score((0, 0))) == 1:
             return 0, 0
-        if not self._resized and (still >= _SURE or len(self._cells) < _ENOUGH):
+        if not self._resized and (still >= _SURE or len(self._cells) < _PLENTY):
             return 0, 0  # Repainted, or its objects were moved.
 
         def is_credible(shift: Cell) -> bool:
@@ -125,7 +119,8 @@ class _Evidence:
         best = max(scores.values(), default=0)
         winners = [shift for shift, score in scores.items() if score == best]
         if best > still and best >= _SURE and len(winners) == 1:
-            return winners[0]
+            # With no change of size, tiles that have moved without the objects may be a repaint.
+            return winners[0] if self._resized or best == 1 or not self._objects else None
         if best > still and best >= (_LIKELY if self._resized else _SURE):
             return None
         lost = self._resized and still < _LIKELY and self._count >= _ENOUGH
@@ -133,20 +128,19 @@ class _Evidence:
 
     def _score(self, shift: Cell) -> float:
         cells = sum(
-            _tokens_at(first, (x + shift[0], y + shift[1])) == tokens
+            _matches(_tokens(first, Rect(x + shift[0] - 1, y + shift[1] - 1, 2, 2)), tokens).item()
             for first, (x, y), tokens in self._cells
         )
         dx, dy = _as_objects(self._grid, shift)
         objects = sum(_rounded(x + dx, y + dy) in self._places[n] for n, x, y in self._objects)
-        return (cells + objects) / self._count
+        return float(cells + objects) / self._count
 
     def _candidates(self) -> list[Cell]:
         """The shifts that most samples would agree with."""
         votes: Counter[Cell] = Counter()
         whole = cache(lambda first: _tokens(first, first.area.grown(1, 1)))
-        for first, (x, y), (own, left, above) in self._cells:
-            tokens = whole(first)
-            same = (tokens[1:, 1:] == own) & (tokens[1:, :-1] == left) & (tokens[:-1, 1:] == above)
+        for first, (x, y), sample in self._cells:
+            same = _matches(whole(first), sample)
             shifts = np.argwhere(same)[:, ::-1] + first.area.topleft - (x, y)
             nearest = shifts[
                 np.argsort(np.abs(shifts).sum(axis=1), kind="stable")[: 8 * _MOST_TRIED]
@@ -161,19 +155,15 @@ class _Evidence:
 
 def _edges_in(first: FirstCells) -> list[tuple[int, int, int, int, int]]:
     area, found = first.area, []
-    rows = _spread(list(range(area.top, area.bottom + 1)), _ROWS) if area.w and area.h else []
+    rows = _spread(list(range(area.top, area.bottom)), _ROWS) if area.w and area.h else []
     if area.h > _ROWS:  # Features may be sparse, so each band gives its first row that has any.
         rows = [_first_edge(first, y, min(y + area.h // _ROWS + 1, area.bottom)) for y in rows]
     for y in dict.fromkeys(rows):
         tokens = _tokens(first, Rect(area.x - 1, y - 1, area.w + 2, 2))
         own, left, above = tokens[1, 1:], tokens[1, :-1], tokens[0, 1:]
-        outside = (own == _OUTSIDE) | (left == _OUTSIDE) | (above == _OUTSIDE)
-        edges = ((own != left) | (own != above)) & (
-            np.maximum(np.maximum(own, left), above) > _OUTSIDE
-        )
-        for part in (edges & outside, edges & ~outside):
-            columns = _spread(np.flatnonzero(part).tolist(), _CELLS)
-            found += [(area.x + n, y, int(own[n]), int(left[n]), int(above[n])) for n in columns]
+        differs = ((own != left) & (left != _OUTSIDE)) | ((own != above) & (above != _OUTSIDE))
+        columns = _spread(np.flatnonzero(differs & (own != _OUTSIDE)).tolist(), _CELLS)
+        found += [(area.x + n, y, int(own[n]), int(left[n]), int(above[n])) for n in columns]
     return found
 
 
@@ -182,9 +172,14 @@ def _first_edge(first: FirstCells, top: int, bottom: int) -> int:
     return top + int((cells[:, 1:] != cells[:, :-1]).any(axis=1).argmax())
 
 
-def _tokens_at(first: FirstCells, cell: Cell) -> tuple[int, ...]:
-    tokens = _tokens(first, Rect(cell[0] - 1, cell[1] - 1, 2, 2))
-    return int(tokens[1, 1]), int(tokens[1, 0]), int(tokens[0, 1])
+def _matches(tokens: Cells, sample: tuple[int, ...]) -> NDArray[np.bool_]:
+    """Which cells are as a sample was, leaving out the first row and column."""
+    own, left, above = sample
+    same: NDArray[np.bool_] = tokens[1:, 1:] == own
+    for neighbours, token in ((tokens[1:, :-1], left), (tokens[:-1, 1:], above)):
+        if token != _OUTSIDE:
+            same &= neighbours == token
+    return same
 
 
 def _tokens(first: FirstCells, area: Rect) -> Cells:

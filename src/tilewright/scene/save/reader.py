@@ -18,7 +18,7 @@ from tilewright.scene import targets
 from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.animations import Playing
 from tilewright.scene.events import Event
-from tilewright.scene.lights import Light, light_color
+from tilewright.scene.lights import Light
 from tilewright.scene.poses import first_picture
 from tilewright.scene.save import actors
 from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRecord
@@ -52,11 +52,13 @@ class SaveReader:
         self._room = self._find_room(save.room)
         for key, record in save.rooms.items():
             room = self._find_room(key)
-            self._readers[room] = RoomReader(room, record, parts.added, save.from_format_1)
-        limits = parts.rooms.loader.first.start.tilemap.limits
-        self._tiles = TileReader(
-            save, self._tilesets_of, self._games_tilesets(), parts.images, limits
-        )
+            self._readers[room] = self._room_reader(room, record)
+        for reader in self._readers.values():
+            for key, each in reader.record.objects.items():
+                if each.moved_from is not None:
+                    reader.objects[key] = self._object(each.moved_from)
+        self._limits = limits = parts.rooms.loader.first.start.tilemap.limits
+        self._tiles = TileReader(save, self._tilesets_of, self._games_tilesets(), parts.art, limits)
         self._decoder = Decoder(self._resolvers(), folder_of(parts))
         self._new: list[Entity] = []
         self._entities = self._match_actors()
@@ -74,9 +76,7 @@ class SaveReader:
         self._read_queues()
         for room in parts.rooms.loaded:
             if room not in self._readers:
-                self._readers[room] = RoomReader(
-                    room, RoomRecord(), parts.added, save.from_format_1
-                )
+                self._readers[room] = self._room_reader(room, RoomRecord())
                 self._readers[room].prepare(self._decoder, self._tiles)
         self._tiles.check()
 
@@ -86,7 +86,7 @@ class SaveReader:
             parts.animations.withdraw(playing)
         parts.triggers.queue.clear()
         self._rebuild_from_unchanged_objects()
-        self._set_maps(list(self._readers.values()))
+        self._set_maps(list(self._readers.values()), self._tiles)
         parts.rooms.set_time(save.time_ms)
         self._set_actors()
         for step in self._steps:
@@ -105,6 +105,14 @@ class SaveReader:
             raise NoLongerFits(error.cause) from None
         self._parts.rooms.zone_of(room)
         return room
+
+    def _room_reader(self, room: Room, record: RoomRecord) -> RoomReader:
+        firsts = [baseline_of(each.tilemap).objects for each in self._parts.rooms.loaded]
+
+        def is_maps_own(thing: MapObject) -> bool:
+            return any(thing in each for each in firsts)
+
+        return RoomReader(room, record, self._parts.added, is_maps_own, self._save.from_format_1)
 
     def _reader(self, key: str) -> RoomReader:
         if (room := self._find_room(key)) not in self._readers:
@@ -201,17 +209,14 @@ class SaveReader:
                 found[key] = entity
         kinds = {key: self._class_of(key, each) for key, each in spawned.items()}
         live = {key: each for key, each in registry.by_key.items() if each.source is None}
-        taken = {live[key] for key in spawned.keys() & live.keys() if self._is_same(key)}
-        numbered = {
-            key.partition("@")[0]: each
-            for key, each in live.items()
-            if each.alive and each not in taken
-        }
+        taken = {live[key] for key in spawned.keys() & live.keys()}
+        spare = (each for each in live.values() if each.alive and each not in taken)
+        numbered = {each.key.partition("-")[0]: each for each in spare}
         hero = self._parts.state.hero
         for key in spawned:
-            entity = live[key] if key in live and self._is_same(key) else None
+            entity = live.get(key)
             if entity is None and key[:1] == "#":
-                other = numbered.get(key.partition("@")[0])
+                other = numbered.get(key.partition("-")[0])
                 entity = other if other and registry.may_be(other, key) else None
             if (
                 entity is None
@@ -233,9 +238,6 @@ class SaveReader:
             found[key] = entity
             taken.add(entity)
         return found
-
-    def _is_same(self, key: str) -> bool:
-        return self._parts.registry.by_key[key].source is None
 
     def _class_of(self, key: str, record: ActorRecord) -> type[Actor] | None:
         live = self._parts.registry.by_key.get(key)
@@ -323,7 +325,8 @@ class SaveReader:
             thing: reader.room
             for reader in self._readers.values()
             for key, each in reader.record.objects.items()
-            if (each.changed_first or not each.identity) and (thing := reader.objects[key])
+            if (each.changed_first or not (each.identity or each.moved_from))
+            and (thing := reader.objects[key])
         }
         outdated = {
             thing: room for thing, room in spawner.changed_first.items() if thing not in stay
@@ -336,14 +339,12 @@ class SaveReader:
                 parts.starts.pop(entity, None)
         if outdated:
             rooms = list(dict.fromkeys(outdated.values()))
-            blank = [
-                RoomReader(room, RoomRecord(), parts.added, self._save.from_format_1)
-                for room in rooms
-            ]
-            for reader in blank:
-                reader.prepare(self._decoder, self._tiles)
-                reader.revert_cells()
-                reader.apply(is_data)
+            blank = msgspec.structs.replace(self._save, tilesets=[], tiles=[])
+            tiles = TileReader(blank, self._tilesets_of, [], parts.art, self._limits)
+            readers = [self._room_reader(room, RoomRecord()) for room in self._readers]
+            for reader in readers:
+                reader.prepare(self._decoder, tiles)
+            self._set_maps(readers, tiles)
             spawner.changed_first.clear()
             for thing in outdated:
                 spawner.forget_light(thing)
@@ -363,7 +364,7 @@ class SaveReader:
             if each.changed_first and (thing := reader.objects[key])
         }
 
-    def _set_maps(self, readers: list[RoomReader]) -> None:
+    def _set_maps(self, readers: list[RoomReader], tiles: TileReader) -> None:
         for reader in readers:
             reader.revert_cells()
 
@@ -373,7 +374,7 @@ class SaveReader:
 
         if not self._save.from_format_1:
             own = (each for reader in readers for each in baseline_of(reader.room.tilemap).tilesets)
-            self._tiles.apply(own, forget_values)
+            tiles.apply(own, forget_values)
         for reader in readers:
             reader.apply(is_data)
         for reader in readers:
@@ -382,13 +383,13 @@ class SaveReader:
     def _set_actors(self) -> None:
         parts, registry, save = self._parts, self._parts.registry, self._save
         registry.finish_setup()
+        registry.note_restore(save.spawned)
         kept = set(self._entities.values())
         for key, entity in list(registry.by_key.items()):
             if entity.source is None and entity not in kept:
                 entity.leave()
             if entity.source is None and (entity in kept or key in self._entities):
                 del registry.by_key[key]
-        registry.note_restore(save.spawned)
         for key, entity in self._entities.items():
             if entity.source is None:
                 entity.key = key
@@ -422,6 +423,8 @@ class SaveReader:
         parts, actor, is_partial = self._parts, entity.actor, self._save.from_format_1
         start = parts.starts.get(entity)
         key_of = parts.rooms.loader.key_of
+        if start is None and not changed:
+            return  # Its room has only just been populated, from the restored maps.
         is_at_start = not changed and same_value(actors.state_of(entity, key_of), start)
         if is_at_start and not entity.state.is_sensor:
             return
@@ -492,6 +495,9 @@ class SaveReader:
         if controller is None and kind is not None and is_whole:
             controller = actors.new_controller(kind)
         if controller is not None:
+            for attribute in getattr(controller, "__dict__", {}).keys() - attributes.keys():
+                if hasattr(type(controller), attribute) and is_data(vars(controller)[attribute]):
+                    del vars(controller)[attribute]  # It was still at its class's default.
             for attribute, value in attributes.items():
                 restore_attribute(controller, attribute, value)
             entity.set_controller(controller)
@@ -503,7 +509,7 @@ class SaveReader:
         data, flags, ambient = decode(save.data), decode(save.flags), decode(save.ambient)
         if not (isinstance(data, dict) and isinstance(flags, dict)):
             raise Damaged("its data and flags must be tables")
-        _check_color(ambient or (0, 0, 0))
+        _check_light(ambient or (0, 0, 0), None)
         worlds = {}
         for key, record in save.worlds.items():
             world = parts.rooms.loader.world_of(self._find_room(key))
@@ -592,12 +598,9 @@ class SaveReader:
 
     def _light_fields(self, record: Fields) -> Fields:
         fields = read_fields(self._decoder, record, actors.LIGHT, "a light")
-        _check_color(fields.get("color", (0, 0, 0)))
+        _check_light(fields.get("color", (0, 0, 0)), fields.get("at"))
         if (at := fields.get("at")) is not None and not isinstance(at, Actor):
-            try:
-                x, y = as_point(at)
-            except (TypeError, ValueError):
-                raise Damaged(f"a light is at {quoted(at)}") from None
+            x, y = as_point(at)
             reader = self._readers.get(fields.get("room") or self._room)
             if reader and any(reader.shift.pixels):
                 fields["at"] = x + reader.shift.pixels[0], y + reader.shift.pixels[1]
@@ -647,8 +650,8 @@ class SaveReader:
         return Playing(spot, screen, clip, record.started_ms, tile(record.original), then)
 
 
-def _check_color(color: Any) -> None:
+def _check_light(color: object, at: object) -> None:
     try:
-        light_color(color)
-    except (ValueError, TypeError) as error:
+        actors.check_light(color, at)
+    except ValueError as error:
         raise Damaged(str(error)) from None

@@ -47,7 +47,14 @@ class RoomReader:
     changes anything. A change to a layer or an object that the map has lost is passed over.
     """
 
-    def __init__(self, room: Room, record: RoomRecord, added: Added, from_format_1: bool) -> None:
+    def __init__(
+        self,
+        room: Room,
+        record: RoomRecord,
+        added: Added,
+        is_maps_own: Callable[[MapObject], bool],
+        from_format_1: bool,
+    ) -> None:
         self.room, self.record, self._is_partial = room, record, from_format_1
         self._map, self._baseline = room.tilemap, baseline_of(room.tilemap)
         identities = Identities(self._map)
@@ -59,7 +66,7 @@ class RoomReader:
             for key, each in record.objects.items()
             if each.identity
         }
-        self._revive_added(added)
+        self._revive_added(added, is_maps_own)
         self._fields: dict[Observable, Fields] = {}
         self._cells: dict[CellLayer, CellEdits] = {}
         self._meanings: dict[DataLayer, dict[int, Fields]] = {}
@@ -110,7 +117,7 @@ class RoomReader:
             if (layer := self.layer(key) if needed else self.layers[key]) is not None:
                 self._prepare_layer(layer, entry, decoder, tiles)
         for key, each in record.objects.items():
-            if (thing := self.objects[key]) is not None:
+            if (thing := self.objects[key]) is not None and each.moved_from is None:
                 changed = read_fields(decoder, each.fields, schemas.OBJECT, "an object")
                 first = baseline.objects[thing] if each.identity else BLANK_OBJECT
                 for name, shift in zip("xy", self.shift.objects, strict=True):
@@ -166,13 +173,13 @@ class RoomReader:
                 layer.set_objects(things)
         self._set_cells()
 
-    def _revive_added(self, added: Added) -> None:
+    def _revive_added(self, added: Added, is_maps_own: Callable[[MapObject], bool]) -> None:
         """What the game added is its own live object where it has one, else a new one."""
         tilemap, baseline = self._map, self._baseline
         spare_layers = [each for each in all_layers(tilemap) if each not in baseline.layers]
         spare_objects: dict[tuple[object, ...], list[MapObject]] = {}
         for thing in tilemap.objects:
-            if thing not in baseline.objects:
+            if thing not in baseline.objects and not is_maps_own(thing):
                 spare_objects.setdefault(_likeness(thing), []).append(thing)
         taken: set[object] = set()
         for key, entry in self.record.layers.items():
@@ -199,7 +206,7 @@ class RoomReader:
                 self.layers[key] = layer or blank_layer(kind, tilemap, self._area_for(area, entry))
                 taken.add(self.layers[key])
         for key, each in self.record.objects.items():
-            if each.identity is None:
+            if each.identity is None and each.moved_from is None:
                 cls = subclass_of(MapObject, each.cls)
                 likeness = (
                     cls,
@@ -213,6 +220,7 @@ class RoomReader:
                 if (
                     not isinstance(found, MapObject)
                     or found in taken
+                    or is_maps_own(found)
                     or _likeness(found) != likeness
                 ):
                     found = spares[0] if spares else cls.__new__(cls)

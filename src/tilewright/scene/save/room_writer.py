@@ -1,7 +1,7 @@
 """Writing one room's changes: those of its map, layers, cells and objects."""
 
 from collections import Counter
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ from tilewright.scene.save.format import (
     LooseRow,
     ObjectRecord,
     RoomRecord,
+    ThingRef,
     TileRef,
 )
 from tilewright.scene.save.identity import Identities
@@ -42,9 +43,20 @@ Added = MutableMapping[tuple[Room, str], Layer | MapObject]
 
 
 class RoomWriter:
-    """Builds a room's record. A layer or an object gets an entry when something refers to it."""
+    """Builds a room's record. A layer or an object gets an entry when something refers to it.
 
-    def __init__(self, room: Room, encoder: Encoder, tiles: TileWriter, added: Added) -> None:
+    `elsewhere` names an object that began in another room.
+    """
+
+    def __init__(
+        self,
+        room: Room,
+        encoder: Encoder,
+        tiles: TileWriter,
+        added: Added,
+        elsewhere: Callable[[MapObject], ThingRef | None],
+    ) -> None:
+        self._elsewhere = elsewhere
         self.room, self.record = room, RoomRecord()
         self._map, self._baseline = room.tilemap, baseline_of(room.tilemap)
         self._encoder, self._tiles, self._added = encoder, tiles, added
@@ -65,6 +77,8 @@ class RoomWriter:
             key = self._new_key(thing, thing in self._baseline.objects)
             if thing in self._baseline.objects:
                 self.record.objects[key] = ObjectRecord(self._identities.object_id(thing))
+            elif origin := self._elsewhere(thing):
+                self.record.objects[key] = ObjectRecord(moved_from=origin)
             else:
                 record = self.record.objects[key] = ObjectRecord()
                 record.cls = None if type(thing) is MapObject else class_ref(type(thing))
@@ -80,7 +94,9 @@ class RoomWriter:
         present = dict.fromkeys(all_layers(tilemap))
         for layer in {**baseline.layers, **present}:
             changes = self._layer_changes(layer)
-            if layer not in present and layer.parent is None:
+            if layer not in present and layer.in_map:
+                raise Unsavable(f"layer {quoted(layer.name)} has been moved to another map")
+            if layer not in present and layer.parent not in baseline.layers:
                 changes["removed"] = True
             if changes := {
                 name: value

@@ -1,8 +1,9 @@
 """Tiles, tilesets and images, to and from a save's tables."""
 
 import hashlib
+import itertools
 import zlib
-from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from weakref import WeakKeyDictionary
 
@@ -16,6 +17,7 @@ from tilewright.model.images import Image
 from tilewright.model.snapshots import Fields, fields_of, same_value, set_fields
 from tilewright.model.tiles import Tile, Tileset, TileTable, live_tilesets
 from tilewright.scene.save import fields as schemas
+from tilewright.scene.save.context import SavedArt
 from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
 from tilewright.scene.save.fields import completed, read_fields, write_fields
 from tilewright.scene.save.format import (
@@ -71,10 +73,10 @@ class TileWriter:
     def __init__(
         self,
         homes: Mapping[Tileset, tuple[str, int]],
-        known_images: MutableMapping[str, Image],
+        art: SavedArt,
         limits: Limits,
     ) -> None:
-        self._homes, self._known_images, self._limits = homes, known_images, limits
+        self._homes, self._art, self._limits = homes, art, limits
         self.tilesets: list[TilesetRecord] = []
         self.tiles: list[TileRecord] = []
         self.images: dict[str, ImageRecord] = {}
@@ -95,7 +97,9 @@ class TileWriter:
         if tileset not in self._tileset_indices:
             self._tileset_indices[tileset] = len(self.tilesets)
             if (first := self._first(tileset)) is None:
-                self.tilesets.append(TilesetRecord(tileset.name, digest=_digest_of(tileset)))
+                digest, crc = _digest_of(tileset), _state_crc(tileset)
+                self._art.tilesets[len(self.tilesets), tileset.name, digest] = tileset
+                self.tilesets.append(TilesetRecord(tileset.name, digest=digest, state_crc=crc))
                 self._unwritten[tileset] = None
             else:
                 self.tilesets.append(
@@ -110,7 +114,7 @@ class TileWriter:
             raise Unsavable(f"{name} is an image that cannot be read: {error}") from None
         if record.size[0] * record.size[1] > self._limits.image_pixels:
             raise Unsavable(f"{name} is an image that is larger than the limit")
-        self.images[digest], self._known_images[digest] = record, image
+        self.images[digest], self._art.images[digest] = record, image
         return digest
 
     def write_pending(self, encoder: Encoder) -> bool:
@@ -173,11 +177,11 @@ class TileReader:
         save: Save,
         tilesets_of: Callable[[str], list[Tileset]],
         in_scene: Iterable[Tileset],
-        known_images: MutableMapping[str, Image],
+        art: SavedArt,
         limits: Limits,
     ) -> None:
         self._save, self._tilesets_of, self._limits = save, tilesets_of, limits
-        self._in_scene, self._known_images = list(in_scene), known_images
+        self._in_scene, self._art = list(in_scene), art
         self._tilesets: dict[int, Tileset] = {}
         self._ids: dict[int, int] = {}
         self._plans: dict[Tileset, tuple[Fields, dict[int, Fields], dict[int, Animation]]] = {}
@@ -196,7 +200,9 @@ class TileReader:
             if index >= len(self._save.tilesets):
                 raise Damaged("it names a tileset that it does not list")
             record = self._save.tilesets[index]
-            found = self._games_own(record) if record.room is None else self._maps_own(record)
+            found = (
+                self._games_own(index, record) if record.room is None else self._maps_own(record)
+            )
             if found is None:
                 used = [each for each in self._save.tiles if each.tileset == index]
                 what = f"tile {used[0].id} in a tileset" if used else "tileset"
@@ -207,12 +213,12 @@ class TileReader:
         return self._tilesets[index]
 
     def image(self, digest: str) -> Image:
-        if (image := self._known_images.get(digest)) is None:
+        if (image := self._art.images.get(digest)) is None:
             (width, height), packed = (record := self._save.images[digest]).size, record.pixels
             if width * height > self._limits.image_pixels:
                 raise Damaged("an image is larger than the limit")
             pixels = unpack(packed, np.uint8, 4 * width * height).reshape(height, width, 4)
-            image = self._known_images[digest] = Image(pixels)
+            image = self._art.images[digest] = Image(pixels)
         return image
 
     def prepare(self, decoder: Decoder) -> None:
@@ -288,21 +294,41 @@ class TileReader:
         alike = [each for each, first in firsts.items() if first.name == record.name]
         return next(iter(alike[record.namesake :]), None)
 
-    def _games_own(self, record: TilesetRecord) -> Tileset:
+    def _games_own(self, index: int, record: TilesetRecord) -> Tileset:
         """The game's own object if it still has one, so that its tiles compare equal."""
-        taken = set(self._tilesets.values())
+        taken, key = set(self._tilesets.values()), (index, record.name, record.digest)
+        promised = {
+            self._art.tilesets.get((n, each.name, each.digest))
+            for n, each in enumerate(self._save.tilesets)
+            if n != index
+        }
+        if (found := self._art.tilesets.get(key)) is not None and found not in taken:
+            return found
 
         def usable(tilesets: Iterable[Tileset]) -> list[Tileset]:
-            return [each for each in tilesets if each.name == record.name and each not in taken]
+            return [
+                each
+                for each in tilesets
+                if each.name == record.name and each not in taken | promised
+            ]
 
-        in_scene = usable(self._in_scene)
-        # One that some scene's map began with must not be changed from here.
-        others = [each for each in usable(live_tilesets()) if tileset_baseline(each) is None]
-        same = (each for each in [*in_scene, *others] if _digest_of(each) == record.digest)
-        found = next(same, None)
-        if found is None and not in_scene:
-            return Tileset(record.name, 1, 1)
-        return in_scene[0] if found is None else found
+        def is_as_saved(tileset: Tileset) -> bool:
+            return record.state_crc != 0 and _state_crc(tileset) == record.state_crc
+
+        in_scene = sorted(
+            usable(self._in_scene),
+            key=lambda each: (_digest_of(each) != record.digest, not is_as_saved(each)),
+        )
+        # One that another map uses is taken only if that needs no change to it.
+        others = (
+            each
+            for each in usable(live_tilesets())
+            if _digest_of(each) == record.digest
+            and (is_as_saved(each) or not each._changes.has_listeners)
+        )
+        found = next(itertools.chain(in_scene, others), None)
+        found = self._art.tilesets[key] = Tileset(record.name, 1, 1) if found is None else found
+        return found
 
     def _find_if_there(self, index: int) -> int | None:
         """A change to a tile that its tileset has lost is passed over."""
@@ -417,3 +443,19 @@ def _digest_of(tileset: Tileset) -> str:
         return ""
     text = f"{tileset.tile_width} {tileset.tile_height} {digests}"
     return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _state_crc(tileset: Tileset) -> int:
+    """0 if it refers to anything, which would be another scene's."""
+    infos = [
+        (key, fields_of(info) | {"image": None}) for key, info in sorted(tileset.tiles.items())
+    ]
+    state = [
+        dict(tileset.properties),
+        tileset.animations,
+        [each for each in infos if not same_value(each[1], BLANK_INFO)],
+    ]
+    try:
+        return zlib.crc32(ascii(Encoder(lambda *_: None, None).encode(state, "")).encode()) or 1
+    except Unsavable:
+        return 0

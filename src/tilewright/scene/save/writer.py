@@ -16,7 +16,7 @@ from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.world import Room
 from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.animations import Playing
-from tilewright.scene.lights import Light, light_color
+from tilewright.scene.lights import Light
 from tilewright.scene.save import actors
 from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRecord
 from tilewright.scene.save.context import SceneParts
@@ -58,10 +58,15 @@ class SaveWriter:
         loaded = sorted(parts.rooms.loaded, key=self._loader.key_of)
         self._encoder = Encoder(self._refer, folder_of(parts))
         limits = self._loader.first.start.tilemap.limits
-        self._tiles = TileWriter(self._tileset_homes(loaded), parts.images, limits)
+        self._tiles = TileWriter(self._tileset_homes(loaded), parts.art, limits)
         self._rooms = {
-            each: RoomWriter(each, self._encoder, self._tiles, parts.added) for each in loaded
+            each: RoomWriter(each, self._encoder, self._tiles, parts.added, self._first_ref)
+            for each in loaded
         }
+        firsts = {room: baseline_of(room.tilemap) for room in loaded}
+        self._homes: dict[Layer | MapObject, Room] = {}
+        for room, first in firsts.items():
+            self._homes |= dict.fromkeys(first.layers, room) | dict.fromkeys(first.objects, room)
         self._placed_in: set[Room] = set()  # Rooms in which the save holds a position.
         self._actors: dict[Entity, ActorRecord] = {}
         self._unwritten: deque[Entity] = deque()
@@ -70,14 +75,16 @@ class SaveWriter:
         parts, state, encode = self._parts, self._parts.state, self._encoder.encode
         parts.animations.drop_overridden()
         for room, writer in self._rooms.items():
-            if room not in parts.rooms.populated and baseline_of(room.tilemap).changed_objects(
-                room.tilemap
-            ):
-                parts.rooms.populate(room)
             writer.write()
+            if writer.record != RoomRecord():  # So that it matters not when a view first sees it.
+                parts.rooms.populate(room)
         save = Save(KIND, VERSION, map_name(parts), state.time_ms, self._loader.key_of(state.room))
         save.data = encode(dict(state.data), "scene.data")
         save.flags = encode(dict(state.flags), "scene.flags")
+        try:
+            actors.check_light(state.ambient or (0, 0, 0), None)
+        except ValueError as error:
+            raise Unsavable(f"scene.ambient: {error}") from None
         save.ambient = encode(state.ambient, "scene.ambient")
         save.spawned, save.hero = parts.registry.spawned, self._key_of(state.hero)
         save.worlds, save.lights = self._worlds(), self._lights()
@@ -87,6 +94,8 @@ class SaveWriter:
         self._placed_in.update(
             room for room, each in self._rooms.items() if each.record != RoomRecord()
         )
+        if any(each.room and (each.fields or each.infos) for each in self._tiles.tilesets):
+            self._placed_in.update(parts.rooms.populated)  # They got their actors before that.
         needed = (room for room in self._rooms if room in self._placed_in)
         save.rooms = {self._loader.key_of(room): self._rooms[room].finish() for room in needed}
         save.tilesets, save.tiles, save.images = (
@@ -119,6 +128,8 @@ class SaveWriter:
                 return "spot", msgspec.to_builtins(self._spot(value))
             case Actor() if value._entity.host in self._parts.rooms.zones:
                 return "actor", self._key_of(value)
+            case Actor():
+                raise Unsavable(f"{name} is an actor of another scene")
             case Light() if value in self._parts.state.lights:
                 return "light", self._light_ref(value)
             case Room() if value in self._rooms:
@@ -127,23 +138,29 @@ class SaveWriter:
                 return "map", self._loader.key_of(room)
             case Layer() | MapObject() if ref := self._thing(value):
                 return "layer" if isinstance(value, Layer) else "object", ref
+            case Layer() | MapObject():
+                raise Unsavable(f"{name} is {value!r:.60}, which is in none of the scene's maps")
         return None
 
     def _thing(self, thing: Layer | MapObject, likeliest: Room | None = None) -> ThingRef | None:
         """`None` for one of another scene's maps, or a layer of the game's that is in no map."""
+        if ref := self._first_ref(thing):
+            return ref
         layer = thing if isinstance(thing, Layer) else thing.layer
         room = self._parts.rooms.holding(layer.tilemap) if layer and layer.in_map else None
-        if room is None:
-            firsts = ((each, baseline_of(each.tilemap)) for each in self._rooms)
-            homes = (
-                each
-                for each, first in firsts
-                if {thing, layer} & first.layers.keys() or thing in first.objects
-            )
-            room = next(homes, None)
+        if room is None and layer is not None:
+            room = self._homes.get(layer)
         if room is None and isinstance(thing, MapObject) and not (layer and layer.in_map):
             room = likeliest or self._parts.state.room  # On no layer, as in an inventory.
         if room is None:
+            return None
+        writer = self._rooms[room]
+        key = writer.layer_key(thing) if isinstance(thing, Layer) else writer.object_key(thing)
+        return self._loader.key_of(room), key
+
+    def _first_ref(self, thing: Layer | MapObject) -> ThingRef | None:
+        """In the room that it began in, if it began in one."""
+        if (room := self._homes.get(thing)) is None:
             return None
         writer = self._rooms[room]
         key = writer.layer_key(thing) if isinstance(thing, Layer) else writer.object_key(thing)
@@ -155,7 +172,7 @@ class SaveWriter:
             return None
         if (entity := actor._entity) not in self._actors:
             if self._parts.registry.by_key.get(entity.key, entity) is not entity:
-                entity.key = f"#0@{entity.serial}"  # It was removed, and another has its name.
+                entity.key = f"#0-{entity.serial}"  # It was removed, and another has its name.
             self._parts.registry.by_key[entity.key] = entity
             self._actors[entity] = ActorRecord()
             self._unwritten.append(entity)
@@ -205,7 +222,9 @@ class SaveWriter:
         lit, made = dict.fromkeys(parts.state.lights), set()
         for thing, (room, light) in parts.spawner.map_lights.items():
             made.add(light)
-            first = parts.light_starts.get(light, {})
+            first = (
+                {} if thing in parts.spawner.changed_first else parts.light_starts.get(light, {})
+            )
             if light not in lit:
                 records.append(LightRecord(self._thing(thing, room)))
             elif fields := self._light(light, first):
@@ -219,9 +238,9 @@ class SaveWriter:
 
     def _light(self, light: Light, before: Fields) -> Fields:
         try:
-            light_color(light.color)
-        except (ValueError, TypeError) as error:
-            raise Unsavable(f"a light's colour is wrong: {error}") from None
+            actors.check_light(light.color, light.at)
+        except ValueError as error:
+            raise Unsavable(str(error)) from None
         if not isinstance(light.at, Actor) and light.source is None:
             self._placed_in.add(light.room or self._parts.state.room)
         return write_fields(
@@ -232,8 +251,9 @@ class SaveWriter:
         hidden, usual = self._parts.state.hidden, self._parts.spawner.usually_hidden
         for things, record in ((hidden - usual, save.hidden), (usual - hidden, save.shown)):
             for thing in sorted(things, key=lambda each: (each.name, each.id, type(each).__name__)):
-                if tagged := self._refer(thing, "scene.hidden"):
-                    record.append({"$": tagged[0], "v": tagged[1]})
+                layer = thing if isinstance(thing, Layer) else thing.layer
+                if thing in self._homes or (layer and layer.in_map and self._thing(thing)):
+                    record.append(self._encoder.encode(thing, "scene.hidden"))
 
     def _write_queues(self, save: Save) -> None:
         parts, encode = self._parts, self._encoder.encode
@@ -269,17 +289,20 @@ class SaveWriter:
     def _all_actors(self) -> dict[str, ActorRecord]:
         parts, states = self._parts, {}
         for entity in list(parts.registry.by_key.values()):
+            if entity.source in parts.spawner.changed_first:
+                parts.starts.pop(entity, None)
             if entity.source is not None:
                 states[entity] = state = actors.state_of(entity, self._loader.key_of)
                 if not entity.state.is_sensor and same_value(state, parts.starts.get(entity)):
                     continue
             if entity.alive or entity.source is not None:
                 self._key_of(entity.actor)
-        for thing, room in parts.spawner.changed_first.items():
-            if (ref := self._thing(thing, room)) and thing in baseline_of(room.tilemap).objects:
-                self._rooms[room].record.objects[
-                    self._rooms[room].object_key(thing)
-                ].changed_first = ref is not None
+        for thing in sorted(
+            parts.spawner.changed_first.keys() & self._homes.keys(),
+            key=lambda each: (each.id, each.name),
+        ):
+            writer = self._rooms[self._homes[thing]]
+            writer.record.objects[writer.object_key(thing)].changed_first = True
         while self._tiles.write_pending(self._encoder) or self._unwritten:
             while self._unwritten:
                 entity = self._unwritten.popleft()
@@ -333,7 +356,8 @@ class SaveWriter:
     def _look(self, entity: Entity, owner: str) -> LookRecord:
         image = entity.image
         record = LookRecord(is_none=image is None)
-        record.as_spawned = image is entity.first_image and not isinstance(image, Tile)
+        is_own = entity.source is None and not isinstance(image, Tile)
+        record.as_spawned = is_own and image is entity.first_image
         if isinstance(image, Tile) or (
             isinstance(image, actors.IMAGES) and only_data(self._encoder, {"": image})
         ):
