@@ -12,6 +12,8 @@ import PIL.Image
 import PIL.ImageGrab
 import pytest
 
+import tilewright as tw
+from tests.guess import maps
 from tests.scene.tiled import thing, write_tmj
 
 pytestmark = [
@@ -150,3 +152,59 @@ def test_saving_reloads_and_a_broken_file_shows_until_it_is_mended(player):
         image.paste(GREEN, (32, 0, 48, 16))
         image.save(sheet)
     player.until(lambda: player.hero_from(GREEN) == (0, 54))
+
+
+def test_an_unmarked_platform_map_is_put_right_and_saved(display, tmp_path):
+    """The guess finds the ground, but takes the blue shelf for an ornament."""
+    empty = "." * 16
+    ground = [*[empty] * 5, "..rr............", empty, empty, "r" * 16, "r" * 16]
+    shelf = [*[empty] * 4, "........bbb.....", *[empty] * 5]
+    hero = maps.objects("Things", maps.box("mainPlayer", 5, 3, more='gid="4"'))
+    parts = maps.layer("Layer 1", ground), maps.layer("Decor", shelf), hero
+    path = maps.write_map(tmp_path, *parts, size=(16, 10))
+    player = Player(display, path)
+
+    def click(cell, button):
+        x, y = corner[0] + 32 * cell[0] + 16, corner[1] + 32 * cell[1] + 16
+        player.do("mousemove", x, y, "sleep", 0.1, "click", button, "sleep", 0.2)
+
+    def hero_is_on_row(row):
+        player.until(lambda: (box := player.box(HERO)) and box[1] == corner[1] + 32 * row)
+
+    try:
+        player.focus()
+        player.do("key", "Tab", "sleep", 0.3)
+        x, y, _, _ = player.box(maps.BLUE)
+        corner = x - 32 * 8, y - 32 * 4
+        hero_is_on_row(7)
+
+        click((9, 4), 3)
+        player.do("mousemove_relative", 40, 32, "sleep", 0.1, "click", 1)  # The menu's second line.
+        player.do("keydown", "shift")
+        click((9, 1), 1)
+        player.do("keyup", "shift")
+        hero_is_on_row(3)
+
+        player.do("key", "v", "key", "r")
+        hero_is_on_row(1)
+        player.do("key", "v")
+        hero_is_on_row(3)
+
+        player.do("key", "ctrl+s")
+        player.until(tw.rules_path(path).exists)
+        x, y, width, height = player.box(HERO)
+        feet = (x + width // 2 - corner[0]) / 2, (y + height - corner[1]) / 2
+        player.do("key", "Escape")
+        assert player.process.wait(PATIENCE_SECONDS) == 0
+    finally:
+        player.process.kill()
+        player.process.wait()
+
+    scene = tw.Scene(tw.load(path))
+    actor = scene.spawn(None, size=(10, 14))
+    for keys, rests_at in ((), feet[1]), (("right",), 16 * 8):
+        for _ in range(60):
+            actor.steer(tw.Controls.held(*keys), 16)
+            scene.update(16)
+        assert actor.rect.bottom == rests_at
+        assert keys or actor.rect.centerx == feet[0]

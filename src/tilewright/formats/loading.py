@@ -130,6 +130,7 @@ def read_with(path: MapPath, options: LoadOptions, diagnostics: Diagnostics) -> 
     rules_file = _rules_file(path, options, files)
     if path == archive_holding(path):
         path = main_map(path, files)
+        rules_file = rules_file or _rules_file(path, options, files)
     image, size = cast(Path | None, options.get("sheet")), options.get("tile_size")
     sheet, rules = Sheet(image or None, None if size is None else as_tile_size(size)), None
     files.used.update([image] if image else [])

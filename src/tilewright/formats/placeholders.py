@@ -41,6 +41,9 @@ class Placeholders(Diagnostics):
     def stale_tile(self, error: MapError, tilesets: Tilesets) -> Tile:
         self._note(error)
         if _NAME not in tilesets:
+            for each in tilesets:  # The next free id depends on their sizes.
+                if each.image and not each.image.declared_size and _fault(each.image):
+                    each.declared_count = each.declared_count or 1
             tilesets.add(Tileset(_NAME, 1, 1, _Marked(error), declared_count=1))
         return tilesets[_NAME][0]
 

@@ -66,7 +66,7 @@ def _start(
     for room, survey in surveys.items():
         if marked := start_of(room.tilemap):
             if room is not world.start:
-                at = {"object": start.key_of(marked, survey), "room": room.name}
+                at = start.place_of(marked, survey) | {"room": room.name}
                 yield Rule(("start",), at, "this is the first room that marks a start")
             return
         marker = start.best_marker(survey)

@@ -20,6 +20,7 @@ _BLOCKING = Sense.COLLIDER | Sense.WALL
 _NOT_BLOCKING = (
     Sense.BACKDROP | Sense.OPEN | Sense.HAZARD | Sense.ITEM | Sense.CREATURE | Sense.PLAYER
 ) | (Sense.START | Sense.SPAWN | Sense.DOOR | Sense.END | Sense.ZONE | Sense.LADDER | Sense.ROOF)
+_NOT_GROUND = _NOT_BLOCKING | Sense.WATER  # Water blocks if its name says so.
 _FULL = 0.95  # What covers this much of a map leaves nowhere to play.
 _MOST_TILES = 512  # That are looked at one by one.
 
@@ -87,6 +88,13 @@ def from_the_side(survey: Survey, known: Solids) -> Solids:
         for sense, word in (Sense.ONE_WAY, "one_way"), (Sense.LADDER, "ladder"):
             if part.sense & sense and not getattr(part.traits, word) and not _says_itself(part):
                 solids.rules.append(part.rule({word: True}, f"the words of {part.title} say so"))
+    for part in survey.of_kind("objects"):
+        # Among shapes that all block, those that are singled out are meant to differ.
+        among = [each for each in known.parts if each.layer is part.objects[0].layer]
+        is_few = among and len(part.objects) < len(among[0].objects)
+        if is_few and part.sense & Sense.PLATFORM and not part.traits.is_marked:
+            reason = f"{part.title} are set apart from the other colliders"
+            solids.rules.append(part.rule({"one_way": True}, reason))
     free = [part for part in _candidates(survey, solids) if not part.sense & Sense.ONE_WAY]
     # Colliders that only close the sides of the level leave the ground to be found.
     solids.is_complete &= bool(
@@ -95,7 +103,8 @@ def from_the_side(survey: Survey, known: Solids) -> Solids:
     is_settled = solids.is_complete
     for part in free:
         if part.objects:  # A picture may be called "grass" and be only a tuft.
-            is_listed = not is_settled and (part.kind == "layer" or _is_plain(part))
+            is_listed = _is_plain(part) or (part.kind == "layer" and not is_settled)
+            is_listed &= part.kind == "layer" or not is_settled
         else:
             is_listed = part.kind == "value"
         if is_listed and part.sense & Sense.GROUND:
@@ -155,7 +164,7 @@ def _why_open(part: Part) -> str:
     layer = part.layer
     if part.kind != "value" or layer is None or layer.own_traits.solid:
         return ""
-    if part.sense & _NOT_BLOCKING and not part.sense & (_BLOCKING | Sense.GROUND | Sense.DOOR):
+    if part.sense & _NOT_GROUND and not part.sense & (_BLOCKING | Sense.GROUND | Sense.DOOR):
         return f"{part.title} is not named as something that blocks"
     return ""
 
@@ -183,7 +192,7 @@ def _is_collider(part: Part, solids: Solids, survey: Survey) -> bool:
 
 def _candidates(survey: Survey, solids: Solids) -> Iterator[Part]:
     for part in survey.parts:
-        if part in solids.parts or part.traits.is_marked or part.sense & _NOT_BLOCKING:
+        if part in solids.parts or part.traits.is_marked or part.sense & _NOT_GROUND:
             continue
         if 0 < part.fill < _FULL and not (part.layer and is_scenery(part.layer)):
             yield part
@@ -214,7 +223,7 @@ def _as_ground(part: Part, survey: Survey) -> tuple[float, str]:
         clues.append((3 * trust * on.mean(), f"has {on.sum()} of {len(feet)} objects on top"))
         clues.append((-4 * trust * inside.mean(), ""))
     best = [text for score, text in sorted(clues, reverse=True) if score >= 0.4 and text][:3]
-    reason = f"{part.title} is the likeliest ground" + f": it {', and '.join(best)}" * bool(best)
+    reason = f"{part.title} is the likeliest ground" + f": it {'; it '.join(best)}" * bool(best)
     return sum(score for score, _ in clues), reason
 
 

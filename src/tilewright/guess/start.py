@@ -33,7 +33,8 @@ class Marker(NamedTuple):
 
 def best_marker(survey: Survey) -> Marker | None:
     markers = [*_objects(survey), *_tiles(survey)]
-    return max((each for each in markers if each.score >= _ENOUGH), key=_score, default=None)
+    best = max(markers, key=lambda marker: marker.score, default=None)
+    return best if best and best.score >= _ENOUGH else None
 
 
 def open_place(survey: Survey, solids: Solids, movement: Movement) -> Rule | None:
@@ -58,10 +59,6 @@ def open_place(survey: Survey, solids: Solids, movement: Movement) -> Rule | Non
     return place and Rule(("start",), {"cell": list(survey.cell_of(*place))}, reason)
 
 
-def _score(marker: Marker) -> float:
-    return marker.score
-
-
 def _nearest(mask: Mask, to: tuple[float, float]) -> Cell | None:
     rows, columns = np.nonzero(mask)
     if not len(rows):
@@ -75,6 +72,8 @@ def _weight(sense: Sense) -> float:
 
 
 def _objects(survey: Survey) -> Iterator[Marker]:
+    """Each that beats those before it."""
+    best = 0.0
     for thing in survey.objects:
         if thing.layer is None or thing.shape in ("polyline", "text"):
             continue
@@ -95,24 +94,29 @@ def _objects(survey: Survey) -> Iterator[Marker]:
             score += _weight(layer) * (0.8 if thing.layer.count == 1 else 0.4)
         elif layer & Sense.CREATURE and not own & Sense.PLAYER:
             score -= 2
-        if score >= _ENOUGH:
-            key = key_of(thing, survey)
+        if score > best:
+            best = score
+            at = place_of(thing, survey)
+            if (thing.tile or thing.icon) and (own | layer) & Sense.DOOR:  # It is not the hero.
+                at = {"cell": list(survey.cell_inside(thing))}
             label = quoted(thing.name or thing.class_name or thing.id)
             where = f"the object {label} on the layer {quoted(thing.layer.name)}"
-            yield Marker(score, {"object": key}, f"by its names, {where} is where play begins")
+            yield Marker(score, at, f"by its names, {where} is where play begins")
 
 
 def _has_strange_word(name: str) -> bool:
     return not all(map(sense_of_word, words_in(name)))
 
 
-def key_of(thing: MapObject, survey: Survey) -> str:
-    """Its name, unless that would find an earlier object."""
+def place_of(thing: MapObject, survey: Survey) -> dict[str, object]:
+    """What `[start]` says for an object: its name, else its id, else its cell."""
     if thing.name and "*" not in thing.name:
         alike = (each for each in survey.objects if matches(thing.name, each.name))
         if next(alike, None) is thing:
-            return thing.name
-    return f"#{thing.id}"
+            return {"object": thing.name}
+    if sum(each.id == thing.id for each in survey.objects) == 1:
+        return {"object": f"#{thing.id}"}
+    return {"cell": list(survey.cell_inside(thing))}
 
 
 def _tiles(survey: Survey) -> Iterator[Marker]:

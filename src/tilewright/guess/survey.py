@@ -83,6 +83,12 @@ class Survey:
         """The map's cell in the middle of a square."""
         return int(self._columns[column]), int(self._rows[row])
 
+    def cell_inside(self, thing: MapObject) -> Cell:
+        """The map's cell that is nearest to an object's middle."""
+        x, y = self._square_at((_rect(thing) or Rect(0, 0, 0, 0)).center)
+        height, width = self.nothing.shape
+        return self.cell_of(min(max(int(x), 0), width - 1), min(max(int(y), 0), height - 1))
+
     @cached_property
     def tile_layers(self) -> list[Part]:
         """The layers of tiles that move with the map, bottom to top."""

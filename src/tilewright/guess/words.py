@@ -25,7 +25,9 @@ class Sense(Flag):
     ROOF = auto()
     OPEN = auto()
     """It is walked through."""
+    WATER = auto()
     ONE_WAY = auto()
+    PLATFORM = auto()
     LADDER = auto()
     HAZARD = auto()
     ITEM = auto()
@@ -56,8 +58,10 @@ _VOCABULARY = {
         bush foliage prop""",
     Sense.FRONT: "front fore foreground fg fgd overlay",
     Sense.ROOF: "roof rooftop canopy treetop overhead toit techo dach",
-    Sense.OPEN: "air empty none void walkable passable fake secret hidden water liquid",
+    Sense.OPEN: "air empty none void walkable passable fake secret hidden",
+    Sense.WATER: "water liquid",
     Sense.ONE_WAY: "oneway semisolid jumpthrough jumpthru passthrough dropthrough",
+    Sense.PLATFORM: "platform plateforme plataforma",
     Sense.LADDER: "ladder climbable echelle leiter",
     Sense.HAZARD: "spike lava acid hazard danger* trap death deadly kill* damage hurt saw pit",
     Sense.ITEM: "coin gem item pickup collect* key chest fruit star heart powerup potion torch",

@@ -15,7 +15,9 @@ from tilewright import (
     TileLayer,
     Traits,
     View,
+    start_of,
 )
+from tilewright.cli.player.game import Game
 from tilewright.errors import quoted
 
 _REASON = "you chose it"
@@ -30,10 +32,10 @@ class Choice(NamedTuple):
     rule: Rule
 
 
-def choices_at(view: View, scene: Scene, mouse: Point) -> list[Choice]:
+def choices_at(view: View, game: Game, mouse: Point) -> list[Choice]:
     """The start, and then whatever is under the mouse, from the top down."""
     room = _room_at(view, mouse)
-    found = [Choice("Start here", rule)] if (rule := start_at(view, scene, mouse)) else []
+    found = [Choice("Start here", rule)] if (rule := start_at(view, game, mouse)) else []
     for layer in reversed(list(room.tilemap.layers)):
         x, y = view.to_world(mouse, layer)
         point = x - room.position[0], y - room.position[1]
@@ -42,11 +44,15 @@ def choices_at(view: View, scene: Scene, mouse: Point) -> list[Choice]:
     return list({choice.label: choice for choice in found}.values())[:_MOST_CHOICES]
 
 
-def start_at(view: View, scene: Scene, mouse: Point) -> Rule | None:
+def start_at(view: View, game: Game, mouse: Point) -> Rule | None:
     room = _room_at(view, mouse)
     if not room.rect.collidepoint(point := view.to_world(mouse)):
         return None
-    where = {"room": room.name} if len(scene.world) > 1 else {}
+    where = {"room": room.name} if len(game.scene.world) > 1 else {}
+    # The hero keeps the picture of the map's own marker. A start by rule has named it already.
+    old = start_of(room.tilemap)
+    if old and (old.tile or old.icon) and old.place.file != game.rules_file:
+        where["object"] = f"#{old.id}"
     return Rule(("start",), {"cell": list(room.cell_at(point)), **where}, _REASON)
 
 

@@ -43,7 +43,7 @@ class Corrector:
                     self._correct(game, choice.rule)
         elif not pygame.key.get_mods() & pygame.KMOD_SHIFT:
             return False
-        elif rule := corrections.start_at(view, game.scene, event.pos):
+        elif rule := corrections.start_at(view, game, event.pos):
             self._correct(game, rule)
         return True
 
@@ -88,7 +88,7 @@ class Corrector:
             if place.collidepoint(position):
                 self._correct(game, corrections.for_layer(layer).rule)
                 return
-        self.menu, self._menu_at = corrections.choices_at(view, game.scene, position), position
+        self.menu, self._menu_at = corrections.choices_at(view, game, position), position
 
     def _correct(self, game: Game, rule: Rule) -> None:
         with game.drafts.changing() as history:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import cast
 
 from tilewright import (
+    Limits,
     LoadOptions,
     MapError,
     Movement,
@@ -22,7 +23,8 @@ from tilewright import (
     save_rules,
 )
 from tilewright.cli.loading import Loading
-from tilewright.formats.files import absolute
+from tilewright.formats.files import Files, absolute
+from tilewright.formats.writing import write_file
 
 _OUR_FORMATS = (".toml", ".packed", ".console")  # These say all that they mean.
 _SUFFIX = rules_path("_").name[1:]
@@ -35,6 +37,8 @@ class Drafts:
         self._first, self._loading, self._movement = absolute(first), loading, movement
         self._named = absolute(loading.rules) if loading.rules else None
         self._guesses: dict[Path, list[Rule]] = {}
+        self._archived: dict[Path, str] = {}
+        """The text of rules that were found inside an archive."""
         self.history: list[tuple[Path, Rule]] = []
         """The corrections that are not saved, each with its file."""
 
@@ -45,9 +49,8 @@ class Drafts:
         return self._loading.options | own
 
     def file_for(self, map: Path | None) -> Path:
-        map = map or self._first
-        is_archived = map != self._first and map.is_relative_to(self._first)
-        return self._named or rules_path(self._first if is_archived else map)
+        """`None` is the first map."""
+        return self._named or rules_path(map or self._first)
 
     def guess_for(self, file: Path) -> list[Rule]:
         return self._guesses.get(file, [])
@@ -67,7 +70,11 @@ class Drafts:
 
     def save(self, file: Path) -> None:
         """What a file says already is kept, with its comments."""
-        save_rules(file, ([] if file.exists() else self.guess_for(file)) + self._chosen(file))
+        if file.exists():
+            save_rules(file, self._chosen(file))
+        else:
+            rules = self.guess_for(file) + self._chosen(file)
+            write_file(file, format_rules(rules, self._archived.get(file, "")).encode())
         self.history = [entry for entry in self.history if entry[0] != file]
         self._guesses.pop(file, None)
         # From now on the file speaks, and not the command line.
@@ -80,31 +87,30 @@ class Drafts:
     def _open(self, file: Path) -> bytes | None:
         if file != self._named and not file.name.endswith(_SUFFIX):
             return None
-        map = file.with_name(file.name.removesuffix(_SUFFIX))
         if self._loading.no_rules:
             return format_rules(self._chosen(file)).encode()
-        if file == self._named or file.exists():
-            if self._chosen(file):
-                with suppress(OSError, ValueError):  # `load` reads it then, and says what is wrong.
-                    return format_rules(self._chosen(file), file.read_text("utf-8-sig")).encode()
-            return None
-        if file not in self._guesses:
-            if (guess := self._guess(map, file)) is None:
-                return None
-            self._guesses[file] = guess
-        return format_rules(self._guesses[file] + self._chosen(file)).encode()
+        if file != self._named and not file.exists():
+            if file not in self._guesses:
+                self._guess(file)
+            text = self._archived.get(file, "")
+            return format_rules(self._guesses[file] + self._chosen(file), text).encode()
+        if self._chosen(file):
+            with suppress(OSError, ValueError):  # `load` reads it then, and says what is wrong.
+                return format_rules(self._chosen(file), file.read_text("utf-8-sig")).encode()
+        return None
 
-    def _guess(self, map: Path, file: Path) -> list[Rule] | None:
-        """`None` if the map has rules after all, as one in an archive may."""
+    def _guess(self, file: Path) -> None:
+        map = file.with_name(file.name.removesuffix(_SUFFIX))
         options = self._loading.options | LoadOptions(on_missing=lambda error: None)
         world = load_world(map, **options)
-        source = world.start.tilemap.source
-        if file in source.files:
-            return None
-        if source.path and source.path.suffix.lower() in _OUR_FORMATS:
-            return []
         if map == self._first and self._loading.level in world.rooms:
             world.start = world[self._loading.level]
-        said = [rule.words.get("movement") for rule in self._chosen(file)]
-        movement = cast(Movement | None, next(filter(None, reversed(said)), None))
-        return guess_rules(world, movement)
+        source, guess = world.start.tilemap.source, []
+        assert source.path is not None
+        if (own := rules_path(source.path)) in source.files:
+            self._archived[file] = Files(Limits()).read(own, "rules file").decode("utf-8-sig")
+        elif source.path.suffix.lower() not in _OUR_FORMATS:
+            said = [rule.words.get("movement") for rule in self._chosen(file)]
+            movement = cast(Movement | None, next(filter(None, reversed(said)), None))
+            guess = guess_rules(world, movement)
+        self._guesses[file] = guess

@@ -46,6 +46,7 @@ class Game:
         self.drafts = drafts or Drafts(options.path, options.loading, options.movement)
         self._notes: list[MapError] = []
         world = load_world(options.path.absolute(), **self.drafts.load_options(self._notes.append))
+        self._first_file = world.source.path or world.start.tilemap.source.path
         for room in world:
             room.when_loaded(lambda tilemap: self._notes.extend(drop_oversize_shapes(tilemap)))
         if (level := options.loading.level) is not None:
@@ -66,7 +67,8 @@ class Game:
     @property
     def rules_file(self) -> Path:
         """Where the rules of the current room are, or would be saved."""
-        return self.drafts.file_for(self.scene.tilemap.source.path)
+        path = self.scene.tilemap.source.path
+        return self.drafts.file_for(None if path == self._first_file else path)
 
     @property
     def assumed(self) -> list[Rule]:

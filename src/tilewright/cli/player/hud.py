@@ -58,12 +58,11 @@ class Hud:
         """What has been assumed, corrected or saved."""
         width = min(max(screen.get_width() // _CHARACTER_WIDTH // 2, 20), 80)
         lines = textwrap.wrap(heading, width)
-        first = len(lines)
         for note in notes[:_MOST_NOTES]:
             lines += textwrap.wrap(f"- {note}", width, subsequent_indent="  ", max_lines=3)
         lines += [f"- and {len(notes) - _MOST_NOTES} more"] * (len(notes) > _MOST_NOTES)
         if self.shown:
-            self._panels.draw(screen, lines, "topleft", dim=range(first, len(lines)))
+            self._panels.draw(screen, lines, "topleft")
 
     def draw_menu(self, screen: pygame.Surface, lines: list[str], at: Cell) -> list[pygame.Rect]:
         """Returns each line's place."""

@@ -19,6 +19,7 @@ PLANES: "Legend" = {
 }
 Legend = dict[tuple[ColliderKind, ...], tuple[str, tuple[int, int, int, int]]]
 
+_SMALLEST_CELL = 8 * 8  # Pixels. A map of smaller ones is a painting, with few colliders.
 _MOST_CELLS = 20_000  # Further out, there is nothing to make out.
 
 
@@ -41,7 +42,8 @@ def draw_masks(surface: pygame.Surface, view: View, scene: Scene, legend: Legend
         view.rect.overlap(scene.world.listed_rect.union(scene.room.rect)),
         scene.tilemap.grid,
     )
-    if area is None or area.w * area.h > _MOST_CELLS * grid.tile_width * grid.tile_height:
+    cell = max(grid.tile_width * grid.tile_height, _SMALLEST_CELL)
+    if area is None or area.w * area.h > _MOST_CELLS * cell:
         return []
     sheet = pygame.Surface(surface.get_size(), pygame.SRCALPHA)
     seen = []

@@ -11,6 +11,7 @@ from tilewright.errors import printable
 _PADDING = 8
 _LONGEST_LINE = 150
 _PAPER, _INK, _DIM_INK = (16, 14, 28, 205), (240, 236, 224), (130, 126, 140)
+_MENU_PAPER = (44, 40, 70, 255)  # Opaque, as it may lie over other text.
 
 
 class Panels:
@@ -30,7 +31,7 @@ class Panels:
     ) -> list[pygame.Rect]:
         """`corner` is a `pygame.Rect` name, such as "topright". Returns each line's place.
 
-        The box moves up if it would cover the places `above`. With `at`, its corner goes there.
+        The box moves up if it would cover the places `above`. A menu's corner goes `at` a place.
         """
         height = self._font.get_linesize() + 2
         fitting = max((surface.get_height() - 4 * _PADDING) // height, 1)
@@ -46,7 +47,9 @@ class Panels:
         if box.inflate(2 * _PADDING, 0).collidelist(above) >= 0:
             box.bottom = above[0].top - 2 * _PADDING
         paper = pygame.Surface(size, pygame.SRCALPHA)
-        pygame.draw.rect(paper, _PAPER, paper.get_rect(), border_radius=5)
+        pygame.draw.rect(
+            paper, _PAPER if at is None else _MENU_PAPER, paper.get_rect(), border_radius=5
+        )
         surface.blit(paper, box)
         left, top = box.x + _PADDING, box.y + _PADDING
         places = [pygame.Rect(left, top + i * height, width, height) for i in range(len(images))]

@@ -47,7 +47,7 @@ def apply_rules(
     _rename(world.properties, rules.renamed)
     set_properties(world.properties, rules.sections["map"][0].properties)
     # A name that is given no room marks the start of each room that has it.
-    anywhere = start is not None and start.room is None and isinstance(start.at, str)
+    anywhere = start is not None and start.room is None and start.cell is None
     for room in world:
         here = start if anywhere or room is world.start else None
         room.when_loaded(partial(applier.apply, start=here))

@@ -48,8 +48,9 @@ class Rule:
 class Start(NamedTuple):
     """The `[start]` table: where the player begins."""
 
-    at: Cell | str
-    """A cell, or an object by its name or as `#id`."""
+    cell: Cell | None
+    marker: str | None
+    """An object, by its name or as `#id`. It gives the picture and, with no cell, the place."""
     room: str | None
     rule: Rule
 
@@ -94,11 +95,12 @@ def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostic
 
 
 def _start(table: Table) -> Start:
-    key = "object" if "object" in table and "cell" not in table else "cell"
+    has_cell = "cell" in table or "object" not in table
     return Start(
-        table.text(key) if key == "object" else table.pair(key, -MAX_COORDINATE, MAX_COORDINATE),
+        table.pair("cell", -MAX_COORDINATE, MAX_COORDINATE) if has_cell else None,
+        table.text("object") if "object" in table else None,
         table.text("room") if "room" in table else None,
-        Rule(table, table.properties((key, "room"))),
+        Rule(table, table.properties(("cell", "object", "room"))),
     )
 
 

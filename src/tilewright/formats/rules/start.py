@@ -12,12 +12,13 @@ from tilewright.model.values import Cell, Rect
 
 def place_start(tilemap: TileMap, start: Start) -> MapObject | None:
     """Add an object named `start`, in place of any other. `None` if the rule reaches nothing."""
-    place = start.rule.table.place("object" if isinstance(start.at, str) else "cell")
-    if not isinstance(start.at, str):
-        thing = MapObject("start", *_box_of(tilemap, start.at, place))
-    elif marker := _find(tilemap, start.at):
-        thing = _in_place_of(marker)
-    else:
+    place = start.rule.table.place("object" if start.cell is None else "cell")
+    marker = None if start.marker is None else _find(tilemap, start.marker)
+    thing = _in_place_of(marker) if marker else None
+    if start.cell is not None:
+        icon = thing.icon if thing else None
+        thing = MapObject("start", *_box_of(tilemap, start.cell, place), icon=icon)
+    if thing is None:
         return None
     thing.class_name, thing.place = "player", place
     thing.id = max((each.id for each in tilemap.objects), default=0) + 1

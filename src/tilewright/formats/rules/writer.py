@@ -79,13 +79,16 @@ class Rule(NamedTuple):
 def format_rules(rules: Iterable[Rule], onto: str = "") -> str:
     """The text of a rules file. `onto` is the text of one to add to, whose other words stay.
 
-    A rule for `("start",)` replaces the old start.
+    A rule for `("start",)` replaces the old cell and room.
     """
     document = tomlkit.parse(onto or f"format = {VERSION}\n")
     for rule in rules:
         if rule.selector == ("start",) and "start" in document:
-            for key in ("cell", "object", "room"):
-                _table(document, "start", False).pop(key, None)
+            start = _table(document, "start", False)
+            # An object still gives its picture, but in another room its id is something else's.
+            is_moved = start.get("room") not in (None, rule.words.get("room"))
+            for key in ("cell", "room", *["object"] * is_moved):
+                start.pop(key, None)
         _add(document, rule)
     return document.as_string()
 
