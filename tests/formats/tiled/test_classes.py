@@ -47,6 +47,16 @@ def test_an_objects_own_class_replaces_that_of_its_tile(tmp_path, suffix):
     assert again.object(1).properties == {"health": 1, "goo": 2, "speed": 3}
 
 
+@both_formats
+@pytest.mark.parametrize("own", ["", "actor"])
+def test_a_class_that_the_project_lacks_replaces_nothing(tmp_path, own, suffix):
+    project(tmp_path, kind("chest", ["tile"], coins=4))
+    things = objects(f'<object id="1" type="{own}" gid="1"/>')
+    tilemap = tmx(tmp_path, things, tileset('<tile id="0" type="chest"/>'))
+    again = saved_again(tilemap, tmp_path / f"out{suffix}", draw=False)
+    assert tilemap.object(1).properties == again.object(1).properties == {"coins": 4}
+
+
 def test_classes_of_one_name_may_have_different_uses(tmp_path):
     project(tmp_path, kind("door", ["tile"], cost=1), kind("door", ["object"], keys=2))
     tilemap = tmx(

@@ -35,7 +35,9 @@ def read_object(
     tile = thing.tile
     if tile is not None:
         thing.class_name = thing.class_name or tile.class_name
-    inherited = (reading.passed_on(tile, tile.properties) if tile else {}) | template.properties
+    inherited = (
+        reading.passed_on(tile, tile.properties, thing.class_name) if tile else {}
+    ) | template.properties
     thing.properties = (
         reading.properties.defaults(thing.class_name, "object")
         | (reading.properties.inherit(inherited, node.place) if inherited else {})

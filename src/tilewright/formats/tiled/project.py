@@ -27,6 +27,9 @@ class Project:
                     cause = f"class {name!r} is defined differently in {known.file.name}"
                     raise kind.error(cause, "Name the right project with project= or --project.")
 
+    def defines(self, class_name: str, use: str) -> bool:
+        return (class_name, use) in self._classes
+
     def members(self, class_name: str, use: str) -> list[JsonNode]:
         """The members of a class, if it applies to that `use`: "tile", "property" and so on."""
         kind = self._classes.get((class_name, use))

@@ -27,7 +27,8 @@ class Reading:
     def __init__(self, path: Path, sources: Sources) -> None:
         self.sources, self.limits = sources, sources.limits
         self.budget, self.diagnostics = sources.files.budget, sources.diagnostics
-        self.properties = PropertyReader(find_project(path, sources), self.budget)
+        self._project = find_project(path, sources)
+        self.properties = PropertyReader(self._project, self.budget)
         self.templates: dict[Path, MapObject] = {}
         self._stated: dict[Tileset, dict[int, set[str]]] = {}
         self.value_sets = ValueSets()
@@ -40,8 +41,14 @@ class Reading:
         expect_kind(root, kind)
         return root
 
-    def passed_on(self, tile: Tile, properties: Properties) -> Properties:
-        """Those of a tile's properties that its objects inherit: not the defaults of its class."""
+    def passed_on(self, tile: Tile, properties: Properties, class_name: str) -> Properties:
+        """Those of a tile's properties that an object of a class inherits.
+
+        As in Tiled, its class replaces the tile's. One that the project lacks, such as `actor`,
+        has no defaults to replace them with.
+        """
+        if not self._project.defines(class_name, "object"):
+            return properties
         defaults = self.properties.defaults(tile.class_name, "tile")
         if not defaults:
             return properties

@@ -36,9 +36,8 @@ def object_part(thing: MapObject, number: int, target: TiledFile) -> Part:
     icon = thing.icon and tile_reference(thing.icon, target)
     inherited = target.reading.properties.defaults(thing.class_name, "object")
     if tile is not None:
-        inherited |= target.reading.passed_on(
-            tile, target.properties_of(tile.tileset.info(tile.id))
-        )
+        of_tile = target.properties_of(tile.tileset.info(tile.id))
+        inherited |= target.reading.passed_on(tile, of_tile, thing.class_name)
     inherited |= base.properties
     extra = {
         "iid": thing.iid,
