@@ -98,18 +98,17 @@ def types_in(thing):
 
 def test_every_type_that_reaches_a_game_is_exported(exported, public):
     known, modules = {thing.path for thing in exported.values()}, public[0].modules_collection
-    missing = set()
-    for thing in public:
-        for path in types_in(thing):
-            if path.startswith("tilewright.") and not re.search(r"\._[A-Z]\w*(\.\w*args)?$", path):
-                kind = modules[path]
-                if (kind.final_target if kind.is_alias else kind).path not in known:
-                    missing.add(f"{label(thing)} has {path}")
-            elif (
-                path.startswith("tilewright.") and modules[re.sub(r"\.\w*args$", "", path)].is_class
-            ):
-                missing.add(f"{label(thing)} has {path}")  # Private, and no type variable.
-    assert not missing
+
+    def is_within_reach(path):
+        if not path.startswith("tilewright.") or path in known:
+            return True
+        found = modules[re.sub(r"\.(kw)?args$", "", path)]
+        if found.is_alias:
+            return is_within_reach(found.target_path)
+        return found.is_attribute and re.search(r"TypeVar\(|ParamSpec\(", str(found.value))
+
+    reached = {(label(thing), path) for thing in public for path in types_in(thing)}
+    assert sorted(pair for pair in reached if not is_within_reach(pair[1])) == []
 
 
 def test_any_stands_only_for_values_that_a_game_or_map_chooses(public):

@@ -7,6 +7,7 @@ from tilewright.consoles.report import Art
 from tilewright.draw.room_camera import SceneLike
 from tilewright.draw.sprites import ActorLike
 from tilewright.draw.targets import Followed, HasRect
+from tilewright.draw.text import Fonts
 from tilewright.formats.arrays import Rows
 from tilewright.formats.console.encoding import Layout
 from tilewright.formats.files import StrPath
@@ -19,6 +20,7 @@ from tilewright.model.cells import Cells
 from tilewright.model.changes import Changes
 from tilewright.model.describe import Description
 from tilewright.model.grids import RenderOrder
+from tilewright.model.icon_fits import FitMode
 from tilewright.model.images import Pixels, Surface
 from tilewright.model.objects import Shape
 from tilewright.model.tile_layer import LooseTiles
@@ -37,8 +39,10 @@ __all__ = [
     "Cells",
     "Changes",
     "Description",
+    "FitMode",
     "Floats",
     "Followed",
+    "Fonts",
     "Frame",
     "HasRect",
     "Integer",

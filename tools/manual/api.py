@@ -11,6 +11,8 @@ MODULES = (
     "tilewright.draw.gpu",
     "tilewright.consoles",
     "tilewright.terrain",
+    "tilewright.checks",
+    "tilewright.formats.spectrum",
     "tilewright.typing",
 )
 OPERATORS = ("__getitem__", "__setitem__", "__iter__")
@@ -59,8 +61,9 @@ def exports() -> dict[str, griffe.Object]:
     for path in MODULES:
         module = package.modules_collection[path]
         for name in module.exports or import_module(path).__all__:
-            if not (thing := module[name]).is_module:
-                found[f"{path}.{name}"] = thing.final_target if thing.is_alias else thing
+            thing = module[name].final_target if module[name].is_alias else module[name]
+            if not thing.is_module and thing not in found.values():
+                found[f"{path}.{name}"] = thing
     return found
 
 

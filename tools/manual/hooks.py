@@ -32,7 +32,7 @@ REFERENCE = {
     " scene.distance_field",
     "Positions and colours": "model.values",
     "Errors and limits": "errors limits",
-    "Consoles": "consoles formats.console",
+    "Consoles": "consoles formats.console formats.spectrum",
     "Terrain": "terrain.field terrain.landscape terrain",
 }
 TYPING = "Types for annotations"
@@ -98,7 +98,10 @@ def _reference_pages() -> dict[str, str]:
         entries.append(
             (places.index(place), thing.is_attribute, -len(members), path, title, members)
         )
-    pages = {title: f"# {title}\n" for title in (*REFERENCE, TYPING)}
+    # In search results, the pages that explain come before those that list.
+    pages = {
+        title: f"---\nsearch:\n  boost: 0.5\n---\n# {title}\n" for title in (*REFERENCE, TYPING)
+    }
     for *_, path, title, members in sorted(entries):
         pages[title] += f"\n::: {path}\n    options:\n      members: {members}\n"
     return {_reference_path(title): text for title, text in pages.items()}

@@ -12,9 +12,9 @@ from tilewright.formats.loading import LoadOptions, MapPath, level_of, read_with
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 
-Check = Callable[[World], Iterable[MapError]]
+__all__ = ["CHECKS", "check"]
 
-CHECKS: list[Check] = [
+CHECKS: list[Callable[[World], Iterable[MapError]]] = [
     images.unreadable_images,
     images.stale_tiles,
     walls.start_inside_a_wall,
@@ -24,6 +24,7 @@ CHECKS: list[Check] = [
     exits.blocked_exits,
     spelling.misspelt_keywords,
 ]
+"""The checks that `check` runs: functions from a world to its problems. A game may add more."""
 
 
 def check(

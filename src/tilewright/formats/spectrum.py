@@ -14,6 +14,8 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, TileInfo, Tileset
 from tilewright.model.values import Cell
 
+__all__ = ["Bitmap", "add_glyph", "screen_bytes"]
+
 BRIGHT, FLASH = 0x40, 0x80
 COLUMNS, ROWS = 32, 24
 GLYPHS = "glyphs"
@@ -30,6 +32,7 @@ COLORS = np.frombuffer(
 ).reshape(2, 8, 3)
 
 Bitmap = Sequence[int | str]
+"""A glyph's eight lines, top first: each a byte, or eight of `#` and `.`."""
 
 
 def bitmap_bytes(bitmap: Bitmap | str) -> list[int]:

@@ -13,12 +13,14 @@ from tilewright.model.values import Point, Rect, Size
 FitMode = Literal[
     "FitInside", "Stretch", "Cover", "Repeat", "NineSlice", "FullSizeCropped", "FullSizeUncropped"
 ]
+"""LDtk's name for a way to fit an icon to its box."""
 
 
 class IconFit(NamedTuple):
     """The way that an object's `icon` fills its box."""
 
     mode: FitMode = "FitInside"
+    """How the picture is scaled, cropped or repeated."""
     pivot: Point = (0, 0)
     """The point that the picture and the box have in common, as shares of their sizes."""
     borders: tuple[int, int, int, int] = (0, 0, 0, 0)
