@@ -55,6 +55,11 @@ def test_the_stub_gives_checkers_the_names_that_exist():
     assert all(getattr(import_module(module), name) is getattr(tw, name) for module, name in pairs)
 
 
+def test_a_server_can_use_the_types_without_pygame():
+    program = "import sys, tilewright.typing; sys.exit('pygame' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
 @pytest.fixture(scope="module")
 def api():
     pytest.importorskip("griffe")

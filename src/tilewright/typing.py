@@ -7,7 +7,6 @@ from tilewright.consoles.report import Art
 from tilewright.draw.room_camera import SceneLike
 from tilewright.draw.sprites import ActorLike
 from tilewright.draw.targets import Followed, HasRect
-from tilewright.draw.text import Fonts
 from tilewright.formats.arrays import Rows
 from tilewright.formats.console.encoding import Layout
 from tilewright.formats.files import StrPath
@@ -22,7 +21,7 @@ from tilewright.model.describe import Description
 from tilewright.model.grids import RenderOrder
 from tilewright.model.icon_fits import FitMode
 from tilewright.model.images import Pixels, Surface
-from tilewright.model.objects import Shape
+from tilewright.model.objects import Fonts, Shape
 from tilewright.model.tile_layer import LooseTiles
 from tilewright.model.tiles import Alignment
 from tilewright.model.values import Box, Integer, Number, Properties, Vector

@@ -8,7 +8,7 @@ import numpy as np
 import pygame
 
 from tilewright.draw import pygame_ce  # noqa: F401 (it checks which pygame this is)
-from tilewright.draw.text import Fonts, font_file, set_text
+from tilewright.draw.text import font_file, set_text
 from tilewright.draw.tile_atlas import as_packed
 from tilewright.errors import Place, quoted
 from tilewright.limits import Limits
@@ -16,7 +16,7 @@ from tilewright.model.grids import Grid
 from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image, Pixels
 from tilewright.model.layers import ImageLayer
-from tilewright.model.objects import MapObject, Text
+from tilewright.model.objects import Fonts, MapObject, Text
 from tilewright.model.placement import Placement
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Point, Rect, Size

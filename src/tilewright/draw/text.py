@@ -5,7 +5,7 @@ import os
 import re
 import warnings
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from importlib import resources
 
@@ -15,11 +15,8 @@ import pygame
 from tilewright.errors import Place
 from tilewright.limits import Limits
 from tilewright.model.images import Image, Pixels
-from tilewright.model.objects import Text
+from tilewright.model.objects import Fonts, Text
 from tilewright.model.values import Size
-
-Fonts = Mapping[str, str | os.PathLike[str]]
-"""A font file for each family that the game ships. Other families are looked for on the system."""
 
 _SHARES = {"center": 0.5, "right": 1, "bottom": 1}
 _GENERIC = {"sans-serif": "sans,dejavusans,arial", "sans serif": "sans,dejavusans,arial"}

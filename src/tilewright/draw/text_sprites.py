@@ -6,11 +6,10 @@ from tilewright.draw.frame_builder import parallax_shift
 from tilewright.draw.pictures import object_surface
 from tilewright.draw.places import Over
 from tilewright.draw.sprites import Sprite
-from tilewright.draw.text import Fonts
 from tilewright.draw.viewport import Viewport
 from tilewright.model.changes import Change
 from tilewright.model.layers import LayerChanged
-from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
+from tilewright.model.objects import Fonts, MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.placement import nearest
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room

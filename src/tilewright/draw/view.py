@@ -18,7 +18,6 @@ from tilewright.draw.room_camera import Moment, RoomCamera, SceneLike
 from tilewright.draw.sprites import ActorLike, SpriteLike
 from tilewright.draw.surfaces import Presenter, gather
 from tilewright.draw.targets import CameraTarget, Followable, Followed
-from tilewright.draw.text import Fonts
 from tilewright.draw.text_sprites import TextSprites
 from tilewright.draw.viewport import Viewport, mip_level_for
 from tilewright.kernel.atlas import Atlas
@@ -26,6 +25,7 @@ from tilewright.kernel.compose import Frame
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.keywords import Transition
 from tilewright.model.layers import Layer
+from tilewright.model.objects import Fonts
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import (

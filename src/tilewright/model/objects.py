@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
@@ -32,6 +33,9 @@ from tilewright.model.values import (
 
 Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
 """The kind of a map object."""
+
+Fonts = Mapping[str, str | os.PathLike[str]]
+"""A font file for each family that the game ships. Other families are looked for on the system."""
 
 _ARC_STEPS = 8  # Straight pieces in a quarter circle.
 
