@@ -35,7 +35,7 @@ def _opaque_tiles(
 ) -> tuple[NDArray[np.int64], PackedPixels]:
     """The ids that the sheet has and that are opaque, and their pixels as `[tile, y, x]`."""
     width, height, spacing = tileset.tile_width, tileset.tile_height, tileset.spacing
-    columns, rows = tileset.shape_in((sheet.shape[1], sheet.shape[0]))
+    columns, rows = tileset._shape_in((sheet.shape[1], sheet.shape[0]))
     ids = ids[ids < columns * rows]
     row, column = np.divmod(ids[:, None, None], max(columns, 1))
     ys = tileset.margin + row * (height + spacing) + np.arange(height)[:, None]

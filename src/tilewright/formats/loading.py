@@ -99,7 +99,7 @@ def load_tileset(
         sheet = Sheet(file, size, margin, spacing, color_key and Color(*color_key))
         tileset = sheet.tileset(sources.files, Place(file), assumed_count=1)
         assert tileset.image is not None
-        if not tileset.count_in(tileset.image.size):  # Opens it, so a bad file is refused here.
+        if not tileset._count_in(tileset.image.size):  # Opens it, so a bad file is refused here.
             raise MapError(Place(file), "the picture holds no whole tile", "Check the tile size.")
     elif tile_size is not None or margin or spacing or color_key:
         raise ValueError("tile_size, margin, spacing and color_key are only for a picture")

@@ -129,7 +129,7 @@ def _complete(tileset: Tileset, image: Image, count: int, cell: Size, tilemap: T
     if not is_readable and (tileset.tile_width, tileset.tile_height) == (1, 1):
         tileset.tile_width, tileset.tile_height = cell  # Not even its tileset's file was found.
     width, height = tileset.tile_width, tileset.tile_height
-    own = tileset.count_in(image.size) if is_readable else 0
+    own = tileset._count_in(image.size) if is_readable else 0
     count = max(count, own)
     columns = min(count, max(_LARGEST_SIDE // width, 1))
     rows = -(-count // columns)

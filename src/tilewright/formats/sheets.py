@@ -90,7 +90,7 @@ class Sheet:
         tileset.declared_count = max(assumed_count, 1)
         with contextlib.suppress(MapError):  # Drawing and `check` say what is wrong with it.
             image.declared_size = image.size
-            tileset.declared_count = tileset.count_in(image.size)
+            tileset.declared_count = tileset._count_in(image.size)
         files.limits.check("tile_id", len(tileset), place, "the number of tiles")
         return tileset
 

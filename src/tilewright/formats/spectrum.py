@@ -75,7 +75,7 @@ def add_glyph(
     held = (each for each in tilemap.tilesets if each.name == GLYPHS and each.image is None)
     if (tileset := next(held, None)) is None:
         tileset = Tileset(GLYPHS, 8, 8, render_size="grid")
-    tile = add_cell(tileset, tileset.id_span, bitmap, attribute)
+    tile = add_cell(tileset, tileset._id_span, bitmap, attribute)
     tile.properties.update({"solid": True} if attribute & BRIGHT else {}, **properties)
     if glyph:
         tile.properties["glyph"] = glyph

@@ -298,7 +298,7 @@ def _rules_for(survey: Survey, tiles: list[Tile], solid: bool, reason: str) -> I
     for tile in tiles:
         # A rule reaches every tileset of its name, and each must have the tile.
         alike = (each for each in survey.tilemap.tilesets if matches(tile.tileset.name, each.name))
-        if all(tile.id < each.id_span for each in alike):
+        if all(tile.id < each._id_span for each in alike):
             by_tileset.setdefault(tile.tileset, []).append(tile.id)
     for tileset, ids in by_tileset.items():
         yield Rule.for_tiles(tileset, ids, {"solid": solid}, reason)

@@ -99,7 +99,7 @@ class TilesetBaseline:
 
     def has_changed(self, tile: Tile) -> bool:
         """Whether a tile's picture, shapes or poses are not what they were."""
-        now, first = tile.tileset.original, self.infos.get(tile.id, BLANK_INFO)
+        now, first = tile.tileset._original, self.infos.get(tile.id, BLANK_INFO)
         ids = (
             [key for key, info in now.tiles.items() if info.traits.pose] if tile.traits.pose else []
         )
@@ -149,13 +149,13 @@ class MapBaseline:
         self.listed = list(tilemap.tilesets)
         shown = (tile for thing in self.objects for tile in (thing.tile, thing.icon) if tile)
         used = [*self.listed, *(tile.tileset for tile in shown)]
-        self.tilesets = list(dict.fromkeys(each.original for each in used))
+        self.tilesets = list(dict.fromkeys(each._original for each in used))
         """Those in the map's list, and those that only its objects use."""
         for tileset in self.tilesets:
             if tileset_baseline(tileset) is None:
                 vars(tileset)["_baseline"] = TilesetBaseline(tileset)
         self._touched: set[MapObject] = set()
-        tilemap.changes.attach(self._on_change)
+        tilemap.changes._attach(self._on_change)
 
     def changed_objects(self, tilemap: TileMap) -> set[MapObject]:
         """The objects that are new, gone or different, or whose layer is."""

@@ -47,7 +47,7 @@ class Signal(Generic[_Arguments]):
         """Stop calling a function."""
         self._listeners.pop(_key_of(listener), None)
 
-    def attach(self, listener: Callable[_Arguments, object]) -> None:
+    def _attach(self, listener: Callable[_Arguments, object]) -> None:
         """Add a part of the map itself: it is kept alive, is copied along, and hears first."""
         self._parts.append(listener)
 

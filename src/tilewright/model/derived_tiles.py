@@ -67,8 +67,8 @@ class DerivedTiles:
         self._copies: dict[tuple[Tileset, bool], Tileset] = {}
         self.is_writing = False
         vars(layer)["_derived"] = self
-        layer._watchers.attach(self._tiles_edited)
-        layer.tilemap.changes.attach(self._on_change)
+        layer._watchers._attach(self._tiles_edited)
+        layer.tilemap.changes._attach(self._on_change)
 
     @staticmethod
     def of(layer: CellLayer) -> DerivedTiles | None:
@@ -181,7 +181,7 @@ class DerivedTiles:
         if data not in self.looks:
             self.looks[data] = {}
             vars(data)["_derived"] = self
-            data._watchers.attach(self._data_edited)
+            data._watchers._attach(self._data_edited)
 
     def _look(self, values: dict[DataLayer, int]) -> TileOverride:
         look = TileOverride()

@@ -251,10 +251,9 @@ class Tileset(Observable):
     def _changed(self, field: str) -> None:
         if field == "tiles":
             self._adopt_table()
-        if field != "original":
-            self._changes.send(TilesetChanged(self, field))
-        if "stills" in vars(self) and field in _SHARED_WITH_STILLS:
-            setattr(self.stills, field, getattr(self, field))
+        self._changes.send(TilesetChanged(self, field))
+        if "_stills" in vars(self) and field in _SHARED_WITH_STILLS:
+            setattr(self._stills, field, getattr(self, field))
 
     def __repr__(self) -> str:
         return f"<Tileset {self.name!r}>"
@@ -268,12 +267,12 @@ class Tileset(Observable):
     def __contains__(self, tile_id: int) -> bool:
         if self.image is None:
             return tile_id in self.tiles
-        return tile_id >= 0 and (tile_id < len(self) or tile_id < self.count_in(self.image.size))
+        return tile_id >= 0 and (tile_id < len(self) or tile_id < self._count_in(self.image.size))
 
     def __len__(self) -> int:
         if self.image is None:
             return len(self.tiles)
-        return self.declared_count or self.count_in(self.image.declared_size or self.image.size)
+        return self.declared_count or self._count_in(self.image.declared_size or self.image.size)
 
     def __iter__(self) -> Iterator[Tile]:
         """Its tiles, in order of id."""
@@ -290,20 +289,20 @@ class Tileset(Observable):
         )
 
     @property
-    def id_span(self) -> int:
+    def _id_span(self) -> int:
         """One more than the highest id."""
         return max(self.tiles, default=-1) + 1 if self.image is None else len(self)
 
-    def shape_in(self, size: Size) -> Size:
+    def _shape_in(self, size: Size) -> Size:
         """The columns and rows of tiles that fit in a sheet of that size."""
         spare = self.spacing - self.margin
         columns = (size[0] + spare) // (self.tile_width + self.spacing)
         rows = (size[1] + spare) // (self.tile_height + self.spacing)
         return max(columns, 0), max(rows, 0)
 
-    def count_in(self, size: Size) -> int:
+    def _count_in(self, size: Size) -> int:
         """The number of tiles that fit in a sheet of that size."""
-        columns, rows = self.shape_in(size)
+        columns, rows = self._shape_in(size)
         return columns * rows
 
     def info(self, tile_id: Integer) -> TileInfo:
@@ -326,17 +325,17 @@ class Tileset(Observable):
         self._changed("animations")
 
     @cached_property
-    def stills(self) -> Tileset:
+    def _stills(self) -> Tileset:
         """The same tiles with no animations, for showing one frame of an animated tile."""
         twin = replace(
             self, name=f"{self.name} (still)", path=None, source=replace(self.source, _as_read=None)
         )
-        twin.original, twin._is_copy = self, True
+        twin._original, twin._is_copy = self, True
         return twin
 
     @cached_property
-    def original(self) -> Tileset:
-        """Itself, unless it is another's `stills`."""
+    def _original(self) -> Tileset:
+        """Itself, unless it is another's `_stills`."""
         return self
 
     def size_of(self, tile_id: int) -> Size:
@@ -367,7 +366,7 @@ class Tileset(Observable):
             whole = Rect(0, 0, *info.image.size)
             return info.image, (info.image_rect or whole).overlap(whole) or Rect(0, 0, 0, 0)
         # The real size counts, as it does in Tiled, not the size that the file declares.
-        columns, rows = self.shape_in(size := self.image.size)
+        columns, rows = self._shape_in(size := self.image.size)
         if tile_id >= columns * rows:
             raise MapError(
                 self.place,
@@ -418,7 +417,7 @@ class Tile:
 
     def still(self) -> Tile:
         """A tile that shows this one's own picture, even if this one is animated."""
-        return replace(self, tileset=self.tileset.stills) if self.animation else self
+        return replace(self, tileset=self.tileset._stills) if self.animation else self
 
     def at(self, ms: float) -> Tile:
         """The frame that shows at a time."""

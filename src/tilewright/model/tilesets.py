@@ -59,7 +59,7 @@ class Tilesets:
     def add(self, tileset: Tileset, first_id: int | None = None) -> int:
         """Give a tileset ids, by default after all others, and return the first."""
         if first_id is None:
-            end = self._firsts[-1] + max(self._sets[-1].id_span, 1) if self._sets else 1
+            end = self._firsts[-1] + max(self._sets[-1]._id_span, 1) if self._sets else 1
             first_id = max(end, self._highest_used + 1)
         at = bisect_right(self._firsts, first_id)
         self._firsts.insert(at, first_id)

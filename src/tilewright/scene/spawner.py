@@ -209,7 +209,7 @@ class Spawner:
 
         @cache
         def has_changed(tile: Tile | None) -> bool:
-            baseline = tileset_baseline(tile.tileset.original) if tile else None
+            baseline = tileset_baseline(tile.tileset._original) if tile else None
             return bool(tile and baseline and baseline.has_changed(tile))
 
         lines = {key for each in changed for key in (each.name, each.id, each.iid)}

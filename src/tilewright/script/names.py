@@ -104,7 +104,7 @@ class Names:
         usual = tileset if derived is None else derived.tileset
         self._tilesets = list(self._map.tilesets)
         if usual is not None:
-            self._tilesets.insert(0, usual.original)
+            self._tilesets.insert(0, usual._original)
 
     @property
     def converters(self) -> dict[Any, Callable[[Any], Any]]:

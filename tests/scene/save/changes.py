@@ -314,7 +314,7 @@ def seen(value, deep=False):
         case tw.Tile():
             glyph = value.properties.get("glyph")
             return (
-                value.tileset.original.name,
+                value.tileset._original.name,
                 glyph or value.id,
                 value.flip_x,
                 zlib.crc32(value.pixels.tobytes()),

@@ -210,10 +210,10 @@ def test_a_glyph_added_in_code_comes_back_beside_one_that_the_map_has_gained(tmp
     scene, _ = start(write_map(tmp_path / "m.toml", "@."))
     glyphs = scene.tilemap.tilesets[0]
     picture = tw.Image(np.full((8, 8, 3), 7, np.uint8))
-    glyphs.tiles[glyphs.id_span] = tw.TileInfo(
+    glyphs.tiles[glyphs._id_span] = tw.TileInfo(
         properties={"glyph": "w", "on_enter": "say Wet"}, image=picture
     )
-    scene.tilemap.layers[0][1, 0] = glyphs[glyphs.id_span - 1]
+    scene.tilemap.layers[0][1, 0] = glyphs[glyphs._id_span - 1]
     scene.save(tmp_path / "slot.json")
     scene, hero = start(write_map(tmp_path / "m.toml", "@.nm", {"n": {}, "m": {}}))
     scene.restore(tmp_path / "slot.json")

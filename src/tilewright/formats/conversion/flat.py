@@ -53,7 +53,7 @@ def place_in_sheet(tile: Tile) -> tuple[SheetLayout, int] | None:
         return None
     column, across = divmod(info.image_rect.x - margin, size[0] + gap)
     row, down = divmod(info.image_rect.y - margin, size[1] + gap)
-    number = row * tileset.shape_in(info.image.declared_size or info.image.size)[0] + column
+    number = row * tileset._shape_in(info.image.declared_size or info.image.size)[0] + column
     return None if across or down else (SheetLayout(info.image, size, margin, gap), number)
 
 

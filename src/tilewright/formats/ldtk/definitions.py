@@ -110,7 +110,7 @@ class Definitions:
             remedy = "Give it an image file in LDtk, or hide the layers that use it."
             return AbsentImage(size, node.error(f"tileset {tileset.name!r} {lack}", remedy))
         file = self.image(node.text("relPath"), node.place, size)
-        if tileset.shape_in(size) != shape:
+        if tileset._shape_in(size) != shape:
             step, spare = tileset.tile_width + tileset.spacing, tileset.margin - tileset.spacing
             size = shape[0] * step + spare, shape[1] * step + spare
         return PaddedImage(file, size, self.sources.limits, node.place)

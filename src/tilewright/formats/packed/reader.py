@@ -132,7 +132,7 @@ class _Reader:
         self._check_extent(tilemap.rect.moved(*record.position))
         for number in record.tilesets:
             first = tilemap.tilesets.first_id(tileset := _item(self._tilesets, number, "tileset"))
-            self._limits.check("tile_id", first + tileset.id_span - 1, self._place, "a tile id")
+            self._limits.check("tile_id", first + tileset._id_span - 1, self._place, "a tile id")
         self._fill(tilemap.layers, record.layers, tilemap, 0)
         self._fill(tilemap.backdrop, record.backdrop, tilemap, 0)
         for layer in tilemap.layers.walk() if exact else ():

@@ -200,7 +200,7 @@ def _tile_ids(tileset: Tileset, rule: Rule) -> Iterator[Sequence[int]]:
 
 
 def _is_past(tileset: Tileset, tile_id: int) -> bool:
-    return tile_id not in tileset.tiles and tile_id >= tileset.id_span
+    return tile_id not in tileset.tiles and tile_id >= tileset._id_span
 
 
 def _showing_for(data: DataLayer, look: TileOverride) -> DerivedTiles:

@@ -61,7 +61,7 @@ class Glyphs:
             Tile(tileset, tile_id)
             for tileset in firsts.values()
             for tile_id, info in tileset.tiles.items()
-            if tile_id in range(tileset.id_span) and _is_described(Tile(tileset, tile_id))
+            if tile_id in range(tileset._id_span) and _is_described(Tile(tileset, tile_id))
         ]
         described += [Tile(each, n) for each in firsts.values() for n in each.animations]
         used = [tile for flat in flats.values() for tile in flat.tiles.values()]

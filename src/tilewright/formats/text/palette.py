@@ -125,7 +125,7 @@ class Palette:
         sheet = self._sheet
         assert sheet is not None
         assert sheet.image is not None
-        row, column = divmod(number, sheet.shape_in(sheet.image.declared_size or (0, 0))[0] or 1)
+        row, column = divmod(number, sheet._shape_in(sheet.image.declared_size or (0, 0))[0] or 1)
         x = sheet.margin + column * (sheet.tile_width + sheet.spacing)
         y = sheet.margin + row * (sheet.tile_height + sheet.spacing)
         info.image, info.image_rect = sheet.image, Rect(x, y, sheet.tile_width, sheet.tile_height)

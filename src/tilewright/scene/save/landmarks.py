@@ -201,7 +201,7 @@ def _tokens(first: FirstCells, area: Rect) -> Cells:
 def _token(layer: CellLayer, value: int) -> int:
     name: object = value
     if (tile := layer.meaning_of(value)[1]) is not None:
-        baseline = tileset_baseline(tile.tileset.original)
+        baseline = tileset_baseline(tile.tileset._original)
         tileset = baseline.tileset if baseline else tile.tileset
         place = tileset.info(tile.id).traits.glyph or divmod(tile.id, columns_of(tileset) or 2**32)
         name = place, value >> ID_BITS

@@ -144,7 +144,7 @@ class SaveReader:
         used += [tile.tileset for tile in tiles if isinstance(tile, Tile)]
         maps_own = {each for room in rooms for each in baseline_of(room.tilemap).tilesets}
         return [
-            each for each in dict.fromkeys(one.original for one in used) if each not in maps_own
+            each for each in dict.fromkeys(one._original for one in used) if each not in maps_own
         ]
 
     def _resolvers(self) -> dict[str, Callable[[Any], object]]:

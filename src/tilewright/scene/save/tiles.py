@@ -88,8 +88,8 @@ class TileWriter:
         if tile is None:
             return None
         bits = sum(bit for name, bit in _FLIP_BITS.items() if getattr(tile, name))
-        still = _STILL * (tile.tileset.original is not tile.tileset)
-        if (tile_id := int(tile.id)) not in (tileset := tile.tileset.original):
+        still = _STILL * (tile.tileset._original is not tile.tileset)
+        if (tile_id := int(tile.id)) not in (tileset := tile.tileset._original):
             raise Unsavable(f"tileset {quoted(tileset.name)} has no tile {tile_id}")
         return self._index_of(tileset, tile_id), bits | still
 
@@ -193,7 +193,7 @@ class TileReader:
         index, bits = ref
         tileset, tile_id = self._find(index)
         flips = {name: bool(bits & bit) for name, bit in _FLIP_BITS.items()}
-        return Tile(tileset.stills if bits & _STILL else tileset, tile_id, **flips)
+        return Tile(tileset._stills if bits & _STILL else tileset, tile_id, **flips)
 
     def tileset(self, index: int) -> Tileset:
         if index not in self._tilesets:
@@ -363,7 +363,7 @@ class TileReader:
         if first.image is not None or record.id not in first:
             return record.id
         others = (each.id for each in self._save.tiles if each.tileset == record.tileset)
-        return max(first.id_span, *(each + 1 for each in others)) + record.id
+        return max(first._id_span, *(each + 1 for each in others)) + record.id
 
     def _follow(
         self, first: Tileset, record: TileRecord, layout: tuple[int, int, int] | None
@@ -412,9 +412,9 @@ def columns_of(tileset: Tileset) -> int:
     if (image := tileset.image) is None:
         return 0
     try:
-        return tileset.shape_in(image.size)[0]
+        return tileset._shape_in(image.size)[0]
     except MapError:  # A server may have no images.
-        return tileset.shape_in(image.declared_size or (0, 0))[0]
+        return tileset._shape_in(image.declared_size or (0, 0))[0]
 
 
 def _layout(tileset: Tileset) -> tuple[int, int, int]:

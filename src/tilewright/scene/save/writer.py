@@ -121,7 +121,7 @@ class SaveWriter:
             case Tile():
                 return "tile", self._tiles.tile(value)
             case Tileset():
-                return "tileset", self._tiles.tileset(value.original)
+                return "tileset", self._tiles.tileset(value._original)
             case Image():
                 return "image", self._tiles.image(value, name)
             case Spot():

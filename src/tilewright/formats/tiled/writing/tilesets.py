@@ -83,7 +83,7 @@ def _counts(tileset: Tileset, columns_read: int) -> dict[str, int | None]:
     if tileset.image is None:
         return {"tilecount": len(tileset), "columns": columns_read}
     if size := tileset.image.declared_size:
-        return {"tilecount": len(tileset), "columns": tileset.shape_in(size)[0]}
+        return {"tilecount": len(tileset), "columns": tileset._shape_in(size)[0]}
     return {"tilecount": tileset.declared_count or None, "columns": columns_read or None}
 
 
