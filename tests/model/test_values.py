@@ -1,6 +1,7 @@
 import numpy as np
 import pygame
 
+import tilewright as tw
 from tilewright import Color, Rect
 
 
@@ -21,3 +22,13 @@ def test_overlap_and_without_share_out_a_rect():
 
 def test_colours_print_as_the_editors_write_them():
     assert (str(Color(255, 0, 16)), str(Color(255, 0, 16, 128))) == ("#ff0010", "#80ff0010")
+
+
+def test_fields_keep_vectors_and_numpy_numbers_as_plain_ones():
+    thing = tw.MapObject("crate", np.int64(3), np.float32(0.5))
+    thing.width = np.uint8(200)
+    layer = tw.ObjectLayer(offset=pygame.Vector2(1, 2), tint=pygame.Color(9, 8, 7))
+    layer.parallax = np.array([1, 2])
+    assert repr((thing.x, thing.y, thing.width, thing.height)) == "(3, 0.5, 200, 0)"
+    assert repr((layer.offset, layer.parallax)) == "((1.0, 2.0), (1, 2))"
+    assert layer.tint == tw.Color(9, 8, 7, 255)

@@ -10,22 +10,27 @@ _Item = TypeVar("_Item")
 _Kept = TypeVar("_Kept")
 _Given = TypeVar("_Given")
 
+_set_attribute = object.__setattr__  # Looked up once: making an object sets some twenty fields.
+
 
 class Converted(Generic[_Kept, _Given]):
-    """A dataclass field that is read as one type, and may be set as a wider one."""
+    """A dataclass field of an `Observable` that is read as one type, and may be set as a wider one.
+
+    It is a descriptor only to type checkers. At run time it leaves a plain attribute, which is
+    quicker to read, and `Observable.__setattr__` converts.
+    """
 
     def __init__(self, default: _Kept, convert: Callable[[_Given], _Kept]) -> None:
         self._default, self._convert = default, convert
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+    def __set_name__(self, owner: type["Observable"], name: str) -> None:
+        owner._CONVERTERS = owner._CONVERTERS | {name: self._convert}
+        setattr(owner, name, self._default)
 
-    def __get__(self, thing: object, owner: type) -> _Kept:
-        kept: _Kept = self._default if thing is None else thing.__dict__[self._name]
-        return kept
+    if TYPE_CHECKING:
 
-    def __set__(self, thing: object, value: _Given) -> None:
-        thing.__dict__[self._name] = self._convert(value)
+        def __get__(self, thing: object, owner: type) -> _Kept: ...
+        def __set__(self, thing: object, value: _Given) -> None: ...
 
 
 class Observable:
@@ -37,13 +42,16 @@ class Observable:
     _is_built = False
     _CONTAINERS: ClassVar[dict[str, type[Any]]] = {}
     """For the fields that hold a dictionary or a list, the observable kind to store."""
+    _CONVERTERS: ClassVar[dict[str, Callable[[Any], object]]] = {}
 
     if not TYPE_CHECKING:  # A type checker would take any misspelt field to be allowed.
 
         def __setattr__(self, name, value):
             if name in self._CONTAINERS:
                 value = self._adopt(name, value)
-            object.__setattr__(self, name, value)
+            elif name in self._CONVERTERS:
+                value = self._CONVERTERS[name](value)
+            _set_attribute(self, name, value)
             if self._is_built and name[0] != "_":
                 self._changed("traits" if name in ("properties", "class_name") else name)
 
