@@ -1,5 +1,6 @@
 """MkDocs hooks. Pages are written to be read in the repository, and these make a site of them."""
 
+import json
 import posixpath
 import re
 import runpy
@@ -36,6 +37,7 @@ REFERENCE = {
     "Terrain": "terrain.field terrain.landscape terrain",
 }
 TYPING = "Types for annotations"
+AFTER_THE_GUIDES = "---\nsearch:\n  boost: 0.5\n---\n"  # In search results.
 LINK = re.compile(r"(!?)\[([^\]]*)\]\(([^):#]+)(#[^)]*)?\)")
 
 
@@ -94,14 +96,13 @@ def _reference_pages() -> dict[str, str]:
             raise LookupError(f"{thing.path} is on no page; add its module to REFERENCE")
         place = max(holding, key=lambda each: len(each[0]))
         members = list(api["members_of"](path, exported))
+        # The members of a base that is not exported are listed as the class's own.
+        bases = thing.resolved_bases if thing.is_class else []
+        options = {"members": members, "show_bases": all(b in exported.values() for b in bases)}
         title = TYPING if path.startswith("tilewright.typing.") else place[1]
-        entries.append(
-            (places.index(place), thing.is_attribute, -len(members), path, title, members)
-        )
-    # In search results, the pages that explain come before those that list.
-    pages = {
-        title: f"---\nsearch:\n  boost: 0.5\n---\n# {title}\n" for title in (*REFERENCE, TYPING)
-    }
-    for *_, path, title, members in sorted(entries):
-        pages[title] += f"\n::: {path}\n    options:\n      members: {members}\n"
+        order = places.index(place), thing.is_attribute, -len(members)
+        entries.append((order, title, f"\n::: {path}\n    options: {json.dumps(options)}\n"))
+    pages = {title: f"{AFTER_THE_GUIDES}# {title}\n" for title in (*REFERENCE, TYPING)}
+    for _, title, text in sorted(entries):
+        pages[title] += text
     return {_reference_path(title): text for title, text in pages.items()}
