@@ -26,6 +26,8 @@ class AsGamesSeeIt(griffe.Extension):
         for kind in _classes_in(pkg):
             for name, member in kind.members.items():
                 _resolve_descriptor(member, 0)
+                if member.is_attribute:
+                    _tidy(member)
                 inherited = (base.members.get(name) for base in kind.mro())
                 documented = (each.docstring for each in inherited if each and each.docstring)
                 member.docstring = member.docstring or next(documented, None)
@@ -51,6 +53,16 @@ def _resolve_descriptor(field: griffe.Attribute | griffe.Parameter, index: int) 
         field.annotation = annotation.slice.elements[index]
         slot = "default" if index else "value"
         setattr(field, slot, getattr(field, slot).arguments[0])
+
+
+def _tidy(attribute: griffe.Attribute) -> None:
+    """A value is shown only if it is a default, not the code that sets the attribute up."""
+    is_call = isinstance(attribute.value, griffe.ExprCall)
+    maker = attribute.parent.module.members.get(str(attribute.value.function)) if is_call else None
+    if maker and not maker.is_alias and (getter := maker.members.get("__get__")):
+        attribute.annotation = getter.returns
+    if is_call or "class-attribute" not in attribute.labels:
+        attribute.value = None
 
 
 def exports() -> dict[str, griffe.Object]:

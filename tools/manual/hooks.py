@@ -99,8 +99,9 @@ def _reference_pages() -> dict[str, str]:
         # The members of a base that is not exported are listed as the class's own.
         bases = thing.resolved_bases if thing.is_class else []
         options = {"members": members, "show_bases": all(b in exported.values() for b in bases)}
-        title = TYPING if path.startswith("tilewright.typing.") else place[1]
-        order = places.index(place), thing.is_attribute, -len(members)
+        title, order = place[1], (places.index(place), thing.is_attribute, -len(members))
+        if path.startswith("tilewright.typing."):
+            title, order = TYPING, ()  # So by name.
         entries.append((order, title, f"\n::: {path}\n    options: {json.dumps(options)}\n"))
     pages = {title: f"{AFTER_THE_GUIDES}# {title}\n" for title in (*REFERENCE, TYPING)}
     for _, title, text in sorted(entries):
