@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tilewright import MapError, MapObject, Rect, Tile, TileMap
+from tilewright import MapError, MapObject, Rect, Tile, TileLayer, TileMap
 from tilewright.errors import quoted
 
 _TALLEST = 2**15  # Pixels. A slanted shape costs a rectangle for each of its rows.
@@ -11,10 +11,15 @@ _REMEDY = "Make it smaller, or a plain rectangle."
 
 def drop_oversize_shapes(tilemap: TileMap) -> Iterator[MapError]:
     """Yields a note of each."""
-    stretches = dict.fromkeys(tilemap.tiles_in_use(), 1.0)
+    layers, tilesets = tilemap.layers.of(TileLayer), tilemap.tilesets
+    cells = [*(layer.values for layer in layers), *(each.loose["cell"].tolist() for each in layers)]
+    described = tilesets.described(value for values in cells for value in values)
+    stretches = dict.fromkeys(filter(None, map(tilesets.tile, described)), 1.0)
     for thing in list(tilemap.objects):
         if thing.tile is not None:
-            stretches[thing.tile] = max(stretches[thing.tile], _stretch_of(thing, thing.tile))
+            stretches[thing.tile] = max(
+                stretches.get(thing.tile, 1), _stretch_of(thing, thing.tile)
+            )
         elif _is_oversize(thing) and thing.layer is not None:
             place = thing.place.within(f"object {quoted(thing.name or thing.id)}")
             yield MapError(place, "the shape is too large, and is left out", _REMEDY)
