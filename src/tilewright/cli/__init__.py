@@ -43,6 +43,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (MapError, UsageError) as error:
         print(f"tilewright: {printable(str(error))}", file=sys.stderr)
         return 1 if isinstance(error, MapError) else 2
+    except ImportError as error:  # A broken installation, such as the other pygame.
+        print(f"tilewright: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # As with `| head`. Python would complain again while exiting.

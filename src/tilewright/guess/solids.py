@@ -22,7 +22,7 @@ _NOT_BLOCKING = (
 ) | (Sense.START | Sense.SPAWN | Sense.DOOR | Sense.END | Sense.ZONE | Sense.LADDER | Sense.ROOF)
 _NOT_GROUND = _NOT_BLOCKING | Sense.WATER  # Water blocks if its name says so.
 _FULL = 0.95  # What covers this much of a map leaves nowhere to play.
-_MOST_TILES = 512  # That are looked at one by one.
+_MOST_TILES = 1024  # That are looked at one by one.
 
 
 @dataclass

@@ -4,6 +4,7 @@ import time
 
 import pygame
 
+import tilewright.draw.pygame_ce  # noqa: F401 (refuses the other pygame)
 from tilewright.cli.explorer.camera_rig import WALK_SPEED, CameraRig
 from tilewright.cli.explorer.editor import LandscapeEditor
 from tilewright.cli.explorer.inspector import describe_landscape

@@ -12,7 +12,7 @@ _MOST_ZOOM = 4
 def view_of(game: Game, size: Cell, zoom: float | None) -> View:
     scene = game.scene
     tile = scene.tilemap.grid.tile_height
-    view = View(scene, zoom or _usual_zoom(game, size), game.hero, smoothing_ms=60)
+    view = View(scene, zoom or _usual_zoom(game, size), game.hero, smoothing_ms=60, text=True)
     view.dead_zone = (tile, tile * (3 if scene.movement == "platform" else 1))
     start = start_of(scene.tilemap)
     view.size = size

@@ -143,7 +143,8 @@ class Window:
         start = time.perf_counter()
         self._draw_map()
         self._hud.draw_ms.append((time.perf_counter() - start) * 1000)
-        outlines.draw_objects(screen, view, self.show_objects)
+        if self.show_objects:
+            outlines.draw_objects(screen, view)
         kinds = overlays.draw_masks(screen, view, scene, self.legend) if self.legend else []
         if self.game.hero:
             overlays.draw_route(screen, view, self.game.hero)
