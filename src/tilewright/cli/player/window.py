@@ -80,7 +80,8 @@ class Window:
             self._play(controls, ms)
         with self._showing_errors():
             self._draw()
-        if (problems := self.game.problems) != self._problems:
+        problems = self.game.problems
+        if [each.args for each in problems] != [each.args for each in self._problems]:
             self._problems, self._problems_until_ms = problems, self._open_ms + _PROBLEMS_MS
             warn(problems)
         if self.error is not None:
