@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import pygame
+from pygame._sdl2 import controller
 
 from tilewright.motion.controls import Controls
 
@@ -15,11 +16,24 @@ _KEYS = (
     (pygame.K_SPACE, pygame.K_z),
     (pygame.K_e, pygame.K_RETURN, pygame.K_x),
 )
+_AXES = (
+    (
+        pygame.CONTROLLER_AXIS_LEFTX,
+        pygame.CONTROLLER_BUTTON_DPAD_LEFT,
+        pygame.CONTROLLER_BUTTON_DPAD_RIGHT,
+    ),
+    (
+        pygame.CONTROLLER_AXIS_LEFTY,
+        pygame.CONTROLLER_BUTTON_DPAD_UP,
+        pygame.CONTROLLER_BUTTON_DPAD_DOWN,
+    ),
+)
+_JUMP_BUTTON = pygame.CONTROLLER_BUTTON_A
+_USE_BUTTONS = pygame.CONTROLLER_BUTTON_B, pygame.CONTROLLER_BUTTON_X
+_FULL_TILT = 32767
 _DEAD_ZONE = 0.25
-_JUMP_BUTTON, _USE_BUTTONS = 0, (1, 2)
-_UP, _DOWN, _LEFT, _RIGHT = range(11, 15)  # PlayStation and Switch d-pads are buttons, not a hat.
 
-_pads: list[pygame.joystick.JoystickType] = []  # One is closed when nothing holds it.
+_pads: list[controller.Controller] = []  # One is closed when nothing holds it.
 
 
 def read_controls() -> Controls:
@@ -29,32 +43,35 @@ def read_controls() -> Controls:
     """
     keys = pygame.key.get_pressed()
     held = [Controls(*(any(keys[key] for key in group) for group in _KEYS))]
-    _pads[:] = _connected_pads()
-    held += map(controls_of, _pads)
+    had_pads, _pads[:] = bool(_pads), _connected_pads()
+    if _pads and not had_pads:  # pygame would free one twice if it outlived `pygame.quit`.
+        pygame.register_quit(_pads.clear)
+    held += map(_controls_of, _pads)
     return Controls(*map(max, zip(*held, strict=True)))
 
 
-def _connected_pads() -> Iterator[pygame.joystick.JoystickType]:
-    """Asked for afresh, since pads come and go and pygame may have been restarted."""
-    pygame.joystick.init()
-    for index in range(pygame.joystick.get_count()):
+def _connected_pads() -> Iterator[controller.Controller]:
+    """The devices that SDL can map to a gamepad, which pedals, wheels and throttles are not.
+
+    They are asked for afresh, since pads come and go and pygame may have been restarted.
+    """
+    controller.init()
+    for index in range(controller.get_count()):
         with suppress(pygame.error):  # Just unplugged, or not ours to open.
-            yield pygame.Joystick(index)
+            if controller.is_controller(index):
+                yield controller.Controller(index)
 
 
-def controls_of(pad: pygame.joystick.JoystickType) -> Controls:
-    """From the first stick or the d-pad."""
-    x, y = (pad.get_axis(axis) if axis < pad.get_numaxes() else 0 for axis in (0, 1))
-    pressed = {button for button in range(pad.get_numbuttons()) if pad.get_button(button)}
-    if pad.get_numhats():
-        hat_x, hat_y = pad.get_hat(0)
-    else:
-        hat_x = (_RIGHT in pressed) - (_LEFT in pressed)
-        hat_y = (_UP in pressed) - (_DOWN in pressed)
-    x, y = hat_x or _past_dead_zone(x), -hat_y or _past_dead_zone(y)
-    using = not pressed.isdisjoint(_USE_BUTTONS)
-    return Controls(max(-x, 0), max(x, 0), max(-y, 0), max(y, 0), _JUMP_BUTTON in pressed, using)
+def _controls_of(pad: controller.Controller) -> Controls:
+    """From the d-pad, or else the left stick."""
+    x, y = (
+        pad.get_button(more) - pad.get_button(less) or _past_dead_zone(pad.get_axis(axis))
+        for axis, less, more in _AXES
+    )
+    jumping, using = pad.get_button(_JUMP_BUTTON), any(map(pad.get_button, _USE_BUTTONS))
+    return Controls(max(-x, 0), max(x, 0), max(-y, 0), max(y, 0), bool(jumping), using)
 
 
-def _past_dead_zone(tilt: float) -> float:
-    return max(abs(tilt) - _DEAD_ZONE, 0) / (1 - _DEAD_ZONE) * (1 if tilt > 0 else -1)
+def _past_dead_zone(tilt: int) -> float:
+    share = min(abs(tilt) / _FULL_TILT, 1)
+    return max(share - _DEAD_ZONE, 0) / (1 - _DEAD_ZONE) * (1 if tilt > 0 else -1)

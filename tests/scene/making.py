@@ -12,7 +12,7 @@ def write_map(path, rooms, glyphs=None, **top):
     """`rooms` is rows, or tables by name. `@` marks the player's cell, which is floor."""
     rooms = {"hall": {"map": rooms}} if isinstance(rooms, str) else rooms
     said = {each: {} for each in ".123"} | {"#": {"solid": True}} | (glyphs or {})
-    text = {"format": 1, "movement": "cell", "animations": ANIMATIONS} | top
+    text = {"format": 1, "movement": "cell", "step_ms": 0, "animations": ANIMATIONS} | top
     text["glyphs"] = {glyph: PICTURE | words for glyph, words in said.items()}
     text["rooms"] = {}
     for name, room in rooms.items():

@@ -74,6 +74,8 @@ class BodyRecord(Protocol):
     climb: int
     face_x: int
     face_y: int
+    flush_x: int
+    flush_y: int
     rest_x: float
     rest_y: float
     moved_at: float
@@ -81,6 +83,7 @@ class BodyRecord(Protocol):
     credit: float
     origin: Pair
     goal: Pair
+    swept_from: Any
 
 
 def new_record(box: Box) -> BodyRecord:
@@ -229,7 +232,7 @@ class Space:
         index = self._free.pop()
         self.turnover += 1
         struct.bodies[index] = record[0]
-        struct.bodies[index].used = 1
+        struct.bodies[index].used, struct.bodies[index].swept_from = 1, (record.x, record.y)
         self._insert(index)
         return index
 
@@ -249,7 +252,8 @@ class Space:
 
     @locked
     def place(self, record: BodyRecord, index: int, x: int, y: int) -> None:
-        record.x, record.y, record.rest_x, record.rest_y = x, y, 0, 0
+        """Set a body's position, and nothing else."""
+        record.x, record.y = x, y
         lib.tw_update_spatial_hash(self.struct, index)
 
     @locked
@@ -288,6 +292,11 @@ class Space:
         """Move the bodies that have a speed, and tell each sensor what it is inside."""
         arguments = ffi.from_buffer("uint32_t[]", indices), ms
         self._for_each(lib.tw_follow_routes, arguments, len(indices), deliver)
+
+    @locked
+    def sweep_triggers(self) -> list[Report]:
+        """The moving triggers that have met sensors on the way, since the last call."""
+        return self._reports(lib.tw_sweep_triggers(self.struct))
 
     def can_move(self, index: int, dx: int, dy: int) -> bool:
         return bool(self.ask(lib.tw_can_move, index, dx, dy))

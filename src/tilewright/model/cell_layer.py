@@ -12,7 +12,7 @@ from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cells import Cells, distinct
 from tilewright.model.changes import Change, Signal
 from tilewright.model.grids import Grid
-from tilewright.model.layers import Layer, LayerStyle
+from tilewright.model.layers import Group, Layer, LayerStyle
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.values import (
     Cell,
@@ -33,7 +33,7 @@ Watcher = Callable[["CellLayer", Rect, Cells | int], None]
 """A function for `CellLayer.watch`. It gets the layer, the cells set and what they held."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class CellsChanged(Change):
     """Cells of a layer were set. `old` is what they held: one raw value, or an array of them."""
 
@@ -49,6 +49,7 @@ class CellLayer(Layer):
     """A layer of cells: the base of `TileLayer` and `DataLayer`."""
 
     kind = "tiles"
+    _has_loose = False
 
     def __init__(
         self,
@@ -67,7 +68,7 @@ class CellLayer(Layer):
         """Its own grid, if its cells are not the size of the map's."""
         self._cells, self._origin = np.ascontiguousarray(cells, np.uint32), as_cell(origin)
         self._values: set[int] = set()
-        self._watchers: Signal[[CellLayer, Rect, Cells | int]] = Signal()
+        self._watchers: Signal[CellLayer, Rect, Cells | int] = Signal()
         self._first_cells: Callable[[CellsChanged], None] | None = None
         self._admit(self._cells, origin)
 
@@ -123,18 +124,21 @@ class CellLayer(Layer):
 
     def set_raw(self, x: Integer, y: Integer, value: Integer) -> None:
         """Set the raw value of one cell."""
-        x, y, value = operator.index(x), operator.index(y), operator.index(value)
+        self._set(operator.index(x), operator.index(y), operator.index(value))
+
+    def _set(self, x: int, y: int, value: int) -> None:
         if value not in self._values:
             self._admit(np.array([[value]], np.uint32), (x, y))
-        (left, top), (height, width) = self._origin, self._cells.shape
+        cells, (left, top) = self._cells, self._origin
+        height, width = cells.shape
         if not (0 <= x - left < width and 0 <= y - top < height):
             if not value:
                 return
             self._grow_to(Rect(x, y, 1, 1))
-            left, top = self._origin
+            cells, (left, top) = self._cells, self._origin
         index = y - top, x - left
-        old, self._cells[index] = self._cells.item(index), value
-        self._announce(Rect(x, y, 1, 1), old)
+        old, cells[index] = cells.item(index), value
+        self._announce(tuple.__new__(Rect, (x, y, 1, 1)), old)  # Half the time of `Rect(...)`.
 
     @contextmanager
     def edit(self, area: RectLike | None = None) -> Iterator[Cells]:
@@ -184,12 +188,22 @@ class CellLayer(Layer):
         return _whole_blocks(Rect.from_edges(left, top, right, bottom))
 
     def _announce(self, area: Rect, old: Cells | int) -> None:
-        self._count_edit()
+        if self._has_loose:
+            self._remove_loose(area, old)
+        self.__dict__["revision"] += 1
         change = CellsChanged(self, area, old)
         if self._first_cells is not None:  # Even when the layer is in no map.
             self._first_cells(change)
-        self._send(change)
-        self._watchers.send(self, area, old)
+        parent = self.parent
+        if type(parent) is Group and parent.owner is not None:  # `_send`, for the usual layer.
+            parent.owner.changes.send(change)
+        else:
+            self._send(change)
+        if self._watchers._parts or self._watchers._listeners:
+            self._watchers.send(self, area, old)
+
+    def _remove_loose(self, area: Rect, old: Cells | int) -> None:
+        """Take away the loose tiles that stand in cells which have been set."""
 
     def _window(self, part: Rect) -> Cells:
         left, top, right, bottom = part.moved(-self._origin[0], -self._origin[1]).edges

@@ -3,9 +3,9 @@
 import weakref
 from collections.abc import Callable
 from types import MethodType
-from typing import Any, Generic, ParamSpec
+from typing import Any, Generic, TypeVarTuple
 
-_Arguments = ParamSpec("_Arguments")
+_Arguments = TypeVarTuple("_Arguments")
 
 
 class Change:
@@ -18,12 +18,12 @@ class Change:
     __slots__ = ()
 
 
-class Signal(Generic[_Arguments]):
+class Signal(Generic[*_Arguments]):
     """Functions to call, in the order in which they subscribed."""
 
     def __init__(self) -> None:
         self._listeners: dict[object, tuple[Callable[..., object], weakref.ref[Any] | None]] = {}
-        self._parts: list[Callable[_Arguments, object]] = []
+        self._parts: list[Callable[[*_Arguments], object]] = []
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy starts with no subscribers: they are caches of the original."""
@@ -34,7 +34,7 @@ class Signal(Generic[_Arguments]):
         """Whether anything has subscribed."""
         return bool(self._listeners)
 
-    def subscribe(self, listener: Callable[_Arguments, object]) -> None:
+    def subscribe(self, listener: Callable[[*_Arguments], object]) -> None:
         """Call a function from now on. A bound method does not keep its object alive."""
         key, listeners = _key_of(listener), self._listeners
         if not isinstance(listener, MethodType):
@@ -43,26 +43,26 @@ class Signal(Generic[_Arguments]):
             owner = weakref.ref(listener.__self__, lambda _: listeners.pop(key, None))
             listeners[key] = listener.__func__, owner
 
-    def unsubscribe(self, listener: Callable[_Arguments, object]) -> None:
+    def unsubscribe(self, listener: Callable[[*_Arguments], object]) -> None:
         """Stop calling a function."""
         self._listeners.pop(_key_of(listener), None)
 
-    def _attach(self, listener: Callable[_Arguments, object]) -> None:
+    def _attach(self, listener: Callable[[*_Arguments], object]) -> None:
         """Add a part of the map itself: it is kept alive, is copied along, and hears first."""
         self._parts.append(listener)
 
-    def send(self, *arguments: _Arguments.args, **named: _Arguments.kwargs) -> None:
+    def send(self, *arguments: *_Arguments) -> None:
         """Call every listener."""
         for part in self._parts:
-            part(*arguments, **named)
-        for function, reference in tuple(self._listeners.values()):
+            part(*arguments)
+        for function, reference in [*self._listeners.values()]:
             if reference is None:
-                function(*arguments, **named)
+                function(*arguments)
             elif (owner := reference()) is not None:
-                function(owner, *arguments, **named)
+                function(owner, *arguments)
 
 
-Changes = Signal[[Change]]
+Changes = Signal[Change]
 """The signal on which a map sends its notices."""
 
 

@@ -122,6 +122,14 @@ def _floor(value: object) -> tuple[int, ...] | None:
     return tuple(map(int, _numbers(heights, -(2**16), 2**16))) or None
 
 
+def _times(value: object) -> tuple[float, ...] | None:
+    times = value.replace(",", " ").split() if isinstance(value, str) else value
+    listed = (
+        times if isinstance(times, list | tuple) else [] if isinstance(times, bool) else [times]
+    )
+    return tuple(_numbers(listed, 0, 2**31)) or None
+
+
 def _quarters(value: object) -> int | None:
     digits = f"{value:04}" if type(value) is int else str(value).strip()
     return int(digits, 16) if re.fullmatch(r"[0-9a-fA-F]{4}", digits) else None
@@ -316,6 +324,8 @@ class ObjectTraits(Traits):
     """Where its actor walks: an object's name, a reference to one, or a list of points."""
     speed: float | None = _keyword(_number(0, MAX_SPEED))
     """The speed of its patrol, in pixels a second."""
+    wait_ms: tuple[float, ...] | None = _keyword(_times)
+    """How long a patrol stops at every point, or at each."""
     light: float | bool | None = _keyword(_light, as_class=True)
     """The radius of its light in pixels, or true for the usual one."""
     light_color: Color | None = _keyword(_color)

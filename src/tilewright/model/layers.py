@@ -39,7 +39,7 @@ BLENDS: tuple[Blend, ...] = get_args(Blend)
 _AnyLayer = TypeVar("_AnyLayer", bound="Layer")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class LayerChanged(Change):
     """A field of a layer or group was set.
 

@@ -78,7 +78,7 @@ class EntityRef(NamedTuple):
     """LDtk's id for it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ObjectChanged(Change):
     """A field of an object was set. `field` is `"layer"` when it was added to or taken off one."""
 

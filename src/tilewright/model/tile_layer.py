@@ -69,7 +69,7 @@ class TileLayer(CellLayer):
         for value in np.unique(loose["cell"]).tolist():
             self._tilesets.tile(value)
         loose.flags.writeable = False
-        self._loose = loose
+        self._loose, self._has_loose = loose, len(loose) > 0
 
     @property
     def data(self) -> DataLayer | None:
@@ -109,7 +109,10 @@ class TileLayer(CellLayer):
 
     def __setitem__(self, cell: CellLike, tile: Tile | None) -> None:
         """Put a tile in a cell, or empty it with `None`."""
-        self.set_raw(*as_cell(cell), self._tilesets.cell(tile))
+        x, y = cell
+        if not type(x) is type(y) is int:
+            x, y = as_cell(cell)
+        self._set(x, y, self._tilesets.cell(tile))
 
     def __iter__(self) -> Iterator[tuple[Cell, Tile]]:
         """Each cell that holds a tile, with that tile, row by row."""
@@ -142,15 +145,13 @@ class TileLayer(CellLayer):
         width, height = self.grid.tile_width, self.grid.tile_height
         return (self._loose["x"] + width // 2) // width, (self._loose["y"] - height // 2) // height
 
-    def _announce(self, area: Rect, old: Cells | int) -> None:
-        if len(self._loose):
-            x, y = self._loose_cells()
-            gone = (x >= area.left) & (x < area.right) & (y >= area.top) & (y < area.bottom)
-            if not isinstance(old, int):  # A bulk edit sets only the cells that it changes.
-                gone[gone] = (self._window(area) != old)[y[gone] - area.y, x[gone] - area.x]
-            if gone.any():
-                self.loose = self._loose[~gone]
-        super()._announce(area, old)
+    def _remove_loose(self, area: Rect, old: Cells | int) -> None:
+        x, y = self._loose_cells()
+        gone = (x >= area.left) & (x < area.right) & (y >= area.top) & (y < area.bottom)
+        if not isinstance(old, int):  # A bulk edit sets only the cells that it changes.
+            gone[gone] = (self._window(area) != old)[y[gone] - area.y, x[gone] - area.x]
+        if gone.any():
+            self.loose = self._loose[~gone]
 
     def _check(self, new_values: set[int], cells: Cells, origin: Cell) -> None:
         for value in sorted(new_values):

@@ -27,7 +27,7 @@ from tilewright.model.values import Color, Point, Properties, Rect, Size
 _AnyLayer = TypeVar("_AnyLayer", bound=Layer)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class MapChanged(Change):
     """A field of the map itself was set."""
 

@@ -39,7 +39,7 @@ Alignment = Literal[
 """Which point of a tile object's picture its position is."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class TileChanged(Change):
     """What a tile, or a number of a data layer, means has changed: `table[id]`."""
 
@@ -51,7 +51,7 @@ class TileChanged(Change):
     """The name of the field."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class TilesetChanged(Change):
     """A field of a tileset was set, such as its `image`.
 
@@ -409,6 +409,9 @@ class Tile:
     """Whether x and y are swapped."""
     rotate_120: bool = False
     """Whether it is turned by 120 degrees, on a hexagonal grid."""
+
+    def __hash__(self) -> int:
+        return hash(self.tileset) ^ self.id  # Each edit looks a tile up, and few differ by flips.
 
     @property
     def is_turned(self) -> bool:

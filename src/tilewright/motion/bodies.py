@@ -109,7 +109,8 @@ class Body:
         x, y, upper, slide, moved_at = state.x, state.y, state.upper, state.slide, state.moved_at
         state.slide = 0
         bumps = [each for each in self.space.move(self.index, dx, dy) if each.what == BUMPED]
-        self.place(x, y)
+        self.step_to(x, y)
+        self.state.rest_x = self.state.rest_y = 0
         state = self.state  # Loading a room may have moved the array.
         state.upper, state.slide, state.moved_at = upper, slide, moved_at
         return self.bumps_in(bumps)
@@ -125,7 +126,23 @@ class Body:
 
     def place(self, x: float, y: float) -> None:
         check_position(x, y)
-        self.space.place(self.state, self.index, math.floor(x), math.floor(y))
+        self.step_to(*(corner := (math.floor(x), math.floor(y))))
+        self.state.rest_x, self.state.rest_y, self.state.swept_from = 0, 0, corner
+
+    def step_to(self, x: int, y: int) -> None:
+        """Go somewhere as a platform does: through anything, but as a move and not a jump."""
+        self.space.place(self.state, self.index, x, y)
+
+    def nudge(self, dx: int, dy: int) -> bool:
+        """Be pushed by whole pixels, keeping its own fraction. Returns whether it went that way."""
+        state = self.state
+        x, y, kept = state.x, state.y, (state.rest_x, state.rest_y, state.flush_x, state.flush_y)
+        ease, state.ease, state.rest_x, state.rest_y = state.ease, 0, 0, 0
+        self.shift(dx, dy)
+        state = self.state
+        state.rest_x, state.rest_y, state.flush_x, state.flush_y = kept
+        state.ease = ease
+        return (state.x - x) * dx + (state.y - y) * dy > 0
 
     def find_plane(self) -> None:
         """Stand on the ground or, if there is only room above it, on the upper plane."""

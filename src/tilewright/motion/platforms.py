@@ -1,66 +1,223 @@
-"""Bodies that carry others."""
+"""Moving platforms: one step in which they all move, and push and carry the other bodies.
 
+They go a pixel at a time. For each pixel, what is in the way moves first, the furthest first;
+then the platforms; then the riders, from the bottom of each stack up.
+"""
+
+import itertools
 import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import Flag
-from tilewright.model.values import Pixel, Rect
+from tilewright.model.values import Direction, Pixel, Point, Rect
 from tilewright.motion.bodies import Body, check_position
 from tilewright.motion.collision_world import CollisionWorld
-from tilewright.motion.routes import Route
+
+_WAYS = ((0, -1), (1, 0), (-1, 0), (0, 1))  # Up first, so that a rider clears a step.
+_SQUEEZE = 2  # Pixels by which a body may slip round a corner rather than be crushed.
+
+
+class Outcome(NamedTuple):
+    """What a step did to the other bodies."""
+
+    crushed: dict[Body, Body]
+    """Each with the platform that crushed it."""
+    riders: dict[Body, Body]
+    """Each with the platform at the bottom of its stack, once all have moved."""
 
 
 @locked
-def carry(collision: CollisionWorld, platform: Body, dx: float, dy: float) -> list[Body]:
-    state = platform.state
-    x, y = state.x + state.rest_x + dx, state.y + state.rest_y + dy
-    check_position(x, y)
-    goal = round(x), round(y)
-    crushed = _carry_to(collision, platform, goal)
-    platform.state.rest_x, platform.state.rest_y = x - goal[0], y - goal[1]
-    return crushed
+def move_platforms(collision: CollisionWorld, paths: Mapping[Body, Sequence[Point]]) -> Outcome:
+    """Take each platform's top left through exact positions, all in the same time."""
+    step, pixels = _Step(collision, paths), {}
+    for platform, path in paths.items():
+        for x, y in path:
+            check_position(x, y)
+        corners = [platform.rect.topleft, *((_nearest(x), _nearest(y)) for x, y in path)]
+        if step.is_alone(platform, corners):
+            platform.step_to(*corners[-1])
+        else:
+            pixels[platform] = list(_unit_steps(corners))
+    step.carriers = step.find_carriers(list(pixels))
+    count = max(map(len, pixels.values()), default=0)
+    for turn in range(count):
+        due = {
+            platform: ways[turn * len(ways) // count]
+            for platform, ways in pixels.items()
+            if (turn + 1) * len(ways) // count > turn * len(ways) // count
+        }
+        for way in _WAYS:
+            if going := [platform for platform in due if due[platform] == way]:
+                step.advance(going, way)
+    for platform, path in paths.items():
+        state = platform.state
+        if path:
+            state.rest_x, state.rest_y = path[-1][0] - state.x, path[-1][1] - state.y
+    carriers = step.find_carriers(list(pixels)) if count else step.carriers
+    return Outcome(step.crushed, {rider: _bottom_of(rider, carriers) for rider in carriers})
 
 
-def step_along(platform: Body, route: Route, ms: float) -> tuple[float, float, bool]:
-    (goal_x, goal_y), state = route.corners[route.index], platform.state
-    dx, dy = goal_x - state.x - state.rest_x, goal_y - state.y - state.rest_y
-    share = min(route.speed * ms / 1000 / (math.hypot(dx, dy) or 1), 1)
-    return dx * share, dy * share, share == 1 or not (dx or dy)
+class _Step:
+    def __init__(self, collision: CollisionWorld, platforms: Mapping[Body, object]) -> None:
+        self._collision, self._platforms = collision, platforms
+        self.carriers: dict[Body, Body] = {}
+        """The one body that takes each rider sideways, even if it stands on several."""
+        self.crushed: dict[Body, Body] = {}
+
+    def is_alone(self, platform: Body, corners: list[Pixel]) -> bool:
+        swept = Rect.around(Rect(*corner, *platform.rect.size) for corner in corners)
+        return not platform.solid or not self._bodies_in(swept.grown(1, 1), platform)
+
+    def find_carriers(self, platforms: list[Body]) -> dict[Body, Body]:
+        """Of the moving things under a rider, the one that most of it stands on."""
+        carriers: dict[Body, Body] = {}
+        supports = list(platforms)
+        for support in supports:
+            for rider in self._riders_of(support):
+                if rider not in carriers:
+                    supports.append(rider)
+                rival = carriers.setdefault(rider, support)
+                if _footing(rider, support) > _footing(rider, rival):
+                    carriers[rider] = support
+        return carriers
+
+    def advance(self, platforms: list[Body], way: Direction) -> None:
+        """Move some platforms by one pixel."""
+        dx, dy = way
+        in_the_way: dict[Body, Body] = {}
+        pushers = list(platforms)
+        for pusher in pushers:
+            for body in self._ahead_of(pusher, way):
+                if body not in in_the_way:
+                    in_the_way[body] = pusher
+                    pushers.append(body)
+        above = (
+            {each: self._riders_of(each) for each in self._stacks_on(pushers)} if dy >= 0 else {}
+        )
+        moved = set(platforms)
+        for body in sorted(in_the_way, key=lambda each: -_front(each, way)):
+            if body.nudge(dx, dy) or (
+                in_the_way[body].solid != "one_way" and _slip(body, in_the_way[body], way)
+            ):
+                moved.add(body)
+        for platform in platforms:
+            platform.step_to(platform.state.x + dx, platform.state.y + dy)
+            for body, pusher in in_the_way.items():
+                if (
+                    pusher is platform
+                    and platform.solid is True
+                    and body.rect.overlap(platform.rect)
+                ):
+                    self.crushed.setdefault(body, platform)
+        self._carry(above, moved, way)
+
+    def _carry(self, above: dict[Body, list[Body]], moved: set[Body], way: Direction) -> None:
+        """Again while any moves, since a rider may have been waiting for another to make room."""
+        pairs = [(rider, support) for support, riders in above.items() for rider in riders]
+        if way[0]:
+            pairs = [
+                (rider, each)
+                for rider, each in pairs
+                if self.carriers.setdefault(rider, each) is each
+            ]
+        pairs.sort(key=lambda pair: (-pair[0].rect.bottom, -_front(pair[0], way)))
+        count = None
+        while count != len(moved):
+            count = len(moved)
+            for rider, support in pairs:
+                if support in moved and rider not in moved and rider.nudge(*way):
+                    moved.add(rider)
+
+    def _stacks_on(self, bodies: list[Body]) -> list[Body]:
+        found = list(bodies)
+        for body in found:
+            found += [each for each in self._riders_of(body) if each.solid and each not in found]
+        return found
+
+    def _riders_of(self, support: Body) -> list[Body]:
+        box = support.rect
+        return [
+            body
+            for body in self._bodies_in(Rect(box.x, box.y - 1, box.w, 1), support)
+            if body.state.climb and body.rect.bottom == box.y and _holds(support, body, (0, -1))
+        ]
+
+    def _ahead_of(self, pusher: Body, way: Direction) -> list[Body]:
+        """Those that it would run into, or that would stop it."""
+        box, back = pusher.rect, (-way[0], -way[1])
+        return [
+            body
+            for body in self._bodies_in(box.moved(*way), pusher)
+            if not body.rect.overlap(box)
+            and (
+                _holds(pusher, body, way)
+                or (pusher not in self._platforms and _holds(body, pusher, back))
+            )
+        ]
+
+    def _bodies_in(self, area: Rect, near: Body) -> list[Body]:
+        """Those that a platform can move."""
+        found = self._collision.bodies_in(area)
+        return [
+            each
+            for each in found
+            if each not in self._platforms
+            and each is not near
+            and each.plane == near.plane
+            and not each.passes(Flag.SOLID)
+        ]
 
 
-def _carry_to(collision: CollisionWorld, platform: Body, goal: Pixel) -> list[Body]:
-    crushed = []
-    # In hops no longer than itself, so that it passes through nobody.
-    while (box := platform.rect).topleft != goal:
-        dx = min(max(goal[0] - box.x, -box.w), box.w)
-        dy = min(max(goal[1] - box.y, -box.h), box.h)
-        crushed += _hop(collision, platform, dx, 0 if dx else dy)
-    return list(dict.fromkeys(crushed))
+def _holds(solid: Body, body: Body, way: Direction) -> bool:
+    """Whether one body stops another on its side that faces that way."""
+    from_above = way == (0, -1) and not body.passes(Flag.ONE_WAY)
+    return solid.solid is True or (solid.solid == "one_way" and from_above)
 
 
-def _hop(collision: CollisionWorld, platform: Body, dx: int, dy: int) -> list[Body]:
-    old, kind = platform.rect, platform.solid
-    new = old.moved(dx, dy)
-    near = collision.bodies_in(Rect.around([old.grown(0, 1), new])) if kind else []
-    pushes = {body: push for body in near if (push := _push_for(body, platform, dx, dy))}
-    platform.solid = False
-    for body, push in pushes.items():
-        body.shift(*push)
-    platform.place(*new.topleft)
-    platform.solid = kind
-    return [body for body in pushes if kind is True and body.rect.overlap(new)]
+def _slip(body: Body, pusher: Body, way: Direction) -> bool:
+    """Get a stuck body out of the way sideways, if only its corner is caught."""
+    (dx, dy), box = way, body.rect
+    ahead = pusher.rect.moved(dx, dy)
+    for far in range(1, _SQUEEZE + 1):
+        for sign in (-1, 1):
+            side = sign * far * abs(dy), sign * far * abs(dx)
+            there = box.moved(*side)
+            is_clear = not there.overlap(ahead)
+            if body.can_move(*side) and (is_clear or body.fits(there.x + dx, there.y + dy)):
+                return body.nudge(*side) and (is_clear or body.nudge(dx, dy))
+    return False
 
 
-def _push_for(body: Body, platform: Body, dx: int, dy: int) -> Pixel | None:
-    """How far a platform's hop along one axis moves a body."""
-    box, old = body.rect, platform.rect
-    if body.plane != platform.plane or body.passes(Flag.SOLID) or box.overlap(old):
-        return None
-    new = old.moved(dx, dy)
-    lifted = dy < 0 and body.state.collision_mask & Flag.ONE_WAY
-    if box.overlap(new) and (platform.solid is True or lifted):
-        if dx:
-            return (new.right - box.left if dx > 0 else new.left - box.right), 0
-        return 0, (new.bottom - box.top if dy > 0 else new.top - box.bottom)
-    rides = body.state.climb and box.overlap(old.moved(0, -1))
-    return (dx, dy) if rides else None
+def _front(body: Body, way: Direction) -> int:
+    """How far along that way its back is, so that of two in a row the leading one has more."""
+    box = body.rect
+    return way[0] * (box.left if way[0] > 0 else box.right) + way[1] * (
+        box.top if way[1] > 0 else box.bottom
+    )
+
+
+def _footing(rider: Body, support: Body) -> int:
+    return min(rider.rect.right, support.rect.right) - max(rider.rect.left, support.rect.left)
+
+
+def _bottom_of(rider: Body, carriers: dict[Body, Body]) -> Body:
+    while rider in carriers:
+        rider = carriers[rider]
+    return rider
+
+
+def _nearest(value: float) -> int:
+    return math.floor(value + 0.5)
+
+
+def _unit_steps(corners: list[Pixel]) -> Iterator[Direction]:
+    """Along straight lines, with the two axes spread evenly."""
+    for (x, y), (to_x, to_y) in itertools.pairwise(corners):
+        across, total = abs(to_x - x), abs(to_x - x) + abs(to_y - y)
+        for done in range(total):
+            in_x = (2 * (done + 1) * across + total) // (2 * total) > (
+                2 * done * across + total
+            ) // (2 * total)
+            yield (1 if to_x > x else -1, 0) if in_x else (0, 1 if to_y > y else -1)

@@ -1,9 +1,10 @@
 """Points that a body goes to, one after another."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import Literal
 
-from tilewright.model.values import Pixel
+from tilewright.model.values import Pixel, Point
 
 Repeat = Literal["once", "loop", "back"]
 """What a route does at its end: stop, go on to its first corner, or turn back."""
@@ -25,6 +26,8 @@ class Route:
     """Where a path leads, which is kept to find the way again."""
     diagonal: bool = False
     """Whether a path may cut across corners when it is found again."""
+    waits: list[float] = field(default_factory=list)
+    """The milliseconds that it waits at each corner; none if it waits at none."""
 
     @property
     def _leg(self) -> tuple[Pixel, Pixel]:
@@ -37,6 +40,51 @@ class Route:
         if self.index < len(self.corners):
             return True
         if self.repeat == "back":
-            self.corners = self.corners[::-1]
+            self.corners, self.waits = self.corners[::-1], self.waits[::-1]
         self.index = int(self.repeat == "back" and len(self.corners) > 1)
         return self.repeat != "once"
+
+
+def wait_at_corner(route: Route) -> float:
+    """The pixels that it could have gone in the time that it waits at the corner just reached."""
+    return route.waits[route.index] * route.speed / 1000 if route.waits else 0
+
+
+def lap_of(route: Route) -> float:
+    """The pixels from a corner round to the same again, counting waits; infinite if it ends."""
+    if route.repeat == "once":
+        return math.inf
+    corners, waits = route.corners, route.waits
+    if route.repeat == "back":
+        corners, waits = corners + corners[-2:0:-1], waits + waits[-2:0:-1]
+    legs = map(math.dist, corners, [*corners[1:], corners[0]])
+    return sum(legs) + sum(waits) * route.speed / 1000
+
+
+def without_laps(route: Route, distance: float) -> float:
+    """A distance to go from a corner, less the laps after the first, which change nothing."""
+    if distance <= 0 or distance <= 2 * (lap := lap_of(route)):
+        return distance
+    return lap + distance % lap if lap else -1e-9  # With nowhere to go, it waits for ever.
+
+
+def trace(route: Route, start: Point, distance: float) -> tuple[list[Point], float, bool]:
+    """Go along a route, through whatever is there. A negative distance is a wait.
+
+    Returns the corners passed and the place reached, any wait that is left, and whether it ended.
+    """
+    points: list[Point] = []
+    (x, y), is_first = start, True
+    while distance >= 0:
+        goal = route.corners[route.index]
+        if (length := math.dist((x, y), goal)) > distance + 1e-9:
+            share = distance / length
+            return [*points, (x + (goal[0] - x) * share, y + (goal[1] - y) * share)], 0, False
+        points.append((x := goal[0], y := goal[1]))
+        distance = max(distance - length, 0) - wait_at_corner(route)
+        if not route._advance():
+            return points, 0, True
+        distance, is_first = without_laps(route, distance) if is_first else distance, False
+        if not distance:
+            break
+    return points, distance, False

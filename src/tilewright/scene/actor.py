@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar
 
 from tilewright.draw.sprites import ImageLike, size_of
@@ -462,15 +462,31 @@ class Actor:
         """The patrol or path that it is on."""
         return self._entity.route
 
-    def patrol(self, points: Iterable[PointLike], speed: Number, repeat: Repeat = "back") -> None:
+    def patrol(
+        self,
+        points: Iterable[PointLike],
+        speed: Number,
+        repeat: Repeat = "back",
+        *,
+        wait_ms: float | Sequence[float] = 0,
+    ) -> None:
         """Take the box's centre through world positions, at pixels a second.
 
         With `"back"` it turns round at each end; with `"loop"` it goes from the last to the first.
+        `wait_ms` is how long it stops at every point, or a time for each.
         """
         width, height = self.rect.size
         centres = map(as_point, points)
         corners = [(math.floor(x - width / 2), math.floor(y - height / 2)) for x, y in centres]
-        self._entity.follow(Route(corners, float(speed), repeat) if corners else None)
+        waits = list(
+            map(float, wait_ms if isinstance(wait_ms, Iterable) else [wait_ms] * len(corners))
+        )
+        if len(waits) != len(corners) or not all(0 <= each < math.inf for each in waits):
+            raise ValueError(
+                f"wait_ms must be a time, or one for each of the {len(corners)} points"
+            )
+        route = Route(corners, float(speed), repeat, waits=waits if any(waits) else [])
+        self._entity.follow(route if corners else None)
 
     def walk_to(
         self, goal: CellLike | Actor, speed: Number | None = None, diagonal: bool = False
@@ -487,8 +503,8 @@ class Actor:
         """Stand still for a while, then go on with the patrol or path."""
         if not 0 <= ms < math.inf:
             raise ValueError(f"ms must be finite and not negative, not {ms}")
-        state = self._entity.state
-        state.credit = -state.speed * float(ms)
+        if (route := self._entity.route) is not None:
+            self._entity.state.credit = -route.speed * float(ms) / 1000
 
     def stop(self) -> None:
         """Give up any patrol or path."""
@@ -579,6 +595,8 @@ class Entity(Body):
         """Those that the game gave it between making it and going on with play."""
         self.builtin = _NO_CONTROLLER
         self.route: Route | None = None
+        self.carrier: Body | None = None
+        """The platform that it was riding at the last update."""
         self.asleep = self.has_fallen = False
         self.jump_count = 0
         """Rises when it is put somewhere, so that it is not drawn on the way there."""
@@ -596,6 +614,42 @@ class Entity(Body):
     def lag(self) -> Point:
         """From the box to the picture, while that glides between cells."""
         return self.builtin._lag(self.host.time_ms)
+
+    @property
+    def fraction(self) -> Point:
+        """The part of a pixel that it is drawn past its box."""
+        state = self.state
+        x, y = 0 if state.flush_x else state.rest_x, 0 if state.flush_y else state.rest_y
+        if (carrier := self.carrier) is not None and self.rides():
+            rest_x = carrier.state.rest_x
+            is_held = self._is_at_wall()
+            return x + (0 if is_held else rest_x), y + carrier.state.rest_y
+        if self.route is not None and state.speed and not (x or y):
+            return self._fraction_on_line(*self.route._leg)
+        return x, y
+
+    def rides(self) -> bool:
+        """Whether it still stands on something, as it does while it has not jumped off."""
+        return (
+            self.alive
+            and self.carrier is not None
+            and self.carrier.alive
+            and not self.can_move(0, 1)
+        )
+
+    def _is_at_wall(self) -> bool:
+        found = self.host.collision.find(self.rect.grown(1, 0), Flag.SOLID | Flag.EDGE_SIDE)
+        return any(isinstance(each, Collider) for each in found)
+
+    def _fraction_on_line(self, origin: Pixel, goal: Pixel) -> Point:
+        """On a slanting leg the box keeps to whole pixels, and its picture to the true line."""
+        (dx, dy), state = (goal[0] - origin[0], goal[1] - origin[1]), self.state
+        x, y = state.x - origin[0], state.y - origin[1]
+        if not (dx and dy):
+            return 0, 0
+        share = (abs(x) + abs(y)) / (abs(dx) + abs(dy)) + max(state.credit, 0) / math.hypot(dx, dy)
+        off_x, off_y = dx * share - x, dy * share - y
+        return (off_x, off_y) if max(abs(off_x), abs(off_y)) < 1.5 else (0, 0)
 
     @property
     def needs_repath(self) -> bool:
@@ -644,15 +698,12 @@ class Entity(Body):
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
         self.route, self.asleep, self.needs_repath = route, False, False
-        self.state.speed = self.state.credit = 0
+        self.state.credit = 0
         self.host.note(self)
-        if route is not None and not self.is_platform:
-            self.state.speed = route.speed / 1000
-            self.state.origin, self.state.goal = route._leg
 
     def sleep(self) -> None:
         """Keep its route, but wait until it is given it again."""
-        self.asleep, self.state.speed = True, 0
+        self.asleep = True
         self.host.note(self)
 
     def on_reports(self, reports: list[Report]) -> None:

@@ -7,12 +7,15 @@ from tilewright.kernel.space import Flag
 from tilewright.model.keywords import Movement
 from tilewright.model.values import Direction, Pixel, Point, Rect
 from tilewright.motion.controls import Controls
-from tilewright.motion.neighbours import steps_from
+from tilewright.motion.neighbours import steps_from, straight_count
 from tilewright.scene.actor import Actor, BuiltinController, Contact, Controller
 
 STEEPEST = 8  # Pixels up for one along: 83 degrees.
 _LONGEST_MS = 100  # A longer frame, as after a pause, counts as this.
 _SLICE_MS = 20
+_NOWHERE = 0, 0
+_MOST_SLICES = 64
+STEP_MS = 100  # From cell to cell.
 _LONG_AGO = 1e9  # Milliseconds.
 _HELD = 0.5  # How far a stick must be pushed to count as a key.
 _CUT_JUMP = 0.4  # The share of its speed that a jump keeps when the key is let go.
@@ -37,7 +40,46 @@ class Walker(BuiltinController):
         """Move the actor for one frame, and return what it met."""
         x, y = controls.x, controls.y
         distance = self.speed * min(ms, _LONGEST_MS) / 1000 / max(math.hypot(x, y), 1)
-        return actor.move(x * distance, y * distance) if x or y else []
+        if not (x and y):
+            return actor.move(x * distance, y * distance) if x or y else []
+        dx, dy = x * distance, y * distance
+        sign_x, sign_y, reach = _sign(x), _sign(y), math.ceil(max(abs(dx), abs(dy)))
+        if actor.can_move(sign_x * (reach + 1), sign_y * (reach + 1)):
+            if abs(x) == abs(y):
+                _step_together(actor, sign_x, sign_y)
+            return actor.move(dx, dy)
+        slices = min(max(reach, 1), _MOST_SLICES)
+        contacts = [each for _ in range(slices) for each in _slide(actor, dx / slices, dy / slices)]
+        return list(dict.fromkeys(contacts))
+
+
+def _sign(value: float) -> int:
+    return (value > 0) - (value < 0)
+
+
+def _step_together(actor: Actor, sign_x: int, sign_y: int) -> None:
+    """Give both axes one fraction, so that they gain each pixel in the same frame."""
+    state = actor._entity.state
+    shared = (state.rest_x * sign_x + state.rest_y * sign_y) / 2
+    state.rest_x, state.rest_y = shared * sign_x, shared * sign_y
+
+
+def _slide(actor: Actor, dx: float, dy: float) -> list[Contact]:
+    """Go up to a pixel along a wall, and turn into any opening there, however snug."""
+    ways = [way for way in ((_sign(dx), 0), (0, _sign(dy))) if not actor.can_move(*way)]
+    contacts = actor.move(dx, dy)
+    for way in ways:
+        if actor.can_move(*way) and _is_snug(actor, way, dx, dy):
+            actor._entity.nudge(*way)
+    return contacts
+
+
+def _is_snug(actor: Actor, way: Direction, dx: float, dy: float) -> bool:
+    """Whether an opening is so narrow that the next few pixels of sliding would pass it."""
+    (x, y), along = actor.rect.topleft, (0, _sign(dy)) if way[0] else (_sign(dx), 0)
+    return any(
+        not actor.fits(x + way[0] + n * along[0], y + way[1] + n * along[1]) for n in (1, 2, 4, 8)
+    )
 
 
 @dataclass
@@ -76,6 +118,8 @@ class Platformer(BuiltinController):
     _pressed_ms: float = field(default=_LONG_AGO, init=False, repr=False)
     _jump_held: bool = field(default=False, init=False, repr=False)
     _could_swim: bool = field(default=False, init=False, repr=False)
+    corner_correction: int = field(default=4, kw_only=True)
+    """The pixels by which it may clip a ceiling's corner or a ledge, and be eased past."""
 
     def attach(self, actor: Actor) -> None:
         """Set an actor up for it. Giving an actor the controller calls this."""
@@ -139,11 +183,35 @@ class Platformer(BuiltinController):
             contacts = actor.move(self.vx * seconds, 0)
             contacts += actor.shift(0, 1) if actor.on_ground else []  # So the floor is a contact.
         else:
-            contacts = actor.move(self.vx * seconds, self._fall(controls, seconds, swimming))
+            contacts = self._fly(actor, self.vx * seconds, self._fall(controls, seconds, swimming))
         if any(contact.normal[0] * self.vx < 0 for contact in contacts):
             self.vx = 0
         if any(contact.normal[1] * self.vy < 0 for contact in contacts):
             self.vy = 0
+        return contacts
+
+    def _fly(self, actor: Actor, dx: float, dy: float) -> list[Contact]:
+        """Move through the air, round any corner that it only just clips."""
+        before, contacts = actor.rect, actor.move(dx, dy)
+        if not contacts:
+            return contacts
+        normals, (x, y) = {contact.normal for contact in contacts}, actor.rect.topleft
+        reach, ahead = range(1, int(self.corner_correction) + 1), _sign(self.vx)
+        if dy < 0 and (0, 1) in normals:
+            way, sides = (
+                (0, -1),
+                [(n * side, 0) for n in reach for side in (-1, 1) if side != -ahead],
+            )
+        elif self.vy >= 0 and (-ahead, 0) in normals and (0, -1) not in normals:
+            way, sides = (ahead, 0), [(0, -n) for n in reach]
+        else:
+            return contacts
+        for side in sides:
+            if actor.fits(x + side[0] + way[0], y + side[1] + way[1]) and actor.can_move(*side):
+                actor._entity.nudge(*side)
+                left = (dx - (x - before.x)) * way[0] + (dy - (y - before.y)) * way[1]
+                kept = [each for each in contacts if each.normal != (-way[0], -way[1])]
+                return kept + actor.shift(way[0] * max(left, 1), way[1] * max(left, 1))
         return contacts
 
     def _jump(self, strength: float) -> None:
@@ -197,56 +265,94 @@ def _drop_through(actor: Actor) -> bool:
 class Stepper(BuiltinController):
     """A controller that moves cell by cell.
 
-    Of several keys held, the first of left, right, up and down counts.
-    The box goes to the next cell at once. With `step_ms`, the picture then glides after it.
+    Of several keys held, the first of left, right, up and down counts. The box goes to the next
+    cell at once, and the picture glides after it.
     """
 
     _by_cell = True
 
-    step_ms: float = 0
-    """The time that a step takes. 0 is instant."""
+    step_ms: float = STEP_MS
+    """The milliseconds that a step takes. With 0 it takes one in every call, and does not glide."""
+    diagonal: bool = field(default=False, kw_only=True)
+    """Whether two keys together cross a corner, where both ways round it are open."""
     _waiting_ms: float = field(default=0, init=False, repr=False)
-    _last_step: Pixel = field(default=(0, 0), init=False, repr=False)
+    _glide_ends: float = field(default=0, init=False, repr=False)  # By the scene's clock.
+    _glide_ms: float = field(default=0, init=False, repr=False)
+    _held: Direction = field(default=_NOWHERE, init=False, repr=False)
+    _tapped: Direction = field(default=_NOWHERE, init=False, repr=False)
+    _last_step: Point = field(default=(0, 0), init=False, repr=False)
 
     def attach(self, actor: Actor) -> None:
-        """Set an actor up for it. Giving an actor the controller calls this."""
+        """Set an actor up for this kind of movement."""
         actor.climb = actor.ease = 0
-        actor._entity.state.collision_mask &= ~Flag.LADDER
-
-    def _lag(self, now_ms: float) -> Point:
-        share = max(self._waiting_ms, 0) / self.step_ms if self.step_ms else 0
-        return -self._last_step[0] * share, -self._last_step[1] * share
+        actor._entity.set_passes(Flag.LADDER, True)
 
     def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
         """Move the actor for one frame, and return what it met."""
         if self._waiting_ms > 0:
-            self._waiting_ms -= ms
-        if self._waiting_ms > 0:
-            return []
-        ways = zip(controls[:4], ((-1, 0), (1, 0), (0, -1), (0, 1)), strict=True)
-        direction = next((way for held, way in ways if held > _HELD), None)
-        if direction is None:
-            self._waiting_ms = 0
-            return []
-        if actor.room.tilemap.grid.orientation == "hexagonal" and controls.x and controls.y:
-            direction = round(controls.x), round(controls.y)  # Four keys cannot name six ways.
-        return self.go(actor, direction)
+            self._waiting_ms -= min(ms, max(_LONGEST_MS, self.step_ms))
+            if actor._entity.host.time_ms - self._glide_ends > max(ms, _LONGEST_MS):
+                self._waiting_ms = 0  # It has stood unsteered since that step.
+        held, contacts = self._direction(actor, controls) or _NOWHERE, []
+        if held not in (_NOWHERE, self._held):
+            self._tapped = held  # A tap during a step is not lost.
+        self._held = held
+        while self._waiting_ms <= 0:
+            direction, self._tapped = self._tapped if held == _NOWHERE else held, _NOWHERE
+            if direction == _NOWHERE:
+                self._waiting_ms = 0
+                break
+            before, late = actor.rect, self._waiting_ms
+            contacts += self._go(actor, direction, late)
+            if actor.rect == before or self.step_ms < 1:
+                self._waiting_ms = max(self._waiting_ms, 0)
+                break
+        return contacts
 
     def go(self, actor: Actor, direction: Direction) -> list[Contact]:
         """Take one step to the neighbour that lies most nearly in a direction on the screen."""
-        dx, dy = _step_towards(actor, direction)
+        return self._go(actor, direction, 0)
+
+    def _go(self, actor: Actor, direction: Direction, late_ms: float) -> list[Contact]:
+        """`late_ms` is negative: how long ago, within this frame, the step was due."""
+        (dx, dy), length = _step_towards(actor, direction, self.diagonal)
         if not actor.can_move(dx, dy):
-            self._waiting_ms = 0
+            self._waiting_ms = max(self._waiting_ms, 0)
             return actor.probe(dx, dy)
-        self._waiting_ms = max(self._waiting_ms + self.step_ms, 0)  # Time over counts for the next.
-        self._last_step = dx, dy
+        now = actor._entity.host.time_ms
+        lag_x, lag_y = self._lag(now)  # The picture goes on from where it is.
+        self._glide_ms = self.step_ms * length
+        self._waiting_ms = self._glide_ms + late_ms
+        self._glide_ends, self._last_step = now + self._waiting_ms, (dx - lag_x, dy - lag_y)
         return actor.move(dx, dy)
 
+    def _direction(self, actor: Actor, controls: Controls) -> Direction | None:
+        ways = zip(controls[:4], ((-1, 0), (1, 0), (0, -1), (0, 1)), strict=True)
+        direction = next((way for held, way in ways if held > _HELD), None)
+        if direction is None or not (controls.x and controls.y):
+            return direction
+        # Four keys cannot name a hexagon's six ways.
+        slants = self.diagonal or actor.room.tilemap.grid.orientation == "hexagonal"
+        both = round(controls.x), round(controls.y)
+        return both if slants and any(both) else direction
 
-def _step_towards(actor: Actor, direction: Direction) -> Pixel:
+    def _halt(self) -> None:
+        self._waiting_ms, self._tapped = 0, _NOWHERE
+
+    def _time_left(self, now_ms: float) -> float:
+        """Of its step. Steering and the scene's clock both count it down: a game may use either."""
+        return max(min(self._waiting_ms, self._glide_ends - now_ms), 0)
+
+    def _lag(self, now_ms: float) -> Point:
+        share = self._time_left(now_ms) / self._glide_ms if self._glide_ms else 0
+        return (-self._last_step[0] * share, -self._last_step[1] * share) if share else (0, 0)
+
+
+def _step_towards(actor: Actor, direction: Direction, diagonal: bool) -> tuple[Pixel, float]:
+    """The pixels to a neighbour, and the step's length in cells."""
     grid, (x, y) = actor.room.tilemap.grid, actor.cell
-    here = grid.anchor(x, y)
-    anchors = (grid.anchor(x + dx, y + dy) for dx, dy in steps_from(grid, (x, y)))
+    here, straights = grid.anchor(x, y), straight_count(grid)
+    anchors = (grid.anchor(x + dx, y + dy) for dx, dy in steps_from(grid, (x, y), diagonal))
     steps = [(to_x - here[0], to_y - here[1]) for to_x, to_y in anchors]
     # Turned a little clockwise, so that each key has its own side of a diamond.
     angle = math.atan2(direction[1], direction[0]) + 0.05
@@ -254,15 +360,25 @@ def _step_towards(actor: Actor, direction: Direction) -> Pixel:
     def alignment(step: Pixel) -> float:
         return math.cos(math.atan2(step[1] / grid.tile_height, step[0] / grid.tile_width) - angle)
 
-    return max(steps, key=alignment)
+    index = steps.index(max(steps, key=alignment))
+    if index < straights:
+        return steps[index], 1
+    sides = steps[index - straights], steps[(index + 1) % straights]
+    open_sides = [side for side in sides if actor.can_move(*side)]
+    if len(open_sides) == 2 and actor.can_move(*steps[index]):
+        return steps[index], math.sqrt(2)
+    return (open_sides or sides)[0], 1  # Along the wall.
 
 
-def controller_for(movement: Movement, tile_size: float = 16, step_ms: float = 0) -> Controller:
+def controller_for(
+    movement: Movement, tile_size: float = 16, step_ms: float | None = None
+) -> Controller:
     """The usual controller, with its distances scaled to the size of the tiles."""
     scale = tile_size / 16 if tile_size >= 4 else 1  # Smaller ones are the pixels of a painting.
     if movement == "cell":
-        return Stepper(step_ms)
+        return Stepper(STEP_MS if step_ms is None else step_ms)
     if movement == "walk":
         return Walker(Walker.speed * scale, round(Walker.ease * scale))
     names = ("speed", "acceleration", "gravity", "jump_height", "fall_speed", "climb_speed")
-    return Platformer(**{name: getattr(Platformer, name) * scale for name in names})
+    distances = {name: getattr(Platformer, name) * scale for name in names}
+    return Platformer(**distances, corner_correction=round(Platformer.corner_correction * scale))

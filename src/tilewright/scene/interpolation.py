@@ -19,7 +19,8 @@ class _Position(NamedTuple):
 def _position_of(entity: Entity) -> _Position:
     state, (lag_x, lag_y) = entity.state, entity.lag
     x, y = state.x + lag_x, state.y + lag_y
-    return _Position((round(x), round(y)), (x + state.rest_x, y + state.rest_y), entity.jump_count)
+    rest_x, rest_y = entity.fraction
+    return _Position((round(x), round(y)), (x + rest_x, y + rest_y), entity.jump_count)
 
 
 class Interpolation:
@@ -39,8 +40,12 @@ class Interpolation:
 
     def offset_of(self, entity: Entity, moment: Moment) -> Point:
         """From its box to where that is drawn."""
-        state, (x, y) = entity.state, entity.lag
-        x, y = (x + state.rest_x, y + state.rest_y) if moment.smooth else (round(x), round(y))
+        x, y = entity.lag
+        if moment.smooth:
+            rest_x, rest_y = entity.fraction
+            x, y = x + rest_x, y + rest_y
+        else:
+            x, y = round(x), round(y)
         if moment.alpha == 1:
             return x, y
         before, after = self._before.get(entity), self._after.get(entity)

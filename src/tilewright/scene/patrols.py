@@ -20,14 +20,24 @@ def start_patrol(actor: Actor, thing: MapObject, room: Room) -> None:
         return
     if (speed := thing.traits.speed) is None:
         speed = _USUAL_CELLS_A_SECOND * room.tilemap.grid.tile_height
-    (points, repeat), (left, top) = route, room.position
-    actor.patrol([(x + left, y + top) for x, y in points], speed, repeat)
+    (points, repeat, waits), (left, top) = route, room.position
+    actor.patrol([(x + left, y + top) for x, y in points], speed, repeat, wait_ms=waits)
 
 
-def route_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat] | None:
-    """In the room's own pixels. Raises `MapError` for a patrol that names nothing."""
-    if not (value := thing.traits.patrol):
+def route_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat, list[float]] | None:
+    """The points in the room's own pixels, and the wait at each. Raises `MapError` if wrong."""
+    if not thing.traits.patrol:
         return None
+    points, repeat, line = _points_of(thing, room)
+    waits = thing.traits.wait_ms or (line and line.traits.wait_ms) or (0,)
+    if len(waits) not in (1, len(points)):
+        cause = f"wait_ms has {len(waits)} times, and the patrol has {len(points)} points"
+        raise MapError(_place_of(thing), cause, "Give one time, or one for each point.")
+    return points, repeat, list(waits) * (len(points) // len(waits))
+
+
+def _points_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat, MapObject | None]:
+    value = thing.traits.patrol
     home = box_of(thing, room).center
     if isinstance(value, str | ObjectRef | EntityRef):
         try:
@@ -36,15 +46,15 @@ def route_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat] | None:
             cause = f"patrol: there is no object {quoted(value)}"
             raise MapError(_place_of(thing), cause, "Name a polyline or a polygon.") from None
         if line.shape == "point":
-            return [home, *line.outline], "back"
-        return line.outline, "back" if line.shape == "polyline" else "loop"
+            return [home, *line.outline], "back", line
+        return line.outline, "back" if line.shape == "polyline" else "loop", line
     try:
         points = [_point(each, room) for each in (value if isinstance(value, list) else [value])]
     except (TypeError, ValueError, OverflowError):
         cause = f"patrol is {quoted(value)}, not an object or a list of points"
         remedy = "Name a polyline, or list cells as [[x, y], ...]."
         raise MapError(_place_of(thing), cause, remedy) from None
-    return [home, *points], "back"
+    return [home, *points], "back", None
 
 
 def _point(value: Any, room: Room) -> Point:

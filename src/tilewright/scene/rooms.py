@@ -94,7 +94,7 @@ class Rooms:
 
     def controller_for(self, room: Room) -> Controller:
         tilemap = room.tilemap
-        step_ms = tilemap.traits.step_ms or 0
+        step_ms = tilemap.traits.step_ms
         return controller_for(self.movement_of(room), tilemap.grid.tile_height, step_ms)
 
     def set_time(self, time_ms: float) -> None:

@@ -1,17 +1,51 @@
-"""Finding somewhere to stand, on a map that marks no start or marks it in a wall."""
+"""Finding somewhere to stand: in an object, or on a map that marks no start."""
 
 import itertools
 import math
 
 import numpy as np
 
+from tilewright.model.objects import MapObject
 from tilewright.model.tile_layer import TileLayer
-from tilewright.model.values import Cell
+from tilewright.model.values import Cell, Pixel, Point, Rect, Size
+from tilewright.model.world import Room
+from tilewright.motion import masks
 from tilewright.motion.paths import NavAgent
 from tilewright.scene.actor import Entity
 
 _TRIED_CELLS = 4000
 _ENOUGH_ROOM = 60  # Cells within reach, for a place not to be a closed pocket.
+
+
+def feet_at(thing: MapObject, room: Room, size: Size) -> Pixel:
+    """Where a box's bottom centre goes, in the world, for the box to be in an object.
+
+    It stands on the bottom of a plain box, and is in the middle of any other shape.
+    """
+    (x, y), grid, half = thing.rect.midbottom, room.tilemap.grid, size[1] - size[1] // 2
+    outline, is_square = thing.outline, grid.orientation == "orthogonal"
+    if thing.shape == "polyline":
+        x, y = map(math.floor, outline[0])
+    elif thing.tile is not None:  # On a slanted grid it stands on the lowest corner of its cell.
+        y += 0 if is_square else half - math.ceil(grid._standing_height)
+    elif len(set(outline)) > 2 and (not is_square or masks.is_slanted(outline) or len(outline) > 4):
+        x, y = _middle_of(outline, thing.rect)
+        y += half
+    return x + room.position[0], y + room.position[1]
+
+
+def _middle_of(outline: list[Point], box: Rect) -> Pixel:
+    """The centre of a shape's box or, if that is outside it, of its widest run on that row."""
+    x, y = box.centerx, box.centery + 0.5
+    edges = zip(outline, [*outline[1:], outline[0]], strict=True)
+    crossings = sorted(
+        x0 + (y - y0) * (x1 - x0) / (y1 - y0)
+        for (x0, y0), (x1, y1) in edges
+        if (y0 < y) != (y1 < y)
+    )
+    runs = list(zip(crossings[::2], crossings[1::2], strict=True))
+    left, right = max(runs, key=lambda run: run[1] - run[0], default=(x, x))
+    return round((left + right) / 2), box.centery
 
 
 def find_footing(entity: Entity, search: bool) -> None:

@@ -26,7 +26,7 @@ from tilewright.scene.lights import Light, light_of
 from tilewright.scene.poses import ActorImage, Poses, first_picture
 from tilewright.scene.registry import ActorRegistry
 from tilewright.scene.rooms import Rooms
-from tilewright.scene.spawn_point import find_footing
+from tilewright.scene.spawn_point import feet_at, find_footing
 from tilewright.scene.triggers import TriggerTracker
 from tilewright.scene.zone import Zone
 
@@ -67,6 +67,8 @@ class Spawner:
         picture = _as_image(image)
         room, marker, (x, y) = self._find_place(at)
         width, height = _usual_size(picture, room) if size is None else as_cell(size)
+        if marker is not None:
+            x, y = feet_at(marker, room, (width, height))
         box = Rect(math.floor(x) - width // 2, math.floor(y) - height, width, height)
         zone, entity = self._rooms.zone_of(room), self._registry.allocate(cls, box, "")
         entity.key = self._registry.next_key(name, self._state.time_ms, box, picture)
@@ -243,7 +245,7 @@ class Spawner:
     def _find_place(
         self, at: PointLike | str | MapObject | None
     ) -> tuple[Room, MapObject | None, Point]:
-        """The room, the object that marks the place if one does, and where the feet go."""
+        """The room, the object that marks the place if one does, and else where the feet go."""
         room, marker = self._state.room, None
         if isinstance(at, MapObject):
             in_map = at.layer is not None and at.layer.in_map
@@ -256,8 +258,7 @@ class Spawner:
         else:
             x, y = as_point(at)
             return self._rooms.loader.world_of(room).room_at((x, y - 1)) or room, None, (x, y)
-        feet = marker.rect.moved(*room.position).midbottom if marker else room.rect.center
-        return room, marker, feet
+        return room, marker, room.rect.center
 
     def _named(self, name: str) -> tuple[Room, MapObject]:
         """In the current room if it has one of that name, else in the first that has."""

@@ -15,7 +15,7 @@ from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.game_state import GameState
 from tilewright.scene.registry import ActorRegistry
 from tilewright.scene.rooms import Rooms
-from tilewright.scene.spawn_point import find_footing
+from tilewright.scene.spawn_point import feet_at, find_footing
 from tilewright.scene.triggers import TriggerTracker, in_order
 from tilewright.scene.zone import Zone
 from tilewright.script.names import LocationRef
@@ -141,10 +141,13 @@ class Travel:
         ]
 
     def _corner_at(self, entity: Entity, room: Room, spot: Spot) -> Pixel:
-        """In the middle of a cell, or standing on an object's bottom centre."""
+        """In the middle of a cell, or in an object."""
         width, height = entity.rect.size
         if spot.cell is None and self._rooms.movement_of(room) != "cell":
-            return spot.rect.centerx - width // 2, spot.rect.bottom - height
+            feet = (
+                feet_at(spot.object, room, (width, height)) if spot.object else spot.rect.midbottom
+            )
+            return feet[0] - width // 2, feet[1] - height
         x, y = room.center_of(spot.cell or room.cell_at(spot.center))
         return math.floor(x - width / 2), math.floor(y - height / 2)
 

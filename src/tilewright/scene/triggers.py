@@ -72,7 +72,8 @@ class TriggerTracker:
         self._active.pop(entity, None)
 
     def active_in(self, zone: Host) -> list[Entity]:
-        return in_order(entity for entity in self._active if entity.host is zone)
+        here = [entity for entity in self._active if entity.host is zone]
+        return in_order(here) if len(here) > 1 else here
 
     def fire(self, trigger: Trigger, entity: Entity | None, spot: Spot) -> None:
         self.queue.append(Fired(trigger, entity, spot))
@@ -99,6 +100,12 @@ class TriggerTracker:
         for spot, what in met:
             self._meet(entity, spot, what)
         self._active[entity] = None
+
+    def on_swept(self, entity: Entity, spot: Spot, what: int) -> None:
+        """Hear of a trigger that has gone through an actor, or run into it."""
+        if key_of(spot) not in self.state_of(entity).touching:  # Else its own move has met it.
+            self._meet(entity, spot, what)
+            self._active[entity] = None
 
     def reset_overlaps(self, entity: Entity) -> None:
         """Take what it overlaps as already entered, as on arriving through a door."""
@@ -165,7 +172,7 @@ class TriggerTracker:
             state = self.state_of(entity)
             push_x, push_y = next(reversed(state.pushes.values()), (0, 0))
             if isinstance(stepper := entity.controller, Stepper):
-                if (push_x or push_y) and stepper._waiting_ms <= 0:
+                if (push_x or push_y) and stepper._time_left(entity.host.time_ms) <= 0:
                     stepper.go(entity.actor, (round(push_x), round(push_y)))
                 push_x = push_y = 0
             (throw_x, throw_y), left = state.thrown, 0.5 ** (ms / _FADE_MS)

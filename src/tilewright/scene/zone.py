@@ -5,14 +5,19 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.space import ARRIVED, Report
+from tilewright.kernel.space import ARRIVED, Flag, Report
+from tilewright.model.values import Point
 from tilewright.model.world import Room
-from tilewright.motion import platforms
+from tilewright.motion import routes
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.paths import Pathfinder
-from tilewright.scene.actor import Actor, Controller, Entity, actors_of
+from tilewright.motion.platforms import move_platforms
+from tilewright.scene.actor import Actor, Controller, Entity, actors_of, spot_of
 from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.triggers import TriggerTracker, in_order
+
+_MOST_CORNERS = 1000  # For one walker in one update. It makes up the rest in the next.
+_LONG_WAY = 256  # Pixels in one update, beyond which whole laps are worth leaving out.
 
 
 class Zone:
@@ -32,7 +37,10 @@ class Zone:
         self.players: dict[Entity, None] = {}
         """The actors that set off behaviours. Time passes in a zone while it has any."""
         self._on_routes: dict[Entity, None] = {}
-        self._guided: dict[Entity, None] = {}
+        self._on_paths: dict[Entity, None] = {}
+        self._platforms: dict[Entity, None] = {}
+        self._riders: list[Entity] = []
+        self._past_corners: list[Entity] = []
         self._steered: dict[Entity, None] = {}
         self._update_order: NDArray[np.uint32] | None = None
 
@@ -47,11 +55,16 @@ class Zone:
     def note(self, entity: Entity) -> None:
         """Keep the lists in step with an actor."""
         route, self._update_order = entity.route, None
-        guided = route is not None and (route.goal is not None or entity.is_platform)
+        is_going = route is not None and not entity.asleep
+        carries = is_going and entity.is_platform
+        entity.state.speed = route.speed / 1000 if route and is_going and not carries else 0
+        if route is not None:
+            entity.state.origin, entity.state.goal = route._leg
         for members, belongs in (
             (self.players, entity.state.is_sensor),
             (self._on_routes, route is not None),
-            (self._guided, guided and not entity.asleep),
+            (self._on_paths, is_going and route is not None and route.goal is not None),
+            (self._platforms, carries),
             (self._steered, entity.controller is not None),
         ):
             if belongs and entity.alive:
@@ -74,10 +87,8 @@ class Zone:
             self._arrive(entity)
 
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]:
-        crushed = actors_of(platforms.carry(self.collision, entity, dx, dy))
-        for victim in crushed:
-            self._events.report(Event("crushed", "", victim, entity.actor.spot))
-        return crushed
+        x, y = _exact_corner(entity)
+        return self._move_platforms({entity: [(x + dx, y + dy)]})
 
     def move_actors(self, ms: float) -> None:
         """Move the actors that move by themselves, and queue the triggers that players meet."""
@@ -85,16 +96,20 @@ class Zone:
         queued, reported = len(queue), len(events)
         self.collision.refresh()
         self._triggers.begin_update(self)
-        for entity in in_order(self._guided):
-            self._guide(entity, ms)
+        if self._on_paths:
+            for entity in in_order(each for each in self._on_paths if each.needs_repath):
+                self._repath(entity)
+        if self._platforms or self._riders:
+            self._run_platforms(ms)
         self._triggers.apply_pushes(self, ms)
-        self.collision.space.follow_routes(self._in_update_order(), ms, self.collision.deliver)
+        self._run_walkers(ms)
         self._triggers.notice_exits(self)
         # The kernel's order of bodies is an accident, so what they met is put in order of actor.
         if len(queue) > queued + 1:
             met = [queue.pop() for _ in range(len(queue) - queued)][::-1]
             queue.extend(sorted(met, key=lambda each: each.entity.key if each.entity else ""))
-        events[reported:] = sorted(events[reported:], key=_actor_key)
+        if len(events) > reported + 1:
+            events[reported:] = sorted(events[reported:], key=_actor_key)
 
     def report_falls(self) -> None:
         """Tell of the actors that have dropped out of the bottom since the last call."""
@@ -104,30 +119,81 @@ class Zone:
             if is_out and not entity.has_fallen:
                 fallen.append(entity)
             entity.has_fallen = is_out
-        for entity in in_order(fallen):
+        for entity in in_order(fallen) if fallen else ():
             self._events.report(Event("fell", "", entity.actor))
 
-    def _guide(self, entity: Entity, ms: float) -> None:
-        """The part of a route that the kernel does not do: carrying, and finding the way again."""
-        route = entity.route
-        assert route is not None
-        if route.goal is not None and entity.needs_repath:
-            goal = entity.room.cell_at(route.goal)
+    def _repath(self, entity: Entity) -> None:
+        if (route := entity.route) and route.goal is not None:
+            goal, credit = entity.room.cell_at(route.goal), min(entity.state.credit, 0)
             entity.follow(self.paths.route(entity, goal, route.speed, route.diagonal))
-        elif entity.is_platform:
-            dx, dy, arrived = platforms.step_along(entity, route, ms)
-            self.carry(entity, dx, dy)
-            if arrived:
-                self._arrive(entity)
+            entity.state.credit = credit if entity.route else 0  # A pause goes on.
+
+    def _run_platforms(self, ms: float) -> None:
+        for rider in self._riders:
+            if rider.carrier in self._platforms or not rider.rides():
+                rider.carrier = None
+        self._riders = [each for each in self._riders if each.carrier is not None]
+        paths, ended = {}, []
+        for entity in in_order(self._platforms):
+            assert entity.route is not None
+            distance = entity.state.credit + entity.route.speed * ms / 1000
+            paths[entity], entity.state.credit, is_over = routes.trace(
+                entity.route, _exact_corner(entity), distance
+            )
+            ended += [entity] * is_over
+        if paths:
+            self._move_platforms(paths)
+        for entity in ended:
+            self._end_route(entity)
+
+    def _move_platforms(self, paths: dict[Entity, list[Point]]) -> list[Actor]:
+        crushed, riders = move_platforms(self.collision, dict(paths.items()))
+        for rider, carrier in riders.items():
+            if isinstance(rider, Entity):
+                self._riders += [rider] * (rider.carrier is None)
+                rider.carrier = carrier
+        victims = actors_of(crushed)
+        for victim, platform in zip(victims, actors_of(crushed.values()), strict=True):
+            self._events.report(Event("crushed", "", victim, platform.spot))
+        return victims
+
+    def _run_walkers(self, ms: float) -> None:
+        """One that reaches a corner with time to spare goes on at once, and so loses none."""
+        space, going = self.collision.space, self._in_update_order()
+        for _ in range(_MOST_CORNERS):
+            self._past_corners.clear()
+            space.follow_routes(going, ms, self.collision.deliver)
+            for report in space.sweep_triggers():
+                sensor, trigger = (
+                    self.collision.bodies[report.body],
+                    self.collision.bodies[report.x],
+                )
+                assert isinstance(sensor, Entity)
+                self._triggers.on_swept(sensor, spot_of(trigger), report.what)
+            if not self._past_corners:
+                return
+            indices = [entity.index for entity in self._past_corners]
+            if any(entity.state.flags & Flag.TRIGGER for entity in self._past_corners):
+                indices += [each.index for each in in_order(self.players)]  # To sense them again.
+            going, ms = np.array(indices, np.uint32), 0
 
     def _arrive(self, entity: Entity) -> None:
         if (route := entity.route) is None:
             return
-        if route._advance():
-            entity.state.origin, entity.state.goal = route._leg
-        else:
-            entity.follow(None)
-            self._events.report(Event("arrived", "", entity.actor))
+        state, wait = entity.state, routes.wait_at_corner(route)
+        if not route._advance():
+            self._end_route(entity)
+            return
+        state.origin, state.goal = route._leg
+        state.credit -= wait
+        if state.credit > _LONG_WAY or route._leg[0] == route._leg[1]:
+            state.credit = routes.without_laps(route, state.credit)
+        if state.credit > 0:
+            self._past_corners.append(entity)
+
+    def _end_route(self, entity: Entity) -> None:
+        entity.follow(None)
+        self._events.report(Event("arrived", "", entity.actor))
 
     def _in_update_order(self) -> NDArray[np.uint32]:
         """Players go last, so as to find the others where they have got to."""
@@ -136,6 +202,11 @@ class Zone:
             indices = [entity.index for entity in (*others, *in_order(self.players))]
             self._update_order = np.array(indices, np.uint32)
         return self._update_order
+
+
+def _exact_corner(entity: Entity) -> Point:
+    state = entity.state
+    return state.x + state.rest_x, state.y + state.rest_y
 
 
 def _actor_key(event: Event) -> str:

@@ -24,8 +24,6 @@ from tilewright.cli.player.drafts import Drafts
 from tilewright.cli.player.oversize_shapes import drop_oversize_shapes
 from tilewright.errors import quoted
 
-STEP_MS = 110  # From cell to cell: slow enough to stop on the one that is meant.
-
 
 @dataclass(frozen=True)
 class Options:
@@ -143,7 +141,9 @@ class Game:
         """A door may lead from a view from above to one from the side."""
         controller = self.scene.controller_for(hero)
         if isinstance(controller, Stepper):
-            controller.step_ms = 0 if self.options.scripted else controller.step_ms or STEP_MS
+            controller.step_ms = (
+                0 if self.options.scripted else controller.step_ms or Stepper.step_ms
+            )
         if type(controller) is not type(hero.steered_by):
             hero.controller = controller
 

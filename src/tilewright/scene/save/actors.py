@@ -55,7 +55,7 @@ WHEREABOUTS = ("room", "box", "rest", "route")
 """Each means little without the others, so a change to one saves them all."""
 
 
-class RouteRecord(Record):
+class RouteRecord(Struct, omit_defaults=True):
     corners: Annotated[list[Pair], Meta(min_length=1)]
     speed: Annotated[float, Meta(ge=0, lt=MAX_COORDINATE)]
     repeat: Repeat
@@ -63,6 +63,7 @@ class RouteRecord(Record):
     goal: Pair | None
     diagonal: bool
     credit: Real
+    waits: list[Time] = []
     asleep: bool = False
     outdated: bool = False
     """The map has changed since the way was found."""
@@ -101,6 +102,7 @@ ACTOR = {
     "box": tuple[Whole, Whole, _Side, _Side],
     "rest": Point,
     "route": RouteRecord | None,
+    "unswept": Pair,
     "checkpoint": tuple[str, Pair] | None,
     "facing": tuple[Sign, Sign],
     "collision_mask": list[_Blocker],
@@ -132,6 +134,7 @@ DEFAULTS: Fields = {
     **dict.fromkeys(("alive", "visible"), True),
     **dict.fromkeys(("triggers", "fallen"), False),
     "plane": 0,
+    "unswept": (0, 0),
     "image": None,
     "image_offset": (0, 0),
     "properties": {},
@@ -160,6 +163,7 @@ def state_of(entity: Entity, key_of: Callable[[Room], str]) -> Fields:
         "rest": (state.rest_x, state.rest_y),
         "route": _route_of(entity, room),
         "checkpoint": checkpoint and (key_of(checkpoint[0]), _from(*checkpoint)),
+        "unswept": (state.x - state.swept_from.x, state.y - state.swept_from.y),
         "facing": entity.facing,
         "collision_mask": _names_of(state.collision_mask, _Blocker),
         "flags": _names_of(state.flags, _BodyFlag),
@@ -202,7 +206,10 @@ def check_light(color: Any, at: Any) -> None:
 
 def check_place(fields: Fields, origin: Pixel, key: str) -> None:
     route = fields["route"]
-    off_route = route is not None and route["index"] >= len(route["corners"])
+    off_route = route is not None and (
+        route["index"] >= len(route["corners"])
+        or len(route.get("waits", ())) not in (0, len(route["corners"]))
+    )
     if off_route or max(map(abs, Rect(*fields["box"]).moved(*origin).edges)) >= MAX_COORDINATE:
         raise Damaged(f"actor {key!r} is out of range")
 
@@ -217,6 +224,7 @@ def set_state(entity: Entity, fields: Fields, origin: Pixel) -> None:
     state.collision_mask, state.flags = _bits(fields["collision_mask"]), _bits(fields["flags"])
     entity.place(x, y)
     state.rest_x, state.rest_y = fields["rest"]
+    state.swept_from = x - fields["unswept"][0], y - fields["unswept"][1]
     state.moved_at = LONG_AGO if fields["moved_at"] is None else fields["moved_at"]
     state.slide, state.ease, state.climb = fields["reach"]
     entity.facing, state.upper = fields["facing"], fields["plane"]
@@ -277,6 +285,7 @@ def _route_of(entity: Entity, room: Room) -> Fields | None:
         goal=route.goal and _from(room, route.goal),
         diagonal=bool(route.diagonal),
         credit=entity.state.credit,
+        waits=list(route.waits),
         asleep=entity.asleep,
         outdated=entity.needs_repath,
     )
@@ -291,7 +300,11 @@ def _follow(entity: Entity, fields: Fields | None, origin: Pixel) -> None:
     record, (left, top) = msgspec.convert(fields, RouteRecord), origin
     corners = [(x + left, y + top) for x, y in record.corners]
     goal = record.goal and (record.goal[0] + left, record.goal[1] + top)
-    entity.follow(Route(corners, record.speed, record.repeat, record.index, goal, record.diagonal))
+    entity.follow(
+        Route(
+            corners, record.speed, record.repeat, record.index, goal, record.diagonal, record.waits
+        )
+    )
     entity.state.credit, entity.needs_repath = record.credit, record.outdated
     if record.asleep:
         entity.sleep()

@@ -61,17 +61,19 @@ typedef struct {
 /* A moving body, or a placed shape. */
 typedef struct {
     int32_t x, y, width, height;
-    uint32_t flags; /* What it is to others. */
-    tw_mask mask;   /* From (x, y). With no spans, its whole box has `flags`. */
+    uint32_t flags;          /* What it is to others. */
+    tw_mask mask;            /* From (x, y). With no spans, its whole box has `flags`. */
     uint32_t collision_mask; /* The flags that block it. */
     uint8_t used, is_body, upper, is_sensor;
     uint8_t slide, ease; /* How far it looks sideways for a way past a slant; past a corner. */
     uint8_t climb;       /* If not 0 it has weight, and walks slopes of this rise a pixel. */
     int8_t face_x, face_y;
-    double rest_x, rest_y; /* Fractions of a pixel, not yet moved. */
+    uint8_t flush_x, flush_y; /* Its fraction of a pixel on that axis points into a wall. */
+    double rest_x, rest_y;    /* Fractions of a pixel, not yet moved. */
     double moved_at;
     double speed, credit;  /* Towards `goal`, in pixels a millisecond; distance left over. */
     tw_point origin, goal; /* The ends of the line that it keeps to, while it is on it. */
+    tw_point swept_from;   /* Where it was when triggers were last swept. */
     int32_t bucket, next, previous; /* The kernel's own. Each is an index plus one. */
 } tw_body;
 
@@ -124,8 +126,12 @@ TW_API uint32_t tw_move_many(tw_space *space, const int32_t *indices, const doub
                              int8_t *blocked, uint32_t first, uint32_t count);
 /* Moves those of the bodies that have a speed; a negative `credit` is waited out first. Each that
  * is a sensor is told what it is inside. */
-TW_API uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
-                              uint32_t count);
+TW_API uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms,
+                                 uint32_t first, uint32_t count);
+
+/* Report to each sensor the moving triggers that have gone through it or run into it since the last
+ * call, but for those that it overlaps now. Returns the number of reports. */
+TW_API int32_t tw_sweep_triggers(tw_space *space);
 
 /* Whether a body would be inside an obstacle at (x, y). */
 TW_API int32_t tw_collides(tw_space *space, uint32_t index, int32_t x, int32_t y, uint8_t upper);

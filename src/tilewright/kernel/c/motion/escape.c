@@ -4,8 +4,8 @@
 enum { FARTHEST_EXIT = 512 };
 
 static int64_t area_in_walls(sweep *run, rect box) {
-    const uint32_t walls =
-        (run->body->collision_mask & ~(TW_ONE_WAY | TW_LADDER)) | (run->at.upper ? TW_SOLID_UPPER : 0);
+    const uint32_t walls = (run->body->collision_mask & ~(TW_ONE_WAY | TW_LADDER)) |
+                           (run->at.upper ? TW_SOLID_UPPER : 0);
     int64_t total = 0;
     reach(&run->near, box);
     for (uint32_t i = 0; i < run->near.count; i++) {

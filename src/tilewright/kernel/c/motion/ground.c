@@ -49,7 +49,8 @@ static void skim_block(survey *map, spot at) {
     for (const piece *each = map->near.pieces; each < map->near.pieces + map->near.count; each++) {
         if (!meets(each->area, area)) continue;
         const rect r = shifted(within(each->area, area), -area.left, -area.top);
-        const uint32_t flags = each->flags & ~FILLED, fills = flags & collision_mask & WALLS ? FILLED : 0;
+        const uint32_t flags = each->flags & ~FILLED,
+                       fills = flags & collision_mask & WALLS ? FILLED : 0;
         for (int32_t j = r.top / height; j * height < r.bottom; j++)
             for (int32_t i = r.left / width; i * width < r.right; i++) {
                 const rect cell = {i * width, j * height, (i + 1) * width, (j + 1) * height};
@@ -94,5 +95,6 @@ void look_at_cell(survey *map, spot at) {
     if (weigh(map, at, box)) node->known |= WEIGHTED;
     if (!(near->flags & (collision_mask | HAS_UPPER))) node->known |= BARE;
     if (!blocks(near, box, collision_mask, false)) node->known |= STANDS_LOWER;
-    if (near->flags & HAS_UPPER && !blocks(near, box, collision_mask, true)) node->known |= STANDS_UPPER;
+    if (near->flags & HAS_UPPER && !blocks(near, box, collision_mask, true))
+        node->known |= STANDS_UPPER;
 }

@@ -48,8 +48,8 @@ static bool skip_covered(const broadphase *near, ray line, uint32_t flags, passa
 
 /* Lower `share` to the nearest hit in a leg of the way. Touching a corner is a hit, so that no ray
  * slips between two. */
-static void trace(broadphase *near, ray line, uint32_t collision_mask, bool upper, passage leg, double *share,
-                  tw_report *hit) {
+static void trace(broadphase *near, ray line, uint32_t collision_mask, bool upper, passage leg,
+                  double *share, tw_report *hit) {
     const uint32_t opaque = collision_mask | (upper ? TW_SOLID_UPPER : 0);
     const uint32_t cancels = near->flags & (TW_PASSABLE | (upper ? DECK : 0));
     for (const piece *found = near->pieces; found < near->pieces + near->count; found++) {
@@ -71,8 +71,8 @@ static rect pixel_near(double x, double y) {
 }
 
 /* A long ray is followed a leg at a time, and only while it is over the map. */
-static void trace_in_legs(broadphase *near, ray line, uint32_t collision_mask, bool upper, double *share,
-                          tw_report *hit) {
+static void trace_in_legs(broadphase *near, ray line, uint32_t collision_mask, bool upper,
+                          double *share, tw_report *hit) {
     const tw_span in = near->space->bounds;
     const rect map = {bounded(in.left) - LEG, bounded(in.top) - LEG, bounded(in.right) + LEG,
                       bounded(in.bottom) + LEG};

@@ -15,6 +15,8 @@ static bool plan_along_line(tw_space *space, const tw_body *body, double *allowe
 
     const double step = __builtin_sqrt((double)dx * dx + (double)dy * dy) / (double)way.total;
     way.end = lesser(way.done + floor_of(*allowed / step), way.total);
+    /* At 45 degrees both axes step together, so that the picture does not zigzag. */
+    if (llabs(dx) == llabs(dy) && way.end > way.done) way.end -= way.end % 2;
     broadphase near = nothing_near(space, body, true);
     if (!try_line(&near, body, &(stance){box_of(body), body->upper}, way)) return false;
     *move = (stride){way, dx, dy, 0, 0};
@@ -45,8 +47,10 @@ static bool seek(tw_space *space, uint32_t index, double ms) {
     double allowed = body->speed * ms + body->credit;
     const stride move = plan(space, body, &allowed);
     if (space->wanted || !move_body(space, index, move, false, &(tw_point){0})) return false;
-    body->credit = __builtin_fmin(allowed, __builtin_fmax(body->speed * ms, 1));
-    if (body->x != body->goal.x || body->y != body->goal.y) return true;
+    /* Time left at a corner goes to the next leg. One that is held up saves none. */
+    const bool arrived = body->x == body->goal.x && body->y == body->goal.y;
+    body->credit = arrived ? allowed : __builtin_fmin(allowed, 2);
+    if (!arrived) return true;
     body->rest_x = body->rest_y = 0;
     broadphase near = nothing_near(space, body, true);
     add_report(&near, (tw_report){.body = (int32_t)index, .what = TW_ARRIVED});
@@ -54,7 +58,7 @@ static bool seek(tw_space *space, uint32_t index, double ms) {
 }
 
 uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
-                       uint32_t count) {
+                          uint32_t count) {
     for (uint32_t i = first; i < count; i++) {
         const uint32_t index = indices[i];
         if (index < space->body_count && space->bodies[index].used && !seek(space, index, ms))

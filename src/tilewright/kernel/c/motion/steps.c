@@ -34,7 +34,8 @@ bool try_step(broadphase *near, const tw_body *body, stance *at, int dx, int dy)
     if (!stopped(near, body, *at, dx, dy)) return *at = moved, true;
     if (!(near->flags & TW_STAIRS) || (flags_in(near, at->box) & (TW_STAIRS | DECK)) != TW_STAIRS)
         return false;
-    if (stopped(near, body, other, dx, dy) || blocks(near, moved.box, body->collision_mask, other.upper))
+    if (stopped(near, body, other, dx, dy) ||
+        blocks(near, moved.box, body->collision_mask, other.upper))
         return false;
     return *at = (stance){moved.box, other.upper}, true;
 }

@@ -29,6 +29,7 @@ static void travel_leg(sweep *run, line way) {
     const rect last = shifted(run->at.box, by.x, by.y);
     rect swept = around(run->at.box, last);
     swept.bottom += run->body->climb != 0; /* What it stands on may slope away. */
+    swept = around(shifted(swept, -1, -1), shifted(swept, 1, 1)); /* For `lean` and `is_flush`. */
     gather(&run->near, swept);
     if (!run->near.flags && !run->at.upper && is_in_range(last)) {
         run->at.box = last;
@@ -70,6 +71,17 @@ static void lean(sweep *run, int dx, int dy) {
     run->at = at;
 }
 
+/* Whether a body is right against something on that side. */
+static bool is_flush(sweep *run, int dx, int dy) {
+    const stance at = run->at;
+    const rect area = around(at.box, ahead_of(at.box, dx, dy));
+    if (!holds(run->near.area, area)) gather(&run->near, area);
+    if (!run->near.flags && !at.upper) return false;
+    const bool flush = !advance(run, dx, dy);
+    run->at = at;
+    return flush;
+}
+
 /* Whole pixels of `distance`, leaving the fraction. Ten moves of 0.1 make a pixel. */
 static int32_t whole_pixels(double *distance) {
     const double limited = __builtin_fmin(__builtin_fmax(*distance, -LONGEST_MOVE), LONGEST_MOVE);
@@ -109,6 +121,8 @@ bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_
     travel(&run, way);
     if (all_bumps && way.heading.x && !way.along_x) lean(&run, way.heading.x, 0);
     if (all_bumps && way.heading.y && way.along_x == way.total) lean(&run, 0, way.heading.y);
+    const bool flush_x = all_bumps && move.rest_x != 0 && is_flush(&run, sign_of(move.rest_x), 0);
+    const bool flush_y = all_bumps && move.rest_y != 0 && is_flush(&run, 0, sign_of(move.rest_y));
     if (body->is_sensor && !holds(run.near.area, run.at.box)) gather(&run.near, run.at.box);
     sense(&run, TW_INSIDE);
     if (run.near.failed) return space->report_count = run.first_report, false;
@@ -120,6 +134,7 @@ bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_
     }
     body->upper = run.at.upper;
     body->rest_x = run.blocked.x ? 0 : move.rest_x, body->rest_y = run.blocked.y ? 0 : move.rest_y;
+    if (move.dx != 0 || move.dy != 0) body->flush_x = flush_x, body->flush_y = flush_y;
     *blocked = run.blocked;
     return true;
 }

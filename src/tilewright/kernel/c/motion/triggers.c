@@ -1,0 +1,68 @@
+/* Triggers that move. Each is swept against the sensors, allowing for their own motion too. */
+#include "sweep.h"
+
+typedef struct {
+    tw_space *space;
+    int32_t trigger;
+} sweeping;
+
+/* Narrow `times` to when two spans overlap, if one moves by `speed` and ends `gap` past the other.
+ */
+static void narrow(double times[2], double gap, double speed, int32_t own, int32_t other) {
+    const double start = gap - speed;
+    if (speed == 0) {
+        if (start <= -own || start >= other) times[1] = -1;
+        return;
+    }
+    const double a = (-own - start) / speed, b = (other - start) / speed;
+    times[0] = __builtin_fmax(times[0], __builtin_fmin(a, b));
+    times[1] = __builtin_fmin(times[1], __builtin_fmax(a, b));
+}
+
+static void visit(void *context, int32_t index) {
+    const sweeping *run = context;
+    const tw_body *trigger = &run->space->bodies[run->trigger],
+                  *sensor = &run->space->bodies[index];
+    if (index == run->trigger || !sensor->is_sensor || meets(box_of(trigger), box_of(sensor)))
+        return;
+    const double dx = (double)trigger->x - trigger->swept_from.x,
+                 dy = (double)trigger->y - trigger->swept_from.y;
+    double times[2] = {0, 1};
+    narrow(times, (double)trigger->x - sensor->x, dx - ((double)sensor->x - sensor->swept_from.x),
+           trigger->width, sensor->width);
+    narrow(times, (double)trigger->y - sensor->y, dy - ((double)sensor->y - sensor->swept_from.y),
+           trigger->height, sensor->height);
+    /* Solid bodies never overlap: one that runs into the other stops against it, or pushes it. */
+    const bool is_solid = (trigger->flags | sensor->flags) & TW_SOLID;
+    const bool pressed = meets(shifted(box_of(trigger), sign_of(dx), 0), box_of(sensor)) ||
+                         meets(shifted(box_of(trigger), 0, sign_of(dy)), box_of(sensor));
+    const int what = is_solid && pressed ? TW_BUMPED : TW_PASSED;
+    if (what == TW_PASSED && !(times[0] < times[1])) return;
+    broadphase near = nothing_near(run->space, sensor, true);
+    add_report(&near,
+               (tw_report){index, what, TW_FROM_BODY, run->trigger, .flags = trigger->flags});
+}
+
+int32_t tw_sweep_triggers(tw_space *space) {
+    tw_body *const first = space->bodies, *const end = first + space->body_count;
+    int64_t furthest = 1; /* That any sensor has moved. */
+    space->report_count = 0;
+    for (const tw_body *body = first; body < end; body++)
+        if (body->used && body->is_sensor)
+            furthest = greater(furthest, greater(llabs((int64_t)body->x - body->swept_from.x),
+                                                 llabs((int64_t)body->y - body->swept_from.y)));
+    for (const tw_body *body = first; body < end; body++) {
+        const bool moved = body->x != body->swept_from.x || body->y != body->swept_from.y;
+        if (!(body->used && body->is_body && body->flags & TW_TRIGGER && moved)) continue;
+        const rect swept = around(box_of(body), rect_at(body->swept_from.x, body->swept_from.y,
+                                                        body->width, body->height));
+        const rect area = rect_at(swept.left - furthest, swept.top - furthest,
+                                  (int64_t)swept.right - swept.left + 2 * furthest,
+                                  (int64_t)swept.bottom - swept.top + 2 * furthest);
+        sweeping run = {space, (int32_t)(body - first)};
+        each_body(space, area, false, visit, &run);
+        each_body(space, area, true, visit, &run);
+    }
+    for (tw_body *body = first; body < end; body++) body->swept_from = (tw_point){body->x, body->y};
+    return (int32_t)space->report_count;
+}
