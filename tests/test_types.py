@@ -110,7 +110,7 @@ def test_every_type_that_reaches_a_game_is_exported(exported, public):
         found = modules[re.sub(r"\.(kw)?args$", "", path)]
         if found.is_alias:
             return is_within_reach(found.target_path)
-        return found.is_attribute and re.search(r"TypeVar\(|ParamSpec\(", str(found.value))
+        return found.is_attribute and re.search(r"TypeVar(Tuple)?\(|ParamSpec\(", str(found.value))
 
     reached = {(label(thing), path) for thing in public for path in types_in(thing)}
     assert sorted(pair for pair in reached if not is_within_reach(pair[1])) == []

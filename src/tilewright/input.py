@@ -43,9 +43,7 @@ def read_controls() -> Controls:
     """
     keys = pygame.key.get_pressed()
     held = [Controls(*(any(keys[key] for key in group) for group in _KEYS))]
-    had_pads, _pads[:] = bool(_pads), _connected_pads()
-    if _pads and not had_pads:  # pygame would free one twice if it outlived `pygame.quit`.
-        pygame.register_quit(_pads.clear)
+    _pads[:] = _connected_pads()
     held += map(_controls_of, _pads)
     return Controls(*map(max, zip(*held, strict=True)))
 
@@ -55,7 +53,10 @@ def _connected_pads() -> Iterator[controller.Controller]:
 
     They are asked for afresh, since pads come and go and pygame may have been restarted.
     """
-    controller.init()
+    if not controller.get_init():
+        controller.init()
+        # pygame closes the pads at its first `quit` only; after another they would dangle.
+        pygame.register_quit(controller.quit)
     for index in range(controller.get_count()):
         with suppress(pygame.error):  # Just unplugged, or not ours to open.
             if controller.is_controller(index):

@@ -127,8 +127,18 @@ class _Step:
         while count != len(moved):
             count = len(moved)
             for rider, support in pairs:
-                if support in moved and rider not in moved and rider.nudge(*way):
+                is_due = support in moved and rider not in moved
+                if is_due and self._make_room(rider, moved, way) and rider.nudge(*way):
                     moved.add(rider)
+
+    def _make_room(self, rider: Body, moved: set[Body], way: Direction) -> bool:
+        """A solid rider pushes bodies that would not stop it, or it would end up round them."""
+        if not rider.solid or not rider.can_move(*way):
+            return True
+        ahead = [each for each in self._ahead_of(rider, way) if not each.solid]
+        pushed = [each for each in ahead if each not in moved and each.nudge(*way)]
+        moved.update(pushed)
+        return len(pushed) == len(ahead)
 
     def _stacks_on(self, bodies: list[Body]) -> list[Body]:
         found = list(bodies)
