@@ -107,8 +107,6 @@ def test_a_level_of_bare_numbers_shows_its_walls(tmp_path):
     game = Game(Options(ldtk.save(tmp_path, level, definition=values), AS_USUAL))
     assert overlays.opening_legend(game.scene.tilemap) == overlays.COLLIDERS
     assert overlays.opening_legend(tw.load(DEMO)) is None
-    tour.record(game, tmp_path / "tour.gif", 8)
-    with PIL.Image.open(tmp_path / "tour.gif") as gif:
-        colors = gif.convert("RGB").getcolors(2**16)
+    colors = PIL.Image.fromarray(tour.record(game, 8).frames[0]).getcolors(2**16)
     walls = sum(n for n, (red, green, blue) in colors if red > 120 and max(green, blue) < 80)
     assert walls >= (8 * ldtk.SIDE - 2) ** 2

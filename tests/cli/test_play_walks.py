@@ -149,3 +149,11 @@ def test_a_script_is_recorded_and_speaks(tmp_path, capsys):
     assert capsys.readouterr().out == "Hi\n"
     with PIL.Image.open(gif) as image:
         assert (image.size, image.n_frames) == ((32, 8), 4)
+
+
+def test_the_files_of_a_script_are_written_together_or_not_at_all(tmp_path):
+    path, trace = write_map(tmp_path / "m.toml", "@..", {".": {"attribute": 1}}), tmp_path / "t"
+    trace.write_text("old")
+    call = ["play", path, "--trace", trace, "--screenshot", tmp_path / "nowhere" / "end.png"]
+    assert main(list(map(str, call))) == 1
+    assert trace.read_text() == "old"

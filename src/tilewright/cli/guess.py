@@ -11,7 +11,6 @@ from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.errors import MapError, Place
 from tilewright.formats.files import Files, absolute
 from tilewright.formats.guard import Guard
-from tilewright.formats.loading import level_of, load_world
 from tilewright.formats.rules import rules_path
 from tilewright.formats.rules.writer import Rule, format_rules
 from tilewright.guess import guess_rules
@@ -46,10 +45,7 @@ def guess(
     if loading.rules:
         raise UsageError("guess writes a rules file and reads none; name the new one with -o")
     problems: list[MapError] = []
-    world = load_world(map, **loading.options | {"rules": False, "on_missing": problems.append})
-    if loading.level is not None:
-        level_of(world, loading.level)
-        world.start = world[loading.level]
+    world = loading.open_world(map, {"rules": False, "on_missing": problems.append})
     rules = [Rule(("map",), {"movement": movement}, "you chose it")] if movement else []
     rules += guess_rules(world, movement)
     output = output or rules_path(map)

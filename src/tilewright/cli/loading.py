@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from tilewright.cli.common import UsageError, whole_numbers
-from tilewright.formats.loading import LoadOptions, level_of, read
+from tilewright.formats.loading import LoadOptions, level_of, load_world, read
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
 
@@ -43,6 +43,14 @@ class Loading:
     def open(self, path: Path) -> TileMap | World:
         source = read(path, **self.options)
         return source if self.level is None else level_of(World.of(source), self.level)
+
+    def open_world(self, path: Path, options: LoadOptions) -> World:
+        """Every room, starting at the chosen level. `options` come before the command line's."""
+        world = load_world(path, **self.options | options)
+        if self.level is not None:
+            level_of(world, self.level)  # Refuses an unknown name.
+            world.start = world[self.level]
+        return world
 
 
 AS_USUAL = Loading()

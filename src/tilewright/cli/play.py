@@ -1,5 +1,6 @@
 """`tilewright play`."""
 
+import json
 import sys
 from importlib import resources
 from pathlib import Path
@@ -7,17 +8,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
-from tilewright import Movement
+from tilewright import Actor, Movement
 from tilewright.cli.common import UsageError, check_suffix, explained, say, warn, whole_numbers
+from tilewright.cli.key_script import read_keys
 from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.cli.player.game import Game, Options
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
 from tilewright.errors import NOWHERE, MapError, printable
 from tilewright.formats.guard import Guard
-from tilewright.formats.writing import unused_path
-from tilewright.motion.bodies import MAX_SIDE
+from tilewright.formats.pictures import animation_bytes, png_bytes
+from tilewright.formats.writing import unused_path, write_file, write_files
 
 if TYPE_CHECKING:
+    from tilewright.cli.player.recording import Recording
+    from tilewright.cli.player.script import Playback
     from tilewright.cli.player.window import Window
 
 DEMO = Path(str(resources.files("tilewright"))) / "demo" / "harbour.tmx"
@@ -95,7 +99,7 @@ def play(
     if gpu and scripted:
         raise UsageError("--gpu is for a window, so not with --keys, --trace or --screenshot")
     picture_size = _size(size, "--size", MAX_WINDOW_SIDE)
-    box = _size(hero_size, "--hero-size", MAX_SIDE)
+    box = _size(hero_size, "--hero-size", Actor.MAX_SIDE)
     options = Options(path, loading, movement, at, hero, box, not no_hero, keys is not None)
     game = Game(options)
     Guard(game.scene.world, keys, hero).check(trace, screenshot, record)
@@ -106,21 +110,45 @@ def play(
         ]
         print(*(printable(line) for line in lines), sep="\n", file=sys.stderr)
 
-    from tilewright.cli.player import script, tour, window  # pygame is slow to import.
+    from tilewright.cli.player import recording, script, tour, window  # pygame is slow to import.
 
     if scripted:
-        script.run(game, keys, script.Outputs(trace, screenshot, record), picture_size, zoom)
+        playback = script.Playback(game, picture_size, zoom)
+        playback.play(read_keys(keys) if keys else [], record is not None)
+        write_files(_results(playback, trace, screenshot, record))
         warn(game.problems)
-    elif gpu:
-        _gpu_window()(game, picture_size or WINDOW_SIZE, zoom, record).run()
-    elif window.has_display():
-        window.Window(game, picture_size or WINDOW_SIZE, zoom, record).run()
+    elif gpu or window.has_display():
+        kind, frames = _gpu_window() if gpu else window.Window, recording.Recording()
+        kind(game, picture_size or WINDOW_SIZE, zoom, frames if record else None).run()
+        if record and frames.frames:
+            write_file(record, _animation(frames, record))
+            say(f"Wrote {record}")
     else:
         say("There is no display, so here is a tour instead.")
         output = record or unused_path(f"{path.stem}-tour", ".gif")
-        tour.record(game, output, zoom)
+        write_file(output, _animation(tour.record(game, zoom), output))
         warn(game.problems)
         say(f"Wrote {output.absolute()}")
+
+
+def _results(
+    playback: "Playback", trace: Path | None, screenshot: Path | None, record: Path | None
+) -> dict[Path, bytes]:
+    files = {}
+    if trace:
+        lines = ",\n".join(map(json.dumps, playback.trace))
+        files[trace] = f"[\n{lines}\n]\n".encode()
+    if screenshot and screenshot.suffix.lower() == ".scr":
+        files[screenshot] = playback.spectrum_screen()
+    elif screenshot:
+        files[screenshot] = png_bytes(playback.picture())
+    if record:
+        files[record] = _animation(playback.recording, record)
+    return files
+
+
+def _animation(recording: "Recording", path: Path) -> bytes:
+    return animation_bytes(path, recording.frames, [recording.frame_ms] * len(recording.frames))
 
 
 def _gpu_window() -> "type[Window]":

@@ -29,6 +29,12 @@ def save_picture(path: Path, pixels: Pixels, scale: float = 1) -> None:
 def save_animation(
     path: Path, frames: Iterable[Pixels], durations_ms: Sequence[int], scale: float = 1
 ) -> None:
+    write_file(path, animation_bytes(path, frames, durations_ms, scale))
+
+
+def animation_bytes(
+    path: Path, frames: Iterable[Pixels], durations_ms: Sequence[int], scale: float = 1
+) -> bytes:
     """A looping GIF or WebP, by the path's suffix."""
     suffix = path.suffix.lower()
     pictures = (_scaled(frame, scale) for frame in frames)
@@ -47,7 +53,7 @@ def save_animation(
     durations = list(durations_ms) if len(durations_ms) > 1 else durations_ms[0]
     more = {"save_all": True, "append_images": rest, "duration": durations, "loop": 0}
     first.save(stream := io.BytesIO(), suffix[1:], **more, **options)
-    write_file(path, stream.getvalue())
+    return stream.getvalue()
 
 
 def _indexed(picture: PIL.Image.Image) -> PIL.Image.Image:

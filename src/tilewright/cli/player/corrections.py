@@ -18,7 +18,6 @@ from tilewright import (
     start_of,
 )
 from tilewright.cli.player.game import Game
-from tilewright.errors import quoted
 
 _REASON = "you chose it"
 _REACH = 3  # World pixels by which a thin object may be missed.
@@ -63,7 +62,7 @@ def switch_gravity(scene: Scene) -> Rule:
 
 def for_layer(layer: Layer) -> Choice:
     solid = not layer.traits.solid
-    return _choice(f"layer {quoted(layer.name)}", Rule.for_layer(layer, {"solid": solid}))
+    return _choice(f"layer {layer.name!r}", Rule.for_layer(layer, {"solid": solid}))
 
 
 def _room_at(view: View, mouse: Point) -> Room:
@@ -75,11 +74,11 @@ def _on_layer(layer: Layer, point: Point) -> Iterator[Choice]:
     if isinstance(data, DataLayer) and (value := data[data.cell_at(point)]):
         info = data.info(value)
         words = _opposite(info.traits, data, bool(info.shapes))
-        label = f"value {quoted(info.class_name or value)}"
+        label = f"value {info.class_name or value!r}"
         yield _choice(f"  {label}", Rule.for_tiles(data, [value], words))
     elif isinstance(layer, TileLayer) and (tile := layer[layer.cell_at(point)]):
         words = _opposite(tile.traits, layer, bool(tile.shapes))
-        label = f"tile {tile.id} of {quoted(tile.tileset.name)}"
+        label = f"tile {tile.id} of {tile.tileset.name!r}"
         yield _choice(f"  {label}", Rule.for_tiles(tile.tileset, [tile.id], words))
     elif isinstance(layer, ObjectLayer):
         for thing in layer.objects_at(point, _REACH):
@@ -92,12 +91,12 @@ def _for_object(thing: MapObject, layer: Layer) -> Iterator[Choice]:
     traits = thing.traits.over(tile.traits) if tile else thing.traits
     words = _opposite(traits, layer, bool(tile and tile.shapes))
     kind = thing.name or thing.class_name
-    label = f"objects {'named' if thing.name else 'of class'} {quoted(kind)}"
+    label = f"objects {'named' if thing.name else 'of class'} {kind!r}"
     label = label if kind else "objects with this picture" if tile else f"object {thing.id}"
     yield _choice(f"  {label}", Rule.for_kind(thing, words))
     if thing.name and thing.class_name and thing.name != thing.class_name:
         rule = Rule(("classes", thing.class_name), words)
-        yield _choice(f"  objects of class {quoted(thing.class_name)}", rule)
+        yield _choice(f"  objects of class {thing.class_name!r}", rule)
 
 
 def _opposite(own: Traits, layer: Layer, has_shapes: bool) -> dict[str, object]:

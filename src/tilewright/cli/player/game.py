@@ -10,19 +10,16 @@ from tilewright import (
     Event,
     MapError,
     Movement,
-    Place,
     Platformer,
     Rule,
     Scene,
     Size,
     Stepper,
-    load_world,
 )
+from tilewright.cli.drafts import Drafts
 from tilewright.cli.loading import Loading
 from tilewright.cli.player import heroes
-from tilewright.cli.player.drafts import Drafts
 from tilewright.cli.player.oversize_shapes import drop_oversize_shapes
-from tilewright.errors import quoted
 
 
 @dataclass(frozen=True)
@@ -43,16 +40,13 @@ class Game:
         self.options = options
         self.drafts = drafts or Drafts(options.path, options.loading, options.movement)
         self._notes: list[MapError] = []
-        world = load_world(options.path.absolute(), **self.drafts.load_options(self._notes.append))
+        world = options.loading.open_world(
+            options.path.absolute(), self.drafts.load_options(self._notes.append)
+        )
         self._first_file = world.source.path or world.start.tilemap.source.path
         for room in world:
             room.when_loaded(lambda tilemap: self._notes.extend(drop_oversize_shapes(tilemap)))
-        if (level := options.loading.level) is not None:
-            if level not in world.rooms:
-                remedy = f"Choose one of {quoted(list(world.rooms), 400)}."
-                raise MapError(Place(world.path), f"there is no level {quoted(level)}", remedy)
-            world.start = world[level]
-        else:
+        if options.loading.level is None:
             world.start = heroes.first_room(world)
         self.scene = Scene(world, strict=options.scripted)
         self.hero = self._spawn() if options.with_hero else None

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from tilewright import ObjectLayer, Point, Tile, TileLayer, View
-from tilewright.errors import quoted
-from tilewright.model.describe import plain_data
-from tilewright.model.values import Properties
+from tilewright.typing import Properties
 
 _FLIPS = ("flip_x", "flip_y", "flip_diagonal", "rotate_120")
+_LONGEST_VALUE = 60
 _REACH = 3  # World pixels by which a point or a thin object may be missed.
 
 
@@ -35,4 +34,6 @@ def _tile_text(tile: Tile) -> str:
 
 
 def _property_lines(properties: Properties) -> Iterator[str]:
-    return (f"    {name} = {quoted(plain_data(value))}" for name, value in properties.items())
+    for name, value in properties.items():
+        text = repr(value) if isinstance(value, str) else str(value)
+        yield f"    {name} = {text[:_LONGEST_VALUE]}{'...' * (len(text) > _LONGEST_VALUE)}"

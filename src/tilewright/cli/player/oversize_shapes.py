@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from tilewright import MapError, MapObject, Rect, Tile, TileLayer, TileMap
-from tilewright.errors import quoted
 
 _TALLEST = 2**15  # Pixels. A slanted shape costs a rectangle for each of its rows.
 _REMEDY = "Make it smaller, or a plain rectangle."
@@ -21,12 +20,12 @@ def drop_oversize_shapes(tilemap: TileMap) -> Iterator[MapError]:
                 stretches.get(thing.tile, 1), _stretch_of(thing, thing.tile)
             )
         elif _is_oversize(thing) and thing.layer is not None:
-            place = thing.place.within(f"object {quoted(thing.name or thing.id)}")
+            place = thing.place.within(f"object {thing.name or thing.id!r}")
             yield MapError(place, "the shape is too large, and is left out", _REMEDY)
             thing.layer.remove(thing)
     for tile, stretch in stretches.items():
         if tile.shapes and _reach_of(tile) * stretch > _TALLEST:
-            place = tile.tileset.place.within(f"tile {tile.id} of {quoted(tile.tileset.name)}")
+            place = tile.tileset.place.within(f"tile {tile.id} of {tile.tileset.name!r}")
             yield MapError(place, "its shapes are too large, and are left out", _REMEDY)
             tile.tileset.info(tile.id).shapes = []
 

@@ -6,7 +6,6 @@ from functools import lru_cache
 import pygame
 
 from tilewright import Cell
-from tilewright.errors import printable
 
 _PADDING = 8
 _LONGEST_LINE = 150
@@ -57,5 +56,6 @@ class Panels:
         return places
 
     def _render(self, text: str, dim: bool) -> pygame.Surface:
-        shown = printable(text[:_LONGEST_LINE]) or " "
+        # SDL refuses a NUL, and would start a new line at a line break.
+        shown = "".join(c if c.isprintable() else " " for c in text[:_LONGEST_LINE]) or " "
         return self._font.render(shown, True, _DIM_INK if dim else _INK)

@@ -6,7 +6,6 @@ from weakref import WeakSet
 
 from tilewright import MapError, TileMap
 from tilewright.cli.player.game import Game
-from tilewright.formats.files import absolute, archive_holding
 
 Stamp = tuple[int, int] | None
 
@@ -15,7 +14,8 @@ POLL_MS = 250
 
 def _stamp(path: Path) -> Stamp:
     try:
-        status = (archive_holding(path) or path).stat()
+        # A file in an archive changes with the archive.
+        status = next(filter(Path.is_file, path.parents), path).stat()
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size
@@ -62,6 +62,6 @@ class Watch:
 
     def _add(self, paths: Iterable[Path | None]) -> list[Path]:
         """Returns those that are new. The others keep their times, so no save is missed."""
-        new = {absolute(path) for path in paths if path} - self._stamps.keys()
+        new = {path.absolute() for path in paths if path} - self._stamps.keys()
         self._stamps |= {path: _stamp(path) for path in new}
         return list(new)

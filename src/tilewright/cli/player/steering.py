@@ -3,10 +3,9 @@
 import pygame
 
 from tilewright import Cell, Controls, View
-from tilewright.draw.camera import MIN_ZOOM
 
 PAN_SPEED = 0.7  # Screen pixels a millisecond; three times that with Shift.
-ZOOMS = [*(MIN_ZOOM * 2**n for n in range(12)), 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16]
+ZOOMS = [*(2.0**n for n in range(-12, 0)), 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16]
 
 
 def zoom_by(view: View, steps: int, about: Cell) -> None:

@@ -1,7 +1,6 @@
-"""A short flight over a map, as a GIF."""
+"""A short flight over a map."""
 
 import math
-from pathlib import Path
 
 import pygame
 
@@ -16,7 +15,7 @@ SIZE = 480, 270
 FRAMES = 80
 
 
-def record(game: Game, output: Path, zoom: float | None) -> None:
+def record(game: Game, zoom: float | None) -> Recording:
     """A loop that starts and ends at the opening view."""
     surface, view = pygame.Surface(SIZE, depth=32), view_of(game, SIZE, zoom)
     recording, legend = Recording(), overlays.opening_legend(game.scene.tilemap)
@@ -32,4 +31,4 @@ def record(game: Game, output: Path, zoom: float | None) -> None:
             overlays.draw_masks(surface, view, game.scene, legend)
         recording.add(surface)
         game.step(Controls(), FRAME_MS)
-    recording.save(output)
+    return recording

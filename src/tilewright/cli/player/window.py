@@ -5,7 +5,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import pygame
 
@@ -38,7 +37,7 @@ def has_display() -> bool:
 
 class Window:
     def __init__(
-        self, game: Game, size: Cell, zoom: float | None, record: Path | None = None
+        self, game: Game, size: Cell, zoom: float | None, recording: Recording | None = None
     ) -> None:
         self.game, self.view = game, view_of(game, size, zoom)
         self.view.draw(pygame.Surface(size, depth=32))  # Any error comes before a window opens.
@@ -49,7 +48,7 @@ class Window:
         self.error: MapError | None = None
         self._hud, self._watch, self._clock = Hud(), Watch(game), pygame.Clock()
         self._corrector = Corrector(self._hud, self._reload)
-        self._record, self._recording = record, Recording()
+        self._recording = recording
         self._wheel = self._dragged = self._open_ms = self._problems_until_ms = 0.0
         self._problems: list[MapError] = []
 
@@ -66,9 +65,6 @@ class Window:
             pygame.display.quit()
         if self.game.drafts.history:
             say("The corrections were not saved. Ctrl+S in the window saves them.")
-        if self._record:
-            self._recording.save(self._record)
-            say(f"Wrote {self._record}")
 
     def advance(self, controls: Controls, ms: float) -> None:
         """One frame. A broken file shows as a message until it is saved again."""
@@ -149,7 +145,7 @@ class Window:
         kinds = overlays.draw_masks(screen, view, scene, self.legend) if self.legend else []
         if self.game.hero:
             overlays.draw_route(screen, view, self.game.hero)
-        if self._record and self._recording.wants(self._open_ms):
+        if self._recording and self._recording.wants(self._open_ms):
             shrink = 1 / max(int(view.zoom), 1)
             self._recording.add(pygame.transform.scale_by(self._picture(), shrink))
         self._hud.draw(screen, view, scene, self._clock.get_fps(), kinds)
