@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import tilewright as tw
 from tests.places import ROOT
 
 SOURCE = ROOT / "src" / "tilewright"
@@ -54,6 +55,27 @@ def test_imports_run_one_way(part):
         for path in files_of(part)
         for other in set(parts_imported_by(path)) - MAY_IMPORT[part] - {part}
     ]
+    assert wrong == []
+
+
+def test_the_bundled_player_uses_only_what_a_game_may():
+    documented = [f"tilewright.{name}" for name in ("typing", "draw.gpu", "formats.spectrum")]
+    wrong = []
+    for path in files_of("cli/player"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Attribute):
+                is_own = isinstance(node.value, ast.Name) and node.value.id == "self"
+                if node.attr.startswith("_") and not is_own and node.attr != "_replace":
+                    wrong.append(f"{path.name} uses {node.attr}")
+            elif isinstance(node, ast.Import):
+                wrong += [each.name for each in node.names if each.name.startswith("tilewright.")]
+            elif isinstance(node, ast.ImportFrom) and node.module.startswith("tilewright"):
+                if node.module.startswith("tilewright.cli"):  # The command's options and files.
+                    continue
+                if node.module == "tilewright":
+                    wrong += [each.name for each in node.names if each.name not in tw.__all__]
+                elif node.module not in documented:
+                    wrong.append(f"{path.name} imports {node.module}")
     assert wrong == []
 
 
