@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from pathlib import Path
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
+from tilewright.limits import Limits
 from tilewright.model.images import Image
 from tilewright.model.keywords import Trigger
 from tilewright.model.layers import Layer
@@ -57,3 +59,13 @@ class SceneParts:
     art: SavedArt = field(default_factory=SavedArt)
     classes: dict[str, type] = field(default_factory=dict)
     """Those of the controllers that have been saved, which may be local to a function."""
+
+    @property
+    def folder(self) -> Path | None:
+        """What paths in a save count from."""
+        path = self.rooms.loader.first.path
+        return path and path.parent
+
+    @property
+    def limits(self) -> Limits:
+        return self.rooms.loader.first.start.tilemap.limits

@@ -1,7 +1,6 @@
 """Turning a scene into a `Save`."""
 
 from collections import Counter, deque
-from pathlib import Path
 
 import msgspec
 
@@ -39,12 +38,6 @@ from tilewright.scene.save.tiles import TileWriter
 from tilewright.scene.save.values import Encoder, Tagged, class_ref
 
 
-def folder_of(parts: SceneParts) -> Path | None:
-    """What paths in a save count from."""
-    path = parts.rooms.loader.first.path
-    return path and path.parent
-
-
 def map_name(parts: SceneParts) -> str:
     path = parts.rooms.loader.first.path
     return path.stem if path else ""
@@ -56,9 +49,8 @@ class SaveWriter:
     def __init__(self, parts: SceneParts) -> None:
         self._parts, self._loader = parts, parts.rooms.loader
         loaded = sorted(parts.rooms.loaded, key=self._loader.key_of)
-        self._encoder = Encoder(self._refer, folder_of(parts))
-        limits = self._loader.first.start.tilemap.limits
-        self._tiles = TileWriter(self._tileset_homes(loaded), parts.art, limits)
+        self._encoder = Encoder(self._refer, parts.folder)
+        self._tiles = TileWriter(self._tileset_homes(loaded), parts.art, parts.limits)
         self._rooms = {
             each: RoomWriter(each, self._encoder, self._tiles, parts.added, self._first_ref)
             for each in loaded
@@ -98,11 +90,8 @@ class SaveWriter:
             self._placed_in.update(parts.rooms.populated)  # They got their actors before that.
         needed = (room for room in self._rooms if room in self._placed_in)
         save.rooms = {self._loader.key_of(room): self._rooms[room].finish() for room in needed}
-        save.tilesets, save.tiles, save.images = (
-            self._tiles.tilesets,
-            self._tiles.tiles,
-            self._tiles.images,
-        )
+        save.tilesets, save.tiles = self._tiles.tilesets, self._tiles.tiles
+        save.images = self._tiles.images
         return save
 
     def _tileset_homes(self, rooms: list[Room]) -> dict[Tileset, tuple[str, int]]:
@@ -152,16 +141,13 @@ class SaveWriter:
             room = self._homes.get(layer)
         if room is None and isinstance(thing, MapObject) and not (layer and layer.in_map):
             room = likeliest or self._parts.state.room  # On no layer, as in an inventory.
-        if room is None:
-            return None
-        writer = self._rooms[room]
-        key = writer.layer_key(thing) if isinstance(thing, Layer) else writer.object_key(thing)
-        return self._loader.key_of(room), key
+        return None if room is None else self._ref_in(room, thing)
 
     def _first_ref(self, thing: Layer | MapObject) -> ThingRef | None:
         """In the room that it began in, if it began in one."""
-        if (room := self._homes.get(thing)) is None:
-            return None
+        return self._ref_in(self._homes[thing], thing) if thing in self._homes else None
+
+    def _ref_in(self, room: Room, thing: Layer | MapObject) -> ThingRef:
         writer = self._rooms[room]
         key = writer.layer_key(thing) if isinstance(thing, Layer) else writer.object_key(thing)
         return self._loader.key_of(room), key
@@ -190,9 +176,8 @@ class SaveWriter:
         self._placed_in.add(spot.room)
         record = SpotRecord(room=ref[0] if ref else self._loader.key_of(spot.room), cell=spot.cell)
         setattr(record, "object" if spot.object else "layer", ref and ref[1])
-        record.tile = (
-            self._tiles.tile(spot.tile) if spot.tile and spot.tile.id in spot.tile.tileset else None
-        )
+        if spot.tile and spot.tile.id in spot.tile.tileset:
+            record.tile = self._tiles.tile(spot.tile)
         return record
 
     def _worlds(self) -> dict[str, Fields]:
@@ -309,15 +294,7 @@ class SaveWriter:
                 self._write_actor(
                     entity, states.get(entity) or actors.state_of(entity, self._loader.key_of)
                 )
-        in_order = sorted(
-            self._actors.items(),
-            key=lambda pair: (
-                pair[0].source is None,
-                pair[0].key if pair[0].source else "",
-                pair[0].serial,
-            ),
-        )
-        return {entity.key: record for entity, record in in_order}
+        return {each.key: self._actors[each] for each in sorted(self._actors, key=_save_order)}
 
     def _write_actor(self, entity: Entity, state: Fields) -> None:
         record, actor = self._actors[entity], entity.actor
@@ -388,3 +365,8 @@ class SaveWriter:
             senses.bumped_edge,
             senses.last_cell,
         )
+
+
+def _save_order(entity: Entity) -> tuple[bool, str, int]:
+    """Objects' actors by key, since rooms load in any order; then the rest as they were spawned."""
+    return entity.source is None, entity.key if entity.source else "", entity.serial

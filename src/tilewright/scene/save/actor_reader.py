@@ -1,0 +1,200 @@
+"""Restoring actors: their places, pictures, controllers and the game's own attributes."""
+
+from typing import Any
+
+import msgspec
+
+from tilewright.errors import quoted
+from tilewright.model.snapshots import Fields, restore_attribute, same_value
+from tilewright.model.tiles import Tile
+from tilewright.scene import targets
+from tilewright.scene.actor import Actor, Entity
+from tilewright.scene.save import actors
+from tilewright.scene.save.actor_matching import is_whole, match_actors
+from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRecord
+from tilewright.scene.save.errors import Damaged
+from tilewright.scene.save.fields import Patch, completed, read_fields
+from tilewright.scene.save.format import ActorRecord
+from tilewright.scene.save.references import References
+from tilewright.scene.save.values import is_data
+from tilewright.scene.triggers import TriggerState
+
+
+class ActorReader:
+    """Making one finds the actors, `prepare` reads and checks them, and `apply` sets them."""
+
+    def __init__(self, references: References) -> None:
+        self._refs, self._parts, self._save = references, references.parts, references.save
+        self.new = match_actors(references)
+        self._fields: dict[str, Fields] = {}
+
+    def prepare(self) -> None:
+        for key in self._refs.entities:
+            self._fields[key] = self._read_actor(key, self._save.actors[key])
+
+    def apply(self) -> None:
+        """Once the maps are restored."""
+        parts, registry, save = self._parts, self._parts.registry, self._save
+        registry.finish_setup()
+        registry.note_restore(save.spawned)
+        kept = set(self._refs.entities.values())
+        for key, entity in list(registry.by_key.items()):
+            if entity.source is None and entity not in kept:
+                entity.leave()
+            if entity.source is None and (entity in kept or key in self._refs.entities):
+                del registry.by_key[key]
+        for key, entity in self._refs.entities.items():
+            if entity.source is None:
+                entity.key = key
+                registry.add(entity)
+            registry.in_saves.add(entity.key)
+        for key, entity in self._refs.entities.items():
+            if entity in self.new and entity.source is None:
+                self._introduce(entity, completed(self._fields[key], actors.DEFAULTS))
+            elif entity.source is not None and entity.source not in registry.by_object:
+                assert entity.home is not None
+                parts.spawner.changed_first[entity.source] = entity.home
+                parts.spawner.build([entity])
+                parts.spawner.set_up([entity])
+        changed = {entity: self._fields[key] for key, entity in self._refs.entities.items()}
+        for entity in dict.fromkeys([*changed, *registry.by_object.values()]):
+            self._set_actor(entity, changed.get(entity, {}))
+
+    def _read_actor(self, key: str, record: ActorRecord) -> Fields:
+        """Its changed fields, with what they refer to."""
+        owner, decode = f"actor {quoted(key)}", self._refs.decoder.decode
+        fields = read_fields(self._refs.decoder, record.fields, actors.ACTOR, owner)
+        needed = (
+            actors.ACTOR.keys() - actors.DEFAULTS.keys()
+            if is_whole(self._refs, record.source)
+            else set()
+        )
+        if fields.keys() & actors.WHEREABOUTS:
+            needed |= {"room", "box", "rest"}
+        if missing := needed - fields.keys():
+            raise Damaged(f"{owner} has no {min(missing)}")
+        if "room" in fields:
+            fields["route"] = msgspec.to_builtins(fields.get("route"))
+            actors.check_place(fields, self._refs.origin(self._refs.room(fields["room"])), key)
+        if fields.get("checkpoint"):
+            self._refs.room(fields["checkpoint"][0])
+        if look := fields.get("image"):
+            keeps_own = look.as_spawned and self._refs.entities[key] not in self.new
+            look.value = None if keeps_own else decode(look.value)
+            if not isinstance(look.value, (*actors.IMAGES, type(None))):
+                raise Damaged(f"{owner} has an image that is none")
+        if saved := fields.get("controller"):
+            saved.attributes = {name: decode(value) for name, value in saved.attributes.items()}
+            try:
+                kind = actors.controller_class(saved.cls, self._parts.classes)
+                actors.check_controller(kind or object, saved.attributes)
+            except ValueError as error:
+                raise Damaged(f"{owner}: {error}") from None
+        if fields.get("senses"):
+            fields["senses"] = self._senses(fields["senses"], fields.get("room"))
+        return fields
+
+    def _senses(self, record: SensesRecord, room: str | None) -> TriggerState:
+        inside, touching = (
+            {targets.key_of(spot): spot for spot in map(self._refs.spot, spots) if spot}
+            for spots in (record.inside, record.touching)
+        )
+        pushes = ((self._refs.spot(spot), speed) for spot, speed in record.pushes)
+        pushing = {targets.key_of(spot): speed for spot, speed in pushes if spot}
+        pushing = {key: speed for key, speed in pushing.items() if key in touching}
+        reader = self._refs.readers.get(self._refs.room(room)) if room else None
+        cell = record.last_cell and (
+            reader.cell(None, record.last_cell) if reader else record.last_cell
+        )
+        return TriggerState(
+            inside, touching, pushing, record.thrown, *record.use, record.bumped_edge, cell
+        )
+
+    def _introduce(self, entity: Entity, fields: Fields) -> None:
+        """Let the game set up an actor that it has not spawned in this run."""
+        room, actor = self._refs.room(fields["room"]), entity.actor
+        entity.enter(self._parts.rooms.zone_around(room))
+        actors.set_state(entity, fields, self._refs.origin(room))
+        type(actor).__init__(actor)
+        self._parts.registry.set_up(actor)
+        entity.first_image = entity.image
+        entity.first_attributes = set(actors.attributes_of(entity))
+
+    def _set_actor(self, entity: Entity, changed: Fields) -> None:
+        parts, actor, is_partial = self._parts, entity.actor, self._save.from_format_1
+        start = parts.starts.get(entity)
+        key_of = parts.rooms.loader.key_of
+        if start is None and not changed:
+            return  # Its room has only just been populated, from the restored maps.
+        is_at_start = not changed and same_value(actors.state_of(entity, key_of), start)
+        if is_at_start and not entity.state.is_sensor:
+            return
+        fields = completed(changed, start or actors.DEFAULTS)
+        if is_partial and start is None:
+            fields["image_offset"] = actor.image_offset
+        room = self._refs.room(fields["room"])
+        if (zone := parts.rooms.zone_around(room)) is not entity.host or not entity.alive:
+            entity.enter(zone)
+        self._set_controller(entity, fields["controller"])
+        self._set_image(entity, fields["image"])
+        actors.set_state(
+            entity, fields, self._refs.origin(room) if "room" in changed else room.position
+        )
+        if checkpoint := fields["checkpoint"]:
+            home = self._refs.room(checkpoint[0])
+            x, y = self._refs.origin(home) if "checkpoint" in changed else home.position
+            entity.checkpoint = home, (checkpoint[1][0] + x, checkpoint[1][1] + y)
+        if not is_partial:
+            self._set_attributes(entity, fields["attributes"], changed.get("attributes"))
+        parts.triggers.set_state(entity, fields["senses"] or TriggerState())
+        if not fields["alive"]:
+            entity.leave()
+
+    def _set_attributes(self, entity: Entity, wanted: Fields, patch: Patch | None) -> None:
+        """One that the game gave it at the start stays, since an older save may not know of it."""
+        own = (entity.first_attributes or set()) - set(patch.dropped if patch else ())
+        for name, value in actors.attributes_of(entity).items():
+            if name not in wanted and name not in own and is_data(value):
+                delattr(entity.actor, name)
+        for name, value in wanted.items():
+            if isinstance(name, str) and name not in Actor.__slots__ and is_data(value):
+                restore_attribute(entity.actor, name, value)
+
+    def _set_image(self, entity: Entity, look: Any) -> None:
+        if not isinstance(look, LookRecord):  # As the actor began.
+            keeps_own = self._save.from_format_1 and not isinstance(look, Tile)
+            entity.set_image(entity.own_image if keeps_own else look)
+        elif look.value is not None or (look.is_none and not look.as_spawned):
+            entity.set_image(look.value)
+        else:
+            entity.set_image(entity.first_image if look.as_spawned else entity.own_image)
+
+    def _set_controller(self, entity: Entity, saved: Any) -> None:
+        """The game's own object is kept, since the game may hold it."""
+        live, is_partial = entity.controller, self._save.from_format_1
+        if saved is None:
+            entity.set_controller(live if is_partial else None)
+            return
+        if isinstance(saved, ControllerRecord):
+            kind = actors.controller_class(saved.cls, self._parts.classes)
+            attributes, can_be_made, name = saved.attributes, saved.is_whole, saved.cls[1]
+        else:  # As the actor began.
+            (kind, attributes), can_be_made, name = saved, True, saved[0].__qualname__
+
+        def is_it(each: object) -> bool:
+            return type(each).__qualname__ == name or (is_partial and isinstance(each, kind or ()))
+
+        controller = next(filter(is_it, (live, *entity.earlier_controllers.values())), None)
+        if controller is None and kind is not None and can_be_made:
+            controller = actors.new_controller(kind)
+        if controller is not None:
+            _set_members(controller, attributes)
+            entity.set_controller(controller)
+
+
+def _set_members(controller: object, attributes: Fields) -> None:
+    for name in getattr(controller, "__dict__", {}).keys() - attributes.keys():
+        if hasattr(type(controller), name) and is_data(vars(controller)[name]):
+            del vars(controller)[name]  # It was still at its class's default.
+    for name, value in attributes.items():
+        restore_attribute(controller, name, value)
