@@ -8,11 +8,11 @@ import numpy as np
 
 from tilewright.errors import quoted
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model.baseline import BLANK_INFO, all_layers, baseline_of, block_area
+from tilewright.model.baseline import BLANK_INFO, baseline_of, block_area
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
-from tilewright.model.layers import Group, Layer
+from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.observable import Observable
 from tilewright.model.snapshots import Fields, fields_of, set_fields
@@ -21,6 +21,7 @@ from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.save import fields as schemas
+from tilewright.scene.save.added import Added, blank_layer, revive_layers, revive_objects
 from tilewright.scene.save.cells import CellEdits, set_cells
 from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.fields import BLANK_OBJECT, completed, read_fields
@@ -31,9 +32,10 @@ from tilewright.scene.save.format import (
 )
 from tilewright.scene.save.identity import Identities
 from tilewright.scene.save.landmarks import find_shift
-from tilewright.scene.save.room_writer import Added, blank_layer, without
+from tilewright.scene.save.layer_tree import plan_tree, set_tree
+from tilewright.scene.save.room_writer import without
 from tilewright.scene.save.tiles import TileReader, set_infos
-from tilewright.scene.save.values import Decoder, subclass_of
+from tilewright.scene.save.values import Decoder
 
 _FORMAT_1_FIELDS = frozenset(
     "visible opacity offset tint x y width height rotation tile properties".split()  # noqa: SIM905
@@ -66,7 +68,8 @@ class RoomReader:
             for key, each in record.objects.items()
             if each.identity
         }
-        self._revive_added(added, is_maps_own)
+        self.layers |= revive_layers(room, record, added)
+        self.objects |= revive_objects(room, record, added, is_maps_own)
         self._fields: dict[Observable, Fields] = {}
         self._cells: dict[CellLayer, CellEdits] = {}
         self._meanings: dict[DataLayer, dict[int, Fields]] = {}
@@ -113,8 +116,7 @@ class RoomReader:
         changed = read_fields(decoder, record.fields, schemas.MAP, "the map")
         self._fields[self._map] = completed(changed, baseline.fields)
         for key, entry in record.layers.items():
-            needed = entry.cells or entry.edits or entry.appended or entry.loose or entry.derived
-            if (layer := self.layer(key) if needed else self.layers[key]) is not None:
+            if (layer := self.layer(key) if _needs_layer(entry) else self.layers[key]) is not None:
                 self._prepare_layer(layer, entry, decoder, tiles)
         for key, each in record.objects.items():
             if (thing := self.objects[key]) is not None and each.moved_from is None:
@@ -124,7 +126,8 @@ class RoomReader:
                     if shift and (name in changed or not each.identity):
                         changed[name] = changed.get(name, 0) + shift
                 self._fields[thing] = completed(changed, first)
-        self._children, self._contents = self._plan_tree(), self._plan_objects()
+        self._tree = plan_tree(self.room, record, self.layers)
+        self._contents = self._plan_objects()
 
     def revert_cells(self) -> None:
         """Before the tilesets are set, so that no cell holds a tile that they are about to lose."""
@@ -153,17 +156,15 @@ class RoomReader:
         baseline = self._baseline
         if not self._is_partial:
             self._set_tilesets()
-            self._set_tree()
+            set_tree(self._tree)
         firsts: dict[Any, Fields] = {self._map: baseline.fields, **baseline.layers}
         for thing, fields in (firsts | baseline.objects | self._fields).items():
-            if (
-                self._is_partial
-                and not isinstance(thing, MapObject)
-                and (thing is self._map or thing not in firsts)
-            ):
-                continue
             if self._is_partial and (thing in firsts or thing in baseline.objects):
                 fields = {name: value for name, value in fields.items() if name in _FORMAT_1_FIELDS}
+            if self._is_partial and (
+                thing is self._map or (isinstance(thing, Layer) and thing not in firsts)
+            ):
+                continue
             set_fields(thing, fields, drop=is_data)
         if not self._is_partial:
             for data, infos in (baseline.meanings | self._meanings).items():
@@ -172,80 +173,6 @@ class RoomReader:
             if layer.objects != things:
                 layer.set_objects(things)
         self._set_cells()
-
-    def _revive_added(self, added: Added, is_maps_own: Callable[[MapObject], bool]) -> None:
-        """What the game added is its own live object where it has one, else a new one."""
-        tilemap, baseline = self._map, self._baseline
-        spare_layers = [each for each in all_layers(tilemap) if each not in baseline.layers]
-        spare_objects: dict[tuple[object, ...], list[MapObject]] = {}
-        for thing in tilemap.objects:
-            if thing not in baseline.objects and not is_maps_own(thing):
-                spare_objects.setdefault(_likeness(thing), []).append(thing)
-        taken: set[object] = set()
-        for key, entry in self.record.layers.items():
-            if entry.identity is None:
-                kind, area = subclass_of(Layer, entry.cls), Rect(*(entry.area or (0, 0, 0, 0)))
-                if area.w * area.h > tilemap.limits.cells:
-                    raise Damaged("a layer is larger than the limit")
-                alike = [each for each in spare_layers if each.path == entry.path]
-                remembered = added.get((self.room, key))
-                named = isinstance(remembered, Layer) and remembered.name == entry.fields.get(
-                    "name", ""
-                )
-                layer = next(
-                    (
-                        each
-                        for each in [*[remembered] * named, *alike]
-                        if isinstance(each, Layer)
-                        and type(each) is kind
-                        and each not in taken
-                        and self._may_reuse(each, area)
-                    ),
-                    None,
-                )
-                self.layers[key] = layer or blank_layer(kind, tilemap, self._area_for(area, entry))
-                taken.add(self.layers[key])
-        for key, each in self.record.objects.items():
-            if each.identity is None and each.moved_from is None:
-                cls = subclass_of(MapObject, each.cls)
-                likeness = (
-                    cls,
-                    repr(each.fields.get("name", "")),
-                    repr(each.fields.get("class_name", "")),
-                )
-                spares = spare_objects.get(likeness, [])
-                while spares and spares[0] in taken:
-                    del spares[0]
-                found = added.get((self.room, key))
-                if (
-                    not isinstance(found, MapObject)
-                    or found in taken
-                    or is_maps_own(found)
-                    or _likeness(found) != likeness
-                ):
-                    found = spares[0] if spares else cls.__new__(cls)
-                    if not spares:
-                        MapObject.__init__(found)
-                self.objects[key] = found
-                taken.add(found)
-
-    def _may_reuse(self, layer: Layer, area: Rect) -> bool:
-        elsewhere = layer.in_map and layer.tilemap is not self._map
-        fits = (
-            not isinstance(layer, CellLayer) or layer.area.size == area.size or self._map.infinite
-        )
-        return fits and not elsewhere
-
-    def _area_for(self, area: Rect, entry: LayerRecord) -> Rect:
-        """A layer that covered the map covers it still, if that has been resized."""
-        saved_size = self.record.landmarks.size if self.record.landmarks else None
-        if (
-            self._map.infinite
-            or entry.fields.get("own_grid")
-            or area != (0, 0, *(saved_size or (0, 0)))
-        ):
-            return area
-        return Rect(0, 0, self._map.width, self._map.height)
 
     def _prepare_layer(
         self, layer: Layer, entry: LayerRecord, decoder: Decoder, tiles: TileReader
@@ -322,42 +249,6 @@ class RoomReader:
             raise NoLongerFits(f"room {quoted(self.room.name)} has shifted by part of a cell")
         return x, y
 
-    def _plan_tree(self) -> dict[Group, list[Layer]]:
-        """Each group's children. A layer that the map has gained keeps its place after another."""
-        listed: dict[Group, list[Layer]] = {}
-        placed: set[Layer | None] = set()
-        for key, entry in self.record.layers.items():
-            if entry.removed:
-                placed.add(self.layers[key])
-            if isinstance(group := self.layers[key], Group) and (
-                entry.children is not None or not entry.identity
-            ):
-                known = (self.layers.get(each) for each in entry.children or ())
-                listed[group] = [each for each in known if each is not None]
-            elif entry.children and any(each[0] == "+" for each in entry.children if each):
-                self.layer(key)  # Layers that the game added need their group.
-        inside = [child for children in listed.values() for child in children]
-        placed.update(inside)
-        tree = dict(listed)
-        for group, first in self._baseline.children.items():
-            children = tree.setdefault(group, [])
-            for index, child in enumerate(first):
-                if child not in placed:
-                    before = next(
-                        (each for each in reversed(first[:index]) if each in children), None
-                    )
-                    children.insert(children.index(before) + 1 if before else 0, child)
-        parents = {child: group for group, children in tree.items() for child in children}
-        if (
-            len(set(inside)) < len(inside)
-            or _has_loop(parents)
-            or parents.keys() & {self._map.layers, self._map.backdrop}
-        ):
-            raise NoLongerFits(
-                f"the groups of room {quoted(self.room.name)} would hold one another"
-            )
-        return tree
-
     def _plan_objects(self) -> dict[ObjectLayer, list[MapObject]]:
         record, appended = self.record, {}
         moved = {self.objects[key] for key, each in record.objects.items() if each.removed}
@@ -380,17 +271,6 @@ class RoomReader:
         for tileset in wanted:
             tilesets.first_id(tileset)
         self._unwanted = [each for each in tilesets if each not in wanted and not each._is_copy]
-
-    def _set_tree(self) -> None:
-        changed = {
-            group: each for group, each in self._children.items() if list(group.children) != each
-        }
-        for group in changed:
-            for child in group.children:
-                group.remove(child)
-        for group, children in changed.items():
-            for child in children:
-                group.add(child)
 
     def drop_unwanted_tilesets(self) -> None:
         """Last of all: those that were added to the map since the save."""
@@ -445,21 +325,14 @@ class RoomReader:
         return stack
 
 
+def _needs_layer(entry: LayerRecord) -> bool:
+    """Whether the game put something in it, which would be lost with the layer."""
+    has_added_layers = any(child.startswith("+") for child in entry.children or ())
+    contents = entry.cells, entry.edits, entry.appended, entry.loose, entry.derived
+    return has_added_layers or any(contents)
+
+
 def _as_cells(layer: Layer) -> CellLayer:
     if not isinstance(layer, CellLayer):
         raise NoLongerFits(f"layer {quoted(layer.name)} is of another kind")
     return layer
-
-
-def _likeness(thing: MapObject) -> tuple[object, ...]:
-    return type(thing), repr(thing.name), repr(thing.class_name)
-
-
-def _has_loop(parents: dict[Layer, Group]) -> bool:
-    for layer in parents:
-        seen = {layer}
-        while layer in parents:
-            if (layer := parents[layer]) in seen:
-                return True
-            seen.add(layer)
-    return False

@@ -1,7 +1,7 @@
 """Writing one room's changes: those of its map, layers, cells and objects."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,15 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
-from tilewright.model.layers import Group, ImageLayer, Layer
+from tilewright.model.layers import Group, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.observable import Observable
 from tilewright.model.snapshots import Fields, fields_of
 from tilewright.model.tile_layer import LOOSE, TileLayer
-from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.save import fields as schemas
+from tilewright.scene.save.added import Added, blank_layer
 from tilewright.scene.save.cells import write_patch
 from tilewright.scene.save.errors import Unsavable
 from tilewright.scene.save.fields import BLANK_OBJECT, write_fields
@@ -38,8 +38,6 @@ from tilewright.scene.save.identity import Identities
 from tilewright.scene.save.landmarks import take_landmarks
 from tilewright.scene.save.tiles import TileWriter, write_infos
 from tilewright.scene.save.values import Encoder, class_ref
-
-Added = MutableMapping[tuple[Room, str], Layer | MapObject]
 
 
 class RoomWriter:
@@ -98,11 +96,8 @@ class RoomWriter:
                 raise Unsavable(f"layer {quoted(layer.name)} has been moved to another map")
             if layer not in present and layer.parent not in baseline.layers:
                 changes["removed"] = True
-            if changes := {
-                name: value
-                for name, value in changes.items()
-                if value not in ([], {}, None) or (name == "children" and value == [])
-            }:
+            changes = {name: each for name, each in changes.items() if each or name == "children"}
+            if changes:
                 entry = record.layers[self.layer_key(layer)]
                 for name, value in changes.items():
                     setattr(entry, name, value)
@@ -126,13 +121,7 @@ class RoomWriter:
         return key
 
     def _fields(self, thing: Observable, before: Fields, schema: schemas.Schema) -> dict[str, Any]:
-        kind = (
-            "object"
-            if isinstance(thing, MapObject)
-            else "layer"
-            if isinstance(thing, Layer)
-            else "map"
-        )
+        kind = "layer" if isinstance(thing, Layer) else "map" if thing is self._map else "object"
         owner = f"{kind} {quoted(getattr(thing, 'name', '') or getattr(thing, 'id', ''))}"
         return write_fields(self._encoder, fields_of(thing), before, schema, owner)
 
@@ -237,23 +226,6 @@ def without(rows: list[Any], gone: list[Any]) -> list[Any]:
         else:
             kept.append(row)
     return kept
-
-
-def blank_layer(kind: type[Layer], tilemap: TileMap, area: Rect) -> Layer:
-    """An empty layer of a class. A game's subclass is made without running its constructor."""
-    cells, layer = np.zeros((area.h, area.w), np.uint32), kind.__new__(kind)
-    if isinstance(layer, TileLayer):
-        TileLayer.__init__(layer, "", cells, tilemap.tilesets, area.topleft)
-    elif isinstance(layer, DataLayer):
-        DataLayer.__init__(layer, "", cells, origin=area.topleft)
-    elif isinstance(layer, CellLayer):
-        CellLayer.__init__(layer, "", cells, area.topleft)
-    else:
-        base = next(
-            each for each in (ObjectLayer, ImageLayer, Group, Layer) if isinstance(layer, each)
-        )
-        base.__init__(layer)
-    return layer
 
 
 def _after_subsequence(now: list[MapObject], first: list[MapObject]) -> list[MapObject]:
