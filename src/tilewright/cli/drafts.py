@@ -103,7 +103,7 @@ class Drafts:
         map = file.with_name(file.name.removesuffix(_SUFFIX))
         options = self._loading.options | LoadOptions(on_missing=lambda error: None)
         world = load_world(map, **options)
-        if map == self._first and self._loading.level in world.rooms:
+        if map == self._first and self._loading.level and self._loading.level in world.rooms:
             world.start = world[self._loading.level]
         source, guess = world.start.tilemap.source, []
         assert source.path is not None

@@ -40,7 +40,7 @@ from tilewright.model.values import (
     SizeLike,
     as_point,
 )
-from tilewright.model.world import Room, World
+from tilewright.model.world import Room, RoomCell, World
 
 _OPAQUE = 0xFF00_0000
 _STARTED = time.monotonic()  # One clock, so that views side by side animate in step.
@@ -205,15 +205,21 @@ class View(Camera):
         return (x - left) * zoom, (y - top) * zoom
 
     def cell_at(self, screen: PointLike, layer: CellLayer | str | None = None) -> Cell:
-        """The cell drawn at a pixel of the surface: in the map's grid, or in one layer."""
+        """The cell drawn at a pixel of the surface: in the map's grid, or in one layer.
+
+        It counts from the corner of the room that is there. `walk_to`, `path` and the other calls
+        of a scene that take a cell know which room that was.
+        """
         x, y = as_point(screen)
         middle = x // 1 + 0.5, y // 1 + 0.5
         room = self.world.room_at(self.to_world(middle)) or self.room
         if layer is None:
-            return room.cell_at(_pixel_center(self.to_world(middle)))
-        tiles = room.tilemap._layer(layer, CellLayer) if isinstance(layer, str) else layer
-        (x, y), (left, top) = self.to_world(middle, tiles), self._room_of(tiles).position
-        return tiles.cell_at(_pixel_center((x - left, y - top)))
+            cell = room.cell_at(_pixel_center(self.to_world(middle)))
+        else:
+            tiles = room.tilemap._layer(layer, CellLayer) if isinstance(layer, str) else layer
+            (x, y), room = self.to_world(middle, tiles), self._room_of(tiles)
+            cell = tiles.cell_at(_pixel_center((x - room.position[0], y - room.position[1])))
+        return RoomCell.of(room, cell) if len(self.world) > 1 else cell
 
     def _text_sprites(self, rooms: Iterable[Room], viewport: Viewport) -> list[SpriteLike]:
         hidden = self._rooms.scene.hidden if self._rooms else ()

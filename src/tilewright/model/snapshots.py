@@ -17,6 +17,7 @@ from tilewright.model.observable import Observable
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo, Tileset
+from tilewright.model.world import RoomCell
 
 Fields = dict[str, Any]
 
@@ -103,7 +104,7 @@ def make_equal(own: dict[Any, Any], wanted: Mapping[Any, Any]) -> None:
 
 def copy_value(value: Any, copies: dict[int, Any] | None = None) -> Any:
     """A deep copy of data. What is not data, such as a surface or a layer, is shared."""
-    if type(value) in _IMMUTABLE:
+    if type(value) in _IMMUTABLE or type(value) is RoomCell:
         return value
     copies = {} if copies is None else copies
     if id(value) in copies:

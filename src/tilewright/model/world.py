@@ -1,14 +1,15 @@
 """Several maps, each at its place."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from tilewright.errors import NOWHERE, Place
+from tilewright.limits import MAX_COORDINATE
+from tilewright.model.changes import Signal
 from tilewright.model.keywords import MapTraits
+from tilewright.model.rect_index import RectIndex
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import (
@@ -106,15 +107,68 @@ class Room:
         return self.tilemap.grid.cell_at(x - self.position[0], y - self.position[1])
 
 
+class RoomCell(tuple[int, int]):
+    """A cell that remembers its room, as a view picks one. In all else it is the pair."""
+
+    room: Room | None = None
+
+    @classmethod
+    def of(cls, room: Room, cell: Cell) -> "RoomCell":
+        own = cls(cell)
+        own.room = room
+        return own
+
+
+def cell_in(room: Room, cell: CellLike) -> Cell:
+    """A cell as `room` counts it, which for one of another room is beyond its edge."""
+    if isinstance(cell, RoomCell) and cell.room is not None and cell.room is not room:
+        return room.cell_at(cell.room.center_of(cell))
+    x, y = as_cell(cell)
+    return x, y
+
+
+class _RoomTable(MutableMapping[str, Room]):
+    """A world's rooms by name. To change it is to call the world's `add` and `remove`."""
+
+    def __init__(self, world: "World") -> None:
+        self._world, self._rooms = world, world._rooms
+
+    def __repr__(self) -> str:
+        return repr(self._rooms)
+
+    def __len__(self) -> int:
+        return len(self._rooms)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rooms)
+
+    def __getitem__(self, name: str) -> Room:
+        return self._rooms[name]
+
+    def __setitem__(self, name: str, room: Room) -> None:
+        if name != room.name:
+            raise ValueError(f"{room!r} must go under its own name, not {name!r}")
+        if self._rooms.get(name) is not room:
+            if name in self._rooms:
+                self._world.remove(name)
+            self._world.add(room)
+
+    def __delitem__(self, name: str) -> None:
+        self._world.remove(name)
+
+
 class World:
     """Several maps, each at its place."""
 
     def __init__(
         self, rooms: Iterable[Room], path: Path | None = None, properties: Properties | None = None
     ) -> None:
-        self.rooms: dict[str, Room] = {room.name: room for room in rooms}
-        """Its rooms by name, in drawing order."""
-        if not self.rooms:
+        self._rooms = {room.name: room for room in rooms}
+        self._serials = {room: serial for serial, room in enumerate(self)}  # The drawing order.
+        self._added: Signal[World, Room] = Signal()
+        self._removing: Signal[World, Room] = Signal()  # A listener may raise, to forbid it.
+        self._removed: Signal[World, Room] = Signal()
+        if not self._rooms:
             raise ValueError("a world needs at least one room")
         self.path: Path | None = path
         """The file that it was read from, if any."""
@@ -140,17 +194,62 @@ class World:
         return f"<World of {len(self)} rooms>"
 
     def __len__(self) -> int:
-        return len(self.rooms)
+        return len(self._rooms)
 
     def __iter__(self) -> Iterator[Room]:
         """Its rooms, in drawing order."""
-        return iter(self.rooms.values())
+        return iter(self._rooms.values())
 
     def __getitem__(self, name: str) -> Room:
         """The room of a name."""
-        if name not in self.rooms:
-            raise KeyError(f"no room is named {name!r}; there are {list(self.rooms)}")
-        return self.rooms[name]
+        if name not in self._rooms:
+            raise KeyError(f"no room is named {name!r}; there are {list(self._rooms)}")
+        return self._rooms[name]
+
+    @property
+    def rooms(self) -> MutableMapping[str, Room]:
+        """Its rooms by name, in drawing order."""
+        return _RoomTable(self)
+
+    def add(self, room: Room) -> Room:
+        """Add a room on top, and return it. Scenes and views of the world take it in at once."""
+        if room.name in self._rooms:
+            raise ValueError(f"there is already a room named {room.name!r}")
+        if max(map(abs, room.listed_rect.edges)) > MAX_COORDINATE:
+            raise ValueError(f"{room!r} is more than {MAX_COORDINATE:,} pixels from the origin")
+        self._insert(room)
+        return room
+
+    def remove(self, room: Room | str) -> Room:
+        """Take a room out, and return it. Its actors and lights leave a scene with it.
+
+        Raises `ValueError` for the only room, or one that a scene or its hero is in.
+        """
+        room = self[room] if isinstance(room, str) else room
+        if room not in self._serials:
+            raise ValueError(f"{room!r} is not in this world")
+        if len(self) == 1:
+            raise ValueError("a world needs at least one room")
+        self._removing.send(self, room)
+        self._delete(room)
+        return room
+
+    def _insert(self, room: Room) -> None:
+        self._serials[room] = next(reversed(self._serials.values())) + 1
+        self._rooms[room.name] = room
+        if "_listed" in vars(self):
+            self._listed.put(room, room.listed_rect)
+        if "_surroundings" in vars(self):
+            self._surroundings.put(room, _surroundings_of(room))
+        self._added.send(self, room)
+
+    def _delete(self, room: Room) -> None:
+        del self._rooms[room.name], self._serials[room]
+        for index in filter(None, map(vars(self).get, ("_listed", "_surroundings"))):
+            index.discard(room)
+        if self.start is room:
+            self.start = next(iter(self))
+        self._removed.send(self, room)
 
     @property
     def traits(self) -> MapTraits:
@@ -170,20 +269,13 @@ class World:
     @property
     def listed_rect(self) -> Rect:
         """`rect` as the world's file gives it, found without loading the rooms."""
-        return self.start.rect if len(self) == 1 else self._listed_rect
-
-    @cached_property
-    def _listed_rect(self) -> Rect:
-        return Rect.around(room.listed_rect for room in self)
+        return self.start.rect if len(self) == 1 else self._listed.bounds
 
     def rooms_near(self, area: RectLike) -> list[Room]:
         """The rooms that may reach into an area of pixels, found without loading the others."""
-        rooms = list(self)
-        if len(rooms) == 1:
-            return rooms
-        area, (left, top, right, bottom) = as_rect(area), self._surroundings
-        near = (left < area.right) & (right > area.x) & (top < area.bottom) & (bottom > area.y)
-        return [rooms[index] for index in np.flatnonzero(near)]
+        if len(self._rooms) == 1:
+            return list(self)
+        return sorted(self._surroundings.meeting(as_rect(area)), key=self._serials.__getitem__)
 
     def room_at(self, point: PointLike) -> Room | None:
         """The topmost room at a world position."""
@@ -192,7 +284,15 @@ class World:
         return next((room for room in reversed(near) if room.rect.holds(*point)), None)
 
     @cached_property
-    def _surroundings(self) -> np.ndarray[tuple[int, int], np.dtype[np.int64]]:
-        # A room's own size on each side allows for tall tiles and for a stale listed size.
-        rects = (room.listed_rect for room in self)
-        return np.array([rect.grown(*rect.size).edges for rect in rects], np.int64).T
+    def _listed(self) -> RectIndex[Room]:
+        return RectIndex((room, room.listed_rect) for room in self)
+
+    @cached_property
+    def _surroundings(self) -> RectIndex[Room]:
+        return RectIndex((room, _surroundings_of(room)) for room in self)
+
+
+def _surroundings_of(room: Room) -> Rect:
+    """A room's own size on each side allows for tall tiles and for a stale listed size."""
+    rect = room.listed_rect
+    return rect.grown(*rect.size)

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import FROM_BODY, REMOVED, CellSource, Flag, Lattice, Report, Space
@@ -14,6 +15,7 @@ from tilewright.model.world import Room, World
 from tilewright.motion.bodies import Body
 from tilewright.motion.colliders import ColliderBuilder
 from tilewright.motion.layer_colliders import CellColliders, Collider, RoomColliders, StaticShapes
+from tilewright.motion.room_layout import RoomLayout
 
 EDGE = Collider()
 
@@ -44,9 +46,11 @@ class CollisionWorld:
         self._edited: dict[RoomColliders, None] = {}
         self._in_kernel: list[CellColliders] = []
         self._published: object = None
-        self._outline: list[Rect] | None = None
-        self._filler: list[int] = []
+        self._layout = RoomLayout(self.world, self._shapes)
+        self._ever_joined: dict[Room, None] = {}
         self._draw_edges()
+        self.world._added.subscribe(self._add_room)
+        self.world._removed.subscribe(self._remove_room)
 
     @locked
     def load(self, room: Room) -> None:
@@ -57,9 +61,26 @@ class CollisionWorld:
         colliders = RoomColliders(room, self._shapes, self._skipped, self._note_edit)
         self._rooms[room] = colliders
         self._note_edit(colliders)
+        is_back, self._ever_joined[room] = room in self._ever_joined, None
         if self._on_load:
             self._on_load(room)
+        if is_back and list(self._edited) == [colliders]:
+            with self._keeping_version():
+                self.refresh()
         self.refresh()
+
+    @locked
+    def unload(self, room: Room) -> None:
+        """Drop a room's colliders until something next comes near it."""
+        if room in self._rooms:
+            self.refresh()
+            self._layout.place(room, room.rect, joined=False)
+            with self._keeping_version():
+                self._follow_rooms(leaving=room)
+
+    def note_unloaded_edit(self) -> None:
+        """Hear that a room has changed since `unload`, so that what was found there is in doubt."""
+        self._changed(None)
 
     def refresh(self) -> None:
         """Catch up with edits. Every question does this first."""
@@ -90,7 +111,8 @@ class CollisionWorld:
         if len(self.world) == 1:
             return self.world.start
         return self.world.room_at(point) or min(
-            self._rooms or self.world, key=lambda room: _distance(room.rect, point)
+            self._ever_joined or self.world,
+            key=lambda room: _distance(self._layout.rect_of(room), point),
         )
 
     def subject_of(self, report: Report) -> Collider | Body:
@@ -148,9 +170,38 @@ class CollisionWorld:
         self.space.is_stale = False
 
     def _load_wanted(self, index: int) -> None:
-        room = self._shapes.owners[index].room
-        assert room is not None
-        self.load(room)
+        if not self._layout.split(index):
+            room = self._shapes.owners[index].room
+            assert room is not None
+            self.load(room)
+
+    @locked
+    def _add_room(self, world: World, room: Room) -> None:
+        self._layout.place(room, room.listed_rect, joined=False)
+        self._follow_rooms()
+        self._changed(None)
+
+    @locked
+    def _remove_room(self, world: World, room: Room) -> None:
+        self._ever_joined.pop(room, None)
+        self._layout.remove(room)
+        self._follow_rooms(leaving=room)
+        self._changed(None)
+
+    def _follow_rooms(self, leaving: Room | None = None) -> None:
+        if leaving is not None and (colliders := self._rooms.pop(leaving, None)):
+            self._edited.pop(colliders, None)
+            colliders.close()
+        self.refresh()
+        self._draw_edges()
+        self._publish()
+
+    @contextmanager
+    def _keeping_version(self) -> Iterator[None]:
+        """A room that goes and comes back is no change, so no walker looks for a new way."""
+        version = self.version
+        yield
+        self.version = version
 
     def _changed(self, area: Rect | None) -> None:
         self.version += 1
@@ -164,7 +215,7 @@ class CollisionWorld:
     def _publish(self) -> None:
         """Give the kernel the layers of cells, if they or their masks have changed."""
         layers = [each for room in self._rooms.values() for each in room.cell_layers if each.masks]
-        state = layers, [len(layer.masks) for layer in layers], self._outline
+        state = layers, [len(layer.masks) for layer in layers], self.bounds, len(self.world)
         if state == self._published:
             return
         self.space.set_layers([*(layer.for_kernel() for layer in layers), *self._rim()])
@@ -185,29 +236,12 @@ class CollisionWorld:
 
     def _draw_edges(self) -> None:
         """Wall off the gaps between rooms, and mark the rooms that have not joined."""
-        joined = [room.rect for room in self._rooms]
-        if joined == self._outline:
-            return
-        waiting = [room for room in self.world if room not in self._rooms]
-        rects = [*joined, *(room.listed_rect for room in waiting)]
-        self._outline, self.bounds = None, Rect.around(rects)  # Until it is all done.
+        moved = [self._layout.place(room, room.rect, joined=True) for room in self._rooms]
+        self._layout.refresh()
+        self.bounds = self._layout.bounds
         self.space.set_bounds(self.bounds.edges)
-        while self._filler:
-            self._shapes.remove(self._filler.pop())
-        fillers = [(gap, Flag.EDGE_SIDE, EDGE) for gap in _gaps_between(self.bounds, rects)]
-        fillers += [(room.listed_rect, Flag.UNLOADED, Collider(room)) for room in waiting]
-        self._filler.extend(self._shapes.add_box(*filler) for filler in fillers)
-        self._outline = joined
-        self._changed(None)
-
-
-def _gaps_between(bounds: Rect, rects: Iterable[Rect]) -> list[Rect]:
-    """From the top down, so that only the gaps level with a room are cut by it."""
-    passed, gaps = [], [bounds]
-    for rect in sorted(rects, key=lambda rect: (rect.y, rect.x)):
-        passed += [gap for gap in gaps if gap.bottom <= rect.y]
-        gaps = [part for gap in gaps if gap.bottom > rect.y for part in gap.without(rect)]
-    return passed + gaps
+        if any(moved):
+            self._changed(None)
 
 
 def _distance(rect: Rect, point: Point) -> float:

@@ -246,6 +246,12 @@ class RoomColliders:
         for objects in self._objects.values():
             objects.refresh()
 
+    def close(self) -> None:
+        """Take its shapes out of the space, and follow the map no more."""
+        self._room.tilemap.changes.unsubscribe(self._on_change)
+        for each in self._layers:
+            each.close()
+
     @locked
     def _on_change(self, change: Change) -> None:
         match change:

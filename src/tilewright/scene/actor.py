@@ -27,7 +27,7 @@ from tilewright.model.values import (
     as_point,
     plain_point,
 )
-from tilewright.model.world import Room
+from tilewright.model.world import Room, RoomCell, cell_in
 from tilewright.motion.bodies import MAX_SIDE, Body, Solidity
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.controls import Controls
@@ -496,7 +496,9 @@ class Actor:
         `speed` is in pixels a second. It finds the way again if the map changes.
         """
         entity, pace = self._entity, None if speed is None else float(speed)
-        entity.follow(entity.host.paths.route(entity, cell_or_body(goal), pace, diagonal))
+        end, host = cell_or_body(goal, entity.room), entity.host
+        is_there = is_in_space(goal, host)
+        entity.follow(host.paths.route(entity, end, pace, diagonal) if is_there else None)
         return entity.route is not None
 
     def pause(self, ms: Number) -> None:
@@ -737,10 +739,17 @@ def actors_of(bodies: Iterable[Body]) -> list[Actor]:
     return [body.actor for body in bodies if isinstance(body, Entity)]
 
 
-def cell_or_body(place: CellLike | Actor) -> Cell | Entity:
+def is_in_space(place: CellLike | Actor, host: Host) -> bool:
+    """False for an actor or a picked cell in a room that no walk could reach."""
+    if isinstance(place, RoomCell) and place.room is not None:
+        return host.collision.world.rooms.get(place.room.name) is place.room
+    return not isinstance(place, Actor) or place._entity.host is host
+
+
+def cell_or_body(place: CellLike | Actor, room: Room) -> Cell | Entity:
     if isinstance(place, str):
         raise TypeError(f"expected a cell (x, y) or an actor, not {place!r}")
-    return place._entity if isinstance(place, Actor) else as_cell(place)
+    return place._entity if isinstance(place, Actor) else cell_in(room, place)
 
 
 def _byte(pixels: Number) -> int:

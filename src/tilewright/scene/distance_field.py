@@ -53,12 +53,12 @@ class DistanceField:
 
     def distance(self, start: CellLike | Actor) -> float:
         """The cost of the way from a cell or an actor; infinite if there is none."""
-        index = self._index(cell_or_body(start))
+        index = self._index(cell_or_body(start, self._room))
         return math.inf if index is None else float(self._distances[index])
 
     def next_cell(self, start: CellLike | Actor) -> Cell | None:
         """The cell to go to next; `None` at the goal or with no way there."""
-        index = self._index(cell_or_body(start))
+        index = self._index(cell_or_body(start, self._room))
         if index is None or not 0 < self._distances[index] < math.inf:
             return None
         area = self._graph.area
@@ -88,7 +88,7 @@ class DistanceField:
         return int(upper < lower and not (prefer_ground and lower < math.inf)), y, x
 
     def _refresh(self) -> None:
-        collision, goal = self._finder.collision, cell_or_body(self.goal)
+        collision, goal = self._finder.collision, cell_or_body(self.goal, self._room)
         collision.refresh()
         where = (self._room.cell_at(goal.center), goal.plane) if isinstance(goal, Body) else goal
         if self._made_for != (collision.version, where, self.diagonal, self.limit):

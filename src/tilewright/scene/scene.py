@@ -30,12 +30,21 @@ from tilewright.model.values import (
     as_point,
     as_rect,
 )
-from tilewright.model.world import Room, World
+from tilewright.model.world import Room, RoomCell, World, cell_in
 from tilewright.motion import sight
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.paths import NavAgent
 from tilewright.scene import targets
-from tilewright.scene.actor import Actor, Controller, Hit, Spot, actors_of, cell_or_body, contact_of
+from tilewright.scene.actor import (
+    Actor,
+    Controller,
+    Hit,
+    Spot,
+    actors_of,
+    cell_or_body,
+    contact_of,
+    is_in_space,
+)
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.behaviours import Behaviours
 from tilewright.scene.crowd import Crowd
@@ -336,6 +345,8 @@ class Scene:
         map: StrPath | None = None,
     ) -> None:
         """Put an actor at an object, a cell or the start: in its room, another, or another file."""
+        if isinstance(to, RoomCell) and to.room and room is None and map is None:
+            room = to.room.name
         where = None if to is None else LocationRef(to if isinstance(to, str) else as_cell(to))
         self._travel.warp(actor._entity, actor.room, where, room, None if map is None else str(map))
 
@@ -370,7 +381,8 @@ class Scene:
         then: Literal["restore", "clear"] | str | Tile | int = "restore",
     ) -> None:
         """Play an animation once on a cell: a named one, an animated tile's, or the cell's own."""
-        room = self.room if isinstance(layer, str) else self._rooms.holding(layer.tilemap)
+        here = (isinstance(cell, RoomCell) and cell.room) or self.room
+        room = here if isinstance(layer, str) else self._rooms.holding(layer.tilemap)
         if room is None:
             raise ValueError(f"{layer} is in none of this scene's rooms")
         try:
@@ -409,10 +421,10 @@ class Scene:
         """
         room = self._room_for(start, goal)
         zone = self._rooms.zone_of(room)
-        if isinstance(goal, Actor) and goal._entity.host is not zone:
+        if not (is_in_space(start, zone) and is_in_space(goal, zone)):
             return None
         graph = zone.paths.graph(room, _agent(start, room, size, swims))
-        return zone.paths.path(graph, cell_or_body(start), cell_or_body(goal), diagonal)
+        return zone.paths.path(graph, cell_or_body(start, room), cell_or_body(goal, room), diagonal)
 
     def distance_field(
         self,
@@ -453,7 +465,9 @@ class Scene:
         collision = self._rooms.zone_of(room).collision
         if isinstance(eye, Actor):
             return sight.field_of_view(collision, room, eye.center, float(radius), eye.plane)
-        return sight.field_of_view(collision, room, room.center_of(eye), float(radius))
+        return sight.field_of_view(
+            collision, room, room.center_of(cell_in(room, eye)), float(radius)
+        )
 
     def is_solid(self, point: PointLike) -> bool:
         """Whether a wall is at a world position."""

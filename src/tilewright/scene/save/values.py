@@ -27,7 +27,7 @@ from tilewright.model.snapshots import is_pygame_value, is_record, members_of
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset, WangColor, WangSet
 from tilewright.model.values import ClassValue, Color, ObjectRef, Rect
-from tilewright.model.world import Room
+from tilewright.model.world import Room, RoomCell
 from tilewright.motion.controls import Controls
 from tilewright.scene.actor import Actor, Spot
 from tilewright.scene.lights import Light
@@ -127,7 +127,7 @@ class Encoder:
         ]
 
     def _tag(self, value: Any, name: str, depth: int) -> Tagged | None:
-        kind = type(value)
+        kind: Any = tuple if isinstance(value, RoomCell) else type(value)
         label = kind.__name__
         if kind in (int, float):
             return label, hex(value) if kind is int else repr(value)
