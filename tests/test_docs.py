@@ -1,6 +1,7 @@
 """Every Python block of README.md and docs/*.md runs, in order within its page.
 
-A page runs in a process of its own, in a folder that holds the files of the demo and of docs/files.
+A page runs in a process of its own, in a folder that holds the files of the demo, the farm
+and docs/files.
 """
 
 import itertools
@@ -15,6 +16,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"^( *)```python\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+FARM = ROOT / "examples" / "farm"
 FRAMES = 3  # Turns of a game loop before the window is closed.
 
 
@@ -48,7 +50,7 @@ def run_blocks(page):
 
 
 def run_page(page, folder):
-    for files in (ROOT / "src" / "tilewright" / "demo", ROOT / "docs" / "files"):
+    for files in (ROOT / "src" / "tilewright" / "demo", ROOT / "docs" / "files", FARM):
         if files.is_dir():
             shutil.copytree(files, folder, dirs_exist_ok=True)
     command = [sys.executable, __file__, page]

@@ -18,14 +18,16 @@ MAY_IMPORT = {
     "freezing": set(),
     "model": {"errors", "limits"},
     "script": {"errors", "limits", "model"},
-    "formats": {"errors", "limits", "model", "script", "draw"},  # Tiled lets a map be an image.
+    "autotile": BASE | {"model"},
+    # Tiled lets a map be an image.
+    "formats": {"errors", "limits", "model", "script", "autotile", "draw"},
     "draw": BASE | {"model"},
     "motion": BASE | {"model"},
     "guess": {"errors", "model", "formats"},
     "input": {"motion"},
     "terrain": BASE | {"model", "formats"},
-    "scene": BASE | {"model", "script", "formats", "draw", "motion"},
-    "checks": BASE | {"model", "script", "formats", "motion", "scene"},
+    "scene": BASE | {"model", "script", "autotile", "formats", "draw", "motion"},
+    "checks": BASE | {"model", "script", "autotile", "formats", "motion", "scene"},
     "consoles": BASE | {"model", "script", "formats", "draw", "motion", "scene"},
 }
 

@@ -51,6 +51,7 @@ def main() -> None:
     night.lights += [tw.Light(night.hero, 80, shadows=True), tw.Light((360, 76), 64, shadows=True)]
     shoot(night, (0, 0, 480, 288), "tutorial-night")
     tilesets()
+    save(Image.fromarray(tw.render(tw.load(ROOT / "examples" / "farm" / "farm.toml"))), "farm")
 
 
 main()

@@ -1,30 +1,47 @@
 """The tile-map engine for Python: load a map, then draw it exactly as its editor does."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
+
+from tilewright.model import terrain_sets as _terrain_sets
+
+if TYPE_CHECKING:
+    from tilewright.model.cell_layer import CellLayer
 
 # Each is imported on first use, so that a program pays only for what it uses, and a server never
 # imports pygame. __init__.pyi gives the same names to type checkers.
 _EXPORTS = {
+    "autotile.sheet_terrains": ["add_terrain"],
     "checks": ["check"],
     "draw.targets": ["Followable"],
     "draw.pictures": ["to_surface"],
     "draw.render": ["render"],
     "draw.sprites": ["ImageLike", "SpriteLike"],
     "draw.view": ["View"],
-    "errors": ["LimitError", "MapError", "MissingFileError", "Place", "UnknownNameError"],
+    "errors": [
+        "LimitError",
+        "MapError",
+        "MissingFileError",
+        "MissingTileError",
+        "Place",
+        "UnknownNameError",
+    ],
     "formats.arrays": ["from_array"],
     "formats.files": ["Opener"],
     "formats.images": ["load_image"],
+    "formats.ldtk.new_level": ["new_level"],
     "formats.loading": ["FileOptions", "LoadOptions", "load", "load_tileset", "load_world"],
     "formats.rules": ["rules_path"],
     "formats.rules.writer": ["Rule", "format_rules", "save_rules"],
     "formats.saving": ["save"],
+    "formats.tiled.automapping": ["AutomapRules", "automap"],
     "guess": ["guess_rules"],
     "input": ["read_controls"],
     "kernel.threads": ["set_threads"],
     "limits": ["Limits"],
     "model.animation": ["Animation"],
     "model.cell_layer": ["CellLayer", "CellsChanged"],
+    "model.cell_masks": ["CellsLike"],
     "model.changes": ["Change", "Signal"],
     "model.conventions": ["start_of"],
     "model.data_layer": ["DataLayer"],
@@ -92,6 +109,15 @@ _MODULES = {name: module for module, names in _EXPORTS.items() for name in names
 _PACKAGES = ("consoles", "terrain", "typing")
 
 __all__ = sorted([*_MODULES, "terrain"])
+
+
+def _wang_brush(layer: "CellLayer") -> _terrain_sets.TerrainSets:
+    from tilewright.autotile.wang_brush import WangBrush
+
+    return WangBrush(layer)
+
+
+_terrain_sets.for_layer = _wang_brush
 
 
 def __getattr__(name: str) -> object:

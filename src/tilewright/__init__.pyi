@@ -1,6 +1,7 @@
 from tilewright import consoles as consoles
 from tilewright import terrain as terrain
 from tilewright import typing as typing
+from tilewright.autotile.sheet_terrains import add_terrain as add_terrain
 from tilewright.checks import check as check
 from tilewright.draw.pictures import to_surface as to_surface
 from tilewright.draw.render import render as render
@@ -11,11 +12,13 @@ from tilewright.draw.view import View as View
 from tilewright.errors import LimitError as LimitError
 from tilewright.errors import MapError as MapError
 from tilewright.errors import MissingFileError as MissingFileError
+from tilewright.errors import MissingTileError as MissingTileError
 from tilewright.errors import Place as Place
 from tilewright.errors import UnknownNameError as UnknownNameError
 from tilewright.formats.arrays import from_array as from_array
 from tilewright.formats.files import Opener as Opener
 from tilewright.formats.images import load_image as load_image
+from tilewright.formats.ldtk.new_level import new_level as new_level
 from tilewright.formats.loading import FileOptions as FileOptions
 from tilewright.formats.loading import LoadOptions as LoadOptions
 from tilewright.formats.loading import load as load
@@ -26,6 +29,8 @@ from tilewright.formats.rules.writer import Rule as Rule
 from tilewright.formats.rules.writer import format_rules as format_rules
 from tilewright.formats.rules.writer import save_rules as save_rules
 from tilewright.formats.saving import save as save
+from tilewright.formats.tiled.automapping import AutomapRules as AutomapRules
+from tilewright.formats.tiled.automapping import automap as automap
 from tilewright.guess import guess_rules as guess_rules
 from tilewright.input import read_controls as read_controls
 from tilewright.kernel.threads import set_threads as set_threads
@@ -33,6 +38,7 @@ from tilewright.limits import Limits as Limits
 from tilewright.model.animation import Animation as Animation
 from tilewright.model.cell_layer import CellLayer as CellLayer
 from tilewright.model.cell_layer import CellsChanged as CellsChanged
+from tilewright.model.cell_masks import CellsLike as CellsLike
 from tilewright.model.changes import Change as Change
 from tilewright.model.changes import Signal as Signal
 from tilewright.model.conventions import start_of as start_of

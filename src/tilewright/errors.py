@@ -76,3 +76,7 @@ class LimitError(MapError):
 
 class UnknownNameError(MapError, LookupError):
     """The map has no object or room of a name that was asked for."""
+
+
+class MissingTileError(MapError):
+    """A terrain set has no tile for what was painted, and so nothing was."""

@@ -49,6 +49,14 @@ class Limits:
     """Pixel rows along the edges of one collision shape that is not a plain rectangle."""
     rooms: int = 2**16
     """Maps in a world."""
+    rules: int = 2**14 - 1
+    """Autotiling rules of one LDtk layer or one `rules.txt`, counting each file that it lists."""
+    rule_cells: int = 2**20
+    """Cells and tiles that those rules name."""
+    rule_reach: int = 256
+    """Cells across an Automapping rule or its radius, or between an LDtk match and its tile."""
+    rule_tiles: int = 2**23
+    """Stacked or off-grid tiles that rules place on one layer; each takes 32 bytes."""
 
     def check(self, name: str, amount: int, place: Place, what: str) -> None:
         """Raise `LimitError` if `amount` of `what` is more than the limit called `name`."""

@@ -3,6 +3,7 @@
 The everyday ones, such as `Cell` and `PointLike`, are in `tilewright` itself.
 """
 
+from tilewright.autotile.layouts import LayoutName, MaskTable
 from tilewright.consoles.report import Art
 from tilewright.draw.room_camera import SceneLike
 from tilewright.draw.sprites import ActorLike
@@ -21,8 +22,8 @@ from tilewright.model.describe import Description
 from tilewright.model.grids import RenderOrder
 from tilewright.model.icon_fits import FitMode
 from tilewright.model.images import Pixels, Surface
+from tilewright.model.loose_tiles import LooseTiles
 from tilewright.model.objects import Fonts, Shape
-from tilewright.model.tile_layer import LooseTiles
 from tilewright.model.tiles import Alignment
 from tilewright.model.values import Box, Integer, Number, Properties, Vector
 from tilewright.model.world import Side
@@ -46,9 +47,11 @@ __all__ = [
     "HasRect",
     "Integer",
     "Layout",
+    "LayoutName",
     "LooseTiles",
     "MapPath",
     "Mask",
+    "MaskTable",
     "Number",
     "Pixels",
     "Point3",

@@ -231,7 +231,7 @@ def test_properties_keep_their_types(tmp_path):
         (
             tw.Tileset,
             records.TilesetRecord,
-            "image margin spacing tiles wang_sets declared_count",
+            "image margin spacing tiles transformations wang_sets declared_count",
         ),
         (tw.TileMap, records.RoomRecord, "limits"),
         (tw.MapObject, records.ObjectRecord, "template"),

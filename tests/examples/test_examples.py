@@ -11,6 +11,7 @@ from tilewright.cli import main
 EXAMPLES, DEMO = ROOT / "examples", ROOT / "src" / "tilewright" / "demo"
 PLANS = {"readme.py": plans.readme, "rpg.py": plans.rpg, "platformer.py": plans.platformer}
 PLAYED_ELSEWHERE = {"keep.toml": "test_keep.py", "blaze": "test_blaze.py", "cliffs": "plans.py"}
+PLAYED_ELSEWHERE |= {"farm": "test_farm.py", "farm.py": "test_farm.py"}
 
 
 def test_every_example_has_a_plan():

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import tilewright as tw
+from tests.autotile import making
 from tests.places import ROOT
 from tilewright.limits import MAX_NESTING
 from tools.samples import write_samples
@@ -25,12 +26,23 @@ def samples(tmp_path_factory):
         folder, {"a.world": json.dumps(twice), "slope.tmx": large.polygon_points(2)["map.tmx"]}
     )
     editors.write(folder, large.ldtk_levels(3))
+    (own := folder / "autotile").mkdir()
+    stacked = making.rule([1], [1, 2], breakOnMatch=False, tileXOffset=5 * making.SIDE)
+    making.write_project(
+        own, making.project([[1, 1, 0]], making.group(stacked, making.rule([0], 3)))
+    )
+    making.write_tmj(own / "rules.tmj", {"input_a": "111.1", "output_a": "2...2"})
+    (own / "rules.txt").write_text("rules.tmj")
     return folder
 
 
 def use(path, limits):
     if path.suffix == ".png":
         return tw.terrain.HeightField.from_picture(path, limits=limits)
+    if path.suffix == ".txt":
+        return tw.AutomapRules(path, limits=limits)
+    if path.parent.name == "autotile":
+        return tw.load(path, limits=limits).retile()
     rules = path.with_name("rules.toml") if path.suffix in (".csv", ".map") else None
     project = None if path.stem == "things" else False
     world = tw.load_world(path, limits=limits, rules=rules, project=project)
@@ -76,6 +88,13 @@ CASES = [
     ("rooms", "a.world", 2),
     ("rooms", "map.ldtk", 3),
     ("rooms", "text.toml", 2),
+    ("rules", "autotile/a.ldtk", 2),
+    ("rules", "autotile/rules.txt", 1 + 2),
+    ("rule_cells", "autotile/a.ldtk", 3 + 2),  # With one for each stamp.
+    ("rule_cells", "autotile/rules.txt", None),
+    ("rule_reach", "autotile/a.ldtk", 5),
+    ("rule_reach", "autotile/rules.txt", 3),
+    ("rule_tiles", "autotile/a.ldtk", 7),
 ]
 
 

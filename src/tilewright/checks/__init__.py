@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import Unpack, cast
 
-from tilewright.checks import behaviours, exits, images, spelling, walls
+from tilewright.checks import autotiling, behaviours, exits, images, spelling, walls
 from tilewright.errors import MapError
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.loading import LoadOptions, MapPath, level_of, read_with
+from tilewright.formats.tiled.automapping import is_rule_list, rule_problems
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 
@@ -22,6 +23,9 @@ CHECKS: list[Callable[[World], Iterable[MapError]]] = [
     exits.doorways_to_nowhere,
     exits.exits_that_do_not_lead_back,
     exits.blocked_exits,
+    autotiling.faulty_auto_rules,
+    autotiling.faulty_rule_maps,
+    autotiling.terrain_tiles_that_are_gone,
     spelling.misspelt_keywords,
 ]
 """The checks that `check` runs: functions from a world to its problems. A game may add more."""
@@ -35,6 +39,8 @@ def check(
     found: list[MapError] = []
     try:
         if not isinstance(source, TileMap | World):
+            if is_rule_list(source, options):
+                return rule_problems(source, options)
             source = read_with(source, options, diagnostics)
             options = cast(LoadOptions, source.source.options)
         world = whole = World.of(source)

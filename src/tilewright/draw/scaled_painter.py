@@ -6,7 +6,7 @@ from tilewright.draw.painters import FAR, coverage
 from tilewright.draw.tile_painter import TilePainter
 from tilewright.kernel.compose import STAMP, Pass
 from tilewright.model.cells import ID_MASK
-from tilewright.model.tile_layer import LOOSE, LooseTiles
+from tilewright.model.loose_tiles import LOOSE, LooseTiles
 
 
 class ScaledTilePainter(TilePainter):

@@ -9,11 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, cast
 
+from numpy.typing import ArrayLike
+
 from tilewright.errors import NOWHERE, MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, Opener, StrPath, absolute, archive_holding
 from tilewright.formats.images import is_picture
 from tilewright.formats.main_map import main_map
+from tilewright.formats.nodes import JsonNode
 from tilewright.formats.openers import RelativeOpener, resource_path
 from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import MapFile, format_of
@@ -59,6 +62,8 @@ class LoadOptions(FileOptions, total=False):
     """The tile sheet of a CSV, MAGE or text map. It comes before any that a file names."""
     tile_size: int | Size | None
     """The size of that sheet's tiles."""
+    gradients: ArrayLike | None
+    """The 256 pairs for the noise in LDtk's rules. With our own, patches lie elsewhere."""
     on_missing: Callable[[MapError], object] | None
     """Is given each missing image or tile, which is then drawn as a placeholder, not refused."""
 
@@ -90,8 +95,8 @@ def load_tileset(
 
     `margin`, `spacing` and `color_key` are for a picture. Its tiles may go on any map.
     """
-    file, settled = _settled(path, cast(LoadOptions, options))
-    sources = sources_for(settled)
+    file, chosen = settled(path, cast(LoadOptions, options))
+    sources = sources_for(chosen)
     if is_picture(file):
         if min(margin, spacing) < 0:
             raise ValueError("margin and spacing cannot be negative")
@@ -122,11 +127,16 @@ def read(path: MapPath, **options: Unpack[LoadOptions]) -> TileMap | World:
     return read_with(path, options, Placeholders(report) if report else Diagnostics())
 
 
-def read_with(path: MapPath, options: LoadOptions, diagnostics: Diagnostics) -> TileMap | World:
+def read_with(
+    path: MapPath,
+    options: LoadOptions,
+    diagnostics: Diagnostics,
+    added_level: Callable[[JsonNode], JsonNode] | None = None,
+) -> TileMap | World:
     """`read`, giving `diagnostics` the errors that it can step over."""
-    path, options = _settled(path, options)
+    path, options = settled(path, options)
     sources = sources_for(options, diagnostics)
-    files = sources.files
+    files, sources.added_level = sources.files, added_level
     rules_file = _rules_file(path, options, files)
     if path == archive_holding(path):
         path = main_map(path, files)
@@ -167,7 +177,7 @@ def sources_for(options: LoadOptions, diagnostics: Diagnostics | None = None) ->
     project = options.get("project")
     chosen: Path | Literal[False] | None = absolute(project) if project else None
     sources = Sources(files, False if project is False else chosen, diagnostics)
-    sources.read_map = read_map
+    sources.read_map, sources.gradients = read_map, options.get("gradients")
     return sources
 
 
@@ -177,7 +187,7 @@ def _rules_file(path: Path, options: LoadOptions, files: Files) -> Path | None:
     return own if path.name and files.exists(own := rules_path(path)) else None
 
 
-def _settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:
+def settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:
     """With absolute paths, since the working folder may change before a door is opened."""
     options, opener = options.copy(), options.get("opener")
     if opener and isinstance(path, str | os.PathLike) and not Path(path).is_absolute():

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
+from numpy.typing import ArrayLike
+
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.formats import aseprite
 from tilewright.formats.diagnostics import Diagnostics
@@ -32,6 +34,10 @@ class Sources:
         """The Tiled projects that apply to the maps of each folder."""
         self.read_map: Callable[[XmlNode | JsonNode, Sources], TileMap] | None = None
         """The reader for a map that is named as an image."""
+        self.gradients: ArrayLike | None = None
+        """For the noise in LDtk's rules."""
+        self.added_level: Callable[[JsonNode], JsonNode] | None = None
+        """Given an LDtk project, one more level for it."""
         self.map_pictures: dict[Path, Pixels | MapError] = {}
         self._images: dict[object, ImageFile] = {}
 

@@ -17,6 +17,7 @@ from tilewright.model.layers import Group, Layer
 from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.snapshots import Fields, copy_value, fields_of, same_value, set_fields
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, TileInfo, Tileset, TileTable
 from tilewright.model.values import Cell, Rect
@@ -139,7 +140,12 @@ class MapBaseline:
         }
         self.homes = {thing: thing.layer for thing in self.objects}
         self.cells = {each: FirstCells(each) for each in layers if isinstance(each, CellLayer)}
-        self.loose = {each: each.loose for each in layers if isinstance(each, TileLayer)}
+        self.loose = {each: each._loose.placed for each in layers if isinstance(each, TileLayer)}
+        self.rules = {
+            rules: rules.state
+            for rules in filter(None, map(TileRules.of, layers))
+            if all(source in self.cells for source in rules.sources)
+        }
         self.meanings = {
             each: table_baseline(each.meanings) for each in layers if isinstance(each, DataLayer)
         }

@@ -4,11 +4,13 @@ import operator
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 
+from tilewright.errors import UnknownNameError, quoted
 from tilewright.limits import MAX_COORDINATE
+from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
 from tilewright.model.cells import Cells, distinct
 from tilewright.model.changes import Change, Signal
 from tilewright.model.grids import Grid
@@ -187,6 +189,30 @@ class CellLayer(Layer):
         (left, right), (top, bottom) = spans
         return _whole_blocks(Rect.from_edges(left, top, right, bottom))
 
+    @property
+    def _bounds(self) -> Rect:
+        """The cells that it may hold, unless the map is infinite."""
+        return self.area if self.own_grid else Rect(0, 0, self._home.width, self._home.height)
+
+    def _masks_of(self, cells: CellsLike, origin: CellLike | None) -> list[CellMask]:
+        """Cells outside a finite map are left out, as a brush at its edge needs."""
+        bounds = None if self.tilemap.infinite else self._bounds
+        is_whole = origin is None and isinstance(cells, np.ndarray) and cells.dtype == np.bool_
+        if is_whole and bounds and (shape := np.shape(cast(Any, cells))) != (bounds.h, bounds.w):
+            raise ValueError(
+                f"the array is {list(shape)} but the layer is [{bounds.h}, {bounds.w}], as [y, x];"
+                " for a part of the layer, give its origin"
+            )
+        corner = (bounds or self.area).topleft if origin is None else as_cell(origin)
+        return masks_of(cells, corner, bounds, self.tilemap.limits)
+
+    def _no_terrain(self, name: object, known: list[str]) -> UnknownNameError:
+        remedy = f"Choose one of {quoted(known, 400)}."
+        if not known:
+            remedy = "Give a tileset a terrain set in Tiled, or call add_terrain."
+        cause = f"layer {quoted(self.name)} has no terrain {quoted(name)}"
+        return UnknownNameError(self.place, cause, remedy)
+
     def _announce(self, area: Rect, old: Cells | int) -> None:
         if self._has_loose:
             self._remove_loose(area, old)
@@ -218,8 +244,7 @@ class CellLayer(Layer):
         """Raise `MapError` for a value that this kind of layer cannot hold."""
 
     def _grow_to(self, wanted: Rect) -> None:
-        tilemap, old, old_cells = self._home, self.area, self._cells
-        limit = old if self.own_grid else Rect(0, 0, tilemap.width, tilemap.height)
+        tilemap, old, old_cells, limit = self._home, self.area, self._cells, self._bounds
         if not tilemap.infinite and limit.overlap(wanted) != wanted:
             cell = wanted.topleft if not limit.holds(*wanted.topleft) else wanted
             raise IndexError(f"{tuple(cell)} is outside the {limit.w}x{limit.h} map")

@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from typing import Any, Unpack
 
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_masks import CellsLike
 from tilewright.model.cells import Cells
 from tilewright.model.grids import Grid
+from tilewright.model.keywords import normalize
 from tilewright.model.layers import LayerStyle
 from tilewright.model.tiles import TileInfo, TileTable
 from tilewright.model.values import Cell, CellLike, Integer, as_cell
@@ -42,8 +44,7 @@ class DataLayer(CellLayer):
 
     def __setitem__(self, cell: CellLike, value: Integer) -> None:
         """Put a number in a cell."""
-        if not 0 <= operator.index(value) < 2**32:
-            raise ValueError(f"a cell holds a number from 0 to {2**32 - 1}, not {value}")
+        _check_value(value)
         self.set_raw(*as_cell(cell), value)
 
     @property
@@ -61,5 +62,44 @@ class DataLayer(CellLayer):
         """What a number means."""
         return self._meanings.info(operator.index(value))
 
+    @property
+    def terrains(self) -> list[str]:
+        """The names that `paint` takes: the classes of its numbers."""
+        return list(dict.fromkeys(filter(None, (x.class_name for x in self._meanings.values()))))
+
+    def value_of(self, terrain: str | Integer) -> int | None:
+        """The first number of a class. A number stands for itself."""
+        if not isinstance(terrain, str):
+            return operator.index(terrain)
+        for spelt in (str, normalize) if terrain else ():
+            for value, info in self._meanings.items():
+                if info.class_name and spelt(info.class_name) == spelt(terrain):
+                    return value
+        return None
+
+    def terrain_at(self, cell: CellLike) -> str | None:
+        """The class of a cell's number, if it has one."""
+        info = self._meanings.get(self[cell])
+        return (info.class_name or None) if info else None
+
+    def paint(
+        self, cells: CellsLike, terrain: str | Integer | None, *, origin: CellLike | None = None
+    ) -> None:
+        """Give cells a number, or the one of a class; `None` is 0. Autotiled layers follow.
+
+        `origin` is the cell of a boolean array's `[0, 0]`.
+        """
+        if (value := 0 if terrain is None else self.value_of(terrain)) is None:
+            raise self._no_terrain(terrain, self.terrains)
+        _check_value(value)
+        for area, mask in self._masks_of(cells, origin):
+            with self.edit(area) as numbers:
+                numbers[mask] = value
+
     def meaning_of(self, value: int) -> tuple[TileInfo | None, None]:
         return self._meanings.get(value), None
+
+
+def _check_value(value: Integer) -> None:
+    if not 0 <= operator.index(value) < 2**32:
+        raise ValueError(f"a cell holds a number from 0 to {2**32 - 1}, not {value}")

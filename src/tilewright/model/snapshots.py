@@ -29,11 +29,11 @@ _STATE: dict[type, str] = {
     ImageLayer: "image repeat_x repeat_y",
     ObjectLayer: "draw_order color",
     CellLayer: "own_grid",
-    TileLayer: "data parallax_scaling",
+    TileLayer: "data parallax_scaling seed",
     MapObject: "name x y width height id iid class_name shape rotation opacity visible points tile"
     " icon icon_fit text template",
     Tileset: "name tile_width tile_height image margin spacing offset object_alignment render_size"
-    " fill_mode isometric_grid class_name wang_sets declared_count",
+    " fill_mode isometric_grid class_name transformations wang_sets declared_count",
     TileInfo: "class_name image image_rect probability",
 }
 _IMMUTABLE = frozenset({str, int, float, bool, type(None)})

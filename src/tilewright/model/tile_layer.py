@@ -1,28 +1,47 @@
 """A layer of tiles."""
 
-from collections.abc import Iterator
-from typing import Unpack
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Protocol, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tilewright.errors import MapError
+from tilewright.model import terrain_sets
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_masks import CellsLike
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid
 from tilewright.model.keywords import Traits
-from tilewright.model.layers import LayerStyle
+from tilewright.model.layers import LayerChanged, LayerStyle
+from tilewright.model.loose_tiles import (
+    LOOSE,
+    PLACED,
+    LooseStore,
+    LooseTiles,
+    PlacedTile,
+    PlacedTiles,
+    as_placed,
+)
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, CellLike, Rect, as_cell
 
-# `x` and `y` are the pixel of the bottom left corner, as a cell's anchor is. `cell` is a raw value.
-LOOSE = np.dtype([("x", "i4"), ("y", "i4"), ("cell", "u4"), ("opacity", "f8")])
-LooseTiles = NDArray[np.void]
-"""Tiles that lie outside the cells: records of `x`, `y`, `cell` (a raw value) and `opacity`."""
-
 _LEAST_SCALE = 0.01  # As in LDtk.
+
+
+@dataclass(slots=True)
+class LooseChanged(LayerChanged):
+    """Some loose tiles of a layer came or went. `field` is `"loose"`, as when all are replaced."""
+
+    removed: Sequence[PlacedTile]
+    added: Sequence[PlacedTile]
+
+
+class _Rules(Protocol):
+    def retile(self) -> None: ...
 
 
 class TileLayer(CellLayer):
@@ -33,6 +52,8 @@ class TileLayer(CellLayer):
 
     parallax_scaling = False
     """LDtk's way with parallax: a view also scales the layer, from the map's top left."""
+    seed = 0
+    """With a cell's place, this decides among tiles that fit it equally when autotiling."""
 
     def __init__(
         self,
@@ -45,7 +66,10 @@ class TileLayer(CellLayer):
         **style: Unpack[LayerStyle],
     ) -> None:
         self._tilesets = tilesets
-        self._loose: LooseTiles = np.zeros(0, LOOSE)
+        self._loose = LooseStore(np.zeros(0, PLACED))
+        self._keeps_loose = False
+        self._rules: _Rules | None = None
+        self._terrain_data: DataLayer | None = None
         self._data: DataLayer | None = None
         super().__init__(name, cells, origin, own_grid, **style)
 
@@ -60,16 +84,14 @@ class TileLayer(CellLayer):
 
         They are drawn after the cells, in order. Setting a cell removes those that stand in it.
         """
-        return self._loose
+        return self._loose.tiles
 
     @loose.setter
     def loose(self, tiles: LooseTiles) -> None:
-        is_own = isinstance(tiles, np.ndarray) and tiles.dtype == LOOSE and tiles.flags.owndata
-        loose = tiles if is_own and not tiles.flags.writeable else np.array(tiles, LOOSE)
-        for value in np.unique(loose["cell"]).tolist():
+        placed = as_placed(np.array(tiles, LOOSE))
+        for value in np.unique(placed["cell"]).tolist():
             self._tilesets.tile(value)
-        loose.flags.writeable = False
-        self._loose, self._has_loose = loose, len(loose) > 0
+        self._loose, self._has_loose = LooseStore(placed), len(placed) > 0
 
     @property
     def data(self) -> DataLayer | None:
@@ -83,6 +105,12 @@ class TileLayer(CellLayer):
         if layer is not None:
             layer.parent = self
         self._data = layer
+
+    @property
+    def terrain_data(self) -> DataLayer | None:
+        """The numbers that `paint` sets: those that `add_terrain` made, or else `data`."""
+        added = self._terrain_data
+        return added if added is not None and added.in_map else self._data
 
     @property
     def count(self) -> int:
@@ -126,9 +154,44 @@ class TileLayer(CellLayer):
 
     def stack(self, cell: CellLike) -> list[Tile]:
         """The cell's tile and the loose tiles that stand in it, bottom to top."""
-        cell, (columns, rows) = as_cell(cell), self._loose_cells()
-        loose = self._loose["cell"][(columns == cell[0]) & (rows == cell[1])].tolist()
-        return [tile for value in (self.raw(*cell), *loose) if (tile := self._tilesets.tile(value))]
+        x, y = as_cell(cell)
+        loose = (tile[3] for tile, _ in self._standing_in(Rect(x, y, 1, 1)))
+        return [tile for value in (self.raw(x, y), *loose) if (tile := self._tilesets.tile(value))]
+
+    def paint(
+        self,
+        cells: CellsLike,
+        terrain: str | None,
+        *,
+        between: bool = False,
+        origin: CellLike | None = None,
+    ) -> None:
+        """Give cells a terrain, or erase them with `None`, and refit their neighbours.
+
+        The terrain is a named value of `terrain_data`, or of a Tiled terrain set. In such a set,
+        every edge and corner of the cells takes it or, with `between`, only those that lie between
+        them, which suits roads. `origin` is the cell of a boolean array's `[0, 0]`.
+        """
+        data = self.terrain_data
+        if data is not None and (terrain is None or data.value_of(terrain) is not None):
+            data.paint(cells, terrain, origin=origin)
+            return
+        sets = terrain_sets.for_layer(self)
+        if terrain is not None and not sets.has(terrain):
+            raise self._no_terrain(terrain, self.terrains)
+        sets.paint(self._masks_of(cells, origin), terrain, between)
+
+    @property
+    def terrains(self) -> list[str]:
+        """The names that `paint` takes."""
+        named = [] if self.terrain_data is None else self.terrain_data.terrains
+        return list(dict.fromkeys([*named, *terrain_sets.for_layer(self).names()]))
+
+    def terrain_at(self, cell: CellLike) -> str | None:
+        """The terrain that fills a cell; `None` if it has none, or is where two meet."""
+        data = self.terrain_data
+        named = None if data is None else data.terrain_at(cell)
+        return named or terrain_sets.for_layer(self).terrain_at(as_cell(cell))
 
     def _recount_values(self) -> None:
         """Keep only the values that cells hold now, as is needed before their tiles can go."""
@@ -141,17 +204,44 @@ class TileLayer(CellLayer):
         if self._data is not None:
             self._data._forget_traits()
 
-    def _loose_cells(self) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    def _standing_in(self, area: Rect) -> list[tuple[PlacedTile, Cell]]:
+        """The loose tiles whose middles are in some cells, each with its cell."""
+        if not len(self._loose):
+            return []
         width, height = self.grid.tile_width, self.grid.tile_height
-        return (self._loose["x"] + width // 2) // width, (self._loose["y"] - height // 2) // height
+        left, top = -(width // 2), (height + 1) // 2
+        pixels = Rect(area.x * width + left, area.y * height + top, area.w * width, area.h * height)
+        tiles = self._loose.within(pixels)
+        return [(each, ((each[1] - left) // width, (each[2] - top) // height)) for each in tiles]
+
+    def _set_placed(self, tiles: PlacedTiles) -> None:
+        self._loose, self._has_loose = LooseStore(tiles), len(tiles) > 0
+        self._changed("loose")
+
+    def _change_loose(self, removed: Sequence[PlacedTile], added: Sequence[PlacedTile]) -> None:
+        removed = self._loose.change(removed, added)
+        self._has_loose = len(self._loose) > 0
+        self._send(LooseChanged(self, "loose", removed, added))
+
+    @contextmanager
+    def _keeping_loose(self) -> Iterator[None]:
+        """For rules, which say themselves which loose tiles go."""
+        was, self._keeps_loose = self._keeps_loose, True
+        try:
+            yield
+        finally:
+            self._keeps_loose = was
 
     def _remove_loose(self, area: Rect, old: Cells | int) -> None:
-        x, y = self._loose_cells()
-        gone = (x >= area.left) & (x < area.right) & (y >= area.top) & (y < area.bottom)
-        if not isinstance(old, int):  # A bulk edit sets only the cells that it changes.
-            gone[gone] = (self._window(area) != old)[y[gone] - area.y, x[gone] - area.x]
-        if gone.any():
-            self.loose = self._loose[~gone]
+        if not self._keeps_loose:
+            gone = [
+                tile
+                for tile, (x, y) in self._standing_in(area)
+                # A bulk edit sets only the cells that it changes.
+                if isinstance(old, int) or old.item(y - area.y, x - area.x) != self.raw(x, y)
+            ]
+            if gone:
+                self._change_loose(gone, [])
 
     def _check(self, new_values: set[int], cells: Cells, origin: Cell) -> None:
         for value in sorted(new_values):

@@ -138,6 +138,15 @@ class TileMap(Observable):
         cells = np.zeros((self.height, self.width), np.uint32)
         return self.layers.add(TileLayer(name, cells, self.tilesets, **style))
 
+    def retile(self) -> None:
+        """Run the autotiling rules of every layer over all of it, in place of the saved tiles.
+
+        Setting a number retiles the cells near it by itself. This is for a new seed or biome.
+        """
+        for layer in self.layers.of(TileLayer):
+            if layer._rules is not None:
+                layer._rules.retile()
+
     @property
     def cell_layers(self) -> list[CellLayer]:
         """Every layer of tiles or numbers, bottom to top, with those that a tile layer holds."""
@@ -196,7 +205,8 @@ class TileMap(Observable):
                 left, right = min(left, math.floor(x)), max(right, math.ceil(x + width))
             if not layer.repeat_y:
                 top, bottom = min(top, math.floor(y)), max(bottom, math.ceil(y + height))
-        offsets = [layer.total_offset for layer in self.layers.of(TileLayer)]
+        # A dual grid's offset is no reason for a margin: its layer is larger than the map.
+        offsets = [each.total_offset for each in self.layers.of(TileLayer) if not each._rules]
         xs, ys = zip((0, 0), *offsets, strict=True)
         left, top = left + math.floor(min(xs)), top + math.floor(min(ys))
         return Rect.from_edges(left, top, right + math.ceil(max(xs)), bottom + math.ceil(max(ys)))

@@ -221,6 +221,8 @@ class Tileset(Observable):
     """Its custom properties."""
     tiles: dict[int, TileInfo] = field(default_factory=dict)
     """What it says of its tiles, by id. `info` also gives those with no entry yet."""
+    transformations: tuple[str, ...] = ()
+    """Which of Tiled's `hflip`, `vflip`, `rotate` and `preferuntransformed` terrains may use."""
     wang_sets: list[WangSet] = field(default_factory=list)
     """Its terrain sets."""
     declared_count: int = 0

@@ -238,9 +238,12 @@ class Rect(NamedTuple):
 
     def overlap(self, other: "Rect") -> "Rect | None":
         """The part that it shares with another, or `None`."""
-        left, top = max(self.x, other.x), max(self.y, other.y)
-        right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
-        return Rect.from_edges(left, top, right, bottom) if left < right and top < bottom else None
+        (x, y, w, h), (left, top, width, height) = self, other
+        right, bottom = min(x + w, left + width), min(y + h, top + height)
+        left, top = max(x, left), max(y, top)
+        return (
+            Rect(left, top, right - left, bottom - top) if left < right and top < bottom else None
+        )
 
     def move(self, x: Number | PointLike, y: Number | None = None, /) -> "Rect":
         """A copy that is moved by an offset, as in pygame."""

@@ -1,7 +1,7 @@
 """Each room's and each layer's part in collision, kept in step with the map by its notices."""
 
 import math
-from collections.abc import Callable, Container, Set
+from collections.abc import Callable, Container, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,14 @@ import numpy as np
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import NO_MASK, CellSource, Lattice, Mask, Space
 from tilewright.model.cell_layer import CellLayer, CellsChanged
-from tilewright.model.cells import Cells
+from tilewright.model.cells import Cells, distinct
 from tilewright.model.changes import Change
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import Layer, LayerChanged
+from tilewright.model.loose_tiles import PlacedTile
 from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.placement import nearest
-from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tile_layer import LooseChanged, TileLayer
 from tilewright.model.tilemap import MapChanged
 from tilewright.model.tiles import Tile, TileChanged, TilesetChanged
 from tilewright.model.values import Cell, Pixel, Rect
@@ -83,7 +84,7 @@ class _LayerColliders:
 
 def _signature(room: Room, layer: Layer) -> tuple[object, ...]:
     area = layer.area if isinstance(layer, CellLayer) else None
-    loose = layer.loose.tobytes() if isinstance(layer, TileLayer) else None
+    loose = layer._loose if isinstance(layer, TileLayer) else None
     meanings = id(layer.meanings) if isinstance(layer, DataLayer) else None
     return (
         room.position,
@@ -110,7 +111,12 @@ class CellColliders(_LayerColliders):
         x, y = map(nearest, layer.total_offset)
         self._shift = room.position[0] + x, room.position[1] + y
         self._learn(layer.values)
-        self._loose = self._place_loose(layer) if isinstance(layer, TileLayer) else []
+        self._loose: dict[PlacedTile, int] = {}
+        if isinstance(layer, TileLayer) and len(layer._loose):
+            tiles = layer._loose.unsorted
+            self._learn(distinct(tiles["cell"]))
+            solid = tiles.compress(np.isin(tiles["cell"], list(self.masks)))
+            self.note_loose([], sorted(solid.tolist()))
 
     def for_kernel(self) -> CellSource:
         layer = self.layer
@@ -137,8 +143,23 @@ class CellColliders(_LayerColliders):
             self._shapes.changed(box.grown(max(-left, right), max(-top, bottom)))
         return new
 
+    def note_loose(self, removed: Sequence[PlacedTile], added: Sequence[PlacedTile]) -> bool:
+        """As `note_cells`, for loose tiles."""
+        grid, new = self.layer.grid, self._learn({tile[3] for tile in added})
+        for tile in (*removed, *added):
+            if tile in self._loose:
+                self._shapes.remove(self._loose.pop(tile))
+        for tile in added:
+            _, x, y, value, _, _ = tile
+            if value in self.masks:
+                cell = grid.cell_at(x + grid.tile_width / 2, y - grid.tile_height / 2)
+                collider = Collider(self.room, self.layer, cell, self._tiles[value])
+                at = x + self._shift[0], y + self._shift[1]
+                self._loose[tile] = self._shapes.add(self.masks[value], at, collider)
+        return new
+
     def close(self) -> None:
-        for index in self._loose:
+        for index in self._loose.values():
             self._shapes.remove(index)
 
     def _learn(self, values: Set[int]) -> bool:
@@ -159,16 +180,6 @@ class CellColliders(_LayerColliders):
             if mask != NO_MASK:
                 self.masks[value] = mask
         return len(self.masks) > known
-
-    def _place_loose(self, layer: TileLayer) -> list[int]:
-        self._learn(set(layer.loose["cell"].tolist()))
-        placed = []
-        for x, y, value, _ in layer.loose[np.isin(layer.loose["cell"], list(self.masks))].tolist():
-            cell = layer.grid.cell_at(x + layer.grid.tile_width / 2, y - layer.grid.tile_height / 2)
-            collider = Collider(self.room, layer, cell, self._tiles[value])
-            at = x + self._shift[0], y + self._shift[1]
-            placed.append(self._shapes.add(self.masks[value], at, collider))
-        return placed
 
 
 class _ObjectColliders(_LayerColliders):
@@ -259,6 +270,10 @@ class RoomColliders:
                 cells = self._cells.get(layer)
                 # On an infinite map, an edit may move the map's edge.
                 if (cells and cells.note_cells(area, old)) or self._room.tilemap.infinite:
+                    self.layers_changed = True
+                    self._on_edit(self)
+            case LooseChanged(CellLayer() as layer, _, removed, added):
+                if layer in self._cells and self._cells[layer].note_loose(removed, added):
                     self.layers_changed = True
                     self._on_edit(self)
             case ObjectChanged(thing, layer, field) if field not in _COSMETIC:

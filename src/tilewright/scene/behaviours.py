@@ -21,7 +21,16 @@ from tilewright.script.lint import Linter
 
 MAX_CHAINED = 1000  # Behaviours set off by other behaviours, in one update.
 
-_NO_BEARING = ("x", "y", "rotation", "opacity", "visible", "offset", "tint")  # On any script.
+_NO_BEARING = (
+    "x",
+    "y",
+    "rotation",
+    "opacity",
+    "visible",
+    "offset",
+    "tint",
+    "loose",
+)  # On any script.
 
 
 class Behaviours:
@@ -140,7 +149,7 @@ def _owner_of(spot: Spot) -> Owner | None:
         return Owner(room, thing.layer, thing, thing.tile) if in_map else None
     if room is None or cell is None or not isinstance(layer, CellLayer) or not layer.in_map:
         return None
-    loose = layer.stack(cell) if isinstance(layer, TileLayer) and len(layer.loose) else ()
+    loose = layer.stack(cell) if isinstance(layer, TileLayer) and len(layer._loose) else ()
     if spot.tile and spot.tile in loose:
         return Owner(room, layer, spot.tile.tileset.info(spot.tile.id), spot.tile)
     value = layer.raw(*cell)

@@ -18,7 +18,7 @@ from tilewright.scene.events import Event, EventKind, EventQueue
 from tilewright.scene.game_state import GameState
 from tilewright.scene.travel import Travel
 from tilewright.scene.triggers import TriggerTracker
-from tilewright.script.names import Clip, Fill, FlagName, LocationRef
+from tilewright.script.names import Clip, Fill, FlagName, LocationRef, TerrainName
 from tilewright.script.opcodes import Builtins, Comparison, Value
 
 _COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
@@ -111,6 +111,19 @@ class SceneOpcodes(Builtins[Activation]):
         whole = layer is None and (spot.object is not None or spot.body is not None)
         for each in [spot] if whole else self._spots(action, at, layer):
             targets.fill(each, Fill(None, 0))
+
+    def paint(
+        self,
+        action: Activation,
+        terrain: TerrainName,
+        *,
+        at: LocationRef | None = None,
+        layer: CellLayer | None = None,
+    ) -> None:
+        room, spot = self._locate(action, at)
+        if layer is not None and room is not action.room:
+            layer = next((one for one in room.tilemap.cell_layers if one.path == layer.path), None)
+        targets.paint(room, spot, terrain.name, layer)
 
     def set_(self, action: Activation, flag: FlagName, value: Value = True) -> None:
         self._state.flags[flag] = value

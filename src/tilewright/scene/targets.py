@@ -6,6 +6,7 @@ from tilewright.errors import NOWHERE, MapError, quoted
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.objects import MapObject
+from tilewright.model.painting import layer_to_paint, paint_cells
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell
@@ -68,6 +69,21 @@ def fill(spot: Spot, content: Fill) -> None:
         show(spot, content.tile)
 
 
+def paint(room: Room, spot: Spot, terrain: str | None, layer: CellLayer | None) -> None:
+    """The cell at a spot or, for an object with no picture, the cells under it."""
+    (x, y), (left, top) = spot.center, room.position
+    point = x - left, y - top
+    layer = layer or layer_to_paint(room.tilemap, terrain, point, spot.layer)
+    if layer is None and terrain is not None:
+        cause = f"room {quoted(room.name)} has no terrain {quoted(terrain)}"
+        raise MapError(room.tilemap.place, cause, "Correct the behaviour.")
+    if isinstance(layer, TileLayer | DataLayer):
+        cells = [layer.cell_at(point)]
+        if spot.object is not None and spot.object.tile is None:
+            cells = cells_under(spot.object, room, layer) or cells
+        paint_cells(layer, cells, terrain)
+
+
 def in_layer(room: Room, cell: Cell, layer: CellLayer | None, usual: object = None) -> Spot:
     """With no layer named: the topmost under the sprites that has a tile there, else `usual`."""
     if layer is None:
@@ -87,11 +103,13 @@ def _likeliest_layer(room: Room, cell: Cell, usual: object) -> CellLayer:
     return low[-1]
 
 
-def cells_under(thing: MapObject, room: Room) -> list[Cell]:
+def cells_under(thing: MapObject, room: Room, layer: CellLayer | None = None) -> list[Cell]:
     """The cells whose centres are in an object's box, or else the one under its own centre."""
-    grid, rect = room.tilemap.grid, thing.rect
+    grid, rect, area = room.tilemap.grid, thing.rect, room.tilemap.area
+    if layer is not None:
+        (dx, dy), area = layer.total_offset, area if room.tilemap.infinite else layer._bounds
+        grid, rect = layer.grid, rect.move(-dx, -dy)
     corners = [grid.cell_at(x, y) for x in (rect.left, rect.right) for y in (rect.top, rect.bottom)]
-    area = room.tilemap.area
     xs, ys = zip(*corners, strict=True)
     rows = range(max(min(ys), area.top), min(max(ys) + 1, area.bottom))
     columns = range(max(min(xs), area.left), min(max(xs) + 1, area.right))

@@ -14,6 +14,7 @@ from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.keywords import find_property, normalize
 from tilewright.model.objects import EntityRef, MapObject
+from tilewright.model.painting import layer_to_paint, terrains_of
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Cell, ObjectRef
 from tilewright.model.world import Room
@@ -69,6 +70,12 @@ class Fill(NamedTuple):
     number: int | None
 
 
+class TerrainName(NamedTuple):
+    """A terrain to paint; `None` erases."""
+
+    name: str | None
+
+
 class Clip(NamedTuple):
     """Frames to play once, and how many milliseconds each lasts."""
 
@@ -86,7 +93,7 @@ class Clip(NamedTuple):
         return cls(name or tile.class_name, frames, durations)
 
 
-NAMED_TYPES = (FlagName, LocationRef, Tile, Fill, Clip, CellLayer)
+NAMED_TYPES = (FlagName, LocationRef, Tile, Fill, Clip, CellLayer, TerrainName)
 """What `Names.converters` makes from text."""
 
 
@@ -109,7 +116,7 @@ class Names:
     @property
     def converters(self) -> dict[Any, Callable[[Any], Any]]:
         functions = flag_name, LocationRef.parse, self.tile, self.fill, self.clip, self.layer
-        return dict(zip(NAMED_TYPES, functions, strict=True))
+        return dict(zip(NAMED_TYPES, (*functions, self.terrain), strict=True))
 
     def tile(self, value: Any) -> Tile:
         """By glyph, number, `tileset:number`, class or `name` property."""
@@ -145,6 +152,13 @@ class Names:
             hint = _hint(str(value), (each.name for each in layers))
             raise ValueError(f"but there is no such layer of cells{hint}")
         return found
+
+    def terrain(self, value: Any) -> TerrainName:
+        if layer_to_paint(self._map, str(value), (0, 0)) is not None:
+            return TerrainName(str(value))
+        if normalize(str(value)) in _NOTHING:
+            return TerrainName(None)
+        raise ValueError(f"but there is no such terrain{_hint(str(value), terrains_of(self._map))}")
 
     def clip(self, value: Any) -> Clip:
         """From the map's `animations`, or an animated tile."""

@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, TypeVar
 
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.keywords import normalize
-from tilewright.script.names import Clip, Fill, FlagName, LocationRef
+from tilewright.script.names import Clip, Fill, FlagName, LocationRef, TerrainName
 from tilewright.script.parser import Opcode
 
 Value = int | float | bool | str
@@ -70,6 +70,17 @@ class Builtins(ABC, Generic[_Action]):
         self, action: _Action, at: LocationRef | None = None, *, layer: CellLayer | None = None
     ) -> None:
         """Empty a cell, or remove an object or actor."""
+
+    @abstractmethod
+    def paint(
+        self,
+        action: _Action,
+        terrain: TerrainName,
+        *,
+        at: LocationRef | None = None,
+        layer: CellLayer | None = None,
+    ) -> None:
+        """Give a cell a terrain, and refit its neighbours."""
 
     @abstractmethod
     def set_(self, action: _Action, flag: FlagName, value: Value = True) -> None:

@@ -1,5 +1,6 @@
 """Every public way to change a scene, a map or an actor, and all that can be seen of one."""
 
+import contextlib
 import dataclasses
 import enum
 import zlib
@@ -138,6 +139,18 @@ class Changer:
             layer[self.cell()] = self.pick([0, 5, 1, 2])
             if self.dice.random() < 0.3:
                 self.edit_dict(layer.info(self.pick([5, 9])).properties)
+
+    def change_terrain(self):
+        layers = [each for each in self.map.cell_layers if each.terrains]
+        if layer := self.pick(layers):
+            cells = [self.cell() for _ in range(self.pick([1, 1, 6]))]
+            with contextlib.suppress(tw.MissingTileError):  # Another change may have taken it.
+                layer.paint(cells, self.pick([*layer.terrains, None]))
+
+    def change_retile(self):
+        self.set_one(self.pick(self.map.layers.of(tw.TileLayer)), seed=self.dice.randrange(3))
+        if self.dice.random() < 0.5:
+            self.map.retile()
 
     def change_loose_tiles(self):
         if layer := self.pick(self.map.layers.of(tw.TileLayer)):
@@ -394,7 +407,7 @@ def seen_layer(layer):
     found = fields(
         layer,
         "kind name path class_name visible opacity tint blend offset parallax editor_only"
-        " properties image",
+        " properties image seed",
     )
     if isinstance(layer, tw.TileLayer):
         found["cells"] = [(cell, seen(tile)) for cell, tile in layer]

@@ -9,6 +9,7 @@ import shutil
 import pytest
 
 import tilewright as tw
+from tests.autotile import making
 from tests.places import ROOT
 from tests.scene.runs import GAMES
 from tests.scene.save.changes import Changer, first_difference, seen_scene
@@ -55,6 +56,7 @@ def chests_game(folder):
 
 WORLDS = {"walk": GAMES["walk"], "tiled": GAMES["tiled"], "numbers": GAMES["numbers"]}
 WORLDS |= {"chests": chests_game, "ldtk": ldtk_game}
+WORLDS |= {"auto-layers": making.auto_layer_game, "terrains": making.terrain_game}
 
 
 def load(path):

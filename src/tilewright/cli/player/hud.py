@@ -14,7 +14,7 @@ from tilewright.cli.player.panels import Panels
 
 HELP = [
     "Arrows: move   Space: jump   E: use   Click: walk there   R: restart   Drag, wheel, F: look",
-    "1-9: layers   C: colliders   P: planes   O: objects   G: free camera   Tab: panels",
+    "1-9: layers   C: colliders   P: planes   O: objects   B: brush   G: free camera   Tab: panels",
     "Right click: solid or not   Shift+click: start   V: gravity   Ctrl+Z: undo   Ctrl+S: save",
 ]
 _MOST_NOTES = 5

@@ -11,6 +11,7 @@ import pygame
 from tilewright import Cell, Controls, Layer, MapError, Platformer, Walker, read_controls
 from tilewright.cli.common import say, warn
 from tilewright.cli.player import outlines, overlays, steering
+from tilewright.cli.player.brush import Brush
 from tilewright.cli.player.corrector import COMMAND_KEYS, Corrector
 from tilewright.cli.player.framing import view_of
 from tilewright.cli.player.game import Game
@@ -48,7 +49,7 @@ class Window:
         self.error: MapError | None = None
         self._hud, self._watch, self._clock = Hud(), Watch(game), pygame.Clock()
         self._corrector = Corrector(self._hud, self._reload)
-        self._recording = recording
+        self._brush, self._recording = Brush(), recording
         self._wheel = self._dragged = self._open_ms = self._problems_until_ms = 0.0
         self._problems: list[MapError] = []
 
@@ -86,7 +87,7 @@ class Window:
             self._hud.draw_errors(self.screen, problems)
 
     def handle(self, event: pygame.Event) -> None:
-        if self._corrects(event):
+        if self._brush.handle(event, self.game.scene, self.view) or self._corrects(event):
             self._dragged = 0
         elif event.type == pygame.QUIT:
             self.running = False
@@ -149,6 +150,7 @@ class Window:
             shrink = 1 / max(int(view.zoom), 1)
             self._recording.add(pygame.transform.scale_by(self._picture(), shrink))
         self._hud.draw(screen, view, scene, self._clock.get_fps(), kinds)
+        self._brush.draw(screen, scene)
         self._corrector.draw(screen, self.game, self._open_ms)
 
     def _open(self, size: Cell) -> pygame.Surface:

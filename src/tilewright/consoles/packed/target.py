@@ -30,6 +30,7 @@ from tilewright.formats.pictures import png_bytes
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Image
+from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
 from tilewright.model.values import Rect
@@ -177,7 +178,8 @@ def _take_notes(world: World, description: Description, report: Report) -> None:
             "16 bits cannot say the collision of some tiles. `load` still gives it exactly; "
             "the table has the nearest collider."
         )
-    if any(DerivedTiles.of(layer) for room in world for layer in room.tilemap.cell_layers):
+    layers = (layer for room in world for layer in room.tilemap.cell_layers)
+    if any(DerivedTiles.of(layer) or TileRules.of(layer) for layer in layers):
         report._note("Tiles that follow numbers are kept as they now are, and no longer follow.")
 
 

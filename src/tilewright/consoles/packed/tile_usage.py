@@ -168,7 +168,10 @@ class TileUsage:
                     [site], cause, "Put the behaviour on the tile or the object."
                 )
             layers = owner.room.tilemap.cell_layers
-            if normalize(opcode.text) in _CHANGING_CELLS and any(map(DerivedTiles.of, layers)):
+            if normalize(opcode.text) == "paint":
+                cause = "`paint` needs autotiling rules, which a packed file does not hold"
+                self._diagnostics.refuse([site], cause, "Load the original.")
+            elif normalize(opcode.text) in _CHANGING_CELLS and any(map(DerivedTiles.of, layers)):
                 cause = f"`{opcode.text}` changes cells of a map whose tiles follow its numbers"
                 remedy = "A packed file holds only the tiles as they now are. Load the original."
                 self._diagnostics.refuse([site], cause, remedy)

@@ -43,6 +43,7 @@ from tilewright.model.keywords import HANDLERS, LayerTraits, Traits, normalize
 from tilewright.model.layers import Group, ImageLayer, Layer
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, TileInfo, Tileset
 from tilewright.model.values import Color, ObjectRef, Properties, Rect
@@ -297,6 +298,8 @@ class _RoomComparison:
 
     def _is_followed(self, layer: CellLayer, twin: Layer) -> bool:
         """Whether behaviours change cells from which only the source works out other tiles."""
+        if TileRules.of(layer) is not None and TileRules.of(twin) is None:
+            return edits_cells(self._room)
         derived = DerivedTiles.of(layer)
         if derived is None or not isinstance(twin, CellLayer) or DerivedTiles.of(twin):
             return False
@@ -420,7 +423,8 @@ class _RoomComparison:
             self._whole.seen_tilesets.add((one, other, home))
             if names := self.unlike(one.properties, other.properties):
                 self._whole.lose(f"the properties {quoted(names)} of {_title(one)}", one.place)
-            if not self._same(one.wang_sets, other.wang_sets):
+            same_flips = not one.wang_sets or {*one.transformations} == {*other.transformations}
+            if not (same_flips and self._same(one.wang_sets, other.wang_sets)):
                 self._whole.lose(f"the terrain sets of {_title(one)}", one.place)
             if one.animations != other.animations:
                 self._whole.lose(f"the animations of {_title(one)}", one.place)

@@ -31,6 +31,7 @@ PARAMETERS: dict[str, dict[str, Kind]] = {
     "animate": {"name": "animation", "then": "tile", "at": "place", "layer": "layer"},
     "settile": {"tile": "tile", "at": "place", "layer": "layer"},
     "remove": {"at": "place", "layer": "layer"},
+    "paint": {"at": "place", "layer": "layer"},  # Its unnamed one is a terrain.
     "use": {"at": "place"},
 }
 _BUILT_IN = builtin_opcodes(None).keys()
@@ -119,6 +120,8 @@ class Call(NamedTuple):
         """Whether it may change a cell, rather than only the object that it is written on."""
         aimed = self.argument("place") or self.argument("layer")
         on_object = isinstance(owner.thing, MapObject) and (owner.tile or self.opcode == "remove")
+        if self.opcode == "paint":
+            return True
         return self.opcode in ("animate", "settile", "remove") and bool(aimed or not on_object)
 
 
@@ -136,8 +139,9 @@ def calls_in(script: str, variables: Properties) -> list[Call]:
     calls = []
     for first, *words in statements:
         kinds, arguments = PARAMETERS.get(normalize(first.text), {}), []
+        unnamed = "" if normalize(first.text) == "paint" else next(iter(kinds), "")
         for index, (key, text, is_quoted) in enumerate(words):
-            kind = kinds.get(key or ("" if index else next(iter(kinds), "")))
+            kind = kinds.get(key or ("" if index else unnamed))
             if normalize(first.text) not in _BUILT_IN and _NUMBERED_TILE.fullmatch(text):
                 kind = "tile"  # Of what a game's own opcode may take, only this needs rewriting.
             is_variable = text[:1] == "$" and text[1:].isidentifier() and not is_quoted

@@ -19,6 +19,8 @@ class TilesetDefinition(NamedTuple):
     tileset: Tileset
     columns: int
     rows: int
+    opaque: str
+    """A "1" for each tile that has no clear pixel."""
 
     @property
     def drawable(self) -> bool:
@@ -100,7 +102,9 @@ class Definitions:
         )
         tileset.image = self._image(node, tileset, size, (columns, rows))
         _read_tile_data(node, tileset)
-        return TilesetDefinition(tileset, columns, rows)
+        cache = node.raw("cachedPixelData")
+        opaque = cache.get("opaqueTiles") if isinstance(cache, dict) else None
+        return TilesetDefinition(tileset, columns, rows, opaque if isinstance(opaque, str) else "")
 
     def _image(
         self, node: JsonNode, tileset: Tileset, size: tuple[int, int], shape: tuple[int, int]

@@ -10,34 +10,45 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.ldtk.definitions import Definitions, TilesetDefinition
 from tilewright.formats.ldtk.entities import EntityReader
 from tilewright.formats.ldtk.layout import ListedLevel, size_of
+from tilewright.formats.ldtk.rules import ProjectRules
 from tilewright.formats.ldtk.tiles import read_tiles, read_values, settle
 from tilewright.formats.nodes import JsonNode
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import ImageLayer, Layer
+from tilewright.model.loose_tiles import PlacedTiles
 from tilewright.model.objects import ObjectLayer
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tile_rules import NO_LOOSE
 from tilewright.model.tilemap import TileMap
 
 _KINDS = ("Tiles", "AutoLayer", "IntGrid", "Entities")
 _TINY = 1e-6
 
 
-def read_level(level: ListedLevel, definitions: Definitions, diagnostics: Diagnostics) -> TileMap:
+def read_level(
+    level: ListedLevel, definitions: Definitions, rules: ProjectRules, diagnostics: Diagnostics
+) -> TileMap:
     node, sources = level.node, definitions.sources
     if node.raw("layerInstances") is None and node.has("externalRelPath"):
         path = sources.files.locate(node.text("externalRelPath"), node.place)
         node = sources.json(path, "level file", node.place)
     if node.raw("layerInstances") is None:
         raise node.error(f"level {level.name!r} has no layerInstances")
-    return _LevelReader(level.name, node, definitions, diagnostics).read()
+    return _LevelReader(level.name, node, definitions, rules, diagnostics).read()
 
 
 class _LevelReader:
     def __init__(
-        self, name: str, node: JsonNode, definitions: Definitions, diagnostics: Diagnostics
+        self,
+        name: str,
+        node: JsonNode,
+        definitions: Definitions,
+        rules: ProjectRules,
+        diagnostics: Diagnostics,
     ) -> None:
+        self._rules, self._saved = rules, dict[JsonNode, PlacedTiles]()
         self._node, self._definitions, self._diagnostics = node, definitions, diagnostics
         self._budget = definitions.sources.files.budget
         count = len(node.array("layerInstances"))
@@ -64,9 +75,14 @@ class _LevelReader:
             if sheet.drawable:
                 self._first_id(sheet)
         tilemap.properties = self._entities.fields(self._node, tilemap.grid.tile_width)
+        layers = {}
         for number, node in enumerate(self._layers, 1):
             with self._diagnostics.skipping():
-                tilemap.layers.add(self._layer(node, number))
+                layers[node] = tilemap.layers.add(self._layer(node, number))
+        by_uid = {node.text("layerDefUid"): layer for node, layer in layers.items()}
+        for node in filter(self._rules.has_rules, layers):
+            with self._diagnostics.skipping():
+                self._rules.attach(self._node, node, by_uid, self._saved.get(node, NO_LOOSE))
         if self._entities.cutouts.tiles:
             tilemap.tilesets.add(self._entities.cutouts)
         if any(layer.parallax != (1, 1) for layer in tilemap.layers):
@@ -140,9 +156,12 @@ class _LevelReader:
         x, y = (definition.number(f"tilePivot{axis}", limit=1) for axis in "XY")
         pivot = (x, y) if key == "gridTiles" else (0, 0)
         tiles = read_tiles(node, key, sheet, self._first_id(sheet), spare, pivot, self._diagnostics)
+        if key == "autoLayerTiles" and self._rules.has_rules(node) and cells.size:
+            self._rules.give_order(node, tiles, cells.shape)
+            self._saved[node] = tiles
         loose = tiles if spare else settle(tiles, cells, side)
         layer = TileLayer(cells=cells, tilesets=tilesets, **style)
-        layer.loose = loose
+        layer._set_placed(loose)
         return layer
 
     def _blank(self, node: JsonNode, side: int) -> Cells:

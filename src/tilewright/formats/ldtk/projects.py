@@ -6,6 +6,7 @@ from functools import partial
 from tilewright.formats.ldtk.definitions import Definitions
 from tilewright.formats.ldtk.layout import ListedLevel, arrange
 from tilewright.formats.ldtk.levels import read_level
+from tilewright.formats.ldtk.rules import ProjectRules
 from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.formats.sources import Sources
 from tilewright.model.world import Room, World
@@ -43,7 +44,10 @@ def _read_world(root: JsonNode, sources: Sources) -> World:
     if not levels:
         raise root.error("the project has no levels", "Add one in LDtk.")
     definitions = Definitions(root, sources, levels)
-    read = partial(read_level, definitions=definitions, diagnostics=sources.diagnostics)
+    rules = ProjectRules(root, definitions)
+    read = partial(
+        read_level, definitions=definitions, rules=rules, diagnostics=sources.diagnostics
+    )
     rooms = [
         Room(level.name, partial(read, level), rect.topleft, rect.size, links)
         for level, rect, links in arrange(levels, definitions.level_names)
@@ -53,7 +57,10 @@ def _read_world(root: JsonNode, sources: Sources) -> World:
 
 def _list_levels(root: JsonNode, sources: Sources) -> Iterator[ListedLevel]:
     names: set[str] = set()
-    for number, world in enumerate([root, *root.each("worlds")]):
+    worlds = [root, *root.each("worlds")]
+    if sources.added_level is not None:
+        worlds.append(JsonNode({"levels": [sources.added_level(root).fields]}, root.file, "new"))
+    for number, world in enumerate(worlds):
         for node in world.each("levels"):
             sources.limits.check("rooms", len(names) + 1, node.place, "the number of levels")
             name = node.text("identifier", None)

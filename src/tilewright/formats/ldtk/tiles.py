@@ -12,7 +12,7 @@ from tilewright.formats.ldtk.definitions import TilesetDefinition
 from tilewright.formats.nodes import JsonNode
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cells import FLIP_X, FLIP_Y, Cells
-from tilewright.model.tile_layer import LOOSE, LooseTiles
+from tilewright.model.loose_tiles import NO_SOURCE, PLACED, PlacedTiles
 from tilewright.model.values import Point
 
 _FLIPS = np.array([0, FLIP_X, FLIP_Y, FLIP_X | FLIP_Y])
@@ -26,7 +26,7 @@ def read_tiles(
     spare: int,
     pivot: Point,
     diagnostics: Diagnostics,
-) -> LooseTiles:
+) -> PlacedTiles:
     """The array `key`, bottom to top. Tiles are `spare` pixels smaller than the layer's cells."""
     table = _table(layer, key)
     x, y, source_x, source_y, flips = table[:5].astype(np.int64)
@@ -43,14 +43,15 @@ def read_tiles(
     if spare:  # The pivot places such a tile in its cell, and a flip mirrors the whole cell.
         x += np.rint(spare * np.where(flips & 1, 1 - pivot[0], pivot[0])).astype(np.int64)
         y += np.rint(spare * np.where(flips & 2, 1 - pivot[1], pivot[1])).astype(np.int64)
-    tiles = np.empty(len(x), LOOSE)
+    tiles = np.empty(len(x), PLACED)
+    tiles["order"], tiles["source"] = np.arange(len(x)), NO_SOURCE
     tiles["x"], tiles["y"] = x, y + tileset.tile_height
     tiles["cell"] = first_id + row * sheet.columns + column | _FLIPS[flips & 3]
     tiles["opacity"] = table[5].clip(0, 1)
     return tiles[~stale] if stale.any() else tiles
 
 
-def settle(tiles: LooseTiles, cells: Cells, side: int) -> LooseTiles:
+def settle(tiles: PlacedTiles, cells: Cells, side: int) -> PlacedTiles:
     """Move tiles of a cell's size into `cells`, and return the rest.
 
     Loose tiles are drawn after the cells, so a cell takes only the first tile to touch it.

@@ -23,8 +23,9 @@ from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid, IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.icon_fits import IconFit
 from tilewright.model.layers import Group, ImageLayer, Layer
+from tilewright.model.loose_tiles import LOOSE
 from tilewright.model.objects import MapObject, ObjectLayer, Text
-from tilewright.model.tile_layer import LOOSE, TileLayer
+from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, TileInfo, Tileset
 from tilewright.model.values import Color, Rect

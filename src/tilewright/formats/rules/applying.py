@@ -10,6 +10,7 @@ from tilewright.formats.images import ImageFile
 from tilewright.formats.rules.reader import Rule, Rules, Start
 from tilewright.formats.rules.selectors import Section
 from tilewright.formats.rules.start import place_start
+from tilewright.formats.rules.terrains import TerrainRules
 from tilewright.formats.sheets import beyond
 from tilewright.formats.tables import choose_from
 from tilewright.model import origins
@@ -61,8 +62,10 @@ class _Applier:
             ImageFile(rules.masks, files, rules.root.place("masks")) if rules.masks else None
         )
         self._done: set[Tileset | TileInfo] = set()  # Rooms share them.
+        self._terrains = TerrainRules(rules.root.table("terrains"), files, diagnostics)
 
     def apply(self, tilemap: TileMap, start: Start | None) -> None:
+        self._terrains.apply(tilemap)
         self._mark(tilemap, self._rules.sections["map"])
         if self._rules.animations:
             merged = (tilemap.traits.animations or {}) | self._rules.animations

@@ -23,7 +23,7 @@ VERSION = 1
 _BY_NAME = ("layers", "classes", "objects")
 _KEYS = (
     *("format", "masks", "map", "start", "animations", "tiles", "values", "properties"),
-    "rename",
+    *("rename", "terrains"),
     *_BY_NAME,
     *SHEET_KEYS,
 )

@@ -10,8 +10,9 @@ from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import Layer
+from tilewright.model.loose_tiles import LOOSE, LooseTiles
 from tilewright.model.objects import MapObject, ObjectLayer
-from tilewright.model.tile_layer import LOOSE, LooseTiles, TileLayer
+from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.tilesets import Tilesets

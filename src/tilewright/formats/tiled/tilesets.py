@@ -14,7 +14,7 @@ from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import metadata_of
 from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.source_nodes import source_node, tile_nodes
-from tilewright.formats.tiled.wang_sets import read_wang_sets
+from tilewright.formats.tiled.wang_sets import read_transformations, read_wang_sets
 from tilewright.model.animation import MAX_DURATION, Animation
 from tilewright.model.source import SourceInfo
 from tilewright.model.tiles import Alignment, TileInfo, Tileset
@@ -90,6 +90,7 @@ def _read(node: Node, reading: Reading) -> Tileset:
         isometric_grid=_isometric_grid(node),
         class_name=node.text("class"),
         properties=reading.properties.read(node, node.text("class"), "tileset"),
+        transformations=read_transformations(node),
         wang_sets=read_wang_sets(node, reading.properties),
         declared_count=node.integer("tilecount", low=0),
         place=node.place,

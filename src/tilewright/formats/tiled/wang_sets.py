@@ -10,6 +10,7 @@ from contextlib import suppress
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.properties import PropertyReader
 from tilewright.formats.tiled.source_nodes import tile_nodes
+from tilewright.model.keywords import truth
 from tilewright.model.tiles import WangColor, WangSet
 from tilewright.model.values import Color
 
@@ -28,6 +29,14 @@ def read_wang_sets(tileset: Node, reader: PropertyReader) -> list[WangSet]:
     terrains = read_terrains(tileset, reader)
     sets = [read_wang_set(node, reader) for node in wang_set_nodes(tileset)]
     return [terrains, *sets] if terrains else sets
+
+
+def read_transformations(tileset: Node) -> tuple[str, ...]:
+    node, names = (
+        tileset.child("transformations"),
+        ("hflip", "vflip", "rotate", "preferuntransformed"),
+    )
+    return tuple(name for name in names if node is not None and truth(node.raw(name)))
 
 
 def wang_set_nodes(tileset: Node) -> Iterator[Node]:

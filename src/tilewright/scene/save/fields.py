@@ -70,6 +70,7 @@ LAYER = _COMMON | {
     "draw_order": Literal["topdown", "index"],
     "color": OneOf(Color, tuple),
     "own_grid": OneOf(Grid),
+    "seed": int,
     "data": OneOf(DataLayer),
     "parallax_scaling": bool,
 }
@@ -99,6 +100,7 @@ TILESET = _COMMON | {
     "render_size": Literal["tile", "grid"],
     "fill_mode": Literal["stretch", "preserve-aspect-fit"],
     "isometric_grid": tuple[_SIDE, _SIDE] | None,
+    "transformations": tuple[str, ...],
     "wang_sets": OneOf(list),
     "declared_count": Count,
 }

@@ -106,6 +106,25 @@ class DerivedRecord(Record):
     covered: CellPatch | None = None
 
 
+class TerrainPatch(Record):
+    """Cells that were painted with a terrain set, in blocks of 64x64. 0 is a cell that was not."""
+
+    tileset: Count
+    name: str
+    namesake: Count
+    terrains: list[str]
+    """What the colours from 1 on stand for."""
+    blocks: list[Pair]
+    colors: bytes
+    """Each cell's eight: see `autotiling.take_terrains`."""
+
+
+class RulesRecord(Record):
+    """For a layer that has been retiled: see `TileRules.state`."""
+
+    state: list[int | str] | None
+
+
 LooseRow = tuple[Whole, Whole, TileRef | None, Real]
 
 
@@ -139,6 +158,8 @@ class LayerRecord(Record):
     loose_removed: list[LooseRow] = []
     meanings: dict[Word, FieldsRecord | None] = {}
     derived: DerivedRecord | None = None
+    terrains: list[TerrainPatch] = []
+    rules: RulesRecord | None = None
 
 
 class ObjectId(Record):

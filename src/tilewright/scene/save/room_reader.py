@@ -13,15 +13,18 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.layers import Layer
+from tilewright.model.loose_tiles import LOOSE
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.observable import Observable
 from tilewright.model.snapshots import Fields, fields_of, set_fields
-from tilewright.model.tile_layer import LOOSE, TileLayer
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tile_rules import RulesState, TileRules
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.save import fields as schemas
 from tilewright.scene.save.added import Added, blank_layer, revive_layers, revive_objects
+from tilewright.scene.save.autotiling import follow_sources, terrain_edits
 from tilewright.scene.save.cells import CellEdits, set_cells
 from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.fields import BLANK_OBJECT, completed, read_fields
@@ -33,7 +36,7 @@ from tilewright.scene.save.format import (
 from tilewright.scene.save.identity import Identities
 from tilewright.scene.save.landmarks import find_shift
 from tilewright.scene.save.layer_tree import plan_tree, set_tree
-from tilewright.scene.save.room_writer import without
+from tilewright.scene.save.room_writer import kept_without
 from tilewright.scene.save.tiles import TileReader, set_infos
 from tilewright.scene.save.values import Decoder
 
@@ -75,6 +78,8 @@ class RoomReader:
         self._meanings: dict[DataLayer, dict[int, Fields]] = {}
         self._loose: dict[TileLayer, tuple[bool, list[tuple[int, int, Tile | None, float]]]] = {}
         self._derived: dict[DerivedTiles, list[CellEdits | None]] = {}
+        self._terrains: list[tuple[CellLayer, CellEdits]] = []
+        self._states: dict[TileRules, RulesState] = dict(self._baseline.rules)
         self._unwanted: list[Tileset] = []
         self._single_edits: list[tuple[int, CellLayer, Cell, Tile | int | None]] = []
 
@@ -136,15 +141,18 @@ class RoomReader:
                 for block, cells in list(first.blocks.items()):
                     set_cells(layer, block_area(block), cells)
                 first.blocks.clear()
-                if isinstance(layer, TileLayer) and layer.loose is not self._baseline.loose[layer]:
-                    layer.loose = self._baseline.loose[layer]
+            for layer, loose in self._baseline.loose.items():
+                if layer._loose.placed is not loose:
+                    layer._set_placed(loose)
+            for rules, state in self._baseline.rules.items():
+                rules.state = state
             for derived, arrays in self._baseline.derived.items():
                 derived.restore(*arrays)
-        for key, added in self.layers.items():
-            if isinstance(added, CellLayer) and self.record.layers[key].identity is None:
-                set_cells(added, added.area, 0 * added.cells)
-                if isinstance(added, TileLayer) and len(added.loose):
-                    added.loose = np.zeros(0, LOOSE)
+            for key, added in self.layers.items():
+                if isinstance(added, CellLayer) and self.record.layers[key].identity is None:
+                    set_cells(added, added.area, 0 * added.cells)
+                    if isinstance(added, TileLayer) and len(added.loose):
+                        added.loose = np.zeros(0, LOOSE)
 
     def forget_values(self) -> None:
         for layer in {*self._baseline.cells, *self._map.cell_layers, *self.layers.values()}:
@@ -200,6 +208,8 @@ class RoomReader:
             self._loose[layer] = entry.loose is not None, loose
         if entry.cells:
             self._cells[_as_cells(layer)] = self._edits(layer, entry.cells, tiles)
+        if entry.terrains or entry.rules:
+            self._prepare_autotiling(layer, entry, tiles)
         if entry.derived and (derived := DerivedTiles.of(_as_cells(layer))) in baseline.derived:
             assert derived is not None
             patches = entry.derived.own, entry.derived.covered
@@ -214,6 +224,21 @@ class RoomReader:
                 raise Damaged(f"{owner} cannot hold {given}")
             content = given if isinstance(given, int) else tiles.tile(given)
             self._single_edits.append((turn, _as_cells(layer), cell, content))
+
+    def _prepare_autotiling(self, layer: Layer, entry: LayerRecord, tiles: TileReader) -> None:
+        if not isinstance(layer, TileLayer):
+            raise NoLongerFits(f"layer {quoted(layer.name)} is of another kind")
+        for patch in entry.terrains:
+            seed, shift = self._fields[layer]["seed"], self._shift_of(layer)
+            edits = terrain_edits(patch, seed, shift, tiles, self._map.limits)
+            self._check_inside(layer, edits.area, edits.first_outside)
+            self._terrains.append((layer, edits))
+        for rules in self._states:
+            if entry.rules and rules.layer is layer:
+                state = None if entry.rules.state is None else tuple(entry.rules.state)
+                if not rules.accepts(state):
+                    raise NoLongerFits(f"layer {quoted(layer.name)} has other rules")
+                self._states[rules] = state
 
     def _edits(self, layer: Layer, patch: CellPatch, tiles: TileReader) -> CellEdits:
         if isinstance(layer, TileLayer) != (patch.tiles is not None):
@@ -289,9 +314,17 @@ class RoomReader:
     def _set_cells(self) -> None:
         raw_of = self._map.tilesets.cell
         outputs = {layer for derived in self._derived for layer in derived.outputs}
+        plain = [each for each in (*self._cells.items(), *self._terrains) if each[0] not in outputs]
+        autotiled = {rules.layer for rules in self._states}
         with self._derivation_suspended():
-            for layer, edits in self._cells.items():
-                if layer not in outputs:
+            for layer, edits in plain:
+                if layer not in autotiled:
+                    edits.apply(layer, raw_of)
+            for rules, state in self._states.items():
+                rules.state = state
+                follow_sources(rules, self._baseline)
+            for layer, edits in plain:
+                if layer in autotiled:
                     edits.apply(layer, raw_of)
             for derived, patches in self._derived.items():
                 arrays = [each.copy() for each in self._baseline.derived[derived]]
@@ -306,30 +339,33 @@ class RoomReader:
                         self._cells[output].apply(output, raw_of)
         for _, layer, cell, content in sorted(self._single_edits, key=lambda each: each[0]):
             layer.set_raw(*cell, content if isinstance(content, int) else raw_of(content))
-        for layer in [] if self._is_partial else {*self._cells, *self._loose}:
-            if isinstance(layer, TileLayer):
-                self._set_loose(layer)
-
-    def _set_loose(self, layer: TileLayer) -> None:
-        """Setting a cell takes away the loose tiles that stand in it, as the game's edit did."""
-        is_whole, rows = self._loose.get(layer, (False, []))
-        raw = [(x, y, self._map.tilesets.cell(tile), opacity) for x, y, tile, opacity in rows]
-        first = self._baseline.loose.get(layer, np.zeros(0, LOOSE))
-        if (wanted := raw if is_whole else without(first.tolist(), raw)) != layer.loose.tolist():
-            layer.loose = np.array(wanted, LOOSE)
+        for layer, (is_whole, rows) in self._loose.items():
+            raw = [(x, y, raw_of(tile), opacity) for x, y, tile, opacity in rows]
+            if is_whole:
+                layer.loose = np.array(raw, LOOSE)
+            else:
+                layer._set_placed(layer._loose.placed.take(kept_without(layer.loose.tolist(), raw)))
 
     def _derivation_suspended(self) -> ExitStack:
+        """No edit sets off another, nor takes loose tiles away."""
         stack = ExitStack()
+        layers = {*self._baseline.cells, *self._map.cell_layers, *self.layers.values()}
+        all_rules = {*self._baseline.rules, *filter(None, map(TileRules.of, layers))}
         for derived in self._baseline.derived:
             stack.enter_context(derived.suspended())
+        for rules in all_rules:
+            stack.enter_context(rules.suspended())
+        for layer in layers:
+            if isinstance(layer, TileLayer):
+                stack.enter_context(layer._keeping_loose())
         return stack
 
 
 def _needs_layer(entry: LayerRecord) -> bool:
     """Whether the game put something in it, which would be lost with the layer."""
     has_added_layers = any(child.startswith("+") for child in entry.children or ())
-    contents = entry.cells, entry.edits, entry.appended, entry.loose, entry.derived
-    return has_added_layers or any(contents)
+    cells = entry.cells, entry.edits, entry.loose, entry.derived, entry.terrains
+    return has_added_layers or any(cells) or bool(entry.appended)
 
 
 def _as_cells(layer: Layer) -> CellLayer:

@@ -13,14 +13,17 @@ from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.layers import Group, Layer
+from tilewright.model.loose_tiles import LooseStore, PlacedTiles
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.observable import Observable
 from tilewright.model.snapshots import Fields, fields_of
-from tilewright.model.tile_layer import LOOSE, TileLayer
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tile_rules import NO_LOOSE
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.save import fields as schemas
 from tilewright.scene.save.added import Added, blank_layer
+from tilewright.scene.save.autotiling import Block, expected_tiles, take_terrains
 from tilewright.scene.save.cells import write_patch
 from tilewright.scene.save.errors import Unsavable
 from tilewright.scene.save.fields import BLANK_OBJECT, write_fields
@@ -31,6 +34,7 @@ from tilewright.scene.save.format import (
     LooseRow,
     ObjectRecord,
     RoomRecord,
+    RulesRecord,
     ThingRef,
     TileRef,
 )
@@ -140,22 +144,30 @@ class RoomWriter:
         if isinstance(layer, DataLayer):
             before, owner = baseline.meanings.get(layer, {}), f"layer {quoted(layer.name)}.meanings"
             changes["meanings"] = write_infos(self._encoder, layer.meanings, before, owner)
+        by_rules: dict[Cell, Cells] = {}
         if isinstance(layer, TileLayer):
-            changes |= self._loose_changes(layer)
+            loose = baseline.loose.get(layer, NO_LOOSE)
+            if rules := next((each for each in baseline.rules if each.layer is layer), None):
+                by_rules, loose = expected_tiles(rules, baseline)
+                if rules.state != baseline.rules[rules]:
+                    changes["rules"] = RulesRecord(list(rules.state) if rules.state else None)
+            changes |= self._loose_changes(layer, loose)
         if isinstance(layer, CellLayer):
-            changes |= self._cell_changes(layer)
+            changes |= self._cell_changes(layer, by_rules)
             changes["area"] = None if layer in baseline.layers else tuple(layer.area)
         return changes
 
-    def _cell_changes(self, layer: CellLayer) -> dict[str, Any]:
+    def _cell_changes(self, layer: CellLayer, by_rules: dict[Cell, Cells]) -> dict[str, Any]:
+        """`by_rules` holds the blocks that autotiling will restore."""
         first, derived = self._baseline.cells.get(layer), DerivedTiles.of(layer)
         if first is None:
             blocks = ((each, layer.read(block_area(each))) for each in blocks_in(layer.area))
-            return {"cells": self._patch(layer, ((at, 0 * new, new) for at, new in blocks))}
+            return self._painted(layer, ((at, 0 * new, new) for at, new in blocks))
         if derived is None or derived not in self._baseline.derived or layer not in derived.outputs:
-            edited = sorted(first.blocks.items())
-            blocks_now = ((at, old, layer.read(block_area(at))) for at, old in edited)
-            return {"cells": self._patch(layer, blocks_now)}
+            edited = sorted((first.blocks | by_rules).items())
+            return self._painted(
+                layer, ((at, old, layer.read(block_area(at))) for at, old in edited)
+            )
         if not any(
             self._baseline.cells[each].blocks
             for each in derived.layers
@@ -174,6 +186,12 @@ class RoomWriter:
                 *(self._difference(layer, *each, derived.area) for each in pairs)
             )
         return changes
+
+    def _painted(self, layer: CellLayer, blocks: Iterator[Block]) -> dict[str, Any]:
+        if not isinstance(layer, TileLayer):
+            return {"cells": self._patch(layer, blocks)}
+        terrains, rest = take_terrains(layer, list(blocks), self._tiles)
+        return {"terrains": terrains, "cells": self._patch(layer, iter(rest))}
 
     def _difference(self, layer: CellLayer, old: Cells, new: Cells, area: Rect) -> CellPatch | None:
         def block_of(cells: Cells, block: Cell) -> Cells:
@@ -202,29 +220,28 @@ class RoomWriter:
                 f"layer {quoted(layer.name)} holds a tile that is gone: {error}"
             ) from None
 
-    def _loose_changes(self, layer: TileLayer) -> dict[str, Any]:
-        first = self._baseline.loose.get(layer, np.zeros(0, LOOSE))
-        if layer.loose is first:
+    def _loose_changes(self, layer: TileLayer, expected: PlacedTiles) -> dict[str, Any]:
+        if layer._loose.placed is expected or layer._loose.placed.tobytes() == expected.tobytes():
             return {}
-        now, before = layer.loose.tolist(), first.tolist()
+        now, before = layer.loose.tolist(), LooseStore(expected).tiles.tolist()
 
         def rows(tiles: list[Any]) -> list[LooseRow]:
             return [(x, y, self._tile_ref(layer, cell), opacity) for x, y, cell, opacity in tiles]
 
         gone = list((Counter(before) - Counter(now)).elements())
-        return (
-            {"loose_removed": rows(gone)} if without(before, gone) == now else {"loose": rows(now)}
-        )
+        if [before[index] for index in kept_without(before, gone)] == now:
+            return {"loose_removed": rows(gone)}
+        return {"loose": rows(now)}
 
 
-def without(rows: list[Any], gone: list[Any]) -> list[Any]:
-    """Some rows, less the first of each of those that are gone."""
+def kept_without(rows: list[Any], gone: list[Any]) -> list[int]:
+    """The indices of some rows, less the first of each of those that are gone."""
     left, kept = Counter(gone), []
-    for row in rows:
+    for index, row in enumerate(rows):
         if left[row]:
             left[row] -= 1
         else:
-            kept.append(row)
+            kept.append(index)
     return kept
 
 

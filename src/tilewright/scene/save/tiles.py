@@ -96,7 +96,7 @@ class TileWriter:
     def tileset(self, tileset: Tileset) -> int:
         if tileset not in self._tileset_indices:
             self._tileset_indices[tileset] = len(self.tilesets)
-            if (first := self._first(tileset)) is None:
+            if (first := self.first(tileset)) is None:
                 digest, crc = _digest_of(tileset), _state_crc(tileset)
                 self._art.tilesets[len(self.tilesets), tileset.name, digest] = tileset
                 self.tilesets.append(TilesetRecord(tileset.name, digest=digest, state_crc=crc))
@@ -141,14 +141,15 @@ class TileWriter:
                 ]
         return bool(pending)
 
-    def _first(self, tileset: Tileset) -> Tileset | None:
+    def first(self, tileset: Tileset) -> Tileset | None:
+        """A map's own tileset as it first was; `None` for a game's own."""
         baseline = tileset_baseline(tileset) if tileset in self._homes else None
         return baseline.tileset if baseline else None
 
     def _index_of(self, tileset: Tileset, tile_id: int) -> int:
         if (tileset, tile_id) not in self._tile_indices:
             record = TileRecord(self.tileset(tileset), tile_id)
-            if (first := self._first(tileset)) is not None and tile_id in first:
+            if (first := self.first(tileset)) is not None and tile_id in first:
                 info = first.info(tile_id)
                 record.glyph, record.class_name = info.traits.glyph or "", info.class_name
                 record.crc = 0 if record.glyph else _crc_of(first, tile_id)
@@ -290,7 +291,7 @@ class TileReader:
 
     def _maps_own(self, record: TilesetRecord) -> Tileset | None:
         assert record.room is not None
-        firsts = {each: _first_of(each) for each in self._tilesets_of(record.room)}
+        firsts = {each: first_of(each) for each in self._tilesets_of(record.room)}
         alike = [each for each, first in firsts.items() if first.name == record.name]
         return next(iter(alike[record.namesake :]), None)
 
@@ -348,9 +349,9 @@ class TileReader:
             if home.room is None or any(name in home.fields for name in _SHEET_FIELDS):
                 found: int | None = record.id  # The save has the sheet too.
             elif record.added:
-                found = self._unused_id(_first_of(tileset), record)
+                found = self._unused_id(first_of(tileset), record)
             else:
-                found = self._follow(_first_of(tileset), record, home.layout)
+                found = self._follow(first_of(tileset), record, home.layout)
             if found is None:
                 what = f"tile {record.id} in a tileset {quoted(home.name)}"
                 what = f"glyph {quoted(record.glyph)}" if record.glyph else what
@@ -402,7 +403,7 @@ class TileReader:
         return likeliest if likeliest in first and (not relaid or unknown) else None
 
 
-def _first_of(tileset: Tileset) -> Tileset:
+def first_of(tileset: Tileset) -> Tileset:
     baseline = tileset_baseline(tileset)
     return baseline.tileset if baseline else tileset
 

@@ -161,6 +161,8 @@ class LayerWriter:
         grid, target = layer.grid, self._target
         loose, data = (layer.loose, layer.data) if isinstance(layer, TileLayer) else ((), None)
         size, own_grid = (grid.tile_width, grid.tile_height), grid != self._map.grid
+        # A dual grid has the map's own cells, but one more of them each way.
+        own_grid |= layer.own_grid == SquareGrid(*size) and not self._map.area.contains(layer.area)
         if self._map.grid.orientation != "orthogonal" and len(loose):
             loose = ()
         if own_grid and (self._map.grid.orientation != "orthogonal" or grid != SquareGrid(*size)):

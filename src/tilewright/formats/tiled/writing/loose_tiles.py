@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.model.tile_layer import LooseTiles
+from tilewright.model.loose_tiles import LooseTiles
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets

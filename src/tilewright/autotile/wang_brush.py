@@ -1,0 +1,184 @@
+"""Painting a layer with Tiled's terrain sets. The tiles themselves say what terrain is where."""
+
+from collections import Counter
+from collections.abc import Sequence, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from tilewright.autotile.neighbours import neighbours_on
+from tilewright.autotile.wang_table import WangTable, colors_of
+from tilewright.errors import MissingTileError, quoted
+from tilewright.kernel.autotile import FROZEN, IGNORED, PAINTED, UNCONNECTED
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_masks import CellMask
+from tilewright.model.cells import Cells
+from tilewright.model.changes import Change
+from tilewright.model.keywords import normalize
+from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import TileChanged, TilesetChanged
+from tilewright.model.values import Cell, Rect
+
+_WIDER_MARGINS = (1, 3, 9)  # Times the usual, tried in turn until a repair is found.
+
+
+class _Tables:
+    """The table of each of a map's terrain sets, kept until the set or a probability changes."""
+
+    def __init__(self, tilemap: TileMap) -> None:
+        self._tilesets = tilemap.tilesets
+        self._tables: list[WangTable] = []
+        tilemap.changes.subscribe(self._on_change)
+
+    def __reduce__(self) -> tuple[type[None], tuple[()]]:
+        return type(None), ()  # A copy of the map makes its own.
+
+    def current(self) -> list[WangTable]:
+        tilesets = [each for each in dict.fromkeys(self._tilesets) if not each._is_copy]
+        sets = [(tileset, each) for tileset in tilesets for each in tileset.wang_sets]
+        if [id(each) for _, each in sets] != [id(each.wang_set) for each in self._tables]:
+            self._tables = [WangTable(*each, self._tilesets.cell) for each in sets]
+        return self._tables
+
+    def _on_change(self, change: Change) -> None:
+        if isinstance(change, TilesetChanged) or (
+            isinstance(change, TileChanged) and change.field in ("probability", "entry")
+        ):
+            self._tables = []
+
+
+def _tables_of(tilemap: TileMap) -> list[WangTable]:
+    if vars(tilemap).get("_wang_tables") is None:
+        vars(tilemap)["_wang_tables"] = _Tables(tilemap)
+    tables: _Tables = vars(tilemap)["_wang_tables"]
+    return tables.current()
+
+
+class _Stroke(NamedTuple):
+    """New tiles, for the cells of `changed`."""
+
+    changed: CellMask
+    cells: Cells
+
+
+class WangBrush:
+    """The terrain sets of a layer's map."""
+
+    def __init__(self, layer: CellLayer) -> None:
+        assert isinstance(layer, TileLayer)
+        self._layer, self._tables = layer, _tables_of(layer.tilemap)
+        self._neighbours = neighbours_on(layer.grid)
+        self._strokes: list[_Stroke] = []
+
+    def names(self) -> list[str]:
+        """Each terrain's name, as `set/name` where several sets have it."""
+        named = [(each.wang_set.name, name) for each in self._tables for name in each.names]
+        counts = Counter(name for _, name in named)
+        return [name if counts[name] == 1 else f"{owner}/{name}" for owner, name in named]
+
+    def has(self, terrain: str) -> bool:
+        return bool(self._colors_named(terrain))
+
+    def uses(self, terrain: str | None, values: Set[int]) -> bool:
+        cells = np.array(list(values), np.uint32)
+        return any(table.ids_of(cells).any() for table, _ in self._colors_named(terrain))
+
+    def terrain_at(self, cell: Cell) -> str | None:
+        raw = self._layer.read(Rect(*cell, 1, 1))
+        for table in self._tables:
+            wang_id = table.ids_of(raw).item()
+            color = max(wang_id.to_bytes(8, "little"))
+            if color and wang_id == table.filled_with(color):
+                return table.names[color - 1]
+        return None
+
+    def paint(self, masks: Sequence[CellMask], terrain: str | None, between: bool) -> None:
+        """Every mask is fitted before any is written, so an error changes nothing."""
+        for painted in masks:
+            if (chosen := self._choose_set(painted, terrain)) is None:
+                self._add(painted, np.zeros(painted.mask.shape, np.uint32))
+            else:
+                self._fit(*chosen, painted, between)
+        while self._strokes:
+            changed, cells = self._strokes.pop(0)
+            with self._layer.edit(changed.area) as draft:
+                np.copyto(draft, cells, where=changed.mask)
+
+    def _choose_set(self, painted: CellMask, terrain: str | None) -> tuple[WangTable, int] | None:
+        """Of the sets that have the terrain, the one with most tiles here; and its colour."""
+        if len(choices := self._colors_named(terrain)) > 1:
+            cells = self._read(self._neighbours.grown(painted.area))
+            return max(choices, key=lambda each: np.count_nonzero(each[0].ids_of(cells)))
+        return choices[0] if choices else None
+
+    def _colors_named(self, terrain: str | None) -> list[tuple[WangTable, int]]:
+        """Those spelt exactly so or, if there are none, as keywords are compared."""
+        if terrain is None:
+            return [(each, 0) for each in self._tables]
+        for spelt in str, normalize:
+            if found := [
+                (table, color)
+                for table in self._tables
+                for color, name in enumerate(table.names, 1)
+                if spelt(terrain) in (spelt(name), spelt(f"{table.wang_set.name}/{name}"))
+            ]:
+                return found
+        return []
+
+    def _fit(self, table: WangTable, color: int, painted: CellMask, between: bool) -> None:
+        layer, neighbours = self._layer, self._neighbours
+        for times in _WIDER_MARGINS:
+            margin = table.margin * times + (neighbours.reach != (1, 1))  # As Tiled has it.
+            free = neighbours.grown(painted.area).grown(margin, margin)
+            window = neighbours.grown(free)
+            if not layer.tilemap.infinite:
+                window = window.clip(layer._bounds)
+            cells, mask = self._read(window), painted.over(window)
+            old_ids = table.ids_of(cells)
+            ids, roles = old_ids.copy(), np.full(cells.shape, FROZEN, np.uint8)
+            roles[free.clip(window).slices_in(window)] = 0
+            roles |= mask * np.uint8(PAINTED)
+            # Where no tile joins a terrain to nothing, the two simply meet.
+            if color and table.distances[color, 0] == UNCONNECTED:
+                if (is_blank := old_ids == 0).any():
+                    roles[is_blank & ~mask] |= IGNORED
+                    ids[is_blank & mask] = table.filled_with(color)
+            elif not color and (is_apart := table.distances[0] == UNCONNECTED).any():
+                is_lone = is_apart[colors_of(old_ids)].any(axis=2)
+                roles[is_lone & ~mask] |= IGNORED
+                ids[is_lone & mask] = 0
+            steps = neighbours.steps_in(window), neighbours.lines_are_columns
+            kinds = table.solver.fit(old_ids, ids, roles, *steps, color, between)
+            if not isinstance(kinds, int):
+                kinds[(ids == 0) & (old_ids == 0) & ~mask] = -1  # Another set's tile stays.
+                fitted = cells.copy()
+                table.choices.choose(kinds, window, layer.seed, fitted)
+                self._add(CellMask(window, fitted != cells), fitted)
+                return
+            if not layer.tilemap.infinite and free.contains(layer._bounds):
+                break
+        assert isinstance(kinds, int)
+        row, column = divmod(kinds, window.w)
+        raise self._missing(table, (window.x + column, window.y + row), ids.item(row, column))
+
+    def _read(self, area: Rect) -> Cells:
+        cells = self._layer.read(area)
+        for changed, new in self._strokes:
+            if part := area.overlap(changed.area):
+                inside = part.slices_in(changed.area)
+                np.copyto(cells[part.slices_in(area)], new[inside], where=changed.mask[inside])
+        return cells
+
+    def _add(self, changed: CellMask, cells: Cells) -> None:
+        if part := changed.cropped():
+            self._strokes.append(_Stroke(part, cells[part.area.slices_in(changed.area)]))
+
+    def _missing(self, table: WangTable, cell: Cell, wang_id: int) -> MissingTileError:
+        place = self._layer.place.within(f"layer {quoted(self._layer.name)}, cell {cell}")
+        cause = (
+            f"terrain set {quoted(table.wang_set.name)} has no tile with {table.describe(wang_id)},"
+            " and no change to the cells around avoids it"
+        )
+        remedy = f"Add such a tile to tileset {quoted(table.tileset.name)}, or paint another shape."
+        return MissingTileError(place, cause, remedy)
