@@ -141,3 +141,51 @@ def test_saving_leaves_a_file_that_holds_no_rules(path):
     with pytest.raises(tw.MapError):
         tw.save_rules(path, [tw.Rule(("map",), {"a": 1})])
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("rules", "changed"),
+    [("[layers]\nTerrain = {solid = true}", "'solid'"), ("[start]\ncell = [3, 1]", "the start")],
+)
+def test_rules_beside_a_new_map_do_not_change_it_in_silence(path, tmp_path, rules, changed):
+    tw.rules_path(out := tmp_path / "out.tmx").write_text(f"format = 1\n{rules}")
+    with pytest.raises(tw.MapError, match=f"out.tmx.rules.toml: .* would change .*{changed}"):
+        tw.save(tw.load(path), out)
+    assert not out.exists()
+    assert changed in "".join(tw.save(tw.load(path), out, drop=True))
+
+
+def test_an_edit_that_the_maps_own_rules_would_undo_is_refused(path):
+    tw.rules_path(path).write_text(f"{MINE}[start]\ncell = [3, 1]")
+    for _ in range(2):
+        tilemap = tw.load(path)
+        assert tw.save(tilemap, path) == []
+    tilemap.properties["mine"] = 2
+    with pytest.raises(tw.MapError, match=r"would change the map's properties \['mine'\]"):
+        tw.save(tilemap, path)
+
+
+def test_rules_beside_a_csv_keep_what_it_cannot_hold(tmp_path):
+    path, out = write_map(tmp_path, layer("Terrain", LEDGES)), tmp_path / "out.csv"
+    tw.rules_path(path).write_text(MINE)
+    with pytest.raises(tw.MapError, match="CSV cannot hold the map's properties"):
+        tw.save(tw.load(path), out)
+    tw.rules_path(out).write_text(MINE)
+    assert tw.save(tw.load(path), out) == []
+
+
+def test_saving_over_a_map_keeps_the_names_that_its_rules_change(path):
+    tilemap = tw.load(path)
+    tilemap.properties["ambient"] = "birds.ogg"
+    tw.save(tilemap, path)
+    tw.rules_path(path).write_text('format = 1\n[rename]\nambient = "sound"')
+    with pytest.raises(tw.MapError, match=r"would lose the properties \['ambient'\] of the map"):
+        tw.save(tw.load(path), path)
+    assert tw.save(tw.load(path, rules=False), path) == []
+    assert tw.load(path, rules=False).properties == {"ambient": "birds.ogg"}
+
+
+def test_no_map_is_saved_under_the_name_of_a_rules_file(path):
+    tw.rules_path(path).write_text(MINE)
+    assert main(["convert", str(path), str(tw.rules_path(path)), "--no-rules", "--drop"]) == 1
+    assert tw.rules_path(path).read_text() == MINE

@@ -4,6 +4,7 @@ A save writes to memory, loads that again, and compares it with the source. The 
 what the format cannot hold. Only then does anything reach the disk.
 """
 
+import os
 import sys
 from contextlib import suppress
 from dataclasses import fields
@@ -18,10 +19,11 @@ from tilewright.formats.conversion.overwriting import lost_by_replacing
 from tilewright.formats.csv import csv_bytes
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, StrPath, absolute
-from tilewright.formats.guard import Guard
+from tilewright.formats.guard import Guard, same_file
 from tilewright.formats.loading import LoadOptions, options_of, sources_for
 from tilewright.formats.mage.writer import mage_bytes
 from tilewright.formats.registry import CSV, MAGE, TEXT, TILED_WORLD, TMJ, TMX, Format, MapFile
+from tilewright.formats.rules import RULES_SUFFIX, rules_path
 from tilewright.formats.rules.applying import apply_rules
 from tilewright.formats.rules.reader import read_rules
 from tilewright.formats.sheets import Sheet
@@ -30,7 +32,9 @@ from tilewright.formats.tiled.project import find_project
 from tilewright.formats.tiled.writer import write_map, write_world
 from tilewright.formats.writing import write_files
 from tilewright.limits import Limits
+from tilewright.model.conventions import start_of
 from tilewright.model.tilemap import TileMap
+from tilewright.model.values import Rect
 from tilewright.model.world import Room, World
 
 FORMATS = {
@@ -56,6 +60,10 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
     if (form := FORMATS.get(target.suffix.lower())) is None:
         remedy = f"End the name in one of {', '.join(FORMATS)}."
         raise MapError(Place(target), f"no format is called {quoted(target.suffix)}", remedy)
+    if target.name.lower().endswith(RULES_SUFFIX):
+        Guard(source).check(target)
+        cause = "a file of this name is read as the rules of the map beside it"
+        raise MapError(Place(target), cause, "Choose another name.")
     draft = _Draft(source, target, form)
     replaced = lost_by_replacing(
         source, form, draft.output, lambda again: _Draft(again, target, form).output
@@ -63,7 +71,7 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
     if replaced and not drop:
         remedy = "Choose another name, or agree to that with --drop (drop=True in code)."
         raise MapError(Place(target), f"replacing this file would lose {_listed(replaced)}", remedy)
-    lost = draft.losses()
+    lost, overruled = draft.losses()
     if lost and not drop:
         remedy = "Choose another format, or leave that out with --drop (drop=True in code)."
         if draft.left_out:
@@ -71,13 +79,23 @@ def save(source: TileMap | World, path: StrPath, drop: bool = False) -> list[str
         place = next(iter(lost.values()))
         cause = f"{form.name} cannot hold {_listed(list(lost))}"
         raise MapError(place if place.file else Place(target), cause, remedy)
+    if overruled and not drop:
+        cause = f"these rules are read with {target.name}, and would change {_listed(overruled)}"
+        remedy = "Change them, choose another name, or agree with --drop (drop=True in code)."
+        raise MapError(Place(rules_path(target)), cause, remedy)
     write_files(draft.output.files)
-    return list(dict.fromkeys([*replaced, *lost]))
+    overruled = [f"{each}, which {rules_path(target).name} changes" for each in overruled]
+    return list(dict.fromkeys([*replaced, *lost, *overruled]))
 
 
 def _listed(names: list[str]) -> str:
     more = len(names) - _MOST_NAMED
     return "; ".join(names[:_MOST_NAMED] + [f"and {more} more"] * (more > 0))
+
+
+def _start(world: World) -> Rect | None:
+    start = start_of(world.start.tilemap)
+    return start.rect if start else None
 
 
 class _Draft:
@@ -103,13 +121,24 @@ class _Draft:
             output.files[target] = csv_bytes(flat.numbers()) if form is CSV else mage_bytes(flat)
             output.written[world.start] = flat.written
 
-    def losses(self) -> Losses:
+    def losses(self) -> tuple[Losses, list[str]]:
+        """What the format cannot hold, and what a rules file beside the new map would change."""
         world, output = self._world, self.output
-        lost = {f"room {quoted(room.name)}": Place(world.path) for room in self.left_out}
-        return lost | differences(world, self._loaded(), output.written or None) | output.losses
+        rooms = {f"room {quoted(room.name)}": Place(world.path) for room in self.left_out}
+        named = options_of(world.start.tilemap).get("rules")
+        copy = self._loaded(named if self._flat and isinstance(named, Path) else None)
+        lost, overruled = differences(world, copy, output.written or None), []
+        is_set_aside = named is not None and same_file(world.start.tilemap.path, output.path)
+        if os.path.lexists(own := rules_path(output.path)) and not is_set_aside:
+            ruled = self._loaded(own)
+            left = differences(world, ruled, output.written or None)
+            overruled = [each for each in left if each not in lost]
+            overruled += ["the start"] * (_start(ruled) not in (_start(world), _start(copy)))
+            lost = {what: place for what, place in lost.items() if what in left}
+        return rooms | lost | output.losses, overruled
 
-    def _loaded(self) -> World:
-        """The draft as a reader will find it. CSV and MAGE are given their sheet and rules."""
+    def _loaded(self, rules_file: Path | None) -> World:
+        """The draft as a reader will find it. CSV and MAGE are given their sheet."""
         path, used = self.output.path, options_of(self._world.start.tilemap)
         theirs, staged = used.get("opener"), self.output.files
         folder = [
@@ -131,7 +160,6 @@ class _Draft:
             sources.project = False
         if self._flat and (layout := self._flat.sheet):
             image = layout.image
-
             sheet = Sheet(
                 image.path or image, layout.size, layout.margin, layout.spacing, image.color_key
             )
@@ -139,11 +167,10 @@ class _Draft:
             grid = self._flat.layer.grid
             sheet = Sheet(tile_size=(grid.tile_width, grid.tile_height))
         copy = World.of(self._form.read(MapFile(path, sheet, sources)))
-        if self._flat and isinstance(file := used.get("rules"), Path):
+        if rules_file is not None:
             with suppress(MapError):  # What they cannot give the new map is lost.
                 # Their pictures may lie beside the source, as its sheet does.
-                rules = read_rules(
-                    file, self._world.start.tilemap.path or path, sources.files, sources.diagnostics
-                )
+                home = self._world.start.tilemap.path or path
+                rules = read_rules(rules_file, home, sources.files, sources.diagnostics)
                 apply_rules(rules, copy, sources.files, sources.diagnostics)
         return copy

@@ -11,11 +11,18 @@ from lxml import etree
 from tilewright.errors import MapError, quoted
 from tilewright.formats.conversion.output import Output
 from tilewright.formats.guard import same_file
-from tilewright.formats.loading import load_world, options_of, read
+from tilewright.formats.loading import LoadOptions, load_world, options_of, read
 from tilewright.formats.registry import TILED_WORLD, Format
+from tilewright.formats.rules import rules_path
 from tilewright.formats.tables import has_comments
+from tilewright.model.describe import plain_data
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
 from tilewright.model.tilemap import TileMap
+from tilewright.model.tiles import TileInfo
 from tilewright.model.world import World
+
+_Part = TileMap | Layer | MapObject | TileInfo
 
 # What these keys hold is read whole, and Tiled has laid it out in several ways.
 _PROPERTY_KEYS = ("properties", "propertytypes", "tileproperties", "tilepropertytypes")
@@ -53,10 +60,48 @@ def lost_by_replacing(
             lost.append("the exits of rooms")
         if form is TILED_WORLD:
             return [*lost, "the world's layout and properties"]
+    if options.get("rules") is None and rules_path(target) in first.source.files:
+        lost += _overruled(target, options)
     if gone := _gone(output):  # Either deleted on purpose, or never read: an unedited copy tells.
         with suppress(MapError):
             gone = [each for each in _gone(write(read(target, **options))) if each in gone]
     return lost + gone
+
+
+def _overruled(path: Path, options: LoadOptions) -> list[str]:
+    """What a file says that the rules beside it rename or replace. Another game may read that."""
+    lost = []
+    with suppress(MapError):
+        ruled = dict(_parts(load_world(path, **options)))
+        for key, part in _parts(load_world(path, **options | {"rules": False})):
+            kept = ruled.get(key)
+            if kept is None or (isinstance(part, MapObject) and _box(part) != _box(kept)):
+                lost.append(key[-1])
+            elif names := [k for k, v in part.properties.items() if _differs(v, kept, k)]:
+                lost.append(f"the properties {quoted(names)} of {key[-1]}")
+    return [f"{each}, which {rules_path(path).name} overrules" for each in dict.fromkeys(lost)]
+
+
+def _box(thing: _Part) -> object:
+    return isinstance(thing, MapObject) and (thing.x, thing.y, thing.visible)
+
+
+def _differs(value: object, part: _Part, name: str) -> bool:
+    return name not in part.properties or plain_data(value) != plain_data(part.properties[name])
+
+
+def _parts(world: World) -> Iterator[tuple[tuple[str, int, str], _Part]]:
+    """All that has properties, by room, number and title."""
+    for room in world:
+        tilemap = room.tilemap
+        yield (room.name, 0, "the map"), tilemap
+        for layer in tilemap.layers.walk():
+            yield (room.name, layer.id, f"layer {quoted(layer.name)}"), layer
+        for thing in tilemap.objects:
+            yield (room.name, thing.id, f"object {quoted(thing.name or thing.id)}"), thing
+        for tileset in (each for each in tilemap.tilesets if each.path in (None, tilemap.path)):
+            for number, info in tileset.tiles.items():
+                yield (room.name, number, f"tiles of {quoted(tileset.name)}"), info
 
 
 def _gone(output: Output) -> list[str]:
