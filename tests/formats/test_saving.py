@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+import tomli_w
 
 import tilewright as tw
+from tests.scene.making import properties
+from tests.scene.tiled import write_tmj
 from tests.sheets import KEEP, drawn, mage, tmx, tmx_layer, write, write_sheet
 from tilewright.checks import check
 from tilewright.formats.arrays import from_array
@@ -101,3 +104,29 @@ def test_only_a_solid_tile_is_written_as_a_wall(tmp_path):
     save(from_array(ROWS, **write_sheet(tmp_path), solid=[7]), path := tmp_path / "out.toml")
     assert tw.load(path).layers["map"][0, 1].properties["glyph"] == "#"
     assert not any("looks like a wall" in error.cause for error in check(path))
+
+
+@pytest.mark.parametrize("row", ["\\\"#'", "'''#"])
+def test_the_rows_of_a_text_map_are_written_as_they_look(tmp_path, row):
+    glyphs = {glyph: {"attribute": ord(glyph)} for glyph in "\\\"#'"}
+    data = {"format": 1, "glyphs": glyphs, "rooms": {"a": {"map": f"{row}\n####"}}}
+    first = tw.load(write(tmp_path / "a.toml", tomli_w.dumps(data)))
+    assert save(first, tmp_path / "b.toml") == []
+    assert f"\n{row}\n####\n" in (tmp_path / "b.toml").read_text()
+
+
+def test_one_flip_among_many_plain_tiles_is_listed(tmp_path):
+    sheet = write_sheet(tmp_path)
+    tilemap = from_array([[0, 1, 2, 3]], **sheet)
+    tilemap.layers["map"][3, 0] = tilemap.tilesets[0][3].flipped(x=True)
+    assert save(tilemap, tmp_path / "out.toml", drop=True) == ["the flips of tiles in layer 'map'"]
+
+
+@pytest.mark.parametrize("name", ["out.toml", "out.csv", "out.map"])
+def test_an_empty_layer_is_a_loss_only_if_a_behaviour_needs_it(tmp_path, name):
+    empty = {"type": "tilelayer", "id": 5, "name": "spare", "width": 2, "height": 1, "data": [0, 0]}
+    path = write_tmj(tmp_path / "m.tmj", "..", layers=[empty])
+    assert not any("spare" in each for each in save(tw.load(path), tmp_path / name, drop=True))
+    lever = {"id": 0, "properties": properties(on_use="set_tile 1 layer=spare")}
+    path = write_tmj(path, "..", layers=[empty], tiles=[lever])
+    assert any("on_use" in each for each in save(tw.load(path), tmp_path / name, drop=True))

@@ -6,8 +6,9 @@ layer may say the same thing another way, such as a layer's keywords on each of 
 """
 
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -30,6 +31,7 @@ from tilewright.formats.conversion.references import (
     Owner,
     calls_in,
     edits_cells,
+    may_refer,
     scripts_in,
 )
 from tilewright.formats.files import absolute
@@ -72,6 +74,7 @@ _STYLE: dict[str, Callable[[Layer], object]] = {
 }
 _OBJECT_FIELDS = ("class_name", "opacity", "text", "icon_fit")
 _EXACT_OBJECT_FIELDS = ("name", "iid", "shape", "x", "y", "size", "rotation", "points", "visible")
+_all_fields = attrgetter(*_OBJECT_FIELDS, *_EXACT_OBJECT_FIELDS)
 _TILE_GEOMETRY = ("offset", "fill_mode", "isometric_grid")
 # What a text map's reader notes of each glyph's picture.
 _PICTURE_PROPERTIES = ("glyph", "bitmap", "attribute")
@@ -328,7 +331,7 @@ class _RoomComparison:
             stacks = stacks_of(grids)[0]
         if isinstance(main, DataLayer) and (lost := {a for a, *_, b in stacks if a != b}):
             self._lose_of(main, f"the values {quoted(sorted(lost))}")
-        for *values, value in stacks:
+        for *values, value in self._worth_comparing(layers, twin, stacks):
             parts = [Owner.of_cell(self._room, *pair) for pair in zip(layers, values, strict=True)]
             if isinstance(main, TileLayer) or values[0] == value:
                 self._compare_contents(parts, Owner.of_cell(self._twin, twin, value))
@@ -341,6 +344,26 @@ class _RoomComparison:
             }
             if len(kinds) < len(owners) or repr(("", {}, {})) in kinds:
                 self._lose_of(layer, "the hidden tiles or numbers")
+
+    def _worth_comparing(
+        self, layers: list[CellLayer], twin: CellLayer, stacks: list[list[int]]
+    ) -> Iterator[list[int]]:
+        """Tiles that are only pictures differ in nothing else, so one speaks for its tileset.
+
+        A painting that is cut into tiles has tens of thousands of them.
+        """
+        if len(layers) > 1 or not isinstance(twin, TileLayer) or isinstance(layers[0], DataLayer):
+            yield from stacks
+            return
+        seen = set()
+        for stack in stacks:
+            tile, copied = self._map.tilesets.tile(stack[0]), self._copy.tilesets.tile(stack[1])
+            if tile and copied and _is_plain(tile) and _is_plain(copied):
+                kind = tile.tileset, copied.tileset, _flips(tile) == _flips(copied)
+                if kind in seen and _same_picture(tile, copied):
+                    continue
+                seen.update([kind] if _same_picture(tile, copied) else [])
+            yield stack
 
     def _compare_loose_tiles(self, layer: TileLayer, twin: TileLayer) -> None:
         one, other = (t[np.lexsort((t["x"], t["y"]))] for t in (layer.loose, twin.loose))
@@ -454,6 +477,8 @@ class _RoomComparison:
         if twin is None:
             self._lose(self._title(thing), thing.place)
             return
+        if not self._is_flat and self._is_verbatim(thing, twin):
+            return
         fields = [*_OBJECT_FIELDS, *(() if self._is_flat else _EXACT_OBJECT_FIELDS)]
         wrong = [name for name in fields if not self._same_field(thing, twin, name)]
         wrong += [
@@ -484,6 +509,28 @@ class _RoomComparison:
             if name not in Traits.read({k: said.get(k) for k in names}).said:
                 kind = "behaviour" if name in HANDLERS else "keyword"
                 self._lose_of(thing, f"the {kind} {quoted(name)}")
+
+    def _is_verbatim(self, thing: MapObject, twin: MapObject) -> bool:
+        """Whether the two are alike and refer to nothing, as most are. Nothing need be followed."""
+        return (
+            not (thing.tile or thing.icon or twin.tile or twin.icon)
+            and all(type(value) in (str, int, float, bool) for value in thing.properties.values())
+            and thing.properties == twin.properties
+            and _all_fields(thing) == _all_fields(twin)
+            and not any(map(may_refer, thing.traits.handlers.values()))
+            and thing.layer in self._verbatim_layers
+        )
+
+    @cached_property
+    def _verbatim_layers(self) -> set[Layer]:
+        """Those that give their objects what their copies do, with no reference in it."""
+        return {
+            layer
+            for layer, twin in self._layers.items()
+            if twin is not None
+            and layer.content_traits == twin.content_traits
+            and not any(map(may_refer, layer.content_traits.handlers.values()))
+        }
 
     def _same_field(self, thing: MapObject, twin: MapObject, name: str) -> bool:
         try:
@@ -640,6 +687,8 @@ class _RoomComparison:
         )
 
     def _same_script(self, script: str, copied: str, owner: Owner, twin: Owner) -> bool:
+        if script == copied and not may_refer(script):
+            return True
         calls, others = calls_in(script, owner.properties), calls_in(copied, twin.properties)
         if not calls or len(calls) != len(others):
             return script == copied
@@ -733,6 +782,10 @@ def _title(thing: Layer | Tileset | MapObject) -> str:
     if isinstance(thing, Layer) and isinstance(thing.parent, TileLayer):
         return f"data layer {quoted(thing.name)}"
     return f"{'layer' if isinstance(thing, Layer) else 'tileset'} {quoted(thing.name)}"
+
+
+def _is_plain(tile: Tile) -> bool:
+    return tile.id not in tile.tileset.tiles and tile.animation is None
 
 
 def _flips(tile: Tile) -> tuple[bool, ...]:

@@ -36,6 +36,7 @@ PARAMETERS: dict[str, dict[str, Kind]] = {
 }
 _BUILT_IN = builtin_opcodes(None).keys()
 _NUMBERED_TILE = re.compile(r".+:\d+")
+_MAY_REFER = re.compile("|".join([*PARAMETERS, r"\$", r":\d"]))
 
 
 class Owner(NamedTuple):
@@ -153,6 +154,11 @@ def calls_in(script: str, variables: Properties) -> list[Call]:
     return calls
 
 
+def may_refer(script: str) -> bool:
+    """Whether a behaviour may name a tile, place, layer, room or file. Quicker than parsing it."""
+    return _MAY_REFER.search(normalize(script)) is not None
+
+
 def rewritten(script: str, variables: Properties, edit: Callable[[Call], Call]) -> str:
     """A behaviour with each statement edited. If none changes, it keeps its layout."""
     before = calls_in(script, variables)
@@ -188,10 +194,11 @@ def owners_in(room: Room) -> Iterator[Owner]:
 
 
 def calls_of(owner: Owner) -> Iterator[Call]:
-    """The statements of all its behaviours, and of its layer's."""
+    """The statements of its behaviours and its layer's, but for those that refer to nothing."""
     inherited = owner.layer.content_traits.handlers if owner.layer else {}
     for script in (inherited | (owner.thing.traits.handlers if owner.thing else {})).values():
-        yield from calls_in(script, owner.properties)
+        if may_refer(script):
+            yield from calls_in(script, owner.properties)
 
 
 def edits_cells(room: Room) -> bool:
@@ -291,6 +298,8 @@ class Doors:
         changes: dict[object, Properties] = {}
 
         def redirected(script: str, variables: Properties, new: Properties) -> str:
+            if not may_refer(script):
+                return script
             return rewritten(script, variables, lambda call: self.redirect(call, room, files, new))
 
         for owner in owners_in(room):

@@ -77,6 +77,7 @@ def read_picture(
         rows.pop()
     budget.spend("cells", width * len(rows), place_of_line(0))
     cells = np.zeros((len(rows), width), np.uint32)
+    by_code = np.array([values.get(chr(code), 0) for code in range(128)], np.uint32)
     unknown: set[str] = set()
     for y, row in enumerate(rows):
         if len(row) < width or "".join(row[width:]).strip():
@@ -88,5 +89,9 @@ def read_picture(
             place = place_of_line(used[0] + y).within(f"cell ({x}, {y})")
             remedy = f"Define it, or use one of {quoted(''.join(islice(values, 60)))}."
             diagnostics.add(MapError(place, f"unknown glyph {quoted(glyph)}", remedy))
-        cells[y, : min(len(row), width)] = [values.get(glyph, 0) for glyph in row[:width]]
+        row = row[:width]
+        if isinstance(row, str):  # It is ASCII.
+            cells[y, : len(row)] = by_code[np.frombuffer(row.encode(), np.uint8)]
+        else:
+            cells[y, : len(row)] = [values.get(glyph, 0) for glyph in row]
     return cells

@@ -1,6 +1,8 @@
 """The writer of text maps."""
 
 import itertools
+import re
+import secrets
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
@@ -46,14 +48,26 @@ from tilewright.script.names import Clip
 
 Table = dict[str, Any]
 
+_NOT_LITERAL = re.compile(r"'''|[\0-\x08\x0b-\x1f\x7f]")
 _SIDE_VIEW = {"one_way", "ladder", "floor"}
 
 
 def write_text(world: World, output: Output) -> None:
     """Every room in one TOML file. What has no form there is left out."""
     writer = _Writer(world, output)
-    output.files[output.path] = tomli_w.dumps(writer.file(), multiline_strings=True).encode()
+    output.files[output.path] = _as_toml(writer.file()).encode()
     output.written |= {room: flat.written for room, flat in writer.flats.items()}
+
+
+def _as_toml(file: Table) -> str:
+    """Rooms are written as literal strings, in which a backslash or a quote keeps its column."""
+    rows = {}
+    for room in file["rooms"].values():
+        if not _NOT_LITERAL.search(room["map"]):
+            mark = secrets.token_hex(32)  # tomli_w writes no literal strings.
+            rows[f'"{mark}"'], room["map"] = f"'''\n{room['map']}'''", mark
+    text = tomli_w.dumps(file, multiline_strings=True)
+    return re.sub(r'"[0-9a-f]{64}"', lambda found: rows.get(found[0], found[0]), text)
 
 
 class _Writer:
