@@ -102,8 +102,13 @@ def rows(scenes: Path) -> Iterator[Row]:
             cells[:] = first_ground
         walls.paint(walls.area, None)
 
+    def fill(number: int) -> None:
+        with level.data_layer("Collisions").edit() as cells:
+            cells[:] = np.roll(cells, 7, axis=1)
+
     whole: dict[str, Step] = {
         "Retiling 256x256, LDtk's platformer rules": lambda _: level.retile(),
+        "Setting all of its IntGrid": fill,
         "Painting all of 256x256, a terrain set": lambda _: ground.paint(ground.area, "Brick"),
         "Painting patches on 256x256, with repairs": lambda n: ground.paint(masks[n % 4], "Brick"),
         "Painting patches on 256x256, a blob sheet": lambda n: walls.paint(masks[n % 4], "rock"),

@@ -135,6 +135,20 @@ def test_a_tile_that_the_game_sets_stays_until_its_rules_give_another(tmp_path):
     assert (ids(tilemap), layer.terrain_at((1, 0))) == ([[6], [6], [5]], "earth")
 
 
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_a_large_edit_equals_small_ones(tmp_path, is_touched):
+    content = random_project(random.Random(4), 50, 40)
+    content = with_saved(content, oracles.auto_tiles(content, GRADIENTS))
+    large, small = (load(tmp_path, content, gradients=None) for _ in range(2))
+    for tilemap in (large, small) if is_touched else ():
+        tilemap.layers["walls"][49, 39] = tilemap.tilesets[0][255]
+    with large.data_layer("walls").edit() as cells:
+        cells[:25:3] = 1
+    for y in range(0, 25, 3):
+        small.data_layer("walls").paint(tw.Rect(0, y, 50, 1), 1)
+    assert contents(large.layers["walls"]) == contents(small.layers["walls"])
+
+
 def test_groups_apply_by_their_options_and_biomes(tmp_path):
     def tile(number, **fields):
         return group(rule([1], number, breakOnMatch=False), **fields)
@@ -224,6 +238,23 @@ def test_collision_paths_and_the_view_follow(tmp_path):
     assert scene.path(hero, (2, 0))
     values[2, 2] = 1
     assert lands_at() == SIDE + 1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_view_keeps_up_with_stacked_tiles(tmp_path, seed):
+    content = random_project(dice := random.Random(seed), 24, 18)
+    tilemap = load(tmp_path, with_saved(content, oracles.auto_tiles(content, GRADIENTS)))
+    view, layer = tw.View(tilemap), tilemap.tile_layer("walls")
+    for turn in range(8):
+        screens = [pygame.Surface(tilemap.rect.size) for _ in range(2)]
+        for each, screen in zip([view, tw.View(tilemap)], screens, strict=True):
+            each.draw(screen)
+        assert pygame.image.tobytes(screens[0], "RGB") == pygame.image.tobytes(screens[1], "RGB")
+        for _ in range(dice.choice([1, 2, 40])):
+            tilemap.data_layer("walls")[dice.randrange(24), dice.randrange(18)] = dice.randrange(4)
+        layer[dice.randrange(24), 3] = None
+        if turn == 4:
+            layer.loose, layer.opacity = layer.loose[::-1], 0.5
 
 
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])

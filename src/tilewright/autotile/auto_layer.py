@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tilewright.autotile.auto_program import AutoProgram
 
 _BAND_CELLS = 2**17  # Matched at a time, which bounds the memory in use.
+_FEW_CELLS = 1024
 _NO_AREA = Rect(0, 0, 0, 0)
 
 
@@ -52,6 +53,8 @@ class AutoLayer(TileRules):
         self._first = {each: each.cells.copy() for each in self.sources}
         self._loose_vetoes = None if veto is None else _cells_with_loose(veto)
         self._compiled: tuple[RulesState, AutoProgram] | None = None
+        self._as_left = self._layer_version()
+        """It is still so unless the game has set tiles."""
 
     def affected(self, edited: Rect) -> Rect:
         program = self._program
@@ -67,6 +70,25 @@ class AutoLayer(TileRules):
             raise
         if area.w:
             self.overwrite(area, derived)
+
+    def overwrite(self, area: Rect, derived: Derived) -> None:
+        super().overwrite(area, derived)
+        self._as_left = self._layer_version()
+
+    def _follow(self, affected: Rect, before: Reader) -> None:
+        is_untouched = self._as_left == self._layer_version()
+        if is_untouched and affected.w * affected.h > max(
+            self._area.w * self._area.h / 4, _FEW_CELLS
+        ):
+            # With no tiles of the game's to keep, one run is quicker than the difference of two.
+            self.overwrite(whole := self.affected(self._area), *self.derive(whole, CellLayer.read))
+            return
+        super()._follow(affected, before)
+        if is_untouched:
+            self._as_left = self._layer_version()
+
+    def _layer_version(self) -> tuple[object, ...]:
+        return self.layer.revision, self.layer._loose, self.layer._loose.version
 
     def accepts(self, state: RulesState) -> bool:
         return state is None or (len(state) > 0 and isinstance(state[0], int))

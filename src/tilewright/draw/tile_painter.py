@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw import walks
-from tilewright.draw.painters import FAR, NO_ITEMS, Floats, Painter, SortedItems, coverage, touching
+from tilewright.draw.loose_stamps import LooseStamps
+from tilewright.draw.painters import FAR, NO_ITEMS, Floats, Painter, SortedItems, touching
 from tilewright.draw.sort_lines import SortLine, sort_line
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.kernel.compose import STAMP, Pass, Stamps
@@ -34,6 +35,7 @@ class TilePainter(Painter):
     def __init__(
         self, layer: TileLayer, tiles: TileAtlas, live: bool, hidden: Collection[object]
     ) -> None:
+        self._loose = LooseStamps()
         super().__init__(layer, tiles, live, hidden)
         self._lines: dict[int, SortLine] = {}  # By cell value, from the anchor.
 
@@ -44,6 +46,7 @@ class TilePainter(Painter):
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
         self._lines.clear()
+        self._loose.forget()
         self.is_stale = True
 
     def _rebuild(self) -> None:
@@ -123,20 +126,15 @@ class TilePainter(Painter):
         return np.asarray(lines[kind_of] + np.tile(anchors, 2))
 
     def _loose_stamps(self) -> Stamps | None:
-        loose = self.layer.loose
-        if not len(loose):
+        if not len(store := self.layer._loose):
             return None
-        kinds, kind_of = np.unique(loose[["cell", "opacity"]], return_inverse=True)
-        at_origin = np.zeros(len(kinds), STAMP)
-        for index, (cell, opacity) in enumerate(kinds.tolist()):
-            if tile := self.layer.tilemap.tilesets.tile(cell):
-                placement = Placement.in_box(tile, tile.size, False).moved(0, -tile.size[1])
-                at_origin[index] = self._stamp_of(tile, placement, plain=opacity == 1)
-        stamps = at_origin[kind_of]
-        stamps["opacity"] = coverage(self._opacity * loose["opacity"])
-        stamps["x"] += loose["x"]
-        stamps["y"] += loose["y"]
-        return stamps
+        return self._loose.of(store, self._opacity, self._loose_stamp)
+
+    def _loose_stamp(self, cell: int, plain: bool) -> Stamps:
+        if (tile := self.layer.tilemap.tilesets.tile(cell)) is None:
+            return np.zeros((), STAMP)
+        placement = Placement.in_box(tile, tile.size, False).moved(0, -tile.size[1])
+        return self._stamp_of(tile, placement, plain)
 
     def slots(self, x: Floats, y: Floats) -> NDArray[Any]:
         origin, content = self.drawn, self.drawn.grid

@@ -31,10 +31,10 @@ class CellMask(NamedTuple):
 
     def cropped(self) -> "CellMask | None":
         """With no empty row or column at its edges; `None` if it has no cell."""
-        rows = np.flatnonzero(self.mask.any(axis=1))
+        [rows] = np.logical_or.reduce(self.mask, axis=1).nonzero()
         if not len(rows):
             return None
-        columns = np.flatnonzero(self.mask.any(axis=0))
+        [columns] = np.logical_or.reduce(self.mask, axis=0).nonzero()
         left, top, right, bottom = int(columns[0]), int(rows[0]), int(columns[-1]), int(rows[-1])
         area = Rect(self.area.x + left, self.area.y + top, right + 1 - left, bottom + 1 - top)
         return CellMask(area, self.mask[top : bottom + 1, left : right + 1])

@@ -1,6 +1,6 @@
 """Tiles that no cell can hold, stored so that the cost of a change follows its size."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -21,6 +21,7 @@ PlacedTiles = NDArray[np.void]
 PlacedTile = tuple[int, int, int, int, int, float]
 
 _BLOCK_BITS = 8  # A block is 256 pixels each way.
+_LOGGED = 32  # Changes, for a view that draws after several.
 NO_SOURCE = -1
 
 
@@ -46,6 +47,9 @@ class LooseStore:
         self._placed: PlacedTiles | None = None
         self._tiles: LooseTiles | None = None
         self._blocks: dict[tuple[int, int], bytes] | None = None
+        self._log: deque[tuple[list[PlacedTile], Sequence[PlacedTile]]] = deque(maxlen=_LOGGED)
+        self.version = 0
+        """Rises with each `change`."""
 
     def __len__(self) -> int:
         return self._count
@@ -95,7 +99,7 @@ class LooseStore:
         self, removed: Iterable[PlacedTile], added: Sequence[PlacedTile]
     ) -> list[PlacedTile]:
         """Take some tiles away, and add others. Returns those of the first that were there."""
-        blocks, gone = self._indexed(), list[PlacedTile]()
+        blocks, gone, new = self._indexed(), list[PlacedTile](), list[PlacedTile]()
         edits: dict[tuple[int, int], tuple[list[PlacedTile], list[PlacedTile]]]
         edits = defaultdict(lambda: ([], []))
         for side, tiles in enumerate((removed, added)):
@@ -105,12 +109,29 @@ class LooseStore:
             held = dict.fromkeys(np.frombuffer(blocks.pop(block, b""), PLACED).tolist())
             self._count -= len(held)
             gone += take_out(held, going)
+            new += [tile for tile in coming if tile not in held]
             held.update(dict.fromkeys(coming))
             self._count += len(held)
             if held:
                 blocks[block] = np.array(list(held), PLACED).tobytes()
         self._unsorted = self._placed = self._tiles = None
+        if len(gone) + len(new) > _LOGGED * _LOGGED:
+            self._log.clear()
+        else:
+            self._log.append((gone, new))
+        self.version += 1
         return gone
+
+    def changes_since(self, version: int) -> tuple[list[PlacedTile], list[PlacedTile]] | None:
+        """The tiles removed and those added, in all; `None` if that was too long ago."""
+        if self.version - version > len(self._log):
+            return None
+        removed: set[PlacedTile] = set()
+        added: set[PlacedTile] = set()
+        for gone, new in list(self._log)[len(self._log) - (self.version - version) :]:
+            removed |= set(gone) - added
+            added = added - set(gone) | set(new)
+        return list(removed), list(added)
 
     def _indexed(self) -> dict[tuple[int, int], bytes]:
         if self._blocks is None:

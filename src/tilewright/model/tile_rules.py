@@ -121,7 +121,10 @@ class TileRules(ABC):
             return cells
 
         if not self._is_suspended and TileRules.of(self.layer) is self and self.layer.in_map:
-            self.apply(self.difference(self.affected(edited), before))
+            self._follow(self.affected(edited), before)
+
+    def _follow(self, affected: Rect, before: Reader) -> None:
+        self.apply(self.difference(affected, before))
 
     def _show_overrides(self, area: Rect) -> None:
         """A value that replaces its cell's tile goes on doing so when that tile changes."""

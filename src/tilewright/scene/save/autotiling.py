@@ -85,20 +85,30 @@ def take_terrains(
             continue
         for number, wang_set in enumerate(first.wang_sets):
             table = WangTable(first, wang_set, partial(_cell_of, first_id))
-            places, found, rest = [], [], []
+            places, masks, found, rest = [], [], [], []
             for block, old, new in blocks:
-                ids = table.ids_of(new) * (old != new)
-                ids *= table.tiles_for(ids, block_area(block), layer.seed) == new
-                rest.append((block, np.where(ids != 0, new, old), new))
-                if ids.any():
+                ids = table.ids_of(new)  # Of every cell, since gaps would compress badly.
+                mask = (old != new) & (ids != 0)
+                mask &= table.tiles_for(ids, block_area(block), layer.seed) == new
+                rest.append((block, np.where(mask, new, old), new))
+                if mask.any():
                     places.append(block)
+                    masks.append(mask)
                     found.append(ids)
             if places:
                 namesake = sum(each.name == wang_set.name for each in first.wang_sets[:number])
                 colors = pack(_as_differences(np.moveaxis(colors_of(np.array(found)), -1, 0)))
                 index, blocks = tiles.tileset(tileset), rest
                 patches.append(
-                    TerrainPatch(index, wang_set.name, namesake, table.names, places, colors)
+                    TerrainPatch(
+                        index,
+                        wang_set.name,
+                        namesake,
+                        table.names,
+                        places,
+                        pack(np.packbits(masks)),
+                        colors,
+                    )
                 )
     return patches, blocks
 
@@ -116,6 +126,7 @@ def terrain_edits(
         raise Damaged("a layer has more painted cells than it can hold")
     table = WangTable(first, sets[0], partial(_cell_of, 1))
     colors = _from_differences(unpack(patch.colors, np.uint8, 8 * count))
+    colors *= np.unpackbits(unpack(patch.mask, np.uint8, count // 8)).reshape(colors.shape[1:])
     numbers = np.zeros(256, np.uint8)
     for color in np.flatnonzero(np.bincount(colors.ravel())[1:]).tolist():
         if color >= len(patch.terrains):

@@ -107,7 +107,7 @@ class DerivedRecord(Record):
 
 
 class TerrainPatch(Record):
-    """Cells that were painted with a terrain set, in blocks of 64x64. 0 is a cell that was not."""
+    """Cells that were painted with a terrain set, in blocks of 64x64, with a bit for each."""
 
     tileset: Count
     name: str
@@ -115,6 +115,7 @@ class TerrainPatch(Record):
     terrains: list[str]
     """What the colours from 1 on stand for."""
     blocks: list[Pair]
+    mask: bytes
     colors: bytes
     """Each cell's eight: see `autotiling.take_terrains`."""
 
