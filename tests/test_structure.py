@@ -1,6 +1,7 @@
 """Imports run one way, and a program loads only what it uses."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 
@@ -32,13 +33,23 @@ MAY_IMPORT = {
 }
 
 
-def parts_imported_by(path):
+def names_imported_by(path):
+    """Wherever the import is: in a function, or under `TYPE_CHECKING`."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
-            names = [f"{node.module}.{alias.name}" for alias in node.names]
-        else:
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("tilewright."))
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+
+
+def parts_imported_by(path):
+    return (
+        name.split(".")[1] for name in names_imported_by(path) if name.startswith("tilewright.")
+    )
+
+
+def module_of(path):
+    return ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__")
 
 
 def files_of(part):
@@ -79,6 +90,30 @@ def test_the_bundled_player_uses_only_what_a_game_may():
                 elif node.module not in documented:
                     wrong.append(f"{path.name} imports {node.module}")
     assert wrong == []
+
+
+def test_no_modules_import_one_another_in_a_circle():
+    paths = {module_of(path): path for path in SOURCE.rglob("*.py")}
+    graph = {
+        module: {
+            name if name in paths else name.rpartition(".")[0] for name in names_imported_by(path)
+        }
+        for module, path in paths.items()
+    }
+    graph["tilewright.model.layers"].remove("tilewright.model.tilemap")  # For `Layer.tilemap`.
+    graphlib.TopologicalSorter(graph).prepare()  # Raises, showing the circle.
+
+
+def test_the_library_imports_its_own_root_only_for_the_type_of_an_actors_scene():
+    paths = (path for part in MAY_IMPORT for path in files_of(part))
+    users = [module_of(path) for path in paths if "tilewright" in names_imported_by(path)]
+    assert users == ["tilewright.scene.actor"]
+
+
+def test_only_the_kernel_touches_cffi():
+    for path in set(SOURCE.rglob("*.py")) - set(files_of("kernel")):
+        words = {word for name in names_imported_by(path) for word in name.split(".")}
+        assert words.isdisjoint({"cffi", "_cffi_backend", "ffi", "_ffi", "lib"}), path
 
 
 def test_a_server_needs_no_pygame_and_no_images():

@@ -46,6 +46,7 @@ _EXPORTS = {
     "model.conventions": ["start_of"],
     "model.data_layer": ["DataLayer"],
     "model.describe": ["describe"],
+    "model.figures": ["Figure"],
     "model.grids": ["Grid", "IsometricGrid", "SquareGrid", "StaggeredGrid"],
     "model.icon_fits": ["IconFit"],
     "model.images": ["Image", "Mirrored"],

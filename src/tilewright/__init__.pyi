@@ -44,6 +44,7 @@ from tilewright.model.changes import Signal as Signal
 from tilewright.model.conventions import start_of as start_of
 from tilewright.model.data_layer import DataLayer as DataLayer
 from tilewright.model.describe import describe as describe
+from tilewright.model.figures import Figure as Figure
 from tilewright.model.grids import Grid as Grid
 from tilewright.model.grids import IsometricGrid as IsometricGrid
 from tilewright.model.grids import SquareGrid as SquareGrid

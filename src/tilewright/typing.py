@@ -19,11 +19,12 @@ from tilewright.model.cell_layer import Watcher
 from tilewright.model.cells import Cells
 from tilewright.model.changes import Changes
 from tilewright.model.describe import Description
+from tilewright.model.figures import Shape
 from tilewright.model.grids import RenderOrder
 from tilewright.model.icon_fits import FitMode
 from tilewright.model.images import Pixels, Surface
 from tilewright.model.loose_tiles import LooseTiles
-from tilewright.model.objects import Fonts, Shape
+from tilewright.model.objects import Fonts
 from tilewright.model.tiles import Alignment
 from tilewright.model.values import Box, Integer, Number, Properties, Vector
 from tilewright.model.world import Side

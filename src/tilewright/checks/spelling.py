@@ -16,6 +16,7 @@ from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.registry import TEXT
 from tilewright.model import origins
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.figures import Figure
 from tilewright.model.keywords import (
     Keyword,
     LayerTraits,
@@ -67,7 +68,7 @@ class _Owner(NamedTuple):
     """Something that has properties."""
 
     kind: str
-    thing: TileInfo | Layer | MapObject | TileMap | World
+    thing: TileInfo | Layer | Figure | TileMap | World
     place: Place
 
 

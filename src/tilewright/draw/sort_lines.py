@@ -1,7 +1,9 @@
 """Where a tile stands, for sorting. That is a line: whatever is below it is in front."""
 
+from collections.abc import Sequence
+
+from tilewright.model.figures import Figure
 from tilewright.model.grids import Grid
-from tilewright.model.objects import MapObject
 from tilewright.model.placement import Placement
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Point
@@ -36,7 +38,7 @@ def sort_line(
     return x, y, x, y
 
 
-def _footprint(tile: Tile, shapes: list[MapObject], grid: Grid) -> list[Point]:
+def _footprint(tile: Tile, shapes: Sequence[Figure], grid: Grid) -> list[Point]:
     """The ground that a tile takes up, in its own pixels. Empty if nothing shows that."""
     (width, height), slope = tile.size, grid.tile_height / grid.tile_width
     if corners := [corner for shape in shapes for corner in tile.outline_of(shape)]:

@@ -3,41 +3,29 @@
 from __future__ import annotations
 
 import itertools
-import math
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.errors import NOWHERE, Place
 from tilewright.model.changes import Change
+from tilewright.model.figures import Figure, box
 from tilewright.model.icon_fits import IconFit
-from tilewright.model.keywords import ObjectTraits
 from tilewright.model.layers import Layer
-from tilewright.model.observable import Converted, Observable, PropertyDict, notify_owners
 from tilewright.model.tiles import Tile
 from tilewright.model.values import (
     Color,
-    Number,
     Point,
     PointLike,
-    Properties,
-    Rect,
     as_point,
-    plain_number,
 )
-
-Shape = Literal["rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text", "tile"]
-"""The kind of a map object."""
 
 Fonts = Mapping[str, str | os.PathLike[str]]
 """A font file for each family that the game ships. Other families are looked for on the system."""
-
-_ARC_STEPS = 8  # Straight pieces in a quarter circle.
 
 
 class Text(NamedTuple):
@@ -91,42 +79,20 @@ class ObjectChanged(Change):
 
 
 @dataclass(eq=False)
-class MapObject(Observable):
+class MapObject(Figure):
     """A shape, text or tile that is placed freely on a map.
 
     Fields are as the editor shows them; `position`, `outline` and `rect` are world pixels.
     `properties` include those inherited from its class, tile and template.
     """
 
-    _CONTAINERS: ClassVar = {"properties": PropertyDict}
-
-    name: str = ""
-    """The name that the editor shows."""
-    x: Converted[float, Number] = Converted(0, plain_number)
-    """Its x in pixels, as the editor shows it."""
-    y: Converted[float, Number] = Converted(0, plain_number)
-    """Its y in pixels, as the editor shows it."""
-    width: Converted[float, Number] = Converted(0, plain_number)
-    """Its width in pixels, before any rotation."""
-    height: Converted[float, Number] = Converted(0, plain_number)
-    """Its height in pixels, before any rotation."""
     _: KW_ONLY
-    id: int = 0
-    """The editor's id for it, or 0."""
     iid: str = field(default="", repr=False)
     """LDtk's id for it, unique in the project."""
-    class_name: str = ""
-    """Its class in the editor."""
-    shape: Shape = "rectangle"
-    """The kind of object that it is."""
-    rotation: float = 0
-    """Its rotation about `(x, y)`, in degrees clockwise."""
     opacity: float = 1
     """How opaque its tile is drawn, from 0 to 1."""
     visible: bool = True
     """Whether its tile is drawn."""
-    points: tuple[Point, ...] = ()
-    """A polygon's or polyline's corners, from `(x, y)`."""
     tile: Tile | None = None
     """The tile that it shows, if it is a tile object."""
     icon: Tile | None = None
@@ -135,12 +101,8 @@ class MapObject(Observable):
     """How its icon fills a box of another size. With none, the icon keeps its own size."""
     text: Text | None = None
     """What it says, if it is a text object."""
-    properties: Properties = field(default_factory=dict)
-    """Its custom properties."""
     template: Path | None = field(default=None, repr=False)
     """The file of the Tiled template that it was made from."""
-    place: Place = field(default=NOWHERE, repr=False)
-    """Where it is in its file, for error messages."""
     _as_read: object = field(default=None, repr=False)
     """What its file said, from which saving keeps whatever these fields do not hold."""
 
@@ -148,15 +110,12 @@ class MapObject(Observable):
         if self.tile is not None:
             self.shape = "tile"
         self._layer: ObjectLayer | None = None
-        self._traits: ObjectTraits | None = None
-        self._is_built = True
+        super().__post_init__()
 
     def _changed(self, field: str) -> None:
-        if field == "traits":
-            self._traits = None
+        super()._changed(field)
         if self._layer is not None:
             self._layer._object_changed(self, field)
-        notify_owners(self, field)  # It may be one of a tile's collision shapes.
 
     @property
     def layer(self) -> ObjectLayer | None:
@@ -169,13 +128,6 @@ class MapObject(Observable):
             layer.add(self)
         elif self._layer is not None:
             self._layer.remove(self)
-
-    @property
-    def traits(self) -> ObjectTraits:
-        """What its keywords say."""
-        if self._traits is None:
-            self._traits = ObjectTraits.read(self.properties, self.class_name)
-        return self._traits
 
     @property
     def alignment(self) -> Point:
@@ -196,69 +148,24 @@ class MapObject(Observable):
             return self.width, self.height
         return self.width or self.tile.size[0], self.height or self.tile.size[1]
 
-    @property
-    def position(self) -> Point:
-        """The pixel of its map that `(x, y)` is at."""
-        return self._to_world(self.x, self.y)
-
-    @property
-    def outline(self) -> list[Point]:
-        """Its corners, turned and projected. Curves are given as short straight pieces."""
-        origin_x, origin_y = self.position
-        if self.tile or self.text:  # These stay upright on a slanted grid.
-            (width, height), (across, down) = self.size, self.alignment
-            corners = [(x - across * width, y - down * height) for x, y in _box(width, height)]
-        else:
-            placed = (self._to_world(self.x + x, self.y + y) for x, y in self._corners())
-            corners = [(x - origin_x, y - origin_y) for x, y in placed]
-        cos, sin = turn(self.rotation)
-        return [(origin_x + x * cos - y * sin, origin_y + x * sin + y * cos) for x, y in corners]
-
-    @property
-    def rect(self) -> Rect:
-        """The whole pixels that its outline touches."""
-        xs, ys = zip(*self.outline, strict=True)
-        left, top = math.floor(min(xs)), math.floor(min(ys))
-        if self.shape == "point":
-            return Rect(left, top, 0, 0)
-        return Rect.from_edges(left, top, math.ceil(max(xs)), math.ceil(max(ys)))
-
     def _to_world(self, x: float, y: float) -> Point:
         if self.layer is None:
             return x, y
         (x, y), (dx, dy) = self.layer.grid.project(x, y), self.layer.total_offset
         return x + dx, y + dy
 
-    def _corners(self) -> list[Point]:
-        width, height = self.width, self.height
-        if self.shape in ("point", "polygon", "polyline"):
-            return list(self.points) or [(0, 0)]
-        if self.shape == "ellipse":
-            return _rounded_box(width, height, width / 2, height / 2)
-        if self.shape == "capsule":
-            return _rounded_box(width, height, radius := min(width, height) / 2, radius)
-        return _box(width, height)
+    def _corners_from(self, origin: Point) -> list[Point]:
+        if not (self.tile or self.text):
+            return super()._corners_from(origin)
+        (width, height), (across, down) = self.size, self.alignment  # Upright on a slanted grid.
+        return [(x - across * width, y - down * height) for x, y in box(width, height)]
 
 
-def turn(degrees: float) -> Point:
-    """The cosine and sine, exact at right angles."""
-    quarters, rest = divmod(degrees, 90)
-    if not rest:
-        return ((1, 0), (0, 1), (-1, 0), (0, -1))[int(quarters) % 4]
-    return math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-
-
-def _box(width: float, height: float) -> list[Point]:
-    return [(0, 0), (width, 0), (width, height), (0, height)]
-
-
-def _rounded_box(width: float, height: float, rx: float, ry: float) -> list[Point]:
-    centres = [(width - rx, height - ry), (rx, height - ry), (rx, ry), (width - rx, ry)]
-    return [
-        (x + rx * cos, y + ry * sin)
-        for quarter, (x, y) in enumerate(centres)
-        for cos, sin in (turn(90 * (quarter + i / _ARC_STEPS)) for i in range(_ARC_STEPS + 1))
-    ]
+def as_object(figure: Figure) -> MapObject:
+    """A tile's collision shape as the object that a file holds."""
+    if isinstance(figure, MapObject):
+        return figure
+    return MapObject(**{each.name: getattr(figure, each.name) for each in fields(figure)})
 
 
 @dataclass(eq=False, repr=False)

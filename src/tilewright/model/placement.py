@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.model.objects import turn
+from tilewright.model.figures import turn
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Point, Rect
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.layers import ImageLayer, Layer
-from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.objects import MapObject, ObjectLayer, as_object
 from tilewright.model.observable import Observable
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
@@ -50,7 +50,7 @@ def fields_of(thing: Observable) -> Fields:
     added = [name for name in vars(thing).keys() - known if name[0] != "_"]
     fields["attributes"] = {name: copy_value(vars(thing)[name]) for name in sorted(added)}
     if isinstance(thing, TileInfo):
-        fields["shapes"] = [fields_of(shape) for shape in thing.shapes]
+        fields["shapes"] = [fields_of(as_object(shape)) for shape in thing.shapes]
     return fields
 
 

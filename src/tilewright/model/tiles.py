@@ -14,15 +14,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model.animation import Animation
 from tilewright.model.changes import Change, Changes, Signal
+from tilewright.model.figures import Figure
 from tilewright.model.grids import IsometricGrid
 from tilewright.model.images import Image, Pixels
 from tilewright.model.keywords import TileTraits
 from tilewright.model.observable import Observable, PropertyDict, ShapeList
 from tilewright.model.source import SourceInfo
 from tilewright.model.values import Color, Integer, Pixel, Point, Properties, Rect, Size
-
-if TYPE_CHECKING:
-    from tilewright.model.objects import MapObject
 
 Alignment = Literal[
     "unspecified",
@@ -74,7 +72,7 @@ class TileInfo(Observable):
     """Its class in the editor."""
     properties: Properties = field(default_factory=dict)
     """Its custom properties."""
-    shapes: list[MapObject] = field(default_factory=list)
+    shapes: list[Figure] = field(default_factory=list)
     """Its collision shapes."""
     image: Image | None = None
     """The tile's own image, in a collection."""
@@ -455,11 +453,11 @@ class Tile:
         return self.tileset.info(self.id).traits
 
     @property
-    def shapes(self) -> list[MapObject]:
+    def shapes(self) -> list[Figure]:
         """Its collision shapes, as Tiled's collision editor shows them. See `outline_of`."""
         return self.tileset.info(self.id).shapes
 
-    def outline_of(self, shape: MapObject) -> list[Point]:
+    def outline_of(self, shape: Figure) -> list[Point]:
         """The corners of one of its shapes, in the tile's own pixels before any flip."""
         if (diamond := self.tileset.isometric_grid) is None:
             return shape.outline

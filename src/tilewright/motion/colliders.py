@@ -6,6 +6,7 @@ from tilewright.errors import Place
 from tilewright.kernel.space import Flag, Spans
 from tilewright.limits import Limits
 from tilewright.model.conventions import start_rank
+from tilewright.model.figures import Figure
 from tilewright.model.grids import Grid
 from tilewright.model.keywords import Traits
 from tilewright.model.objects import MapObject
@@ -89,7 +90,7 @@ class ColliderBuilder:
             yield from self._obstacle(outline, _obstacle_flags(traits), traits)
 
     def _of_shapes(
-        self, shapes: list[MapObject], traits: Traits, to_place: Transform, tile: Tile | None
+        self, shapes: list[Figure], traits: Traits, to_place: Transform, tile: Tile | None
     ) -> Iterator[Spans]:
         for shape in shapes:
             said = shape.traits.over(traits)

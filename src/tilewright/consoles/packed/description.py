@@ -22,7 +22,7 @@ from tilewright.model.grids import Grid, IsometricGrid, SquareGrid, StaggeredGri
 from tilewright.model.images import Image
 from tilewright.model.keywords import Traits
 from tilewright.model.layers import Group, ImageLayer, Layer
-from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.objects import MapObject, ObjectLayer, as_object
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile, TileInfo, Tileset
 from tilewright.model.values import Properties
@@ -189,7 +189,7 @@ class DescriptionBuilder:
         return {
             "class_name": info.class_name,
             "properties": properties,
-            "shapes": [self._object(shape, site) for shape in info.shapes],
+            "shapes": [self._object(as_object(shape), site) for shape in info.shapes],
             "inexact": tabled.inexact,
         }
 

@@ -40,6 +40,7 @@ from tilewright.model.cells import distinct
 from tilewright.model.conventions import is_actor, movement_of
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.figures import Figure
 from tilewright.model.images import Image
 from tilewright.model.keywords import HANDLERS, LayerTraits, Traits, normalize
 from tilewright.model.layers import Group, ImageLayer, Layer
@@ -538,7 +539,7 @@ class _RoomComparison:
         except MapError:  # Its size is that of an image that is missing.
             return True
 
-    def _same_shapes(self, shapes: list[MapObject], others: list[MapObject]) -> bool:
+    def _same_shapes(self, shapes: list[Figure], others: list[Figure]) -> bool:
         return len(shapes) == len(others) and all(
             (one.shape, one.outline, one.class_name) == (two.shape, two.outline, two.class_name)
             and not self.unlike(one.properties, two.properties)

@@ -15,6 +15,7 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.conventions import is_actor, start_rank
 from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.figures import Figure
 from tilewright.model.images import Image
 from tilewright.model.keywords import Traits
 from tilewright.model.objects import MapObject
@@ -117,7 +118,7 @@ def keywords_of(owner: Owner) -> Properties:
     return {word: value for word, value in said.items() if value}
 
 
-def shapes_of(owner: Owner) -> list[MapObject]:
+def shapes_of(owner: Owner) -> list[Figure]:
     """The collision shapes of its tile or value that `keywords_of` does not stand for."""
     if _is_whole_box(owner.tile) and not _SHAPE_MODIFIERS & keywords_of(owner).keys():
         return []

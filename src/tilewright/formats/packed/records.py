@@ -9,10 +9,10 @@ from msgspec import Meta, Struct
 
 from tilewright.formats.packed.layout import MOST_BEHAVIOURS, MOST_TILES
 from tilewright.limits import MAX_COORDINATE
+from tilewright.model.figures import Shape
 from tilewright.model.grids import RenderOrder
 from tilewright.model.icon_fits import FitMode
 from tilewright.model.layers import Blend
-from tilewright.model.objects import Shape
 from tilewright.model.tiles import Alignment
 from tilewright.model.world import Side
 

@@ -17,6 +17,7 @@ from tilewright.model import origins
 from tilewright.model.cells import ID_MASK
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles, TileOverride
+from tilewright.model.figures import Figure
 from tilewright.model.keywords import normalize, set_properties, truth
 from tilewright.model.layers import BLENDS, Layer
 from tilewright.model.objects import MapObject
@@ -26,7 +27,7 @@ from tilewright.model.tiles import TileInfo, Tileset
 from tilewright.model.values import Properties
 from tilewright.model.world import World
 
-Owner = TileInfo | Layer | MapObject | TileMap
+Owner = TileInfo | Layer | Figure | TileMap
 
 _SPELT_OUT = 4096  # Of a wider range of data values, only those in use get the rule.
 

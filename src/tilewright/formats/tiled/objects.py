@@ -11,8 +11,9 @@ from tilewright.formats.tiled.metadata import Metadata, tile_named
 from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.limits import MAX_COORDINATE
+from tilewright.model.figures import Shape
 from tilewright.model.icon_fits import FitMode, IconFit
-from tilewright.model.objects import MapObject, Shape, Text
+from tilewright.model.objects import MapObject, Text
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Color, Point

@@ -16,6 +16,7 @@ from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.source_nodes import source_node, tile_nodes
 from tilewright.formats.tiled.wang_sets import read_transformations, read_wang_sets
 from tilewright.model.animation import MAX_DURATION, Animation
+from tilewright.model.figures import Figure
 from tilewright.model.source import SourceInfo
 from tilewright.model.tiles import Alignment, TileInfo, Tileset
 from tilewright.model.tilesets import Tilesets
@@ -118,7 +119,7 @@ def _isometric_grid(tileset: Node) -> Cell | None:
 
 def _read_tile(node: Node, reading: Reading) -> TileInfo:
     properties = reading.properties.defaults(class_of(node), "tile")
-    shapes = []
+    shapes: list[Figure] = []
     if group := node.child("objectgroup"):
         properties |= reading.properties.own(group)  # Where Tiled 1.0 could keep them.
         shapes = [read_object(each, reading) for each in group.children("object", "objects")]

@@ -17,6 +17,7 @@ from tilewright.formats.tiled.writing.properties import add_properties
 from tilewright.formats.tiled.writing.tiled_file import TiledFile
 from tilewright.formats.tiled.writing.wang_sets import add_terrains, add_wang_sets
 from tilewright.model.animation import MAX_DURATION, Animation
+from tilewright.model.objects import as_object
 from tilewright.model.tiles import TileInfo, Tileset
 
 
@@ -111,7 +112,7 @@ def _fill_tile(
             shapes.put(name, shapes.stated().get(name), default)
         add_properties(shapes, on_group, target)
         highest = max((shape.id for shape in info.shapes), default=0)
-        for number, shape in enumerate(info.shapes, highest + 1):
+        for number, shape in enumerate(map(as_object, info.shapes), highest + 1):
             shapes.children.append(object_part(shape, shape.id or number, target))
     frames = _frames(part, tileset, animation)
     part.add_list(
