@@ -81,7 +81,8 @@ class AutoLayer(TileRules):
             self._area.w * self._area.h / 4, _FEW_CELLS
         ):
             # With no tiles of the game's to keep, one run is quicker than the difference of two.
-            self.overwrite(whole := self.affected(self._area), *self.derive(whole, CellLayer.read))
+            whole = self.affected(self._area)
+            self.overwrite(whole, *self.derive(whole, CellLayer.read))
             return
         super()._follow(affected, before)
         if is_untouched:
