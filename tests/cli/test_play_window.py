@@ -39,11 +39,11 @@ def display():
 
 
 class Player:
-    def __init__(self, display, path):
+    def __init__(self, display, path, *options):
         self.display, self.path = display, path
         self.env = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11"}
         command = [sys.executable, "-m", "tilewright", "play", path, "--size", "640x480"]
-        self.process = subprocess.Popen([*command, "--zoom", "2"], env=self.env)
+        self.process = subprocess.Popen([*command, "--zoom", "2", *options], env=self.env)
 
     def focus(self):
         self.window = self.do(
@@ -78,6 +78,12 @@ class Player:
             assert self.process.poll() is None
             assert time.monotonic() < deadline
             time.sleep(0.02)
+
+
+def has_opengl(display):
+    program = "import moderngl; moderngl.create_standalone_context(require=330)"
+    env = os.environ | {"DISPLAY": display}
+    return not subprocess.run([sys.executable, "-c", program], env=env, check=False).returncode
 
 
 def write(path, rows):
@@ -154,7 +160,8 @@ def test_saving_reloads_and_a_broken_file_shows_until_it_is_mended(player):
     player.until(lambda: player.hero_from(GREEN) == (0, 54))
 
 
-def test_an_unmarked_platform_map_is_put_right_and_saved(display, tmp_path):
+@pytest.mark.parametrize("options", [[], ["--gpu"]], ids=["cpu", "gpu"])
+def test_an_unmarked_platform_map_is_put_right_and_saved(display, tmp_path, options):
     """The guess finds the ground, but takes the blue shelf for an ornament."""
     empty = "." * 16
     ground = [*[empty] * 5, "..rr............", empty, empty, "r" * 16, "r" * 16]
@@ -162,7 +169,9 @@ def test_an_unmarked_platform_map_is_put_right_and_saved(display, tmp_path):
     hero = maps.objects("Things", maps.box("mainPlayer", 5, 3, more='gid="4"'))
     parts = maps.layer("Layer 1", ground), maps.layer("Decor", shelf), hero
     path = maps.write_map(tmp_path, *parts, size=(16, 10))
-    player = Player(display, path)
+    if options and not has_opengl(display):
+        pytest.skip("needs moderngl, and OpenGL 3.3 under Xvfb")
+    player = Player(display, path, *options)
 
     def click(cell, button):
         x, y = corner[0] + 32 * cell[0] + 16, corner[1] + 32 * cell[1] + 16
