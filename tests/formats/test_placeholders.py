@@ -7,6 +7,7 @@ import pytest
 import tilewright as tw
 from tests.guess.maps import FIELD, GREEN, box, layer, objects, write_map
 from tests.places import ROOT
+from tests.scene.tiled import write_world
 from tilewright.cli import main
 
 MARK = (255, 0, 255)
@@ -22,6 +23,9 @@ FAULTS = {
         f'<tileset firstgid="99" name="x" {CELL}><image source="gone.png"/></tileset>{ONE_ODD_CELL}'
     ),
     "tileset": f'<tileset firstgid="99" source="gone.tsx"/>{ONE_ODD_CELL}',
+    "sheet in a game's Qt resources": (
+        f'<tileset firstgid="99" name="x" {CELL}><image source=":/x.png"/></tileset>{ONE_ODD_CELL}'
+    ),
     "collection": (
         f'<tileset firstgid="99" name="x"><tile id="0">{GONE}</tile></tileset>{ONE_ODD_OBJECT}'
     ),
@@ -96,3 +100,22 @@ def test_a_painting_cut_into_one_pixel_tiles(tmp_path):
     assert not scene.is_solid((5, 5))
     tilemap.layers["art"][5, 5].properties["solid"] = True
     assert scene.is_solid((5, 5))
+
+
+def test_a_tile_with_a_stale_frame_stands_still(tmp_path):
+    frames = '<tile id="0"><animation><frame tileid="50" duration="9"/></animation></tile>'
+    sheet = '<image source="sheet.png" width="16" height="16"/>'
+    tileset = f'<tileset firstgid="99" name="x" {CELL} tilecount="1">{sheet}{frames}</tileset>'
+    path, problems = write_map(tmp_path, tileset + ONE_ODD_CELL), []
+    with pytest.raises(tw.MapError, match="cannot play"):
+        tw.load(path)
+    assert tw.load(path, on_missing=problems.append).tilesets["x"][0].animation is None
+    assert len(problems) == 1
+
+
+def test_a_world_plays_without_a_map_that_is_gone(tmp_path, capsys):
+    room = write_map(tmp_path, layer("floor", FIELD))
+    path = write_world(tmp_path / "w.world", 64, 64, "gone.tmx", room.name)
+    assert tw.check(path)
+    assert main(["play", str(path), "--screenshot", str(tmp_path / "shot.png")]) == 0
+    assert capsys.readouterr().err.count("gone.tmx does not exist") == 1

@@ -28,6 +28,10 @@ class Diagnostics:
         self.add(error)
         return None
 
+    def stale_frame(self, error: MapError) -> None:
+        """Add the error for an animation with a frame that its tileset does not have."""
+        self.add(error)
+
     @contextmanager
     def skipping(self) -> Iterator[None]:
         """A block that an error ends, without ending the work around it."""

@@ -70,7 +70,8 @@ class Files:
         reference = reference.replace("\\", "/")
         if _NOT_LOCAL.match(reference) or "\0" in reference or len(reference) > _LONGEST_REFERENCE:
             cause = f"{quoted(reference)} is not the path of a local file"
-            raise MapError(place, cause, "Put the file beside the map and refer to it there.")
+            remedy = "Put the file beside the map and refer to it there."
+            raise MissingFileError(place, cause, remedy)
         assert place.file is not None
         path, home = absolute(place.file.parent / reference), archive_holding(place.file)
         if home is not None and not path.is_relative_to(home):

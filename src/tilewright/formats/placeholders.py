@@ -47,6 +47,9 @@ class Placeholders(Diagnostics):
             tilesets.add(Tileset(_NAME, 1, 1, _Marked(error), declared_count=1))
         return tilesets[_NAME][0]
 
+    def stale_frame(self, error: MapError) -> None:
+        self._note(error)
+
     def fill_in(self, tilemap: TileMap) -> None:
         """Give a picture to everything that the map draws."""
         cell = tilemap.grid.tile_width, tilemap.grid.tile_height

@@ -105,7 +105,7 @@ def _read(node: Node, reading: Reading) -> Tileset:
         tileset.tiles[tile_id] = _read_tile(tile, reading)
     for tile_id, tile in tiles:
         with reading.diagnostics.skipping():
-            _read_animation(tile, tileset, tile_id)
+            _read_animation(tile, tileset, tile_id, reading)
     return tileset
 
 
@@ -134,7 +134,7 @@ def _read_tile(node: Node, reading: Reading) -> TileInfo:
     )
 
 
-def _read_animation(node: Node, tileset: Tileset, tile_id: int) -> None:
+def _read_animation(node: Node, tileset: Tileset, tile_id: int, reading: Reading) -> None:
     frames = [
         (frame.integer("tileid", low=0), frame.integer("duration", 0, 0, MAX_DURATION))
         for frame in node.children("animation/frame", "animation")
@@ -146,7 +146,8 @@ def _read_animation(node: Node, tileset: Tileset, tile_id: int) -> None:
         tileset.animate(tile_id, _in_ticks(Animation(ids, durations), metadata_of(node)))
     except (IndexError, ValueError) as error:
         cause = f"the animation of tile {tile_id} cannot play: {error}"
-        raise node.error(cause, "Correct its frames in the Tile Animation Editor.") from None
+        remedy = "Correct its frames in the Tile Animation Editor."
+        reading.diagnostics.stale_frame(node.error(cause, remedy))
 
 
 def milliseconds(animation: Animation) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ from typing import get_args
 
 from tilewright.errors import Place, quoted
 from tilewright.formats.nodes import JsonNode, XmlNode
+from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.maps import read_map
 from tilewright.formats.tiled.reading import Reading
@@ -45,6 +46,10 @@ def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
             continue
         placed.add((path, rect.topleft))
         sources.limits.check("rooms", len(placed), node.place, "the number of rooms")
+        if isinstance(sources.diagnostics, Placeholders) and not sources.files.exists(path):
+            with sources.diagnostics.skipping():  # Tiled shows the rest of the world.
+                sources.files.read(path, "map", node.place)
+            continue
         if max(map(abs, rect.edges)) > MAX_COORDINATE:
             raise node.error(f"{reference} is more than {MAX_COORDINATE:,} pixels from the origin")
         more = (by_file and by_file.child(reference)) or JsonNode({}, root.file)
