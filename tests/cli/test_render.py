@@ -5,7 +5,7 @@ from PIL import Image, ImageSequence
 import tilewright as tw
 from tests.places import DATA
 from tilewright.cli import main
-from tilewright.formats.pictures import save_animation
+from tilewright.formats.image_writer import save_animation
 
 REPORTS = DATA / "reports"
 ANIMATED = REPORTS / "animation-over-empty-cell" / "map.tmx"

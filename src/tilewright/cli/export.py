@@ -17,7 +17,7 @@ from tilewright.consoles.report import write_over
 from tilewright.consoles.targets import open_art
 from tilewright.errors import MapError, quoted
 from tilewright.formats.guard import Guard
-from tilewright.formats.pictures import png_bytes
+from tilewright.formats.image_writer import png_bytes
 from tilewright.model.images import Pixels
 
 

@@ -16,7 +16,7 @@ from tilewright.cli.player.game import Game, Options
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
 from tilewright.errors import NOWHERE, MapError, printable
 from tilewright.formats.guard import Guard
-from tilewright.formats.pictures import animation_bytes, png_bytes
+from tilewright.formats.image_writer import animation_bytes, png_bytes
 from tilewright.formats.writing import unused_path, write_file, write_files
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from tilewright.cli.loading import AS_USUAL, Loading
 from tilewright.draw.render import Renderer
 from tilewright.errors import MapError, Place
 from tilewright.formats.guard import Guard
-from tilewright.formats.pictures import (
+from tilewright.formats.image_writer import (
     MOVING_SUFFIXES,
     STILL_SUFFIXES,
     save_animation,

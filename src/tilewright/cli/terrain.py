@@ -10,7 +10,7 @@ from tilewright.cli.common import UsageError, check_suffix, say, whole_numbers
 from tilewright.cli.explorer.snapshots import opening_camera, unused_name
 from tilewright.errors import quoted
 from tilewright.formats.guard import Guard
-from tilewright.formats.pictures import save_picture
+from tilewright.formats.image_writer import save_picture
 from tilewright.formats.writing import write_file
 from tilewright.terrain import Landscape, TerrainView, to_glb
 

@@ -11,7 +11,7 @@ from tilewright.cli.explorer.inspector import describe_landscape
 from tilewright.cli.explorer.snapshots import opening_camera, unused_name
 from tilewright.cli.player.panels import Panels
 from tilewright.errors import MapError, printable
-from tilewright.formats.pictures import save_picture
+from tilewright.formats.image_writer import save_picture
 from tilewright.model.values import Cell
 from tilewright.terrain import Kind, Landscape, TerrainView
 from tilewright.terrain.generator import LANDSCAPES

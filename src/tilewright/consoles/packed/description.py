@@ -10,11 +10,11 @@ import numpy as np
 from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
 from tilewright.consoles.packed.linked_maps import LinkedMaps
 from tilewright.consoles.packed.tile_usage import Entry, TableRow, TileUsage
+from tilewright.formats.image_writer import png_bytes
 from tilewright.formats.packed import layout, records
 from tilewright.formats.packed.layout import EMPTY, INDEX_BITS, MOST_TILES
 from tilewright.formats.packed.records import fields_of
 from tilewright.formats.packed.values import encoded
-from tilewright.formats.pictures import png_bytes
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ROTATE_120, Cells, distinct
 from tilewright.model.data_layer import DataLayer

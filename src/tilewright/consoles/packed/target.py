@@ -22,11 +22,11 @@ from tilewright.consoles.packed.tile_usage import TileUsage
 from tilewright.consoles.report import COLOR_GUIDELINE, Art, Export, Report, Usage
 from tilewright.errors import MapError, Place, quoted, shortest_name
 from tilewright.formats.files import Files
+from tilewright.formats.image_writer import png_bytes
 from tilewright.formats.packed import SUFFIX, layout
 from tilewright.formats.packed.layout import ATLAS_SIDE, MOST_BEHAVIOURS, MOST_TILES, Section
 from tilewright.formats.packed.reader import read_packed
 from tilewright.formats.packed.records import Description
-from tilewright.formats.pictures import png_bytes
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Image
