@@ -11,7 +11,7 @@ from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, StrPath, absolute
 from tilewright.formats.sheets import Sheet, as_tile_size, beyond, one_layer_map
-from tilewright.formats.text.pictures import glyphs_in, ragged, read_picture, usual_length
+from tilewright.formats.text.rows import glyphs_in, ragged, read_picture, usual_length
 from tilewright.limits import Budget, Limits
 from tilewright.model.cells import Cells
 from tilewright.model.images import Image, Pixels, Surface

@@ -13,7 +13,7 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.sheets import Sheet, one_layer_map
 from tilewright.formats.tables import decode
-from tilewright.formats.text.pictures import first_uses, ragged, usual_length
+from tilewright.formats.text.rows import first_uses, ragged, usual_length
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.tilemap import TileMap
 

@@ -15,7 +15,7 @@ from tilewright.formats import spectrum
 from tilewright.formats.conversion.flat import FlatMap, keywords_of, main_sheet, number_in
 from tilewright.formats.conversion.references import Owner, calls_of
 from tilewright.formats.text.palette import PICTURE_KEYS
-from tilewright.formats.text.pictures import glyphs_in
+from tilewright.formats.text.rows import glyphs_in
 from tilewright.model.keywords import Traits, set_properties
 from tilewright.model.layers import Layer
 from tilewright.model.tiles import Tile, TileInfo, Tileset

@@ -12,7 +12,7 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.sheets import Sheet, beyond
 from tilewright.formats.tables import Table, is_whole
-from tilewright.formats.text.pictures import glyphs_in
+from tilewright.formats.text.rows import glyphs_in
 from tilewright.model import origins
 from tilewright.model.animation import Animation
 from tilewright.model.images import Image

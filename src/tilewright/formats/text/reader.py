@@ -10,7 +10,7 @@ from tilewright.formats.sheets import SHEET_KEYS, Sheet, blank_map
 from tilewright.formats.tables import Table, choose_from
 from tilewright.formats.text.layout import STEPS, lay_out
 from tilewright.formats.text.palette import PICTURE_KEYS, Palette
-from tilewright.formats.text.pictures import read_picture
+from tilewright.formats.text.rows import read_picture
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.keywords import MOVEMENTS, normalize
 from tilewright.model.objects import MapObject, ObjectLayer
