@@ -14,7 +14,7 @@ from tilewright.errors import MapError, Place
 from tilewright.formats import spectrum
 from tilewright.formats.conversion.flat import FlatMap, keywords_of, main_sheet, number_in
 from tilewright.formats.conversion.references import Owner, calls_of
-from tilewright.formats.text.palette import PICTURE_KEYS
+from tilewright.formats.text.glyph_table import PICTURE_KEYS
 from tilewright.formats.text.rows import glyphs_in
 from tilewright.model.keywords import Traits, set_properties
 from tilewright.model.layers import Layer

@@ -8,8 +8,8 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.sheets import SHEET_KEYS, Sheet, blank_map
 from tilewright.formats.tables import Table, choose_from
+from tilewright.formats.text.glyph_table import PICTURE_KEYS, GlyphTable
 from tilewright.formats.text.layout import STEPS, lay_out
-from tilewright.formats.text.palette import PICTURE_KEYS, Palette
 from tilewright.formats.text.rows import read_picture
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.keywords import MOVEMENTS, normalize
@@ -44,7 +44,7 @@ class _Reader:
             raise root.error("the file has no rooms", remedy)
         self._budget = files.budget
         self._budget.spend("rooms", len(self._rooms.data), self._rooms.place())
-        self._palette = palette = Palette(root, sheet, files, diagnostics)
+        self._palette = palette = GlyphTable(root, sheet, files, diagnostics)
         self._values = dict.fromkeys(palette.faulty, 0)
         self._values |= {glyph: tile_id + 1 for glyph, tile_id in palette.ids.items()}
         self._properties = root.properties(FILE_KEYS)

@@ -32,9 +32,9 @@ from tilewright.formats.conversion.references import (
     scripts_in,
 )
 from tilewright.formats.images import ImageFile
+from tilewright.formats.text.glyph_table import PICTURE_KEYS
 from tilewright.formats.text.glyphs import Glyphs, stating
 from tilewright.formats.text.layout import STEPS
-from tilewright.formats.text.palette import PICTURE_KEYS
 from tilewright.formats.text.reader import FILE_KEYS, OBJECT_KEYS, ROOM_KEYS, VERSION
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.conventions import movement_of

@@ -24,7 +24,7 @@ PICTURE_KEYS = ("tile", "bitmap", "attribute", "glyph")
 _WHITE_ON_BLACK = 0x07
 
 
-class Palette:
+class GlyphTable:
     """The tile of each glyph in a text map.
 
     A sheet's tiles keep their numbers. Bitmaps, and second uses of a tile, come after them.
