@@ -11,7 +11,7 @@ import tilewright as tw
 from tests.sheets import KEEP, drawn, write, write_sheet
 from tilewright.formats import spectrum
 from tilewright.formats.files import Files
-from tilewright.formats.tables import Table
+from tilewright.formats.tables import TomlTable
 from tilewright.formats.text.layout import STEPS, lay_out
 from tilewright.model import origins
 from tilewright.model.world import Link
@@ -163,7 +163,7 @@ def test_a_wrong_type_anywhere_raises_nothing_but_map_errors(load):
 def test_lines_are_found_past_strings_and_comments(tmp_path):
     text = "format = 1\na = '''\n[b]\nc = 1'''\nd = [ # ]\n \"]\",\n]\n[ 'b' . \"=\" ]\n\nc = 2\n"
     (path := tmp_path / "file.toml").write_text(text)
-    root = Table.read(path, Files(tw.Limits()), "file", 1)
+    root = TomlTable.read(path, Files(tw.Limits()), "file", 1)
     places = root.place("d"), root.place("b"), root.place("b", "=", "c")
     assert [place.line for place in places] == [5, 8, 10]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from tilewright.formats.tables import Table, choose_from, is_whole
+from tilewright.formats.tables import TomlTable, choose_from, is_whole
 from tilewright.model.animation import MAX_DURATION
 from tilewright.model.values import Properties
 
@@ -11,7 +11,7 @@ _Frame = TypeVar("_Frame")
 _USUAL_MS = 100
 
 
-def clip_table(owner: Table, key: str, named: Table) -> Table:
+def clip_table(owner: TomlTable, key: str, named: TomlTable) -> TomlTable:
     """The animation that a key spells out, or names among the file's `[animations]`."""
     if not isinstance(name := owner.data[key], str):
         return owner.table(key)
@@ -22,7 +22,7 @@ def clip_table(owner: Table, key: str, named: Table) -> Table:
 
 
 def read_clip(
-    clip: Table, frame_of: Callable[[Any, Table], _Frame]
+    clip: TomlTable, frame_of: Callable[[Any, TomlTable], _Frame]
 ) -> tuple[tuple[_Frame, ...], tuple[int, ...]]:
     """The frames, and the milliseconds of each."""
     frames, ms = clip.data.get("frames"), clip.data.get("ms", _USUAL_MS)
@@ -35,6 +35,6 @@ def read_clip(
     return tuple(frame_of(frame, clip) for frame in frames), tuple(durations)
 
 
-def as_property(clip: Table, frame_of: Callable[[Any, Table], object]) -> Properties:
+def as_property(clip: TomlTable, frame_of: Callable[[Any, TomlTable], object]) -> Properties:
     """An entry of the map property `animations`."""
     return {"ms": _USUAL_MS} | clip.properties() | {"frames": list(read_clip(clip, frame_of)[0])}

@@ -15,7 +15,7 @@ from tilewright.formats import aseprite
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
-from tilewright.formats.tables import Table
+from tilewright.formats.tables import TomlTable
 from tilewright.limits import MAX_COORDINATE, Limits
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.grids import SquareGrid
@@ -53,7 +53,7 @@ class Sheet:
     named_at: Place | None = None
 
     @classmethod
-    def read(cls, table: Table, files: Files) -> Sheet:
+    def read(cls, table: TomlTable, files: Files) -> Sheet:
         side, place = files.limits.tile_side, table.place("sheet")
         key = Color.parse(table.data.get("color_key"))
         if "color_key" in table and key is None:

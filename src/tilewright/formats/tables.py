@@ -56,7 +56,7 @@ def choose_from(wrong: str, known: Iterable[str]) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
+class TomlTable:
     """A TOML table, with typed keys and the line of each."""
 
     data: dict[str, Any]
@@ -67,7 +67,7 @@ class Table:
     path: KeyPath = ()
 
     @classmethod
-    def read(cls, file: Path, files: Files, what: str, version: int) -> Table:
+    def read(cls, file: Path, files: Files, what: str, version: int) -> TomlTable:
         text = decode(files.read(file, what), file)
         # `tomllib` takes time and memory as the square of a key's parts.
         if dotted := _MANY_DOTS.search(_QUOTED.sub("_", text)):
@@ -108,11 +108,11 @@ class Table:
             return self.error(f"{key} is missing", f"Add it: {wanted}.")
         return self.error(f"{quoted(self.data[key])} is not {wanted}", "Correct it.", key)
 
-    def table(self, key: str) -> Table:
+    def table(self, key: str) -> TomlTable:
         """A table inside this one; empty if there is none."""
         if not isinstance(inner := self.data.get(key, {}), dict):
             raise self.wrong(key, "a table of keys and values")
-        return Table(inner, self.file, self.lines, self.budget, (*self.path, key))
+        return TomlTable(inner, self.file, self.lines, self.budget, (*self.path, key))
 
     def text(self, key: str, default: str | None = None) -> str:
         if not isinstance(value := self.data.get(key, default), str):

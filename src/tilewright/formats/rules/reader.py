@@ -11,7 +11,7 @@ from tilewright.formats.clips import as_property, clip_table, read_clip
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.sheets import SHEET_KEYS, Sheet
-from tilewright.formats.tables import Table, is_whole
+from tilewright.formats.tables import TomlTable, is_whole
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.animation import Animation
 from tilewright.model.cells import ID_MASK
@@ -36,7 +36,7 @@ _LIFTS: dict[object, Lift | None] = {True: "whole", "whole": "whole", "masked": 
 class Rule:
     """One rule: `table` holds what it says, and the keys `name` and `which` choose to what."""
 
-    table: Table
+    table: TomlTable
     properties: Properties
     name: str = "*"
     which: str = "*"
@@ -61,7 +61,7 @@ class Rules:
 
     sheet: Sheet
     masks: Path | None
-    root: Table
+    root: TomlTable
     animations: Properties = field(default_factory=dict)
     start: Start | None = None
     renamed: dict[str, str] = field(default_factory=dict)
@@ -70,7 +70,7 @@ class Rules:
 
 
 def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostics) -> Rules:
-    root = Table.read(path, files, "rules file", VERSION)
+    root = TomlTable.read(path, files, "rules file", VERSION)
     with diagnostics.skipping():
         root.allow_only(_KEYS)
     sheet = Sheet(_image_path(root, "sheet", map_path, files)).over(Sheet.read(root, files))
@@ -94,7 +94,7 @@ def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostic
     return rules
 
 
-def _start(table: Table) -> Start:
+def _start(table: TomlTable) -> Start:
     has_cell = "cell" in table or "object" not in table
     return Start(
         table.pair("cell", -MAX_COORDINATE, MAX_COORDINATE) if has_cell else None,
@@ -104,7 +104,7 @@ def _start(table: Table) -> Start:
     )
 
 
-def _image_path(root: Table, key: str, map_path: Path, files: Files) -> Path | None:
+def _image_path(root: TomlTable, key: str, map_path: Path, files: Files) -> Path | None:
     """Beside the rules file, else beside the map, so that one file can serve many folders."""
     if key not in root:
         return None
@@ -115,7 +115,9 @@ def _image_path(root: Table, key: str, map_path: Path, files: Files) -> Path | N
     return other if files.exists(other) else own
 
 
-def _entries(section: Table, nested: bool, diagnostics: Diagnostics) -> Iterator[tuple[Table, str]]:
+def _entries(
+    section: TomlTable, nested: bool, diagnostics: Diagnostics
+) -> Iterator[tuple[TomlTable, str]]:
     for name in section.data:
         if not nested:
             yield section, name
@@ -125,7 +127,7 @@ def _entries(section: Table, nested: bool, diagnostics: Diagnostics) -> Iterator
             diagnostics.add(section.wrong(name, "a table of rules"))
 
 
-def _rule(section: str, outer: Table, key: str, rules: Rules) -> Rule:
+def _rule(section: str, outer: TomlTable, key: str, rules: Rules) -> Rule:
     if section in _BY_NAME:
         return Rule(outer.table(key), outer.table(key).properties(), key)
     name, named = str(outer.path[-1]), rules.root.table("animations")
@@ -138,7 +140,7 @@ def _rule(section: str, outer: Table, key: str, rules: Rules) -> Rule:
     return Rule(table, table.properties(), name, key, numbers, look, animation)
 
 
-def _numbers(outer: Table, key: str) -> tuple[range, ...]:
+def _numbers(outer: TomlTable, key: str) -> tuple[range, ...]:
     if key == "*":
         return (range(outer.path[0] == "values", 2**32),)  # A data value of 0 is nothing.
     ranges = []
@@ -152,7 +154,7 @@ def _numbers(outer: Table, key: str) -> tuple[range, ...]:
     return tuple(ranges)
 
 
-def _look(table: Table, name: str, rules: Rules) -> TileOverride | None:
+def _look(table: TomlTable, name: str, rules: Rules) -> TileOverride | None:
     lift = table.data.get("lift", False)
     if lift is not False and not (isinstance(lift, bool | str) and lift in _LIFTS):
         raise table.wrong("lift", 'true, false or "masked"')
@@ -173,19 +175,19 @@ def _is_frame_word(text: str) -> bool:
     return text == "none" or _OWN.fullmatch(text) is not None
 
 
-def _frame(frame: Any, clip: Table) -> Frame:
+def _frame(frame: Any, clip: TomlTable) -> Frame:
     if not isinstance(frame, str) or not _is_frame_word(frame):
         return _tile_frame(frame, clip)
     own = _OWN.fullmatch(frame)
     return Own(int("".join(own.groups("0")))) if own else None
 
 
-def _named_frame(frame: Any, clip: Table) -> object:
+def _named_frame(frame: Any, clip: TomlTable) -> object:
     _frame(frame, clip)
     return frame
 
 
-def _tile_frame(frame: Any, clip: Table) -> int:
+def _tile_frame(frame: Any, clip: TomlTable) -> int:
     if not is_whole(frame, 0, ID_MASK):
         raise clip.error(f"{quoted(frame)} is not a tile id", "Write the id that the editor shows.")
     return int(frame)

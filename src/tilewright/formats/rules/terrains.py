@@ -10,7 +10,7 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.rules.selectors import matches
 from tilewright.formats.sheets import SHEET_KEYS, Sheet
-from tilewright.formats.tables import Table, choose_from, is_whole
+from tilewright.formats.tables import TomlTable, choose_from, is_whole
 from tilewright.model import origins
 from tilewright.model.cells import ID_MASK
 from tilewright.model.data_layer import DataLayer
@@ -29,7 +29,7 @@ _KEYS = (
 class TerrainRules:
     """Adds a file's terrains to each room. Rooms share the sheets."""
 
-    def __init__(self, section: Table, files: Files, diagnostics: Diagnostics) -> None:
+    def __init__(self, section: TomlTable, files: Files, diagnostics: Diagnostics) -> None:
         self._section, self._files, self._diagnostics = section, files, diagnostics
         self._sheets: dict[Sheet, Tileset] = {}
         files.limits.check("rules", len(section.data), section.place(), "the number of terrains")
@@ -45,7 +45,7 @@ class TerrainRules:
                     self._add(layer, name, cast(LayoutName, layout), table)
 
     def _add(
-        self, layer: TileLayer | DataLayer, name: str, layout: LayoutName, table: Table
+        self, layer: TileLayer | DataLayer, name: str, layout: LayoutName, table: TomlTable
     ) -> None:
         from tilewright.autotile.sheet_terrains import add_terrain  # It loads the kernel.
 
@@ -84,7 +84,7 @@ class TerrainRules:
                     data.info(value), origins.Origin(keyword, table.place(keyword), True)
                 )
 
-    def _tileset(self, table: Table, tilemap: TileMap) -> Tileset:
+    def _tileset(self, table: TomlTable, tilemap: TileMap) -> Tileset:
         """Its own sheet, or a tileset of the map: the one that it names, or the first."""
         if "sheet" not in table:
             names = [each.name for each in tilemap.tilesets]
@@ -103,7 +103,7 @@ class TerrainRules:
         return self._sheets[key]
 
 
-def _layer_of(table: Table, tilemap: TileMap) -> TileLayer | DataLayer | None:
+def _layer_of(table: TomlTable, tilemap: TileMap) -> TileLayer | DataLayer | None:
     """The lowest of that name. The numbers behind a tile layer come before it if it has rules."""
     wanted = table.text("layer", "*")
     for layer in tilemap.cell_layers:
@@ -115,7 +115,7 @@ def _layer_of(table: Table, tilemap: TileMap) -> TileLayer | DataLayer | None:
     return None
 
 
-def _list(table: Table, key: str, wanted: str, is_item: Callable[[Any], bool]) -> list[Any]:
+def _list(table: TomlTable, key: str, wanted: str, is_item: Callable[[Any], bool]) -> list[Any]:
     """One item may stand for a list of it."""
     given = table.data.get(key, [])
     items = given if isinstance(given, list) else [given]
@@ -124,7 +124,7 @@ def _list(table: Table, key: str, wanted: str, is_item: Callable[[Any], bool]) -
     return items
 
 
-def _masks(table: Table) -> MaskTable | None:
+def _masks(table: TomlTable) -> MaskTable | None:
     def is_row(row: Any) -> bool:
         return isinstance(row, list) and all(is_whole(each, -1, 255) for each in row)
 
@@ -132,7 +132,7 @@ def _masks(table: Table) -> MaskTable | None:
     return [[None if each < 0 else each for each in row] for row in rows] or None
 
 
-def _tiles(table: Table, key: str, tilemap: TileMap) -> list[Tile]:
+def _tiles(table: TomlTable, key: str, tilemap: TileMap) -> list[Tile]:
     names, tiles = Names(Room(tilemap.name, tilemap), None), []
     for each in _list(table, key, "a tile", lambda each: type(each) in (str, int)):
         try:
@@ -143,7 +143,7 @@ def _tiles(table: Table, key: str, tilemap: TileMap) -> list[Tile]:
     return tiles
 
 
-def _over(table: Table, tilemap: TileMap) -> Tile | bool:
+def _over(table: TomlTable, tilemap: TileMap) -> Tile | bool:
     if isinstance(over := table.data.get("over", False), bool):
         return over
     if isinstance(over, list):

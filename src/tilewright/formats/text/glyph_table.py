@@ -11,7 +11,7 @@ from tilewright.formats.clips import as_property, clip_table, read_clip
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.sheets import Sheet, beyond
-from tilewright.formats.tables import Table, is_whole
+from tilewright.formats.tables import TomlTable, is_whole
 from tilewright.formats.text.rows import glyphs_in
 from tilewright.model import origins
 from tilewright.model.animation import Animation
@@ -30,7 +30,9 @@ class GlyphTable:
     A sheet's tiles keep their numbers. Bitmaps, and second uses of a tile, come after them.
     """
 
-    def __init__(self, root: Table, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self, root: TomlTable, sheet: Sheet, files: Files, diagnostics: Diagnostics
+    ) -> None:
         self._limits, self._named = files.limits, root.table("animations")
         self._budget = files.budget
         self._sheet: Tileset | None = None
@@ -65,7 +67,7 @@ class GlyphTable:
             with diagnostics.skipping():
                 self.animations[name] = as_property(self._named.table(name), self._frame)
 
-    def picture_of(self, table: Table) -> int | None:
+    def picture_of(self, table: TomlTable) -> int | None:
         """The id of the tile that the player or an object looks like."""
         if "glyph" in table:
             return self._glyph_id(table.text("glyph"), table, "glyph")
@@ -100,7 +102,7 @@ class GlyphTable:
             tileset.animate(tile_id, animation)
         return tileset
 
-    def _add_glyph(self, glyph: str, table: Table) -> int:
+    def _add_glyph(self, glyph: str, table: TomlTable) -> int:
         if "glyph" in table:
             raise table.error("a glyph cannot borrow another", "Repeat its picture.", "glyph")
         tile_id = first = self.picture_of(table)
@@ -130,19 +132,19 @@ class GlyphTable:
         y = sheet.margin + row * (sheet.tile_height + sheet.spacing)
         info.image, info.image_rect = sheet.image, Rect(x, y, sheet.tile_width, sheet.tile_height)
 
-    def _frame(self, frame: Any, clip: Table) -> int:
+    def _frame(self, frame: Any, clip: TomlTable) -> int:
         if isinstance(frame, str):
             return self._glyph_id(frame, clip, "frames")
         if not is_whole(frame, 0, self._limits.tile_id):
             raise clip.wrong("frames", "a list of glyphs or tile numbers")
         return self._sheet_id(frame, clip, "frames")
 
-    def _glyph_id(self, text: str, table: Table, key: str) -> int:
+    def _glyph_id(self, text: str, table: TomlTable, key: str) -> int:
         if (glyph := "".join(glyphs_in(text))) not in self.ids:
             raise table.error(f"unknown glyph {quoted(glyph)}", "Define it under [glyphs].", key)
         return self.ids[glyph]
 
-    def _sheet_id(self, number: int, table: Table, key: str) -> int:
+    def _sheet_id(self, number: int, table: TomlTable, key: str) -> int:
         if self._sheet is None:
             remedy = 'Add sheet = "tiles.png" and tile_size = 16 at the top of the file.'
             raise table.error("a tile number needs a sheet", remedy, key)

@@ -7,7 +7,7 @@ from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.sheets import SHEET_KEYS, Sheet, blank_map
-from tilewright.formats.tables import Table, choose_from
+from tilewright.formats.tables import TomlTable, choose_from
 from tilewright.formats.text.glyph_table import PICTURE_KEYS, GlyphTable
 from tilewright.formats.text.layout import STEPS, lay_out
 from tilewright.formats.text.rows import read_picture
@@ -27,17 +27,19 @@ OBJECT_KEYS = ("cell", "size", "class", *PICTURE_KEYS)
 
 class _Thing(NamedTuple):
     name: str
-    table: Table
+    table: TomlTable
     tile_id: int | None
 
 
 def read_text_map(path: Path, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> World:
-    root = Table.read(path, files, "text map", VERSION)
+    root = TomlTable.read(path, files, "text map", VERSION)
     return _Reader(root, sheet.over(Sheet.read(root, files)), files, diagnostics).world()
 
 
 class _Reader:
-    def __init__(self, root: Table, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self, root: TomlTable, sheet: Sheet, files: Files, diagnostics: Diagnostics
+    ) -> None:
         self._root, self._rooms, self._diagnostics = root, root.table("rooms"), diagnostics
         if not self._rooms.data:
             remedy = "Add [rooms.NAME] with a map. A rules file goes after --rules."
@@ -86,19 +88,19 @@ class _Reader:
         world.adjoining, world.start = False, world.rooms.get(start, world.start)
         return world
 
-    def _check_movement(self, table: Table) -> None:
+    def _check_movement(self, table: TomlTable) -> None:
         movement = str(table.data.get("movement", MOVEMENTS[0]))
         if normalize(movement) not in MOVEMENTS:
             cause, remedy = f"unknown movement {quoted(movement)}", choose_from(movement, MOVEMENTS)
             self._diagnostics.add(table.error(cause, remedy, "movement"))
 
-    def _room_name(self, table: Table, key: str) -> str:
+    def _room_name(self, table: TomlTable, key: str) -> str:
         if (name := table.text(key)) not in self._rooms:
             cause = f"there is no room {quoted(name)}"
             raise table.error(cause, choose_from(name, self._rooms.data), key)
         return name
 
-    def _exits(self, room: Table) -> list[Link]:
+    def _exits(self, room: TomlTable) -> list[Link]:
         links = []
         for side in STEPS:
             if side in room:
@@ -109,7 +111,7 @@ class _Reader:
                 links.append(Link(side, str(room.data[side]), room.place(side)))
         return links
 
-    def _things(self, objects: Table) -> list[_Thing]:
+    def _things(self, objects: TomlTable) -> list[_Thing]:
         self._budget.spend("objects", len(objects.data), objects.place())
         things = []
         for name in objects.data:
@@ -118,7 +120,7 @@ class _Reader:
                 things.append(_Thing(name, table, self._palette.picture_of(table)))
         return things
 
-    def _tilemap(self, name: str, room: Table, tileset: Tileset) -> TileMap:
+    def _tilemap(self, name: str, room: TomlTable, tileset: Tileset) -> TileMap:
         self._check_movement(room)
         picture, place = room.data.get("map"), room.place("map")
         lines = picture.split("\n") if isinstance(picture, str) else picture
