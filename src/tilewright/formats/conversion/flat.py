@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tilewright.errors import MapError
 from tilewright.formats.conversion.references import Owner
-from tilewright.formats.mage.planes import BANK, ROTATED, Planes
+from tilewright.formats.mage.byte_layers import BANK, ROTATED, ByteLayers
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.conventions import is_actor, start_rank
@@ -165,7 +165,7 @@ class FlatMap:
         self.tiles = {n: tile for n in values if (tile := tilemap.tilesets.tile(n))}
         self.sheet = main_sheet(self.tiles.values())
         self.written = Correspondence(self.area, {layer: "map"})
-        if planes := Planes.in_map(tilemap):  # These bytes only say which tile shows.
+        if planes := ByteLayers.in_map(tilemap):  # These bytes only say which tile shows.
             self.written.layers[planes.visual] = None
             if planes.metadata and not (planes.metadata.cells & ~np.uint32(BANK | ROTATED)).any():
                 self.written.layers[planes.metadata] = None

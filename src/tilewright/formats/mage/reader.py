@@ -9,7 +9,7 @@ from tilewright.errors import MapError, Place
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.mage import MAGIC
-from tilewright.formats.mage.planes import Planes, cells_from
+from tilewright.formats.mage.byte_layers import ByteLayers, cells_from
 from tilewright.formats.sheets import Sheet, blank_map, without_stale
 from tilewright.model.tilemap import TileMap
 
@@ -43,5 +43,5 @@ def read_mage(
     cells = cells_from(wide[0], wide[2] if len(wide) > 2 else np.zeros_like(wide[0]))
     without_stale(cells, tileset, lambda row: place.within("layer 'visual'"), diagnostics)
     tilemap = blank_map((width, height), tileset, path.stem, place, files.limits)
-    Planes(tilemap, wide)
+    ByteLayers(tilemap, wide)
     return tilemap

@@ -5,14 +5,14 @@ import numpy as np
 from tilewright.errors import MapError
 from tilewright.formats.conversion.flat import FlatMap
 from tilewright.formats.mage import MAGIC
-from tilewright.formats.mage.planes import (
+from tilewright.formats.mage.byte_layers import (
     ANIMATED,
     BANK,
     FOREGROUND,
     HALF_TURN,
     NAMES,
     ROTATED,
-    Planes,
+    ByteLayers,
     bytes_from,
     cells_from,
 )
@@ -28,7 +28,7 @@ _MAX_SIDE = 0xFFFF
 def mage_bytes(flat: FlatMap) -> bytes:
     """A MAGE file: two layers, unless the map has a third or its tiles need one."""
     tilemap = flat.layer.tilemap
-    planes = Planes.in_map(tilemap)
+    planes = ByteLayers.in_map(tilemap)
     layers = _own_planes(flat, planes) if planes else _new_planes(flat)
     height, width = layers[0].shape
     if not (0 < width <= _MAX_SIDE and 0 < height <= _MAX_SIDE):
@@ -37,7 +37,7 @@ def mage_bytes(flat: FlatMap) -> bytes:
     return HEADER.pack(MAGIC, width, height) + np.array(layers, np.uint8).tobytes()
 
 
-def _own_planes(flat: FlatMap, planes: Planes) -> list[Cells]:
+def _own_planes(flat: FlatMap, planes: ByteLayers) -> list[Cells]:
     own = (planes.special, planes.metadata, planes.lifted)
     flat.written.layers |= {layer: layer.name for layer in own if layer is not None}
     # With no third layer, a number of the second bank is whole here, and is split when written.
@@ -87,7 +87,7 @@ def upgrade(tilemap: TileMap) -> None:
 
     The special bytes stay, since they say more than that.
     """
-    planes = Planes.in_map(tilemap)
+    planes = ByteLayers.in_map(tilemap)
     if planes is None or planes.metadata is not None:
         raise MapError(tilemap.place, "this is not a two-layer MAGE map", "Leave it as it is.")
     if not planes.looks[planes.special]:

@@ -30,7 +30,7 @@ def bytes_from(cells: Cells) -> tuple[Cells, Cells]:
     return (numbers & 255) * fits, (numbers >> 8 | turned * np.uint32(ROTATED)) * fits
 
 
-class Planes(DerivedTiles):
+class ByteLayers(DerivedTiles):
     """The byte layers of a MAGE map, kept in step with its tile layer.
 
     Setting a byte changes the picture, and setting a tile changes the bytes.
@@ -50,9 +50,9 @@ class Planes(DerivedTiles):
         self._data_edited(self.visual, self._area, 0)
 
     @staticmethod
-    def in_map(tilemap: TileMap) -> "Planes | None":
+    def in_map(tilemap: TileMap) -> "ByteLayers | None":
         found = (DerivedTiles.of(layer) for layer in tilemap.layers.of(TileLayer))
-        return next((each for each in found if isinstance(each, Planes)), None)
+        return next((each for each in found if isinstance(each, ByteLayers)), None)
 
     def add_metadata(self) -> DataLayer:
         if self.metadata is None:
