@@ -1,1 +1,1 @@
-"""Text maps: a palette of glyphs, and rooms that read as pictures."""
+"""Text maps: a table of glyphs, and rooms that read as pictures."""

@@ -46,12 +46,12 @@ class _Reader:
             raise root.error("the file has no rooms", remedy)
         self._budget = files.budget
         self._budget.spend("rooms", len(self._rooms.data), self._rooms.place())
-        self._palette = palette = GlyphTable(root, sheet, files, diagnostics)
-        self._values = dict.fromkeys(palette.faulty, 0)
-        self._values |= {glyph: tile_id + 1 for glyph, tile_id in palette.ids.items()}
+        self._glyphs = glyphs = GlyphTable(root, sheet, files, diagnostics)
+        self._values = dict.fromkeys(glyphs.faulty, 0)
+        self._values |= {glyph: tile_id + 1 for glyph, tile_id in glyphs.ids.items()}
         self._properties = root.properties(FILE_KEYS)
-        if palette.animations:
-            self._properties["animations"] = palette.animations
+        if glyphs.animations:
+            self._properties["animations"] = glyphs.animations
 
     def world(self) -> World:
         self._check_movement(self._root)
@@ -65,9 +65,9 @@ class _Reader:
             if "player" in self._root:
                 table = self._root.table("player")
                 start = self._room_name(table, "room") if "room" in table else start
-                player = _Thing("start", table, self._palette.picture_of(table))
+                player = _Thing("start", table, self._glyphs.picture_of(table))
 
-        tileset, maps = self._palette.finish(), {}
+        tileset, maps = self._glyphs.finish(), {}
         for name, table in tables.items():
             with self._diagnostics.skipping():
                 maps[name] = self._tilemap(name, table, tileset)
@@ -117,7 +117,7 @@ class _Reader:
         for name in objects.data:
             with self._diagnostics.skipping():
                 table = objects.table(name)
-                things.append(_Thing(name, table, self._palette.picture_of(table)))
+                things.append(_Thing(name, table, self._glyphs.picture_of(table)))
         return things
 
     def _tilemap(self, name: str, room: TomlTable, tileset: Tileset) -> TileMap:
