@@ -36,8 +36,11 @@ def test_an_infinite_layer_grows_by_blocks_up_to_the_limit():
     layer[-1, 20] = tile = layer[0, 0]
     assert dict(layer) == before | {(-1, 20): tile}
     assert (layer.origin, tilemap.area) == ((-16, 0), (-16, 0, 32, 32))
+    with pytest.raises(tw.LimitError), layer.edit((500, 0, 64, 32)):
+        pass
+    layer[500, 0] = tile  # The empty cells between do not count.
     with pytest.raises(tw.LimitError):
-        layer[500, 0] = tile
+        layer[900, 0] = tile
 
 
 def test_a_bulk_edit_happens_wholly_or_not_at_all():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Reversible
+from functools import partial
 from operator import itemgetter
 
 import numpy as np
@@ -41,7 +42,7 @@ class FrameBuilder:
             if stack is None:
                 stack = LayerStack(room.tilemap, mip_level, self._live, self._hidden)
                 self._stacks[room, mip_level] = stack
-            stack.refresh(time_ms)
+            stack.refresh(time_ms, partial(_seen_by, room, viewport))
             stacks[room] = stack
             self.scrolls_apart |= stack.scrolls_apart
         return stacks
@@ -141,6 +142,19 @@ class FrameBuilder:
 
 def _room_at(point: Point, rooms: Reversible[Room]) -> Room | None:
     return next((room for room in reversed(rooms) if room.rect.holds(*point)), None)
+
+
+def _seen_by(room: Room, viewport: Viewport, painter: Painter) -> Rect:
+    """The pixels of a layer that are on the canvas, give or take the camera's rounding."""
+    (x, y), (dx, dy) = room.position, painter.offset
+    if painter.scrolls_apart:
+        shift = parallax_shift(
+            painter.fixed, painter.parallax, painter.offset, room, viewport, painter.scales
+        )
+        dx, dy = dx + shift[0], dy + shift[1]
+    (left, top, width, height), slack = viewport.canvas, 4 << viewport.mip_level
+    left, top = left - x - int(dx) - slack, top - y - int(dy) - slack
+    return Rect(left, top, width + 2 * slack, height + 2 * slack)
 
 
 def _backdrop(stack: LayerStack, room: Room, canvas: Rect, fill: bool) -> list[tuple[Depth, Pass]]:

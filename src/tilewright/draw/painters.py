@@ -69,6 +69,8 @@ class Painter:
     """Whether it has LDtk's parallax scaling, and so its parallax is from the map's corner."""
     sorts_by_lines = False
     """Whether `drawn` is in order of depth as it is, so that `slots` can place sprites in it."""
+    is_windowed = False
+    """Whether it holds only the cells round the view, and so must be told where that is."""
     is_too_small_to_merge = False
     has_few_items = False
     """Whether sorting all that it draws is quicker than keeping up with what is in sight."""
@@ -101,6 +103,9 @@ class Painter:
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
         """Note that the tiles of some map-wide ids must be prepared again."""
+
+    def look_at(self, seen: Rect) -> None:
+        """Before `refresh`, if it is windowed: note which of the layer's pixels are in sight."""
 
     def refresh(self) -> None:
         if self.is_stale:

@@ -7,6 +7,7 @@ from tilewright.draw.tile_painter import TilePainter
 from tilewright.kernel.compose import STAMP, Pass
 from tilewright.model.cells import ID_MASK
 from tilewright.model.loose_tiles import LOOSE, LooseTiles
+from tilewright.model.values import Rect
 
 
 class ScaledTilePainter(TilePainter):
@@ -20,6 +21,9 @@ class ScaledTilePainter(TilePainter):
         self._scale = scale = self.layer.parallax_scale
         self.offset = self.offset[0] * scale, self.offset[1] * scale
         self.y_sort = self.y_sort and scale == 1
+
+    def look_at(self, seen: Rect) -> None:
+        super().look_at(Rect(*(round(each / self._scale) for each in seen)))
 
     def cells_changed(self) -> None:
         super().cells_changed()
@@ -50,10 +54,10 @@ class ScaledTilePainter(TilePainter):
 
     def _cells_as_loose(self) -> LooseTiles:
         """From the top down, each row from the left."""
-        layer = self.layer
-        rows, columns = np.nonzero(layer.cells & ID_MASK)
+        layer, (shown, origin) = self.layer, self._shown_cells()
+        rows, columns = np.nonzero(shown & ID_MASK)
         tiles = np.ones(len(rows), LOOSE)
-        cells = np.column_stack([columns, rows]) + layer.origin
+        cells = np.column_stack([columns, rows]) + origin
         tiles["x"], tiles["y"] = layer.grid.anchor(*cells.T)
-        tiles["cell"] = layer.cells[rows, columns]
+        tiles["cell"] = shown[rows, columns]
         return tiles[np.lexsort((tiles["x"], tiles["y"]))]

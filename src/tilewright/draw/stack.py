@@ -19,7 +19,7 @@ from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import MapChanged, TileMap
 from tilewright.model.tiles import TileChanged, Tileset, TilesetChanged
-from tilewright.model.values import Color, Size
+from tilewright.model.values import Color, Rect, Size
 
 _NOT_DRAWN = frozenset({"properties", "id", "iid", "place", "path", "probability"})
 _BAND_ROWS = 32  # More rows than this outgrow the processor's cache at 4K.
@@ -40,12 +40,19 @@ class LayerStack:
         self._start_afresh()
         tilemap.changes.subscribe(self._on_change)
 
-    def refresh(self, time_ms: float) -> None:
-        """Catch up with every edit, and set the animations."""
+    def refresh(self, time_ms: float, seen_by: Callable[[Painter], Rect]) -> None:
+        """Catch up with every edit, and set the animations.
+
+        `seen_by` gives the pixels of a painter's layer that are in sight.
+        """
         if len(self._hidden) != len(self._known_hidden):
             self._hide_more()
         if not self._is_arranged:
             self._arrange()
+        for painter in self._windowed:
+            painter.look_at(seen_by(painter))
+        if not self._is_arranged:  # New chunks of an endless map have brought a new tileset.
+            self.refresh(time_ms, seen_by)
         for painter in self.shown.values():
             painter.refresh()
         self._tiles.show_time(time_ms)
@@ -150,6 +157,7 @@ class LayerStack:
         for painter in drawn - self._styled:
             painter.restyle()
         self._styled = drawn
+        self._windowed = [painter for painter in drawn if painter.is_windowed]
         self.has_backdrop = bool(backdrop)
         self.scrolls_apart = any(painter.scrolls_apart for painter in self.shown.values())
         merges = not is_too_small_to_merge(self.tilemap.grid, self._mip_level)

@@ -132,7 +132,7 @@ class TileAtlas:
         try:
             return self.prepare(cell)
         except (LookupError, MapError):
-            if cell in layer.cells:
+            if any(cell in cells for _, cells in layer._pieces()):
                 raise
             return _NOTHING  # It was erased, and has since left its tileset.
 

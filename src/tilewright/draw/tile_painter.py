@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw import walks
+from tilewright.draw.cell_window import CellWindow
 from tilewright.draw.loose_stamps import LooseStamps
 from tilewright.draw.painters import FAR, NO_ITEMS, Floats, Painter, SortedItems, touching
 from tilewright.draw.sort_lines import SortLine, sort_line
@@ -16,7 +17,7 @@ from tilewright.model.cells import ID_BITS, ID_MASK, Cells
 from tilewright.model.grids import Grid
 from tilewright.model.placement import Placement
 from tilewright.model.tile_layer import TileLayer
-from tilewright.model.values import Rect
+from tilewright.model.values import Cell, Rect
 
 _SMALLEST_MERGED = 8  # Canvas pixels on a cell's side.
 
@@ -27,7 +28,7 @@ def is_too_small_to_merge(grid: Grid, mip_level: int) -> bool:
 
 
 class TilePainter(Painter):
-    """Draws a tile layer, straight from the layer's own array."""
+    """Draws a tile layer, straight from the layer's own array or from a window on its chunks."""
 
     layer: TileLayer
     _value_count = 0
@@ -38,6 +39,23 @@ class TilePainter(Painter):
         self._loose = LooseStamps()
         super().__init__(layer, tiles, live, hidden)
         self._lines: dict[int, SortLine] = {}  # By cell value, from the anchor.
+        self._window: CellWindow | None = None
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.is_windowed = self.layer._chunks is not None
+        self._window = CellWindow(self.layer) if self.is_windowed else None
+
+    def look_at(self, seen: Rect) -> None:
+        assert self._window is not None
+        if self._window.move_to(seen, self._tiles.bounds_of):
+            self.is_stale = True
+
+    def _shown_cells(self) -> tuple[Cells, Cell]:
+        """The cells that `drawn` is made from, and which cell the first is."""
+        if self._window is None:
+            return self.layer.cells, self.layer.origin
+        return self._window.cells, self._window.area.topleft
 
     def cells_changed(self) -> None:
         self.version += 1
@@ -54,10 +72,11 @@ class TilePainter(Painter):
         bounds = self._tiles.bounds_of(layer)
         order = grid._drawing_order(downwards=self.y_sort)
         size = grid.tile_width, grid.tile_height
-        content = walks.cell_grid(
-            layer.cells, layer.origin, order, grid.anchor, size, bounds, atlas.mip_level
-        )
-        self.drawn = Pass(atlas, self.paint, content._replace(layer=layer), self._loose_stamps())
+        cells, origin = self._shown_cells()
+        content = walks.cell_grid(cells, origin, order, grid.anchor, size, bounds, atlas.mip_level)
+        if self._window is None:
+            content = content._replace(layer=layer)
+        self.drawn = Pass(atlas, self.paint, content, self._loose_stamps())
         self._value_count = len(layer.values)
         if self.y_sort:
             self.is_too_small_to_merge = is_too_small_to_merge(grid, atlas.mip_level)
@@ -75,10 +94,11 @@ class TilePainter(Painter):
 
     def holds(self, cells: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Whether each of some cells has a tile."""
-        area = self.layer.area
+        shown, origin = self._shown_cells()
+        area = Rect(*origin, *shown.shape[::-1])
         inside = np.asarray(((cells >= area.topleft) & (cells < area.bottomright)).all(axis=1))
         columns, rows = (cells[inside] - area.topleft).T
-        inside[inside] = self.layer.cells[rows, columns] & ID_MASK != 0
+        inside[inside] = shown[rows, columns] & ID_MASK != 0
         return inside
 
     def sorted_items(self, area: Rect) -> SortedItems:
@@ -102,7 +122,8 @@ class TilePainter(Painter):
         left, top, right, bottom = content.bounds
         xs, ys = (area.left - right, area.right - left), (area.top - bottom, area.bottom - top)
         corners = Rect.around(Rect(*grid.cell_at(x, y), 1, 1) for x in xs for y in ys)
-        if (window := corners.grown(2, 2).overlap(self.layer.area)) is None:
+        held = self.layer.area if self._window is None else self._window.area
+        if (window := corners.grown(2, 2).overlap(held)) is None:
             return NO_ITEMS
         values = self.layer.read(window)
         rows, columns = np.nonzero(values & ID_MASK)

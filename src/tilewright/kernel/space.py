@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.kernel.chunk_table import ChunkTable
 from tilewright.kernel.library import address, ffi, lib
 from tilewright.kernel.lock import LOCK, locked
 
@@ -131,6 +132,10 @@ class CellSource(NamedTuple):
     anchors: Lattice
     masks: Mapping[int, Mask]
     outside: Mask = NO_MASK
+    chunks: ChunkTable | None = None
+    """If given, it holds the cells."""
+    least_reach: Edges | None = None
+    """For an endless layer, which must ask for its chunks even before it has any mask."""
 
 
 def _hash_table(masks: Mapping[int, Mask]) -> NDArray[np.uint32]:
@@ -203,11 +208,12 @@ class Space:
             layer.width, layer.height = source.size
             layer.anchors, layer.outside = source.anchors, (0, *source.outside)
             layer.masks, layer.mask_slots = address(table), len(table)
-            layer.reach = self.bounds_of(
-                [m for m in (*source.masks.values(), source.outside) if m[1]]
-            )
+            masks = [mask for mask in (*source.masks.values(), source.outside) if mask[1]]
+            layer.reach = self.bounds_of(masks) if masks else source.least_reach
+            if source.chunks is not None:
+                layer.chunks = source.chunks.struct
         self.struct.layers, self.struct.layer_count = layers, len(sources)
-        self._keep = layers, tables, sources
+        self._keep, self._sources = (layers, tables), sources
 
     def set_bounds(self, edges: Edges) -> None:
         self.struct.bounds = edges
@@ -375,10 +381,17 @@ class Space:
         return [tuple.__new__(Report, row) for row in rows]
 
     def _load_wanted(self) -> None:
-        index, self.struct.wanted = self.struct.wanted - 1, 0
-        if index < 0:
+        wanted, self.struct.wanted = self.struct.wanted, 0
+        if not wanted:
             raise MemoryError("out of memory while finding collisions")
-        self._load(index)
+        if wanted > 0:
+            self._load(wanted - 1)
+            return
+        chunks, key = self._sources[-1 - wanted].chunks, self.struct.wanted_chunk
+        assert chunks is not None
+        chunks.ask_for((key.x, key.y))
+        if self.is_stale:
+            self._catch_up()
 
     def _grow(self) -> None:
         struct, count = self.struct, self.struct.body_count

@@ -24,6 +24,7 @@ from tilewright.model.values import Cell, Rect
 from tilewright.model.world import World
 
 BLOCK = 64  # Cells each way. The first edit in a block copies it.
+_NEAR = 256  # Cells.
 BLANK_INFO = fields_of(TileInfo())
 
 
@@ -50,6 +51,9 @@ class FirstCells:
 
     def __init__(self, layer: CellLayer) -> None:
         self.layer, self.area, self.is_infinite = layer, layer.area, layer.tilemap.infinite
+        if layer._chunks is not None:  # Its box may be far too large to look through.
+            parts = (layer._chunks.area_of(key) for key in sorted(layer._chunks.arrays))
+            self.area = next(parts, Rect(0, 0, 0, 0)).grown(_NEAR, _NEAR).clip(layer.area)
         self.blocks: dict[Cell, Cells] = {}
         layer._first_cells = self._on_edit
 

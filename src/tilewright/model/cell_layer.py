@@ -1,4 +1,7 @@
-"""A layer of cells: one dense array, with one door for edits."""
+"""A layer of cells, with one door for edits.
+
+It is one dense array, until a layer of an infinite map outgrows that and moves into chunks.
+"""
 
 import operator
 from collections.abc import Callable, Iterator, Set
@@ -13,6 +16,7 @@ from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
 from tilewright.model.cells import Cells, distinct
 from tilewright.model.changes import Change, Signal
+from tilewright.model.chunks import CHUNK, Chunks, whole_chunks
 from tilewright.model.grids import Grid
 from tilewright.model.layers import Group, Layer, LayerStyle
 from tilewright.model.tiles import Tile, TileInfo
@@ -30,6 +34,7 @@ from tilewright.model.values import (
 )
 
 BLOCK = 16  # Tiled grows and measures infinite layers in squares of this many cells.
+MOST_DENSE = 2**20  # Cells. An infinite layer that grows past this is stored in chunks.
 
 Watcher = Callable[["CellLayer", Rect, Cells | int], None]
 """A function for `CellLayer.watch`. It gets the layer, the cells set and what they held."""
@@ -52,6 +57,9 @@ class CellLayer(Layer):
 
     kind = "tiles"
     _has_loose = False
+    _chunks: Chunks[np.uint32] | None = None  # If it has them, `_cells` is empty.
+    _area: Rect
+    _used: Rect | None = None  # In chunks: `used_blocks`, if it is known.
 
     def __init__(
         self,
@@ -81,7 +89,9 @@ class CellLayer(Layer):
     @property
     def cells(self) -> Cells:
         """The raw values, `[y, x]` counted from `origin`. Read-only: write through `edit`."""
-        view = self._cells.view()
+        if self._chunks is not None:
+            self._check_size(self._area)
+        view = self._cells.view() if self._chunks is None else self._chunks.read(self._area)
         view.flags.writeable = False
         return view
 
@@ -93,6 +103,8 @@ class CellLayer(Layer):
     @property
     def area(self) -> Rect:
         """The range of cells that `cells` holds."""
+        if self._chunks is not None:
+            return self._area
         height, width = self._cells.shape
         return Rect(*self._origin, width, height)
 
@@ -103,17 +115,21 @@ class CellLayer(Layer):
 
     @property
     def count(self) -> int:
-        return int(np.count_nonzero(self._cells))
+        return sum(int(np.count_nonzero(cells)) for _, cells in self._pieces())
 
     def raw(self, x: Integer, y: Integer) -> int:
         """The raw value of one cell; 0 outside the layer."""
         column, row = operator.index(x) - self._origin[0], operator.index(y) - self._origin[1]
         height, width = self._cells.shape
-        return self._cells.item(row, column) if 0 <= column < width and 0 <= row < height else 0
+        if 0 <= column < width and 0 <= row < height:
+            return self._cells.item(row, column)
+        return 0 if self._chunks is None else self._chunks.get(int(x), int(y))
 
     def read(self, area: RectLike) -> Cells:
         """A copy of the raw values in `(x, y, w, h)` cells; 0 outside the layer."""
         wanted = as_rect(area)
+        if self._chunks is not None:
+            return self._chunks.read(wanted)
         cells = np.zeros((wanted.h, wanted.w), np.uint32)
         if part := self.area.overlap(wanted):
             left, top, right, bottom = part.moved(-wanted.x, -wanted.y).edges
@@ -134,9 +150,13 @@ class CellLayer(Layer):
         cells, (left, top) = self._cells, self._origin
         height, width = cells.shape
         if not (0 <= x - left < width and 0 <= y - top < height):
-            if not value:
+            if self._chunks is None and not value:
                 return
-            self._grow_to(Rect(x, y, 1, 1))
+            if value and not self._has_room_for(x, y):
+                self._grow_to(Rect(x, y, 1, 1))
+            if self._chunks is not None:
+                self._announce_in_chunks(Rect(x, y, 1, 1), self._chunks.set(x, y, value))
+                return
             cells, (left, top) = self._cells, self._origin
         index = y - top, x - left
         old, cells[index] = cells.item(index), value
@@ -152,11 +172,16 @@ class CellLayer(Layer):
         if part.w <= 0 or part.h <= 0:
             yield np.zeros((max(part.h, 0), max(part.w, 0)), np.uint32)
             return
-        if self.area.overlap(part) != part:
+        if self._chunks is not None or self.area.overlap(part) != part:
             self._grow_to(part)
-        draft = self._window(part).copy()
+        draft = self._window(part).copy() if self._chunks is None else self._chunks.read(part)
         yield draft
         self._admit(draft, part.topleft)
+        if self._chunks is not None:
+            old = self._chunks.read(part)
+            self._chunks.write(part.x, part.y, draft)
+            self._announce_in_chunks(part, old)
+            return
         old = self._window(part).copy()
         self._window(part)[:] = draft
         self._announce(part, old)
@@ -180,14 +205,52 @@ class CellLayer(Layer):
 
     def used_blocks(self) -> Rect | None:
         """The range of whole blocks that holds every tile, or `None` if there is no tile."""
-        spans = []
-        for axis, start in enumerate(self._origin):
-            used = np.flatnonzero(self._cells.any(axis=axis))
-            if not len(used):
-                return None
-            spans.append((start + int(used[0]), start + int(used[-1]) + 1))
-        (left, right), (top, bottom) = spans
-        return _whole_blocks(Rect.from_edges(left, top, right, bottom))
+        if self._chunks is None:
+            return _used_blocks(self._cells, self._origin)
+        if self._used is None:
+            pieces = (_used_blocks(cells, area.topleft) for area, cells in self._outermost())
+            used = [blocks for blocks in pieces if blocks]
+            self._used = Rect.around(used) if used else None
+        return self._used
+
+    def _pieces(self) -> list[tuple[Rect, Cells]]:
+        """Its arrays, each with its range of cells, from the top down and then from the left."""
+        if (chunks := self._chunks) is None:
+            return [(self.area, self._cells)]
+        keys = sorted(chunks.arrays, key=lambda key: key[::-1])
+        return [(chunks.area_of(key), chunks.arrays[key]) for key in keys]
+
+    def _outermost(self) -> list[tuple[Rect, Cells]]:
+        """The pieces that hold a tile and lie on the edge of the box round all such."""
+        used = [(area, cells) for area, cells in self._pieces() if cells.any()]
+        box = Rect.around(area for area, _ in used).edges if used else ()
+        return [each for each in used if any(map(operator.eq, each[0].edges, box))]
+
+    def _store_in_chunks(self, area: Rect, side: int = CHUNK) -> Chunks[np.uint32]:
+        """Move the cells into chunks. `area` is what `cells` then covers."""
+        chunks = Chunks(np.uint32, side)
+        for part, cells in self._pieces():
+            chunks.write(part.x, part.y, cells)
+        self._area, self._origin = area, area.topleft
+        self._used = None
+        self._chunks, self._cells = chunks, np.zeros((0, 0), np.uint32)
+        self._values.add(0)
+        return chunks
+
+    def _has_room_for(self, x: int, y: int) -> bool:
+        chunks = self._chunks
+        is_stored = chunks is not None and (x // chunks.side, y // chunks.side) in chunks.arrays
+        return is_stored and self._area.holds(x, y)
+
+    def _announce_in_chunks(self, area: Rect, old: Cells | int) -> None:
+        if self._used is not None and not self._used.grown(-BLOCK, -BLOCK).contains(area):
+            is_tile = isinstance(old, int) and self.raw(area.x, area.y)
+            self._used = self._used.union(whole_chunks(area, BLOCK)) if is_tile else None
+        self._announce(area, old)
+
+    def _check_size(self, area: Rect) -> None:
+        what = f"the number of cells in one array of layer {quoted(self.name)}"
+        self._home.limits.check("cells", area.w * area.h, self.place, what)
 
     @property
     def _bounds(self) -> Rect:
@@ -250,8 +313,12 @@ class CellLayer(Layer):
             raise IndexError(f"{tuple(cell)} is outside the {limit.w}x{limit.h} map")
         if max(map(abs, self.grid.bounds(wanted).edges)) > MAX_COORDINATE:
             raise IndexError(f"{wanted.topleft} is more than {MAX_COORDINATE:,} pixels out")
-        needed = _whole_blocks(wanted) if tilemap.infinite else limit
-        area = Rect.around([old, needed]) if old_cells.size else needed
+        needed = whole_chunks(wanted, BLOCK) if tilemap.infinite else limit
+        area = Rect.around([old, needed]) if old.w and old.h else needed
+        most = min(MOST_DENSE, tilemap.limits.cells)
+        if self._chunks is not None or (tilemap.infinite and area.w * area.h > most):
+            self._grow_in_chunks(wanted, area)
+            return
         tilemap.limits.check("cells", area.w * area.h, self.place, "the layer's number of cells")
         self._cells, self._origin = np.zeros((area.h, area.w), np.uint32), area.topleft
         self._values.add(0)
@@ -259,9 +326,26 @@ class CellLayer(Layer):
             self._window(old)[:] = old_cells
         self._changed("area")
 
+    def _grow_in_chunks(self, wanted: Rect, area: Rect) -> None:
+        chunks, (width, height) = self._chunks, whole_chunks(wanted, CHUNK).size
+        if chunks is None:
+            count = width * height + self._cells.size
+        else:
+            count = width * height + (len(chunks.arrays) - len(chunks.keys_in(wanted))) * CHUNK**2
+        self._home.limits.check("cells", count, self.place, "the layer's number of cells")
+        if chunks is None:
+            self._store_in_chunks(area)
+        if chunks is None or area != self._area:
+            self._area, self._origin = area, area.topleft
+            self._changed("area")
 
-def _whole_blocks(cells: Rect) -> Rect:
-    left, top, right, bottom = cells.edges
-    return Rect.from_edges(
-        left - left % BLOCK, top - top % BLOCK, right + -right % BLOCK, bottom + -bottom % BLOCK
-    )
+
+def _used_blocks(cells: Cells, origin: Cell) -> Rect | None:
+    spans = []
+    for axis, start in enumerate(origin):
+        used = np.flatnonzero(cells.any(axis=axis))
+        if not len(used):
+            return None
+        spans.append((start + int(used[0]), start + int(used[-1]) + 1))
+    (left, right), (top, bottom) = spans
+    return whole_chunks(Rect.from_edges(left, top, right, bottom), BLOCK)

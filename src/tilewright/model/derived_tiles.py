@@ -223,8 +223,7 @@ class DerivedTiles:
 
     @staticmethod
     def _read(layer: CellLayer, part: Rect) -> Cells:
-        x, y = part.x - layer.origin[0], part.y - layer.origin[1]
-        return layer.cells[y : y + part.h, x : x + part.w]
+        return layer.read(part)
 
     def _shown(self, own: Tile | None, look: TileOverride) -> Tile | None:
         if not look.frames:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Protocol, Unpack
 
 import numpy as np
@@ -115,7 +116,8 @@ class TileLayer(CellLayer):
     @property
     def count(self) -> int:
         bare_flags = any(value and not value & ID_MASK for value in self._values)
-        in_cells = np.count_nonzero(self._cells & ID_MASK if bare_flags else self._cells)
+        pieces = (cells & ID_MASK if bare_flags else cells for _, cells in self._pieces())
+        in_cells = sum(map(np.count_nonzero, pieces))
         return int(in_cells) + len(self._loose)
 
     @property
@@ -145,12 +147,18 @@ class TileLayer(CellLayer):
     def __iter__(self) -> Iterator[tuple[Cell, Tile]]:
         """Each cell that holds a tile, with that tile, row by row."""
         tiles = {value: self._tilesets.tile(value) for value in self._values}
-        left, top = self._origin
-        for y, row in enumerate(self._cells, top):
+        for left, y, row in self._rows():
             for column in np.flatnonzero(row).tolist():
                 value = row.item(column)
                 if tile := tiles.get(value) or self._tilesets.tile(value):
                     yield (left + column, y), tile
+
+    def _rows(self) -> Iterator[tuple[int, int, Cells]]:
+        """Each row of each piece, with its first cell, in reading order."""
+        for (top, height), band in groupby(self._pieces(), lambda each: each[0][1::2]):
+            pieces = list(band)
+            for row in range(height):
+                yield from ((area.x, top + row, cells[row]) for area, cells in pieces)
 
     def stack(self, cell: CellLike) -> list[Tile]:
         """The cell's tile and the loose tiles that stand in it, bottom to top."""
@@ -195,7 +203,9 @@ class TileLayer(CellLayer):
 
     def _recount_values(self) -> None:
         """Keep only the values that cells hold now, as is needed before their tiles can go."""
-        if (values := distinct(self._cells)) != self._values:
+        arrays = [self._cells] if self._chunks is None else self._chunks.arrays.values()
+        values = set().union(*map(distinct, arrays), [] if self._chunks is None else [0])
+        if values != self._values:
             self._values = values
             self._changed("values")
 

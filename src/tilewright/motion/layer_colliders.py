@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tilewright.kernel.chunk_table import ChunkTable
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import NO_MASK, CellSource, Lattice, Mask, Space
 from tilewright.model.cell_layer import CellLayer, CellsChanged
@@ -83,7 +84,7 @@ class _LayerColliders:
 
 
 def _signature(room: Room, layer: Layer) -> tuple[object, ...]:
-    area = layer.area if isinstance(layer, CellLayer) else None
+    storage = (layer._chunks or layer.area) if isinstance(layer, CellLayer) else None
     loose = layer._loose if isinstance(layer, TileLayer) else None
     meanings = id(layer.meanings) if isinstance(layer, DataLayer) else None
     return (
@@ -91,7 +92,7 @@ def _signature(room: Room, layer: Layer) -> tuple[object, ...]:
         layer.grid,
         layer.total_offset,
         layer.content_traits,
-        area,
+        storage,
         loose,
         meanings,
     )
@@ -102,7 +103,10 @@ class CellColliders(_LayerColliders):
 
     def __init__(self, room: Room, layer: CellLayer, shapes: StaticShapes) -> None:
         super().__init__(room, layer, shapes)
-        self.layer, self.origin = layer, layer.origin
+        self.layer, self._chunks = layer, layer._chunks
+        self.origin = layer.origin if self._chunks is None else (0, 0)
+        self._table = None if self._chunks is None else ChunkTable(self._chunks.side)
+        self._list_chunks(layer.area)
         self.masks: dict[int, Mask] = {}
         self.uses: set[TileKey] = set()
         self.skipped_blanks = False
@@ -121,7 +125,9 @@ class CellColliders(_LayerColliders):
     def for_kernel(self) -> CellSource:
         layer = self.layer
         anchors = Lattice.of(layer.grid.anchor, self.origin, self._shift)
-        return CellSource(layer.cells, layer.area.size, anchors, self.masks)
+        if self._table is None:
+            return CellSource(layer.cells, layer.area.size, anchors, self.masks)
+        return CellSource(None, (0, 0), anchors, self.masks, chunks=self._table)
 
     def collider(self, column: int, row: int) -> Collider:
         cell = column + self.origin[0], row + self.origin[1]
@@ -130,6 +136,8 @@ class CellColliders(_LayerColliders):
     def note_cells(self, area: Rect, old: Cells | int) -> bool:
         """Hear of an edit. Returns whether there are new masks for the kernel."""
         layer = self.layer
+        if self._table is not None:
+            self._list_chunks(area)
         if isinstance(old, int):
             value = layer.raw(area.x, area.y)
             new = value not in self._tiles and self._learn({value})
@@ -161,6 +169,11 @@ class CellColliders(_LayerColliders):
     def close(self) -> None:
         for index in self._loose.values():
             self._shapes.remove(index)
+
+    def _list_chunks(self, area: Rect) -> None:
+        if self._chunks is not None and self._table is not None:
+            for key in self._chunks.keys_in(area):
+                self._table.put(key, self._chunks.arrays[key])
 
     def _learn(self, values: Set[int]) -> bool:
         layer, known = self.layer, len(self.masks)

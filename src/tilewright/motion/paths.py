@@ -1,6 +1,7 @@
 """Shortest paths and distance fields, over steps that the sweep itself has allowed."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 from tilewright.kernel.lock import locked
 from tilewright.kernel.navigation import NodeGraph
 from tilewright.kernel.space import Flag, Lattice
-from tilewright.model.grids import Grid
+from tilewright.model.chunks import whole_chunks
+from tilewright.model.grids import Grid, StaggeredGrid
 from tilewright.model.values import Cell, Pixel, Rect, Size
 from tilewright.model.world import Room
 from tilewright.motion.bodies import USUAL_MASK, Body
@@ -21,6 +23,9 @@ from tilewright.motion.routes import Route
 _KEPT_GRAPHS = 8
 _BOTH_PLANES = 0b11
 _USUAL_CELLS_A_SECOND = 5
+SEARCH_MARGIN = 64  # Cells round a path's ends, where a map is too large to search whole.
+MOST_SEARCHED = 2**22  # Cells, in such a search.
+_SNAP = 32  # Its area is of whole squares of this side, so that one graph serves many searches.
 
 
 class NavAgent(NamedTuple):
@@ -41,13 +46,18 @@ class NavAgent(NamedTuple):
 
 
 class NavGraph:
-    """One room's cells, carried on over the rooms that adjoin it, for one kind of body."""
+    """One room's cells, carried on over the rooms that adjoin it, for one kind of body.
 
-    def __init__(self, collision: CollisionWorld, room: Room, agent: NavAgent) -> None:
+    With a `window`, only those cells.
+    """
+
+    def __init__(
+        self, collision: CollisionWorld, room: Room, agent: NavAgent, window: Rect | None = None
+    ) -> None:
         self.room, self.agent, self.bounds = room, agent, collision.bounds
         tilemap = room.tilemap
         self.grid = grid = tilemap.grid
-        self.area = area = tilemap.area if len(collision.world) == 1 else self._cells(self.bounds)
+        self.area = area = window or _all_cells(collision, room)
         tilemap.limits.check("cells", area.w * area.h, tilemap.place, "the area to search")
         self.nodes = NodeGraph(
             collision.space,
@@ -75,7 +85,11 @@ class NavGraph:
             return
         if changed is None:
             self.nodes.forget()
-        elif near := self._cells(changed.grown(*self.agent.size)).grown(3, 3).overlap(self.area):
+        elif (
+            near := _cells_of(self.room, changed.grown(*self.agent.size))
+            .grown(3, 3)
+            .overlap(self.area)
+        ):
             self.nodes.forget(near.moved(-self.area.x, -self.area.y).edges)
 
     def stands(self, local: Cell, plane: int) -> bool:
@@ -99,10 +113,15 @@ class NavGraph:
                 return cell
         return own
 
-    def _cells(self, pixels: Rect) -> Rect:
-        left, top, right, bottom = pixels.edges
-        corners = ((x, y) for x in (left, right - 1) for y in (top, bottom - 1))
-        return Rect.around(Rect(*self.room.cell_at(corner), 1, 1) for corner in corners)
+
+def _cells_of(room: Room, pixels: Rect) -> Rect:
+    left, top, right, bottom = pixels.edges
+    corners = ((x, y) for x in (left, right - 1) for y in (top, bottom - 1))
+    return Rect.around(Rect(*room.cell_at(corner), 1, 1) for corner in corners)
+
+
+def _all_cells(collision: CollisionWorld, room: Room) -> Rect:
+    return room.tilemap.area if len(collision.world) == 1 else _cells_of(room, collision.bounds)
 
 
 class Pathfinder:
@@ -110,13 +129,16 @@ class Pathfinder:
 
     def __init__(self, collision: CollisionWorld) -> None:
         self.collision = collision
-        self._graphs: dict[tuple[Room, NavAgent], NavGraph] = {}
+        self._graphs: dict[tuple[Room, NavAgent, Rect | None], NavGraph] = {}
         collision.watchers.append(self._forget)
 
-    def graph(self, room: Room, agent: NavAgent | None) -> NavGraph:
+    def graph(
+        self, room: Room, agent: NavAgent | None, *ends: Cell | Body, reach: float = math.inf
+    ) -> NavGraph:
+        """For a search between some `ends`, or from one and no further than `reach` steps."""
         self.collision.load(room)
         self.collision.refresh()
-        key = room, agent or NavAgent.usual(room.tilemap.grid)
+        key = room, agent or NavAgent.usual(room.tilemap.grid), self._window(room, ends, reach)
         graph = self._graphs.pop(key, None)
         if graph is None or graph.bounds != self.collision.bounds:
             graph = NavGraph(self.collision, *key)
@@ -153,7 +175,7 @@ class Pathfinder:
     ) -> Route | None:
         """The shortest way for a body, from just where it is."""
         room = self.collision.room_at(body.center)
-        graph = self.graph(room, NavAgent.of(body))
+        graph = self.graph(room, NavAgent.of(body), body, goal)
         if (cells := self.path(graph, body, goal, diagonal)) is None:
             return None
         corners = [graph.corner(*cell) for cell in cells]
@@ -164,6 +186,22 @@ class Pathfinder:
         speed = _USUAL_CELLS_A_SECOND * room.tilemap.grid.tile_height if speed is None else speed
         end = corners[-1][0] + width // 2, corners[-1][1] + height // 2
         return Route(corners, speed, index=1, goal=end, diagonal=diagonal)
+
+    def _window(self, room: Room, ends: Sequence[Cell | Body], reach: float) -> Rect | None:
+        """The cells to search, if the map has too many to search them all."""
+        tilemap = room.tilemap
+        whole = _all_cells(self.collision, room)
+        if whole.w * whole.h <= tilemap.limits.cells or not ends:
+            return None
+        cells = [room.cell_at(end.center) if isinstance(end, Body) else end for end in ends]
+        margin = SEARCH_MARGIN
+        if reach < math.inf:
+            steps = max(reach, 0) / self.collision.space.least_cost
+            steps *= 2 if isinstance(tilemap.grid, StaggeredGrid) else 1
+            margin = math.ceil(min(steps + 2, math.isqrt(MOST_SEARCHED) // 2 - _SNAP))
+        boxes = [whole_chunks(Rect(*cell, 1, 1).grown(margin, margin), _SNAP) for cell in cells]
+        window = Rect.around(boxes)
+        return window if window.w * window.h <= MOST_SEARCHED else boxes[0]
 
     def _forget(self, changed: Rect | None) -> None:
         for graph in self._graphs.values():

@@ -423,8 +423,9 @@ class Scene:
         zone = self._rooms.zone_of(room)
         if not (is_in_space(start, zone) and is_in_space(goal, zone)):
             return None
-        graph = zone.paths.graph(room, _agent(start, room, size, swims))
-        return zone.paths.path(graph, cell_or_body(start, room), cell_or_body(goal, room), diagonal)
+        ends = cell_or_body(start, room), cell_or_body(goal, room)
+        graph = zone.paths.graph(room, _agent(start, room, size, swims), *ends)
+        return zone.paths.path(graph, *ends, diagonal)
 
     def distance_field(
         self,

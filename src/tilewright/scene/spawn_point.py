@@ -7,10 +7,11 @@ import numpy as np
 
 from tilewright.model.objects import MapObject
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Pixel, Point, Rect, Size
 from tilewright.model.world import Room
 from tilewright.motion import masks
-from tilewright.motion.paths import NavAgent
+from tilewright.motion.paths import SEARCH_MARGIN, NavAgent, NavGraph
 from tilewright.scene.actor import Entity
 
 _TRIED_CELLS = 4000
@@ -55,10 +56,11 @@ def find_footing(entity: Entity, search: bool) -> None:
         return
     entity.state.upper = 0
     room, paths = entity.room, entity.host.paths
-    graph = paths.graph(room, NavAgent.of(entity))
+    home = _area_to_search(room.tilemap)
+    graph = paths.graph(room, NavAgent.of(entity), home.topleft, home.bottomright)
     best, most_room = entity.rect.topleft, 0
     ruled_out: set[Cell] = set()
-    for cell in _cells_from_the_middle(entity):
+    for cell in _cells_from_the_middle(entity, home, graph):
         if cell in ruled_out or not entity.fits(*graph.corner(*cell)):
             continue
         entity.place(*graph.corner(*cell))
@@ -82,15 +84,24 @@ def _lands(entity: Entity) -> bool:
     return any(not contact.is_edge for contact in contacts)
 
 
-def _cells_from_the_middle(entity: Entity) -> list[Cell]:
+def _area_to_search(tilemap: TileMap) -> Rect:
+    """All of a map; or, of islands that are too far apart, the first."""
+    area = tilemap.area
+    if area.w * area.h <= tilemap.limits.cells:
+        return area
+    pieces = (each for layer in tilemap.layers.of(TileLayer) for each in layer._pieces())
+    first = next(part for part, cells in pieces if cells.any())
+    return Rect(*first.topleft, 1, 1).grown(SEARCH_MARGIN, SEARCH_MARGIN).clip(area)
+
+
+def _cells_from_the_middle(entity: Entity, area: Rect, graph: NavGraph) -> list[Cell]:
     """Seen from above, only those with something drawn, unless they are all walls."""
     tilemap, middle = entity.room.tilemap, entity.cell
-    area, layers = tilemap.area, tilemap.layers.of(TileLayer)
+    layers = tilemap.layers.of(TileLayer)
     step = max(math.isqrt(area.w * area.h // _TRIED_CELLS), 1)
     columns, rows = range(area.left, area.right, step), range(area.top, area.bottom, step)
     cells = sorted(itertools.product(columns, rows), key=lambda cell: math.dist(cell, middle))
     if entity.state.climb:
         return cells
     drawn = [cell for cell in cells if any(layer.raw(*cell) for layer in layers)]
-    graph = entity.host.paths.graph(entity.room, NavAgent.of(entity))
     return drawn if any(entity.fits(*graph.corner(*cell)) for cell in drawn) else cells

@@ -93,8 +93,7 @@ def place_of(owner: Owner, keyword: str) -> Place:
     if tile is not None:
         place = place.within(f"tile {tile.id} of {quoted(tile.tileset.name)}")
     values = [value for value in layer.values if value and layer.meaning_of(value)[0] is thing]
-    for y, x in np.argwhere(np.isin(layer.cells, values))[:1].tolist():
-        place = place.within(
-            f"layer {quoted(layer.name)}, cell {x + layer.origin[0], y + layer.origin[1]}"
-        )
+    for area, cells in layer._pieces():
+        for y, x in np.argwhere(np.isin(cells, values))[:1].tolist():
+            return place.within(f"layer {quoted(layer.name)}, cell {x + area.x, y + area.y}")
     return place

@@ -12,7 +12,9 @@ import numpy as np
 
 from tilewright.errors import MapError, quoted
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
+from tilewright.model.cell_layer import MOST_DENSE
 from tilewright.model.cells import Cells
+from tilewright.model.chunks import CHUNK, whole_chunks
 from tilewright.model.values import Rect
 
 if sys.version_info >= (3, 14):
@@ -36,7 +38,7 @@ class Chunk(NamedTuple):
 class CellData:
     """A tile layer's encoded data. Its size is known before any of it is decoded."""
 
-    def __init__(self, layer: Node, width: int, height: int) -> None:
+    def __init__(self, layer: Node, width: int, height: int, infinite: bool = False) -> None:
         holder = (layer.child("data") if isinstance(layer, XmlNode) else None) or layer
         self._encoding = holder.choice("encoding", ("", "csv", "base64"))
         self._compression = holder.choice("compression", ("", "zlib", "gzip", "zstd"))
@@ -49,12 +51,19 @@ class CellData:
             area = Rect(*_corner(layer, "startx", "starty"), *_size(layer, width, height))
             self._chunks = [Chunk(holder, area)]
         self.area = Rect.around([chunk.area for chunk in self._chunks] or [Rect(0, 0, 0, 0)])
-
-    @property
-    def cost(self) -> int:
-        """Cells to be held or decoded, whichever is more: chunks may overlap."""
+        box = self.area.w * self.area.h
+        stored = (whole_chunks(chunk.area, CHUNK) for chunk in self._chunks)
+        in_chunks = sum(area.w * area.h for area in stored)
+        self.is_sparse = infinite and box > max(MOST_DENSE, in_chunks)
+        """Whether the box round its chunks is large, and mostly empty."""
         decoded = sum(chunk.area.w * chunk.area.h for chunk in self._chunks)
-        return max(self.area.w * self.area.h, decoded)
+        self.cost = in_chunks if self.is_sparse else max(box, decoded)
+        """Cells to be held or decoded, whichever is more: chunks may overlap."""
+
+    def decode_chunks(self) -> Iterator[tuple[Rect, Cells]]:
+        for node, area in self._chunks:
+            self._fill(node, cells := np.empty((area.h, area.w), np.uint32))
+            yield area, cells
 
     def decode(self) -> Cells:
         cells = np.zeros((self.area.h, self.area.w), np.uint32)

@@ -75,7 +75,7 @@ class LayerReader:
 
     def _measure(self, node: Node) -> CellData:
         tilemap = self._map
-        data = CellData(node, tilemap.width, tilemap.height)
+        data = CellData(node, tilemap.width, tilemap.height, tilemap.infinite)
         blank = 0 if tilemap.infinite else tilemap.width * tilemap.height
         place = node.place.within(f"layer {node.text('name')!r}")
         self._reading.budget.spend("cells", data.cost or blank, place)
@@ -155,6 +155,8 @@ class LayerReader:
         self, node: Node, data: CellData, style: dict[str, Any], tilesets: Tilesets
     ) -> TileLayer:
         tilemap = self._map
+        if data.is_sparse:
+            return self._layer_in_chunks(node, data, style, tilesets)
         if data.cost or tilemap.infinite:
             cells = data.decode()
         else:
@@ -170,6 +172,25 @@ class LayerReader:
             layer = TileLayer(cells=cells, tilesets=tilesets, origin=origin, **style)
         highest = max((value & ID_MASK for value in layer.values), default=0)
         tilemap.limits.check("tile_id", highest, node.place, "a tile id")
+        return layer
+
+    def _layer_in_chunks(
+        self, node: Node, data: CellData, style: dict[str, Any], tilesets: Tilesets
+    ) -> TileLayer:
+        layer = TileLayer(cells=np.zeros((0, 0), np.uint32), tilesets=tilesets, **style)
+        whole, place = _area(node, data), node.place.within(f"layer {style['name']!r}")
+        chunks = layer._store_in_chunks(whole)
+        for area, cells in data.decode_chunks():
+            origin = area.x + whole.x - data.area.x, area.y + whole.y - data.area.y
+            if self._reading.value_sets.tilesets:
+                self._reading.value_sets.lend(distinct(cells), tilesets)
+            try:
+                layer._admit(cells, origin)
+            except MapError:
+                layer._admit(cells := self._without_stale(cells, origin, tilesets, place), origin)
+            chunks.write(*origin, cells)
+        highest = max(value & ID_MASK for value in layer.values)
+        self._map.limits.check("tile_id", highest, node.place, "a tile id")
         return layer
 
     def _without_stale(self, cells: Cells, origin: Cell, tilesets: Tilesets, place: Place) -> Cells:

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from tilewright.limits import Limits
 from tilewright.model.baseline import BLOCK, block_area
-from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_layer import MOST_DENSE, CellLayer
 from tilewright.model.cells import Cells, distinct
+from tilewright.model.chunks import CHUNK, chunks_in
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell, Rect
 from tilewright.scene.save.errors import Damaged
@@ -66,6 +67,13 @@ class CellEdits:
                 return next((x, y) for x, y in cells if not limit.holds(x, y))
         return None
 
+    def cost_in(self, layer: CellLayer) -> int:
+        """The most cells that an infinite layer has to store, with these."""
+        if layer._chunks is None and layer.area.contains(self.area):
+            return 0
+        areas = (area for area, _ in (*layer._pieces(), *self._parts))
+        return len({key for area in areas for key in chunks_in(area, CHUNK)}) * CHUNK**2
+
     def parts(
         self, raw_of: Callable[[Tile | None], int]
     ) -> Iterator[tuple[Rect, NDArray[np.bool_], Cells]]:
@@ -77,7 +85,7 @@ class CellEdits:
             yield area, mask, values[start : (start := start + int(np.count_nonzero(mask)))]
 
     def apply(self, layer: CellLayer, raw_of: Callable[[Tile | None], int]) -> None:
-        if layer.area.overlap(self.area) != self.area:
+        if not layer.area.contains(self.area) and self.area.w * self.area.h <= MOST_DENSE:
             layer._grow_to(self.area)  # Once, rather than for each part.
         for area, mask, values in self.parts(raw_of):
             with layer.edit(area) as cells:

@@ -150,7 +150,8 @@ class RoomReader:
                 derived.restore(*arrays)
             for key, added in self.layers.items():
                 if isinstance(added, CellLayer) and self.record.layers[key].identity is None:
-                    set_cells(added, added.area, 0 * added.cells)
+                    for area, cells in added._pieces():
+                        set_cells(added, area, 0 * cells)
                     if isinstance(added, TileLayer) and len(added.loose):
                         added.loose = np.zeros(0, LOOSE)
 
@@ -245,6 +246,8 @@ class RoomReader:
             raise NoLongerFits(f"layer {quoted(layer.name)} is of another kind")
         edits = CellEdits(patch, self._shift_of(layer), tiles.tile, self._map.limits)
         self._check_inside(_as_cells(layer), edits.area, edits.first_outside)
+        if self._map.infinite and edits.cost_in(_as_cells(layer)) > self._map.limits.cells:
+            raise NoLongerFits(f"layer {quoted(layer.name)} would be larger than the limit")
         return edits
 
     def _check_inside(
@@ -253,9 +256,8 @@ class RoomReader:
         tilemap, grid = self._map, self._fields[layer]["own_grid"]
         where = f"layer {self._fields[layer]['name']} of room {quoted(self.room.name)}"
         if tilemap.infinite:
-            grown = area.union(layer.area).grown(16, 16) if layer.cells.size else area
             far = max(map(abs, (grid or tilemap.grid).bounds(area).edges)) > MAX_COORDINATE
-            if not layer.area.contains(area) and (far or grown.w * grown.h > tilemap.limits.cells):
+            if far and not layer.area.contains(area):
                 raise NoLongerFits(f"{where} would be larger than the limit")
         elif not layer.area.contains(area):
             limit = layer.area if grid else Rect(0, 0, tilemap.width, tilemap.height)

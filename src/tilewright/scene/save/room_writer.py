@@ -154,14 +154,18 @@ class RoomWriter:
             changes |= self._loose_changes(layer, loose)
         if isinstance(layer, CellLayer):
             changes |= self._cell_changes(layer, by_rules)
-            changes["area"] = None if layer in baseline.layers else tuple(layer.area)
+            is_dense = layer._chunks is None
+            changes["area"] = (
+                tuple(layer.area) if is_dense and layer not in baseline.layers else None
+            )
         return changes
 
     def _cell_changes(self, layer: CellLayer, by_rules: dict[Cell, Cells]) -> dict[str, Any]:
         """`by_rules` holds the blocks that autotiling will restore."""
         first, derived = self._baseline.cells.get(layer), DerivedTiles.of(layer)
         if first is None:
-            blocks = ((each, layer.read(block_area(each))) for each in blocks_in(layer.area))
+            used = dict.fromkeys(each for area, _ in layer._pieces() for each in blocks_in(area))
+            blocks = ((each, layer.read(block_area(each))) for each in used)
             return self._painted(layer, ((at, 0 * new, new) for at, new in blocks))
         if derived is None or derived not in self._baseline.derived or layer not in derived.outputs:
             edited = sorted((first.blocks | by_rules).items())

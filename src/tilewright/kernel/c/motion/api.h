@@ -48,9 +48,23 @@ typedef struct {
     tw_point start[4], across, down;
 } tw_lattice;
 
+/* In a layer's hash table, a square of its cells. A slot with no `cells` is free. */
+typedef struct {
+    const uint32_t *cells;
+    int32_t column, row;
+} tw_chunk;
+
+typedef struct {
+    const tw_chunk *slots;
+    uint32_t slot_count; /* A power of two, and at least one slot is free. */
+    int32_t side;
+    uint8_t is_endless; /* A missing chunk is not empty, but must be asked for. */
+} tw_chunks;
+
 typedef struct {
     const uint32_t *cells; /* Null if every cell in range is empty. */
     int32_t width, height;
+    const tw_chunks *chunks; /* If not null, these hold the cells, and none is out of range. */
     tw_lattice anchors;
     tw_span reach; /* The box round every mask, from its anchor. */
     const tw_mask *masks;
@@ -96,7 +110,9 @@ typedef struct {
     uint32_t sizes[2]; /* The size classes in use: by bodies without flags, and with. */
     tw_span bounds;
     double time;
-    int32_t wanted; /* Set to an unloaded room's body index plus one. */
+    /* Set to an unloaded room's body index plus one; for a chunk, to -1 less its layer's index. */
+    int32_t wanted;
+    tw_point wanted_chunk;
     tw_report *reports;
     uint32_t report_count, report_room;
     void *scratch;

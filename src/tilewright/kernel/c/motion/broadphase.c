@@ -93,9 +93,41 @@ INLINE rect cells_near(const broadphase *near, const tw_layer *layer) {
     return cells;
 }
 
+static const uint32_t *chunk_at(const tw_chunks *chunks, int32_t column, int32_t row) {
+    const uint32_t hash = ((uint32_t)column * 0x9E3779B1u + (uint32_t)row * 0x85EBCA6Bu) >> 8;
+    for (uint32_t slot = hash;; slot++) {
+        const tw_chunk *chunk = &chunks->slots[slot & (chunks->slot_count - 1)];
+        if (!chunk->cells || (chunk->column == column && chunk->row == row)) return chunk->cells;
+    }
+}
+
+/* Row by row across the chunks, so that pieces come in the order that one array would give. */
+static __attribute__((noinline)) void gather_chunks(broadphase *near, int32_t index, rect cells) {
+    const tw_layer *layer = &near->space->layers[index];
+    const int32_t side = layer->chunks->side, first = (int32_t)divided(cells.left, side);
+    for (int32_t j = cells.top; j < cells.bottom && !near->failed; j++) {
+        const int32_t row = (int32_t)divided(j, side);
+        for (int32_t column = first, i = cells.left; i < cells.right; i = ++column * side) {
+            const uint32_t *chunk = chunk_at(layer->chunks, column, row);
+            if (!chunk && layer->chunks->is_endless) {
+                near->space->wanted = -1 - index, near->failed = true;
+                near->space->wanted_chunk = (tw_point){column, row};
+                return;
+            }
+            const int32_t left = column * side, end = (int32_t)lesser(left + side, cells.right);
+            for (; chunk && i < end; i++) {
+                const uint32_t value = chunk[(j - row * side) * side + (i - left)];
+                if (!value) continue;
+                add_mask(near, mask_of(layer, value), place_of(&layer->anchors, i, j), index, i, j);
+            }
+        }
+    }
+}
+
 INLINE void gather_layer(broadphase *near, int32_t index) {
     const tw_layer *layer = &near->space->layers[index];
     rect cells = cells_near(near, layer);
+    if (layer->chunks) return gather_chunks(near, index, cells);
     const int32_t ring = layer->outside.count ? 2 : 0;
     cells = (rect){(int32_t)greater(cells.left, -ring), (int32_t)greater(cells.top, -ring),
                    (int32_t)lesser(cells.right, (int64_t)layer->width + ring),
