@@ -10,6 +10,7 @@ import tilewright as tw
 from tests.draw.maps import GRIDS
 from tests.motion.maps import box_on, drawn, polygon, scene_of
 from tests.motion.test_platforms import RATES, box, platform, run, sky
+from tests.scene.making import play, walk
 
 held = tw.Controls.held
 
@@ -171,3 +172,63 @@ def test_teleport_and_respawn():
     hero.remove()
     scene.respawn(hero)
     assert (hero.rect.topleft, scene.actors) == ((100, 50), [hero])
+
+
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("cause", ["asks again", "far edit"])
+def test_a_walker_keeps_its_pace_when_it_finds_the_way_in_every_frame(tmp_path, rate, cause):
+    scene, hero = play(tmp_path, "@........... ............ ...........#", movement="walk")
+    layer = scene.tilemap.layers["map"]
+    tiles = itertools.cycle([layer[0, 0], layer[11, 2]])
+    hero.place(1, 2)
+    hero.walk_to((11, 0), speed=30)
+    for _ in range(2 * rate):
+        if cause == "far edit":
+            layer[11, 2] = next(tiles)
+        else:
+            hero.walk_to((11, 0), speed=30)
+        scene.update(1000 / rate)
+    assert hero.rect.x == pytest.approx(61, abs=1.5)
+
+
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("steers_first", [True, False])
+def test_the_picture_of_a_held_stepper_goes_at_one_speed(tmp_path, rate, steers_first):
+    scene, hero = play(tmp_path, "@...........", step_ms=100)
+    xs, calls = [], [lambda ms: hero.steer(held("right"), ms), scene.update]
+    for _ in range(rate * 3 // 4):
+        for call in calls if steers_first else calls[::-1]:
+            call(1000 / rate)
+        xs.append(hero.rect.x + hero._entity.lag[0])
+    assert np.diff(xs) == pytest.approx(80 / rate)
+
+
+def test_a_hero_is_drawn_with_the_crate_that_he_pushes():
+    scene = sky("........ ........ ########")
+    hero, crate = box(scene, 10, 18, 10, 14), box(scene, 20, 22, 10, 10, solid=True)
+    hero.controller = tw.Walker()
+    for _ in range(65):
+        crate.move(0.3, 0)
+        run(scene, 1 / 60, 60, [(hero, held("right"))])
+    assert hero.rect.right == crate.rect.left
+    assert hero._entity.fraction == crate._entity.fraction == (pytest.approx(0.5, abs=0.01), 0)
+
+
+def test_an_actor_that_is_removed_on_a_pressure_plate_leaves_it(tmp_path):
+    plate = {"on_enter": "set down", "on_exit": "clear down; warp 0,0"}
+    scene, hero = play(tmp_path, "@p", {"p": plate})
+    walk(hero, "right")
+    assert scene.flags["down"]
+    hero.remove()
+    scene.update(20)
+    assert (scene.flags["down"], hero.alive) == (0, False)
+
+
+def test_settings_that_no_save_could_hold_are_refused_or_made_good():
+    hero = box(sky(), 10, 10, 8, 8)
+    with pytest.raises(ValueError, match="repeat must be"):
+        hero.patrol([(0, 0), (9, 9)], 10, "pingpong")
+    with pytest.raises(ValueError, match="solid must be"):
+        hero.solid = "oneway"
+    hero.facing = -5, 0
+    assert hero.facing == (-1, 0)

@@ -4,11 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Protocol, Self, TypeVar
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Literal,
+    NamedTuple,
+    Protocol,
+    Self,
+    TypeVar,
+    get_args,
+)
 
 from tilewright.draw.sprites import ImageLike, size_of
 from tilewright.kernel.lock import LOCK, locked
-from tilewright.kernel.space import Flag, Report
+from tilewright.kernel.space import BodyRecord, Flag, Report
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.tiles import Tile
@@ -23,7 +33,6 @@ from tilewright.model.values import (
     PointLike,
     Properties,
     Rect,
-    as_cell,
     as_point,
     plain_point,
 )
@@ -46,6 +55,7 @@ if TYPE_CHECKING:
 else:
     _Steered = TypeVar("_Steered", contravariant=True)
 
+_CONTROLLERS_KEPT = 8
 _STILL_WALKING_MS = 120  # A slow walker does not gain a pixel in every frame.
 
 
@@ -241,7 +251,8 @@ class Actor:
 
     @facing.setter
     def facing(self, direction: CellLike) -> None:
-        self._entity.facing = as_cell(direction)
+        x, y = as_point(direction)
+        self._entity.facing = (x > 0) - (x < 0), (y > 0) - (y < 0)
 
     @property
     def on_ground(self) -> bool:
@@ -283,6 +294,8 @@ class Actor:
 
     @solid.setter
     def solid(self, kind: Solidity) -> None:
+        if isinstance(kind, str) and kind != "one_way":
+            raise ValueError(f"solid must be True, False or 'one_way', not {kind!r}")
         self._entity.solid = kind
         self._entity.host.note(self._entity)
 
@@ -415,6 +428,7 @@ class Actor:
 
     def remove(self) -> None:
         """Take it out of the scene. It keeps its `rect`, and moves no more."""
+        self._entity.host.note_removal(self._entity)
         self._entity.leave()
 
     # Steering.
@@ -475,6 +489,8 @@ class Actor:
         With `"back"` it turns round at each end; with `"loop"` it goes from the last to the first.
         `wait_ms` is how long it stops at every point, or a time for each.
         """
+        if repeat not in get_args(Repeat):
+            raise ValueError(f"repeat must be one of {get_args(Repeat)}, not {repeat!r}")
         width, height = self.rect.size
         centres = map(as_point, points)
         corners = [(math.floor(x - width / 2), math.floor(y - height / 2)) for x, y in centres]
@@ -498,7 +514,8 @@ class Actor:
         entity, pace = self._entity, None if speed is None else float(speed)
         end, host = cell_or_body(goal, entity.room), entity.host
         is_there = is_in_space(goal, host)
-        entity.follow(host.paths.route(entity, end, pace, diagonal) if is_there else None)
+        entity.reroute(host.paths.route(entity, end, pace, diagonal) if is_there else None)
+        entity.state.credit = max(entity.state.credit, 0)  # It ends a pause.
         return entity.route is not None
 
     def pause(self, ms: Number) -> None:
@@ -506,7 +523,8 @@ class Actor:
         if not 0 <= ms < math.inf:
             raise ValueError(f"ms must be finite and not negative, not {ms}")
         if (route := self._entity.route) is not None:
-            self._entity.state.credit = -route.speed * float(ms) / 1000
+            state = self._entity.state
+            state.credit = min(state.credit, -route.speed * float(ms) / 1000)
 
     def stop(self) -> None:
         """Give up any patrol or path."""
@@ -565,6 +583,7 @@ class Host(Protocol):
     time_ms: float
 
     def note(self, entity: Entity) -> None: ...
+    def note_removal(self, entity: Entity) -> None: ...
     def on_reports(self, entity: Entity, reports: list[Report]) -> None: ...
     def hold_use(self, entity: Entity, held: bool, repeating: bool) -> None: ...
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]: ...
@@ -591,10 +610,12 @@ class Entity(Body):
         self.frame: Tile | None = None
         """Of an event animation, which shows in place of its image."""
         self.controller: Controller[Any] | None = None
-        self.earlier_controllers: dict[type, Controller[Any]] = {}
-        """The latest of each class, for a restore to go back to."""
-        self.first_attributes: set[str] | None = None
+        self.earlier_controllers: list[Controller[Any]] = []
+        """The latest first, for a restore to go back to."""
+        self.first_attributes: dict[str, object] | None = None
         """Those that the game gave it between making it and going on with play."""
+        self.made_by: tuple[Entity, int] | None = None
+        """The actor whose constructor spawned it, and how many it had spawned before."""
         self.builtin = _NO_CONTROLLER
         self.route: Route | None = None
         self.carrier: Body | None = None
@@ -622,6 +643,10 @@ class Entity(Body):
         """The part of a pixel that it is drawn past its box."""
         state = self.state
         x, y = 0 if state.flush_x else state.rest_x, 0 if state.flush_y else state.rest_y
+        if state.flush_x and (ahead := self._solid_ahead(self.facing[0], 0)):
+            x = ahead.rest_x
+        if state.flush_y and (ahead := self._solid_ahead(0, self.facing[1])):
+            y = ahead.rest_y
         if (carrier := self.carrier) is not None and self.rides():
             rest_x = carrier.state.rest_x
             is_held = self._is_at_wall()
@@ -638,6 +663,12 @@ class Entity(Body):
             and self.carrier.alive
             and not self.can_move(0, 1)
         )
+
+    def _solid_ahead(self, dx: int, dy: int) -> BodyRecord | None:
+        """A moving body that it is pushing or following, so that the two are drawn together."""
+        bodies = self.host.collision.bodies_in(self.rect.moved(dx, dy)) if dx or dy else ()
+        states = (each.state for each in bodies if each is not self and each.solid is True)
+        return next((each for each in states if not (each.flush_x if dx else each.flush_y)), None)
 
     def _is_at_wall(self) -> bool:
         found = self.host.collision.find(self.rect.grown(1, 0), Flag.SOLID | Flag.EDGE_SIDE)
@@ -691,7 +722,8 @@ class Entity(Body):
 
     def set_controller(self, controller: Controller[Any] | None) -> None:
         if self.controller is not None:
-            self.earlier_controllers[type(self.controller)] = self.controller
+            others = (each for each in self.earlier_controllers if each is not self.controller)
+            self.earlier_controllers = [self.controller, *others][:_CONTROLLERS_KEPT]
         self.controller = controller
         self.builtin = controller if isinstance(controller, BuiltinController) else _NO_CONTROLLER
         self.host.note(self)
@@ -702,6 +734,14 @@ class Entity(Body):
         self.route, self.asleep, self.needs_repath = route, False, False
         self.state.credit = 0
         self.host.note(self)
+
+    def reroute(self, route: Route | None) -> None:
+        """Change paths with no change of pace, even if that is done in every frame."""
+        old, credit = self.route, self.state.credit
+        if old and route and old.goal and old._leg[1] == route._leg[1]:
+            route.corners[route.index - 1] = old._leg[0]  # It keeps to the line that it is on.
+        self.follow(route)
+        self.state.credit = credit if old and route else 0
 
     def sleep(self) -> None:
         """Keep its route, but wait until it is given it again."""

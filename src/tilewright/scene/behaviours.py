@@ -89,7 +89,7 @@ class Behaviours:
                 cause = f"behaviours set one another off more than {MAX_CHAINED:,} times"
                 place = place_of(owner, f"on_{trigger}")
                 self._events.error(MapError(place, cause, "Break the loop."))
-            elif entity is None or entity.alive:
+            elif entity is None or entity.alive or trigger == "exit":
                 self._run(trigger, entity.actor if entity else None, spot)
 
     def _run(self, trigger: Trigger, actor: Actor | None, spot: Spot) -> None:

@@ -303,7 +303,7 @@ class Stepper(BuiltinController):
                 self._waiting_ms = 0
                 break
             before, late = actor.rect, self._waiting_ms
-            contacts += self._go(actor, direction, late)
+            contacts += self._go(actor, direction, late, ms)
             if actor.rect == before or self.step_ms < 1:
                 self._waiting_ms = max(self._waiting_ms, 0)
                 break
@@ -311,9 +311,11 @@ class Stepper(BuiltinController):
 
     def go(self, actor: Actor, direction: Direction) -> list[Contact]:
         """Take one step to the neighbour that lies most nearly in a direction on the screen."""
-        return self._go(actor, direction, 0)
+        return self._go(actor, direction, 0, 0)
 
-    def _go(self, actor: Actor, direction: Direction, late_ms: float) -> list[Contact]:
+    def _go(
+        self, actor: Actor, direction: Direction, late_ms: float, frame_ms: float
+    ) -> list[Contact]:
         """`late_ms` is negative: how long ago, within this frame, the step was due."""
         (dx, dy), length = _step_towards(actor, direction, self.diagonal)
         if not actor.can_move(dx, dy):
@@ -323,7 +325,8 @@ class Stepper(BuiltinController):
         lag_x, lag_y = self._lag(now)  # The picture goes on from where it is.
         self._glide_ms = self.step_ms * length
         self._waiting_ms = self._glide_ms + late_ms
-        self._glide_ends, self._last_step = now + self._waiting_ms, (dx - lag_x, dy - lag_y)
+        self._glide_ends = now + frame_ms + self._waiting_ms  # The clock may yet count this frame.
+        self._last_step = dx - lag_x, dy - lag_y
         return actor.move(dx, dy)
 
     def _direction(self, actor: Actor, controls: Controls) -> Direction | None:

@@ -74,7 +74,7 @@ class SceneOpcodes(Builtins[Activation]):
         room: str | None = None,
         map: str | None = None,
     ) -> None:
-        if action.actor is not None:
+        if action.actor is not None and action.actor.alive:
             self._triggers.cut_short(action.actor._entity)
             self._travel.warp(action.actor._entity, action.room, to, room, map)
 

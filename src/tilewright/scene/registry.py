@@ -2,12 +2,13 @@
 
 import itertools
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tilewright.draw.sprites import size_of
 from tilewright.model.keywords import normalize
 from tilewright.model.objects import MapObject
+from tilewright.model.snapshots import copy_value
 from tilewright.model.values import Rect
 from tilewright.scene.actor import Actor, Entity
 from tilewright.scene.poses import ActorImage, first_picture
@@ -44,6 +45,9 @@ class ActorRegistry:
         self._before_restoring: set[str] | None = None  # The keys when it first restored.
         self._being_set_up: list[Entity] = []
         self._serials = itertools.count()
+        self._constructing: list[tuple[Entity, Iterator[int]]] = []
+        self.awaited: dict[tuple[Entity, int], Entity] | None = None
+        """During a restore, the saved actors that constructors will spawn again, by `made_by`."""
 
     def named(self, name: str) -> Actor:
         living = [entity.actor for entity in self.by_key.values() if entity.alive]
@@ -53,7 +57,7 @@ class ActorRegistry:
         known = sorted({actor.name for actor in living} - {""})
         raise KeyError(f"no actor is named {name!r}; there are {known}")
 
-    def next_key(self, name: str, time_ms: float, box: Rect, image: ActorImage | None) -> str:
+    def _next_key(self, name: str, time_ms: float, box: Rect, image: ActorImage | None) -> str:
         self.spawned += 1
         if self.spawned % _SPAWNS_BETWEEN_SWEEPS == 0:
             self._forget_removed()
@@ -82,11 +86,36 @@ class ActorRegistry:
         self._being_set_up.append(actor._entity)
         return actor._entity
 
+    def for_spawning(
+        self, cls: type[Actor], box: Rect, name: str, time_ms: float, image: ActorImage | None
+    ) -> Entity:
+        """A new actor, or the saved one that a constructor is spawning again."""
+        made_by = None
+        if self._constructing:
+            parent, counter = self._constructing[-1]
+            made_by = parent, next(counter)
+        entity = self.awaited.get(made_by) if self.awaited and made_by else None
+        if entity is not None and isinstance(entity.actor, cls):
+            entity.state.x, entity.state.y, entity.state.width, entity.state.height = box
+        else:
+            entity = self.allocate(cls, box, self._next_key(name, time_ms, box, image))
+        entity.made_by = made_by
+        return entity
+
+    def construct(self, entity: Entity) -> None:
+        """Run the constructor of the game's class."""
+        self._constructing.append((entity, itertools.count()))
+        try:
+            type(entity.actor).__init__(entity.actor)
+        finally:
+            self._constructing.pop()
+        entity.first_image = entity.image
+
     def finish_setup(self) -> None:
         """When play goes on: note the attributes that the game has given its new actors."""
         while self._being_set_up:
             entity = self._being_set_up.pop()
-            entity.first_attributes = set(vars(entity.actor))
+            entity.first_attributes = copy_value(vars(entity.actor))
 
     def may_be(self, entity: Entity, saved_key: str) -> bool:
         """Whether an actor is the one that a save has under another key of the same number.

@@ -320,11 +320,10 @@ class Scene:
         entity = self._spawner.spawn(cls, image, at, size, name, controller)
         entity.actor.solid = solid
         try:
-            cls.__init__(entity.actor)
+            self._registry.construct(entity)
         except BaseException:
             self._spawner.discard(entity)
             raise
-        entity.first_image = entity.image
         if self.hero is None:
             self.hero, self.room = entity.actor, entity.room
         return entity.actor

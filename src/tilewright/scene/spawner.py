@@ -70,8 +70,8 @@ class Spawner:
         if marker is not None:
             x, y = feet_at(marker, room, (width, height))
         box = Rect(math.floor(x) - width // 2, math.floor(y) - height, width, height)
-        zone, entity = self._rooms.zone_of(room), self._registry.allocate(cls, box, "")
-        entity.key = self._registry.next_key(name, self._state.time_ms, box, picture)
+        zone = self._rooms.zone_of(room)
+        entity = self._registry.for_spawning(cls, box, name, self._state.time_ms, picture)
         entity.state.is_sensor = True
         entity.state.climb = STEEPEST if self._rooms.movement_of(room) == "platform" else 0
         entity.enter(zone)

@@ -121,6 +121,11 @@ class TriggerTracker:
             if key not in self.state_of(entity).inside:
                 self.fire("exit", entity, spot)
 
+    def leave_all(self, entity: Entity) -> None:
+        """Before an actor is removed, so that a pressure plate under it rises."""
+        for spot in self.state_of(entity).inside.values():
+            self.fire("exit", entity, spot)
+
     def report_arriving(self, entity: Entity) -> None:
         """After `reset_overlaps`, enter what it overlaps after all."""
         for spot in self.state_of(entity).inside.values():

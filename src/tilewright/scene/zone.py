@@ -74,6 +74,9 @@ class Zone:
         if not entity.alive:
             self._triggers.forget(entity)
 
+    def note_removal(self, entity: Entity) -> None:
+        self._triggers.leave_all(entity)
+
     def usual_controller(self, room: Room) -> Controller:
         return self._usual_controller(room)
 
@@ -124,9 +127,8 @@ class Zone:
 
     def _repath(self, entity: Entity) -> None:
         if (route := entity.route) and route.goal is not None:
-            goal, credit = entity.room.cell_at(route.goal), min(entity.state.credit, 0)
-            entity.follow(self.paths.route(entity, goal, route.speed, route.diagonal))
-            entity.state.credit = credit if entity.route else 0  # A pause goes on.
+            goal = entity.room.cell_at(route.goal)
+            entity.reroute(self.paths.route(entity, goal, route.speed, route.diagonal))
 
     def _run_platforms(self, ms: float) -> None:
         for rider in self._riders:

@@ -8,7 +8,7 @@ import PIL.Image
 import pytest
 
 import tilewright as tw
-from tests.scene.making import named, row, start, with_objects, write_map
+from tests.scene.making import named, row, start, walk, with_objects, write_map
 from tests.scene.save.changes import first_difference, seen_scene
 from tests.scene.tiled import thing, write_tmj
 
@@ -219,3 +219,36 @@ def test_a_glyph_added_in_code_comes_back_beside_one_that_the_map_has_gained(tmp
     scene.restore(tmp_path / "slot.json")
     hero.move(8, 0)
     assert (row(scene), named(scene.update(1), "say")) == (".wnm", ["Wet"])
+
+
+def saved_then_edited(folder, before, after, keys="", glyphs=None):
+    scene, hero = start(write_map(folder / "m.toml", before, glyphs))
+    walk(hero, keys)
+    scene.update(700)
+    scene.save(folder / "slot")
+    scene, hero = start(write_map(folder / "m.toml", after, glyphs))
+    scene.restore(folder / "slot")
+    return scene, hero
+
+
+def test_an_edit_is_not_put_on_another_cell_of_a_room_that_was_widened_in_the_middle(tmp_path):
+    rows = "#1#2#3#1#2#3.@o. #2#1#3#3#2#1.... #3#3#1#2#1#2...."
+    wider = " ".join(each[:13] + ".." + each[13:] for each in rows.split())
+    with pytest.raises(tw.MapError, match=r"resized, and cell \(14, 0\)"):
+        saved_then_edited(tmp_path, rows, wider, "right", {"o": {"on_enter": "set_tile ."}})
+
+
+@pytest.mark.parametrize("after", ["@.###...", "@."])
+def test_a_hero_is_not_left_in_a_new_wall_or_outside_a_smaller_room(tmp_path, after):
+    _, hero = saved_then_edited(tmp_path, "@.......", after, "right right right")
+    assert hero.fits(*hero.rect.topleft)
+
+
+@pytest.mark.parametrize(("speed", "x"), [(20, 22), (10, 8)])
+def test_a_guard_goes_on_with_its_patrol_unless_the_map_has_corrected_it(tmp_path, speed, x):
+    def rooms(speed):
+        guard = {"cell": [1, 1], "glyph": "1", "patrol": [[1, 1], [6, 1]], "speed": speed}
+        return with_objects("@....... ........", guard=guard)
+
+    guard = saved_then_edited(tmp_path, rooms(20), rooms(speed))[0].actor("guard")
+    assert (guard.route.speed, guard.rect.x) == (speed, x)

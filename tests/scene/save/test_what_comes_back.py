@@ -156,7 +156,7 @@ def test_a_save_does_not_replace_a_file_of_the_map(new_scene, tmp_path, name):
 
 def test_a_save_cannot_name_a_class_that_is_not_data(new_scene, slot):
     new_scene().save(slot)
-    for tag in ("dataclass", "enum", "namedtuple"):
+    for tag in ("instance", "enum", "namedtuple"):
         value = {"$": tag, "v": [["subprocess", "Popen"], []]}
         slot.write_text(json.dumps(json.loads(slot.read_text()) | {"data": {"x": value}}))
         with pytest.raises(tw.MapError, match=r"no such \w+ as 'subprocess\.Popen'"):

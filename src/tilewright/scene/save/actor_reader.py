@@ -5,7 +5,14 @@ from typing import Any
 import msgspec
 
 from tilewright.errors import quoted
-from tilewright.model.snapshots import Fields, restore_attribute, same_value
+from tilewright.model.snapshots import (
+    Fields,
+    copy_value,
+    is_record,
+    members_of,
+    restore_attribute,
+    same_value,
+)
 from tilewright.model.tiles import Tile
 from tilewright.scene import targets
 from tilewright.scene.actor import Actor, Entity
@@ -16,7 +23,8 @@ from tilewright.scene.save.errors import Damaged
 from tilewright.scene.save.fields import Patch, completed, read_fields
 from tilewright.scene.save.format import ActorRecord
 from tilewright.scene.save.references import References
-from tilewright.scene.save.values import is_data
+from tilewright.scene.save.values import is_data, is_plain_class
+from tilewright.scene.spawn_point import find_footing
 from tilewright.scene.triggers import TriggerState
 
 
@@ -48,17 +56,41 @@ class ActorReader:
                 entity.key = key
                 registry.add(entity)
             registry.in_saves.add(entity.key)
-        for key, entity in self._refs.entities.items():
-            if entity in self.new and entity.source is None:
-                self._introduce(entity, completed(self._fields[key], actors.DEFAULTS))
-            elif entity.source is not None and entity.source not in registry.by_object:
+        self._introduce_spawned()
+        for entity in self._refs.entities.values():
+            if entity.source is not None and entity.source not in registry.by_object:
                 assert entity.home is not None
                 parts.spawner.changed_first[entity.source] = entity.home
                 parts.spawner.build([entity])
                 parts.spawner.set_up([entity])
-        changed = {entity: self._fields[key] for key, entity in self._refs.entities.items()}
+        changed = {each: self._changes_of(key, each) for key, each in self._refs.entities.items()}
         for entity in dict.fromkeys([*changed, *registry.by_object.values()]):
             self._set_actor(entity, changed.get(entity, {}))
+        for key, entity in self._refs.entities.items():
+            if save.actors[key].is_clear and entity.alive:
+                _get_out_of_walls(entity)
+
+    def _introduce_spawned(self) -> None:
+        """What a constructor spawns again is the saved actor, or else is gone."""
+        registry, entities, new = self._parts.registry, self._refs.entities, set(self.new)
+        waiting = {key: each for key, each in entities.items() if each in new and not each.source}
+        for key, entity in entities.items():
+            if (made_by := self._save.actors[key].made_by) and made_by[0] in entities:
+                entity.made_by = entities[made_by[0]], made_by[1]
+        registry.awaited = {each.made_by: each for each in waiting.values() if each.made_by}
+        before = set(registry.by_key.values())
+        try:
+            for key, entity in waiting.items():
+                if not entity.alive:
+                    self._introduce(entity, completed(self._fields[key], actors.DEFAULTS))
+        finally:
+            registry.awaited = None
+        for entity in set(registry.by_key.values()) - before:
+            if entity.made_by:
+                registry.discard(entity)
+        for entity in waiting.values():
+            registry.add(entity)  # A namesake may have been spawned over it.
+            entity.first_attributes = copy_value(actors.attributes_of(entity))
 
     def _read_actor(self, key: str, record: ActorRecord) -> Fields:
         """Its changed fields, with what they refer to."""
@@ -115,10 +147,20 @@ class ActorReader:
         room, actor = self._refs.room(fields["room"]), entity.actor
         entity.enter(self._parts.rooms.zone_around(room))
         actors.set_state(entity, fields, self._refs.origin(room))
-        type(actor).__init__(actor)
+        self._parts.registry.construct(entity)
         self._parts.registry.set_up(actor)
         entity.first_image = entity.image
-        entity.first_attributes = set(actors.attributes_of(entity))
+
+    def _changes_of(self, key: str, entity: Entity) -> Fields:
+        """One whose patrol has since been corrected in the map sets off afresh on the new one."""
+        fields, start = self._fields[key], self._parts.starts.get(entity)
+        if not (start and self._save.actors[key].on_own_route and "room" in fields):
+            return fields
+        room, home = self._refs.room(fields["room"]), self._refs.room(start["room"])
+        (x, y), (home_x, home_y) = self._refs.origin(room), home.position
+        if actors.is_same_patrol(fields, start, (x - home_x, y - home_y)):
+            return fields
+        return {name: value for name, value in fields.items() if name not in actors.WHEREABOUTS}
 
     def _set_actor(self, entity: Entity, changed: Fields) -> None:
         parts, actor, is_partial = self._parts, entity.actor, self._save.from_format_1
@@ -152,13 +194,13 @@ class ActorReader:
 
     def _set_attributes(self, entity: Entity, wanted: Fields, patch: Patch | None) -> None:
         """One that the game gave it at the start stays, since an older save may not know of it."""
-        own = (entity.first_attributes or set()) - set(patch.dropped if patch else ())
+        own = set(entity.first_attributes or ()) - set(patch.dropped if patch else ())
         for name, value in actors.attributes_of(entity).items():
             if name not in wanted and name not in own and is_data(value):
                 delattr(entity.actor, name)
         for name, value in wanted.items():
             if isinstance(name, str) and name not in Actor.__slots__ and is_data(value):
-                restore_attribute(entity.actor, name, value)
+                _set_attribute(entity, name, value)
 
     def _set_image(self, entity: Entity, look: Any) -> None:
         if not isinstance(look, LookRecord):  # As the actor began.
@@ -184,12 +226,27 @@ class ActorReader:
         def is_it(each: object) -> bool:
             return type(each).__qualname__ == name or (is_partial and isinstance(each, kind or ()))
 
-        controller = next(filter(is_it, (live, *entity.earlier_controllers.values())), None)
+        def likeness(each: object) -> int:
+            members = members_of(each).items()
+            return sum(same_value(value, attributes.get(name)) for name, value in members)
+
+        options = filter(is_it, (live, *entity.earlier_controllers))
+        controller = max(options, key=likeness, default=None)
         if controller is None and kind is not None and can_be_made:
             controller = actors.new_controller(kind)
         if controller is not None:
             _set_members(controller, attributes)
             entity.set_controller(controller)
+
+
+def _set_attribute(entity: Entity, name: str, value: object) -> None:
+    """An instance that the actor was set up with is changed in place, as others may hold it."""
+    first = (entity.first_attributes or {}).get(name)
+    if type(first) is type(value) and is_plain_class(type(value)) and not is_record(value):
+        for member, saved in members_of(value).items():
+            restore_attribute(first, member, saved)
+        value = first
+    restore_attribute(entity.actor, name, value)
 
 
 def _set_members(controller: object, attributes: Fields) -> None:
@@ -198,3 +255,13 @@ def _set_members(controller: object, attributes: Fields) -> None:
             del vars(controller)[name]  # It was still at its class's default.
     for name, value in attributes.items():
         restore_attribute(controller, name, value)
+
+
+def _get_out_of_walls(entity: Entity) -> None:
+    """The map may have gained a wall where an actor stood, or lost that part of the room."""
+    if entity.fits(*entity.rect.topleft) or entity.step_clear():
+        return
+    if entity.checkpoint and entity.checkpoint[0] in entity.host.collision.world.rooms.values():
+        (x, y), (width, height) = entity.checkpoint[1], entity.rect.size
+        entity.place(x - width // 2, y - height)
+    find_footing(entity, search=False)

@@ -190,6 +190,19 @@ def attributes_of(entity: Entity) -> Fields:
     return {name: value for name, value in members_of(entity.actor).items() if name not in own}
 
 
+def is_same_patrol(one: Fields, other: Fields, shift: Pixel = (0, 0)) -> bool:
+    """Whether two states of an actor are on one line at one pace, however far along each is."""
+
+    def patrol(fields: Fields, dx: int, dy: int) -> object:
+        if not (route := fields.get("route")) or route["goal"]:
+            return None
+        corners = sorted((x + dx, y + dy) for x, y in route["corners"])
+        return corners, route["speed"], route["repeat"], sorted(route.get("waits", ()))
+
+    first = patrol(one, *shift)
+    return first is not None and first == patrol(other, 0, 0)
+
+
 def light_state(light: Light) -> Fields:
     return {name: copy_value(getattr(light, name)) for name in LIGHT}
 

@@ -21,7 +21,7 @@ from tilewright.model.tiles import Alignment, Tile
 from tilewright.model.values import Color, Rect
 from tilewright.scene.save.errors import Damaged, Unsavable
 from tilewright.scene.save.format import Count, FieldsRecord, Length, Pair, Point, Real
-from tilewright.scene.save.values import Decoder, Encoder
+from tilewright.scene.save.values import Decoder, Encoder, holds_instance, is_data
 
 
 class OneOf:
@@ -119,7 +119,8 @@ def write_fields(
     """The fields that differ. `owner` is what a message calls their owner."""
     record: FieldsRecord = {}
     for name, value in now.items():
-        if name in before and same_value(value, before[name]):
+        may_differ = schema.get(name) is Patch and holds_instance(value)
+        if name in before and same_value(value, before[name]) and not may_differ:
             continue
         if name not in schema:
             raise Unsavable(f"the {name} of {owner} has changed, and only its file can give that")
@@ -187,7 +188,13 @@ def completed(changed: Fields, before: Fields) -> Fields:
 
 
 def _write_patch(encoder: Encoder, now: Any, before: Any, label: str, field: str) -> FieldsRecord:
-    changed = {k: v for k, v in now.items() if k not in before or not same_value(v, before[k])}
+    changed = {
+        key: value
+        for key, value in now.items()
+        if key not in before
+        or not same_value(value, before[key])
+        or (holds_instance(value) and is_data(value))
+    }
     if field == "attributes":
         changed = only_data(encoder, changed)
     parts = {"set": changed, "dropped": [key for key in before if key not in now]}

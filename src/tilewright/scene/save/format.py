@@ -205,6 +205,8 @@ class Landmarks(Record):
     """A layer's key, a cell, and tokens for it and for the cells to its left and above."""
     objects: list[tuple[Word, float, float]] = []
     """A token for an object, and its position."""
+    replaced: list[tuple[str, Whole, Whole, Word]] = []
+    """A layer's key, a cell that the game changed, and a token for what it first held."""
 
 
 class RoomRecord(Record):
@@ -234,6 +236,12 @@ class ActorRecord(Record):
     fields: FieldsRecord = {}
     source: ThingRef | None = None
     cls: ClassRef | None = None
+    made_by: tuple[str, Count] | None = None
+    """The actor whose constructor spawned it, and how many it had spawned before."""
+    is_clear: bool = False
+    """It was in no wall."""
+    on_own_route: bool = False
+    """It was still on the patrol that its object gave it."""
 
 
 class LightRecord(Record):

@@ -1,5 +1,6 @@
 """Noticing that a room's contents have shifted since a save, as resizing to the left does."""
 
+import math
 import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -10,7 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.errors import quoted
-from tilewright.model.baseline import FirstCells, MapBaseline, baseline_of, tileset_baseline
+from tilewright.model.baseline import (
+    FirstCells,
+    MapBaseline,
+    baseline_of,
+    block_area,
+    tileset_baseline,
+)
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_BITS, Cells, distinct
 from tilewright.model.grids import Grid, StaggeredGrid
@@ -24,7 +31,7 @@ from tilewright.scene.save.tiles import columns_of
 
 _Item = TypeVar("_Item")
 
-_CELLS, _OBJECTS = 40, 12  # Samples of each.
+_CELLS, _OBJECTS, _EDITS = 40, 12, 64  # Samples of each.
 _ROWS = 48  # Of each layer, that samples are taken from.
 _MOST_TRIED = 512  # Shifts.
 _ENOUGH = 6  # Samples, to believe in a shift that the change of size does not explain.
@@ -62,6 +69,12 @@ def take_landmarks(tilemap: TileMap, key_of: Callable[[Layer], str]) -> Landmark
         grid.anchor(0, 0),
         [(key_of(layer), *rest) for layer, *rest in samples],  # type: ignore[misc]
         objects,
+        [
+            (key_of(layer), *each)
+            for layer, first in baseline.cells.items()
+            if layer.own_grid in (None, grid)
+            for each in _replaced_in(first)
+        ],
     )
 
 
@@ -79,6 +92,14 @@ def find_shift(
     cells = evidence.likeliest(growth)
     if cells is None or (isinstance(grid, StaggeredGrid) and cells[grid.axis == "y"] % 2):
         raise NoLongerFits(f"the contents of room {quoted(room)} have shifted, and been changed")
+    if (any(growth) and not tilemap.infinite) or any(cells):
+        # In a room of the same shape, another tile under an edit is just a repaint.
+        for key, x, y, token in saved.replaced:
+            layer, at = layers.get(key), Rect(x + cells[0], y + cells[1], 1, 1)
+            first = baseline_of(tilemap).cells.get(layer) if isinstance(layer, CellLayer) else None
+            if first and _tokens(first, at).item() not in (token, _OUTSIDE):
+                cause = f"has been resized, and cell {at.topleft} is not what the game changed"
+                raise NoLongerFits(f"room {quoted(room)} {cause}")
     x, y = grid.anchor(*cells)
     return Shift(cells, (x - saved.origin[0], y - saved.origin[1]), _as_objects(grid, cells))
 
@@ -164,6 +185,17 @@ def _edges_in(first: FirstCells) -> list[tuple[int, int, int, int, int]]:
         differs = ((own != left) & (left != _OUTSIDE)) | ((own != above) & (above != _OUTSIDE))
         columns = _spread(np.flatnonzero(differs & (own != _OUTSIDE)).tolist(), _CELLS)
         found += [(area.x + n, y, int(own[n]), int(left[n]), int(above[n])) for n in columns]
+    return found
+
+
+def _replaced_in(first: FirstCells) -> list[tuple[int, int, int]]:
+    """Some of the cells that the game has changed, each with a token for what it first held."""
+    blocks, found = _spread(sorted(first.blocks), _EDITS // 4), []
+    for block in blocks:
+        area = block_area(block)
+        changed = np.argwhere(first.blocks[block] != first.layer.read(area))
+        tokens, step = _tokens(first, area), math.ceil(len(changed) * len(blocks) / _EDITS) or 1
+        found += [(area.x + x, area.y + y, int(tokens[y, x])) for y, x in changed[::step].tolist()]
     return found
 
 

@@ -4,12 +4,15 @@ import base64
 import dataclasses
 import math
 import os
+import random
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
 from enum import Enum
 from functools import reduce
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import msgspec
@@ -29,7 +32,7 @@ from tilewright.model.tiles import Tile, Tileset, WangColor, WangSet
 from tilewright.model.values import ClassValue, Color, ObjectRef, Rect
 from tilewright.model.world import Room, RoomCell
 from tilewright.motion.controls import Controls
-from tilewright.scene.actor import Actor, Spot
+from tilewright.scene.actor import Actor, BuiltinController, Spot
 from tilewright.scene.lights import Light
 from tilewright.scene.poses import Poses
 from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
@@ -56,6 +59,9 @@ _RECORDS: dict[str, Any] = {
 _SEQUENCES: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, frozenset)}
 _MAPPINGS: dict[str, Any] = {kind.__name__: kind for kind in (dict, Counter, OrderedDict)}
 _FACTORIES: dict[str, Any] = {each.__name__: each for each in (int, float, str, list, dict, set)}
+_TIMES: dict[str, Any] = {each.__name__: each for each in (date, datetime)}
+_LIBRARIES = {"tilewright", "pygame", "numpy", *sys.stdlib_module_names}
+_CONTAINERS = dict, list, tuple, deque
 _THINGS = (Tile, Tileset, Image, Spot, Actor, Light, Room, TileMap, Layer, MapObject)
 _MOST_ITEMS = 2**28  # In one array.
 
@@ -158,6 +164,12 @@ class Encoder:
             return "Path", self._path(value, name)
         if kind is np.ndarray and value.dtype.kind in "biuf" and value.size <= _MOST_ITEMS:
             return label, [value.dtype.name, value.shape, base64.b64encode(pack(value)).decode()]
+        if kind is random.Random:
+            return label, self.encode(value.getstate(), name, depth)
+        if kind is _TIMES.get(label) and _TIMES[label].fromisoformat(value.isoformat()) == value:
+            return label, value.isoformat()
+        if kind is SimpleNamespace:
+            return label, self._pairs(vars(value), name, depth)
         if is_pygame_value(value):
             return "pygame", [label, self._items(value, name, depth)]
         return self._tag_games_class(value, name, depth)
@@ -171,8 +183,8 @@ class Encoder:
             return "enum", [ref, value.name if is_member else [self.encode(value.value, name)]]
         if isinstance(value, tuple) and hasattr(value, "_fields"):
             return "namedtuple", [ref, self._items(value, name, depth)]
-        if is_record(value):
-            return "dataclass", [ref, self._pairs(members_of(value), name, depth)]
+        if is_record(value) or is_plain_class(type(value)):
+            return "instance", [ref, self._pairs(members_of(value), name, depth)]
         return None
 
     def _path(self, path: Path, name: str) -> list[Value]:
@@ -191,6 +203,44 @@ def is_data(value: object) -> bool:
     except (Unsavable, RecursionError):
         return False
     return True
+
+
+def is_mixed(value: object) -> bool:
+    """Whether it is a list or the like that has numbers or text beside things that are not data."""
+    leaves = list(_leaves(value)) if isinstance(value, _CONTAINERS) else []
+    return any(isinstance(each, int | float | str) for each in leaves) and not is_data(value)
+
+
+def holds_instance(value: object) -> bool:
+    """Whether it has a part that a snapshot shares rather than copies, so may change unseen."""
+    return any(_is_shared(type(each)) for each in _leaves(value))
+
+
+def _leaves(value: object) -> Iterator[object]:
+    waiting, seen = [value], set()
+    while waiting:
+        each = waiting.pop()
+        if not (isinstance(each, _CONTAINERS) or is_record(each)):
+            yield each
+        elif id(each) not in seen:
+            seen.add(id(each))
+            items = each if isinstance(each, _CONTAINERS) else members_of(each)
+            waiting += items.values() if isinstance(items, dict) else items
+
+
+def _is_shared(kind: type) -> bool:
+    return kind in (random.Random, SimpleNamespace) or is_plain_class(kind)
+
+
+def is_plain_class(kind: type) -> bool:
+    """Whether its attributes are all of its state, as when it and its bases are the game's own."""
+    if issubclass(kind, BuiltinController):
+        return True
+    return kind is not object and all(
+        base.__module__.partition(".")[0] not in _LIBRARIES
+        and vars(base).keys().isdisjoint({"__new__", "__del__", "__call__"})
+        for base in kind.__mro__[:-1]
+    )
 
 
 class Decoder:
@@ -240,6 +290,13 @@ class Decoder:
                 return defaultdict(_FACTORIES[factory], self._mapping(pairs))
             case "deque", [longest, items]:
                 return deque(self.decode(items), longest)
+            case "date" | "datetime", str():
+                return _TIMES[label].fromisoformat(contents)
+            case "Random", state:
+                (dice := random.Random()).setstate(self.decode(state))
+                return dice
+            case "SimpleNamespace", pairs:
+                return SimpleNamespace(**self._mapping(pairs))
             case "ObjectRef", int():
                 return ObjectRef(contents)
             case "ClassValue", [str() as class_name, pairs]:
@@ -258,7 +315,7 @@ class Decoder:
                 import pygame
 
                 return getattr(pygame, name)(*self.decode(items))
-            case "enum" | "namedtuple" | "dataclass", [[str() as module, str() as name], members]:
+            case "enum" | "namedtuple" | "instance", [[str() as module, str() as name], members]:
                 return self._games_class(label, (module, name), members)
         raise ValueError("it is of no known kind")
 
@@ -271,16 +328,26 @@ class Decoder:
         if label == "namedtuple" and kind and issubclass(kind, tuple) and hasattr(kind, "_fields"):
             if len(members) == len(kind._fields):
                 return tuple.__new__(kind, self.decode(members))
-        elif label == "dataclass" and dataclasses.is_dataclass(kind):
-            record: Any = object.__new__(kind)  # type: ignore[arg-type]
-            if is_record(record):
-                for name, member in self._mapping(members).items():
+        elif (
+            label == "instance"
+            and kind
+            and (dataclasses.is_dataclass(kind) or is_plain_class(kind))
+        ):
+            record: Any = object.__new__(kind)
+            if is_record(record) or is_plain_class(kind):
+                for name, member in (_defaults_of(kind) | self._mapping(members)).items():
                     object.__setattr__(record, name, member)
                 return record
         raise NoLongerFits(f"the game has no such {label} as {quoted('.'.join(ref))}")
 
     def _mapping(self, pairs: Any) -> dict[Any, Any]:
         return {self.decode(key): self.decode(item) for key, item in pairs}
+
+
+def _defaults_of(kind: type) -> dict[str, object]:
+    """For fields that a dataclass has gained since the save. Plain defaults are on the class."""
+    fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
+    return {each.name: each.default_factory() for each in fields if callable(each.default_factory)}
 
 
 def _is_text(text: str) -> bool:

@@ -35,7 +35,7 @@ from tilewright.scene.save.format import (
 )
 from tilewright.scene.save.room_writer import RoomWriter
 from tilewright.scene.save.tiles import TileWriter
-from tilewright.scene.save.values import Encoder, Tagged, class_ref
+from tilewright.scene.save.values import Encoder, Tagged, class_ref, holds_instance, is_mixed
 
 
 def map_name(parts: SceneParts) -> str:
@@ -278,7 +278,8 @@ class SaveWriter:
                 parts.starts.pop(entity, None)
             if entity.source is not None:
                 states[entity] = state = actors.state_of(entity, self._loader.key_of)
-                if not entity.state.is_sensor and same_value(state, parts.starts.get(entity)):
+                may_differ = entity.state.is_sensor or holds_instance(state)
+                if not may_differ and same_value(state, parts.starts.get(entity)):
                     continue
             if entity.alive or entity.source is not None:
                 self._key_of(entity.actor)
@@ -309,13 +310,13 @@ class SaveWriter:
             self._placed_in.add(entity.room)
         if entity.checkpoint and state["checkpoint"] != before["checkpoint"]:
             self._placed_in.add(entity.checkpoint[0])
+        self._check_attributes(entity, owner)
         records: Fields = {}
         if not same_value(state["image"], before["image"]):
             records["image"] = self._look(entity, owner)
-        if not same_value(state["controller"], before["controller"]):
-            records["controller"] = state["controller"] and self._controller(
-                state["controller"], owner
-            )
+        controller = state["controller"]
+        if holds_instance(controller) or not same_value(controller, before["controller"]):
+            records["controller"] = controller and self._controller(controller, owner)
         if entity.state.is_sensor and entity.alive:
             records["senses"] = self._senses(entity)
         plain = {
@@ -326,9 +327,21 @@ class SaveWriter:
         ) | msgspec.to_builtins(records)
         if entity.source is not None:
             record.source = self._thing(entity.source, entity.home)
+        if entity.made_by and entity.made_by[0].alive:
+            record.made_by = entity.made_by[0].key, entity.made_by[1]
+        record.is_clear = "box" in record.fields and entity.alive and entity.fits(*entity.rect[:2])
+        start = self._parts.starts.get(entity)
+        record.on_own_route = bool(start) and actors.is_same_patrol(state, start or {})
         if type(actor) is not Actor:
             record.cls = class_ref(type(actor))
         self._parts.registry.in_saves.add(entity.key)
+
+    def _check_attributes(self, entity: Entity, owner: str) -> None:
+        """Pictures, sounds and the like are left alone, but not data that is kept among them."""
+        first = entity.first_attributes or {}
+        for name, value in actors.attributes_of(entity).items():
+            if name[0] != "_" and is_mixed(value) and not same_value(value, first.get(name)):
+                self._encoder.encode(value, f"{owner}.{name}")  # Raises, naming the part.
 
     def _look(self, entity: Entity, owner: str) -> LookRecord:
         image = entity.image
