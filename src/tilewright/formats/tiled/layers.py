@@ -9,7 +9,7 @@ from tilewright.errors import MapError, Place
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL, CellData
-from tilewright.formats.tiled.folding import LayerMerger, Sublayer, can_fold
+from tilewright.formats.tiled.merging import LayerMerger, Sublayer, can_fold
 from tilewright.formats.tiled.metadata import NEAREST_MODE, Metadata
 from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import metadata_of

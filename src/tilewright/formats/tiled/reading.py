@@ -9,7 +9,7 @@ from tilewright.formats.images import ImageFile
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled import built_in, map_images
-from tilewright.formats.tiled.folding import ValueSets
+from tilewright.formats.tiled.merging import ValueSets
 from tilewright.formats.tiled.project import find_project
 from tilewright.formats.tiled.properties import PropertyReader, listed
 from tilewright.formats.tiled.source_nodes import origin_of, tile_nodes

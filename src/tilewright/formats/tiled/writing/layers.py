@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tilewright.formats.tiled.folding import anchor_in_box, tiles_of
 from tilewright.formats.tiled.layers import SHARED_STYLE, blend_of
+from tilewright.formats.tiled.merging import anchor_in_box, tiles_of
 from tilewright.formats.tiled.metadata import NEAREST_MODE
 from tilewright.formats.tiled.source_nodes import origin_of
 from tilewright.formats.tiled.writing.cell_data import add_cells
