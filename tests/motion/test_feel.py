@@ -232,3 +232,30 @@ def test_settings_that_no_save_could_hold_are_refused_or_made_good():
         hero.solid = "oneway"
     hero.facing = -5, 0
     assert hero.facing == (-1, 0)
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_a_jump_from_a_rising_lift_clears_it_as_it_would_the_ground(rate):
+    scene, gaps = sky(), []
+    lift, hero = platform(scene, (100, 600, 48, 8), [(0, -550)], 200), box(scene, 110, 586, 10, 14)
+    run(scene, 0.2, rate, [(hero, held())])
+    for _ in range(rate):
+        run(scene, 1 / rate, rate, [(hero, held("jump"))])
+        gaps.append(lift.rect.top - hero.rect.bottom)
+    assert (max(gaps), gaps[-1]) == (pytest.approx(54, abs=8), 0)
+
+
+@pytest.mark.parametrize("rise", [16, 32, 64])
+@pytest.mark.parametrize("way", ["left", "right"])
+def test_a_runner_is_drawn_along_a_slope_at_an_even_pace(rise, way):
+    scene = sky("........ ........ ........ ........ ........ ........ ########")
+    scene.tilemap.layers.add(layer := tw.ObjectLayer("walls", properties={"solid": True}))
+    corners = (0, 0), (64, -rise), (96, -rise), (96, 0)
+    layer.add(tw.MapObject("", 32, 96, shape="polygon", points=corners))
+    hero, places = box(scene, *((8, 82) if way == "right" else (110, 82 - rise)), 10, 14), []
+    for _ in range(144):
+        run(scene, 1 / 144, 144, [(hero, held(way))])
+        places += [np.add(hero.rect.topleft, hero._entity.fraction)] * (40 < hero.rect.right < 88)
+    across, down = np.diff(places, axis=0).T
+    assert len(down) > 30
+    assert down == pytest.approx(-across * rise / 64, abs=0.01)

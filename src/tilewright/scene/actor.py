@@ -43,6 +43,7 @@ from tilewright.motion.controls import Controls
 from tilewright.motion.layer_colliders import Collider
 from tilewright.motion.paths import Pathfinder
 from tilewright.motion.routes import Repeat, Route
+from tilewright.motion.slopes import drop_to_slope
 from tilewright.scene.poses import ActorImage, Poses
 
 if TYPE_CHECKING:
@@ -653,6 +654,8 @@ class Entity(Body):
             return x + (0 if is_held else rest_x), y + carrier.state.rest_y
         if self.route is not None and state.speed and not (x or y):
             return self._fraction_on_line(*self.route._leg)
+        if state.climb and self.controller is not None:
+            return x, y + drop_to_slope(self, x)
         return x, y
 
     def rides(self) -> bool:
@@ -669,6 +672,19 @@ class Entity(Body):
         bodies = self.host.collision.bodies_in(self.rect.moved(dx, dy)) if dx or dy else ()
         states = (each.state for each in bodies if each is not self and each.solid is True)
         return next((each for each in states if not (each.flush_x if dx else each.flush_y)), None)
+
+    def lift_speed(self) -> float:
+        """The pixels a second at which a platform under it is taking it up."""
+        x, _, width, _ = box = self.rect
+        under = self.host.collision.bodies_in(Rect(x, box.bottom, width, 1))
+        lifts = (each for each in under if isinstance(each, Entity) and each.is_platform)
+        return max((each._rise() for each in lifts if each.rect.top == box.bottom), default=0)
+
+    def _rise(self) -> float:
+        if self.route is None or self.asleep or self.state.credit < 0:
+            return 0
+        here, goal = self.rect.topleft, self.route._leg[1]
+        return self.route.speed * max(here[1] - goal[1], 0) / (math.dist(here, goal) or 1)
 
     def _is_at_wall(self) -> bool:
         found = self.host.collision.find(self.rect.grown(1, 0), Flag.SOLID | Flag.EDGE_SIDE)

@@ -168,7 +168,7 @@ class Platformer(BuiltinController):
         if grounded and controls.y > _HELD and not self.climbing and _drop_through(actor):
             grounded, self._airborne_ms, self._pressed_ms = False, _LONG_AGO, _LONG_AGO
         if self._pressed_ms <= self.buffer_ms and self._airborne_ms <= self.coyote_ms:
-            self._jump(_WATER_JUMP if swimming else 1)
+            self._jump(_WATER_JUMP if swimming else 1, actor._entity.lift_speed())
             grounded = False
         self._airborne_ms += ms
         self._pressed_ms += ms
@@ -214,8 +214,8 @@ class Platformer(BuiltinController):
                 return kept + actor.shift(way[0] * max(left, 1), way[1] * max(left, 1))
         return contacts
 
-    def _jump(self, strength: float) -> None:
-        self.launch(0, -math.sqrt(2 * self.gravity * self.jump_height) * strength)
+    def _jump(self, strength: float, lift_speed: float) -> None:
+        self.launch(0, -math.sqrt(2 * self.gravity * self.jump_height) * strength - lift_speed)
         self.rising, self._pressed_ms = True, _LONG_AGO
 
     def _fall(self, controls: Controls, seconds: float, swimming: bool) -> float:

@@ -78,6 +78,8 @@ class SaveSlots:
             parts.spawner.populate(room)
 
     def _decode(self, data: bytes, path: Path) -> Save:
+        if not data.strip():
+            raise Damaged("it is empty")
         root = parse(data, path)
         fields = root.fields if isinstance(root, JsonNode) else {}
         if fields.get("kind") != KIND:
