@@ -83,6 +83,7 @@ def test_the_real_walks_by_torchlight(tmp_path):
         for room in scene.world:
             shade(room.tilemap, facts["shades"])
         thief = scene.spawn(scene.tilemap.object("start").icon, at="start")
+        thief.controller = tw.Stepper(step_ms=0)
         for held, expected in zip(walk["keys"], walk["trace"], strict=True):
             thief.steer(tw.Controls.held(*held), 20)
             scene.update(20)
