@@ -3,6 +3,7 @@ from tilewright import terrain as terrain
 from tilewright import typing as typing
 from tilewright.autotile.sheet_terrains import add_terrain as add_terrain
 from tilewright.checks import check as check
+from tilewright.draw.minimap import minimap as minimap
 from tilewright.draw.pictures import to_surface as to_surface
 from tilewright.draw.render import render as render
 from tilewright.draw.sprites import ImageLike as ImageLike
@@ -36,6 +37,8 @@ from tilewright.input import read_controls as read_controls
 from tilewright.kernel.threads import set_threads as set_threads
 from tilewright.limits import Limits as Limits
 from tilewright.model.animation import Animation as Animation
+from tilewright.model.cell_colors import CellColors as CellColors
+from tilewright.model.cell_colors import ColorsChanged as ColorsChanged
 from tilewright.model.cell_layer import CellLayer as CellLayer
 from tilewright.model.cell_layer import CellsChanged as CellsChanged
 from tilewright.model.cell_masks import CellsLike as CellsLike
@@ -115,6 +118,8 @@ from tilewright.scene.crowd import Crowd as Crowd
 from tilewright.scene.distance_field import DistanceField as DistanceField
 from tilewright.scene.events import Event as Event
 from tilewright.scene.events import EventKind as EventKind
+from tilewright.scene.fog import Fog as Fog
+from tilewright.scene.fog import Visibility as Visibility
 from tilewright.scene.game_state import Flags as Flags
 from tilewright.scene.lights import Light as Light
 from tilewright.scene.poses import ActorImage as ActorImage

@@ -12,6 +12,7 @@ EXAMPLES, DEMO = ROOT / "examples", ROOT / "src" / "tilewright" / "demo"
 PLANS = {"readme.py": plans.readme, "rpg.py": plans.rpg, "platformer.py": plans.platformer}
 PLAYED_ELSEWHERE = {"keep.toml": "test_keep.py", "blaze": "test_blaze.py", "cliffs": "plans.py"}
 PLAYED_ELSEWHERE |= {"farm": "test_farm.py", "farm.py": "test_farm.py"}
+PLAYED_ELSEWHERE |= {"rogue": "test_rogue.py", "rogue.py": "test_rogue.py"}
 
 
 def test_every_example_has_a_plan():

@@ -4,7 +4,16 @@ import numpy as np
 
 from tilewright.draw import walks
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, PixelSource
-from tilewright.kernel.compose import NO_CLIP, NO_PHASE, NO_TINT, STAMP, Frame, Paint, Pass
+from tilewright.kernel.compose import (
+    NO_CLIP,
+    NO_PHASE,
+    NO_TINT,
+    STAMP,
+    Frame,
+    GridColors,
+    Paint,
+    Pass,
+)
 from tilewright.model.cells import FLIP_X, ID_BITS
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.layers import BLENDS
@@ -18,6 +27,7 @@ ORDERS = ("right-down", "right-up", "left-down", "left-up")
 class Maker:
     def __init__(self, seed):
         self.random = np.random.default_rng(seed)
+        self.tints = np.random.default_rng([seed, 1])
 
     def pick(self, *options):
         return options[self.random.integers(len(options))]
@@ -78,6 +88,12 @@ class Maker:
         strided = np.asfortranarray(cells[::-1, ::-1])[::-1, ::-1]
         return self.pick(cells, cells, strided, np.broadcast_to(cells[0, 0], cells.shape))
 
+    def inverse_colors(self, *shape):
+        colors = self.tints.integers(0, 2**32, shape, np.uint32)
+        colors[self.tints.random(shape) < 0.4] &= 0xFF_FFFF
+        colors[self.tints.random(shape) < 0.1] |= 0xFF00_0000
+        return colors * (self.tints.random(shape) < self.tints.choice([0, 0, 0.3, 1]))
+
     def stamps(self, atlas, span):
         stamps = np.zeros(self.number(1, 6), STAMP)
         for index in range(len(stamps)):
@@ -86,7 +102,8 @@ class Maker:
             size = self.pair(1, span) if variant == BARE else size
             u, v = self.random.uniform(-1, 1, (2, 3)) / (2, *size) + (0.5, 0, 0)
             opacity = self.pick(255, self.number(0, 255))
-            stamps[index] = (*self.pair(-20, span), *size, tile, variant, opacity, 0, u, v)
+            stamps[index] = (*self.pair(-20, span), *size, tile, variant, opacity, 0, u, v, 0, 0)
+        stamps["inverse_color"] = self.inverse_colors(len(stamps))
         return stamps
 
     def clip(self, span):
@@ -107,6 +124,8 @@ class Maker:
             content if "grid" in parts else None,
             self.stamps(atlas, span) if "stamps" in parts else None,
         )
+        if (inverse := self.inverse_colors(4, 30)).any():
+            drawn.set_colors(GridColors(inverse, self.tints.integers(-2, 3, 2).tolist()))
         phase = self.pick(NO_PHASE, NO_PHASE, NO_PHASE, tuple(self.random.random(2)))
         drawn.place(*self.pick(corner, corner, self.pair(-30, 10)), self.clip(span), phase)
         if not parts or not self.number(0, 2):

@@ -111,6 +111,11 @@ def painted(source, canvas, mode="normal", opacity=255, tint=NO_TINT):
     return over_255(blend(mode, source, canvas) * opacity + canvas * (255 - opacity))
 
 
+def colored(source, inverse):
+    color = channels(int(inverse) ^ 0xFFFF_FFFF)[SWAP_RED_AND_BLUE]
+    return over_255(source * np.append(over_255(color[:3] * color[3]), color[3]))
+
+
 def _fixed(value):
     return (np.asarray(value) * 2**32).astype(np.int64)
 
@@ -156,9 +161,10 @@ class Canvas:
         size = np.minimum((self.at(x + width) - left, self.at(y + height) - top), most)
         self.paint(xs - left, ys - top, size, drawn.clip, source_at, paint)
 
-    def put(self, drawn, index, x, y, spread=(0, 0)):
+    def put(self, drawn, index, x, y, spread=(0, 0), color=0):
         """A picture with its own corner at a world position."""
         pixels, (_, _, width, height) = picture(drawn.atlas, index)
+        pixels = colored(pixels, color)
         box = x, y, width + spread[0], height + spread[1]
         self.paint_box(drawn, *box, lambda xs, ys: pixels[ys, xs], drawn.paint, pixels.shape[1::-1])
 
@@ -167,9 +173,10 @@ class Canvas:
         x, y = drawn.x + int(stamp["x"]), drawn.y + int(stamp["y"])
         index = drawn.atlas.shown[stamp["tile"]] + stamp["variant"]
         if stamp["variant"] != BARE:
-            self.put(drawn, index, x, y)
+            self.put(drawn, index, x, y, color=stamp["inverse_color"])
             return
         pixels, size = picture(drawn.atlas, index)[0], 1 << self.mip_level
+        pixels = colored(pixels, stamp["inverse_color"])
 
         def sampled(xs, ys):
             first_x, each_y = (self.at(x) + 0.5) * size - x, (ys + self.at(y) + 0.5) * size - y
@@ -187,11 +194,11 @@ class Canvas:
         paint = drawn.paint._replace(opacity=int(stamp["opacity"]))
         self.paint_box(drawn, x, y, int(stamp["width"]), int(stamp["height"]), sampled, paint)
 
-    def cell(self, drawn, value, x, y):
+    def cell(self, drawn, value, color, x, y):
         if value & ID_MASK:
             index = drawn.atlas.shown[value & ID_MASK] + (value >> ID_BITS)
             dx, dy = picture(drawn.atlas, index)[1][:2]
-            self.put(drawn, index, drawn.x + x + dx, drawn.y + y + dy, drawn.grid.spread)
+            self.put(drawn, index, drawn.x + x + dx, drawn.y + y + dy, drawn.grid.spread, color)
 
     def sprite(self, drawn, x, y, index):
         pixels = picture(self.frame.sprite_atlas, index)[0]
@@ -212,7 +219,7 @@ class Canvas:
         sprites = [] if drawn.sprites is None else drawn.sprites.tolist()
         steps = [(before, self.sprite, (x, y, index)) for x, y, index, before in sprites]
         if drawn.grid is not None:
-            steps += [(line, self.cell, rest) for line, *rest in walked(drawn.grid)]
+            steps += [(line, self.cell, rest) for line, *rest in walked(drawn.grid, drawn.colors)]
         for number, stamp in enumerate(() if drawn.stamps is None else drawn.stamps):
             steps.append((number if drawn.grid is None else np.inf, self.stamp, (stamp,)))
         for _, action, arguments in sorted(steps, key=lambda step: step[0]):
@@ -225,8 +232,8 @@ def picture(atlas, index):
     return channels(atlas.pixels[offset : offset + rows * columns].reshape(rows, columns)), box
 
 
-def walked(grid):
-    """The line number, value and anchor of each cell, in drawing order."""
+def walked(grid, colors=None):
+    """The line number, value, colour and anchor of each cell, in drawing order."""
     height, width = grid.cells.shape
     bounds = width + 2 * height + np.abs(grid.indices.start).sum()
     line, k = np.mgrid[-bounds:bounds, -bounds:bounds]
@@ -238,7 +245,12 @@ def walked(grid):
     i, j = positions(grid.indices)
     inside = (i >= 0) & (i < width) & (j >= 0) & (j < height)
     line, k = line[inside], k[inside]
-    found = line, grid.cells[j[inside], i[inside]], *positions(grid.anchors)
+    inverse = np.zeros(grid.cells.shape, np.uint32)
+    for (y, x), color in np.ndenumerate(colors.inverse) if colors else ():
+        if 0 <= x + colors.first[0] < width and 0 <= y + colors.first[1] < height:
+            inverse[y + colors.first[1], x + colors.first[0]] = color
+    cells = j[inside], i[inside]
+    found = line, grid.cells[cells], inverse[cells], *positions(grid.anchors)
     return zip(*(column.tolist() for column in found), strict=True)
 
 

@@ -16,7 +16,8 @@ MODULES = (
     "tilewright.typing",
 )
 OPERATORS = ("__getitem__", "__setitem__", "__iter__")
-MADE_BY_THE_ENGINE = ("Action", "DistanceField")  # A game is given these, and makes none.
+# A game is given these, and makes none.
+MADE_BY_THE_ENGINE = ("Action", "CellColors", "DistanceField", "Fog")
 
 
 class AsGamesSeeIt(griffe.Extension):

@@ -1,7 +1,7 @@
 """From a world, a camera and a time to the list of passes that a back end draws."""
 
 from collections import defaultdict
-from collections.abc import Collection, Reversible
+from collections.abc import Collection, Reversible, Sequence
 from functools import partial
 from operator import itemgetter
 
@@ -54,9 +54,12 @@ class FrameBuilder:
         sprites: SpriteBatch | None = None,
         clip: Rect | None = None,
         background: bool = True,
-        light: Pass | None = None,
+        overlays: Sequence[Pass] = (),
     ) -> Frame:
-        """The passes for what `prepare` returned. `clip` is in world pixels."""
+        """The passes for what `prepare` returned. `clip` is in world pixels.
+
+        `overlays`, such as light and fog, go over all but the interface.
+        """
         canvas, mip_level = viewport.canvas, viewport.mip_level
         pixel = 1 << mip_level
         x, y = (viewport.left - canvas.x) / pixel, (viewport.top - canvas.y) / pixel
@@ -103,7 +106,7 @@ class FrameBuilder:
                 (interface if at >= INTERFACE else passes).append(each)
         if sprites is not None and not stacks:
             passes.append(_sprite_pass(sprites, whole))
-        passes += [light, *interface] if light else interface
+        passes += [*overlays, *interface]
         return frame
 
     def _side_by_side(self, stacks: Stacks) -> list[Stacks]:
@@ -162,6 +165,8 @@ def _backdrop(stack: LayerStack, room: Room, canvas: Rect, fill: bool) -> list[t
     for painter in painters:
         left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
         painter.place(left, top, _clip_box(room.rect, canvas))
+        if painter.color_window is not None:
+            painter.color_window.apply(painter.drawn, canvas.size)
     return [(BACKDROP, painter.drawn) for painter in painters]
 
 
@@ -180,6 +185,8 @@ def _place(
             painter.place(left + dx, top + dy, clip, exactly=viewport.smooth_layers)
         else:
             painter.place(left, top, clip)
+        if painter.color_window is not None:
+            painter.color_window.apply(painter.drawn, viewport.canvas.size)
         if painter.drawn.sprites is not None:
             painter.drawn.mix_in(None)
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilewright.draw import walks
+from tilewright.draw.color_window import ColorWindow
 from tilewright.draw.tile_atlas import TileAtlas, as_packed
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Box, PixelSource
 from tilewright.kernel.compose import NO_PHASE, STAMP, Paint, Pass, Stamps
@@ -72,6 +73,8 @@ class Painter:
     is_windowed = False
     """Whether it holds only the cells round the view, and so must be told where that is."""
     is_too_small_to_merge = False
+    color_window: ColorWindow | None = None
+    """For a layer whose cells have colours."""
     has_few_items = False
     """Whether sorting all that it draws is quicker than keeping up with what is in sight."""
 
@@ -100,6 +103,9 @@ class Painter:
 
     def cells_changed(self) -> None:
         """Note that cells of its layer were set."""
+
+    def colors_changed(self, area: Rect) -> None:
+        """Note that cells of its layer were coloured."""
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
         """Note that the tiles of some map-wide ids must be prepared again."""
@@ -144,7 +150,7 @@ class Painter:
         self._tiles.prepare(cell, bare=not plain)
         look = cell & ID_MASK, cell >> ID_BITS if plain else BARE, 255, 0
         (x, y, width, height), cut = placement.box, self._tiles.rows_cut(cell) if plain else 0
-        return np.array((x, y + cut, width, height - cut, *look, *placement.sampler()), STAMP)
+        return np.array((x, y + cut, width, height - cut, *look, *placement.sampler(), 0, 0), STAMP)
 
 
 class ImagePainter(Painter):

@@ -11,6 +11,7 @@ from tilewright.draw.scaled_painter import ScaledTilePainter
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.draw.tile_painter import TilePainter, is_too_small_to_merge
 from tilewright.kernel.compose import MAX_MESH, NO_TINT
+from tilewright.model.cell_colors import ColorsChanged
 from tilewright.model.cell_layer import CellsChanged
 from tilewright.model.changes import Change
 from tilewright.model.images import Image
@@ -78,6 +79,9 @@ class LayerStack:
         match change:
             case _ if getattr(change, "field", None) in _NOT_DRAWN:
                 pass
+            case ColorsChanged(colored, area):
+                if painter := self._painters.get(colored):
+                    painter.colors_changed(area)
             case ObjectChanged(thing, layer, field):
                 if isinstance(painter := self._painters.get(layer), ObjectPainter):
                     if field == "layer":

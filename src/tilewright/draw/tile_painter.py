@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tilewright.draw import walks
 from tilewright.draw.cell_window import CellWindow
+from tilewright.draw.color_window import ColorWindow, color_stamps, colored_loose
 from tilewright.draw.loose_stamps import LooseStamps
 from tilewright.draw.painters import FAR, NO_ITEMS, Floats, Painter, SortedItems, touching
 from tilewright.draw.sort_lines import SortLine, sort_line
@@ -39,6 +40,7 @@ class TilePainter(Painter):
         self._loose = LooseStamps()
         super().__init__(layer, tiles, live, hidden)
         self._lines: dict[int, SortLine] = {}  # By cell value, from the anchor.
+        self.color_window = ColorWindow(layer) if layer.colors else None
         self._window: CellWindow | None = None
 
     def restyle(self) -> None:
@@ -61,6 +63,16 @@ class TilePainter(Painter):
         self.version += 1
         if self._value_count != len(self.layer.values):  # Only a new value needs a picture.
             self.is_stale = True
+
+    def colors_changed(self, area: Rect) -> None:
+        self.version += 1
+        self.is_stale |= self.drawn.stamps is not None or not self.layer.colors
+        if not self.layer.colors:
+            self.color_window = None
+        elif self.color_window is None:
+            self.color_window = ColorWindow(self.layer)
+        else:
+            self.color_window.note_change(area)
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
         self._lines.clear()
@@ -139,6 +151,7 @@ class TilePainter(Painter):
         stamps["x"], stamps["y"] = (anchors + boxes[:, :2]).T
         stamps["width"], stamps["height"] = boxes[:, 2:].T
         stamps["tile"], stamps["variant"] = values & ID_MASK, values >> ID_BITS
+        color_stamps(stamps, self.layer, *cells[near].T)
         return SortedItems(stamps, self._lines_at(values, anchors), cells[near])
 
     def _lines_at(self, values: Cells, anchors: NDArray[np.intp]) -> Floats:
@@ -149,7 +162,8 @@ class TilePainter(Painter):
     def _loose_stamps(self) -> Stamps | None:
         if not len(store := self.layer._loose):
             return None
-        return self._loose.of(store, self._opacity, self._loose_stamp)
+        stamps = self._loose.of(store, self._opacity, self._loose_stamp)
+        return colored_loose(stamps, self.layer, store.placed) if self.layer.colors else stamps
 
     def _loose_stamp(self, cell: int, plain: bool) -> Stamps:
         if (tile := self.layer.tilemap.tilesets.tile(cell)) is None:

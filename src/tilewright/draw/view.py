@@ -10,6 +10,7 @@ import pygame
 
 from tilewright.draw.camera import MIN_ZOOM, Camera
 from tilewright.draw.camera_zones import CameraZone, CameraZones
+from tilewright.draw.fog_pass import FogPass
 from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
 from tilewright.draw.lighting import LightPass
 from tilewright.draw.painters import premultiplied
@@ -95,7 +96,7 @@ class View(Camera):
             self._rooms = RoomCamera(source, transition)
             self._builder = FrameBuilder(source.world, True, source.hidden)
         self._builders = {self._builder.world: self._builder}
-        self._light_pass = LightPass()
+        self._light_pass, self._fog_pass = LightPass(), FogPass()
         self._moment = Moment()
         self._zones: dict[Room, CameraZones] = {}
         self._drawn: tuple[object, Viewport] | None = None  # The last frame's, and what it was for.
@@ -165,6 +166,7 @@ class View(Camera):
         self._drawn = self._settings(), viewport
         canvas = viewport.canvas
         drawn = cast("Iterable[SpriteLike]", sprites)
+        cover = rooms.scene._display.fog() if rooms else None
         if rooms is not None:
             drawn = rooms.sprites(canvas, self._moment, drawn)
         if self.text:
@@ -172,11 +174,12 @@ class View(Camera):
         self._sprite_atlas.mip_level = viewport.mip_level
         batch = gather(drawn, viewport, self._sprite_atlas)
         lighting = rooms.scene._display.lighting(canvas, self._moment) if rooms else None
-        light = (
-            self._light_pass.pass_for(lighting, canvas, viewport.mip_level) if lighting else None
-        )
+        mip_level = viewport.mip_level
+        overlays = [self._light_pass.pass_for(lighting, canvas, mip_level)] if lighting else []
+        if cover and (fog := self._fog_pass.pass_for(cover, stacks, self.room, canvas, mip_level)):
+            overlays.append(fog)
         own_background = self.clear and self.background is None
-        frame = self._builder.frame(viewport, stacks, batch, background=own_background, light=light)
+        frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)
         frame.sprite_atlas = self._sprite_atlas
         frame.background = self._background() if self.clear else 0
         return frame

@@ -54,7 +54,7 @@ def cell_grid(
         odd, advance = _sum(even, advance, line_pairs), _sum((0, 0), advance, 2 * line_pairs)
     order = DrawingOrder((even, odd), _sum((0, 0), step, places), advance)
     indices = Walk((_sum(even, origin, -1), _sum(odd, origin, -1)), order.step, order.advance)
-    return CellGrid(cells, indices, anchor_walk(order, anchor), bounds.edges, spread)
+    return CellGrid(cells, indices, anchor_walk(order, anchor), bounds.edges, spread, None, origin)
 
 
 def first_line_below(

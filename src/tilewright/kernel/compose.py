@@ -26,7 +26,7 @@ NO_CLIP = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
 STAMP = np.dtype(
     [(name, "i4") for name in ("x", "y", "width", "height")]
     + [("tile", "u4"), ("variant", "u1"), ("opacity", "u1"), ("source", "u2")]
-    + [("u", "f8", 3), ("v", "f8", 3)]
+    + [("u", "f8", 3), ("v", "f8", 3), ("inverse_color", "u4"), ("padding", "u4")]
 )
 
 
@@ -47,6 +47,14 @@ class CellGrid(NamedTuple):
     bounds: Box  # Left, top, right, bottom.
     spread: Pair = (0, 0)
     layer: object = None  # Whose cells they are, for a back end that keeps a copy.
+    origin: Pair = (0, 0)  # The layer's cell that `cells[0, 0]` is.
+
+
+class GridColors(NamedTuple):
+    """The inverted colours of some of a grid's cells. A new array stands for any change."""
+
+    inverse: PackedPixels
+    first: Pair  # The column and row of the grid's array at which they start.
 
 
 class Paint(NamedTuple):
@@ -79,6 +87,7 @@ class Pass:
         self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
         self.ambient = ambient
         self.sprites: Sprites | None = None
+        self.colors: GridColors | None = None
         self.x = self.y = 0
         self.phase = NO_PHASE
         self.clip: Box = NO_CLIP
@@ -111,6 +120,13 @@ class Pass:
             struct.clip = self.clip = clip
         if phase is not self.phase:
             struct.phase = self.phase = phase
+
+    def set_colors(self, colors: GridColors | None) -> None:
+        self.colors = colors
+        if colors is None:
+            self.struct.colors.inverse = ffi.NULL
+        else:
+            self.struct.colors = address(colors.inverse), *colors.first, *colors.inverse.shape[::-1]
 
     def mix_in(self, sprites: Sprites | None, clip: Box = NO_CLIP) -> None:
         if sprites is not None:

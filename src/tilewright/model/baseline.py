@@ -144,6 +144,8 @@ class MapBaseline:
         }
         self.homes = {thing: thing.layer for thing in self.objects}
         self.cells = {each: FirstCells(each) for each in layers if isinstance(each, CellLayer)}
+        tile_layers = (each for each in layers if isinstance(each, TileLayer))
+        self.colors = {each: each.colors._copy() for each in tile_layers if each.colors}
         self.loose = {each: each._loose.placed for each in layers if isinstance(each, TileLayer)}
         self.rules = {
             rules: rules.state

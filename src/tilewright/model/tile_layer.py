@@ -10,6 +10,7 @@ import numpy as np
 
 from tilewright.errors import MapError
 from tilewright.model import terrain_sets
+from tilewright.model.cell_colors import CellColors
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cell_masks import CellsLike
 from tilewright.model.cells import ID_MASK, Cells, distinct
@@ -72,7 +73,13 @@ class TileLayer(CellLayer):
         self._rules: _Rules | None = None
         self._terrain_data: DataLayer | None = None
         self._data: DataLayer | None = None
+        self._colors = CellColors(self)
         super().__init__(name, cells, origin, own_grid, **style)
+
+    @property
+    def colors(self) -> CellColors:
+        """The colour and opacity of each cell, for highlights, ranges and damage."""
+        return self._colors
 
     @property
     def parallax_scale(self) -> float:

@@ -21,16 +21,8 @@ from tilewright.script.lint import Linter
 
 MAX_CHAINED = 1000  # Behaviours set off by other behaviours, in one update.
 
-_NO_BEARING = (
-    "x",
-    "y",
-    "rotation",
-    "opacity",
-    "visible",
-    "offset",
-    "tint",
-    "loose",
-)  # On any script.
+# On any script.
+_NO_BEARING = ("x", "y", "rotation", "opacity", "visible", "offset", "tint", "loose", "colors")
 
 
 class Behaviours:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from operator import itemgetter
 
+from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.lighting import Lighting
 from tilewright.draw.places import Plane, Slot, Under
 from tilewright.draw.room_camera import Moment
@@ -14,6 +15,7 @@ from tilewright.model.values import Color, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion.layer_colliders import Collider
 from tilewright.scene.actor import Actor, Entity, Spot, spot_of
+from tilewright.scene.fog import Fog
 from tilewright.scene.game_state import GameState
 from tilewright.scene.interpolation import Interpolation
 from tilewright.scene.lights import light_color
@@ -26,8 +28,8 @@ _WHITE = Color(255, 255, 255)
 class Display:
     """A scene as a view sees it: sprites, lights, and what is under the pointer."""
 
-    def __init__(self, state: GameState, rooms: Rooms) -> None:
-        self._state, self._rooms = state, rooms
+    def __init__(self, state: GameState, rooms: Rooms, fog: Fog) -> None:
+        self._state, self._rooms, self._fog = state, rooms, fog
         self._interpolation = Interpolation()
 
     @property
@@ -45,6 +47,19 @@ class Display:
 
     def is_own(self, sprite: object) -> bool:
         return isinstance(sprite, Actor) and sprite._entity.host in self._rooms.zones
+
+    @property
+    def hero(self) -> Actor | None:
+        return self._state.hero
+
+    def fog(self) -> FogCover | None:
+        return self._fog._cover()
+
+    def hides(self, thing: object) -> bool:
+        """Whether a thing is an actor that is elsewhere, or that the last `fog` hides."""
+        if not isinstance(thing, Actor):
+            return False
+        return not thing.alive or thing._entity.host is not self._zone or self._fog._hides(thing)
 
     def note_update(self, ms: float) -> None:
         self._interpolation.record(ms, self._entities())
@@ -65,13 +80,15 @@ class Display:
     def sprites(self, area: Rect, moment: Moment) -> list[Sprite]:
         """The actors that reach into an area, from the top of the map down."""
         has_decks, shown = bool(self._zone.collision.space.flags & Flag.DECK), []
-        left, top, right, bottom = area.edges
+        (left, top, right, bottom), fog = area.edges, self._fog
         for entity in self._entities():
             if not (actor := entity.actor).visible or (picture := actor.picture) is None:
                 continue
             offset = self._interpolation.offset_of(entity, moment)
             x, y, width, height = _picture_box(entity, picture, offset)
             if x < right and y < bottom and x + width > left and y + height > top:
+                if fog.enabled and fog._hides(actor):
+                    continue
                 layer = actor.map_layer or _slot_of(entity, picture, has_decks)
                 if entity.source is not None:  # A sprite stands on the bottom of its rect.
                     height += entity.source.traits.sort_offset or 0
@@ -90,7 +107,7 @@ class Display:
         wall_depth = tilemap.grid.tile_height / 2
         for light in list(state.lights):
             at, reach = light._position(collision), light._reach
-            if at is None:
+            if at is None or (isinstance(light.at, Actor) and self._fog._hides(light.at)):
                 continue
             if moment.alpha != 1 and (target := self.target_of(light.at, moment)):
                 at = target.center
@@ -103,6 +120,8 @@ class Display:
         """What has a behaviour at a world position, the uppermost first."""
         zone, pixel = self._zone, Rect(math.floor(point[0]), math.floor(point[1]), 1, 1)
         actors = [each for each in zone.actors if each.source and each.image_rect.overlap(pixel)]
+        self._fog._refresh()
+        actors = [each for each in actors if not self._fog._hides(each)]
         found = zone.collision.find(pixel, Flag.TRIGGER)
         return [*(actor.spot for actor in actors), *map(spot_of, reversed(found))]
 

@@ -33,6 +33,7 @@ from tilewright.model.values import (
 from tilewright.model.world import Room, RoomCell, World, cell_in
 from tilewright.motion import sight
 from tilewright.motion.bodies import MAX_SIDE
+from tilewright.motion.field_of_view import field_of_view
 from tilewright.motion.paths import NavAgent
 from tilewright.scene import targets
 from tilewright.scene.actor import (
@@ -51,6 +52,7 @@ from tilewright.scene.crowd import Crowd
 from tilewright.scene.display import Display
 from tilewright.scene.distance_field import DistanceField
 from tilewright.scene.events import Event, EventQueue
+from tilewright.scene.fog import Fog
 from tilewright.scene.game_state import Flags, GameState
 from tilewright.scene.lights import Light
 from tilewright.scene.opcodes import Activation, SceneOpcodes
@@ -125,9 +127,12 @@ class Scene:
         self._behaviours = Behaviours(
             Compiler(opcodes, builtins), rooms.loader, triggers, animations, events, self._action
         )
-        self._display = Display(state, rooms)
+        self._fog = fog = Fog(state, rooms)
+        self._display = Display(state, rooms, fog)
         self._saves = SaveSlots(
-            SceneParts(state, rooms, registry, spawner, triggers, animations, events, builtins.done)
+            SceneParts(
+                state, rooms, registry, spawner, triggers, animations, events, builtins.done, fog
+            )
         )
         for room in rooms.loaded:
             self._behaviours.check(room)
@@ -154,6 +159,7 @@ class Scene:
             self._behaviours.run_uses(using)
             zone.report_falls()
         self._travel.follow_hero()
+        self._fog._refresh()
         self._display.note_update(ms)
         self._events.raise_first_problem()
         return self._events.take()
@@ -222,6 +228,11 @@ class Scene:
     @lights.setter
     def lights(self, lights: list[Light]) -> None:
         self._state.lights = lights
+
+    @property
+    def fog(self) -> Fog:
+        """The fog of war. It is off until it is given an eye."""
+        return self._fog
 
     @property
     def hidden(self) -> set[Layer | MapObject]:
@@ -464,10 +475,8 @@ class Scene:
         room = self._room_for(eye)
         collision = self._rooms.zone_of(room).collision
         if isinstance(eye, Actor):
-            return sight.field_of_view(collision, room, eye.center, float(radius), eye.plane)
-        return sight.field_of_view(
-            collision, room, room.center_of(cell_in(room, eye)), float(radius)
-        )
+            return field_of_view(collision, room, eye.center, float(radius), eye.plane)
+        return field_of_view(collision, room, room.center_of(cell_in(room, eye)), float(radius))
 
     def is_solid(self, point: PointLike) -> bool:
         """Whether a wall is at a world position."""

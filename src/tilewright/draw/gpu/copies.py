@@ -126,12 +126,12 @@ class CellsCopy(Copy):
         return CellTable(self.tables[0], (int(width > 1), width * (height > 1)), 1)
 
 
-class SpritesCopy(Copy):
-    """The sprites of one pass."""
+class ArrayCopy(Copy):
+    """An array that never changes: the sprites of one pass, or the colours of its cells."""
 
-    def __init__(self, table: Table, sprites: Sprites) -> None:
+    def __init__(self, table: Table, items: Sprites | PackedPixels) -> None:
         self.tables = (table,)
-        table.update(sprites)
+        table.update(items)
 
 
 class StampsCopy(Copy):
@@ -141,8 +141,10 @@ class StampsCopy(Copy):
         vectors = np.zeros((len(stamps), 16), np.int32)
         for column, name in enumerate(("x", "y", "width", "height", "tile", "variant", "opacity")):
             vectors[:, column] = stamps[name]
-        self.tables, self.sampled = (table,), BARE in stamps["variant"]
-        if self.sampled:
+        vectors[:, 7] = stamps["inverse_color"].view(np.int32)
+        sampled, colored = BARE in stamps["variant"], bool(vectors[:, 7].any())
+        self.tables, self.defines = (table,), ("SAMPLED",) * sampled + ("COLORED",) * colored
+        if sampled:
             floats = vectors.view(np.float32)
             floats[:, 8:11], floats[:, 12:15] = (stamps[name].clip(-1e30, 1e30) for name in "uv")
         table.update(vectors)
@@ -171,13 +173,16 @@ class Copies:
             return copy.catch_up(grid.layer, self._on_change)
         return self._of(grid.cells, lambda: CellsCopy(self._table(WORDS))).catch_up(grid.cells)
 
-    def stamps(self, stamps: Stamps) -> tuple[Table, bool]:
-        """The table of some stamps, and whether any of them is sampled."""
+    def stamps(self, stamps: Stamps) -> tuple[Table, tuple[str, ...]]:
+        """The table of some stamps, and the defines that their shaders need."""
         copy = self._of(stamps, lambda: StampsCopy(self._table(VECTORS), stamps))
-        return copy.tables[0], copy.sampled
+        return copy.tables[0], copy.defines
 
     def sprites(self, sprites: Sprites) -> Table:
-        return self._of(sprites, lambda: SpritesCopy(self._table(VECTORS), sprites)).tables[0]
+        return self._of(sprites, lambda: ArrayCopy(self._table(VECTORS), sprites)).tables[0]
+
+    def colors(self, inverse: PackedPixels) -> Table:
+        return self._of(inverse, lambda: ArrayCopy(self._table(WORDS), inverse)).tables[0]
 
     def recycle(self) -> None:
         """Free textures, once a frame: originals die on any thread, but these on the context's."""

@@ -42,6 +42,7 @@ class Unit(IntEnum):
     SPRITES = 6
     CANVAS = 7
     INDEX = 8
+    COLORS = 9
 
 
 class Program:

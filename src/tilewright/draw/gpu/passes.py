@@ -230,13 +230,18 @@ class PassDrawer:
         allowed: list[Method] = ["quads"] if blender else []
         if tries == 1 or blender in (OVER, None):
             allowed.append("search")
-        if tries == 1 and patch.lattice.upright and max(size) <= self._device.max_side:
+        colors, fits = drawn.colors, max(size) <= self._device.max_side
+        if tries == 1 and patch.lattice.upright and fits and colors is None:
             allowed.append("index")
         method = cheapest(
             tuple(allowed), patch.lattice.cell_area / 4**mip_level, cells.filled, tries
         )
 
-        program = reader = self._program(drawn, blender, *_SHADERS[method], *self._fine)
+        defines = self._fine if colors is None else (*self._fine, "COLORED")
+        program = reader = self._program(drawn, blender, *_SHADERS[method], *defines)
+        if colors is not None:
+            self._copies.colors(colors.inverse).use(Unit.COLORS)
+            program.set(color_area=(*colors.first, *colors.inverse.shape[::-1]))
         self._aim(program, shown, drawn.phase)
         if method == "index":
             reader = self._program(drawn, OVER, "area", "index")
@@ -266,9 +271,9 @@ class PassDrawer:
         return Items(patch.first_line, patch.lines, draw)
 
     def _stamps(self, index: int, stamps: Stamps) -> Items:
-        table, sampled = self._copies.stamps(stamps)
+        table, needed = self._copies.stamps(stamps)
         table.use(Unit.ITEMS)
-        defines, sources = ("SAMPLED",) * sampled + self._fine, stamps["source"]
+        defines, sources = needed + self._fine, stamps["source"]
         changes = (np.flatnonzero(sources[1:] != sources[:-1]) + 1).tolist()
         ready: tuple[int, Program] | None = None
 

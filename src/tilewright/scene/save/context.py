@@ -16,6 +16,7 @@ from tilewright.model.world import Room
 from tilewright.scene.actor import Entity, Spot
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.events import EventQueue
+from tilewright.scene.fog import Fog
 from tilewright.scene.game_state import GameState
 from tilewright.scene.lights import Light
 from tilewright.scene.registry import ActorRegistry
@@ -48,6 +49,7 @@ class SceneParts:
     animations: EventAnimations
     events: EventQueue
     done: dict[tuple[Trigger, Hashable], Spot]
+    fog: Fog
 
     starts: WeakKeyDictionary[Entity, Fields] = field(default_factory=WeakKeyDictionary)
     """How each actor made from an object began."""

@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.keywords import Trigger
+from tilewright.motion.field_of_view import MAX_RADIUS
 from tilewright.scene.events import EventKind
 from tilewright.scene.save.errors import Damaged
 
@@ -159,6 +160,8 @@ class LayerRecord(Record):
     loose_removed: list[LooseRow] = []
     meanings: dict[Word, FieldsRecord | None] = {}
     derived: DerivedRecord | None = None
+    colors: CellPatch | None = None
+    """RGBA bytes with every bit inverted."""
     terrains: list[TerrainPatch] = []
     rules: RulesRecord | None = None
 
@@ -269,6 +272,20 @@ class EventRecord(Record):
     value: Value
 
 
+Rgba = tuple[Byte, Byte, Byte, Byte]
+
+
+class FogRecord(Record):
+    enabled: bool = False
+    eyes: dict[str, tuple[Annotated[float, Meta(ge=0, le=MAX_RADIUS)], bool]] = {}
+    """By actor: its radius, and whether it sees through walls."""
+    landmarks: list[str] = []
+    clear_rooms: list[str] = []
+    colors: tuple[Rgba, Rgba] | None = None
+    seen: dict[str, CellPatch] = {}
+    """By room: a 1 for each cell that has been seen."""
+
+
 class Header(Struct):
     kind: Literal["tilewright save"]
     format: int
@@ -286,6 +303,7 @@ class Save(Header, omit_defaults=True, forbid_unknown_fields=True):
     hero: str | None = None
     actors: dict[str, ActorRecord] = {}
     lights: list[LightRecord] = []
+    fog: FogRecord | None = None
     hidden: list[Value] = []
     shown: list[Value] = []
     """What a scene hides by itself, and the game has shown."""

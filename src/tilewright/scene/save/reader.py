@@ -19,6 +19,7 @@ from tilewright.scene.save.actor_reader import ActorReader
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.fields import Patch, completed, read_fields
+from tilewright.scene.save.fog import read_fog
 from tilewright.scene.save.format import EventRecord, ObjectRecord, PlayingRecord, RoomRecord, Save
 from tilewright.scene.save.light_reader import LightReader, check_light
 from tilewright.scene.save.references import References
@@ -43,7 +44,7 @@ class SaveReader:
         self._actors.prepare()
         self._set_game = self._read_game()
         self._lights.prepare()
-        self._set_queues = self._read_queues()
+        self._set_queues, self._set_fog = self._read_queues(), read_fog(refs)
         for room in parts.rooms.loaded:
             if room not in refs.readers:
                 refs.readers[room] = self._as_it_began(room, refs.tiles)
@@ -62,6 +63,7 @@ class SaveReader:
         if not save.from_format_1:
             self._lights.apply()
         self._set_queues()
+        self._set_fog()
         parts.state.room, parts.state.hero = refs.current_room, refs.actor(save.hero)
         parts.state.teleport_count += 1
         parts.spawner.recount_sleepers()

@@ -1,5 +1,6 @@
 """Reading one room's changes, and applying them to its map as the file now has it."""
 
+import copy
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -10,6 +11,7 @@ from tilewright.errors import quoted
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.baseline import BLANK_INFO, baseline_of, block_area
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.chunks import Chunks
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.layers import Layer
@@ -26,6 +28,7 @@ from tilewright.scene.save import fields as schemas
 from tilewright.scene.save.added import Added, blank_layer, revive_layers, revive_objects
 from tilewright.scene.save.autotiling import follow_sources, terrain_edits
 from tilewright.scene.save.cells import CellEdits, set_cells
+from tilewright.scene.save.chunk_patches import apply_difference
 from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.fields import BLANK_OBJECT, completed, read_fields
 from tilewright.scene.save.format import (
@@ -77,6 +80,7 @@ class RoomReader:
         self._cells: dict[CellLayer, CellEdits] = {}
         self._meanings: dict[DataLayer, dict[int, Fields]] = {}
         self._loose: dict[TileLayer, tuple[bool, list[tuple[int, int, Tile | None, float]]]] = {}
+        self._colors: dict[TileLayer, Chunks[np.uint32]] = {}
         self._derived: dict[DerivedTiles, list[CellEdits | None]] = {}
         self._terrains: list[tuple[CellLayer, CellEdits]] = []
         self._states: dict[TileRules, RulesState] = dict(self._baseline.rules)
@@ -182,6 +186,12 @@ class RoomReader:
             if layer.objects != things:
                 layer.set_objects(things)
         self._set_cells()
+        for each in () if self._is_partial else {*baseline.layers, *self.layers.values()}:
+            if isinstance(each, TileLayer):
+                each.colors._replace(self._colors.get(each) or self._first_colors(each))
+
+    def _first_colors(self, layer: TileLayer) -> Chunks[np.uint32]:
+        return copy.deepcopy(self._baseline.colors.get(layer)) or Chunks(np.uint32)
 
     def _prepare_layer(
         self, layer: Layer, entry: LayerRecord, decoder: Decoder, tiles: TileReader
@@ -207,6 +217,9 @@ class RoomReader:
             rows = entry.loose_removed if entry.loose is None else entry.loose
             loose = [(x + dx, y + dy, tiles.tile(tile), opacity) for x, y, tile, opacity in rows]
             self._loose[layer] = entry.loose is not None, loose
+        if isinstance(layer, TileLayer) and entry.colors:
+            colors = self._colors[layer] = self._first_colors(layer)
+            apply_difference(colors, entry.colors, self._shift_of(layer), self._map.limits)
         if entry.cells:
             self._cells[_as_cells(layer)] = self._edits(layer, entry.cells, tiles)
         if entry.terrains or entry.rules:

@@ -25,6 +25,7 @@ from tilewright.scene.save import fields as schemas
 from tilewright.scene.save.added import Added, blank_layer
 from tilewright.scene.save.autotiling import Block, expected_tiles, take_terrains
 from tilewright.scene.save.cells import write_patch
+from tilewright.scene.save.chunk_patches import write_difference
 from tilewright.scene.save.errors import Unsavable
 from tilewright.scene.save.fields import BLANK_OBJECT, write_fields
 from tilewright.scene.save.format import (
@@ -152,6 +153,7 @@ class RoomWriter:
                 if rules.state != baseline.rules[rules]:
                     changes["rules"] = RulesRecord(list(rules.state) if rules.state else None)
             changes |= self._loose_changes(layer, loose)
+            changes["colors"] = write_difference(baseline.colors.get(layer), layer.colors._inverse)
         if isinstance(layer, CellLayer):
             changes |= self._cell_changes(layer, by_rules)
             is_dense = layer._chunks is None

@@ -21,6 +21,7 @@ from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRec
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Unsavable
 from tilewright.scene.save.fields import Patch, only_data, write_fields
+from tilewright.scene.save.fog import write_fog
 from tilewright.scene.save.format import (
     KIND,
     VERSION,
@@ -80,6 +81,7 @@ class SaveWriter:
         save.ambient = encode(state.ambient, "scene.ambient")
         save.spawned, save.hero = parts.registry.spawned, self._key_of(state.hero)
         save.worlds, save.lights = self._worlds(), self._lights()
+        save.fog = write_fog(parts, self._key_of, self._placed_in)
         self._write_hidden(save)
         self._write_queues(save)
         save.actors = self._all_actors()

@@ -70,6 +70,12 @@ ivec4 box_of(Picture picture, ivec2 corner, ivec2 growth) {
     return ivec4(start, min(to_canvas(corner + picture.size + growth), start + picture.stored));
 }
 
+// Premultiplied, from the inverted bytes of tw_cell_colors.
+vec4 color_from(uint inverse) {
+    vec4 straight = vec4(uvec4(~inverse) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
+    return vec4(floor(straight.rgb * straight.a * 255.0 + 0.5) / 255.0, straight.a);
+}
+
 #if defined(CELLS_VERT) || defined(SEARCH_FRAG) || defined(INDEX_FRAG)
 uniform usampler2DArray items;
 uniform ivec2 indices[4], anchors[4]; // Walks: two starts, a step and an advance.
@@ -88,4 +94,16 @@ int picture_in(int line, int place) {
     int tile = int(value & ((1u << ID_BITS) - 1u));
     return inside && tile != 0 ? picture_of(tile, int(value >> ID_BITS)) : -1;
 }
+
+#ifdef COLORED
+uniform usampler2DArray colors;
+uniform ivec4 color_area; // Left, top, width and height, in cells.
+
+vec4 color_in(int line, int place) {
+    ivec2 cell = walked(indices, line, place) - color_area.xy;
+    bool inside = all(lessThan(uvec2(cell), uvec2(color_area.zw)));
+    uint inverse = texelFetch(colors, texel(inside ? cell.y * color_area.z + cell.x : 0), 0).x;
+    return color_from(inside ? inverse : 0u);
+}
+#endif
 #endif

@@ -10,8 +10,17 @@ out vec4 color;
 
 vec4 in_bytes(vec4 value) { return floor(value * 255.0 + 0.5) / 255.0; }
 
+#if defined(COLORED) && defined(SEARCH_FRAG)
+vec4 own_color;
+#elif defined(COLORED)
+flat in vec4 own_color;
+#endif
+
 vec4 pixel_at(int index) {
     vec4 pixel = texelFetch(pixels, texel(index), 0).bgra;
+#ifdef COLORED
+    pixel = in_bytes(pixel * own_color);
+#endif
 #ifdef TINTED
     pixel = in_bytes(in_bytes(tint * (pixel + 1.0 - pixel.a)) * pixel.a);
 #endif

@@ -50,6 +50,9 @@ flat out ivec2 source; // Its offset and its width.
 #ifdef FINE
 flat out ivec2 counted_from;
 #endif
+#ifdef COLORED
+flat out vec4 own_color;
+#endif
 
 // Counting from the clipped corner keeps `spot` small enough for floats, in any picture.
 ivec2 cover(ivec4 box) {

@@ -24,6 +24,9 @@ void main() {
             ivec4 box = box_of(picture, walked(anchors, line, place) + picture.corner, spread);
             if (any(lessThan(pixel, box.xy)) || any(greaterThanEqual(pixel, box.zw))) continue;
             ivec2 at = pixel - box.xy;
+#ifdef COLORED
+            own_color = color_in(line, place);
+#endif
             vec4 over = pixel_at(picture.offset + at.y * picture.stored.x + at.x);
             color = painted(over, color, opacity);
         }

@@ -21,6 +21,9 @@ void main() {
     ivec2 corner = origin + box.xy;
     Picture picture = picture_at(picture_of(look.x, look.y));
     show(picture, box_of(picture, corner, ivec2(0)));
+#ifdef COLORED
+    own_color = color_from(uint(look.w));
+#endif
 #ifdef SAMPLED
     to_column = vec3(1.0, 0.0, 0.5), to_row = vec3(0.0, 1.0, 0.5);
     bounds = picture.stored, fade = opacity;

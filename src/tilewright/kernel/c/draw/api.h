@@ -61,6 +61,13 @@ typedef struct {
     tw_pair spread;                   /* World pixels to grow by, when the walk skips cells. */
 } tw_grid;
 
+/* The colours that multiply a range of a grid's cells, row after row. Each is straight 0xAABBGGRR
+ * with every bit inverted, so that 0 changes nothing. `left` and `top` count in `cells`. */
+typedef struct {
+    const uint32_t *inverse; /* May be null. */
+    int32_t left, top, width, height;
+} tw_cell_colors;
+
 /* A freely placed tile. With TW_BARE it is sampled: a point (x, y), measured from the box's
  * corner, shows the picture at u[0] + x * u[1] + y * u[2] of its width, and likewise for v.
  * It takes its atlas, paint, origin and clip from the pass `source` places before its own. */
@@ -70,6 +77,7 @@ typedef struct {
     uint8_t variant, opacity;
     uint16_t source;
     double u[3], v[3];
+    uint32_t inverse_color, padding; /* As in tw_cell_colors. */
 } tw_stamp;
 
 /* Drawn just before line (with no grid, stamp) number `before`, without the pass's paint.
@@ -95,6 +103,7 @@ typedef struct {
      * opaque colour, which then multiplies the whole canvas. */
     uint32_t ambient;
     uint8_t opacity;
+    tw_cell_colors colors;
 } tw_pass;
 
 /* compose.py packs these fields in this order. */

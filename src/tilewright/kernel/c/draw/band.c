@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "colors.h"
+
 enum { SAMPLE_RUN = 256 };
 
 bool grow(band *strip, void **items, size_t *room, size_t needed, size_t item_size) {
@@ -46,6 +48,7 @@ void sample_row(const job *work, int32_t column, int32_t row, int32_t count, int
         bool inside = u >> 32 < width && v >> 32 < height;
         out[i] = inside ? pixels[(v >> 32) * width + (u >> 32)] : 0;
     }
+    if (stamp->inverse_color) color_pixels(out, count, stamp->inverse_color);
 }
 
 static void paint_sampled(const job *work, uint32_t *to, slice rows, int mip_level) {

@@ -65,6 +65,8 @@ typedef struct {
     uint32_t *baked;    /* Tiles with their layer's paint applied, for this frame. */
     uint32_t *gathered; /* Lines of tiny tiles, each as one picture, for this band. */
     uint32_t baked_count, gathered_count;
+    LIST(void *) colored_blocks; /* Paints for cells that have colours, for this band. */
+    size_t colored_count;
     bool failed;
 } band;
 

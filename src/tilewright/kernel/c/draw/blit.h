@@ -36,7 +36,15 @@ struct paint {
 };
 
 /* Short cuts that give the same pixels as a blend mode does, for some pictures or canvases. */
-enum { COPY = TW_BLENDS, MASK, MULTIPLY_ON_OPAQUE, MULTIPLY_OPAQUES, OVER_BAKED, MODES };
+enum {
+    COPY = TW_BLENDS,
+    MASK,
+    MULTIPLY_ON_OPAQUE,
+    MULTIPLY_OPAQUES,
+    OVER_BAKED,
+    OVER_COLORED,
+    MODES
+};
 enum { PLAIN, FADED, TINTED, STYLES };
 
 /* Up to `picked`, each `run` of pixels comes from the eight that start at the source of the first,

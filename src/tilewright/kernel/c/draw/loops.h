@@ -65,6 +65,9 @@ INLINE pack blend(int mode, pack s, pack d) {
 }
 
 INLINE pack painted(int mode, int style, pack s, pack d, pack tint, pack opacity) {
+    /* A cell's colour is in `tint`, and simply multiplies. */
+    if (mode == COPY && style == TINTED) return times(s, tint);
+    if (mode == OVER_COLORED) return blend(TW_NORMAL, times(s, tint), d);
     /* Tiled multiplies the tint onto the picture as if on white, then restores its alpha. */
     if (style == TINTED) s = times(times(tint, s + ~ALPHAS(s)), ALPHAS(s));
     if (style == PLAIN) return blend(mode, s, d);
@@ -155,6 +158,8 @@ INLINE void paint_spots(int mode, int style, const blit *shared, int32_t width, 
 
 USUAL_WIDTHS(over_baked, OVER_BAKED, PLAIN)
 USUAL_WIDTHS(copy, COPY, PLAIN)
+USUAL_WIDTHS(copy_colored, COPY, TINTED)
+USUAL_WIDTHS(over_colored, OVER_COLORED, PLAIN)
 USUAL_WIDTHS(mask, MASK, PLAIN)
 USUAL_WIDTHS(multiply_opaques, MULTIPLY_OPAQUES, PLAIN)
 COMMON_MODES(DEFINE_COMMON)
@@ -202,7 +207,8 @@ static void swap_row(uint32_t *row, int32_t width) {
 }
 
 const loop_set LOOPS = {
-    .blits = {[COPY] = {copy},
+    .blits = {[COPY] = {[PLAIN] = copy, [TINTED] = copy_colored},
+              [OVER_COLORED] = {over_colored},
               [MASK] = {mask},
               [OVER_BAKED] = {over_baked},
               [MULTIPLY_OPAQUES] = {multiply_opaques},

@@ -1,5 +1,7 @@
 #include "passes.h"
 
+#include "colors.h"
+
 #define FAR (1ll << 30) /* Times any 32-bit step, still far inside 64 bits. */
 
 static const tw_pair NO_SPREAD = {0, 0};
@@ -184,8 +186,10 @@ static void offer_stamp(band *strip, const pass_in_view *seen, const tw_stamp *s
     const tw_picture *picture = picture_of(pass->atlas, stamp->tile, stamp->variant);
     if (!picture) return;
     if (stamp->variant != TW_BARE) {
+        const paint *paint = &seen->paint;
+        if (stamp->inverse_color) paint = colored_paint(strip, paint, stamp->inverse_color);
         offer(strip, pass->atlas, picture, (int64_t)pass->x + stamp->x - picture->x,
-              (int64_t)pass->y + stamp->y - picture->y, NO_SPREAD, mip_level, clip, &seen->paint);
+              (int64_t)pass->y + stamp->y - picture->y, NO_SPREAD, mip_level, clip, paint);
         return;
     }
     box area = overlap(stamp_box(pass, stamp, mip_level), clip);
@@ -193,8 +197,9 @@ static void offer_stamp(band *strip, const pass_in_view *seen, const tw_stamp *s
     if (queued) queued->pass = pass, queued->stamp = stamp, queued->picture = picture;
 }
 
-/* `bounds` holds the anchors, from the pass's origin, whose pictures could touch the band. */
-static line visible_part(const tw_pass *pass, int64_t number, box bounds) {
+/* `bounds` holds the anchors, from the pass's origin, whose pictures could touch the band.
+ * `first` gets the column and row at which the part starts. */
+static line visible_part(const tw_pass *pass, int64_t number, box bounds, tw_pair *first) {
     const tw_grid *grid = pass->grid;
     const tw_walk *in = &grid->indices, *at = &grid->anchors;
     const int64_t m = number >> 1, p = number & 1;
@@ -208,6 +213,7 @@ static line visible_part(const tw_pass *pass, int64_t number, box bounds) {
     places = narrowed(places, j, in->step.y, 0, grid->height);
     if (places.first >= places.end) return (line){0};
     i += places.first * in->step.x, j += places.first * in->step.y;
+    *first = (tw_pair){(int32_t)i, (int32_t)j};
     return (line){
         .cells = grid->cells + i * grid->column_stride + j * grid->row_stride,
         .cell_step = in->step.x * grid->column_stride + in->step.y * grid->row_stride,
@@ -232,12 +238,16 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
     int64_t first = 2 * max64(pairs.first, seen->line_pairs.first);
     for (int64_t number = 2 * min64(pairs.end, seen->line_pairs.end); --number >= first;) {
         if (waiting) waiting = offer_sprites(strip, seen, waiting, number);
-        line part = visible_part(pass, number, bounds);
+        tw_pair first_cell;
+        line part = visible_part(pass, number, bounds, &first_cell);
         if (!part.count) continue;
         if (part.cell_step == 1) /* The next band's cells, which are seldom still in the cache. */
             for (int64_t k = 0; k < part.count + LINE_PIXELS - 1; k += LINE_PIXELS)
                 __builtin_prefetch(part.cells + grid->row_stride + k, 0, 2);
-        offer_line(strip, &seen->grid, clip, part);
+        if (__builtin_expect(pass->colors.inverse != NULL, 0))
+            offer_colored_line(strip, &seen->grid, clip, part, first_cell);
+        else
+            offer_line(strip, &seen->grid, clip, part);
     }
     return waiting;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "colors.h"
+
 enum { SLICE_PIXELS = 4096 }; /* Half of a 32 KiB cache. */
 
 /* The mesh line at or before 0. */
@@ -163,6 +165,7 @@ void compose_band(worker_state *worker, int32_t number) {
     strip->bottom = (int32_t)min64(top + size, worker->plan->height);
     strip->uncovered = strip->column_count;
     strip->jobs.count = 0, strip->spots.count = 1, strip->gathered_count = 0;
+    strip->colored_count = 0;
     strip->has_off_grid_jobs = false, worker->fine.promoted.count = 0;
     memset(strip->covered, 0, strip->column_count);
     for (size_t i = worker->plan->pass_count; i-- && strip->uncovered;)
@@ -174,6 +177,7 @@ void compose_band(worker_state *worker, int32_t number) {
 void free_worker(worker_state *worker) {
     free(worker->room.items), free(worker->strip.baked), free(worker->strip.gathered);
     free(worker->strip.jobs.items), free(worker->strip.spots.items);
+    free_colored_paints(&worker->strip);
     free_fine_slice(&worker->fine);
     *worker = (worker_state){0};
 }

@@ -1,0 +1,252 @@
+"""Fog of war: what has been seen, and what is in sight now."""
+
+from collections import deque
+from collections.abc import Iterator, MutableSet
+from enum import IntEnum
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, WeakSet
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE, FogCover
+from tilewright.model.cell_colors import as_color
+from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
+from tilewright.model.cell_sampling import cells_at, cells_under, centers_of, indices_in
+from tilewright.model.chunks import Chunks
+from tilewright.model.values import CellLike, Color, ColorLike, Number, Rect, RectLike, as_rect
+from tilewright.model.world import Room, cell_in
+from tilewright.motion.field_of_view import MAX_RADIUS, Mask, check_radius, visible_mask
+from tilewright.motion.sight import cast
+from tilewright.scene.actor import Actor
+from tilewright.scene.game_state import GameState
+from tilewright.scene.rooms import Rooms
+
+UNSEEN_COLOR, REMEMBERED_COLOR = Color(0, 0, 0), Color(0, 0, 0, 150)
+_CHANGES_KEPT = 32  # A view that has missed more works all its fog out again.
+
+
+class Visibility(IntEnum):
+    """What the fog lets a player know of a cell."""
+
+    UNSEEN = UNSEEN
+    """It has never been in sight."""
+    REMEMBERED = REMEMBERED
+    """It has been in sight. Its tiles show dimly, and actors in it do not."""
+    VISIBLE = VISIBLE
+    """It is in sight now."""
+
+
+class Eye(NamedTuple):
+    """How an actor sees."""
+
+    radius: float
+    through_walls: bool
+
+
+class _Patch(NamedTuple):
+    """Some cells of one room."""
+
+    room: Room
+    area: Rect
+    mask: Mask
+
+
+class Fog:
+    """A scene's fog of war: `scene.fog`. Each room remembers its own cells.
+
+    Cells are those of the scene's current room, unless a call is given another.
+    """
+
+    def __init__(self, state: GameState, rooms: Rooms) -> None:
+        self.enabled: bool = False
+        """Whether views show the fog and hide actors in it. `add_eye` turns it on."""
+        self.landmarks: MutableSet[Actor] = WeakSet()
+        """Actors that also show in remembered cells, such as doors and chests."""
+        self.clear_rooms: set[str] = set()
+        """The names of rooms that have no fog, such as a town."""
+        self._colors = UNSEEN_COLOR, REMEMBERED_COLOR
+        self._state, self._rooms = state, rooms
+        self._eyes: WeakKeyDictionary[Actor, Eye] = WeakKeyDictionary()
+        self._sights: dict[Actor, tuple[object, list[_Patch]]] = {}  # With what each was made from.
+        self._levels: WeakKeyDictionary[Room, Chunks[np.uint8]] = WeakKeyDictionary()
+        self._version = 0
+        self._changes: deque[Rect] = deque(maxlen=_CHANGES_KEPT)
+        self._known_clear: frozenset[str] = frozenset()
+
+    @property
+    def unseen_color(self) -> Color:
+        """What is drawn over cells that have never been in sight. Opaque black at first."""
+        return self._colors[0]
+
+    @unseen_color.setter
+    def unseen_color(self, color: ColorLike) -> None:
+        self._colors = as_color(color), self._colors[1]
+
+    @property
+    def remembered_color(self) -> Color:
+        """What is drawn over cells that are remembered. Translucent black at first."""
+        return self._colors[1]
+
+    @remembered_color.setter
+    def remembered_color(self, color: ColorLike) -> None:
+        self._colors = self._colors[0], as_color(color)
+
+    def add_eye(self, actor: Actor, radius: Number = 8, *, through_walls: bool = False) -> None:
+        """Have an actor clear the fog within `radius` cells, or change how far it sees."""
+        if not isinstance(actor, Actor):
+            raise TypeError(f"an eye is an actor, such as scene.spawn(None, at=...); not {actor!r}")
+        if actor._entity.host not in self._rooms.zones:
+            raise ValueError(f"{actor!r} is an actor of another scene")
+        check_radius(float(radius))
+        self._eyes[actor], self.enabled = Eye(float(radius), bool(through_walls)), True
+
+    def remove_eye(self, actor: Actor) -> None:
+        """Stop an actor from clearing the fog. What it saw is remembered."""
+        self._eyes.pop(actor, None)
+
+    def __getitem__(self, where: CellLike | Actor) -> Visibility:
+        """What is known of a cell, or of the cell that an actor is in."""
+        self._refresh()
+        if isinstance(where, Actor):
+            return Visibility(self._level(where.room, *where.cell))
+        room = self._state.room
+        cell = cell_in(room, where)
+        if not room.tilemap.infinite and not room.tilemap.area.holds(*cell):
+            center = room.center_of(cell)  # A room's cells carry on over its neighbours.
+            if other := self._rooms.zone_around(room).collision.world.room_at(center):
+                room, cell = other, other.cell_at(center)
+        return Visibility(self._level(room, *cell))
+
+    def read(self, area: RectLike | None = None, room: Room | None = None) -> NDArray[np.uint8]:
+        """The `Visibility` of a room's cells, or of `(x, y, w, h)` of them, as `[y, x]`."""
+        self._refresh()
+        room = room or self._state.room
+        tilemap = room.tilemap
+        x, y, width, height = tilemap.area if area is None else as_rect(area)
+        part = Rect(x, y, max(width, 0), max(height, 0))
+        tilemap.limits.check("cells", part.w * part.h, tilemap.place, "the number of cells")
+        if room.name in self.clear_rooms:
+            return np.full((part.h, part.w), VISIBLE, np.uint8)
+        return self._levels.get(room, Chunks(np.uint8)).read(part)
+
+    def reveal(self, cells: CellsLike | None = None, room: Room | None = None) -> None:
+        """Have some cells, or a whole room, remembered without being seen, as a magic map does."""
+        room = room or self._state.room
+        for area, mask in _masks_in(room, room.tilemap.area if cells is None else cells):
+            self._raise(_Patch(room, area, mask), REMEMBERED)
+
+    def forget(self, cells: CellsLike | None = None, room: Room | None = None) -> None:
+        """Make some cells, or a whole room, unseen again. What is in sight stays so."""
+        self._refresh()
+        room = room or self._state.room
+        levels = self._levels_of(room)
+        if cells is None:
+            levels.arrays.clear()
+        for area, mask in () if cells is None else _masks_in(room, cells):
+            levels.write(area.x, area.y, levels.read(area) * ~mask)
+        for _, patches in self._sights.values():
+            for patch in patches:
+                self._raise(patch, VISIBLE)
+        self._change_all()
+
+    def _hides(self, actor: Actor) -> bool:
+        """Whether views leave an actor out, as of the last `_refresh`."""
+        if not self.enabled or actor in self._sights:
+            return False
+        level = self._level(actor.room, *actor.cell)
+        return level == UNSEEN or (level == REMEMBERED and actor not in self.landmarks)
+
+    def _cover(self) -> FogCover | None:
+        if not self.enabled:
+            return None
+        self._refresh()
+        if self.clear_rooms != self._known_clear:
+            self._known_clear = frozenset(self.clear_rooms)
+            self._change_all()
+        return FogCover(self._levels, self._known_clear, self._colors, self._version, self._changes)
+
+    def _refresh(self) -> None:
+        """Look again with each eye that has changed its cell, or whose walls may have changed."""
+        if not (self._eyes or self._sights):
+            return
+        last, sights = self._sights, {}
+        for actor, eye in self._eyes.items():
+            if actor.alive:
+                collision = actor._entity.host.collision
+                collision.refresh()
+                state = eye, actor.room, actor.cell, actor.plane, collision, collision.version
+                is_same = actor in last and last[actor][0] == state
+                sights[actor] = last[actor] if is_same else (state, [*_look(actor, eye)])
+        self._sights = sights
+        lost = [each for eye, was in last.items() if sights.get(eye) is not was for each in was[1]]
+        for room, area, _ in lost:
+            levels = self._levels_of(room)
+            levels.write(area.x, area.y, np.minimum(levels.read(area), REMEMBERED))
+            self._note_change(room, area)
+        for actor, sight in sights.items():
+            for patch in sight[1]:
+                if last.get(actor) is not sight or any(patch.area.overlap(a.area) for a in lost):
+                    self._raise(patch, VISIBLE)
+
+    def _replace(self, levels: dict[Room, Chunks[np.uint8]], eyes: dict[Actor, Eye]) -> None:
+        """Start again from what is remembered, with nothing yet in sight."""
+        self._levels, self._eyes = WeakKeyDictionary(levels), WeakKeyDictionary(eyes)
+        self._sights = {}
+        self._change_all()
+
+    def _level(self, room: Room, x: int, y: int) -> int:
+        if room.name in self.clear_rooms:
+            return VISIBLE
+        levels = self._levels.get(room)
+        return UNSEEN if levels is None else levels.get(x, y)
+
+    def _levels_of(self, room: Room) -> Chunks[np.uint8]:
+        if room not in self._levels:
+            self._levels[room] = Chunks(np.uint8)
+        return self._levels[room]
+
+    def _raise(self, patch: _Patch, level: int) -> None:
+        levels, area = self._levels_of(patch.room), patch.area
+        levels.write(area.x, area.y, np.maximum(levels.read(area), patch.mask * np.uint8(level)))
+        self._note_change(patch.room, area)
+
+    def _note_change(self, room: Room, area: Rect) -> None:
+        self._version += 1
+        self._changes.append(room.tilemap.grid.bounds(area).moved(*room.position))
+
+    def _change_all(self) -> None:
+        self._version += 1
+        self._changes.clear()
+
+
+def _masks_in(room: Room, cells: CellsLike) -> list[CellMask]:
+    tilemap = room.tilemap
+    bounds = None if tilemap.infinite else tilemap.area
+    return masks_of(cells, tilemap.area.topleft, bounds, tilemap.limits)
+
+
+def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
+    """What an actor sees in its own room, and in those that adjoin it."""
+    room, collision, (x, y) = actor.room, actor._entity.host.collision, actor.cell
+    # From the middle of the cell, so that the fog holds still while the actor crosses it.
+    point = room.center_of((x, y))
+    if cast(collision, actor.center, point, actor.plane) is not None:
+        point = actor.center
+    # A whole radius would leave one cell sticking out on each side.
+    radius = min(max(eye.radius, eye.radius // 1 + 0.5), MAX_RADIUS)
+    area, mask = visible_mask(collision, room, point, radius, actor.plane, eye.through_walls)
+    if area.holds(x, y):
+        mask[y - area.y, x - area.x] = True
+    yield _Patch(room, area, mask)
+    box = room.tilemap.grid.bounds(area).moved(*room.position)
+    for other in collision.world.rooms_near(box):
+        if other is room or not other.listed_rect.overlap(box):
+            continue
+        grid, (left, top) = other.tilemap.grid, other.position
+        if part := cells_under(grid, box.moved(-left, -top)).overlap(other.tilemap.area):
+            across, down = centers_of(grid, *indices_in(part))
+            across, down = across + (left - room.position[0]), down + (top - room.position[1])
+            columns, rows = cells_at(room.tilemap.grid, across, down)
+            columns, rows = (columns - area.x).clip(-1, area.w), (rows - area.y).clip(-1, area.h)
+            yield _Patch(other, part, np.pad(mask, 1)[rows + 1, columns + 1])

@@ -1,0 +1,269 @@
+"""Fog of war: what is known, how it is drawn, and how it is saved."""
+
+import json
+
+import numpy as np
+import pygame
+import pytest
+
+import tilewright as tw
+from tests.draw.maps import BLUE, GRIDS, RED, WHITE, at, block, pixels_of, plain_map, sheet, shown
+from tilewright.model.cell_sampling import cells_at, centers_of
+
+UNSEEN, REMEMBERED, VISIBLE = tw.Visibility
+BLACK, DIM = (0, 0, 0), (105, 105, 105)
+
+
+def field(size=(30, 12), grid=GRIDS["orthogonal"]):
+    return plain_map(WHITE, size, grid)
+
+
+def walled(size=(30, 12)):
+    """A wall down column 8."""
+    tilemap = field(size)
+    walls, brick = tilemap.add_tile_layer("walls"), sheet(block(BLUE), name="brick")[0]
+    walls.properties["solid"] = True
+    for y in range(size[1]):
+        walls[8, y] = brick
+    return tilemap
+
+
+def put(scene, cell, color=None, **more):
+    image = None if color is None else tw.Image(block(color, 6, 6))
+    x, y = scene.room.center_of(cell)
+    return scene.spawn(image, at=(x, y + 3), size=(6, 6), **more)
+
+
+def watched(source, cell=(4, 5), radius=3):
+    scene = tw.Scene(source)
+    scene.fog.add_eye(hero := put(scene, cell, name="hero"), radius)
+    return scene, hero
+
+
+def whole_view(scene, zoom=1):
+    view = tw.View(scene, zoom, clamp=False)
+    view.topleft = scene.room.rect.topleft
+    return view
+
+
+def middle(picture, cell):
+    return at(picture, cell[0] * 16 + 8, cell[1] * 16 + 8)
+
+
+def test_cells_go_from_unseen_to_visible_to_remembered():
+    scene, hero = watched(field())
+    assert (scene.fog[7, 5], scene.fog[8, 5]) == (VISIBLE, UNSEEN)
+    scene.warp(hero, (12, 5))
+    scene.update(16)
+    scene.warp(hero, (24, 5))
+    assert [scene.fog[x, 5] for x in (4, 12, 18, 24)] == [REMEMBERED, REMEMBERED, UNSEEN, VISIBLE]
+    picture = shown(whole_view(scene), (480, 192))
+    assert [middle(picture, (x, 5)) for x in (4, 18, 24)] == [DIM, BLACK, WHITE]
+
+
+def test_walls_block_sight_until_they_are_opened():
+    scene, hero = watched(walled(), (6, 5), 6)
+    assert (scene.fog[8, 5], scene.fog[9, 5]) == (VISIBLE, UNSEEN)
+    scene.tilemap.layers["walls"][8, 5] = None
+    assert (scene.fog[11, 5], scene.fog[9, 1]) == (VISIBLE, UNSEEN)
+    scene.fog.add_eye(hero, 6, through_walls=True)
+    assert scene.fog[9, 1] == VISIBLE
+
+
+def test_eyes_add_up_and_one_that_goes_takes_only_its_own():
+    scene, _ = watched(field())
+    scene.fog.add_eye(scout := put(scene, (8, 5)), 3)
+    assert scene.fog[10, 5] == VISIBLE
+    scout.remove()
+    assert (scene.fog[6, 5], scene.fog[10, 5]) == (VISIBLE, REMEMBERED)
+    scene.respawn(scout)
+    assert scene.fog[10, 5] == VISIBLE
+    scene.fog.remove_eye(scout)
+    assert scene.fog[10, 5] == REMEMBERED
+
+
+def test_reveal_and_forget():
+    scene, _ = watched(field())
+    in_sight = scene.fog.read()
+    scene.fog.reveal()
+    assert (scene.fog.read() == np.maximum(in_sight, REMEMBERED)).all()
+    scene.fog.forget(tw.Rect(0, 0, 20, 12))
+    assert [scene.fog[x, 5] for x in (4, 19, 20)] == [VISIBLE, UNSEEN, REMEMBERED]
+    scene.fog.forget()
+    assert (scene.fog.read() == in_sight).all()
+
+
+@pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
+def test_on_every_grid_edges_are_soft_and_the_unseen_stays_dark(grid):
+    scene, hero = watched(field((12, 12), grid), (6, 6), 2.5)
+    rect, levels = scene.room.rect, scene.fog.read()
+    assert {(x, y) for y, x in np.argwhere(levels)} == scene.field_of_view(hero, 2.5)
+    light = shown(whole_view(scene), rect.size)[..., 0]
+    y, x = np.indices(light.shape) + 0.5
+    columns, rows = cells_at(grid, x + rect.x, y + rect.y)
+    unseen = np.pad(levels, 30)[rows + 30, columns + 30] == UNSEEN
+    assert grid.orientation != "orthogonal" or not light[unseen].any()
+    x, y = centers_of(grid, *np.nonzero(levels.T == UNSEEN))
+    assert not light[(y - rect.y).astype(int), (x - rect.x).astype(int)].any()
+    assert light[unseen].mean() < 1
+    assert light[int(hero.center[1] - rect.y), int(hero.center[0] - rect.x)] == 255
+    assert np.abs(np.diff(light)).max() < 100
+
+
+@pytest.mark.parametrize("zoom", [1, 2.5, 0.3, 0.1])
+@pytest.mark.parametrize("name", ["orthogonal", "isometric", "hexagonal x"])
+def test_a_view_that_keeps_up_shows_what_a_new_one_does(name, zoom):
+    scene, hero = watched(field((40, 40), GRIDS[name]), (20, 20), 5)
+    random, view = np.random.default_rng(0), tw.View(scene, zoom, hero)
+    for turn in range(20):
+        for _ in range(20 if turn == 9 else 1):  # More changes than are listed.
+            scene.warp(hero, np.clip(hero.cell + random.integers(-3, 4, 2), 0, 39))
+            scene.update(16)
+        if turn == 5:
+            scene.fog.remembered_color = 0, 0, 90, 100
+        if turn == 14:
+            scene.fog.forget()
+        assert (shown(view, (200, 150)) == shown(tw.View(scene, zoom, hero), (200, 150))).all()
+
+
+def test_actors_and_their_lamps_hide_and_landmarks_are_remembered():
+    scene, _ = watched(field())
+    scene.fog.reveal()
+    near, far, chest = (put(scene, (x, 5), RED) for x in (5, 15, 20))
+    scene.fog.landmarks.add(chest)
+    picture = shown(view := whole_view(scene), (480, 192))
+    assert [middle(picture, each.cell) for each in (near, far, chest)] == [RED, DIM, (105, 0, 0)]
+    scene.ambient = 100, 100, 100
+    dark = shown(view, (480, 192))
+    scene.lights.append(tw.Light(far))
+    assert (shown(view, (480, 192)) == dark).all()
+    scene.ambient, scene.fog.enabled = None, False
+    assert middle(shown(view, (480, 192)), far.cell) == RED
+
+
+def test_the_interface_is_over_the_fog_and_the_edge_of_the_map_does_not_fade():
+    tilemap = field()
+    tilemap.add_tile_layer("ui", fixed=True)[20, 0] = sheet(block(RED), name="ui")[0]
+    picture = shown(whole_view(watched(tilemap, (0, 5))[0]), (480, 192))
+    assert (middle(picture, (20, 0)), at(picture, 0, 88)) == (RED, WHITE)
+
+
+def two_rooms(adjoining=True):
+    rooms = tw.Room("west", field((10, 12))), tw.Room("east", field((10, 12)), (160, 0))
+    world = tw.World(rooms)
+    world.adjoining = adjoining
+    return world
+
+
+def test_sight_crosses_into_an_adjoining_room_with_no_seam():
+    (one, _), (two, _) = (watched(each, (8, 5), 4) for each in (field((20, 12)), two_rooms()))
+    assert (shown(whole_view(one), (320, 192)) == shown(whole_view(two), (320, 192))).all()
+    assert (two.fog.read(room=two.world["east"]) == one.fog.read()[:, 10:]).all()
+    assert (two.fog[12, 5], two.fog[13, 5]) == (VISIBLE, UNSEEN)
+
+
+def test_each_room_remembers_its_own_and_may_have_no_fog():
+    scene, hero = watched(two_rooms(adjoining=False), (8, 5))
+    scene.update(16)
+    scene.warp(hero, (1, 1), room="east")
+    assert (scene.fog[8, 5], scene.fog.read(room=scene.world["west"])[5, 8]) == (UNSEEN, REMEMBERED)
+    assert middle(shown(view := whole_view(scene), (160, 192)), (8, 5)) == BLACK
+    scene.fog.clear_rooms.add("east")
+    assert (shown(view, (160, 192)) == 255).all()
+
+
+def test_a_save_holds_fog_and_colours_and_a_reset_drops_them(tmp_path):
+    def world():
+        made = two_rooms()
+        made["west"].tilemap.layers["ground"].colors[0, 0] = BLUE
+        return made
+
+    scene, hero = watched(world(), (8, 5), 4)
+    scene.save(early := tmp_path / "early.json")
+    first = shown(view := whole_view(scene), (320, 192))
+    scene.warp(hero, (2, 2))
+    scene.fog.landmarks.add(put(scene, (9, 5), RED))
+    scene.fog.remembered_color = 0, 40, 0, 100
+    scene.tilemap.layers["ground"].colors.fill([(0, 0), (2, 3)], (9, 200, 9, 200))
+    scene.tilemap.add_tile_layer("marks").colors[1, 1] = RED
+    scene.save(late := tmp_path / "late.json")
+    second = shown(view, (320, 192))
+
+    other = tw.Scene(world())
+    other.restore(late)
+    assert (shown(whole_view(other), (320, 192)) == second).all()
+    assert other.tilemap.layers["marks"].colors[1, 1] == (*RED, 255)
+    other.warp(other.hero, (2, 10))
+    assert other.fog[2, 10] == VISIBLE
+    scene.restore(early)
+    assert (shown(view, (320, 192)) == first).all()
+    scene.reset()
+    assert not scene.fog.enabled
+    assert not scene.fog.read().any()
+    assert scene.tilemap.layers["ground"].colors[0, 0] == (*BLUE, 255)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda fog: fog["eyes"].update(dict.fromkeys(fog["eyes"], (1e9, False))),
+        lambda fog: next(iter(fog["seen"].values())).update(mask="AAAA"),
+        lambda fog: next(iter(fog["seen"].values())).update(tiles=[]),
+        lambda fog: fog["seen"].update(nowhere=next(iter(fog["seen"].values()))),
+    ],
+)
+def test_damaged_fog_is_refused_and_nothing_changes(damage, tmp_path):
+    scene, _ = watched(field())
+    scene.save(path := tmp_path / "slot.json")
+    damage((save := json.loads(path.read_text()))["fog"])
+    path.write_text(json.dumps(save))
+    scene.fog.reveal()
+    with pytest.raises(tw.MapError):
+        scene.restore(path)
+    assert scene.fog.read().all()
+
+
+def test_a_wrong_eye_is_refused_at_once():
+    scene, hero = watched(field())
+    with pytest.raises(TypeError, match="an eye is an actor"):
+        scene.fog.add_eye((3, 4))
+    with pytest.raises(ValueError, match="radius"):
+        scene.fog.add_eye(hero, float("nan"))
+    with pytest.raises(ValueError, match="another scene"):
+        scene.fog.add_eye(watched(field())[1])
+
+
+def test_islands_far_apart_keep_only_what_was_seen(tmp_path):
+    tilemap = tw.TileMap(4, 4, GRIDS["orthogonal"], infinite=True)
+    tilemap.add_tile_layer("ground")[-3, -2] = sheet(block(WHITE))[0]
+    scene, hero = watched(tilemap, (-3, -2))
+    scene.fog.reveal([(10**6, 10**6)])
+    scene.save(path := tmp_path / "slot.json")
+    scene.restore(path)
+    assert path.stat().st_size < 3000
+    assert scene.fog[10**6, 10**6] == REMEMBERED
+    assert at(shown(tw.View(scene, follow=hero, clamp=False)), 32, 24) == WHITE
+    assert shown(tw.View(scene, 1 / 4096, follow=hero, clamp=False), (400, 400)).shape
+
+
+def test_a_minimap_has_fog_and_marks_but_no_night_or_interface():
+    tilemap = field((32, 12))
+    tilemap.add_tile_layer("ui", fixed=True)[3, 5] = sheet(block(BLUE), name="ui")[0]
+    scene, hero = watched(tilemap)
+    scene.ambient = 10, 10, 10
+    scene.fog.reveal([(20, 5)])
+    rat = put(scene, (20, 5))
+    picture = pixels_of(tw.minimap(scene, (128, 48), marks={hero: RED, rat: RED, (8, 8): BLUE}))
+    colors = [at(picture, 4 * x + 2, 4 * y + 2) for x, y in [(3, 5), (4, 5), (12, 5), (0, 0)]]
+    assert colors == [WHITE, RED, BLACK, BLUE]
+    assert at(picture, 82, 22) == pytest.approx(DIM, abs=1)
+    tilemap.layers["ground"].colors[3, 5] = BLUE
+    assert at(pixels_of(tw.minimap(scene, (128, 48))), 14, 22) == BLUE
+    assert at(pixels_of(tw.minimap(scene, (40, 40), zoom=0.25, marks={hero: RED})), 20, 20) == RED
+
+
+def test_a_minimap_of_a_map_is_fitted_and_clear_round_it():
+    picture = tw.minimap(field((32, 16)), (64, 64))
+    assert picture.get_bounding_rect() == pygame.Rect(0, 16, 64, 32)
+    with pytest.raises(ValueError, match="size"):
+        tw.minimap(field(), (0, 10))
