@@ -21,9 +21,9 @@ view, field, save = tw.View(scene, zoom=3), screen.subsurface(0, 0, 960, 528), P
 
 
 def grow() -> None:
-    """A crop grows each day that there is water within two cells of it."""
+    """A crop grows each day that there is water within three cells of it."""
     for (x, y), crop in list(crops):
-        near = [(x + dx, y + dy) for dx in range(-2, 3) for dy in range(-2, 3)]
+        near = [(x + dx, y + dy) for dx in range(-3, 4) for dy in range(-3, 4)]
         if "next" in crop.properties and "water" in map(ground.terrain_at, near):
             crops[x, y] = glyphs[crop.properties["next"]]
 
@@ -53,8 +53,6 @@ while all(event.type != pygame.QUIT for event in pygame.event.get()):
     corners = [view.to_screen(corner) for corner in farm.grid.outline(*cell)]
     pygame.draw.lines(field, "#fff0d6", True, corners, 2)
     screen.fill("#2b1b38", (0, 528, 960, 40))
-    status = (
-        f"Space: {tool}    E: use it    F5, F9: save, load    Pumpkins: {scene.flags['pumpkins']}"
-    )
+    status = f"Space: {tool}    E: use it    F5, F9: save, load    Crops need water near    Pumpkins: {scene.flags['pumpkins']}"
     screen.blit(font.render(status, True, "#fff0d6"), (16, 538))
     pygame.display.flip()

@@ -269,3 +269,14 @@ def test_the_sets_of_tileds_own_tests_can_be_painted(name):
             cells, color = blob(dice, 14, 14), dice.randrange(len(names))
             layer.paint(cells, names[color])
             assert_painted(layer, wang_set, cells, color + 1)
+
+
+@needs_samples
+def test_a_sparse_set_is_repaired_where_a_greedy_search_gets_lost():
+    layer = layer_with(tw.load_tileset(WANG / "rs-tiled/assets/tilesheet_wangsets.tsx"), 20, 20)
+    wall, dice = layer.tilemap.tilesets[0].wang_sets[1], random.Random(2)
+    layer.paint(layer.area, f"Wall/{wall.colors[0].name}")
+    for _ in range(600):
+        cells, color = blob(dice, 20, 20, dice.choice([1, 5])), dice.randrange(2)
+        layer.paint(cells, f"Wall/{wall.colors[color].name}")
+    assert_painted(layer, wall, cells, color + 1)

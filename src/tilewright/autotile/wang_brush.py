@@ -20,7 +20,7 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileChanged, TilesetChanged
 from tilewright.model.values import Cell, Rect
 
-_WIDER_MARGINS = (1, 3, 9)  # Times the usual, tried in turn until a repair is found.
+_WIDER_MARGINS = (1, 3)  # Times the usual, tried in turn until a repair is found.
 
 
 class _Tables:

@@ -1,17 +1,21 @@
 /* Painting with Wang tiles, and the repair of cells that are left with no tile.
  *
  * Each such cell is repaired by a constraint search of its own. That gives the cell the nearest id
- * which keeps its bound points, binds the rest, and goes on to the neighbours that this broke. At a
- * dead end it returns to the last choice that had a part in it: conflict-directed backjumping. Only
- * the paint stays bound from one search to the next, so none can block another, and each leaves one
- * broken cell fewer.
+ * which keeps its bound points, binds the rest, and goes on to the neighbours that this broke, the
+ * most constrained first. At a dead end it returns to the last choice that had a part in it:
+ * conflict-directed backjumping. A search that lasts too long starts again, with shuffled ids, and
+ * with the cells that failed most put first. Only the paint stays bound from one cell's search to
+ * the next, so none can block another, and each leaves one broken cell fewer.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "common.h"
 
-enum { UNCONNECTED = 65535, CULPRITS = 14, BASE_STEPS = 1 << 16, STEPS_PER_CELL = 64 };
+enum { UNCONNECTED = 65535, CULPRITS = 14, SHUFFLE = 5 };
+/* A step looks at one cell. Tiling is NP-hard, so there is a limit: some tens of milliseconds. */
+enum { BASE_STEPS = 1 << 19, STEPS_PER_CELL = 256, FIRST_DEAD_ENDS = 16 };
+enum { REPAIRED, IMPOSSIBLE, UNDECIDED };
 enum { KEEP = -1, BROKEN = -2 }; /* In `kinds`. A broken cell waits for its own search. */
 
 /* A set of depths of the search: those listed, highest first, and all up to `floor`. */
@@ -21,14 +25,10 @@ typedef struct {
 
 typedef struct {
     int32_t cell;
-    int32_t top, tasks, undo; /* The state to return to. */
-    int64_t rank;             /* That of the last id tried: its cost, then its index. */
+    int32_t changed, undo; /* How long those lists were before it. */
+    int64_t rank;          /* That of the last id tried: its cost, then its index. */
     Culprits culprits;
 } Choice;
-
-typedef struct {
-    int32_t cell, below;
-} Task;
 
 typedef struct {
     int32_t cell;
@@ -44,13 +44,14 @@ typedef struct {
 typedef struct {
     const tw_wang_set *set;
     tw_wang_window window;
-    uint8_t *bound;  /* For each cell, a bit for each point that may no longer change. */
-    int32_t *depths; /* For each point, the choice that bound it, from 1. 0 is the paint. */
+    uint8_t *bound;     /* For each cell, a bit for each point that may no longer change. */
+    int32_t *depths;    /* For each point, the choice that bound it, from 1. 0 is the paint. */
+    uint16_t *failures; /* For each cell, the dead ends met there. */
     VECTOR(Choice) choices;
-    VECTOR(Task) tasks; /* A linked stack, so that an earlier `top` brings an earlier stack back. */
+    VECTOR(int32_t) changed; /* Cells that this search has changed, or began with. */
     VECTOR(Undo) undo;
-    int32_t top;
-    int64_t steps; /* Those left. */
+    int64_t steps;    /* Those left. */
+    uint32_t restart; /* From 0. */
 } Search;
 
 /* Make room for what one choice can add. */
@@ -141,15 +142,31 @@ static int64_t next_rank(const Search *search, const Choice *choice) {
             if (from != to)
                 cost += known ? set->distances[from * set->color_count + to] : UNCONNECTED;
         }
+        if (cost >= UNCONNECTED) continue;
+        if (search->restart)
+            cost += (int64_t)(SHUFFLE * random_at(search->restart, choice->cell, kind));
         int64_t rank = cost << 32 | kind;
-        if (cost < UNCONNECTED && rank > choice->rank && rank < best) best = rank;
+        if (rank > choice->rank && rank < best) best = rank;
     }
     return best == INT64_MAX ? -1 : best;
 }
 
-static void push(Search *search, int32_t cell) {
-    search->tasks.items[search->tasks.count] = (Task){cell, search->top};
-    search->top = search->tasks.count++;
+/* The changed cell with no tile that has the fewest ids left for its failures, or -1. */
+static int32_t most_constrained(Search *search) {
+    int32_t best = -1;
+    int64_t best_count = 0, best_weight = 0;
+    for (int32_t i = 0; i < search->changed.count; i++) {
+        int32_t cell = search->changed.items[i];
+        if (!lacks_tile(search, cell)) continue;
+        uint64_t id = search->window.ids[cell], bound = bytes_of(search->bound[cell]);
+        int64_t count = 0, weight = search->failures[cell] + 1;
+        for (int32_t kind = 0; kind < search->set->id_count; kind++)
+            count += !((search->set->ids[kind] ^ id) & bound);
+        if (!count) return cell;
+        if (best < 0 || count * best_weight < best_count * weight)
+            best = cell, best_count = count, best_weight = weight;
+    }
+    return best;
 }
 
 /* Bind a point of one cell. A mismatch that was there before stays, unless the point `changes`. */
@@ -162,7 +179,8 @@ static void bind(Search *search, int32_t cell, int point, uint8_t color, bool ch
     search->depths[8 * (size_t)cell + (size_t)point] = search->choices.count;
     if (changes && color_at(*id, point) != color) {
         *id = with_color(*id, point, color);
-        if (search->window.kinds[cell] != BROKEN) push(search, cell);
+        if (search->window.kinds[cell] != BROKEN)
+            search->changed.items[search->changed.count++] = cell;
     }
 }
 
@@ -196,7 +214,7 @@ static void return_to(Search *search, int32_t depth) {
         *id = with_color(*id, undo.point, undo.color);
         unbind(search, undo);
     }
-    search->choices.count = depth, search->top = choice->top, search->tasks.count = choice->tasks;
+    search->choices.count = depth, search->changed.count = choice->changed;
 }
 
 /* From a dead end, to the last choice that had a part in it. False if only the paint had. */
@@ -217,26 +235,29 @@ static bool backjump(Search *search) {
     return true;
 }
 
-/* Returns 0, 1 if the cell cannot be repaired, or an error. */
-static int search_from(Search *search, int32_t cell) {
-    search->top = -1, search->choices.count = search->tasks.count = search->undo.count = 0;
-    for (;;) {
-        if (lacks_tile(search, cell)) {
-            if (!RESERVE(search->choices) || !RESERVE(search->tasks) || !RESERVE(search->undo))
-                return TW_AUTOTILE_NO_MEMORY;
-            Choice *choice = search->choices.items + search->choices.count++;
-            *choice = (Choice){cell, search->top,          search->tasks.count, search->undo.count,
-                               -1,   (Culprits){{0}, 0, 0}};
-            while (--search->steps < 0 || (choice->rank = next_rank(search, choice)) < 0) {
-                if (search->steps < 0 || !backjump(search)) return return_to(search, 1), 1;
-                choice = search->choices.items + search->choices.count - 1;
+/* Unless it is repaired, all is left as it was. */
+static int search_from(Search *search, int32_t cell, int64_t dead_ends) {
+    search->choices.count = search->changed.count = search->undo.count = 0;
+    if (!RESERVE(search->changed)) return TW_AUTOTILE_NO_MEMORY;
+    search->changed.items[search->changed.count++] = cell;
+    while ((cell = most_constrained(search)) >= 0) {
+        if (!RESERVE(search->choices) || !RESERVE(search->changed) || !RESERVE(search->undo))
+            return TW_AUTOTILE_NO_MEMORY;
+        Choice *choice = search->choices.items + search->choices.count++;
+        *choice = (Choice){cell, search->changed.count, search->undo.count, -1, {{0}, 0, 0}};
+        search->steps -= search->changed.count;
+        while (search->steps < 0 || (choice->rank = next_rank(search, choice)) < 0) {
+            search->failures[choice->cell] += search->failures[choice->cell] < UINT16_MAX;
+            bool gives_up = --search->steps < 0 || --dead_ends < 0;
+            if (gives_up || !backjump(search)) {
+                return_to(search, 1);
+                return gives_up ? UNDECIDED : IMPOSSIBLE;
             }
-            take(search, choice->cell, search->set->ids[(int32_t)choice->rank]);
+            choice = search->choices.items + search->choices.count - 1;
         }
-        if (search->top < 0) return 0;
-        cell = search->tasks.items[search->top].cell;
-        search->top = search->tasks.items[search->top].below;
+        take(search, choice->cell, search->set->ids[(int32_t)choice->rank]);
     }
+    return REPAIRED;
 }
 
 static int64_t repair(Search *search, int32_t size) {
@@ -244,14 +265,16 @@ static int64_t repair(Search *search, int32_t size) {
     for (int32_t cell = 0; cell < size; cell++) {
         if (window->kinds[cell] != BROKEN) continue;
         search->steps += STEPS_PER_CELL;
-        int result = search_from(search, cell);
-        if (result) return result < 0 ? result : cell + 1;
+        int result = UNDECIDED;
+        int64_t dead_ends = FIRST_DEAD_ENDS;
+        for (search->restart = 0; result == UNDECIDED && search->steps >= 0; search->restart++)
+            result = search_from(search, cell, dead_ends += dead_ends / 8);
+        if (result != REPAIRED) return result < 0 ? result : cell + 1;
         for (int32_t i = 0; i < search->undo.count; i++) unbind(search, search->undo.items[i]);
-        for (int32_t i = 0; i < search->tasks.count; i++) {
-            int32_t changed = search->tasks.items[i].cell;
+        for (int32_t i = 0; i < search->changed.count; i++) {
+            int32_t changed = search->changed.items[i];
             window->kinds[changed] = kind_of(search->set, window->ids[changed]);
         }
-        window->kinds[cell] = kind_of(search->set, window->ids[cell]);
     }
     return 0;
 }
@@ -309,12 +332,13 @@ int64_t tw_fit_wang(const tw_wang_set *set, const tw_wang_window *window, uint32
     if ((search.bound = calloc((size_t)size + 1, 1))) {
         if (!paint(&search, (uint8_t)color, between)) {
             result = 0;
-        } else if ((search.depths = calloc((size_t)size, 8 * sizeof *search.depths))) {
+        } else if ((search.depths = calloc((size_t)size, 8 * sizeof *search.depths)) &&
+                   (search.failures = calloc((size_t)size, sizeof *search.failures))) {
             bind_frozen(&search);
             result = repair(&search, (int32_t)size);
         }
     }
-    free(search.bound), free(search.depths);
-    free(search.choices.items), free(search.tasks.items), free(search.undo.items);
+    free(search.bound), free(search.depths), free(search.failures);
+    free(search.choices.items), free(search.changed.items), free(search.undo.items);
     return result;
 }
