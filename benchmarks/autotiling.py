@@ -1,5 +1,7 @@
 """Autotiling, against one copy of a 1920x1080 screen. It needs the samples in ../shared."""
 
+import sys
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -15,6 +17,9 @@ PLATFORMER = SAMPLES / "ldtk/ldtk/app/extraFiles/samples/Typical_2D_platformer_e
 DESERT = SAMPLES / "wang/tiled/examples/desert.tsx"
 SIDE, LARGE_SIDE = 256, 1024
 WHOLE, ONE_EDIT, GROWTH = 40, 2, 1.5  # The most that each may cost.
+# A long step loses its core to other programs more often than a copy does. Windows counts processor
+# time too coarsely.
+CLOCK = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 Step = Callable[[int], object]
 
@@ -113,13 +118,15 @@ def rows(scenes: Path) -> Iterator[Row]:
         "Painting patches on 256x256, with repairs": lambda n: ground.paint(masks[n % 4], "Brick"),
         "Painting patches on 256x256, a blob sheet": lambda n: walls.paint(masks[n % 4], "rock"),
     }
-    unit = time_steps({"copy": copy}, 300)["copy"].median
-    for name, timing in time_steps(whole, 60, 20, reset).items():
+    unit = time_steps({"copy": copy}, 300, clock=CLOCK)["copy"].median
+    for name, timing in time_steps(whole, 60, 20, reset, clock=CLOCK).items():
         detail = f"{timing.median:.1f} ms against {unit:.2f} ms"
         yield Row(f"{name}, a screen copy", detail, timing.median / unit, THE_TIME, most=WHOLE)
     edits = {"an IntGrid": digging, "a terrain set": brushing, "a blob sheet": building}
     for name, make in edits.items():
-        times = time_steps({"copy": copy, "small": make(SIDE), "large": make(LARGE_SIDE)})
+        times = time_steps(
+            {"copy": copy, "small": make(SIDE), "large": make(LARGE_SIDE)}, clock=CLOCK
+        )
         unit, small, large = (each.median for each in times.values())
         detail = f"{small:.2f} ms against {unit:.2f} ms"
         yield Row(

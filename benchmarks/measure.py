@@ -65,6 +65,7 @@ def time_steps(
     turn: int = 100,
     before: Callable[[int], object] = lambda number: None,
     turn_s: float = np.inf,
+    clock: Callable[[], float] = time.perf_counter,
 ) -> dict[str, Timing]:
     """Call each with step numbers 0, 1, 2... They take turns, so that load hits them alike.
 
@@ -74,13 +75,13 @@ def time_steps(
     settle = 5  # Steps not counted at the start of a turn, while caches refill.
     for first in range(0, steps, turn):
         for name, step in contenders.items():
-            end = time.perf_counter() + turn_s
+            end = clock() + turn_s
             for number in range(first, first + turn):
                 before(number)
-                start = time.perf_counter()
+                start = clock()
                 step(number)
                 if number >= first + settle:
-                    samples[name].append((time.perf_counter() - start) * 1000)
+                    samples[name].append((clock() - start) * 1000)
                     if start > end:
                         break
     return {

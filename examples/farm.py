@@ -53,6 +53,7 @@ while all(event.type != pygame.QUIT for event in pygame.event.get()):
     corners = [view.to_screen(corner) for corner in farm.grid.outline(*cell)]
     pygame.draw.lines(field, "#fff0d6", True, corners, 2)
     screen.fill("#2b1b38", (0, 528, 960, 40))
-    status = f"Space: {tool}    E: use it    F5, F9: save, load    Crops need water near    Pumpkins: {scene.flags['pumpkins']}"
+    status = f"Space: {tool}    E: use it    F5, F9: save, load    Crops need water near"
+    status += f"    Pumpkins: {scene.flags['pumpkins']}"
     screen.blit(font.render(status, True, "#fff0d6"), (16, 538))
     pygame.display.flip()
