@@ -64,23 +64,24 @@ class DataLayer(CellLayer):
 
     @property
     def terrains(self) -> list[str]:
-        """The names that `paint` takes: the classes of its numbers."""
-        return list(dict.fromkeys(filter(None, (x.class_name for x in self._meanings.values()))))
+        """The names that `paint` takes: each number's class or, if it has none, the number."""
+        names = (info.class_name or str(value) for value, info in self._meanings.items() if value)
+        return list(dict.fromkeys(names))
 
     def value_of(self, terrain: str | Integer) -> int | None:
-        """The first number of a class. A number stands for itself."""
+        """The first number that has a name. A number stands for itself."""
         if not isinstance(terrain, str):
             return operator.index(terrain)
         for spelt in (str, normalize) if terrain else ():
             for value, info in self._meanings.items():
                 if info.class_name and spelt(info.class_name) == spelt(terrain):
                     return value
-        return None
+        return next((value for value in self._meanings if str(value) == terrain), None)
 
     def terrain_at(self, cell: CellLike) -> str | None:
-        """The class of a cell's number, if it has one."""
-        info = self._meanings.get(self[cell])
-        return (info.class_name or None) if info else None
+        """The name of a cell's number; `None` for 0."""
+        info = self._meanings.get(value := self[cell])
+        return (info.class_name if info and info.class_name else str(value)) if value else None
 
     def paint(
         self, cells: CellsLike, terrain: str | Integer | None, *, origin: CellLike | None = None

@@ -18,11 +18,12 @@ from tilewright.model.keywords import MapTraits
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerStyle
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.observable import Observable, PropertyDict
+from tilewright.model.painting import layer_to_paint, terrains_of
 from tilewright.model.source import SourceInfo
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Color, Point, Properties, Rect, Size
+from tilewright.model.values import Color, Point, PointLike, Properties, Rect, Size, as_point
 
 _AnyLayer = TypeVar("_AnyLayer", bound=Layer)
 
@@ -137,6 +138,20 @@ class TileMap(Observable):
         """Add an empty layer on top. `style` sets any of a `Layer`'s fields."""
         cells = np.zeros((self.height, self.width), np.uint32)
         return self.layers.add(TileLayer(name, cells, self.tilesets, **style))
+
+    @property
+    def terrains(self) -> list[str]:
+        """Every terrain that some layer can be painted with."""
+        return terrains_of(self.cell_layers)
+
+    def layer_to_paint(
+        self, terrain: str | None, point: PointLike = (0, 0), prefer: Layer | None = None
+    ) -> TileLayer | DataLayer | None:
+        """The layer that has a terrain or, for `None`, that has any at a position in the map.
+
+        A terrain set goes on the topmost layer that has its tiles there, or else has them anywhere.
+        """
+        return layer_to_paint(self.cell_layers, terrain, as_point(point), prefer)
 
     def retile(self) -> None:
         """Run the autotiling rules of every layer over all of it, in place of the saved tiles.

@@ -6,7 +6,6 @@ from tilewright.errors import NOWHERE, MapError, quoted
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.objects import MapObject
-from tilewright.model.painting import layer_to_paint, paint_cells
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Cell
@@ -73,7 +72,7 @@ def paint(room: Room, spot: Spot, terrain: str | None, layer: CellLayer | None) 
     """The cell at a spot or, for an object with no picture, the cells under it."""
     (x, y), (left, top) = spot.center, room.position
     point = x - left, y - top
-    layer = layer or layer_to_paint(room.tilemap, terrain, point, spot.layer)
+    layer = layer or room.tilemap.layer_to_paint(terrain, point, spot.layer)
     if layer is None and terrain is not None:
         cause = f"room {quoted(room.name)} has no terrain {quoted(terrain)}"
         raise MapError(room.tilemap.place, cause, "Correct the behaviour.")
@@ -81,7 +80,7 @@ def paint(room: Room, spot: Spot, terrain: str | None, layer: CellLayer | None) 
         cells = [layer.cell_at(point)]
         if spot.object is not None and spot.object.tile is None:
             cells = cells_under(spot.object, room, layer) or cells
-        paint_cells(layer, cells, terrain)
+        layer.paint(cells, terrain)
 
 
 def in_layer(room: Room, cell: Cell, layer: CellLayer | None, usual: object = None) -> Spot:

@@ -14,7 +14,6 @@ from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.keywords import find_property, normalize
 from tilewright.model.objects import EntityRef, MapObject
-from tilewright.model.painting import layer_to_paint, terrains_of
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Cell, ObjectRef
 from tilewright.model.world import Room
@@ -154,11 +153,11 @@ class Names:
         return found
 
     def terrain(self, value: Any) -> TerrainName:
-        if layer_to_paint(self._map, str(value), (0, 0)) is not None:
+        if self._map.layer_to_paint(str(value)) is not None:
             return TerrainName(str(value))
         if normalize(str(value)) in _NOTHING:
             return TerrainName(None)
-        raise ValueError(f"but there is no such terrain{_hint(str(value), terrains_of(self._map))}")
+        raise ValueError(f"but there is no such terrain{_hint(str(value), self._map.terrains)}")
 
     def clip(self, value: Any) -> Clip:
         """From the map's `animations`, or an animated tile."""

@@ -4,9 +4,8 @@ import math
 
 import pygame
 
-from tilewright import MapError, Point, Scene, View
+from tilewright import MapError, Point, Scene, TileLayer, View
 from tilewright.cli.player.panels import Panels
-from tilewright.model.painting import layer_to_paint, paint_cells, terrains_of
 
 _LISTED = 9  # Terrains shown at a time.
 _HELP = ["Drag: paint   Right: erase", "Shift: a road   B: next   Esc: done"]
@@ -41,7 +40,7 @@ class Brush:
         return True
 
     def draw(self, screen: pygame.Surface, scene: Scene) -> None:
-        names = terrains_of(scene.tilemap) if self.terrain is not None else []
+        names = scene.tilemap.terrains if self.terrain is not None else []
         if self.terrain not in names:  # As after a reload, or a change of room.
             self.terrain = None
         lines, dim = [], []
@@ -56,7 +55,7 @@ class Brush:
     def _press(self, event: pygame.Event, scene: Scene) -> bool:
         self._note = ""
         if event.key == pygame.K_b:
-            choices = [None, *terrains_of(scene.tilemap)]
+            choices = [None, *scene.tilemap.terrains]
             step = -1 if getattr(event, "mod", 0) & pygame.KMOD_SHIFT else 1
             at = choices.index(self.terrain) if self.terrain in choices else 0
             self.terrain = choices[(at + step) % len(choices)]
@@ -72,7 +71,7 @@ class Brush:
         room = scene.world.room_at(point) or scene.room
         (from_x, from_y), (x, y), self._last = self._last or point, point, point
         left, top = room.position
-        layer = layer_to_paint(room.tilemap, self.terrain, (x - left, y - top))
+        layer = room.tilemap.layer_to_paint(self.terrain, (x - left, y - top))
         if layer is None:
             return
         step = min(layer.grid.tile_width, layer.grid.tile_height) / 8
@@ -80,8 +79,11 @@ class Brush:
         shares = (at / count for at in range(count + 1))
         line = ((from_x + (x - from_x) * t - left, from_y + (y - from_y) * t - top) for t in shares)
         cells = list(dict.fromkeys(map(layer.cell_at, line)))
-        between = bool(pygame.key.get_mods() & pygame.KMOD_SHIFT)
+        terrain = None if erases else self.terrain
         try:
-            paint_cells(layer, cells, None if erases else self.terrain, between)
+            if isinstance(layer, TileLayer) and pygame.key.get_mods() & pygame.KMOD_SHIFT:
+                layer.paint(cells, terrain, between=True)
+            else:
+                layer.paint(cells, terrain)
         except MapError as error:
             self._note = f"Not painted: {error.cause}."
