@@ -123,6 +123,18 @@ def test_a_table_gives_variants_and_is_checked():
             terrain("edges16", **options)
 
 
+@pytest.mark.parametrize("layout", ["edges_by_mask", "dual_grid"])
+def test_far_islands_cost_only_their_own_cells(layout):
+    ground, tileset = blank(infinite=True).add_tile_layer("ground"), sheet()
+    ground[0, 0] = ground[90_000, -90_000] = tileset[200]
+    tiles = tw.add_terrain(ground, "rock", tileset, layout, replaces=[tileset[200]])
+    ground.paint([(1, 0), (90_001, -90_000)], "rock")
+    ground.tilemap.retile()
+    near, far = (tiles.read((x - 1, -x - 1, 5, 4)) for x in (0, 90_000))
+    assert np.array_equal(near, far)
+    assert tiles.count == 2 * np.count_nonzero(near) == (12 if layout == "dual_grid" else 4)
+
+
 def test_a_data_layer_gets_a_layer_of_tiles():
     data = (tilemap := blank(3, 1)).layers.add(tw.DataLayer("cave", np.array([[4, 5, 6]])))
     tiles = tw.add_terrain(

@@ -60,8 +60,9 @@ class SheetRules(TileRules):
         return area if self._is_infinite else area.clip(self._bounds)
 
     def retile(self) -> None:
-        if self.data.in_map:  # A scene's reset takes away numbers that were added after it began.
-            area = self.affected(self.data.area)
+        # A scene's reset takes away numbers that were added after it began.
+        for piece, _ in self.data._pieces() if self.data.in_map else ():
+            area = self.affected(piece)
             cells = self._cells(area, CellLayer.read)
             self.apply(Difference(CellMask(area, cells != 0), cells, [], []))
 
@@ -145,9 +146,10 @@ def add_terrain(
     rules = _own_rules(layer, data, name, is_dual) if is_over else _shared_rules(layer, data)
     if isinstance(layer, TileLayer):
         own = () if chosen.spreads else (tileset[id] for ids in tiles.values() for id, _ in ids)
-        if (found := _adopt(layer, data, numbers[0], [*replaces, *own])) and is_over:
-            with layer.edit() as cells:
-                cells[found.mask] = layer._tilesets.cell(over if isinstance(over, Tile) else None)
+        adopted = _adopt(layer, data, numbers[0], [*replaces, *own])
+        for area, mask in adopted if is_over else ():
+            with layer.edit(area) as cells:
+                cells[mask] = layer._tilesets.cell(over if isinstance(over, Tile) else None)
     masks = sorted(tiles)
     kinds = {mask: kind for kind, mask in enumerate(masks)}
     by_neighbourhood = masks_by_neighbourhood(chosen.mask_of)
@@ -223,12 +225,18 @@ def _find_data(layer: TileLayer) -> DataLayer | None:
 
 def _data_of(layer: TileLayer) -> DataLayer:
     if (data := _find_data(layer)) is None:
-        name, cells = f"{layer.name} terrain", np.zeros_like(layer.cells)
-        data = DataLayer(name, cells, origin=layer.origin, own_grid=layer.own_grid)
+        name, area = f"{layer.name} terrain", _first_area(layer)
+        cells = np.zeros((area.h, area.w), np.uint32)
+        data = DataLayer(name, cells, origin=area.topleft, own_grid=layer.own_grid)
         data.offset, data.parallax, data.editor_only = layer.offset, layer.parallax, False
         _add_over(layer, data)
     layer._terrain_data = data
     return data
+
+
+def _first_area(like: CellLayer) -> Rect:
+    """For a new layer. On an infinite map it grows as it is painted."""
+    return Rect(0, 0, 0, 0) if like.tilemap.infinite else like._bounds
 
 
 def _rules_on(data: DataLayer) -> list[SheetRules]:
@@ -252,7 +260,7 @@ def _own_rules(layer: CellLayer, data: DataLayer, name: str, is_dual: bool) -> S
 
 def _new_layer(like: CellLayer, data: DataLayer, name: str, is_dual: bool) -> TileLayer:
     """Over the terrains that there are. One of that name, as a converted map has, is used again."""
-    tilemap, grid, area = like.tilemap, like.grid, like.area
+    tilemap, grid, area = like.tilemap, like.grid, _first_area(like)
     area = Rect(area.x, area.y, area.w + is_dual, area.h + is_dual)
     layer = tilemap.layers.get(name)
     if not isinstance(layer, TileLayer) or TileRules.of(layer) is not None:
@@ -280,15 +288,18 @@ def _add_over(lower: Layer, layer: Layer) -> None:
     lower.parent.add(layer, lower.parent.children.index(lower) + 1)
 
 
-def _adopt(layer: TileLayer, data: DataLayer, value: int, tiles: list[Tile]) -> CellMask | None:
+def _adopt(layer: TileLayer, data: DataLayer, value: int, tiles: list[Tile]) -> list[CellMask]:
     """Give a value to the cells that hold any of some tiles, and no terrain yet."""
-    cells = layer.read(layer.area) & np.uint32(ID_MASK)
     ids = [layer._tilesets.cell(tile) & ID_MASK for tile in tiles]
-    if not (found := np.isin(cells, ids) & (data.read(layer.area) == 0)).any():
-        return None
-    with data.edit(layer.area) as numbers:
-        numbers[found] = value
-    return CellMask(layer.area, found)
+    masks = (
+        CellMask(area, np.isin(cells & np.uint32(ID_MASK), ids) & (data.read(area) == 0))
+        for area, cells in layer._pieces()
+    )
+    found = [*filter(None, map(CellMask.cropped, masks))]
+    for area, mask in found:
+        with data.edit(area) as numbers:
+            numbers[mask] = value
+    return found
 
 
 def _is_any(values: Cells, wanted: Sequence[int]) -> NDArray[np.bool_]:
