@@ -8,9 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import tilewright as tw
+from tests.draw.maps import noisy_map
 from tests.kernel import oracle
 from tests.kernel.frames import Maker, every_style
 from tests.kernel.snapshots import snapshot
+from tilewright.kernel.compose import RenderTarget, compose
 from tilewright.model.layers import BLENDS
 
 ROOT = Path(__file__).parents[2]
@@ -33,6 +36,14 @@ def driver(tmp_path_factory):
     return program
 
 
+def foggy_frame():
+    scene = tw.Scene(noisy_map())
+    scene.fog.add_eye(scene.spawn(None, at=(40, 40), size=(6, 6)), 2)
+    scene.fog.reveal(tw.Rect(0, 0, 12, 8))
+    scene.fog.remembered_color = 20, 90, 200, 100
+    return tw.View(scene).frame((171, 150)), (171, 150)
+
+
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     """A file of frames, and the right pixels for each."""
@@ -40,8 +51,11 @@ def cases(tmp_path_factory):
     for make in map(Maker, range(60)):
         frames.append((*make.frame(), make.pick(False, True), make.pick(False, True)))
     path = tmp_path_factory.mktemp("x86") / "frames"
-    path.write_bytes(b"".join(snapshot(*each) for each in frames))
-    return path, [oracle.compose(*each) for each in frames]
+    fog = foggy_frame()
+    path.write_bytes(b"".join(snapshot(*each) for each in [*frames, fog]))
+    # Flat tiles are within a level of the oracle, but the same on every processor.
+    compose(fog[0], RenderTarget(native := np.empty(fog[1][::-1], np.uint32)))
+    return path, [*(oracle.compose(*each) for each in frames), native]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,20 @@ import pygame
 import pytest
 
 import tilewright as tw
-from tests.draw.maps import BLUE, GRIDS, RED, WHITE, at, block, pixels_of, plain_map, sheet, shown
+from tests.draw.gpu.pictures import on_cpu
+from tests.draw.maps import (
+    BLUE,
+    GRIDS,
+    RED,
+    WHITE,
+    at,
+    block,
+    pixels_of,
+    plain_map,
+    sheet,
+    shown,
+    sprite,
+)
 from tilewright.model.cell_sampling import cells_at, centers_of
 
 UNSEEN, REMEMBERED, VISIBLE = tw.Visibility
@@ -267,3 +280,17 @@ def test_a_minimap_of_a_map_is_fitted_and_clear_round_it():
     assert picture.get_bounding_rect() == pygame.Rect(0, 16, 64, 32)
     with pytest.raises(ValueError, match="size"):
         tw.minimap(field(), (0, 10))
+
+
+@pytest.mark.parametrize("zoom", [1, 2.5, 0.3])
+@pytest.mark.parametrize("name", ["orthogonal", "orthogonal, odd", "isometric", "hexagonal y"])
+def test_runs_of_flat_tiles_draw_as_single_tiles_do(name, zoom):
+    scene, hero = watched(field((40, 40), GRIDS[name]), (20, 20))
+    scene.fog.reveal(tw.Rect(10, 17, 20, 6))
+    scene.fog.unseen_color, scene.fog.remembered_color = (30, 0, 60), (0, 40, 200, 90)
+    walker = sprite(RED, *scene.room.center_of((18, 20)), 60, 60)
+    frame = tw.View(scene, zoom, hero).frame(size := (403, 301), [walker])
+    in_runs = on_cpu(frame, size)
+    frame.passes[-1].struct.has_flat_tiles = False
+    assert np.abs(in_runs - on_cpu(frame, size)).max() <= 1
+    assert (in_runs[..., 3] == 255).all()

@@ -27,7 +27,8 @@ UNSEEN, REMEMBERED, VISIBLE, NO_ROOM = range(4)
 
 _SHADES = 16  # From one level to the next.
 _SHADE_BITS = 6
-_CLEAR_KEY = sum(VISIBLE * _SHADES << _SHADE_BITS * point for point in range(9))
+# The key of a tile that is one level all over, by that level.
+_FLAT_KEYS = np.arange(3) * sum(_SHADES << _SHADE_BITS * point for point in range(9))
 _SMALLEST_TILE = 8  # Canvas pixels.
 _SPARE = 4  # Tiles round the view, so that the window lasts for some frames.
 _MOST_PIXELS, _MOST_PICTURES = 1 << 23, 1 << 14  # Then the atlas starts afresh.
@@ -128,7 +129,8 @@ class FogPass:
         is_full = self._atlas.pixels_used > _MOST_PIXELS or len(self._tile_ids) > _MOST_PICTURES
         if self._made_for != (look, places) or not 0 <= missed <= len(cover.changes) or is_full:
             if is_full or not isinstance(self._made_for, tuple) or self._made_for[0] != look:
-                self._atlas, self._tile_ids = Atlas(), {_CLEAR_KEY: 0}
+                self._atlas, self._tile_ids = Atlas(), {int(_FLAT_KEYS[VISIBLE]): 0}
+                self._ids_of(_FLAT_KEYS, layout, cover)  # So that these are tiles 1 and 2.
             self._made_for, self._window, missed = (look, places), Rect(0, 0, 0, 0), 0
 
         changes = (cover.changes[-1 - back] for back in range(missed))
@@ -152,7 +154,7 @@ class FogPass:
         content = walks.cell_grid(
             self._cells, (0, 0), grid._drawing_order(), grid.anchor, size, bounds, layout.mip_level
         )
-        self._drawn = Pass(self._atlas, grid=content)
+        self._drawn = Pass(self._atlas, grid=content, has_flat_tiles=True)
         if (kept := old.overlap(window)) is None:
             return [window]
         self._cells[kept.slices_in(window)] = old_cells[kept.slices_in(old)]

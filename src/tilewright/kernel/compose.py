@@ -83,6 +83,7 @@ class Pass:
         grid: CellGrid | None = None,
         stamps: Stamps | None = None,
         ambient: int = 0,
+        has_flat_tiles: bool = False,
     ) -> None:
         self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
         self.ambient = ambient
@@ -95,6 +96,7 @@ class Pass:
         self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP, "sprite_clip": NO_CLIP})
         struct.blend = blend_code(paint.blend)
         struct.opacity, struct.tint, struct.ambient = paint.opacity, paint.tint, ambient
+        struct.has_flat_tiles = has_flat_tiles
         if atlas is None:
             return
         struct.atlas = atlas.struct

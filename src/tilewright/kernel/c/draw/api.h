@@ -29,6 +29,8 @@ enum {
  * bare image for stamps that bring their own transform. */
 enum { TW_BARE = 16, TW_VARIANTS = 17 };
 
+enum { TW_FLAT_TILES = 2 };
+
 typedef struct {
     uint32_t kind;
     uint32_t offset, columns, rows; /* Where its pixels are in the atlas, row after row. */
@@ -103,6 +105,9 @@ typedef struct {
      * opaque colour, which then multiplies the whole canvas. */
     uint32_t ambient;
     uint8_t opacity;
+    /* Whether the tiles 1 to TW_FLAT_TILES are each one colour, and fill the places of an upright
+     * grid. They are then painted in runs, to within a level. */
+    uint8_t has_flat_tiles;
     tw_cell_colors colors;
 } tw_pass;
 

@@ -42,6 +42,8 @@ typedef struct {
     int32_t top, bottom;
 } slice;
 
+enum { GATHERED_PIXELS = 1 << 20 };
+
 #define LIST(type) \
     struct { \
         type *items; \
@@ -58,12 +60,13 @@ typedef struct {
     const int32_t *column_of; /* Mesh column by x, with one more past each end. */
     /* By mesh column: hidden by a picture already queued. One more before and 17 after are 1. */
     uint8_t *covered;
+    uint32_t *rows_covered; /* By mesh column, for the flat tiles of one pass. May be null. */
     int32_t column_count, uncovered, mesh_left;
 
     LIST(job) jobs;
     LIST(spot) spots;   /* The first is always (0, 0), for jobs of a single picture. */
     uint32_t *baked;    /* Tiles with their layer's paint applied, for this frame. */
-    uint32_t *gathered; /* Lines of tiny tiles, each as one picture, for this band. */
+    uint32_t *gathered; /* Lines of tiny or flat tiles, each as one picture, for this band. */
     uint32_t baked_count, gathered_count;
     LIST(void *) colored_blocks; /* Paints for cells that have colours, for this band. */
     size_t colored_count;

@@ -43,6 +43,7 @@ enum {
     MULTIPLY_OPAQUES,
     OVER_BAKED,
     OVER_COLORED,
+    OVER_FLAT,
     MODES
 };
 enum { PLAIN, FADED, TINTED, STYLES };

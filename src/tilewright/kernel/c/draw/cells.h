@@ -70,6 +70,12 @@ INLINE uint32_t recall(band *strip, grid_in_view *grid, uint32_t cell) {
                                      __builtin_convertvector(values != 0, sixteen_bits)); \
     })
 
+INLINE line part_of(line cells, tw_pair step, range places) {
+    return (line){cells.cells + places.first * cells.cell_step, cells.cell_step,
+                  places.end - places.first, cells.x + places.first * step.x,
+                  cells.y + places.first * step.y};
+}
+
 /* Without positions. */
 INLINE line batch_of(line cells, int64_t first) {
     return (line){.cells = cells.cells + first * cells.cell_step,

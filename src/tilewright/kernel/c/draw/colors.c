@@ -72,12 +72,8 @@ void free_colored_paints(band *strip) {
 
 /* Runs of cells with no colour keep to the quick way. */
 static void offer_run(band *strip, grid_in_view *grid, box clip, line cells, range run) {
-    if (run.first >= run.end) return;
-    const tw_pair step = grid->pass->grid->anchors.step;
-    offer_line(strip, grid, clip,
-               (line){cells.cells + run.first * cells.cell_step, cells.cell_step,
-                      run.end - run.first, cells.x + run.first * step.x,
-                      cells.y + run.first * step.y});
+    if (run.first < run.end)
+        offer_line(strip, grid, clip, part_of(cells, grid->pass->grid->anchors.step, run));
 }
 
 void offer_colored_line(band *strip, grid_in_view *grid, box clip, line cells, tw_pair first) {

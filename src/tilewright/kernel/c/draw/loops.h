@@ -165,6 +165,31 @@ USUAL_WIDTHS(multiply_opaques, MULTIPLY_OPAQUES, PLAIN)
 COMMON_MODES(DEFINE_COMMON)
 RARE_MODES(DEFINE_RARE)
 
+/* A picture of one colour, at one spot. Dividing by 256 takes half the instructions of 255, and
+ * rounding up keeps what is opaque so. */
+static void over_flat(const blit *shared) {
+    const blit job = *shared;
+    const pack color = all_of(*job.from), through = ~ALPHAS(color);
+    const pack_wide wide = widened(color);
+    const volatile pack_wide start = {wide.low << 8 | 255,
+                                      wide.high << 8 | 255}; /* As in `times`. */
+    for (int32_t row = 0; row < job.height; row++) {
+        uint32_t *to = job.to + row * job.to_stride;
+        ptrdiff_t x = 0;
+        for (; x + 16 <= job.width; x += 16) {
+            pack line[16 / PACK];
+            for (int i = 0; i < 16; i += PACK)
+                line[i / PACK] =
+                    times_plus(load(to + x + i), through, (pack_wide){start.low, start.high});
+            for (int i = 0; i < 16; i += PACK) store(to + x + i, line[i / PACK]);
+        }
+#pragma clang loop unroll(disable) vectorize(disable)
+        for (; x < job.width; x++)
+            to[x] =
+                first_of(times_plus(all_of(to[x]), through, (pack_wide){start.low, start.high}));
+    }
+}
+
 #if defined(__aarch64__) || defined(WITH_AVX2)
 INLINE void scale_runs(uint32_t *restrict to, const uint32_t *restrict from, scaling how, int run) {
 #pragma clang loop unroll_count(2)
@@ -208,6 +233,7 @@ static void swap_row(uint32_t *row, int32_t width) {
 
 const loop_set LOOPS = {
     .blits = {[COPY] = {[PLAIN] = copy, [TINTED] = copy_colored},
+              [OVER_FLAT] = {over_flat},
               [OVER_COLORED] = {over_colored},
               [MASK] = {mask},
               [OVER_BAKED] = {over_baked},

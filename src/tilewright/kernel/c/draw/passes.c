@@ -1,6 +1,7 @@
 #include "passes.h"
 
 #include "colors.h"
+#include "flat_tiles.h"
 
 #define FAR (1ll << 30) /* Times any 32-bit step, still far inside 64 bits. */
 
@@ -234,6 +235,7 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
         clip.right * size - pass->x - grid->left,
         clip.bottom * size - pass->y - grid->top,
     };
+    strip->rows_covered = NULL;
     range pairs = line_pairs_in(&grid->anchors, bounds);
     int64_t first = 2 * max64(pairs.first, seen->line_pairs.first);
     for (int64_t number = 2 * min64(pairs.end, seen->line_pairs.end); --number >= first;) {
@@ -246,6 +248,8 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
                 __builtin_prefetch(part.cells + grid->row_stride + k, 0, 2);
         if (__builtin_expect(pass->colors.inverse != NULL, 0))
             offer_colored_line(strip, &seen->grid, clip, part, first_cell);
+        else if (__builtin_expect(pass->has_flat_tiles, 0))
+            offer_flat_line(strip, &seen->grid, clip, part);
         else
             offer_line(strip, &seen->grid, clip, part);
     }

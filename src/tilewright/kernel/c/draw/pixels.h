@@ -96,3 +96,21 @@ INLINE pack times(pack a, pack b) {
     return sum_of_products(a, b, 0, 0);
 #endif
 }
+
+/* (a * b + sum) / 256, rounded down. It must fit. */
+INLINE pack times_plus(pack a, pack b, pack_wide sum) {
+#ifdef __aarch64__
+    return vuzp2q_u8((pack)vmlal_u8(sum.low, a.lo, b.lo), (pack)vmlal_high_u8(sum.high, a, b));
+#else
+    const pack_wide A = widened(a), B = widened(b);
+    const half_wide low = (A.low * B.low + sum.low) >> 8, high = (A.high * B.high + sum.high) >> 8;
+#ifdef __SSE2__
+    return (pack)X86(packus_epi16)(low, high);
+#else
+    pack result;
+    result.lo = __builtin_convertvector(low, __typeof__(result.lo));
+    result.hi = __builtin_convertvector(high, __typeof__(result.hi));
+    return result;
+#endif
+#endif
+}

@@ -2,8 +2,6 @@
 
 #include "lines.h"
 
-enum { GATHERED_PIXELS = 1 << 20 };
-
 /* Copy some rows of a tiny tile, or clear them. Returns its treatment. */
 INLINE uint32_t copy_tiny_tile(band *strip, grid_in_view *grid, uint32_t cell,
                                const uint32_t *pixels, int64_t rows, uint32_t *to, int64_t stride,
