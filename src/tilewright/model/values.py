@@ -263,6 +263,14 @@ class Rect(NamedTuple):
         """Whether it shares a pixel with another."""
         return self.overlap(as_rect(other)) is not None
 
+    def collidelist(self, others: Iterable[RectLike], /) -> int:
+        """The index of the first of some rectangles that it overlaps, or -1."""
+        return next((index for index, other in enumerate(others) if self.colliderect(other)), -1)
+
+    def collidelistall(self, others: Iterable[RectLike], /) -> list[int]:
+        """The indices of those of some rectangles that it overlaps."""
+        return [index for index, other in enumerate(others) if self.colliderect(other)]
+
     def contains(self, other: RectLike, /) -> bool:
         """Whether another is wholly inside."""
         inner = as_rect(other)
