@@ -1,6 +1,8 @@
 """Named bounds on input, checked before anything of that size is allocated."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tilewright.errors import LimitError, Place
@@ -81,6 +83,15 @@ class Budget:
         if total > getattr(self.limits, name):
             self.limits.check(name, total, place, what or f"the number of {name}")
         self._spent[name] = total
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """For reading again what has been counted once: it has the limits to itself."""
+        spent, self._spent = self._spent, Counter()
+        try:
+            yield
+        finally:
+            self._spent = spent
 
 
 def check_nesting(depth: int, place: Place, what: str) -> None:

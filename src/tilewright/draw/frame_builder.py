@@ -21,6 +21,8 @@ from tilewright.model.world import Room, World
 
 Stacks = dict[Room, LayerStack]
 
+_SPARE_STACKS = 24  # Kept for rooms and zooms that are out of sight.
+
 
 class FrameBuilder:
     """Keeps what is made from a world's maps between frames: atlases and passes, never pixels."""
@@ -32,19 +34,24 @@ class FrameBuilder:
         self._stacks: dict[tuple[Room, int], LayerStack] = {}
         self._orders: dict[tuple[SortedLayer, ...], DepthOrder] = {}
         self._last_orders = self._orders
-        self._has_rooms = len(world) > 1
+
+    @property
+    def _has_rooms(self) -> bool:
+        return len(self.world) > 1
 
     def prepare(self, viewport: Viewport, time_ms: float, only: list[Room] | None = None) -> Stacks:
         """Bring the rooms in sight up to date."""
         mip_level, stacks, self.scrolls_apart = viewport.mip_level, {}, False
         for room in only or (self.world.rooms_near(viewport.canvas) if self._live else self.world):
-            stack = self._stacks.get((room, mip_level))
+            stack = self._stacks.pop((room, mip_level), None)
             if stack is None:
                 stack = LayerStack(room.tilemap, mip_level, self._live, self._hidden)
-                self._stacks[room, mip_level] = stack
+            self._stacks[room, mip_level] = stack  # The latest goes last.
             stack.refresh(time_ms, partial(_seen_by, room, viewport))
             stacks[room] = stack
             self.scrolls_apart |= stack.scrolls_apart
+        while len(self._stacks) > len(stacks) + _SPARE_STACKS:
+            del self._stacks[next(iter(self._stacks))]
         return stacks
 
     def frame(

@@ -33,7 +33,8 @@ class LayerStack:
         self, tilemap: TileMap, mip_level: int, live: bool, hidden: Collection[object]
     ) -> None:
         self.tilemap, self._mip_level, self._live = tilemap, mip_level, live
-        self._hidden, self._known_hidden = hidden, set(hidden)
+        self._hidden = hidden
+        self._hidden_stamp, self._known_hidden = self._stamp(), self._own_hidden()
         self._fill: list[Layer] = []
         self._fill_color: Color | None = None
         self.shown: dict[int, Painter] = {}
@@ -46,7 +47,7 @@ class LayerStack:
 
         `seen_by` gives the pixels of a painter's layer that are in sight.
         """
-        if len(self._hidden) != len(self._known_hidden):
+        if self._stamp() != self._hidden_stamp:
             self._hide_more()
         if not self._is_arranged:
             self._arrange()
@@ -126,11 +127,18 @@ class LayerStack:
 
     def _hide_more(self) -> None:
         """Catch up with a scene, which hides the objects that became actors."""
-        hidden = set(self._hidden)
+        hidden = self._own_hidden()
         for each in hidden ^ self._known_hidden:
-            if isinstance(each, MapObject) and each.layer is not None:
+            if each.layer is not None:
                 self._on_change(ObjectChanged(each, each.layer, "visible"))
-        self._known_hidden, self._is_arranged = hidden, False
+        self._hidden_stamp, self._known_hidden, self._is_arranged = self._stamp(), hidden, False
+
+    def _stamp(self) -> tuple[int, int]:
+        return len(self._hidden), getattr(self._hidden, "drops", 0)
+
+    def _own_hidden(self) -> set[MapObject]:
+        """Only this map's: to hold another's would keep that map in memory."""
+        return set(filter(self._hidden.__contains__, self.tilemap.objects if self._hidden else ()))
 
     def _painter_for(self, layer: Layer) -> Painter:
         if isinstance(layer, ObjectLayer):

@@ -247,7 +247,8 @@ class View(Camera):
         if len(world) > 1 and not (self._rooms and self._rooms.rooms):
             room = world.room_at(point) or room
         if room not in self._zones:
-            self._zones[room] = CameraZones(room)
+            # The last room's are kept too, for a target that goes to and fro across a border.
+            self._zones = dict([*self._zones.items()][-1:]) | {room: CameraZones(room)}
         return self._zones[room].at(point)
 
     def _step(self) -> int:

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from tilewright.errors import MapError, Place, UnknownNameError, quoted
 from tilewright.formats.files import Files
 from tilewright.formats.loading import LoadOptions, load_world, options_of, sources_for
+from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 
 
@@ -21,27 +23,39 @@ class WorldLoader:
     ) -> None:
         self.first, self._on_open = first, on_open
         self._options = options_of(first.start.tilemap) if options is None else options
-        self._homes: dict[Room, tuple[str, World]] = dict.fromkeys(first, ("", first))
-        self._opened = [first]
-
-    @property
-    def worlds(self) -> dict[str, World]:
+        self.worlds: dict[str, World] = {}
         """Those opened so far, by their paths from the first, whose own is empty."""
-        return dict(self._homes.values())
+        self._keys: dict[World, str] = {}
+        self._homes: WeakKeyDictionary[Room, World] = WeakKeyDictionary()  # Removed rooms too.
+        self._adopt("", first)
 
     def world_of(self, room: Room) -> World:
-        return self._homes[room][1]
+        return self._homes[room]
+
+    def has(self, room: Room) -> bool:
+        """Whether a room is in one of the worlds now."""
+        return room in self._homes and room in self._homes[room]._serials
+
+    def world_at(self, key: str) -> World:
+        """By its key in `worlds`. It is opened if need be."""
+        return self.worlds.get(key) or self.world_of(self._open(key, Place(self.first.path)))
+
+    def load_afresh(self, file: str, level: str) -> TileMap:
+        """A new copy of a map, or of a level if one is named, that is in none of the worlds."""
+        place = Place(self.first.path)
+        world = load_world(self._locate(file, place), **self._options)
+        return (_named(world, level, place) if level else world.start).tilemap
 
     def key_of(self, room: Room) -> str:
         """A name for a room that is the same in the next run, wherever the game's folder is."""
-        file = self._homes[room][0]
+        file = self._keys[self._homes[room]]
         return f"{file}|{room.name}" if file else room.name
 
     def by_key(self, key: str, place: Place) -> Room:
         file, _, name = key.partition("|")
         if key in self.first.rooms or not name:
             return _named(self.first, key, place)
-        return _named(self.world_of(self._open(file, Place(self.first.path))), name, place)
+        return _named(self.world_at(file), name, place)
 
     def destination(self, origin: Room, name: str | None, file: str | None) -> Room:
         """`name` is a room's, or a side of `origin` such as "above". `file` is from its folder."""
@@ -73,19 +87,26 @@ class WorldLoader:
     def _open(self, reference: str, place: Place) -> Room:
         """The room that a file holds, or starts in. No file is ever loaded twice."""
         path = self._locate(reference, place)
-        for world in self._opened:
+        for world in self.worlds.values():
             if world.path == path:
                 return world.start
             for room in world:
                 may_be_it = room.is_loaded or Path(room.name).stem == path.stem
-                if may_be_it and room.tilemap.path == path:
+                if room._freed_path == path or (may_be_it and room.tilemap.path == path):
                     return room
         world = load_world(path, **self._options)
         key = Path(os.path.relpath(path, (self.first.path or path).parent)).as_posix()
-        self._homes |= dict.fromkeys(world, (key, world))
-        self._opened.append(world)
+        self._adopt(key, world)
         self._on_open(world)
         return world.start
+
+    def _adopt(self, key: str, world: World) -> None:
+        self.worlds[key], self._keys[world] = world, key
+        self._homes.update(dict.fromkeys(world, world))
+        world._added.subscribe(self._on_added)
+
+    def _on_added(self, world: World, room: Room) -> None:
+        self._homes[room] = world
 
 
 def _named(world: World, name: str, place: Place) -> Room:

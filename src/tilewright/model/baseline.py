@@ -15,13 +15,12 @@ from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.layers import Group, Layer
 from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
-from tilewright.model.snapshots import Fields, copy_value, fields_of, same_value, set_fields
+from tilewright.model.snapshots import Fields, fields_of, same_value, set_fields
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, TileInfo, Tileset, TileTable
 from tilewright.model.values import Cell, Rect
-from tilewright.model.world import World
 
 BLOCK = 64  # Cells each way. The first edit in a block copies it.
 _NEAR = 256  # Cells.
@@ -198,28 +197,4 @@ def baseline_of(tilemap: TileMap) -> MapBaseline:
     if "_baseline" not in vars(tilemap):
         vars(tilemap)["_baseline"] = MapBaseline(tilemap)
     baseline: MapBaseline = vars(tilemap)["_baseline"]
-    return baseline
-
-
-class WorldBaseline:
-    """A world as it first was. Each room's map gets its own baseline when it loads."""
-
-    def __init__(self, world: World) -> None:
-        self.properties = copy_value(dict(world.properties))
-        self.layout = layout_of(world)
-        for room in world:
-            room.when_loaded(baseline_of)
-
-
-def layout_of(world: World) -> dict[str, object]:
-    """What joins the rooms, under names that a message can use."""
-    rooms = {f"room {room.name!r}": (room.position, tuple(room.links)) for room in world}
-    return {"adjoining": world.adjoining, **rooms}
-
-
-def keep_world_baseline(world: World) -> WorldBaseline:
-    """A world's baseline, which is taken now if it has none."""
-    if "_baseline" not in vars(world):
-        vars(world)["_baseline"] = WorldBaseline(world)
-    baseline: WorldBaseline = vars(world)["_baseline"]
     return baseline

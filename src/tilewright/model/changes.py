@@ -34,6 +34,11 @@ class Signal(Generic[*_Arguments]):
         """Whether anything has subscribed."""
         return bool(self._listeners)
 
+    @property
+    def _owners(self) -> list[object]:
+        """For each listener, its object, or else the function itself."""
+        return [owner() if owner else function for function, owner in self._listeners.values()]
+
     def subscribe(self, listener: Callable[[*_Arguments], object]) -> None:
         """Call a function from now on. A bound method does not keep its object alive."""
         key, listeners = _key_of(listener), self._listeners

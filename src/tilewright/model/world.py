@@ -1,13 +1,14 @@
 """Several maps, each at its place."""
 
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from tilewright.errors import NOWHERE, Place
-from tilewright.limits import MAX_COORDINATE
-from tilewright.model.changes import Signal
+from tilewright.limits import MAX_COORDINATE, Budget
+from tilewright.model.changes import Change, Signal
 from tilewright.model.keywords import MapTraits
 from tilewright.model.rect_index import RectIndex
 from tilewright.model.source import SourceInfo
@@ -42,6 +43,31 @@ class Link(NamedTuple):
     """Where it is in its file, for error messages."""
 
 
+@dataclass(frozen=True)
+class _Recipe:
+    """How a reader makes a room's map, which comes out the same each time."""
+
+    read: Callable[[], TileMap]
+    preparations: list[Callable[[TileMap], object]]
+    budget: Budget
+
+    def __call__(self) -> TileMap:
+        with self.budget.apart():
+            tilemap = self.read()
+            for prepare in self.preparations:
+                prepare(tilemap)
+        return tilemap
+
+
+class _EditFlag:
+    """Hears a map's notices, without holding the map or its room."""
+
+    is_set = False
+
+    def __call__(self, change: Change) -> None:
+        self.is_set = True
+
+
 class Room:
     """A map whose pixel (0, 0) is at `position` in the world. It loads when first needed."""
 
@@ -59,8 +85,22 @@ class Room:
         """The world pixel that its map's (0, 0) is at."""
         self.links: list[Link] = list(links)
         """The ways out that its file states."""
-        self._source, self._size = source, size
+        self._source: Callable[[], TileMap] | None = None
+        if isinstance(source, TileMap):
+            self.tilemap = source
+        else:
+            self._source = source
+        self._size = size
         self._preparations: list[Callable[[TileMap], object]] = []
+        self._recipe: _Recipe | None = None  # Only if that gives all that its map began with.
+        self._edited = _EditFlag()
+        self._freed_path: Path | None = None
+        self._loads: Signal[Room] = Signal()
+        self._belongings: dict[object, object] = {}  # What each scene lost when it was removed.
+
+    def __getstate__(self) -> dict[str, object]:
+        """A copy takes neither its reader nor any scene along."""
+        return vars(self) | {"_recipe": None, "_belongings": {}}
 
     def __repr__(self) -> str:
         return f"<Room {self.name!r} at {self.position}>"
@@ -68,23 +108,50 @@ class Room:
     @cached_property
     def tilemap(self) -> TileMap:
         """Its map, which is loaded if need be."""
-        tilemap = self._source if isinstance(self._source, TileMap) else self._source()
+        assert self._source is not None
+        tilemap = self._source()
         for prepare in self._preparations:
             prepare(tilemap)
-        self._source, self._preparations = tilemap, []
+        self.tilemap, self._source, self._preparations = tilemap, None, []
+        if self._recipe is not None:
+            tilemap.changes._attach(self._edited)
+        self._loads.send(self)
         return tilemap
 
     @property
     def is_loaded(self) -> bool:
-        """Whether its map has been read yet."""
-        return isinstance(self._source, TileMap)
+        """Whether its map is in memory."""
+        return self._source is None
 
     def when_loaded(self, prepare: Callable[[TileMap], object]) -> None:
         """Call a function with the map: now if it is loaded, else before anyone else sees it."""
+        self._recipe = None  # It is called only once, so the map must be kept.
         if self.is_loaded:
             prepare(self.tilemap)
         elif prepare not in self._preparations:
             self._preparations.append(prepare)
+
+    def _at_every_load(self, listener: Callable[["Room"], object]) -> None:
+        """For a listener that must see the map as its file gives it."""
+        self._loads._attach(listener)
+        if self.is_loaded:
+            self._recipe = None
+            listener(self)
+
+    def _allow_reading_again(self, budget: Budget) -> None:
+        """For a reader, once it has said how the map is prepared."""
+        if self._source is not None:
+            self._recipe = _Recipe(self._source, list(self._preparations), budget)
+
+    @property
+    def _can_be_freed(self) -> bool:
+        is_as_read = self._recipe is not None and not self._edited.is_set
+        return self.is_loaded and is_as_read and self._size is not None
+
+    def _free(self) -> None:
+        assert self._recipe is not None
+        self._source, self._freed_path = self._recipe, self.tilemap.path
+        del self.tilemap
 
     def center_of(self, cell: CellLike) -> Point:
         """The world position of a cell's centre."""
@@ -148,10 +215,12 @@ class _RoomTable(MutableMapping[str, Room]):
     def __setitem__(self, name: str, room: Room) -> None:
         if name != room.name:
             raise ValueError(f"{room!r} must go under its own name, not {name!r}")
-        if self._rooms.get(name) is not room:
-            if name in self._rooms:
-                self._world.remove(name)
-            self._world.add(room)
+        if (old := self._rooms.get(name)) is not room:
+            _check_place(room)
+            if old is not None:
+                self._world._removing.send(self._world, old)
+                self._world._delete(old)
+            self._world._insert(room)
 
     def __delitem__(self, name: str) -> None:
         self._world.remove(name)
@@ -215,8 +284,7 @@ class World:
         """Add a room on top, and return it. Scenes and views of the world take it in at once."""
         if room.name in self._rooms:
             raise ValueError(f"there is already a room named {room.name!r}")
-        if max(map(abs, room.listed_rect.edges)) > MAX_COORDINATE:
-            raise ValueError(f"{room!r} is more than {MAX_COORDINATE:,} pixels from the origin")
+        _check_place(room)
         self._insert(room)
         return room
 
@@ -234,9 +302,27 @@ class World:
         self._delete(room)
         return room
 
+    def _set_rooms(self, rooms: list[Room], start: Room) -> None:
+        """Have just these rooms, in this order, whoever is in the others."""
+        if rooms != list(self):
+            wanted = set(rooms)
+            for room in [each for each in rooms if each not in self._serials]:
+                if room.name in self._rooms:
+                    self._delete(self[room.name])
+                self._insert(room)
+            for room in [each for each in self if each not in wanted]:
+                self._delete(room)
+            self._rooms.clear()
+            self._rooms.update((room.name, room) for room in rooms)
+            self._serials = {room: serial for serial, room in enumerate(rooms)}
+        if start in self._serials:
+            self.start = start
+
     def _insert(self, room: Room) -> None:
-        self._serials[room] = next(reversed(self._serials.values())) + 1
+        self._serials[room] = next(reversed(self._serials.values()), 0) + 1
         self._rooms[room.name] = room
+        if self.start not in self._serials:
+            self.start = room
         if "_listed" in vars(self):
             self._listed.put(room, room.listed_rect)
         if "_surroundings" in vars(self):
@@ -248,7 +334,7 @@ class World:
         for index in filter(None, map(vars(self).get, ("_listed", "_surroundings"))):
             index.discard(room)
         if self.start is room:
-            self.start = next(iter(self))
+            self.start = next(iter(self), room)  # It is empty while its only room is replaced.
         self._removed.send(self, room)
 
     @property
@@ -290,6 +376,11 @@ class World:
     @cached_property
     def _surroundings(self) -> RectIndex[Room]:
         return RectIndex((room, _surroundings_of(room)) for room in self)
+
+
+def _check_place(room: Room) -> None:
+    if max(map(abs, room.listed_rect.edges)) > MAX_COORDINATE:
+        raise ValueError(f"{room!r} is more than {MAX_COORDINATE:,} pixels from the origin")
 
 
 def _surroundings_of(room: Room) -> Rect:

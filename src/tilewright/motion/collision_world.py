@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import FROM_BODY, REMOVED, CellSource, Flag, Lattice, Report, Space
+from tilewright.model.changes import Change
 from tilewright.model.keywords import Traits
 from tilewright.model.objects import MapObject
 from tilewright.model.tilemap import TileMap
@@ -60,6 +61,7 @@ class CollisionWorld:
         # A broken file raises here, and leaves everything as it was.
         colliders = RoomColliders(room, self._shapes, self._skipped, self._note_edit)
         self._rooms[room] = colliders
+        self.watch_unloaded(room, False)
         self._note_edit(colliders)
         is_back, self._ever_joined[room] = room in self._ever_joined, None
         if self._on_load:
@@ -77,10 +79,12 @@ class CollisionWorld:
             self._layout.place(room, room.rect, joined=False)
             with self._keeping_version():
                 self._follow_rooms(leaving=room)
+            self.watch_unloaded(room, True)
 
-    def note_unloaded_edit(self) -> None:
-        """Hear that a room has changed since `unload`, so that what was found there is in doubt."""
-        self._changed(None)
+    def watch_unloaded(self, room: Room, watching: bool) -> None:
+        """An edit to an unloaded room puts the paths that were found through it in doubt."""
+        changes = room.tilemap.changes
+        (changes.subscribe if watching else changes.unsubscribe)(self._on_unloaded_edit)
 
     def refresh(self) -> None:
         """Catch up with edits. Every question does this first."""
@@ -196,6 +200,9 @@ class CollisionWorld:
         self._draw_edges()
         self._publish()
 
+    def _on_unloaded_edit(self, change: Change) -> None:
+        self._changed(None)
+
     @contextmanager
     def _keeping_version(self) -> Iterator[None]:
         """A room that goes and comes back is no change, so no walker looks for a new way."""
@@ -226,7 +233,7 @@ class CollisionWorld:
     def _rim(self) -> list[CellSource]:
         """On a slanted grid, the cells round the map are its edge."""
         room = self.world.start
-        if len(self.world) > 1 or (grid := room.tilemap.grid).orientation == "orthogonal":
+        if len(self.world) != 1 or (grid := room.tilemap.grid).orientation == "orthogonal":
             return []
         area, tilemap = room.tilemap.area, room.tilemap
         builder = ColliderBuilder(grid, Traits(), tilemap.limits, tilemap.place)

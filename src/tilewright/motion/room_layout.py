@@ -62,7 +62,7 @@ class RoomLayout:
 
     def refresh(self) -> None:
         """Bring the kernel's shapes up to date with `place` and `remove`."""
-        if self._index.bounds != self._root.rect:
+        if self._index.rects and self._index.bounds != self._root.rect:
             self._clear(self._root)
             self._root = _Region(self._index.bounds)
             self._fill(self._root)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from bisect import bisect_right
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,7 +18,7 @@ from tilewright.model.layers import LayerChanged
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Rect
-from tilewright.model.world import Room, World
+from tilewright.model.world import Room
 from tilewright.scene import targets
 from tilewright.scene.actor import Spot
 from tilewright.scene.events import Event, EventQueue
@@ -137,8 +137,7 @@ class EventAnimations:
         for playing in [each for each in self._to_check if each.is_overridden()]:
             self._drop(playing)
 
-    def finish_in(self, world: World) -> None:
-        rooms = set(world)
+    def finish_in(self, rooms: Container[Room]) -> None:
         for playing in self.playing:
             if playing in self._order and playing.room in rooms:
                 self.finish(playing)

@@ -1,6 +1,7 @@
 """Running behaviours, in the order in which they were set off."""
 
 from collections.abc import Callable, Iterable
+from weakref import WeakSet
 
 from tilewright.errors import MapError
 from tilewright.formats.world_loader import WorldLoader
@@ -40,17 +41,22 @@ class Behaviours:
         self._compiler, self._linter = compiler, Linter(compiler, loader)
         self._triggers, self._animations, self._events = triggers, animations, events
         self._activate = activate
-        self._checked: set[Room] = set()
+        self._checked: WeakSet[Room] = WeakSet()
         # By the object or tile that each is written on.
         self._programs: dict[object, dict[tuple[Owner, Trigger], Program | None]] = {}
 
     def check(self, room: Room) -> None:
         """Report, once, each of a room's faulty behaviours, and follow its edits from then on."""
+        room.tilemap.changes.subscribe(self._on_change)
         if room not in self._checked:
             self._checked.add(room)
-            room.tilemap.changes.subscribe(self._on_change)
             for problem in self._linter.problems_in(room):
                 self._events.error(problem)
+
+    def forget(self, room: Room) -> None:
+        """Hold nothing of a room's map until `check` is next called."""
+        room.tilemap.changes.unsubscribe(self._on_change)
+        self._programs.clear()
 
     def use_first(self, spots: Iterable[Spot], entity: Entity | None) -> bool:
         """Fire a use of the first that has an `on_use`. False if none has."""

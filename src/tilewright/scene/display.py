@@ -79,6 +79,7 @@ class Display:
 
     def sprites(self, area: Rect, moment: Moment) -> list[Sprite]:
         """The actors that reach into an area, from the top of the map down."""
+        self._zone.unpark(area)
         has_decks, shown = bool(self._zone.collision.space.flags & Flag.DECK), []
         (left, top, right, bottom), fog = area.edges, self._fog
         for entity in self._entities():
@@ -126,9 +127,7 @@ class Display:
         return [*(actor.spot for actor in actors), *map(spot_of, reversed(found))]
 
     def _entities(self) -> Iterator[Entity]:
-        for body in list(self._zone.collision.bodies.values()):
-            if isinstance(body, Entity):
-                yield body
+        yield from list(self._zone.shown)
 
 
 def _picture_box(

@@ -18,6 +18,13 @@ class Flags(dict[str, Any]):
         return 0
 
 
+class Hidden(set[Layer | MapObject]):
+    """What views leave out. They look again when its length or `drops` has changed."""
+
+    drops = 0
+    """Rises when the scene takes out a room's things, which could mask what the game adds."""
+
+
 @dataclass(eq=False)
 class GameState:
     """`Scene` shows each of these as a property of the same name, and describes it there."""
@@ -29,6 +36,6 @@ class GameState:
     data: dict[str, Any] = field(default_factory=dict)
     ambient: ColorLike | None = None
     lights: list[Light] = field(default_factory=list)
-    hidden: set[Layer | MapObject] = field(default_factory=set)
+    hidden: Hidden = field(default_factory=Hidden)
     teleport_count: int = 0
     """Rises whenever the hero jumps to somewhere else, so that a camera can cut."""

@@ -58,12 +58,14 @@ from tilewright.scene.lights import Light
 from tilewright.scene.opcodes import Activation, SceneOpcodes
 from tilewright.scene.poses import ActorImage
 from tilewright.scene.registry import ActorRegistry
+from tilewright.scene.room_removal import RoomRemoval
 from tilewright.scene.rooms import Rooms
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.slots import SaveSlots
 from tilewright.scene.spawner import Spawner
 from tilewright.scene.travel import Travel
 from tilewright.scene.triggers import TriggerTracker
+from tilewright.scene.unloading import Unloader
 from tilewright.scene.zone import Zone
 from tilewright.script.compiler import Compiler
 from tilewright.script.names import LocationRef, Names
@@ -119,7 +121,7 @@ class Scene:
         self._registry = registry = ActorRegistry(actors, self)
         triggers = TriggerTracker(animations.is_playing)
         self._rooms = rooms = Rooms(
-            world, movement, state, triggers, events, self._populate, registry.by_object
+            world, movement, state, triggers, events, self._populate, self._wake, registry.by_object
         )
         self._spawner = spawner = Spawner(state, rooms, registry, triggers, events)
         self._travel = travel = Travel(state, rooms, registry, triggers, animations, events)
@@ -129,6 +131,8 @@ class Scene:
         )
         self._fog = fog = Fog(state, rooms)
         self._display = Display(state, rooms, fog)
+        self._unloader = Unloader(state, rooms, self._behaviours)
+        self._removal = RoomRemoval(state, rooms, registry, spawner, animations)
         self._saves = SaveSlots(
             SceneParts(
                 state, rooms, registry, spawner, triggers, animations, events, builtins.done, fog
@@ -161,6 +165,7 @@ class Scene:
         self._travel.follow_hero()
         self._fog._refresh()
         self._display.note_update(ms)
+        self._unloader.sweep()
         self._events.raise_first_problem()
         return self._events.take()
 
@@ -521,6 +526,9 @@ class Scene:
     def _populate(self, room: Room) -> None:
         self._behaviours.check(room)
         self._spawner.populate(room)
+
+    def _wake(self, room: Room) -> None:
+        self._behaviours.check(room)
 
     def _action(self, trigger: Trigger, actor: Actor | None, spot: Spot, room: Room) -> Action:
         return Action(trigger, actor, spot, room, self._events, self)

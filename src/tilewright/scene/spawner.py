@@ -31,6 +31,7 @@ from tilewright.scene.triggers import TriggerTracker
 from tilewright.scene.zone import Zone
 
 _WAKING_CELLS = 16  # Patrols start when a player is within one to two times this of their room.
+_RESTING_CELLS = 128  # They pause when no player is within one to two times this.
 
 
 class Spawner:
@@ -51,7 +52,7 @@ class Spawner:
         """The light that each object was given, whether or not the scene still has it."""
         self.changed_first: dict[MapObject, Room] = {}
         """The objects that had changed before their room was populated, as for a second scene."""
-        self._visited: set[tuple[Zone, Cell]] = set()
+        self._squares: dict[tuple[Zone, int], set[Cell]] = {}  # Where players were, at two scales.
         self._sleepers: dict[Room, list[Entity]] = {}
 
     def spawn(
@@ -92,7 +93,7 @@ class Spawner:
     @property
     def usually_hidden(self) -> set[Layer | MapObject]:
         """What a scene hides by itself."""
-        firsts = (baseline_of(room.tilemap) for room in self._rooms.populated)
+        firsts = (baseline_of(room.tilemap) for room in self._rooms.populated if room.is_loaded)
         return {
             *(layer for first in firsts for layer in first.scaffolding),
             *self._registry.by_object,
@@ -116,6 +117,7 @@ class Spawner:
             is_due = thing not in self.map_lights and (only is None or thing in only)
             if is_due and (light := light_of(thing, room, actor)):
                 self.map_lights[thing] = room, light
+                self._rooms.inhabited.add(room)
                 state.lights.append(light)
                 if thing not in self.changed_first:
                     self.on_made(light)
@@ -136,6 +138,7 @@ class Spawner:
         """The actor of an object, not yet built."""
         entity = self._registry.allocate(Actor, Rect(0, 0, 1, 1), "")
         entity.source, entity.home = thing, room
+        self._rooms.inhabited.add(room)
         return entity
 
     def build(self, entities: list[Entity]) -> None:
@@ -178,30 +181,55 @@ class Spawner:
             self._rooms.zone_around(entity.home).collision.recheck(entity.home, entity.source)
 
     def wake_near_players(self, zone: Zone) -> None:
-        """Where rooms adjoin, start patrols by where players go, not by what happens to load.
+        """Where rooms adjoin, start and pause patrols by where players go, not by what loads.
 
         So a run is the same whatever a view has shown, and after any save.
         """
         world = zone.collision.world
         if len(world) == 1:
+            if world.start in self._sleepers:  # Its neighbours have been removed.
+                self._wake([world.start])
             return
         if not zone.players:
             self._wake(list(self._sleepers))
-        side = _WAKING_CELLS * max(world.start.tilemap.grid.tile_height, 1)
-        for entity in list(zone.players):
-            square = entity.state.x // side, entity.state.y // side
-            if (zone, square) not in self._visited:
-                self._visited.add((zone, square))
-                near = Rect(square[0] * side, square[1] * side, side, side).grown(side, side)
-                rooms = world.rooms_near(near)
-                self._wake([room for room in rooms if room.listed_rect.overlap(near)])
+        cell = max(world.start.tilemap.grid.tile_height, 1)
+        side = _WAKING_CELLS * cell
+        before, squares = self._move_squares(zone, side)
+        if squares == before:
+            return
+        for x, y in sorted(squares - before):
+            near = Rect(x * side, y * side, side, side).grown(side, side)
+            self._wake([room for room in world.rooms_near(near) if room.listed_rect.overlap(near)])
+        before, squares = self._move_squares(zone, far := _RESTING_CELLS * cell)
+        if squares and squares != before:
+            areas = [Rect(x * far, y * far, far, far).grown(far, far) for x, y in squares]
+            self._rest_beyond(areas, zone, side)
 
     def recount_sleepers(self) -> None:
-        """After a restore, which says afresh who is asleep."""
-        self._visited, self._sleepers = set(), {}
+        """After a restore or a change of rooms, which says afresh who is asleep."""
+        self._squares, self._sleepers = {}, {}
         for entity in self._registry.by_object.values():
             if entity.asleep and entity.home is not None:
                 self._sleepers.setdefault(entity.home, []).append(entity)
+
+    def _move_squares(self, zone: Zone, side: int) -> tuple[set[Cell], set[Cell]]:
+        """The squares of a size that held players when last asked, and those that do now."""
+        before = self._squares.get((zone, side), set())
+        now = {(each.state.x // side, each.state.y // side) for each in zone.players}
+        self._squares[zone, side] = now
+        return before, now
+
+    def _rest_beyond(self, areas: list[Rect], zone: Zone, reach: int) -> None:
+        """Pause the endless patrols that keep to far rooms, which a player wakes on the way in."""
+        for entity in zone.movers:
+            home, route = entity.home, entity.route
+            if home is None or route is None or route.repeat == "once" or entity in zone.players:
+                continue
+            around = home.listed_rect.grown(reach // 2, reach // 2)
+            stays = all(around.holds(*each) for each in (*route.corners, entity.center))
+            if stays and not any(map(around.overlap, areas)):
+                entity.sleep()
+                self._sleepers.setdefault(home, []).append(entity)
 
     def _changed_in(self, tilemap: TileMap) -> set[MapObject]:
         """The objects that would not give the actors and lights that they did as the map began."""

@@ -101,7 +101,7 @@ class Travel:
             return
         self._state.room = room
         if (zone := self._rooms.zone_of(left)) is not self._rooms.zone_of(room):
-            self._animations.finish_in(zone.collision.world)
+            self._animations.finish_in(zone.collision.world._serials)
         self._events.report(Event("room", room.name, hero, Spot(room)))
 
     def _jump(self, entity: Entity, room: Room, corner: Pixel, search: bool | None = None) -> None:
@@ -116,6 +116,8 @@ class Travel:
 
     def _put(self, entity: Entity, room: Room, corner: Pixel) -> None:
         """Move the box's top left to a world position in a room, setting nothing off."""
+        if not self._rooms.loader.has(room):
+            raise ValueError(f"{room!r} is in none of this scene's worlds")
         if (zone := self._rooms.zone_of(room)) is not entity.host or not entity.alive:
             senses = self._triggers.state_of(entity)
             entity.enter(zone)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.kernel.space import ARRIVED, Flag, Report
-from tilewright.model.values import Point
+from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion import routes
 from tilewright.motion.collision_world import CollisionWorld
@@ -36,6 +36,8 @@ class Zone:
         # Dictionaries, as sets that keep their order.
         self.players: dict[Entity, None] = {}
         """The actors that set off behaviours. Time passes in a zone while it has any."""
+        self.shown: dict[Entity, None] = {}
+        """The actors that a view looks through: all but those at rest in unloaded rooms."""
         self._on_routes: dict[Entity, None] = {}
         self._on_paths: dict[Entity, None] = {}
         self._platforms: dict[Entity, None] = {}
@@ -47,6 +49,22 @@ class Zone:
     @property
     def actors(self) -> list[Actor]:
         return actors_of(sorted(self.collision.bodies.values(), key=lambda body: body.serial))
+
+    @property
+    def movers(self) -> list[Entity]:
+        """The players, and the actors that are under way on a route."""
+        return [*self.players, *self._on_routes]
+
+    def park(self, area: Rect) -> None:
+        """Have views pass over the actors at rest in an area, until `unpark`."""
+        for body in self.collision.bodies_in(area):
+            if isinstance(body, Entity) and not (body in self.players or body in self._on_routes):
+                self.shown.pop(body, None)
+
+    def unpark(self, area: Rect) -> None:
+        if len(self.shown) < len(self.collision.bodies):
+            found = self.collision.bodies_in(area)
+            self.shown.update((body, None) for body in found if isinstance(body, Entity))
 
     def set_time(self, time_ms: float) -> None:
         self.time_ms = time_ms
@@ -62,7 +80,8 @@ class Zone:
             entity.state.origin, entity.state.goal = route._leg
         for members, belongs in (
             (self.players, entity.state.is_sensor),
-            (self._on_routes, route is not None),
+            (self.shown, True),
+            (self._on_routes, is_going),
             (self._on_paths, is_going and route is not None and route.goal is not None),
             (self._platforms, carries),
             (self._steered, entity.controller is not None),

@@ -12,7 +12,7 @@ from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields
 from tilewright.model.tiles import Tileset
-from tilewright.model.world import Room
+from tilewright.model.world import Room, World
 from tilewright.scene.actor import Entity, Spot
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.events import EventQueue
@@ -58,6 +58,9 @@ class SceneParts:
         default_factory=WeakValueDictionary
     )
     """What was added in code, by its key in a save, so that a restore revives that very thing."""
+    added_rooms: WeakValueDictionary[tuple[World, str], Room] = field(
+        default_factory=WeakValueDictionary
+    )
     art: SavedArt = field(default_factory=SavedArt)
     classes: dict[str, type] = field(default_factory=dict)
     """Those of the controllers that have been saved, which may be local to a function."""

@@ -59,7 +59,7 @@ def read_fog(refs: References) -> Callable[[], None]:
     """Check a save's fog, and return the step that restores it."""
     fog, record, levels = refs.parts.fog, refs.save.fog or FogRecord(), {}
     for key, patch in record.seen.items():
-        room = refs.room(key)
+        room = refs.listed_room(key)
         shift = refs.readers[room].shift.cells if room in refs.readers else (0, 0)
         apply_difference(seen := Chunks(np.uint8), patch, shift, refs.parts.limits)
         for array in seen.arrays.values():

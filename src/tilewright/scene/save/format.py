@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.keywords import Trigger
+from tilewright.model.world import Side
 from tilewright.motion.field_of_view import MAX_RADIUS
 from tilewright.scene.events import EventKind
 from tilewright.scene.save.errors import Damaged
@@ -222,6 +223,30 @@ class RoomRecord(Record):
     namesakes: list[Namesakes] = []
 
 
+class AddedRoom(Record):
+    """A room that the game added. Its `RoomRecord` counts from an empty map of this shape."""
+
+    position: Pair
+    size: tuple[Length, Length]
+    grid: Value
+    infinite: bool = False
+    pixel_size: tuple[Length, Length] | None = None
+    path: Value = None
+    """Of its map's file, which its doors count from."""
+    rules_from: tuple[str, str] | None = None
+    """The file and level that give its autotiling rules."""
+
+
+class LayoutRecord(Record):
+    """How a world's rooms differ from those of its file, by name."""
+
+    removed: list[str] = []
+    added: dict[str, AddedRoom] = {}
+    on_top: list[str] = []
+    """Those that are drawn after the rest, in order."""
+    links: dict[str, list[tuple[Side, str]]] = {}
+
+
 class SpotRecord(Record):
     """An actor; or else a room, and perhaps a cell of a layer or an object in it."""
 
@@ -313,6 +338,8 @@ class Save(Header, omit_defaults=True, forbid_unknown_fields=True):
     events: list[EventRecord] = []
     worlds: dict[str, FieldsRecord] = {}
     """By the key of each one's first room."""
+    layouts: dict[str, LayoutRecord] = {}
+    """By each world's path from the first, whose own is empty."""
     rooms: dict[str, RoomRecord] = {}
     tilesets: list[TilesetRecord] = []
     tiles: list[TileRecord] = []

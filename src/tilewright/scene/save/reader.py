@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 import msgspec
 
 from tilewright.errors import Place
-from tilewright.model.baseline import baseline_of, keep_world_baseline
+from tilewright.model.baseline import baseline_of
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import make_equal
 from tilewright.model.world import Room
+from tilewright.model.world_baseline import EmptyBaseline, keep_world_baseline
 from tilewright.scene import targets
 from tilewright.scene.actor import Spot
 from tilewright.scene.animations import Playing
@@ -57,6 +58,9 @@ class SaveReader:
         parts.triggers.queue.clear()
         self._rebuild_from_unchanged_objects()
         self._set_maps(list(refs.readers.values()), refs.tiles)
+        for room in refs.readers:
+            if isinstance(baseline_of(room.tilemap), EmptyBaseline):
+                parts.rooms.rethink_movement(room)
         parts.rooms.set_time(save.time_ms)
         self._actors.apply()
         self._set_game()

@@ -11,13 +11,21 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.objects import MapObject
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Pixel
-from tilewright.model.world import Room
+from tilewright.model.world import Room, RoomCell
 from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.lights import Light
 from tilewright.scene.poses import first_picture
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits
-from tilewright.scene.save.format import Count, RoomRecord, Save, SpotRecord, ThingRef, TileRef
+from tilewright.scene.save.format import (
+    Count,
+    Pair,
+    RoomRecord,
+    Save,
+    SpotRecord,
+    ThingRef,
+    TileRef,
+)
 from tilewright.scene.save.room_reader import RoomReader
 from tilewright.scene.save.tiles import TileReader
 from tilewright.scene.save.values import Decoder
@@ -44,12 +52,15 @@ class References:
         self.own_lights: list[Light] = []
 
     def room(self, key: str) -> Room:
+        """Loaded, and with its actors."""
+        self.parts.rooms.zone_of(room := self.listed_room(key))
+        return room
+
+    def listed_room(self, key: str) -> Room:
         try:
-            room = self.parts.rooms.loader.by_key(key, self._place)
+            return self.parts.rooms.loader.by_key(key, self._place)
         except (UnknownNameError, MissingFileError) as error:
             raise NoLongerFits(error.cause) from None
-        self.parts.rooms.zone_of(room)
-        return room
 
     def reader(self, key: str) -> RoomReader:
         if (room := self.room(key)) not in self.readers:
@@ -133,11 +144,16 @@ class References:
             "spot": lambda record: self.spot(convert(record, SpotRecord)) or Spot(),
             "actor": lambda key: self.actor(convert(key, str)),
             "light": self._light,
+            "cell": self._cell,
             "room": lambda key: self.room(convert(key, str)),
             "map": lambda key: self.room(convert(key, str)).tilemap,
             "layer": lambda ref: self.reader(convert(ref, ThingRef)[0]).layer(ref[1]),
             "object": lambda ref: self.map_object(convert(ref, ThingRef)),
         }
+
+    def _cell(self, ref: Any) -> RoomCell:
+        key, cell = msgspec.convert(ref, tuple[str, Pair])
+        return RoomCell.of(self.listed_room(key), cell)
 
     def _light(self, ref: Any) -> Light | None:
         if isinstance(ref, int):

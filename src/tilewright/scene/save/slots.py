@@ -10,12 +10,14 @@ from tilewright.formats.files import Files, StrPath, absolute
 from tilewright.formats.guard import Guard
 from tilewright.formats.nodes import JsonNode, parse
 from tilewright.formats.writing import write_file
+from tilewright.model.world_baseline import keep_world_baseline
 from tilewright.scene.actor import Entity
 from tilewright.scene.lights import Light
 from tilewright.scene.save import actors, format_1
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
 from tilewright.scene.save.format import KIND, VERSION, Header, Save
+from tilewright.scene.save.layouts import layouts_of
 from tilewright.scene.save.reader import SaveReader
 from tilewright.scene.save.writer import SaveWriter, map_name
 
@@ -53,7 +55,8 @@ class SaveSlots:
                 if save.map == map_name(self._parts)
                 else f" (it was saved from {quoted(save.map)})"
             )
-            reader = SaveReader(self._parts, save, Place(source))
+            with layouts_of(save, self._parts):
+                reader = SaveReader(self._parts, save, Place(source))
         except (Damaged, RecursionError) as error:
             raise MapError(
                 Place(source), f"the save is damaged: {error}", "Use another save."
@@ -67,14 +70,16 @@ class SaveSlots:
     def reset(self) -> None:
         """Go to a save of nothing, and then make every room's actors and lights again."""
         parts, loader = self._parts, self._parts.rooms.loader
-        blank = Save(KIND, VERSION, map_name(parts), 0, loader.key_of(loader.first.start))
-        reader = SaveReader(parts, blank, Place())
+        start = keep_world_baseline(loader.first).start
+        blank = Save(KIND, VERSION, map_name(parts), 0, loader.key_of(start))
+        with layouts_of(blank, parts):
+            reader = SaveReader(parts, blank, Place())
         for playing in parts.animations.playing:
             parts.animations.withdraw(playing)
         parts.spawner.clear()
         reader.apply()
         parts.registry.clear()
-        for room in list(parts.rooms.populated):
+        for room in [each for each in parts.rooms.populated if each.is_loaded]:
             parts.spawner.populate(room)
 
     def _decode(self, data: bytes, path: Path) -> Save:

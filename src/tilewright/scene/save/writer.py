@@ -5,14 +5,15 @@ from collections import Counter, deque
 import msgspec
 
 from tilewright.errors import quoted
-from tilewright.model.baseline import baseline_of, keep_world_baseline, layout_of, tileset_baseline
+from tilewright.model.baseline import baseline_of, tileset_baseline
 from tilewright.model.images import Image
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields, same_value
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset
-from tilewright.model.world import Room
+from tilewright.model.world import Room, RoomCell
+from tilewright.model.world_baseline import keep_world_baseline
 from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.animations import Playing
 from tilewright.scene.lights import Light
@@ -34,6 +35,7 @@ from tilewright.scene.save.format import (
     SpotRecord,
     ThingRef,
 )
+from tilewright.scene.save.layouts import write_layouts
 from tilewright.scene.save.room_writer import RoomWriter
 from tilewright.scene.save.tiles import TileWriter
 from tilewright.scene.save.values import Encoder, Tagged, class_ref, holds_instance, is_mixed
@@ -49,6 +51,7 @@ class SaveWriter:
 
     def __init__(self, parts: SceneParts) -> None:
         self._parts, self._loader = parts, parts.rooms.loader
+        self._layouts = write_layouts(parts)
         loaded = sorted(parts.rooms.loaded, key=self._loader.key_of)
         self._encoder = Encoder(self._refer, parts.folder)
         self._tiles = TileWriter(self._tileset_homes(loaded), parts.art, parts.limits)
@@ -80,6 +83,7 @@ class SaveWriter:
             raise Unsavable(f"scene.ambient: {error}") from None
         save.ambient = encode(state.ambient, "scene.ambient")
         save.spawned, save.hero = parts.registry.spawned, self._key_of(state.hero)
+        save.layouts = self._layouts
         save.worlds, save.lights = self._worlds(), self._lights()
         save.fog = write_fog(parts, self._key_of, self._placed_in)
         self._write_hidden(save)
@@ -117,13 +121,17 @@ class SaveWriter:
                 return "image", self._tiles.image(value, name)
             case Spot():
                 return "spot", msgspec.to_builtins(self._spot(value))
+            case Actor() if self._has_left(value):
+                raise Unsavable(f"{name} is an actor of a removed room, or of another scene")
             case Actor() if value._entity.host in self._parts.rooms.zones:
                 return "actor", self._key_of(value)
             case Actor():
                 raise Unsavable(f"{name} is an actor of another scene")
             case Light() if value in self._parts.state.lights:
                 return "light", self._light_ref(value)
-            case Room() if value in self._rooms:
+            case RoomCell() if value.room and self._loader.has(value.room):
+                return "cell", [self._loader.key_of(value.room), list(value)]
+            case Room() if self._loader.has(value):
                 return "room", self._loader.key_of(value)
             case TileMap() if room := self._parts.rooms.holding(value):
                 return "map", self._loader.key_of(room)
@@ -156,7 +164,7 @@ class SaveWriter:
 
     def _key_of(self, actor: Actor | None) -> str | None:
         """An actor that anything refers to gets a record, even if it has not changed."""
-        if actor is None:
+        if actor is None or self._has_left(actor):
             return None
         if (entity := actor._entity) not in self._actors:
             if self._parts.registry.by_key.get(entity.key, entity) is not entity:
@@ -166,10 +174,15 @@ class SaveWriter:
             self._unwritten.append(entity)
         return entity.key
 
+    def _has_left(self, actor: Actor) -> bool:
+        """Whether it is an object's actor, and that object's room is in none of the worlds."""
+        home = actor._entity.home
+        return home is not None and not self._loader.has(home)
+
     def _spot(self, spot: Spot) -> SpotRecord:
         if spot.body is not None:
             return SpotRecord(actor=self._key_of(spot.body))
-        if spot.room is None:
+        if spot.room is None or not self._loader.has(spot.room):
             return SpotRecord()
         thing = spot.object or spot.layer
         ref = thing and self._thing(thing, spot.room)
@@ -185,13 +198,7 @@ class SaveWriter:
     def _worlds(self) -> dict[str, Fields]:
         records = {}
         for world in self._loader.worlds.values():
-            first, layout = keep_world_baseline(world), layout_of(world)
-            if changed := [
-                n for n in (*layout, *first.layout) if layout.get(n) != first.layout.get(n)
-            ]:
-                raise Unsavable(
-                    f"the world's {changed[0]} has changed, and only its file can give that"
-                )
+            first = keep_world_baseline(world)
             now, before = {"properties": world.properties}, {"properties": first.properties}
             if record := write_fields(
                 self._encoder, now, before, {"properties": Patch}, "the world"
