@@ -201,6 +201,19 @@ def test_an_added_level_comes_back_with_its_autotiling(path):
     assert (tw.render(again) == tw.render(tilemap)).all()
 
 
+@pytest.mark.parametrize("edit", ["cell", "list", "options"])
+def test_a_level_that_its_file_would_not_give_again_is_refused(path, edit):
+    options = {"limits": tw.Limits(rooms=5)} if edit == "options" else {}
+    scene, tilemap = begin(path)[0], tw.load(auto_layer_game(path.parent), **options)
+    if edit == "cell":
+        tilemap.data_layer("walls").paint([(x, 1) for x in range(9)], "rock")
+    elif edit == "list":
+        tilemap.properties["biome"].append("Cave")
+    scene.world.add(tw.Room("mine", tilemap, (0, 64)))
+    with pytest.raises(TypeError, match="add it before editing it"):
+        scene.save(path.parent / "slot.json")
+
+
 def test_a_picked_cell_is_its_own_rooms(path):
     scene, hero = begin(path)
     view = tw.View(scene, clamp=False)

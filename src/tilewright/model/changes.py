@@ -67,6 +67,15 @@ class Signal(Generic[*_Arguments]):
                 function(owner, *arguments)
 
 
+class EditFlag:
+    """A listener that only notes that there has been a notice."""
+
+    is_set = False
+
+    def __call__(self, change: Change) -> None:
+        self.is_set = True
+
+
 Changes = Signal[Change]
 """The signal on which a map sends its notices."""
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from types import MethodType
+from typing import Any
 
 import numpy as np
 
@@ -78,8 +79,12 @@ def _graph_of(room: Room, shared: set[int]) -> tuple[dict[int, object], dict[int
     pending: list[object] = [room.tilemap]
     while pending:
         if id(node := pending.pop()) not in nodes:
-            referents = [node.base] if isinstance(node, np.ndarray) else gc.get_referents(node)
-            parts = [each for each in referents if id(each) not in shared and _is_part(type(each))]
+            referents: list[Any] = (
+                [node.base] if isinstance(node, np.ndarray) else gc.get_referents(node)
+            )
+            parts = [
+                each for each in referents if id(each) not in shared and _is_part(each.__class__)
+            ]
             nodes[id(node)], edges[id(node)] = node, list(map(id, parts))
             pending += parts
     return nodes, edges

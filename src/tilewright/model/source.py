@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from tilewright.model.changes import EditFlag
 from tilewright.model.images import Image
 
 
@@ -23,6 +24,8 @@ class SourceInfo:
     """Every file that the load has read or met a reference to. Its rooms share the one set."""
     lasting_ids: bool = False
     """Whether an object keeps its `id` when the map is edited, as in Tiled."""
+    _edited: EditFlag = field(default_factory=EditFlag)
+    """Whether a map has changed since it was loaded."""
     _as_read: object = None
     """What its file said, from which saving keeps whatever the model does not hold."""
     _made_from: dict[Image, str | None] = field(default_factory=dict)

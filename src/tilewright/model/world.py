@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from tilewright.errors import NOWHERE, Place
 from tilewright.limits import MAX_COORDINATE, Budget
-from tilewright.model.changes import Change, Signal
+from tilewright.model.changes import EditFlag, Signal
 from tilewright.model.keywords import MapTraits
 from tilewright.model.rect_index import RectIndex
 from tilewright.model.source import SourceInfo
@@ -59,15 +59,6 @@ class _Recipe:
         return tilemap
 
 
-class _EditFlag:
-    """Hears a map's notices, without holding the map or its room."""
-
-    is_set = False
-
-    def __call__(self, change: Change) -> None:
-        self.is_set = True
-
-
 class Room:
     """A map whose pixel (0, 0) is at `position` in the world. It loads when first needed."""
 
@@ -93,7 +84,7 @@ class Room:
         self._size = size
         self._preparations: list[Callable[[TileMap], object]] = []
         self._recipe: _Recipe | None = None  # Only if that gives all that its map began with.
-        self._edited = _EditFlag()
+        self._edited = EditFlag()
         self._freed_path: Path | None = None
         self._loads: Signal[Room] = Signal()
         self._belongings: dict[object, object] = {}  # What each scene lost when it was removed.

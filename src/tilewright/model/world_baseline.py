@@ -1,7 +1,9 @@
 """Worlds as they were when a scene was first given them."""
 
 from tilewright.model.baseline import MapBaseline, baseline_of
+from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.snapshots import copy_value
+from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 
@@ -25,6 +27,18 @@ class EmptyBaseline(MapBaseline):
         tilemap.changes._attach(self._on_change)
 
 
+class FileBaseline(MapBaseline):
+    """For an added room with rules, which only its file can give. It was as that file has it."""
+
+    is_checked = False
+    """Whether a save has found that the file gives it."""
+
+
+def has_rules(tilemap: TileMap) -> bool:
+    """Whether some of its tiles follow other layers."""
+    return any(TileRules.of(each) or DerivedTiles.of(each) for each in tilemap.cell_layers)
+
+
 class WorldBaseline:
     """A world as it first was. Each room's map gets its own baseline when it loads."""
 
@@ -38,7 +52,7 @@ class WorldBaseline:
 
     def _on_added(self, world: World, room: Room) -> None:
         if room not in self.places:
-            room.when_loaded(_take_empty_baseline)
+            room.when_loaded(_take_added_baseline)
 
 
 def keep_world_baseline(world: World) -> WorldBaseline:
@@ -53,6 +67,8 @@ def _take_baseline(room: Room) -> None:
     baseline_of(room.tilemap)
 
 
-def _take_empty_baseline(tilemap: TileMap) -> None:
+def _take_added_baseline(tilemap: TileMap) -> None:
     if "_baseline" not in vars(tilemap):
-        vars(tilemap)["_baseline"] = EmptyBaseline(tilemap)
+        is_as_read = tilemap.source.path is not None and not tilemap.source._edited.is_set
+        kind = FileBaseline if is_as_read and has_rules(tilemap) else EmptyBaseline
+        vars(tilemap)["_baseline"] = kind(tilemap)

@@ -233,8 +233,8 @@ class AddedRoom(Record):
     pixel_size: tuple[Length, Length] | None = None
     path: Value = None
     """Of its map's file, which its doors count from."""
-    rules_from: tuple[str, str] | None = None
-    """The file and level that give its autotiling rules."""
+    made_from: tuple[str, str] | None = None
+    """For a map with rules: the file and level that its record counts from instead."""
 
 
 class LayoutRecord(Record):

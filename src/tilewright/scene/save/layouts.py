@@ -7,14 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tilewright.errors import MapError, quoted
+from tilewright.formats.loading import options_of
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model.baseline import all_layers, baseline_of
-from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.baseline import MapBaseline, baseline_of
 from tilewright.model.grids import Grid
-from tilewright.model.tile_rules import TileRules
+from tilewright.model.snapshots import same_value
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Link, Room, World
-from tilewright.model.world_baseline import EmptyBaseline, keep_world_baseline
+from tilewright.model.world_baseline import (
+    EmptyBaseline,
+    FileBaseline,
+    has_rules,
+    keep_world_baseline,
+)
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
 from tilewright.scene.save.format import AddedRoom, LayoutRecord, Save
@@ -27,7 +32,9 @@ def write_layouts(parts: SceneParts) -> dict[str, LayoutRecord]:
     uses = Counter(room.tilemap for room in parts.rooms.loaded)
     for key, record in records.items():
         for room in map(parts.rooms.loader.worlds[key].__getitem__, record.added):
-            if uses[room.tilemap] > 1 or not isinstance(baseline_of(room.tilemap), EmptyBaseline):
+            if uses[room.tilemap] > 1 or not isinstance(
+                baseline_of(room.tilemap), EmptyBaseline | FileBaseline
+            ):
                 raise Unsavable(f"room {quoted(room.name)} was added with another room's map")
     return {key: record for key, record in records.items() if record != LayoutRecord()}
 
@@ -48,15 +55,15 @@ def _layout_of(world: World, parts: SceneParts) -> LayoutRecord:
         if room.links != links:
             record.links[room.name] = [(link.side, link.room) for link in room.links]
         if room not in first.places:
-            record.added[room.name] = _added_room(room, parts.folder)
+            record.added[room.name] = _added_room(room, parts)
             parts.added_rooms[world, room.name] = room
         if record.on_top or room not in remaining:  # This uses up `remaining` as far as the room.
             record.on_top.append(room.name)
     return record
 
 
-def _added_room(room: Room, folder: Path | None) -> AddedRoom:
-    tilemap, encode = room.tilemap, Encoder(lambda value, name: None, folder).encode
+def _added_room(room: Room, parts: SceneParts) -> AddedRoom:
+    tilemap, encode = room.tilemap, Encoder(lambda value, name: None, parts.folder).encode
     record = AddedRoom(
         room.position,
         (tilemap.width, tilemap.height),
@@ -65,14 +72,38 @@ def _added_room(room: Room, folder: Path | None) -> AddedRoom:
         tilemap.pixel_size,
         encode(tilemap.path, "a map's path"),
     )
-    file, has_rules = tilemap.source.path, any(map(TileRules.of, all_layers(tilemap)))
-    if any(map(DerivedTiles.of, tilemap.cell_layers)) or (has_rules and not (file and folder)):
-        cause = "has tiles that follow rules which a save cannot hold"
-        raise Unsavable(f"room {quoted(room.name)} was added in code, and {cause}")
-    if has_rules and file:
-        level = tilemap.name if tilemap.source.rooms else ""
-        record.rules_from = Path(os.path.relpath(file, folder)).as_posix(), level
+    record.made_from, first = _made_from(tilemap, parts), baseline_of(tilemap)
+    if record.made_from and isinstance(first, FileBaseline) and not first.is_checked:
+        first.is_checked = _file_gives(tilemap, record.made_from, parts)
+    if has_rules(tilemap) and not (isinstance(first, FileBaseline) and first.is_checked):
+        raise Unsavable(
+            f"room {quoted(room.name)} has autotiling or other rules, which only its file can give."
+            " Load it with the world's own options, and add it before editing it"
+        )
     return record
+
+
+def _made_from(tilemap: TileMap, parts: SceneParts) -> tuple[str, str] | None:
+    first, file = baseline_of(tilemap), tilemap.source.path
+    if not (isinstance(first, FileBaseline) and file and parts.folder):
+        return None
+    level = first.fields["name"] if tilemap.source.rooms else ""
+    return Path(os.path.relpath(file, parts.folder)).as_posix(), level
+
+
+def _file_gives(tilemap: TileMap, made_from: tuple[str, str], parts: SceneParts) -> bool:
+    """Whether a restore could load it as it began. A change to a list sends no notice."""
+
+    def properties_in(first: MapBaseline) -> str:
+        fields = first.fields, *first.layers.values(), *first.objects.values()
+        return repr([each["properties"] for each in fields])
+
+    try:
+        fresh = parts.rooms.loader.load_afresh(*made_from)
+    except MapError:
+        return False
+    alike = same_value(options_of(fresh), options_of(tilemap))
+    return alike and properties_in(baseline_of(fresh)) == properties_in(baseline_of(tilemap))
 
 
 @contextmanager
@@ -131,13 +162,16 @@ def _revive(world: World, name: str, record: AddedRoom, parts: SceneParts) -> Ro
         raise Damaged(f"room {quoted(name)} is out of range")
     shape = record.position, record.size, grid, record.infinite, record.pixel_size
     for room in (parts.added_rooms.get((world, name)), world.rooms.get(name)):
-        if room and room not in keep_world_baseline(world).places and _shape_of(room) == shape:
+        if room is None or room in keep_world_baseline(world).places:
+            continue
+        if _shape_of(room) == shape and _made_from(room.tilemap, parts) == record.made_from:
             return room
-    if record.rules_from:
+    if record.made_from:
         try:
-            tilemap = parts.rooms.loader.load_afresh(*record.rules_from)
+            tilemap = parts.rooms.loader.load_afresh(*record.made_from)
         except MapError as error:
             raise NoLongerFits(error.cause) from None
+        vars(tilemap)["_baseline"] = FileBaseline(tilemap)
     else:
         tilemap = TileMap(width, height, grid, infinite=record.infinite, path=path)
         tilemap.pixel_size, tilemap.limits = record.pixel_size, parts.limits
