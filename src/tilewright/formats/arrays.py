@@ -10,7 +10,7 @@ import numpy as np
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, StrPath, absolute
-from tilewright.formats.sheets import Sheet, as_tile_size, beyond, one_layer_map
+from tilewright.formats.sheets import SheetSpec, as_tile_size, beyond, one_layer_map
 from tilewright.formats.text.rows import glyphs_in, ragged, read_picture, usual_length
 from tilewright.limits import Budget, Limits
 from tilewright.model.cells import Cells
@@ -52,7 +52,7 @@ def from_array(
     blocking = list(solid)
     tilemap = one_layer_map(
         cells,
-        Sheet(_source(sheet), size, margin, spacing),
+        SheetSpec(_source(sheet), size, margin, spacing),
         Files(limits),
         lambda row: _HERE,
         Diagnostics(),

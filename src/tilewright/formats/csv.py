@@ -11,7 +11,7 @@ import numpy as np
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.sheets import Sheet, one_layer_map
+from tilewright.formats.sheets import SheetSpec, one_layer_map
 from tilewright.formats.tables import decode
 from tilewright.formats.text.rows import first_uses, ragged, usual_length
 from tilewright.model.cells import ID_MASK, Cells
@@ -22,7 +22,7 @@ _SCIENTIFIC = re.compile(r"[+-]?\d(?:\.\d{1,20})?[eE]\+?0*\d")  # As `numpy.save
 _DELIMITERS = ";\t,"  # Where a comma marks decimals, fields are parted by one of the others.
 
 
-def read_csv(path: Path, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> TileMap:
+def read_csv(path: Path, sheet: SheetSpec, files: Files, diagnostics: Diagnostics) -> TileMap:
     text = decode(files.read(path, "map"), path)
     fields = text.count("\n") + max(map(text.count, _DELIMITERS))
     files.limits.check(

@@ -21,7 +21,7 @@ from tilewright.formats.openers import RelativeOpener, resource_path
 from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.rules import rules_path
-from tilewright.formats.sheets import Sheet, as_tile_size
+from tilewright.formats.sheets import SheetSpec, as_tile_size
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.maps import read_map
 from tilewright.formats.tiled.reading import Reading
@@ -101,7 +101,7 @@ def load_tileset(
         if min(margin, spacing) < 0:
             raise ValueError("margin and spacing cannot be negative")
         size = None if tile_size is None else as_tile_size(tile_size)
-        sheet = Sheet(file, size, margin, spacing, color_key and Color(*color_key))
+        sheet = SheetSpec(file, size, margin, spacing, color_key and Color(*color_key))
         tileset = sheet.tileset(sources.files, Place(file), assumed_count=1)
         assert tileset.image is not None
         if not tileset._count_in(tileset.image.size):  # Opens it, so a bad file is refused here.
@@ -142,7 +142,7 @@ def read_with(
         path = main_map(path, files)
         rules_file = rules_file or _rules_file(path, options, files)
     image, size = cast(Path | None, options.get("sheet")), options.get("tile_size")
-    sheet, rules = Sheet(image or None, None if size is None else as_tile_size(size)), None
+    sheet, rules = SheetSpec(image or None, None if size is None else as_tile_size(size)), None
     files.used.update([image] if image else [])
     if rules_file:
         from tilewright.formats.rules.applying import apply_rules

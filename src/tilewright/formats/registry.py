@@ -13,7 +13,7 @@ from typing import NamedTuple
 from tilewright.formats import mage, packed
 from tilewright.formats.ldtk import projects
 from tilewright.formats.nodes import JsonNode, XmlNode
-from tilewright.formats.sheets import Sheet
+from tilewright.formats.sheets import SheetSpec
 from tilewright.formats.sources import Sources
 from tilewright.formats.tiled import maps, worlds
 from tilewright.model.tilemap import TileMap
@@ -25,7 +25,7 @@ class MapFile:
     """A file to load. It is read and parsed at most once, however many formats look at it."""
 
     path: Path
-    sheet: Sheet
+    sheet: SheetSpec
     sources: Sources
 
     @cached_property

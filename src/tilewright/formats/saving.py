@@ -26,7 +26,7 @@ from tilewright.formats.registry import CSV, MAGE, TEXT, TILED_WORLD, TMJ, TMX, 
 from tilewright.formats.rules import RULES_SUFFIX, rules_path
 from tilewright.formats.rules.applying import apply_rules
 from tilewright.formats.rules.reader import read_rules
-from tilewright.formats.sheets import Sheet
+from tilewright.formats.sheets import SheetSpec
 from tilewright.formats.text.writer import write_text
 from tilewright.formats.tiled.project import find_project
 from tilewright.formats.tiled.writer import write_map, write_world
@@ -153,19 +153,19 @@ class _Draft:
 
         project: Literal[False] | None = False if used.get("project") is False else None
         options = LoadOptions(limits=_NO_LIMITS, opener=opener, project=project)
-        sources, sheet = sources_for(options, Diagnostics(collect=True)), Sheet()
+        sources, sheet = sources_for(options, Diagnostics(collect=True)), SheetSpec()
         try:
             find_project(path, sources)
         except MapError:
             sources.project = False
         if self._flat and (layout := self._flat.sheet):
             image = layout.image
-            sheet = Sheet(
+            sheet = SheetSpec(
                 image.path or image, layout.size, layout.margin, layout.spacing, image.color_key
             )
         elif self._flat:
             grid = self._flat.layer.grid
-            sheet = Sheet(tile_size=(grid.tile_width, grid.tile_height))
+            sheet = SheetSpec(tile_size=(grid.tile_width, grid.tile_height))
         copy = World.of(self._form.read(MapFile(path, sheet, sources)))
         if rules_file is not None:
             with suppress(MapError):  # What they cannot give the new map is lost.

@@ -42,7 +42,7 @@ class NoSheet(Image):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class SheetSpec:
     """A tile sheet and how to cut it, as far as is known. `None` is not said."""
 
     source: Path | Image | None = None
@@ -53,7 +53,7 @@ class Sheet:
     named_at: Place | None = None
 
     @classmethod
-    def read(cls, table: TomlTable, files: Files) -> Sheet:
+    def read(cls, table: TomlTable, files: Files) -> SheetSpec:
         side, place = files.limits.tile_side, table.place("sheet")
         key = Color.parse(table.data.get("color_key"))
         if "color_key" in table and key is None:
@@ -67,7 +67,7 @@ class Sheet:
             place if "sheet" in table else None,
         )
 
-    def over(self, other: Sheet) -> Sheet:
+    def over(self, other: SheetSpec) -> SheetSpec:
         """This, with its gaps filled from another."""
         said = {each.name: getattr(self, each.name) for each in fields(self)}
         return replace(other, **{name: value for name, value in said.items() if value is not None})
@@ -133,7 +133,7 @@ def without_stale(
 
 def one_layer_map(
     cells: Cells,
-    sheet: Sheet,
+    sheet: SheetSpec,
     files: Files,
     place_of_row: Callable[[int], Place],
     diagnostics: Diagnostics,

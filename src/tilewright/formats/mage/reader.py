@@ -10,16 +10,16 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.mage import MAGIC
 from tilewright.formats.mage.byte_layers import ByteLayers, cells_from
-from tilewright.formats.sheets import Sheet, blank_map, without_stale
+from tilewright.formats.sheets import SheetSpec, blank_map, without_stale
 from tilewright.model.tilemap import TileMap
 
 HEADER = struct.Struct(">4sHH")
-_BLAZE = Sheet(tile_size=(32, 32))
+_BLAZE = SheetSpec(tile_size=(32, 32))
 TWO_BANKS = 511
 
 
 def read_mage(
-    data: bytes, path: Path, sheet: Sheet, files: Files, diagnostics: Diagnostics
+    data: bytes, path: Path, sheet: SheetSpec, files: Files, diagnostics: Diagnostics
 ) -> TileMap:
     place, body = Place(path), len(data) - HEADER.size
     if not data.startswith(MAGIC):

@@ -10,7 +10,7 @@ from tilewright.errors import quoted
 from tilewright.formats.clips import as_property, clip_table, read_clip
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.sheets import SHEET_KEYS, Sheet
+from tilewright.formats.sheets import SHEET_KEYS, SheetSpec
 from tilewright.formats.tables import TomlTable, is_whole
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.animation import Animation
@@ -59,7 +59,7 @@ class Start(NamedTuple):
 class Rules:
     """A whole rules file."""
 
-    sheet: Sheet
+    sheet: SheetSpec
     masks: Path | None
     root: TomlTable
     animations: Properties = field(default_factory=dict)
@@ -73,7 +73,7 @@ def read_rules(path: Path, map_path: Path, files: Files, diagnostics: Diagnostic
     root = TomlTable.read(path, files, "rules file", VERSION)
     with diagnostics.skipping():
         root.allow_only(_KEYS)
-    sheet = Sheet(_image_path(root, "sheet", map_path, files)).over(Sheet.read(root, files))
+    sheet = SheetSpec(_image_path(root, "sheet", map_path, files)).over(SheetSpec.read(root, files))
     rules = Rules(sheet, _image_path(root, "masks", map_path, files), root)
     named = root.table("animations")
     for name in named.data:

@@ -9,7 +9,7 @@ from tilewright.errors import quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.rules.selectors import matches
-from tilewright.formats.sheets import SHEET_KEYS, Sheet
+from tilewright.formats.sheets import SHEET_KEYS, SheetSpec
 from tilewright.formats.tables import TomlTable, choose_from, is_whole
 from tilewright.model import origins
 from tilewright.model.cells import ID_MASK
@@ -31,7 +31,7 @@ class TerrainRules:
 
     def __init__(self, section: TomlTable, files: Files, diagnostics: Diagnostics) -> None:
         self._section, self._files, self._diagnostics = section, files, diagnostics
-        self._sheets: dict[Sheet, Tileset] = {}
+        self._sheets: dict[SheetSpec, Tileset] = {}
         files.limits.check("rules", len(section.data), section.place(), "the number of terrains")
 
     def apply(self, tilemap: TileMap) -> None:
@@ -93,8 +93,8 @@ class TerrainRules:
                 raise table.error(f"the map has no tileset {quoted(name)}", remedy, "tileset")
             return tilemap.tilesets[name]
         size = tilemap.grid.tile_width, tilemap.grid.tile_height
-        sheet = Sheet.read(table, self._files).over(Sheet(tile_size=size))
-        key = Sheet(sheet.source, sheet.tile_size, sheet.margin, sheet.spacing, sheet.color_key)
+        sheet = SheetSpec.read(table, self._files).over(SheetSpec(tile_size=size))
+        key = SheetSpec(sheet.source, sheet.tile_size, sheet.margin, sheet.spacing, sheet.color_key)
         if key not in self._sheets:
             tileset = sheet.tileset(self._files, table.place("sheet"), assumed_count=1)
             assert tileset.image is not None

@@ -10,7 +10,7 @@ from tilewright.formats import spectrum
 from tilewright.formats.clips import as_property, clip_table, read_clip
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.sheets import Sheet, beyond
+from tilewright.formats.sheets import SheetSpec, beyond
 from tilewright.formats.tables import TomlTable, is_whole
 from tilewright.formats.text.rows import glyphs_in
 from tilewright.model import origins
@@ -31,7 +31,7 @@ class GlyphTable:
     """
 
     def __init__(
-        self, root: TomlTable, sheet: Sheet, files: Files, diagnostics: Diagnostics
+        self, root: TomlTable, sheet: SheetSpec, files: Files, diagnostics: Diagnostics
     ) -> None:
         self._limits, self._named = files.limits, root.table("animations")
         self._budget = files.budget

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tilewright.errors import MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
-from tilewright.formats.sheets import SHEET_KEYS, Sheet, blank_map
+from tilewright.formats.sheets import SHEET_KEYS, SheetSpec, blank_map
 from tilewright.formats.tables import TomlTable, choose_from
 from tilewright.formats.text.glyph_table import PICTURE_KEYS, GlyphTable
 from tilewright.formats.text.layout import STEPS, lay_out
@@ -31,14 +31,14 @@ class _Thing(NamedTuple):
     tile_id: int | None
 
 
-def read_text_map(path: Path, sheet: Sheet, files: Files, diagnostics: Diagnostics) -> World:
+def read_text_map(path: Path, sheet: SheetSpec, files: Files, diagnostics: Diagnostics) -> World:
     root = TomlTable.read(path, files, "text map", VERSION)
-    return _Reader(root, sheet.over(Sheet.read(root, files)), files, diagnostics).world()
+    return _Reader(root, sheet.over(SheetSpec.read(root, files)), files, diagnostics).world()
 
 
 class _Reader:
     def __init__(
-        self, root: TomlTable, sheet: Sheet, files: Files, diagnostics: Diagnostics
+        self, root: TomlTable, sheet: SheetSpec, files: Files, diagnostics: Diagnostics
     ) -> None:
         self._root, self._rooms, self._diagnostics = root, root.table("rooms"), diagnostics
         if not self._rooms.data:
