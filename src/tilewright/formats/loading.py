@@ -145,7 +145,7 @@ def read_with(
     sheet, rules = SheetSpec(image or None, None if size is None else as_tile_size(size)), None
     files.used.update([image] if image else [])
     if rules_file:
-        from tilewright.formats.rules.applying import apply_rules
+        from tilewright.formats.rules.apply import apply_rules
         from tilewright.formats.rules.reader import read_rules
 
         rules = read_rules(rules_file, path, files, diagnostics)

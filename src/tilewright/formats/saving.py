@@ -24,7 +24,7 @@ from tilewright.formats.loading import LoadOptions, options_of, sources_for
 from tilewright.formats.mage.writer import mage_bytes
 from tilewright.formats.registry import CSV, MAGE, TEXT, TILED_WORLD, TMJ, TMX, Format, MapFile
 from tilewright.formats.rules import RULES_SUFFIX, rules_path
-from tilewright.formats.rules.applying import apply_rules
+from tilewright.formats.rules.apply import apply_rules
 from tilewright.formats.rules.reader import read_rules
 from tilewright.formats.sheets import SheetSpec
 from tilewright.formats.text.writer import write_text
