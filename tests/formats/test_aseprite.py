@@ -11,7 +11,7 @@ from tests.formats.tiled_files import layer as tiled_layer
 from tests.formats.tiled_files import tmx
 from tilewright.errors import Place
 from tilewright.formats.files import Files
-from tilewright.formats.sources import Sources
+from tilewright.formats.load_context import LoadContext
 
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
 
@@ -45,7 +45,7 @@ def sprite(*frames, size=(2, 1), depth=32, flags=1):
 def read(tmp_path):
     def pixels(data, **limits):
         (path := tmp_path / "art.aseprite").write_bytes(data)
-        sources = Sources(Files(tw.Limits(**limits)))
+        sources = LoadContext(Files(tw.Limits(**limits)))
         return sources.image(path.name, Place(path)).pixels.tolist()
 
     return pixels

@@ -15,6 +15,7 @@ from tilewright.errors import NOWHERE, MapError, Place, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, Opener, StrPath, absolute, archive_holding
 from tilewright.formats.images import is_picture
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.main_map import main_map
 from tilewright.formats.nodes import JsonNode
 from tilewright.formats.openers import RelativeOpener, resource_path
@@ -22,7 +23,6 @@ from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.rules import rules_path
 from tilewright.formats.sheets import SheetSpec, as_tile_size
-from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.maps import read_map
 from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.tilesets import tileset_at
@@ -171,13 +171,13 @@ def options_of(tilemap: TileMap) -> LoadOptions:
     return cast(LoadOptions, tilemap.source.options) or LoadOptions(limits=tilemap.limits)
 
 
-def sources_for(options: LoadOptions, diagnostics: Diagnostics | None = None) -> Sources:
+def sources_for(options: LoadOptions, diagnostics: Diagnostics | None = None) -> LoadContext:
     if unknown := options.keys() - LoadOptions.__optional_keys__:
         raise TypeError(f"unknown option {min(unknown)!r}")
     files = Files(options.get("limits") or Limits(), options.get("root"), options.get("opener"))
     project = options.get("project")
     chosen: Path | Literal[False] | None = absolute(project) if project else None
-    sources = Sources(files, False if project is False else chosen, diagnostics)
+    sources = LoadContext(files, False if project is False else chosen, diagnostics)
     sources.read_map, sources.gradients = read_map, options.get("gradients")
     return sources
 

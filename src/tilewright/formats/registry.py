@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from tilewright.formats import mage, packed
 from tilewright.formats.ldtk import projects
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.formats.sheets import SheetSpec
-from tilewright.formats.sources import Sources
 from tilewright.formats.tiled import maps, worlds
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
@@ -26,7 +26,7 @@ class MapFile:
 
     path: Path
     sheet: SheetSpec
-    sources: Sources
+    sources: LoadContext
 
     @cached_property
     def data(self) -> bytes:

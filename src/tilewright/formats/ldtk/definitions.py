@@ -6,8 +6,8 @@ from tilewright.errors import Place
 from tilewright.formats.aseprite import LdtkAsepriteFile
 from tilewright.formats.derived_images import AbsentImage, PaddedImage
 from tilewright.formats.ldtk.layout import ListedLevel
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, load_json
-from tilewright.formats.sources import Sources
 from tilewright.model.images import Image
 from tilewright.model.tiles import TileInfo, Tileset
 from tilewright.model.values import Properties, Size
@@ -30,7 +30,7 @@ class TilesetDefinition(NamedTuple):
 class Definitions:
     """A project's tilesets, layers and level names."""
 
-    def __init__(self, root: JsonNode, sources: Sources, levels: list[ListedLevel]) -> None:
+    def __init__(self, root: JsonNode, sources: LoadContext, levels: list[ListedLevel]) -> None:
         self.sources, self.file = sources, root.file
         defs = root.child("defs")
         if defs is None:

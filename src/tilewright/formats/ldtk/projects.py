@@ -7,8 +7,8 @@ from tilewright.formats.ldtk.definitions import Definitions
 from tilewright.formats.ldtk.layout import ListedLevel, arrange
 from tilewright.formats.ldtk.levels import read_level
 from tilewright.formats.ldtk.rules import ProjectRules
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
-from tilewright.formats.sources import Sources
 from tilewright.model.world import Room, World
 
 
@@ -20,7 +20,7 @@ def is_ldtk(root: XmlNode | JsonNode) -> bool:
     return named or root.has("jsonVersion") or root.has("layerInstances")
 
 
-def read_project(root: XmlNode | JsonNode, sources: Sources) -> World:
+def read_project(root: XmlNode | JsonNode, sources: LoadContext) -> World:
     """Every level of every world. Given a separate level file, that level is the start."""
     if not isinstance(root, JsonNode):
         raise root.error("an LDtk project is JSON, but this is XML", "Check the file's name.")
@@ -33,13 +33,13 @@ def read_project(root: XmlNode | JsonNode, sources: Sources) -> World:
     return world
 
 
-def _project_of(level: JsonNode, sources: Sources) -> JsonNode:
+def _project_of(level: JsonNode, sources: LoadContext) -> JsonNode:
     """LDtk keeps the levels of `game.ldtk` in the folder `game`."""
     path = sources.files.locate(f"../{level.file.parent.name}.ldtk", level.place)
     return sources.json(path, "this level's project", level.place)
 
 
-def _read_world(root: JsonNode, sources: Sources) -> World:
+def _read_world(root: JsonNode, sources: LoadContext) -> World:
     levels = list(_list_levels(root, sources))
     if not levels:
         raise root.error("the project has no levels", "Add one in LDtk.")
@@ -55,7 +55,7 @@ def _read_world(root: JsonNode, sources: Sources) -> World:
     return World(rooms, root.file)
 
 
-def _list_levels(root: JsonNode, sources: Sources) -> Iterator[ListedLevel]:
+def _list_levels(root: JsonNode, sources: LoadContext) -> Iterator[ListedLevel]:
     names: set[str] = set()
     worlds = [root, *root.each("worlds")]
     if sources.added_level is not None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tilewright.draw.render import render
 from tilewright.errors import LimitError, MapError, Place, shortest_name
 from tilewright.formats.images import ImageFile
-from tilewright.formats.sources import Sources
+from tilewright.formats.load_context import LoadContext
 from tilewright.model.images import Pixels
 from tilewright.model.values import Color, Size
 
@@ -32,7 +32,7 @@ class MapImage(ImageFile):
     def __init__(
         self,
         path: Path,
-        sources: Sources,
+        sources: LoadContext,
         place: Place,
         color_key: Color | None,
         declared_size: Size | None,

@@ -2,8 +2,8 @@
 
 from typing import Literal, get_args
 
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
-from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.layers import LayerReader
 from tilewright.formats.tiled.metadata import Metadata
 from tilewright.formats.tiled.properties import metadata_of
@@ -19,7 +19,7 @@ from tilewright.model.values import Cell
 _ORIENTATIONS = ("orthogonal", "isometric", "staggered", "hexagonal", "oblique")
 
 
-def read_map(root: XmlNode | JsonNode, sources: Sources) -> TileMap:
+def read_map(root: XmlNode | JsonNode, sources: LoadContext) -> TileMap:
     expect_kind(root, "map")
     if isinstance(root, JsonNode) and not root.has("layers"):
         raise root.error("this JSON has no layers, so it is not a Tiled map", "Name a map file.")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from tilewright.errors import MapError, Place
 from tilewright.formats.files import absolute, archive_holding
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, Node, XmlNode, load_json
-from tilewright.formats.sources import Sources
 
 SUFFIX = ".tiled-project"
 
@@ -42,7 +42,7 @@ def _uses(kind: JsonNode) -> list[str]:
     return [*map(str, kind.array("useAs"))] if kind.has("useAs") else ["property"]
 
 
-def find_project(map_path: Path, sources: Sources) -> Project:
+def find_project(map_path: Path, sources: LoadContext) -> Project:
     """The project that was asked for, else any beside the map or above it that includes it."""
     if map_path.parent not in sources.projects:
         with _optional():
@@ -52,7 +52,7 @@ def find_project(map_path: Path, sources: Sources) -> Project:
     return Project(sources.projects[map_path.parent])
 
 
-def _roots_for(map_path: Path, sources: Sources) -> list[JsonNode]:
+def _roots_for(map_path: Path, sources: LoadContext) -> list[JsonNode]:
     if sources.project is not None:
         return [_read(sources.project, sources)] if sources.project else []
     archive = archive_holding(map_path)
@@ -75,14 +75,14 @@ def _optional() -> Iterator[None]:
         raise type(error)(error.place, error.cause, remedy) from None
 
 
-def _read(path: Path, sources: Sources) -> JsonNode:
+def _read(path: Path, sources: LoadContext) -> JsonNode:
     root = sources.document(path, "project")
     if not isinstance(root, JsonNode):
         raise MapError(Place(path), "this is not a Tiled project", "Check the path.")
     return root
 
 
-def _object_types(project: JsonNode, sources: Sources) -> JsonNode | None:
+def _object_types(project: JsonNode, sources: LoadContext) -> JsonNode | None:
     """The `objectTypesFile` of a project from before Tiled 1.9, as a project of classes.
 
     They replace the project's own classes of the same name. As in Tiled, the file may be missing.
@@ -110,7 +110,7 @@ def _object_types(project: JsonNode, sources: Sources) -> JsonNode | None:
     return JsonNode({"propertyTypes": [*classes.values()]}, path)
 
 
-def _type_nodes(path: Path, wanted_at: Place, sources: Sources) -> Iterator[Node]:
+def _type_nodes(path: Path, wanted_at: Place, sources: LoadContext) -> Iterator[Node]:
     data = sources.files.read(path, "object types file", wanted_at)
     if path.suffix.lower() == ".json":
         sources.count_elements(data, path)

@@ -6,8 +6,8 @@ from pathlib import Path
 from tilewright.errors import Place
 from tilewright.formats.aseprite import TiledAsepriteFile
 from tilewright.formats.images import ImageFile
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import Node, XmlNode
-from tilewright.formats.sources import Sources
 from tilewright.formats.tiled import built_in, map_images
 from tilewright.formats.tiled.merging import ValueSets
 from tilewright.formats.tiled.project import find_project
@@ -24,7 +24,7 @@ _FILE_KINDS = ("map", "tileset", "template")
 class Reading:
     """The state of reading one Tiled file: its project, templates and value sets."""
 
-    def __init__(self, path: Path, sources: Sources) -> None:
+    def __init__(self, path: Path, sources: LoadContext) -> None:
         self.sources, self.limits = sources, sources.limits
         self.budget, self.diagnostics = sources.files.budget, sources.diagnostics
         self._project = find_project(path, sources)

@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 from typing import get_args
 
 from tilewright.errors import Place, quoted
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.formats.placeholders import Placeholders
-from tilewright.formats.sources import Sources
 from tilewright.formats.tiled.maps import read_map
 from tilewright.formats.tiled.reading import Reading
 from tilewright.limits import MAX_COORDINATE
@@ -35,7 +35,7 @@ def is_world(root: XmlNode | JsonNode) -> bool:
     return isinstance(root, JsonNode) and (named or root.raw("type") == "world")
 
 
-def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
+def read_world(root: XmlNode | JsonNode, sources: LoadContext) -> World:
     rooms: dict[str, Room] = {}
     placed = set()
     properties, metadata = Reading(root.file, sources).properties.own_and_metadata(root)
@@ -74,17 +74,19 @@ def read_world(root: XmlNode | JsonNode, sources: Sources) -> World:
     return world
 
 
-def listed_maps(root: JsonNode, sources: Sources) -> set[Path]:
+def listed_maps(root: JsonNode, sources: LoadContext) -> set[Path]:
     return {sources.files.locate(name, node.place) for name, _, node in _entries(root, sources)}
 
 
-def _read_room(path: Path, name: str, listed_at: Place, sources: Sources) -> TileMap:
+def _read_room(path: Path, name: str, listed_at: Place, sources: LoadContext) -> TileMap:
     tilemap = read_map(sources.document(path, "map", listed_at), sources)
     tilemap.name = name or tilemap.name
     return tilemap
 
 
-def _entries(root: XmlNode | JsonNode, sources: Sources) -> Iterator[tuple[str, Rect, JsonNode]]:
+def _entries(
+    root: XmlNode | JsonNode, sources: LoadContext
+) -> Iterator[tuple[str, Rect, JsonNode]]:
     assert isinstance(root, JsonNode)
     for node in root.each("maps"):
         rect = Rect(*(node.integer(field) for field in ("x", "y", "width", "height")))

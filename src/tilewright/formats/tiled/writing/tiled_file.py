@@ -11,8 +11,8 @@ from tilewright.formats.conversion.output import Output, own_file, png
 from tilewright.formats.conversion.references import relative_path
 from tilewright.formats.files import Files, absolute
 from tilewright.formats.images import ImageFile
+from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import XmlNode
-from tilewright.formats.sources import Sources
 from tilewright.formats.tiled import built_in
 from tilewright.formats.tiled.map_images import MapImage
 from tilewright.formats.tiled.reading import Reading
@@ -41,9 +41,9 @@ class TiledFile:
         self.is_json = path.suffix.lower() in JSON_SUFFIXES
         files = Files(output.limits)
         try:
-            reading = Reading(path, Sources(files))
+            reading = Reading(path, LoadContext(files))
         except MapError:
-            reading = Reading(path, Sources(files, project=False))
+            reading = Reading(path, LoadContext(files, project=False))
         self.reading = reading
         """What a reader of this file will find: its project, tilesets and templates."""
         self.tilesets = Tilesets()

@@ -18,7 +18,7 @@ from tilewright.model.tiles import Tileset
 from tilewright.model.values import Cell, Color
 
 
-class Sources:
+class LoadContext:
     """The state of one load: its files, its errors, and what is read already, which rooms share."""
 
     def __init__(
@@ -32,7 +32,7 @@ class Sources:
         self.tilesets: dict[Path, Tileset] = {}
         self.projects: dict[Path, list[JsonNode]] = {}
         """The Tiled projects that apply to the maps of each folder."""
-        self.read_map: Callable[[XmlNode | JsonNode, Sources], TileMap] | None = None
+        self.read_map: Callable[[XmlNode | JsonNode, LoadContext], TileMap] | None = None
         """The reader for a map that is named as an image."""
         self.gradients: ArrayLike | None = None
         """For the noise in LDtk's rules."""
@@ -41,9 +41,9 @@ class Sources:
         self.map_pictures: dict[Path, Pixels | MapError] = {}
         self._images: dict[object, ImageFile] = {}
 
-    def apart(self) -> "Sources":
+    def apart(self) -> "LoadContext":
         """For a map that is only drawn: it shares files and limits, but no tilesets or errors."""
-        other = Sources(self.files, project=False)
+        other = LoadContext(self.files, project=False)
         other.read_map, other.map_pictures = self.read_map, self.map_pictures
         return other
 
