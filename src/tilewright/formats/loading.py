@@ -23,8 +23,8 @@ from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.rules import rules_path
 from tilewright.formats.sheets import SheetSpec, as_tile_size
+from tilewright.formats.tiled.context import ReaderContext
 from tilewright.formats.tiled.maps import read_map
-from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.tilesets import tileset_at
 from tilewright.limits import Limits
 from tilewright.model.source import SourceInfo
@@ -109,7 +109,7 @@ def load_tileset(
     elif tile_size is not None or margin or spacing or color_key:
         raise ValueError("tile_size, margin, spacing and color_key are only for a picture")
     else:
-        tileset = tileset_at(file, NOWHERE, Reading(file, sources))
+        tileset = tileset_at(file, NOWHERE, ReaderContext(file, sources))
     tileset.source.path, tileset.source.files = file, sources.files.used
     return tileset
 

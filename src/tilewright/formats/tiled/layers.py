@@ -9,11 +9,11 @@ from tilewright.errors import MapError, Place
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL, CellData
+from tilewright.formats.tiled.context import ReaderContext
 from tilewright.formats.tiled.merging import LayerMerger, Sublayer, can_fold
 from tilewright.formats.tiled.metadata import NEAREST_MODE, Metadata
 from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import metadata_of
-from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.formats.tiled.templates import template_of
 from tilewright.limits import MAX_COORDINATE, check_nesting
@@ -44,7 +44,7 @@ class _Found(NamedTuple):
 class LayerReader:
     """A reader of one map's layers."""
 
-    def __init__(self, tilemap: TileMap, reading: Reading) -> None:
+    def __init__(self, tilemap: TileMap, reading: ReaderContext) -> None:
         self._map, self._reading = tilemap, reading
         self._count = 0
 

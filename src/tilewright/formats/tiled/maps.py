@@ -4,10 +4,10 @@ from typing import Literal, get_args
 
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, Node, XmlNode
+from tilewright.formats.tiled.context import ReaderContext, expect_kind
 from tilewright.formats.tiled.layers import LayerReader
 from tilewright.formats.tiled.metadata import Metadata
 from tilewright.formats.tiled.properties import metadata_of
-from tilewright.formats.tiled.reading import Reading, expect_kind
 from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.formats.tiled.tilesets import add_tilesets
 from tilewright.limits import MAX_COORDINATE, Limits
@@ -23,7 +23,7 @@ def read_map(root: XmlNode | JsonNode, sources: LoadContext) -> TileMap:
     expect_kind(root, "map")
     if isinstance(root, JsonNode) and not root.has("layers"):
         raise root.error("this JSON has no layers, so it is not a Tiled map", "Name a map file.")
-    reading = Reading(root.file, sources)
+    reading = ReaderContext(root.file, sources)
     width, height = root.integer("width", None, low=0), root.integer("height", None, low=0)
     mark = metadata_of(root)
     tilemap = TileMap(

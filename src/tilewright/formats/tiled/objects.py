@@ -7,8 +7,8 @@ from typing import get_args
 from tilewright.errors import quoted
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import MAX_CELL
+from tilewright.formats.tiled.context import ReaderContext, class_of
 from tilewright.formats.tiled.metadata import Metadata, tile_named
-from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.figures import Shape
@@ -24,7 +24,7 @@ _NO_TEMPLATE = MapObject()
 
 def read_object(
     node: Node,
-    reading: Reading,
+    reading: ReaderContext,
     tilesets: Tilesets | None = None,
     template: MapObject = _NO_TEMPLATE,
 ) -> MapObject:
@@ -48,7 +48,7 @@ def read_object(
 
 
 def read_template_object(
-    node: Node, reading: Reading, tilesets: Tilesets | None, base: MapObject = _NO_TEMPLATE
+    node: Node, reading: ReaderContext, tilesets: Tilesets | None, base: MapObject = _NO_TEMPLATE
 ) -> MapObject:
     """An object with only its own properties."""
     reading.budget.spend("objects", 1, node.place)
@@ -83,7 +83,7 @@ def read_template_object(
     )
 
 
-def _icon(mark: Metadata, reading: Reading) -> Tile | None:
+def _icon(mark: Metadata, reading: ReaderContext) -> Tile | None:
     with suppress(LookupError, ValueError):  # None, or its tileset has since been removed.
         return tile_named(mark.text("icon"), reading.properties.tilesets)
     return None
@@ -103,7 +103,7 @@ def _has_shape(node: Node, name: str) -> bool:
     return node.raw(name) not in (None, False)
 
 
-def _tile(node: Node, tilesets: Tilesets, reading: Reading) -> Tile | None:
+def _tile(node: Node, tilesets: Tilesets, reading: ReaderContext) -> Tile | None:
     # Some versions of Tiled write a flipped tile's gid as a signed number.
     cell = node.integer("gid", 0, -(2**31), MAX_CELL) & MAX_CELL
     try:

@@ -4,18 +4,18 @@ from pathlib import Path
 
 from tilewright.errors import Place
 from tilewright.formats.nodes import Node
+from tilewright.formats.tiled.context import ReaderContext
 from tilewright.formats.tiled.objects import read_template_object
-from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.tilesets import add_tilesets
 from tilewright.model.objects import MapObject
 from tilewright.model.tilesets import Tilesets
 
 
-def template_of(instance: Node, reading: Reading) -> MapObject:
+def template_of(instance: Node, reading: ReaderContext) -> MapObject:
     return template_at(reading.follow(instance, "template"), instance.place, reading)
 
 
-def template_at(path: Path, wanted_at: Place, reading: Reading) -> MapObject:
+def template_at(path: Path, wanted_at: Place, reading: ReaderContext) -> MapObject:
     if path not in reading.templates:
         root = reading.document(path, "template", wanted_at)
         node = root.child("object")

@@ -9,10 +9,10 @@ from tilewright.errors import MapError, Place
 from tilewright.formats.derived_images import AbsentImage
 from tilewright.formats.nodes import Node
 from tilewright.formats.tiled import built_in
+from tilewright.formats.tiled.context import ReaderContext, class_of
 from tilewright.formats.tiled.metadata import Metadata
 from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import metadata_of
-from tilewright.formats.tiled.reading import Reading, class_of
 from tilewright.formats.tiled.source_nodes import source_node, tile_nodes
 from tilewright.formats.tiled.wang_sets import read_transformations, read_wang_sets
 from tilewright.model.animation import MAX_DURATION, Animation
@@ -23,7 +23,7 @@ from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, Properties, Rect
 
 
-def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: Reading) -> None:
+def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: ReaderContext) -> None:
     firsts = set()
     for node in nodes:
         first_id = node.integer("firstgid", None, low=1)
@@ -53,7 +53,7 @@ def _placeholder(error: MapError, count: int) -> Tileset:
     return Tileset("", 1, 1, AbsentImage((count, 1), error), declared_count=count)
 
 
-def tileset_at(path: Path, wanted_at: Place, reading: Reading) -> Tileset:
+def tileset_at(path: Path, wanted_at: Place, reading: ReaderContext) -> Tileset:
     loaded = reading.sources.tilesets
     if path not in loaded:
         loaded[path] = _read(reading.document(path, "tileset", wanted_at), reading)
@@ -61,14 +61,14 @@ def tileset_at(path: Path, wanted_at: Place, reading: Reading) -> Tileset:
     return loaded[path]
 
 
-def built_in_tileset(wanted_at: Place, reading: Reading) -> Tileset:
+def built_in_tileset(wanted_at: Place, reading: ReaderContext) -> Tileset:
     loaded, key = reading.sources.tilesets, Path(built_in.TILESET)
     if key not in loaded:
         loaded[key] = _read(built_in.tileset_node(wanted_at.file or key), reading)
     return loaded[key]
 
 
-def _read(node: Node, reading: Reading) -> Tileset:
+def _read(node: Node, reading: ReaderContext) -> Tileset:
     image = reading.image(node)
     size = [
         node.integer(f"tile{side}", None if image else 0, low=int(image is not None))
@@ -117,7 +117,7 @@ def _isometric_grid(tileset: Node) -> Cell | None:
     return size if min(size) > 0 else None
 
 
-def _read_tile(node: Node, reading: Reading) -> TileInfo:
+def _read_tile(node: Node, reading: ReaderContext) -> TileInfo:
     properties = reading.properties.defaults(class_of(node), "tile")
     shapes: list[Figure] = []
     if group := node.child("objectgroup"):
@@ -134,7 +134,7 @@ def _read_tile(node: Node, reading: Reading) -> TileInfo:
     )
 
 
-def _read_animation(node: Node, tileset: Tileset, tile_id: int, reading: Reading) -> None:
+def _read_animation(node: Node, tileset: Tileset, tile_id: int, reading: ReaderContext) -> None:
     frames = [
         (frame.integer("tileid", low=0), frame.integer("duration", 0, 0, MAX_DURATION))
         for frame in node.children("animation/frame", "animation")

@@ -12,8 +12,8 @@ from tilewright.errors import Place, quoted
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.formats.placeholders import Placeholders
+from tilewright.formats.tiled.context import ReaderContext
 from tilewright.formats.tiled.maps import read_map
-from tilewright.formats.tiled.reading import Reading
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
@@ -38,7 +38,7 @@ def is_world(root: XmlNode | JsonNode) -> bool:
 def read_world(root: XmlNode | JsonNode, sources: LoadContext) -> World:
     rooms: dict[str, Room] = {}
     placed = set()
-    properties, metadata = Reading(root.file, sources).properties.own_and_metadata(root)
+    properties, metadata = ReaderContext(root.file, sources).properties.own_and_metadata(root)
     by_file = metadata.child("rooms")
     for reference, rect, node in _entries(root, sources):
         path = sources.files.locate(reference, node.place)

@@ -14,8 +14,8 @@ from tilewright.formats.images import ImageFile
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import XmlNode
 from tilewright.formats.tiled import built_in
+from tilewright.formats.tiled.context import ReaderContext
 from tilewright.formats.tiled.map_images import MapImage
-from tilewright.formats.tiled.reading import Reading
 from tilewright.formats.tiled.writing.parts import Part
 from tilewright.model.images import Image, Pixels
 from tilewright.model.layers import Layer
@@ -41,9 +41,9 @@ class TiledFile:
         self.is_json = path.suffix.lower() in JSON_SUFFIXES
         files = Files(output.limits)
         try:
-            reading = Reading(path, LoadContext(files))
+            reading = ReaderContext(path, LoadContext(files))
         except MapError:
-            reading = Reading(path, LoadContext(files, project=False))
+            reading = ReaderContext(path, LoadContext(files, project=False))
         self.reading = reading
         """What a reader of this file will find: its project, tilesets and templates."""
         self.tilesets = Tilesets()

@@ -21,7 +21,7 @@ from tilewright.model.values import Color, Properties
 _FILE_KINDS = ("map", "tileset", "template")
 
 
-class Reading:
+class ReaderContext:
     """The state of reading one Tiled file: its project, templates and value sets."""
 
     def __init__(self, path: Path, sources: LoadContext) -> None:
