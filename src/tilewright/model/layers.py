@@ -184,11 +184,8 @@ class Layer(Observable):
         self._traits = None
 
     def _send(self, change: Change) -> None:
-        top = self
-        while top.parent is not None:
-            top = top.parent
-        if isinstance(top, Group) and top.owner is not None:
-            top.owner.changes.send(change)
+        if (tilemap := self._owning_map()) is not None:
+            tilemap.changes.send(change)
 
     def _count_edit(self) -> int:
         vars(self)["revision"] = self.revision + 1
@@ -204,16 +201,20 @@ class Layer(Observable):
     @property
     def in_map(self) -> bool:
         """Whether it is among a map's layers, as it is not after being removed."""
-        *_, top = self.lineage()
-        return isinstance(top, Group) and top.owner is not None
+        return self._owning_map() is not None
+
+    def _owning_map(self) -> TileMap | None:
+        top = self
+        while top.parent is not None:
+            top = top.parent
+        return top.owner if isinstance(top, Group) else None
 
     @property
     def tilemap(self) -> TileMap:
         """The map that it is in. Raises `ValueError` if there is none."""
-        *_, top = self.lineage()
-        if not isinstance(top, Group) or top.owner is None:
+        if (tilemap := self._owning_map()) is None:
             raise ValueError(f"layer {self.name!r} is in no map; use tilemap.layers.add(layer)")
-        return top.owner
+        return tilemap
 
     @property
     def grid(self) -> Grid:

@@ -278,13 +278,14 @@ class RoomColliders:
 
     @locked
     def _on_change(self, change: Change) -> None:
+        if type(change) is CellsChanged:  # By far the commonest, so it skips the slower `match`.
+            cells = self._cells.get(change.layer)
+            # On an infinite map, an edit may move the map's edge.
+            if (cells and cells.note_cells(change.area, change.old)) or self._room.tilemap.infinite:
+                self.layers_changed = True
+                self._on_edit(self)
+            return
         match change:
-            case CellsChanged(layer, area, old):
-                cells = self._cells.get(layer)
-                # On an infinite map, an edit may move the map's edge.
-                if (cells and cells.note_cells(area, old)) or self._room.tilemap.infinite:
-                    self.layers_changed = True
-                    self._on_edit(self)
             case LooseChanged(CellLayer() as layer, _, removed, added):
                 if layer in self._cells and self._cells[layer].note_loose(removed, added):
                     self.layers_changed = True

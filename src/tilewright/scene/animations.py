@@ -42,6 +42,7 @@ class Playing:
 
     def __post_init__(self) -> None:
         self.ends = list(itertools.accumulate(self.clip.durations))
+        self._turns = bool(self.original and self.original.is_turned)
 
     @property
     def room(self) -> Room:
@@ -51,7 +52,7 @@ class Playing:
 
     def show(self, frame: Tile | None) -> None:
         """A frame takes the flips of the tile that it replaces, and does not animate by itself."""
-        if frame and self.original and self.original.is_turned:
+        if self._turns and frame and self.original:
             frame = replace(self.original, tileset=frame.tileset, id=frame.id)
         self.frame = frame and frame.still()
         if self.screen.body is None:
@@ -62,8 +63,9 @@ class Playing:
 
     def is_overridden(self) -> bool:
         """Whether its object or actor has gone or has another tile, or its layer has gone."""
-        if any(each.layer and not each.layer.in_map for each in (self.spot, self.screen)):
-            return True
+        for layer in {self.spot.layer, self.screen.layer}:
+            if layer is not None and not layer.in_map:
+                return True
         thing, body = self.screen.object, self.screen.body
         if body is not None:
             return not body.alive or targets.tile_at(self.screen) != self.original
@@ -188,9 +190,11 @@ class EventAnimations:
             playing.screen.body._entity.is_animating = False
 
     def _on_change(self, change: Change) -> None:
-        if isinstance(change, LayerChanged) and change.field == "parent":  # It may yet come back.
-            self._to_check.update(dict.fromkeys(self._order))
-        if self._writing or not self._order or not isinstance(change, CellsChanged):
+        if type(change) is not CellsChanged:
+            if isinstance(change, LayerChanged) and change.field == "parent":  # It may come back.
+                self._to_check.update(dict.fromkeys(self._order))
+            return
+        if self._writing or not self._order:
             return
         layer, area, old = change.layer, change.area, change.old
         if isinstance(old, int):
