@@ -82,6 +82,43 @@ def test_it_finds_a_repair_whenever_there_is_one(seed):
             assert_painted(layer, tileset.wang_sets[0], cells, color)
 
 
+def nine_slice():
+    """A pond has sides and outer corners but no inner ones, so it must be a rectangle."""
+    ids = without_diagonals(chain("corner", 1, 2))
+    return terrain_set("corner", [each for each in ids if each.count(2) != 3])
+
+
+@pytest.mark.parametrize("infinite", [False, True])
+@pytest.mark.parametrize("length", [12, 40, 150])
+def test_a_repair_goes_as_far_as_it_must(length, infinite):
+    layer = layer_with(tileset := nine_slice(), 170, 30, infinite=infinite)
+    layer.paint(tw.Rect(0, 0, 170, 30), "a")
+    layer.paint(tw.Rect(5, 10, length, 12), "b")
+    before = layer.read(tw.Rect(0, 0, 170, 30))
+    layer.paint(cell := (5 + length // 2, 9), "b")
+    assert_painted(layer, tileset.wang_sets[0], [cell], 2)
+    changed = np.argwhere(layer.read(tw.Rect(0, 0, 170, 30)) != before)
+    assert (changed >= (7, 2)).all() and (changed < (25, 8 + length)).all()
+
+
+@pytest.mark.parametrize("infinite", [False, True])
+def test_a_missing_corner_is_named_rather_than_avoided_by_a_canal(infinite):
+    ids = [each for each in chain("corner", 1, 2) if each[1::2] != (1, 2, 1, 1)]
+    ids = without_diagonals(ids)
+    layer = layer_with(terrain_set("corner", ids), 60, 60, infinite=infinite)
+    layer.paint(tw.Rect(0, 0, 60, 60), "a")
+    layer.paint(tw.Rect(0, 0, 60, 5), "b")
+    with pytest.raises(tw.MissingTileError, match=r"cell \(29, 29\).*no change to the cells"):
+        layer.paint((30, 30), "b")
+
+
+def test_a_search_that_is_given_up_says_so():
+    layer = layer_with(nine_slice(), 1200, 600, fill="a")
+    layer.paint(tw.Rect(5, 10, 1190, 580), "b")
+    with pytest.raises(tw.MissingTileError, match="gave up"):
+        layer.paint((600, 9), "b")
+
+
 def without_diagonals(ids):
     return [each for each in ids if not each[1] == each[5] != each[3] == each[7]]
 

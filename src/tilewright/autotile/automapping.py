@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.autotile.neighbours import dilated
 from tilewright.autotile.rule_maps import (
     Output,
     Rule,
@@ -61,7 +62,7 @@ class _Pass:
             window = tilemap.area if self._border == "wrap" else window.clip(tilemap.area)
         size = window.w * window.h * (len(rules.targets) + 1)
         tilemap.limits.check("cells", size, rules.place, "the number of cells that the rules span")
-        self._window, self._region = window, _dilated(region, radius)
+        self._window, self._region = window, dilated(region, radius)
         found = {each: _find(tilemap, each) for each in rules.targets}
         self._layers = {each: layer for each, layer in found.items() if layer is not None}
         self._locked = {each for each, layer in self._layers.items() if is_locked(layer)}
@@ -198,13 +199,3 @@ def _mapped(cells: Cells, new_value: Callable[[int], int]) -> Cells:
     values = sorted(distinct(cells))
     table = np.array([new_value(each) for each in values], np.uint32)
     return table.take(np.array(values, np.uint32).searchsorted(cells))
-
-
-def _dilated(region: CellMask, radius: int) -> CellMask:
-    area: Rect = region.area.grown(radius, radius)
-    mask = region.over(area)
-    for _ in range(radius):
-        for lines in mask, mask.T:
-            lines[1:] |= lines[:-1].copy()
-            lines[:-1] |= lines[1:].copy()
-    return CellMask(area, mask)

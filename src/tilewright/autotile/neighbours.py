@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.model.cell_masks import CellMask
 from tilewright.model.grids import Grid, StaggeredGrid
 from tilewright.model.values import Cell, Rect
 
@@ -58,3 +59,14 @@ def neighbours_on(grid: Grid) -> Neighbours:
             steps.append((lines, cells) if by_columns else (cells, lines))
     reach = (2, 1) if by_columns else (1, 2)
     return Neighbours(np.array(steps, np.int32).reshape(2, 8, 2), by_columns, reach)
+
+
+def dilated(region: CellMask, radius: int) -> CellMask:
+    """With every cell that is within `radius` of one, across and down."""
+    area = region.area.grown(radius, radius)
+    mask = region.over(area)
+    for _ in range(radius):
+        for lines in mask, mask.T:
+            lines[1:] |= lines[:-1].copy()
+            lines[:-1] |= lines[1:].copy()
+    return CellMask(area, mask)

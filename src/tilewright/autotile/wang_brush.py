@@ -5,22 +5,27 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tilewright.autotile.neighbours import neighbours_on
-from tilewright.autotile.wang_table import WangTable, colors_of
+from tilewright.autotile.neighbours import dilated, neighbours_on
+from tilewright.autotile.wang_table import Ids, WangTable, colors_of
 from tilewright.errors import MissingTileError, quoted
-from tilewright.kernel.autotile import FROZEN, IGNORED, PAINTED, UNCONNECTED
+from tilewright.kernel.autotile import FROZEN, IGNORED, PAINTED, RIM, UNCONNECTED, WangFailure
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cell_masks import CellMask
 from tilewright.model.cells import Cells
 from tilewright.model.changes import Change
+from tilewright.model.grids import StaggeredGrid
 from tilewright.model.keywords import normalize
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileChanged, TilesetChanged
 from tilewright.model.values import Cell, Rect
 
-_WIDER_MARGINS = (1, 3)  # Times the usual, tried in turn until a repair is found.
+_NEAR = 3  # Times Tiled's margin. Further from the paint, a repair only moves borders that exist.
+# These bound the time and memory of a repair that follows a very long border.
+_WIDEST_MARGIN = 256  # Cells.
+_MOST_TIMEOUTS = 2  # Searches that run out of steps.
 
 
 class _Tables:
@@ -60,6 +65,14 @@ class _Stroke(NamedTuple):
 
     changed: CellMask
     cells: Cells
+
+
+class _Unfit(NamedTuple):
+    """A cell that needs an id for which there is no tile."""
+
+    cell: Cell
+    wang_id: int
+    failure: WangFailure
 
 
 class WangBrush:
@@ -127,40 +140,53 @@ class WangBrush:
         return []
 
     def _fit(self, table: WangTable, color: int, painted: CellMask, between: bool) -> None:
+        """Repair within Tiled's margin, and widen that for as long as it is what stops a repair."""
+        margin, timeouts = table.margin, 0
+        while (unfit := self._fit_within(margin, table, color, painted, between)) is not None:
+            timeouts += unfit.failure.gave_up
+            is_spent = margin >= _WIDEST_MARGIN or timeouts == _MOST_TIMEOUTS
+            if is_spent or not unfit.failure.met_rim:
+                raise self._missing(table, unfit)
+            margin = min(_NEAR * margin, _WIDEST_MARGIN)
+
+    def _fit_within(
+        self, margin: int, table: WangTable, color: int, painted: CellMask, between: bool
+    ) -> _Unfit | None:
+        """Add a stroke that changes nothing beyond a margin, or say why there is none."""
         layer, neighbours = self._layer, self._neighbours
-        for times in _WIDER_MARGINS:
-            margin = table.margin * times + (neighbours.reach != (1, 1))  # As Tiled has it.
-            free = neighbours.grown(painted.area).grown(margin, margin)
-            window = neighbours.grown(free)
-            if not layer.tilemap.infinite:
-                window = window.clip(layer._bounds)
-            cells, mask = self._read(window), painted.over(window)
-            old_ids = table.ids_of(cells)
-            ids, roles = old_ids.copy(), np.full(cells.shape, FROZEN, np.uint8)
-            roles[free.clip(window).slices_in(window)] = 0
-            roles |= mask * np.uint8(PAINTED)
-            # Where no tile joins a terrain to nothing, the two simply meet.
-            if color and table.distances[color, 0] == UNCONNECTED:
-                if (is_blank := old_ids == 0).any():
-                    roles[is_blank & ~mask] |= IGNORED
-                    ids[is_blank & mask] = table.filled_with(color)
-            elif not color and (is_apart := table.distances[0] == UNCONNECTED).any():
-                is_lone = is_apart[colors_of(old_ids)].any(axis=2)
-                roles[is_lone & ~mask] |= IGNORED
-                ids[is_lone & mask] = 0
-            steps = neighbours.steps_in(window), neighbours.lines_are_columns
-            kinds = table.solver.fit(old_ids, ids, roles, *steps, color, between)
-            if not isinstance(kinds, int):
-                kinds[(ids == 0) & (old_ids == 0) & ~mask] = -1  # Another set's tile stays.
-                fitted = cells.copy()
-                table.choices.choose(kinds, window, layer.seed, fitted)
-                self._add(CellMask(window, fitted != cells), fitted)
-                return
-            if not layer.tilemap.infinite and free.contains(layer._bounds):
-                break
-        assert isinstance(kinds, int)
-        row, column = divmod(kinds, window.w)
-        raise self._missing(table, (window.x + column, window.y + row), ids.item(row, column))
+        free = self._around(painted.area, margin)
+        window = neighbours.grown(free)
+        if not layer.tilemap.infinite:
+            window = window.clip(layer._bounds)
+        cells, mask = self._read(window), painted.over(window)
+        old_ids = table.ids_of(cells)
+        ids, roles = old_ids.copy(), np.full(cells.shape, FROZEN | RIM, np.uint8)
+        roles[free.clip(window).slices_in(window)] = 0
+        if margin > _NEAR * table.margin:
+            # Or a set that lacks one corner would run a canal from the paint to the map's edge.
+            borders = CellMask(window, ~table.is_plain(old_ids))
+            frozen = ~dilated(borders, table.margin * max(neighbours.reach)).over(window)
+            near = self._around(painted.area, _NEAR * table.margin)
+            frozen[near.clip(window).slices_in(window)] = False
+            roles[frozen] |= FROZEN
+        roles |= mask * np.uint8(PAINTED)
+        if (unjoined := _unjoined(table, color, old_ids)) is not None:
+            roles[unjoined & ~mask] |= IGNORED
+            ids[unjoined & mask] = table.filled_with(color)
+        steps = neighbours.steps_in(window), neighbours.lines_are_columns
+        kinds = table.solver.fit(old_ids, ids, roles, *steps, color, between)
+        if isinstance(kinds, WangFailure):
+            row, column = divmod(kinds.cell, window.w)
+            return _Unfit((window.x + column, window.y + row), ids.item(row, column), kinds)
+        kinds[(ids == 0) & (old_ids == 0) & ~mask] = -1  # Another set's tile stays.
+        fitted = cells.copy()
+        table.choices.choose(kinds, window, layer.seed, fitted)
+        self._add(CellMask(window, fitted != cells), fitted)
+        return None
+
+    def _around(self, area: Rect, margin: int) -> Rect:
+        margin += isinstance(self._layer.grid, StaggeredGrid)  # As Tiled has it.
+        return self._neighbours.grown(area).grown(margin, margin)
 
     def _read(self, area: Rect) -> Cells:
         cells = self._layer.read(area)
@@ -174,11 +200,23 @@ class WangBrush:
         if part := changed.cropped():
             self._strokes.append(_Stroke(part, cells[part.area.slices_in(changed.area)]))
 
-    def _missing(self, table: WangTable, cell: Cell, wang_id: int) -> MissingTileError:
+    def _missing(self, table: WangTable, unfit: _Unfit) -> MissingTileError:
+        cell, wang_id, failure = unfit
         place = self._layer.place.within(f"layer {quoted(self._layer.name)}, cell {cell}")
         cause = (
-            f"terrain set {quoted(table.wang_set.name)} has no tile with {table.describe(wang_id)},"
-            " and no change to the cells around avoids it"
+            f"terrain set {quoted(table.wang_set.name)} has no tile with {table.describe(wang_id)}"
         )
+        if failure.gave_up or failure.met_rim:
+            cause += ", and the search for a way round it gave up"
+        else:
+            cause += ", and no change to the cells around avoids it"
         remedy = f"Add such a tile to tileset {quoted(table.tileset.name)}, or paint another shape."
         return MissingTileError(place, cause, remedy)
+
+
+def _unjoined(table: WangTable, color: int, ids: Ids) -> NDArray[np.bool_] | None:
+    """The cells that simply meet the paint, since no tiles join a terrain to nothing."""
+    is_apart = table.distances[0] == UNCONNECTED
+    if color:
+        return ids == 0 if is_apart[color] else None
+    return np.asarray(is_apart[colors_of(ids)].any(axis=2)) if is_apart.any() else None

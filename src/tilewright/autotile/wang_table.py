@@ -83,6 +83,10 @@ class WangTable:
     def filled_with(self, color: int) -> int:
         return _packed([color * (self.points >> at & 1) for at in range(8)])
 
+    def is_plain(self, ids: Ids) -> NDArray[np.bool_]:
+        """Whether each is all of one terrain, or of none."""
+        return np.isin(ids, np.array([*map(self.filled_with, range(len(self.names) + 1))], "u8"))
+
     def describe(self, wang_id: int) -> str:
         names = ["nothing", *map(repr, self.names)]
         points = enumerate(wang_id.to_bytes(8, "little"))

@@ -18,6 +18,7 @@ _Item = TypeVar("_Item")
 PAINTED: int = lib.TW_WANG_PAINTED
 IGNORED: int = lib.TW_WANG_IGNORED
 FROZEN: int = lib.TW_WANG_FROZEN
+RIM: int = lib.TW_WANG_RIM
 UNCONNECTED = 2**16 - 1
 WRITES: int = lib.TW_REWRITE_WRITES
 CLAIMS: int = lib.TW_REWRITE_CLAIMS
@@ -201,6 +202,14 @@ class Choices(_Struct):
         lib.tw_choose_values(self._built[0], given, [area], seed % 2**32, target)
 
 
+class WangFailure(NamedTuple):
+    """`cell` is the number of one that is left with no tile."""
+
+    cell: int
+    met_rim: bool
+    gave_up: bool
+
+
 class WangSolver(_Struct):
     """The ids that a set has tiles for, in rising order, and the distances between its colours."""
 
@@ -225,8 +234,8 @@ class WangSolver(_Struct):
         lines_are_columns: bool,
         color: int,
         between: bool,
-    ) -> NDArray[np.int32] | int:
-        """Paint and repair `ids`. Returns each cell's kind, or the number of one that has none."""
+    ) -> NDArray[np.int32] | WangFailure:
+        """Paint and repair `ids`. Returns each cell's kind, or why one has none."""
         (height, width), size = ids.shape, ids.size
         kinds = np.empty(ids.shape, np.int32)
         window = (
@@ -237,8 +246,10 @@ class WangSolver(_Struct):
             _view("int32_t", kinds),
             *(width, height, lines_are_columns),
         )
-        failed = _checked(lib.tw_fit_wang(self._built[0], [window], color, between))
-        return failed - 1 if failed else kinds
+        why = ffi.new("tw_wang_failure *")
+        if failed := _checked(lib.tw_fit_wang(self._built[0], [window], color, between, why)):
+            return WangFailure(failed - 1, bool(why.met_rim), bool(why.gave_up))
+        return kinds
 
 
 class RewriteCondition(NamedTuple):

@@ -102,7 +102,8 @@ TW_API void tw_choose_values(const tw_choices *choices, const int32_t *kinds,
 
 /* ---- Wang tiles. An id has a colour in each byte, clockwise from the top edge. ---- */
 
-enum { TW_WANG_PAINTED = 1, TW_WANG_IGNORED = 2, TW_WANG_FROZEN = 4 };
+/* A cell's roles. The rim is the frozen cells round the edge of the window. */
+enum { TW_WANG_PAINTED = 1, TW_WANG_IGNORED = 2, TW_WANG_FROZEN = 4, TW_WANG_RIM = 8 };
 
 typedef struct {
     const uint64_t *ids;       /* Those that there is a tile for, in rising order. */
@@ -120,11 +121,17 @@ typedef struct {
     int32_t width, height, lines_are_columns;
 } tw_wang_window;
 
+/* How a repair failed. */
+typedef struct {
+    int32_t met_rim; /* So it may succeed in a larger window. */
+    int32_t gave_up; /* It ran out of steps, rather than of choices. */
+} tw_wang_failure;
+
 /* Give a colour to the points that touch a painted cell or, with `between`, only painted cells.
  * Then change other points until each cell that changed has a tile. Returns 0, or else 1 more than
  * the number of a cell that cannot have one, whose id is then the one that has no tile. */
 TW_API int64_t tw_fit_wang(const tw_wang_set *set, const tw_wang_window *window, uint32_t color,
-                           int32_t between);
+                           int32_t between, tw_wang_failure *failure);
 
 /* ---- Rewrite rules: Tiled's Automapping ---- */
 

@@ -52,6 +52,7 @@ typedef struct {
     VECTOR(Undo) undo;
     int64_t steps;    /* Those left. */
     uint32_t restart; /* From 0. */
+    tw_wang_failure *failure;
 } Search;
 
 /* Make room for what one choice can add. */
@@ -94,6 +95,10 @@ INLINE uint8_t around(const tw_wang_window *window, int32_t x, int32_t y, uint8_
         bits |= (unsigned)(other >= 0 && window->roles[other] & role) << direction;
     }
     return (uint8_t)bits;
+}
+
+INLINE bool touches_rim(const tw_wang_window *window, int32_t cell) {
+    return around(window, cell % window->width, cell / window->width, TW_WANG_RIM);
 }
 
 /* The points that a cell shares with any of some neighbours. */
@@ -246,6 +251,7 @@ static int search_from(Search *search, int32_t cell, int64_t dead_ends) {
         Choice *choice = search->choices.items + search->choices.count++;
         *choice = (Choice){cell, search->changed.count, search->undo.count, -1, {{0}, 0, 0}};
         search->steps -= search->changed.count;
+        search->failure->met_rim |= touches_rim(&search->window, cell);
         while (search->steps < 0 || (choice->rank = next_rank(search, choice)) < 0) {
             search->failures[choice->cell] += search->failures[choice->cell] < UINT16_MAX;
             bool gives_up = --search->steps < 0 || --dead_ends < 0;
@@ -265,10 +271,12 @@ static int64_t repair(Search *search, int32_t size) {
     for (int32_t cell = 0; cell < size; cell++) {
         if (window->kinds[cell] != BROKEN) continue;
         search->steps += STEPS_PER_CELL;
+        search->failure->met_rim = false;
         int result = UNDECIDED;
         int64_t dead_ends = FIRST_DEAD_ENDS;
         for (search->restart = 0; result == UNDECIDED && search->steps >= 0; search->restart++)
             result = search_from(search, cell, dead_ends += dead_ends / 8);
+        search->failure->gave_up = result == UNDECIDED;
         if (result != REPAIRED) return result < 0 ? result : cell + 1;
         for (int32_t i = 0; i < search->undo.count; i++) unbind(search, search->undo.items[i]);
         for (int32_t i = 0; i < search->changed.count; i++) {
@@ -323,12 +331,12 @@ static void bind_frozen(Search *search) {
 }
 
 int64_t tw_fit_wang(const tw_wang_set *set, const tw_wang_window *window, uint32_t color,
-                    int32_t between) {
+                    int32_t between, tw_wang_failure *failure) {
     int64_t size = (int64_t)window->width * window->height, result = TW_AUTOTILE_NO_MEMORY;
     if (window->width < 0 || window->height < 0 || size > INT32_MAX / 2 || color > 255 ||
         set->id_count < 0 || set->color_count > 256)
         return TW_AUTOTILE_BAD_ARGUMENT;
-    Search search = {.set = set, .window = *window, .steps = BASE_STEPS};
+    Search search = {.set = set, .window = *window, .steps = BASE_STEPS, .failure = failure};
     if ((search.bound = calloc((size_t)size + 1, 1))) {
         if (!paint(&search, (uint8_t)color, between)) {
             result = 0;
