@@ -98,7 +98,8 @@ def test_a_repair_goes_as_far_as_it_must(length, infinite):
     layer.paint(cell := (5 + length // 2, 9), "b")
     assert_painted(layer, tileset.wang_sets[0], [cell], 2)
     changed = np.argwhere(layer.read(tw.Rect(0, 0, 170, 30)) != before)
-    assert (changed >= (7, 2)).all() and (changed < (25, 8 + length)).all()
+    assert (changed >= (7, 2)).all()
+    assert (changed < (25, 8 + length)).all()
 
 
 @pytest.mark.parametrize("infinite", [False, True])

@@ -28,7 +28,7 @@ from tilewright.model.snapshots import copy_value
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Cell, Rect
+from tilewright.model.values import Cell
 
 
 def run_rule_maps(
