@@ -87,11 +87,12 @@ class WorldLoader:
     def _open(self, reference: str, place: Place) -> Room:
         """The room that a file holds, or starts in. No file is ever loaded twice."""
         path = self._locate(reference, place)
+        stem = path.stem
         for world in self.worlds.values():
             if world.path == path:
                 return world.start
             for room in world:
-                may_be_it = room.is_loaded or Path(room.name).stem == path.stem
+                may_be_it = room.is_loaded or (stem in room.name and Path(room.name).stem == stem)
                 if room._freed_path == path or (may_be_it and room.tilemap.path == path):
                     return room
         world = load_world(path, **self._options)
