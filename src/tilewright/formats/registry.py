@@ -11,13 +11,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tilewright.formats import mage, packed
-from tilewright.formats.ldtk import projects
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.formats.sheets import SheetSpec
 from tilewright.formats.tiled import maps, worlds
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
+
+_LDTK_SUFFIXES = ".ldtk", ".ldtkl"
 
 
 @dataclass
@@ -93,6 +94,20 @@ def _binary(
     return Format(name, suffixes, read, matches)
 
 
+def _is_ldtk(file: MapFile) -> bool:
+    """Whether it is a project, or one of its separate level files."""
+    if not isinstance(root := file.document, JsonNode):
+        return False
+    is_named = root.file.suffix.lower() in _LDTK_SUFFIXES
+    return is_named or root.has("jsonVersion") or root.has("layerInstances")
+
+
+def _read_ldtk(file: MapFile) -> World:
+    from tilewright.formats.ldtk.projects import read_project
+
+    return read_project(file.document, file.sources)
+
+
 def _read_tiled(file: MapFile) -> TileMap:
     return maps.read_map(file.document, file.sources)
 
@@ -102,12 +117,7 @@ CSV = Format("CSV", (".csv", ".tsv"), _read_csv)
 CONSOLE = Format("a console export", (".console",), _read_console)
 PACKED = _binary("a packed map", (packed.SUFFIX,), _read_packed, packed.MAGIC)
 MAGE = _binary("MAGE", (".map", ".mage"), _read_mage, mage.MAGIC)
-LDTK = Format(
-    "LDtk",
-    (".ldtk", ".ldtkl"),
-    lambda file: projects.read_project(file.document, file.sources),
-    lambda file: projects.is_ldtk(file.document),
-)
+LDTK = Format("LDtk", _LDTK_SUFFIXES, _read_ldtk, _is_ldtk)
 TILED_WORLD = Format(
     "a Tiled world",
     (".world",),

@@ -183,8 +183,19 @@ def _switch(*spellings: str, parse: Callable[[Any], object] = truth) -> Any:
     return _keyword(parse, *(each + end for each in spellings for end in ("", "s")), as_class=True)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class _Keywords:
+    # Written once here, since generating these for each kind would slow every import.
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.said == other.said
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.said))
+
+    def __repr__(self) -> str:
+        said = ", ".join(f"{name}={value!r}" for name, value in self.said.items())
+        return f"{type(self).__name__}({said})"
+
     @classmethod
     def read(cls, properties: Mapping[str, Any], class_name: str = "") -> Self:
         """The traits that some properties and a class give."""
@@ -203,7 +214,7 @@ class _Keywords:
     @classmethod
     def _of(cls, said: Mapping[str, object]) -> Self:
         """Traits by name. Those left out say nothing."""
-        traits = object.__new__(cls)  # Several times as quick as `__init__`, which sets them all.
+        traits = object.__new__(cls)
         vars(traits).update(said)
         return traits
 
@@ -218,7 +229,7 @@ class _Keywords:
         return {name: value for name, value in vars(self).items() if value is not None}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Traits(_Keywords):
     """How something collides and what it sets off: what tiles, shapes, objects and layers share."""
 
@@ -277,7 +288,7 @@ _SHARED = frozenset(each.name for each in fields(Traits))
 _KINDS = _SHARED - {"plane", "cost", *HANDLERS}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class LayerTraits(Traits):
     """What the keywords of a layer or group say."""
 
@@ -306,7 +317,7 @@ class LayerTraits(Traits):
         return LayerTraits._of(self.over(inherited).said | drawing)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class ObjectTraits(Traits):
     """What the keywords of an object say."""
 
@@ -340,7 +351,7 @@ class ObjectTraits(Traits):
     """The pixels that are added to where it stands, for sorting by depth."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class TileTraits(Traits):
     """What the keywords of a tile, or of a data layer's number, say."""
 
@@ -354,7 +365,7 @@ class TileTraits(Traits):
     """The pose that it shows of an actor, such as `walk_left`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class MapTraits(_Keywords):
     """What the keywords of a map or world say."""
 

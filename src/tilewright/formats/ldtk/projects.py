@@ -12,14 +12,6 @@ from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.model.world import Room, World
 
 
-def is_ldtk(root: XmlNode | JsonNode) -> bool:
-    """Whether a file is a project, or one of its separate level files."""
-    if not isinstance(root, JsonNode):
-        return False
-    named = root.file.suffix.lower() in (".ldtk", ".ldtkl")
-    return named or root.has("jsonVersion") or root.has("layerInstances")
-
-
 def read_project(root: XmlNode | JsonNode, sources: LoadContext) -> World:
     """Every level of every world. Given a separate level file, that level is the start."""
     if not isinstance(root, JsonNode):

@@ -7,7 +7,6 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tilewright.draw.render import render
 from tilewright.errors import LimitError, MapError, Place, shortest_name
 from tilewright.formats.images import ImageFile
 from tilewright.formats.load_context import LoadContext
@@ -78,4 +77,6 @@ class MapImage(ImageFile):
         sources.limits.check("image_pixels", width * height, self._place, f"the area of {name}")
         what = "the area of all maps that are images"
         sources.files.budget.spend("atlas_pixels", width * height, self._place, what)
+        from tilewright.draw.render import render  # Few maps need it.
+
         return render(tilemap, background=True)

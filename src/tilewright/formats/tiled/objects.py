@@ -1,7 +1,6 @@
 """The reader of objects: on a layer, in a template, or among a tile's collision shapes."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import get_args
 
 from tilewright.errors import quoted
@@ -39,11 +38,13 @@ def read_object(
     inherited = (
         reading.passed_on(tile, tile.properties, thing.class_name) if tile else {}
     ) | template.properties
-    thing.properties = (
+    properties = (
         reading.properties.defaults(thing.class_name, "object")
         | (reading.properties.inherit(inherited, node.place) if inherited else {})
         | thing.properties
     )
+    if properties:
+        thing.properties = properties
     return thing
 
 
@@ -58,8 +59,7 @@ def read_template_object(
     shape = next((name for name in _SHAPES if _has_shape(node, name)), None)
     text = node.child("text")
     properties, mark = reading.properties.own_and_metadata(node)
-    return replace(
-        base,
+    return MapObject(
         id=node.integer("id", high=MAX_CELL),
         name=node.text("name", base.name),
         class_name=class_of(node) or base.class_name,
@@ -78,6 +78,7 @@ def read_template_object(
         icon=_icon(mark, reading) if mark.fields else None,
         icon_fit=_icon_fit(mark) if mark.fields else None,
         properties=properties,
+        template=base.template,
         place=node.place,
         _as_read=source_node(node),
     )
