@@ -17,7 +17,7 @@ GAME = ROOT / "tests" / "typed_game"
 PACKAGE = ROOT / "src" / "tilewright"
 # A game's own values, or a map's: only the game knows their types.
 MAY_BE_ANY = {"Properties", "Description", "ClassValue.__init__", "Event.value", "Scene.data"}
-MAY_BE_ANY |= {"MapTraits.animations", "MapTraits.__init__", "SourceInfo.options"}
+MAY_BE_ANY |= {"MapTraits.animations", "SourceInfo.options"}
 MAY_BE_ANY |= {"SourceInfo.__init__", "_Keywords.read", "_Keywords.said", "Report.as_data"}
 # The keys of each are the fields of another class, which describes them.
 MIRRORS = {"LayerStyle": "tilewright.Layer", "ExportKeywords": "tilewright.consoles.ExportOptions"}

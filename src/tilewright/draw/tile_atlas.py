@@ -184,7 +184,7 @@ class TileAtlas:
             firsts.append(first := self._first_pictures[key])
             if first + variant not in self._boxes:
                 flips = tile.flip_x, tile.flip_y, tile.flip_diagonal, tile.rotate_120
-                still = Tile(tile.tileset, frame, *flips)
+                still = Tile(tile.tileset, frame, *flips) if animation else tile
                 self._make(first + variant, still, size, variant, cut=not animation)
             boxes.append(self._boxes[first + variant])
         self.atlas.show(map_id, firsts[0])
@@ -207,7 +207,8 @@ class TileAtlas:
         if variant == BARE:
             box = Rect(0, 0, *tile.size)
         elif not variant and size == tile.size:
-            box = Rect(0, -size[1], *size).moved(*tile.tileset.offset)
+            dx, dy = tile.tileset.offset
+            box = Rect(dx, dy - size[1], *size)
         else:
             placement = Placement.in_box(tile, size, self._hexagonal).moved(0, -size[1])
             box = placement.box
