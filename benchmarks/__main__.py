@@ -15,7 +15,8 @@ from benchmarks.measure import Row, stolen_s
 from tilewright.kernel.library import ffi, lib
 
 GROUPS = ["games", "drawing", "threads", "gpu", "gpu_calls"]
-GROUPS += ["loading", "ldtk", "moving", "rooms", "autotiling", "fog", "terrain", "consoles"]
+GROUPS += ["loading", "ldtk", "moving", "rooms", "endless", "autotiling", "fog"]
+GROUPS += ["terrain", "consoles"]
 CHART = Path(__file__).parents[1] / "docs/images/speed.svg"
 
 

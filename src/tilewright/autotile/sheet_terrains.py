@@ -118,6 +118,8 @@ def add_terrain(
     the terrains that it `joins`, nor, if it `runs_off_map`, towards the map's edge. `properties`
     go to its cells.
     """
+    if layer.tilemap.endless:
+        raise ValueError("the map is endless already; add its terrains before calling generate")
     if layout not in LAYOUTS:
         raise ValueError(f"the layout is one of {', '.join(LAYOUTS)}; not {quoted(layout)}")
     chosen, is_dual = LAYOUTS[layout], layout == "dual_grid"

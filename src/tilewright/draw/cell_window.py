@@ -8,18 +8,24 @@ import numpy as np
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.chunks import whole_chunks
+from tilewright.model.endless import generator_of
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Rect
 
 _SPARE = 8  # Cells held beyond the view, so that the copy lasts for some frames.
+_AHEAD = 24  # Cells of an endless map that are filled in front of a moving view.
+_FARTHEST = 1024  # Cells of it each way, that a view which is zoomed far out shows.
 _NOTHING = Rect(0, 0, 0, 0)
 
 
 class CellWindow:
     """`cells` is a copy of `area` of a layer, and follows its edits."""
 
-    def __init__(self, layer: TileLayer) -> None:
-        self._layer = layer
+    def __init__(self, layer: TileLayer, live: bool, is_far: bool) -> None:
+        self._layer, self._live, self._is_far = layer, live, is_far
+        self._generator = generator_of(layer)
+        if self._generator is not None:
+            self._generator.swept.subscribe(self._let_go)
         self.cells: Cells = np.zeros((0, 0), np.uint32)
         self.area = self._covered = self._pixels = _NOTHING
         self._value_count = 0
@@ -35,14 +41,26 @@ class CellWindow:
         if inside and self._value_count == len(layer.values):
             return False
         grid = layer.grid
-        self._pixels = seen.grown(_SPARE * grid.tile_width, _SPARE * grid.tile_height)
+        spare = (
+            max(_SPARE * grid.tile_width, width // 16),
+            max(_SPARE * grid.tile_height, height // 16),
+        )
+        pixels, last, self._pixels = seen.grown(*spare), self.area, _NOTHING  # Until it is done.
         while True:  # The cells that are read may bring a larger tile than any before.
             self._value_count, bounds = len(layer.values), bounds_of(layer)
-            self._covered = whole_chunks(self._cells_for(self._pixels, bounds), _SPARE)
+            self._covered = whole_chunks(self._cells_for(pixels, bounds), _SPARE)
             self.area = self._worth_holding(self._covered)
             self.cells = layer.read(self.area)
             if self._value_count == len(layer.values):
-                return True
+                break
+        if self._generator is not None and self._live and last.overlap(self.area):
+            step = np.sign(np.subtract(self.area.center, last.center)) * _AHEAD
+            self._generator.expect(self.area.union(self.area.moved(*step.tolist())))
+        self._pixels = pixels
+        return True
+
+    def _let_go(self) -> None:
+        self._pixels = _NOTHING
 
     def _cells_for(self, pixels: Rect, bounds: Rect) -> Rect:
         xs = pixels.left - bounds.right, pixels.right - bounds.left
@@ -52,6 +70,12 @@ class CellWindow:
 
     def _worth_holding(self, area: Rect) -> Rect:
         """A far view may take in more cells than fit in memory, nearly all of them empty."""
+        if self._generator is not None:
+            return (
+                area.clip(Rect(*area.center, 0, 0).grown(_FARTHEST, _FARTHEST))
+                if self._is_far
+                else area
+            )
         chunks = self._layer._chunks
         assert chunks is not None
         if not (keys := chunks.keys_in(area)):

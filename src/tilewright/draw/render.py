@@ -50,6 +50,7 @@ class Renderer:
         if max(self.rect.size) > MAX_SIDE:
             cause = f"the picture is more than {MAX_SIDE:,} pixels on a side"
             raise LimitError(Place(world.path), cause, "Draw it in parts, with rect.")
+        self._clip = None if len(world) == 1 and tilemap.endless else self._whole
         self._backdrop = background
         color = tilemap.background if background and len(world) == 1 else None
         self._background = premultiplied(color) if color else 0
@@ -58,7 +59,7 @@ class Renderer:
     def frame(self, time_ms: float = 0) -> Frame:
         viewport = Viewport(*self.rect.topleft, self.rect.size, step=1)
         stacks = self._builder.prepare(viewport, time_ms)
-        frame = self._builder.frame(viewport, stacks, clip=self._whole, background=self._backdrop)
+        frame = self._builder.frame(viewport, stacks, clip=self._clip, background=self._backdrop)
         frame.background = self._background
         return frame
 

@@ -47,13 +47,18 @@ class LayerStack:
 
         `seen_by` gives the pixels of a painter's layer that are in sight.
         """
+        if self.tilemap._generator is not None:
+            self.tilemap._generator.tick()
         if self._stamp() != self._hidden_stamp:
             self._hide_more()
         if not self._is_arranged:
             self._arrange()
         for painter in self._windowed:
             painter.look_at(seen_by(painter))
-        if not self._is_arranged:  # New chunks of an endless map have brought a new tileset.
+        # An endless map's new chunks may bring a tileset, or objects that became actors.
+        if self._windowed and (
+            not self._is_arranged or self._stamp() != self._hidden_stamp
+        ):
             self.refresh(time_ms, seen_by)
         for painter in self.shown.values():
             painter.refresh()

@@ -291,6 +291,8 @@ class View(Camera):
     def bounds(self) -> Rect | None:
         if self.clamp is not True:
             return super().bounds
+        if self.room.tilemap.endless and (len(self.world) == 1 or not self.world.adjoining):
+            return None
         return self._rooms.bounds if self._rooms else self.world.listed_rect
 
     def _background(self) -> int:

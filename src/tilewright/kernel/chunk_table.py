@@ -18,13 +18,16 @@ class ChunkTable:
 
     def __init__(self, side: int, supply: Callable[[Key], None] | None = None) -> None:
         self.struct = ffi.new("tw_chunks *", {"side": side, "is_endless": supply is not None})
-        self._supply = supply
+        self.supply = supply
         self.clear()
 
     @locked
     def clear(self) -> None:
         self._arrays: dict[Key, NDArray[np.uint32]] = {}  # Alive while the kernel points at them.
         self._allocate(_FEWEST_SLOTS)
+
+    def __contains__(self, key: Key) -> bool:
+        return key in self._arrays
 
     @locked
     def put(self, key: Key, cells: NDArray[np.uint32]) -> None:
@@ -35,10 +38,6 @@ class ChunkTable:
             self._allocate(4 * len(self._slots))
         else:
             self._insert(key, cells)
-
-    def ask_for(self, key: Key) -> None:
-        assert self._supply is not None
-        self._supply(key)
 
     def _allocate(self, count: int) -> None:
         self._slots = ffi.new("tw_chunk[]", count)

@@ -1,5 +1,6 @@
 """The kernel's graph for path searches. c/motion/api.h defines each field."""
 
+import itertools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,6 +13,7 @@ from tilewright.kernel.space import Edges, Lattice, Pair, Space
 _NODE_BYTES: int = ffi.sizeof("tw_node")
 _REPORT_BYTES: int = ffi.sizeof("tw_report")
 _X_FIELD: int = ffi.offsetof("tw_report", "x") // 4
+_MOST_RESTARTS = 32
 _MOST_VISITS = 2**16 - 1
 
 
@@ -19,6 +21,8 @@ class NodeGraph:
     """A node for each cell on each plane, which remembers the steps that a body can take from it.
 
     Cells count from the graph's own corner. `planes` is a set of bits, with the ground lowest.
+    A search starts again whenever it meets cells that are not loaded; after a few such times it
+    calls `load_all`.
     """
 
     _nodes: NDArray[np.uint8]
@@ -31,7 +35,9 @@ class NodeGraph:
         axes: Lattice,
         steps: Sequence[Sequence[Pair]],
         straights: int,
+        load_all: Callable[[], None],
     ) -> None:
+        self._load_all = load_all
         self._space, self._shape = space, size[::-1]
         self._struct = struct = ffi.new("tw_graph *")
         struct.width, struct.height = size
@@ -86,7 +92,7 @@ class NodeGraph:
         return distances, onward
 
     def _search(self, diagonal: bool, function: Callable[..., int], *arguments: object) -> int:
-        struct = self._struct
+        struct, restarts = self._struct, itertools.count(1)
 
         def attempt(space: object) -> int:
             if struct.visit == _MOST_VISITS:
@@ -96,6 +102,8 @@ class NodeGraph:
             struct.least_weight = self._space.least_cost
             if (answer := function(space, struct, *arguments)) < 0:
                 self.forget()  # It holds guesses about a room that had not been loaded.
+                if next(restarts) == _MOST_RESTARTS:
+                    self._load_all()
             return answer
 
         return self._space.ask(attempt)

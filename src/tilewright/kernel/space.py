@@ -387,9 +387,11 @@ class Space:
         if wanted > 0:
             self._load(wanted - 1)
             return
-        chunks, key = self._sources[-1 - wanted].chunks, self.struct.wanted_chunk
-        assert chunks is not None
-        chunks.ask_for((key.x, key.y))
+        key = self.struct.wanted_chunk
+        # Reports were delivered since, so it may be another layer by now. The kernel asks again.
+        for source in self._sources[-1 - wanted :][:1]:
+            if source.chunks is not None and source.chunks.supply is not None:
+                source.chunks.supply((key.x, key.y))
         if self.is_stale:
             self._catch_up()
 

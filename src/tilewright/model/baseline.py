@@ -50,7 +50,9 @@ class FirstCells:
 
     def __init__(self, layer: CellLayer) -> None:
         self.layer, self.area, self.is_infinite = layer, layer.area, layer.tilemap.infinite
-        if layer._chunks is not None:  # Its box may be far too large to look through.
+        if layer._is_endless:
+            self.area = Rect(0, 0, 0, 0)
+        elif layer._chunks is not None:  # Its box may be far too large to look through.
             parts = (layer._chunks.area_of(key) for key in sorted(layer._chunks.arrays))
             self.area = next(parts, Rect(0, 0, 0, 0)).grown(_NEAR, _NEAR).clip(layer.area)
         self.blocks: dict[Cell, Cells] = {}
@@ -165,6 +167,11 @@ class MapBaseline:
         for tileset in self.tilesets:
             if tileset_baseline(tileset) is None:
                 vars(tileset)["_baseline"] = TilesetBaseline(tileset)
+        self.populated: set[Cell] = set()
+        """On an endless map, the chunks whose objects are among its own."""
+        if tilemap._generator is not None:
+            self.populated = set(tilemap._generator.populated)
+            tilemap._generator.takes_layers = False
         self._touched: set[MapObject] = set()
         tilemap.changes._attach(self._on_change)
 

@@ -58,6 +58,8 @@ class CellLayer(Layer):
     kind = "tiles"
     _has_loose = False
     _chunks: Chunks[np.uint32] | None = None  # If it has them, `_cells` is empty.
+    _is_endless = False
+    _is_draft = False  # While `fill` runs, `_chunks` is its draft.
     _area: Rect
     _used: Rect | None = None  # In chunks: `used_blocks`, if it is known.
 
@@ -129,6 +131,8 @@ class CellLayer(Layer):
         """A copy of the raw values in `(x, y, w, h)` cells; 0 outside the layer."""
         wanted = as_rect(area)
         if self._chunks is not None:
+            if wanted.w * wanted.h > MOST_DENSE:
+                self._check_size(wanted)
             return self._chunks.read(wanted)
         cells = np.zeros((wanted.h, wanted.w), np.uint32)
         if part := self.area.overlap(wanted):
@@ -151,6 +155,9 @@ class CellLayer(Layer):
         height, width = cells.shape
         if not (0 <= x - left < width and 0 <= y - top < height):
             if self._chunks is None and not value:
+                return
+            if self._chunks is not None and self._is_draft:
+                self._chunks.set(x, y, value)
                 return
             if value and not self._has_room_for(x, y):
                 self._grow_to(Rect(x, y, 1, 1))
@@ -205,8 +212,8 @@ class CellLayer(Layer):
 
     def used_blocks(self) -> Rect | None:
         """The range of whole blocks that holds every tile, or `None` if there is no tile."""
-        if self._chunks is None:
-            return _used_blocks(self._cells, self._origin)
+        if self._chunks is None or self._is_endless:
+            return _used_blocks(self.cells, self._origin)
         if self._used is None:
             pieces = (_used_blocks(cells, area.topleft) for area, cells in self._outermost())
             used = [blocks for blocks in pieces if blocks]
@@ -215,8 +222,8 @@ class CellLayer(Layer):
 
     def _pieces(self) -> list[tuple[Rect, Cells]]:
         """Its arrays, each with its range of cells, from the top down and then from the left."""
-        if (chunks := self._chunks) is None:
-            return [(self.area, self._cells)]
+        if (chunks := self._chunks) is None or self._is_endless:
+            return [(self.area, self.cells)]
         keys = sorted(chunks.arrays, key=lambda key: key[::-1])
         return [(chunks.area_of(key), chunks.arrays[key]) for key in keys]
 
@@ -240,9 +247,11 @@ class CellLayer(Layer):
     def _has_room_for(self, x: int, y: int) -> bool:
         chunks = self._chunks
         is_stored = chunks is not None and (x // chunks.side, y // chunks.side) in chunks.arrays
-        return is_stored and self._area.holds(x, y)
+        return is_stored and (self._is_endless or self._area.holds(x, y))
 
     def _announce_in_chunks(self, area: Rect, old: Cells | int) -> None:
+        if self._is_draft:
+            return
         if self._used is not None and not self._used.grown(-BLOCK, -BLOCK).contains(area):
             is_tile = isinstance(old, int) and self.raw(area.x, area.y)
             self._used = self._used.union(whole_chunks(area, BLOCK)) if is_tile else None
@@ -307,12 +316,18 @@ class CellLayer(Layer):
         """Raise `MapError` for a value that this kind of layer cannot hold."""
 
     def _grow_to(self, wanted: Rect) -> None:
+        if self._is_draft:
+            self._check_size(wanted)
+            return
         tilemap, old, old_cells, limit = self._home, self.area, self._cells, self._bounds
         if not tilemap.infinite and limit.overlap(wanted) != wanted:
             cell = wanted.topleft if not limit.holds(*wanted.topleft) else wanted
             raise IndexError(f"{tuple(cell)} is outside the {limit.w}x{limit.h} map")
         if max(map(abs, self.grid.bounds(wanted).edges)) > MAX_COORDINATE:
             raise IndexError(f"{wanted.topleft} is more than {MAX_COORDINATE:,} pixels out")
+        if self._is_endless:
+            self._check_size(wanted)
+            return
         needed = whole_chunks(wanted, BLOCK) if tilemap.infinite else limit
         area = Rect.around([old, needed]) if old.w and old.h else needed
         most = min(MOST_DENSE, tilemap.limits.cells)

@@ -1,7 +1,7 @@
 """A layer of tiles."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Protocol, Unpack
@@ -15,6 +15,7 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cell_masks import CellsLike
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.drafts import Draft
 from tilewright.model.grids import Grid
 from tilewright.model.keywords import Traits
 from tilewright.model.layers import LayerChanged, LayerStyle
@@ -194,7 +195,9 @@ class TileLayer(CellLayer):
         sets = terrain_sets.for_layer(self)
         if terrain is not None and not sets.has(terrain):
             raise self._no_terrain(terrain, self.terrains)
-        sets.paint(self._masks_of(cells, origin), terrain, between)
+        masks, draft = self._masks_of(cells, origin), self._chunks
+        with draft.painting(masks, terrain, between) if isinstance(draft, Draft) else nullcontext():
+            sets.paint(masks, terrain, between)
 
     @property
     def terrains(self) -> list[str]:

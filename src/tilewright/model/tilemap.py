@@ -1,8 +1,10 @@
 """One map: a grid, its tilesets and its layers."""
 
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, TypeVar, Unpack
 
@@ -13,6 +15,7 @@ from tilewright.limits import Limits
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.changes import Change, Changes, Signal
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.endless import MAX_CHUNK, Generator
 from tilewright.model.grids import Grid
 from tilewright.model.keywords import MapTraits
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerStyle
@@ -85,6 +88,8 @@ class TileMap(Observable):
         self.tilesets = Tilesets(self.changes)
         self.layers.owner = self.backdrop.owner = self
         self._traits: MapTraits | None = None
+        self._generator: Generator | None = None
+        self._objects_generated: Signal[list[MapObject]] = Signal()
         self._is_built = True
 
     def _changed(self, field: str) -> None:
@@ -153,11 +158,48 @@ class TileMap(Observable):
         """
         return layer_to_paint(self.cell_layers, terrain, as_point(point), prefer)
 
+    def generate(self, fill: Callable[[Rect], object], chunk: int = 32) -> None:
+        """Make an infinite map endless. `fill` is called with each square of cells that is needed.
+
+        It fills them through the usual editing calls, and must do the same whenever it is given the
+        same square: those far away are dropped. What it writes is the map, not an edit. `chunk` is
+        a square's side, in cells.
+        """
+        if not self.infinite:
+            raise ValueError("only an infinite map can be endless; make it with infinite=True")
+        if self.endless:
+            raise ValueError("the map is endless already; for other land, make a new map")
+        if not callable(fill):
+            raise TypeError(f"fill must be a function that takes a Rect of cells, not {fill!r}")
+        if not 1 <= (side := operator.index(chunk)) <= MAX_CHUNK:
+            raise ValueError(f"chunk must be from 1 to {MAX_CHUNK} cells, not {chunk}")
+        used = filter(None, (layer.used_blocks() for layer in self.cell_layers))
+        home = Rect.around([Rect(0, 0, self.width or side, self.height or side), *used])
+        self._generator = Generator(
+            fill,
+            side,
+            home,
+            partial(getattr, self, "cell_layers"),
+            self.tilesets,
+            self.changes,
+            self._objects_generated,
+        )
+        self._generator.takes_layers = "_baseline" not in vars(self)
+        self._generator.start()
+        self._changed("endless")
+
+    @property
+    def endless(self) -> bool:
+        """Whether `generate` has been called. `area` and `rect` are then only where it starts."""
+        return self._generator is not None
+
     def retile(self) -> None:
         """Run the autotiling rules of every layer over all of it, in place of the saved tiles.
 
         Setting a number retiles the cells near it by itself. This is for a new seed or biome.
         """
+        if self.endless:
+            raise ValueError("an endless map cannot be retiled; set each seed before generate")
         for layer in self.layers.of(TileLayer):
             if layer._rules is not None:
                 layer._rules.retile()
@@ -195,6 +237,8 @@ class TileMap(Observable):
         """The range of cells. On an infinite map, that of the 16x16 blocks that hold a tile."""
         if not self.infinite:
             return Rect(0, 0, self.width, self.height)
+        if self._generator is not None:
+            return self._generator.home
         layers = self.layers.of(TileLayer)
         state = [(layer, layer.revision) for layer in layers]
         if self._measured is None or self._measured[0] != state:

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import FROM_BODY, REMOVED, CellSource, Flag, Lattice, Report, Space
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.changes import Change
+from tilewright.model.endless import Generator
 from tilewright.model.keywords import Traits
 from tilewright.model.objects import MapObject
 from tilewright.model.tilemap import TileMap
@@ -15,10 +17,17 @@ from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
 from tilewright.motion.bodies import Body
 from tilewright.motion.colliders import ColliderBuilder
-from tilewright.motion.layer_colliders import CellColliders, Collider, RoomColliders, StaticShapes
+from tilewright.motion.layer_colliders import (
+    CellColliders,
+    Collider,
+    EndlessColliders,
+    RoomColliders,
+    StaticShapes,
+)
 from tilewright.motion.room_layout import RoomLayout
 
 EDGE = Collider()
+_EVERYWHERE = Rect(0, 0, 0, 0).grown(MAX_COORDINATE, MAX_COORDINATE)
 
 
 class CollisionWorld:
@@ -47,6 +56,9 @@ class CollisionWorld:
         self._edited: dict[RoomColliders, None] = {}
         self._in_kernel: list[CellColliders] = []
         self._published: object = None
+        self._endless: list[EndlessColliders] = []
+        self.generators: list[Generator] = []
+        """Those of its endless maps."""
         self._layout = RoomLayout(self.world, self._shapes)
         self._ever_joined: dict[Room, None] = {}
         self._draw_edges()
@@ -90,6 +102,20 @@ class CollisionWorld:
         """Catch up with edits. Every question does this first."""
         if self.space.is_stale:
             self._catch_up()
+
+    @property
+    def is_endless(self) -> bool:
+        """Whether it has no edge. Among rooms that adjoin it, an endless map keeps to its box."""
+        return (
+            len(self.world) == 1 and self.world.start.is_loaded and self.world.start.tilemap.endless
+        )
+
+    @locked
+    def prepare(self, cells: Rect) -> None:
+        """If it is endless, fill some cells now rather than as the kernel meets each chunk."""
+        for layer in self._endless if self.is_endless else ():
+            layer.prepare(cells)
+        self.refresh()
 
     def recheck(self, room: Room, thing: MapObject) -> None:
         """After an object has joined or left `skipped`."""
@@ -221,7 +247,9 @@ class CollisionWorld:
 
     def _publish(self) -> None:
         """Give the kernel the layers of cells, if they or their masks have changed."""
-        layers = [each for room in self._rooms.values() for each in room.cell_layers if each.masks]
+        layers = [
+            each for room in self._rooms.values() for each in room.cell_layers if each.collides
+        ]
         state = layers, [len(layer.masks) for layer in layers], self.bounds, len(self.world)
         if state == self._published:
             return
@@ -229,11 +257,15 @@ class CollisionWorld:
         if layers != self._in_kernel:
             self._changed(None)
         self._in_kernel, self._published = layers, state
+        self._endless = [each for each in layers if isinstance(each, EndlessColliders)]
+        self.generators = list(dict.fromkeys(each.generator for each in self._endless))
 
     def _rim(self) -> list[CellSource]:
         """On a slanted grid, the cells round the map are its edge."""
         room = self.world.start
         if len(self.world) != 1 or (grid := room.tilemap.grid).orientation == "orthogonal":
+            return []
+        if self.is_endless:
             return []
         area, tilemap = room.tilemap.area, room.tilemap
         builder = ColliderBuilder(grid, Traits(), tilemap.limits, tilemap.place)
@@ -245,7 +277,7 @@ class CollisionWorld:
         """Wall off the gaps between rooms, and mark the rooms that have not joined."""
         moved = [self._layout.place(room, room.rect, joined=True) for room in self._rooms]
         self._layout.refresh()
-        self.bounds = self._layout.bounds
+        self.bounds = _EVERYWHERE if self.is_endless else self._layout.bounds
         self.space.set_bounds(self.bounds.edges)
         if any(moved):
             self._changed(None)

@@ -12,7 +12,9 @@ from tilewright.kernel.space import NO_MASK, CellSource, Lattice, Mask, Space
 from tilewright.model.cell_layer import CellLayer, CellsChanged
 from tilewright.model.cells import Cells, distinct
 from tilewright.model.changes import Change
+from tilewright.model.chunks import chunks_in
 from tilewright.model.data_layer import DataLayer
+from tilewright.model.endless import Generator, generator_of
 from tilewright.model.layers import Layer, LayerChanged
 from tilewright.model.loose_tiles import PlacedTile
 from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
@@ -31,6 +33,7 @@ _COSMETIC = frozenset(
 )
 
 _MANY_TILES = 4096  # As when a painting is cut into one-pixel tiles.
+_OVERHANG = 8  # Cells by which a tile that has not been met yet may reach out of its chunk.
 
 TileKey = tuple[int, int]  # The identity of a table of meanings, and an id in it.
 
@@ -122,6 +125,10 @@ class CellColliders(_LayerColliders):
             solid = tiles.compress(np.isin(tiles["cell"], list(self.masks)))
             self.note_loose([], sorted(solid.tolist()))
 
+    @property
+    def collides(self) -> bool:
+        return bool(self.masks)
+
     def for_kernel(self) -> CellSource:
         layer = self.layer
         anchors = Lattice.of(layer.grid.anchor, self.origin, self._shift)
@@ -193,6 +200,52 @@ class CellColliders(_LayerColliders):
             if mask != NO_MASK:
                 self.masks[value] = mask
         return len(self.masks) > known
+
+
+class EndlessColliders(CellColliders):
+    """A layer of an endless map. The kernel asks for each chunk, and so shows that it is in use."""
+
+    def __init__(
+        self,
+        room: Room,
+        layer: CellLayer,
+        shapes: StaticShapes,
+        generator: Generator,
+        on_new_masks: Callable[[], None],
+    ) -> None:
+        super().__init__(room, layer, shapes)
+        self.generator, self._on_new_masks = generator, on_new_masks
+        self._empty = np.zeros((generator.side, generator.side), np.uint32)
+        self._table = ChunkTable(generator.side, self._supply)
+        generator.swept.subscribe(self._table.clear)
+
+    @property
+    def collides(self) -> bool:
+        return True  # Its next chunk may.
+
+    def for_kernel(self) -> CellSource:
+        cell = 0, -self.layer.grid.tile_height, self.layer.grid.tile_width, 0
+        return super().for_kernel()._replace(least_reach=cell)
+
+    def prepare(self, area: Rect) -> None:
+        """Give the kernel some cells. Those round them are filled, since a shape may overhang."""
+        assert self._chunks is not None
+        assert self._table is not None
+        self.generator.need(area.grown(_OVERHANG, _OVERHANG), may_sweep=False)
+        for key in chunks_in(area, self.generator.side):
+            self._table.put(key, self._chunks.arrays.get(key, self._empty))
+        if self._learn(self.layer.values):
+            self._on_new_masks()
+
+    def _supply(self, key: Cell) -> None:
+        self.prepare(self.generator.area_of(key))
+
+    def _list_chunks(self, area: Rect) -> None:
+        """One that was empty has no array until its first edit."""
+        if self._chunks is not None and self._table is not None:
+            for key in self._chunks.keys_in(area):
+                if key in self._table:
+                    self._table.put(key, self._chunks.arrays[key])
 
 
 class _ObjectColliders(_LayerColliders):
@@ -311,6 +364,15 @@ class RoomColliders:
         self._must_compare_layers = self.layers_changed = True
         self._on_edit(self)
 
+    def _colliders_for(self, layer: CellLayer) -> CellColliders:
+        if (generator := generator_of(layer)) is None:
+            return CellColliders(self._room, layer, self._shapes)
+        return EndlessColliders(self._room, layer, self._shapes, generator, self._note_masks)
+
+    def _note_masks(self) -> None:
+        self.layers_changed = True
+        self._on_edit(self)
+
     def _follow_tiles(self) -> None:
         edited, self._edited_tiles = self._edited_tiles, set()
         for objects in self._objects.values():
@@ -326,7 +388,7 @@ class RoomColliders:
         cells = {
             layer: self._cells[layer]
             if layer in self._cells and self._cells[layer].made_for == _signature(room, layer)
-            else CellColliders(room, layer, shapes)
+            else self._colliders_for(layer)
             for layer in room.tilemap.cell_layers
         }
         objects = {

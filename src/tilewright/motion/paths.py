@@ -66,6 +66,7 @@ class NavGraph:
             axes=Lattice.of(partial(axes_of, grid), area.topleft),
             steps=[steps_from(grid, (area.x + n % 2, area.y + n // 2), True) for n in range(4)],
             straights=straight_count(grid),
+            load_all=partial(collision.prepare, area.grown(1, 1)),
         )
         (left, top), (x, y), (width, height) = self.corner(0, 0), room.position, agent.size
         square = grid.orientation == "orthogonal"
@@ -191,7 +192,8 @@ class Pathfinder:
         """The cells to search, if the map has too many to search them all."""
         tilemap = room.tilemap
         whole = _all_cells(self.collision, room)
-        if whole.w * whole.h <= tilemap.limits.cells or not ends:
+        fits = whole.w * whole.h <= tilemap.limits.cells and not self.collision.is_endless
+        if fits or not ends:
             return None
         cells = [room.cell_at(end.center) if isinstance(end, Body) else end for end in ends]
         margin = SEARCH_MARGIN

@@ -5,9 +5,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.space import ARRIVED, Flag, Report
+from tilewright.kernel.space import ARRIVED, BUMPED, FROM_EDGE, Flag, Report
 from tilewright.model.values import Point
 from tilewright.motion.collision_world import CollisionWorld
+
+_ENDLESS_RAY = 1024  # Cells. On an endless map, a ray ends there as if at an edge.
 
 
 def cast_many(
@@ -23,6 +25,19 @@ def cast(
     """Where the first wall is on the way from one point to another, and what it is."""
     if not all(map(math.isfinite, (*start, *end))):
         raise ValueError(f"a ray must be finite, not from {start} to {end}")
+    reach, length = _longest_ray(collision), math.dist(start, end)
+    if is_cut := length > reach:
+        part = reach / length
+        end = start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
     share, report = collision.space.cast_one(start, end, Flag.SOLID, plane)
+    if is_cut and report.what == ARRIVED:
+        report = report._replace(what=BUMPED, source=FROM_EDGE)
     point = start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
     return None if report.what == ARRIVED else (point, report)
+
+
+def _longest_ray(collision: CollisionWorld) -> float:
+    if not collision.is_endless:
+        return math.inf
+    grid = collision.world.start.tilemap.grid
+    return _ENDLESS_RAY * max(grid.tile_width, grid.tile_height)

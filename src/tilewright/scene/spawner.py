@@ -105,6 +105,7 @@ class Spawner:
         if only is None:
             state.hidden.update(layer for layer in tilemap.layers if layer.is_scaffolding)
             self.changed_first |= dict.fromkeys(self._changed_in(tilemap), room)
+            tilemap._objects_generated.subscribe(self._populate_generated)
         things = [
             each for each in actor_objects(tilemap, self._registry.setups) if each not in known
         ]
@@ -230,6 +231,13 @@ class Spawner:
             if stays and not any(map(around.overlap, areas)):
                 entity.sleep()
                 self._sleepers.setdefault(home, []).append(entity)
+
+    def _populate_generated(self, things: list[MapObject]) -> None:
+        """The objects of an endless map's new chunks. No file has them, so they are saved whole."""
+        layer = things[0].layer if things else None
+        if layer is not None and layer.in_map and (room := self._rooms.holding(layer.tilemap)):
+            self.changed_first |= dict.fromkeys(things, room)
+            self.populate(room, set(things))
 
     def _changed_in(self, tilemap: TileMap) -> set[MapObject]:
         """The objects that would not give the actors and lights that they did as the map began."""

@@ -8,7 +8,7 @@ from tilewright.model.data_layer import DataLayer
 from tilewright.model.objects import MapObject
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Cell
+from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.actor import Spot
 from tilewright.script.names import Fill
@@ -110,6 +110,8 @@ def cells_under(thing: MapObject, room: Room, layer: CellLayer | None = None) ->
         grid, rect = layer.grid, rect.move(-dx, -dy)
     corners = [grid.cell_at(x, y) for x in (rect.left, rect.right) for y in (rect.top, rect.bottom)]
     xs, ys = zip(*corners, strict=True)
+    if room.tilemap.endless:
+        area = Rect.around(Rect(*cell, 1, 1) for cell in corners)
     rows = range(max(min(ys), area.top), min(max(ys) + 1, area.bottom))
     columns = range(max(min(xs), area.left), min(max(xs) + 1, area.right))
     inside = [(x, y) for y in rows for x in columns if rect.holds(*grid.center(x, y))]

@@ -117,6 +117,8 @@ class Zone:
         queue, events = self._triggers.queue, self._events.events
         queued, reported = len(queue), len(events)
         self.collision.refresh()
+        for generator in self.collision.generators:
+            generator.tick()
         self._triggers.begin_update(self)
         if self._on_paths:
             for entity in in_order(each for each in self._on_paths if each.needs_repath):

@@ -221,6 +221,10 @@ class RoomRecord(Record):
     layers: dict[str, LayerRecord] = {}
     objects: dict[str, ObjectRecord] = {}
     namesakes: list[Namesakes] = []
+    populated: list[Pair] = []
+    """The chunks of an endless map whose generated objects are in this record."""
+    chunk: Length = 0
+    """Their side."""
 
 
 class AddedRoom(Record):

@@ -121,6 +121,9 @@ class RoomReader:
 
     def prepare(self, decoder: Decoder, tiles: TileReader) -> None:
         record, baseline = self.record, self._baseline
+        if record.chunk and record.chunk != getattr(self._map._generator, "side", None):
+            cause = f"is no longer endless in chunks of {record.chunk} cells"
+            raise NoLongerFits(f"room {quoted(self.room.name)} {cause}")
         self._tilesets = [tiles.tileset(index) for index in record.tilesets]
         changed = read_fields(decoder, record.fields, schemas.MAP, "the map")
         self._fields[self._map] = completed(changed, baseline.fields)
@@ -185,6 +188,8 @@ class RoomReader:
         for layer, things in self._contents.items():
             if layer.objects != things:
                 layer.set_objects(things)
+        if self._map._generator is not None:
+            self._map._generator.set_populated([*baseline.populated, *self.record.populated])
         self._set_cells()
         for each in () if self._is_partial else {*baseline.layers, *self.layers.values()}:
             if isinstance(each, TileLayer):

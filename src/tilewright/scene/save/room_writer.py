@@ -94,6 +94,9 @@ class RoomWriter:
         record.fields = self._fields(tilemap, baseline.fields, schemas.MAP)
         new = (each for each in tilemap.tilesets if each not in baseline.listed)
         record.tilesets = [self._tiles.tileset(each) for each in new if not each._is_copy]
+        if (generator := tilemap._generator) and generator.populated - baseline.populated:
+            record.populated = sorted(generator.populated - baseline.populated)
+            record.chunk = generator.side
         present = dict.fromkeys(all_layers(tilemap))
         for layer in {**baseline.layers, **present}:
             changes = self._layer_changes(layer)

@@ -1,6 +1,7 @@
 """Saving a scene to a file, restoring it from one, and starting it afresh."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
@@ -37,7 +38,8 @@ class SaveSlots:
         target = absolute(path)
         self._parts.registry.finish_setup()
         try:
-            data = msgspec.json.encode(SaveWriter(self._parts).write()) + b"\n"
+            with self._withholding_objects():
+                data = msgspec.json.encode(SaveWriter(self._parts).write()) + b"\n"
             self._limits.check("file_bytes", len(data), Place(target), "the save's size in bytes")
             self._decode(data, target)  # Never replace a good save with one that cannot be read.
         except (Unsavable, Damaged, RecursionError, UnicodeError) as error:
@@ -55,7 +57,7 @@ class SaveSlots:
                 if save.map == map_name(self._parts)
                 else f" (it was saved from {quoted(save.map)})"
             )
-            with layouts_of(save, self._parts):
+            with layouts_of(save, self._parts), self._withholding_objects():
                 reader = SaveReader(self._parts, save, Place(source))
         except (Damaged, RecursionError) as error:
             raise MapError(
@@ -65,7 +67,8 @@ class SaveSlots:
             raise MapError(
                 Place(source), f"the save no longer fits: {error}{hint}", _OLD_MAP
             ) from None
-        reader.apply()
+        with self._withholding_objects():
+            reader.apply()
 
     def reset(self) -> None:
         """Go to a save of nothing, and then make every room's actors and lights again."""
@@ -77,10 +80,19 @@ class SaveSlots:
         for playing in parts.animations.playing:
             parts.animations.withdraw(playing)
         parts.spawner.clear()
-        reader.apply()
+        with self._withholding_objects():
+            reader.apply()
         parts.registry.clear()
         for room in [each for each in parts.rooms.populated if each.is_loaded]:
             parts.spawner.populate(room)
+
+    def _withholding_objects(self) -> ExitStack:
+        """Reading an endless map may fill chunks, whose objects must not arrive half way."""
+        stack = ExitStack()
+        for room in self._parts.rooms.loaded:
+            if generator := room.tilemap._generator:
+                stack.enter_context(generator.withholding_objects())
+        return stack
 
     def _decode(self, data: bytes, path: Path) -> Save:
         if not data.strip():
