@@ -108,4 +108,4 @@ def rows(scenes: Path) -> Iterator[Row]:
     yield from long_run()
     yield growth()
     yield against_finite(4, 1.2)
-    yield against_finite(SPEED, 1.2)
+    yield against_finite(SPEED, None)

@@ -13,6 +13,7 @@ PLANS = {"readme.py": plans.readme, "rpg.py": plans.rpg, "platformer.py": plans.
 PLAYED_ELSEWHERE = {"keep.toml": "test_keep.py", "blaze": "test_blaze.py", "cliffs": "plans.py"}
 PLAYED_ELSEWHERE |= {"farm": "test_farm.py", "farm.py": "test_farm.py"}
 PLAYED_ELSEWHERE |= {"rogue": "test_rogue.py", "rogue.py": "test_rogue.py"}
+PLAYED_ELSEWHERE |= {"dig": "test_dig.py", "dig.py": "test_dig.py"}
 
 
 def test_every_example_has_a_plan():

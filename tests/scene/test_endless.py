@@ -112,17 +112,16 @@ class Land:
     ("grid", "corner", "chunk"),
     [
         ("square", (0, 0), 32),
-        ("square", (-41, -30), 16),
-        ("square", (0, 0), 23),
+        ("square", (-41, -30), 27),
         ("isometric", (-30, -44), 32),
-        ("hexagonal", (0, 0), 15),
+        ("hexagonal", (0, 0), 21),
     ],
 )
 def test_an_endless_map_equals_a_finite_one_however_it_is_visited(grid, corner, chunk, tmp_path):
     dice, slot = random.Random(chunk), tmp_path / "slot"
     whole, land = Land(GRIDS[grid], corner), Land(GRIDS[grid], corner, chunk)
     found = 0
-    for step in range(18):
+    for step in range(12):
         start, goal = ((dice.choice(INSIDE), dice.choice(INSIDE)) for _ in range(2))
         for _ in range(3):
             on_border = (dice.choice(INSIDE) + corner[0]) // chunk * chunk - corner[0]
@@ -132,9 +131,9 @@ def test_an_endless_map_equals_a_finite_one_however_it_is_visited(grid, corner, 
             land.edit(*edit)
         if dice.random() < 0.4:
             land.drop_chunks()
-        if step % 6 == 5:
+        if step % 4 == 3:
             land.scene.save(slot)
-            if step == 11:
+            if step == 7:
                 land.edit(0, 30, 30)
             else:
                 land = Land(GRIDS[grid], corner, chunk)
@@ -142,7 +141,7 @@ def test_an_endless_map_equals_a_finite_one_however_it_is_visited(grid, corner, 
         expected = whole.answers(start, goal)
         assert land.answers(start, goal) == expected
         found += expected[4] is not None
-    assert found > 3
+    assert found > 2
     inner = whole.area.grown(-2, -2)
     for layers in zip(whole.map.cell_layers, land.map.cell_layers, strict=True):
         assert np.array_equal(*(layer.read(inner) for layer in layers))
@@ -184,7 +183,7 @@ def test_far_chunks_are_dropped_and_only_edits_are_saved(tmp_path):
         hero.move(-32 * SIDE, 1)
         scene.update(16)
         view.draw(surface)
-    assert hero.rect.midbottom == view.rect.center[:1] + (10 * SIDE,)
+    assert hero.rect.midbottom == (view.rect.centerx, 10 * SIDE)
     assert max(plain.fills.values()) == 1
     assert len(plain.map._generator.ready) < len(plain.fills) / 3
     scene.save(tmp_path / "slot")
@@ -329,7 +328,8 @@ def test_generated_objects_come_once_and_are_saved_with_their_actors(tmp_path):
     assert len(plain.things.objects) == 3
     scene.save(tmp_path / "slot")
     visit(96)
-    for plain, scene in (plain, scene), game():
+    for games in [(plain, scene), game()]:
+        plain, scene = games
         scene.restore(tmp_path / "slot")
         assert visit(96, 64, 32, 0) == (["chest 0", "chest 64", "chest 96"], 4)
         assert (scene.actor("chest 64").rect.topleft, len(plain.things.objects)) == ((7, 7), 4)

@@ -21,18 +21,22 @@ _NOTHING = Rect(0, 0, 0, 0)
 class CellWindow:
     """`cells` is a copy of `area` of a layer, and follows its edits."""
 
-    def __init__(self, layer: TileLayer, live: bool, is_far: bool) -> None:
-        self._layer, self._live, self._is_far = layer, live, is_far
+    def __init__(self, layer: TileLayer, is_zoomed_out: bool) -> None:
+        assert layer._chunks is not None
+        self._layer, self._chunks, self._is_zoomed_out = layer, layer._chunks, is_zoomed_out
+        self.cells: Cells = np.zeros((0, 0), np.uint32)
+        self.area = _NOTHING
+        # The copy serves any view within these pixels, which needed these cells. It lacks
+        # nothing of `_covered`.
+        self._pixels = self._needed = self._covered = _NOTHING
+        self._value_count = 0
         self._generator = generator_of(layer)
         if self._generator is not None:
-            self._generator.swept.subscribe(self._let_go)
-        self.cells: Cells = np.zeros((0, 0), np.uint32)
-        self.area = self._covered = self._pixels = _NOTHING
-        self._value_count = 0
+            self._generator.swept.subscribe(self._outdate)
         layer.watch(self._on_edit)
 
     def move_to(self, seen: Rect, bounds_of: Callable[[TileLayer], Rect]) -> bool:
-        """Hold every tile that reaches into some pixels. Returns whether `cells` is a new array.
+        """Hold every tile that reaches into some pixels. Returns whether to draw from it anew.
 
         `bounds_of` gives the box round the layer's tiles, from a cell's anchor.
         """
@@ -40,55 +44,53 @@ class CellWindow:
         inside = 0 <= x - held.x <= held.w - width and 0 <= y - held.y <= held.h - height
         if inside and self._value_count == len(layer.values):
             return False
-        grid = layer.grid
-        spare = (
-            max(_SPARE * grid.tile_width, width // 16),
-            max(_SPARE * grid.tile_height, height // 16),
+        grid, before = layer.grid, (self.cells, self._value_count)
+        pixels = seen.grown(
+            max(_SPARE * grid.tile_width, width // 16), max(_SPARE * grid.tile_height, height // 16)
         )
-        pixels, last, self._pixels = seen.grown(*spare), self.area, _NOTHING  # Until it is done.
+        self._pixels = _NOTHING  # Until it is done, since an endless map's `fill` may raise.
         while True:  # The cells that are read may bring a larger tile than any before.
-            self._value_count, bounds = len(layer.values), bounds_of(layer)
-            self._covered = whole_chunks(self._cells_for(pixels, bounds), _SPARE)
-            self.area = self._worth_holding(self._covered)
-            self.cells = layer.read(self.area)
-            if self._value_count == len(layer.values):
+            count, needed = len(layer.values), self._cells_for(pixels, bounds_of(layer))
+            if not self._covered.contains(needed):
+                area = self._worth_holding(covered := whole_chunks(needed, self._chunks.side))
+                self.cells, self.area, self._covered = layer.read(area), area, covered
+            if count == len(layer.values):
                 break
-        if self._generator is not None and self._live and last.overlap(self.area):
-            step = np.sign(np.subtract(self.area.center, last.center)) * _AHEAD
-            self._generator.expect(self.area.union(self.area.moved(*step.tolist())))
-        self._pixels = pixels
-        return True
-
-    def _let_go(self) -> None:
-        self._pixels = _NOTHING
+        if self._generator is not None and self._needed.overlap(needed):
+            dx, dy = (np.sign(np.subtract(needed.center, self._needed.center)) * _AHEAD).tolist()
+            self._generator.expect(needed.moved(dx, dy))
+        self._pixels, self._needed, self._value_count = pixels, needed, count
+        return self.cells is not before[0] or count != before[1]
 
     def _cells_for(self, pixels: Rect, bounds: Rect) -> Rect:
         xs = pixels.left - bounds.right, pixels.right - bounds.left
         ys = pixels.top - bounds.bottom, pixels.bottom - bounds.top
-        corners = (Rect(*self._layer.grid.cell_at(x, y), 1, 1) for x in xs for y in ys)
-        return Rect.around(corners).grown(2, 2)
+        columns, rows = zip(*(self._layer.grid.cell_at(x, y) for x in xs for y in ys), strict=True)
+        cells = Rect.from_edges(min(columns) - 2, min(rows) - 2, max(columns) + 3, max(rows) + 3)
+        is_cut = self._generator is not None and self._is_zoomed_out
+        return _middle_of(cells, _FARTHEST) if is_cut else cells
 
     def _worth_holding(self, area: Rect) -> Rect:
-        """A far view may take in more cells than fit in memory, nearly all of them empty."""
+        """A far view of islands may take in more cells than fit in memory, nearly all empty."""
         if self._generator is not None:
-            return (
-                area.clip(Rect(*area.center, 0, 0).grown(_FARTHEST, _FARTHEST))
-                if self._is_far
-                else area
-            )
-        chunks = self._layer._chunks
-        assert chunks is not None
-        if not (keys := chunks.keys_in(area)):
+            return area
+        if not (keys := self._chunks.keys_in(area)):
             return _NOTHING
-        used = Rect.around(map(chunks.area_of, keys)).clip(area)
-        if used.w * used.h <= self._layer._home.limits.cells:
-            return used
-        reach = math.isqrt(self._layer._home.limits.cells) // 2
-        return used.clip(Rect(*area.center, 0, 0).grown(reach, reach))
+        used, most = Rect.around(map(self._chunks.area_of, keys)), self._layer._home.limits.cells
+        return (
+            used if used.w * used.h <= most else used.clip(_middle_of(area, math.isqrt(most) // 2))
+        )
+
+    def _outdate(self) -> None:
+        self._pixels = self._covered = _NOTHING
 
     def _on_edit(self, layer: CellLayer, edited: Rect, old: Cells | int) -> None:
         if part := edited.overlap(self._covered):
             if self.area.contains(part):
                 self.cells[part.slices_in(self.area)] = layer.read(part)
             else:
-                self._pixels = _NOTHING
+                self._outdate()
+
+
+def _middle_of(area: Rect, reach: int) -> Rect:
+    return area.clip(Rect(*area.center, 0, 0).grown(reach, reach))

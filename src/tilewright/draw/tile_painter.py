@@ -46,8 +46,8 @@ class TilePainter(Painter):
     def restyle(self) -> None:
         super().restyle()
         self.is_windowed = self.layer._chunks is not None
-        is_far = self._tiles.atlas.mip_level > 0
-        self._window = CellWindow(self.layer, self._live, is_far) if self.is_windowed else None
+        is_zoomed_out = self._tiles.atlas.mip_level > 0
+        self._window = CellWindow(self.layer, is_zoomed_out) if self.is_windowed else None
 
     def look_at(self, seen: Rect) -> None:
         assert self._window is not None

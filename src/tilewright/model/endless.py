@@ -226,13 +226,13 @@ class Generator:
             self._filled[each] = self.generation
         for layer, chunks in self._layers.items():
             steps = [step for each in sources for step in chunks.steps.get(each, ())]
-            if any(isinstance(step, Stroke) for step in steps):
+            if is_painted := any(isinstance(step, Stroke) for step in steps):
                 draft = Draft(self.side, area.grown(_STROKE_REACH, _STROKE_REACH))
                 replay(layer, steps, draft)
                 chunks.put(key, draft.read(area))
             if rules := TileRules.of(layer):
                 self._follow_rules(rules, chunks, key)
-            if key in chunks.arrays:
+            if key in chunks.arrays and (is_painted or rules or key in chunks.authored.arrays):
                 layer._admit(chunks.arrays[key], area.topleft)
         self.ready[key] = self.generation
 
