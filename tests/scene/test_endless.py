@@ -1,5 +1,6 @@
 """Endless maps, against the same land made as one array."""
 
+import copy
 import random
 from collections import Counter
 
@@ -369,3 +370,20 @@ def test_mistakes_are_named():
         tw.add_terrain(plain.layer, "rock", plain.sheet, "single")
     with pytest.raises(tw.LimitError):
         plain.layer.read((0, 0, 10**6, 10**6))
+
+
+def test_nothing_is_lost_by_a_copy_or_a_file(tmp_path):
+    tilemap = Plain().start().map
+    with pytest.raises(TypeError, match="cannot be copied"):
+        copy.deepcopy(tilemap)
+    with pytest.raises(tw.MapError, match=r"cannot hold the endless map beyond the cells \(0, 0"):
+        tw.save(tilemap, tmp_path / "land.tmx")
+    tw.save(tilemap, tmp_path / "land.tmx", drop=True)
+    assert tw.load(tmp_path / "land.tmx").tile_layer("ground").count == 32 * 22
+
+
+def test_sight_crosses_chunks():
+    scene = tw.Scene(Plain().start().map)
+    seen = scene.field_of_view((-3200, 5), 20)
+    assert {(-3220, 5), (-3180, 5), (-3200, -15), (-3200, 10)} <= seen
+    assert (-3200, 11) not in seen

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 import numpy as np
 
@@ -110,6 +111,9 @@ class Generator:
             if DerivedTiles.of(layer) is not None:
                 cause = f"the numbers behind layer {quoted(layer.name)} replace its tiles"
                 raise ValueError(f"this map cannot be endless: {cause}")
+
+    def __getstate__(self) -> NoReturn:
+        raise TypeError("an endless map cannot be copied: its fill would write to the original")
 
     def start(self) -> None:
         self._adopt_layers()

@@ -236,6 +236,8 @@ class _RoomComparison:
             lose("the size of the map in pixels")
         if one.area.topleft != other.area.topleft:
             lose(f"the position of the cells, from {one.area.topleft}")
+        if one.endless:
+            lose(f"the endless map beyond the cells {tuple(one.area)}")
         if one.background != other.background:
             lose("the background colour")
         if one.class_name != other.class_name:
