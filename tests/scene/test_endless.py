@@ -302,7 +302,7 @@ def test_a_walker_and_a_faller_go_on_into_new_chunks():
 
 
 def chests(plain, area):
-    if area.y == 0:
+    if area.y == 0 and 0 <= area.x <= 96:
         chest = tw.MapObject(f"chest {area.x}", area.x * SIDE, 9 * SIDE, SIDE, SIDE)
         chest.class_name, chest.properties["light"] = "chest", 20
         plain.things.add(chest)

@@ -1,5 +1,6 @@
 """One map: a grid, its tilesets and its layers."""
 
+import builtins
 import math
 import operator
 from collections.abc import Callable, Iterator
@@ -158,7 +159,7 @@ class TileMap(Observable):
         """
         return layer_to_paint(self.cell_layers, terrain, as_point(point), prefer)
 
-    def generate(self, fill: Callable[[Rect], object], chunk: int = 32) -> None:
+    def generate(self, fill: Callable[[Rect], builtins.object], chunk: int = 32) -> None:
         """Make an infinite map endless. `fill` is called with each square of cells that is needed.
 
         It fills them through the usual editing calls, and must do the same whenever it is given the
