@@ -56,9 +56,7 @@ class LayerStack:
         for painter in self._windowed:
             painter.look_at(seen_by(painter))
         # An endless map's new chunks may bring a tileset, or objects that became actors.
-        if self._windowed and (
-            not self._is_arranged or self._stamp() != self._hidden_stamp
-        ):
+        if self._windowed and (not self._is_arranged or self._stamp() != self._hidden_stamp):
             self.refresh(time_ms, seen_by)
         for painter in self.shown.values():
             painter.refresh()

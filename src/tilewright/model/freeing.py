@@ -43,7 +43,9 @@ def has_silent_edits(tilemap: TileMap, shared: Collection[object]) -> bool:
         elif not any(part is each for each in shared):
             infos = table_baseline(part)
             pairs += [(info, infos.get(key, BLANK_INFO)) for key, info in part.items()]
-    return not all(same_value(fields_of(thing), fields) for thing, fields in pairs)
+    return tilemap.endless or not all(
+        same_value(fields_of(thing), fields) for thing, fields in pairs
+    )
 
 
 def is_held(room: Room, shared: Iterable[object]) -> bool:
