@@ -68,7 +68,9 @@ def is_held(room: Room, shared: Iterable[object]) -> bool:
         new = set(edges[pending.pop()]) - reached
         reached |= new
         pending += new
-    owners = (each for node in nodes.values() if isinstance(node, Signal) for each in node._owners)
+    silent = room.tilemap._objects_generated  # Only an endless map sends on it, and that is kept.
+    signals = (node for node in nodes.values() if isinstance(node, Signal) and node is not silent)
+    owners = (each for signal in signals for each in signal._owners)
     return any(id(owner) not in nodes for owner in owners) or any(
         id(part) in reached for node in nodes.values() for part in _editable(node)
     )
