@@ -1,5 +1,6 @@
 """Autotiling in saves, in behaviours and under the brush of `play`."""
 
+import itertools
 import json
 import random
 
@@ -12,6 +13,7 @@ from tests.autotile import making
 from tests.autotile.making import SIDE, auto_layer_game, chain, contents, terrain_game
 from tilewright.cli import main
 from tilewright.cli.player.brush import Brush
+from tilewright.draw import loose_stamps
 
 
 def tiles(scene):
@@ -192,3 +194,45 @@ def test_the_brush_paints_along_a_drag_and_erases(tmp_path):
     assert not np.array_equal(before, pygame.surfarray.array3d(screen))
     assert send(pygame.KEYDOWN, key=pygame.K_ESCAPE)
     assert not send(pygame.KEYDOWN, key=pygame.K_ESCAPE)
+
+
+@pytest.mark.parametrize(
+    "style", [{}, {"y_sort": True}, {"parallax": (0.5, 0.5)}, {"opacity": 0.5}]
+)
+def test_a_view_draws_only_the_loose_tiles_near_it_and_misses_none(tmp_path, monkeypatch, style):
+    rules = (
+        making.rule([1], [1, 2, 17, 18], tileMode="Stamp", tileXOffset=-3, breakOnMatch=False),
+        making.rule([1], 5, alpha=0.5),
+    )
+    values = np.random.default_rng(0).random((90, 120)) < 0.2
+    content = making.project(values.astype(int), making.group(*rules))
+    (tilemap := tw.load(making.write_project(tmp_path, content))).retile()
+    layer, values, dice = tilemap.tile_layer("walls"), tilemap.data_layer("walls"), random.Random(0)
+    large = tilemap.tilesets.cell(making.sheet("large", 1, 1, 90)[0])
+    layer.loose = [*layer.loose.tolist(), (20, 200, large, 1)]
+    for cell in itertools.product(range(20, 60, 2), repeat=2):
+        layer.colors[cell] = "#ff8080"
+    for field, value in style.items():
+        setattr(layer, field, value)
+
+    def picture(view, center, few):
+        monkeypatch.setattr(loose_stamps, "_FEW", few)
+        view.center, surface = center, pygame.Surface((64, 48), depth=32)
+        view.draw(surface)
+        held = sum(
+            len(each.stamps) for each in view.frame((64, 48)).passes if each.stamps is not None
+        )
+        return pygame.image.tobytes(surface, "RGB"), held
+
+    monkeypatch.setattr(loose_stamps, "_SPARE", 16)
+    view = tw.View(tilemap)
+    for step in range(25):
+        center = 60 + 7 * step, 100 + 3 * step
+        for x, y in (center[0] // SIDE, center[1] // SIDE), (110, 80):
+            values[x + dice.randint(-9, 9), y + dice.randint(-9, 9)] = dice.randrange(2)
+        (near, held), (whole, all_held) = (
+            picture(view, center, 0),
+            picture(tw.View(tilemap), center, 10**9),
+        )
+        assert near == whole
+        assert held < all_held / (1 if layer.y_sort else 3)  # Sorting picks out the near ones too.

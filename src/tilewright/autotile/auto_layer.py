@@ -1,7 +1,6 @@
 """An LDtk auto-layer in one level: tiles that follow an IntGrid."""
 
 from collections.abc import Collection
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -45,7 +44,7 @@ class AutoLayer(TileRules):
     ) -> None:
         super().__init__(layer, [values] if veto is None else [values, veto])
         self.rules, self._values, self._veto = rules, values, veto
-        self._options, self._biome_field, self._saved = options, biome_field, saved
+        self._options, self._biome_field = options, biome_field
         self._side, self._tile_side = layer.grid.tile_width, tileset.tile_width
         self._first_id = layer.tilemap.tilesets.first_id(tileset)
         self._area, self._values_area, self._limits = layer.area, values.area, layer.tilemap.limits
@@ -55,6 +54,8 @@ class AutoLayer(TileRules):
         self._compiled: tuple[RulesState, AutoProgram] | None = None
         self._as_left = self._layer_version()
         """It is still so unless the game has set tiles."""
+        self._saved_by_source = _by_source(saved, self._area.w, self._side, self._limits.rule_reach)
+        self._index_loose()
 
     def affected(self, edited: Rect) -> Rect:
         program = self._program
@@ -73,6 +74,7 @@ class AutoLayer(TileRules):
 
     def overwrite(self, area: Rect, derived: Derived) -> None:
         super().overwrite(area, derived)
+        self._index_loose()
         self._as_left = self._layer_version()
 
     def _follow(self, affected: Rect, before: Reader) -> None:
@@ -87,6 +89,11 @@ class AutoLayer(TileRules):
         super()._follow(affected, before)
         if is_untouched:
             self._as_left = self._layer_version()
+
+    def _index_loose(self) -> None:
+        """Now, so that the next edit does not pay for the whole layer."""
+        if len(self.layer._loose):
+            self.layer._loose.index()
 
     def _layer_version(self) -> tuple[object, ...]:
         return self.layer.revision, self.layer._loose, self.layer._loose.version
@@ -159,16 +166,15 @@ class AutoLayer(TileRules):
             saved_reach=saved_reach,
         )
 
-    @cached_property
-    def _saved_by_source(self) -> tuple[PlacedTiles, int]:
-        """With how many cells they land away. One that is beyond all reason follows no cell."""
-        saved = self._saved
-        rows, columns = np.divmod(saved["source"].astype(np.int64), max(self._area.w, 1))
-        across, down = saved["x"] - columns * self._side, saved["y"] - (rows + 1) * self._side
-        reach = -(-np.maximum(abs(across), abs(down)) // self._side)
-        near = np.flatnonzero(reach <= self._limits.rule_reach)
-        order = near[saved["source"][near].argsort(kind="stable")]
-        return saved.take(order), int(reach[near].max(initial=0))
+
+def _by_source(saved: PlacedTiles, width: int, side: int, most: int) -> tuple[PlacedTiles, int]:
+    """With how many cells they land away. One that is further than `most` follows no cell."""
+    rows, columns = np.divmod(saved["source"].astype(np.int64), max(width, 1))
+    across, down = saved["x"] - columns * side, saved["y"] - (rows + 1) * side
+    reach = -(-np.maximum(abs(across), abs(down)) // side)
+    near = np.flatnonzero(reach <= most)
+    order = near[saved["source"][near].argsort(kind="stable")]
+    return saved.take(order), int(reach[near].max(initial=0))
 
 
 def _cells_with_loose(layer: TileLayer) -> Cells | None:

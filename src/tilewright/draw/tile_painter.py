@@ -37,7 +37,7 @@ class TilePainter(Painter):
     def __init__(
         self, layer: TileLayer, tiles: TileAtlas, live: bool, hidden: Collection[object]
     ) -> None:
-        self._loose = LooseStamps()
+        self._loose = LooseStamps(self._loose_stamp)
         super().__init__(layer, tiles, live, hidden)
         self._lines: dict[int, SortLine] = {}  # By cell value, from the anchor.
         self.color_window = ColorWindow(layer) if layer.colors else None
@@ -45,14 +45,16 @@ class TilePainter(Painter):
 
     def restyle(self) -> None:
         super().restyle()
-        self.is_windowed = self.layer._chunks is not None
-        is_zoomed_out = self._tiles.atlas.mip_level > 0
-        self._window = CellWindow(self.layer, is_zoomed_out) if self.is_windowed else None
+        is_zoomed_out, is_chunked = self._tiles.atlas.mip_level > 0, self.layer._chunks is not None
+        self._window = CellWindow(self.layer, is_zoomed_out) if is_chunked else None
+        self._has_many_loose = self._loose.are_many(self.layer._loose)
+        self.is_windowed = self._window is not None or self._has_many_loose
 
     def look_at(self, seen: Rect) -> None:
-        assert self._window is not None
-        if self._window.move_to(seen, self._tiles.bounds_of):
+        if self._window is not None and self._window.move_to(seen, self._tiles.bounds_of):
             self.is_stale = True
+        if self._has_many_loose:
+            self.is_stale |= self._loose.move_to(seen, self.layer.grid.bounds(self.layer.area))
 
     def _shown_cells(self) -> tuple[Cells, Cell]:
         """The cells that `drawn` is made from, and which cell the first is."""
@@ -95,7 +97,7 @@ class TilePainter(Painter):
             self.is_too_small_to_merge = is_too_small_to_merge(grid, atlas.mip_level)
             lines = map(self._line_of, layer.values)
             usual = all(y0 == y1 == -grid._standing_height for _, y0, _, y1 in lines)
-            self.sorts_by_lines = self.is_too_small_to_merge or (usual and not len(layer.loose))
+            self.sorts_by_lines = self.is_too_small_to_merge or (usual and not len(layer._loose))
 
     def _line_of(self, cell: int) -> SortLine:
         if cell not in self._lines:
@@ -119,7 +121,7 @@ class TilePainter(Painter):
         if (stamps := self.drawn.stamps) is None:
             return items
         near = np.flatnonzero(touching(stamps, area))
-        loose, grid = self.layer.loose[near], self.layer.grid
+        loose, grid = self._loose.tiles.take(near), self.layer.grid
         anchors = np.column_stack([loose["x"], loose["y"]])
         size = grid.tile_width, grid.tile_height
         cells = (anchors + np.array([size[0] // 2, -size[1] // 2])) // size
@@ -163,8 +165,8 @@ class TilePainter(Painter):
     def _loose_stamps(self) -> Stamps | None:
         if not len(store := self.layer._loose):
             return None
-        stamps = self._loose.of(store, self._opacity, self._loose_stamp)
-        return colored_loose(stamps, self.layer, store.placed) if self.layer.colors else stamps
+        stamps = self._loose.of(store, self._opacity)
+        return colored_loose(stamps, self.layer, self._loose.tiles) if self.layer.colors else stamps
 
     def _loose_stamp(self, cell: int, plain: bool) -> Stamps:
         if (tile := self.layer.tilemap.tilesets.tile(cell)) is None:

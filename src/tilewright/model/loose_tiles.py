@@ -2,10 +2,12 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.model.cells import distinct
 from tilewright.model.values import Rect
 
 # `x` and `y` are the pixel of the bottom left corner, as a cell's anchor is. `cell` is a raw value.
@@ -82,9 +84,14 @@ class LooseStore:
             self._tiles.flags.writeable = False
         return self._tiles
 
-    def within(self, pixels: Rect) -> list[PlacedTile]:
+    @cached_property
+    def values(self) -> set[int]:
+        """The raw values of the tiles, and perhaps of some that have gone."""
+        return set(distinct(self.unsorted["cell"].copy()))
+
+    def within(self, pixels: Rect) -> PlacedTiles:
         """Those whose bottom left corner is in an area, in drawing order."""
-        blocks, (left, top, right, bottom) = self._indexed(), pixels.edges
+        blocks, (left, top, right, bottom) = self.index(), pixels.edges
         columns = range(left >> _BLOCK_BITS, (right >> _BLOCK_BITS) + 1)
         rows = range(top >> _BLOCK_BITS, (bottom >> _BLOCK_BITS) + 1)
         if len(columns) * len(rows) > len(blocks):
@@ -93,13 +100,14 @@ class LooseStore:
             parts = (blocks.get((column, row), b"") for row in rows for column in columns)
             near = np.frombuffer(b"".join(parts), PLACED)
         x, y = near["x"], near["y"]
-        return sorted(near.compress((x >= left) & (x < right) & (y >= top) & (y < bottom)).tolist())
+        near = near.compress((x >= left) & (x < right) & (y >= top) & (y < bottom))
+        return near.take(near["order"].argsort(kind="stable"))
 
     def change(
         self, removed: Iterable[PlacedTile], added: Sequence[PlacedTile]
     ) -> list[PlacedTile]:
         """Take some tiles away, and add others. Returns those of the first that were there."""
-        blocks, gone, new = self._indexed(), list[PlacedTile](), list[PlacedTile]()
+        blocks, gone, new = self.index(), list[PlacedTile](), list[PlacedTile]()
         edits: dict[tuple[int, int], tuple[list[PlacedTile], list[PlacedTile]]]
         edits = defaultdict(lambda: ([], []))
         for side, tiles in enumerate((removed, added)):
@@ -115,6 +123,8 @@ class LooseStore:
             if held:
                 blocks[block] = np.array(list(held), PLACED).tobytes()
         self._unsorted = self._placed = self._tiles = None
+        if "values" in vars(self):
+            self.values.update(tile[3] for tile in new)
         if len(gone) + len(new) > _LOGGED * _LOGGED:
             self._log.clear()
         else:
@@ -133,7 +143,8 @@ class LooseStore:
             added = added - set(gone) | set(new)
         return list(removed), list(added)
 
-    def _indexed(self) -> dict[tuple[int, int], bytes]:
+    def index(self) -> dict[tuple[int, int], bytes]:
+        """The tiles of each block. The first call sorts them all into blocks."""
         if self._blocks is None:
             tiles = self.unsorted
             columns, rows = tiles["x"] >> _BLOCK_BITS, tiles["y"] >> _BLOCK_BITS

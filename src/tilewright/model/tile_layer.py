@@ -231,7 +231,7 @@ class TileLayer(CellLayer):
         width, height = self.grid.tile_width, self.grid.tile_height
         left, top = -(width // 2), (height + 1) // 2
         pixels = Rect(area.x * width + left, area.y * height + top, area.w * width, area.h * height)
-        tiles = self._loose.within(pixels)
+        tiles = self._loose.within(pixels).tolist()
         return [(each, ((each[1] - left) // width, (each[2] - top) // height)) for each in tiles]
 
     def _set_placed(self, tiles: PlacedTiles) -> None:
