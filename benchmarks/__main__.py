@@ -16,7 +16,7 @@ from tilewright.kernel.library import ffi, lib
 
 GROUPS = ["games", "drawing", "threads", "gpu", "gpu_calls"]
 GROUPS += ["loading", "ldtk", "moving", "rooms", "endless", "autotiling", "fog"]
-GROUPS += ["terrain", "consoles"]
+GROUPS += ["saves", "terrain", "consoles"]
 CHART = Path(__file__).parents[1] / "docs/images/speed.svg"
 
 
