@@ -179,6 +179,22 @@ def test_a_converted_map_looks_the_same(tmp_path, layout):
     assert np.array_equal(tw.render(converted)[margin:, margin:], tw.render(ground.tilemap))
 
 
+@pytest.mark.parametrize("suffix", [".tmx", ".tmj"])
+@pytest.mark.parametrize("grid", [tw.SquareGrid(SIDE, SIDE), tw.IsometricGrid(8, 4, 5)])
+def test_a_converted_dual_grid_keeps_its_last_row_and_column(tmp_path, grid, suffix):
+    ground, tiles = terrain("dual_grid", 6, 5, grid=grid)
+    ground.paint([(0, 0), (5, 4), (5, 1), (2, 4)], "rock")
+    tw.save(ground.tilemap, path := tmp_path / f"out{suffix}")
+    again = (converted := tw.load(path)).tile_layer(tiles.name)
+    assert (masks(again, "dual_grid"), again.offset) == (masks(tiles, "dual_grid"), tiles.offset)
+    assert (6, 5) in masks(again, "dual_grid")
+    layer = converted.tile_layer("ground")
+    assert tw.add_terrain(layer, "rock", again[0, 0].tileset, "dual_grid") is again
+    for each in ground, layer:
+        each.paint((5, 4), None)
+    assert masks(again, "dual_grid") == masks(tiles, "dual_grid")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [

@@ -279,6 +279,8 @@ def _new_layer(like: CellLayer, data: DataLayer, name: str, is_dual: bool) -> Ti
             (x, y), (next_x, next_y) = grid.center(0, 0), grid.center(1, 1)
             layer.offset = like.offset[0] - (next_x - x) / 2, like.offset[1] - (next_y - y) / 2
         _add_over([like, *(each.layer for each in _rules_on(data))][-1], layer)
+    elif is_dual and not tilemap.infinite and layer.area == area:
+        layer.own_grid = grid  # Tiled keeps the last row and column, but not that they are in use.
     layer._terrain_data = data
     return layer
 

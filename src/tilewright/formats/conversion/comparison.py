@@ -267,9 +267,11 @@ class _RoomComparison:
             self._compare_style(layer, twin, fields)
         else:
             self._compare_style(layer, twin, _STYLE)
-            for name in ("name", "draw_order", "repeat_x", "repeat_y", "own_grid"):
+            for name in ("name", "draw_order", "repeat_x", "repeat_y"):
                 if getattr(layer, name, None) != getattr(twin, name, None):
                     self._lose_of(layer, f"`{name}`")
+            if getattr(layer, "grid", None) != getattr(twin, "grid", None):
+                self._lose_of(layer, "`own_grid`")
         self._compare_own_words(layer, twin)
         if isinstance(layer, ImageLayer) and isinstance(twin, ImageLayer):
             if not _same_image(layer.image, twin.image):
