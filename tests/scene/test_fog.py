@@ -294,3 +294,81 @@ def test_runs_of_flat_tiles_draw_as_single_tiles_do(name, zoom):
     frame.passes[-1].struct.has_flat_tiles = False
     assert np.abs(in_runs - on_cpu(frame, size)).max() <= 1
     assert (in_runs[..., 3] == 255).all()
+
+
+def pillars(tilemap):
+    """Returns the function that fills an area with floor, and a pillar here and there."""
+    tilemap.tilesets.add(tiles := sheet(block(WHITE), block(BLUE)))
+    tiles.info(1).properties["solid"] = True
+    ground = tilemap.add_tile_layer("ground")
+
+    def fill(area):
+        y, x = np.mgrid[area.top : area.bottom, area.left : area.right]
+        with ground.edit(area) as cells:
+            cells[:] = 1 + ((x % 5 == 0) & (y % 7 == 0))
+
+    return fill
+
+
+def test_an_endless_map_has_the_fog_and_colours_of_a_finite_one(tmp_path):
+    def endless():
+        tilemap = tw.TileMap(0, 0, GRIDS["orthogonal"], infinite=True)
+        tilemap.generate(pillars(tilemap), chunk=16)
+        return tilemap
+
+    def pictures(scene):
+        small = tw.minimap(scene, (64, 64), zoom=1 / 8)
+        return shown(tw.View(scene, follow=scene.hero), (320, 240)), pixels_of(small)
+
+    finite = tw.TileMap(100, 100, GRIDS["orthogonal"])
+    pillars(finite)(finite.area)
+    scenes = [watched(each, (41, 48), 6)[0] for each in (finite, endless())]
+    for scene in scenes:
+        scene.tilemap.layers["ground"].colors.fill(tw.Rect(46, 46, 4, 4), RED)
+        for x in range(42, 52):
+            scene.warp(scene.hero, (x, 48))
+            scene.update(16)
+    scenes[1].save(path := tmp_path / "slot.json")
+    scenes.append(tw.Scene(endless()))
+    scenes[2].restore(path)
+    for scene in scenes[1:]:
+        assert all(map(np.array_equal, pictures(scene), pictures(scenes[0])))
+    assert np.array_equal(pixels_of(tw.minimap(scenes[2], (64, 64))), pictures(scenes[0])[1])
+    with pytest.raises(ValueError, match="say which cells"):
+        scenes[1].fog.reveal()
+
+
+def test_the_fill_of_an_endless_map_cannot_set_colours():
+    tilemap = tw.TileMap(0, 0, GRIDS["orthogonal"], infinite=True)
+    ground = tilemap.add_tile_layer("ground")
+    tilemap.generate(lambda area: ground.colors.fill(area, RED))
+    with pytest.raises(ValueError, match="cannot set colours"):
+        ground[0, 0]
+
+
+def test_fog_and_colours_outlive_the_unloading_of_their_room(tmp_path):
+    def world():
+        return tw.World(tw.Room(f"r{n}", field, (480 * n, 0), (480, 192)) for n in range(120))
+
+    scene, hero = watched(world())
+    view = tw.View(scene, follow=hero)
+    for n in range(1, 120):
+        if n == 2:
+            scene.tilemap.layers["ground"].colors[4, 4] = RED
+        scene.warp(hero, (4, 5), room=f"r{n}")
+        scene.update(16)
+        shown(view)
+        tw.minimap(scene, (40, 16))
+    assert {scene.world["r1"], scene.world["r9"]} <= scene._rooms.unloaded
+    scene.save(path := tmp_path / "slot.json")
+    (other := tw.Scene(world())).restore(path)
+    for each in (scene, other):
+        assert each.fog.read(room=each.world["r9"])[5, 4] == REMEMBERED
+        assert each.world["r1"].tilemap.layers["ground"].colors[4, 4] == (*RED, 255)
+
+
+@pytest.mark.parametrize("side", [1, 3])
+def test_fog_fits_the_tiniest_cells(side):
+    scene, _ = watched(field((40, 40), tw.SquareGrid(side, side)), (20, 20))
+    light = shown(whole_view(scene), scene.room.rect.size)[side // 2 :: side, side // 2 :: side, 0]
+    assert np.array_equal(light == 255, scene.fog.read() == VISIBLE)

@@ -81,7 +81,7 @@ class _Layout(NamedTuple):
     def of(cls, room: Room, mip_level: int) -> "_Layout":
         grid, pixel = room.tilemap.grid, 1 << mip_level
         cell, upright = (grid.tile_width, grid.tile_height), grid.orientation == "orthogonal"
-        if upright and min(cell) >= pixel * _SMALLEST_TILE // 2:
+        if upright and (not mip_level or min(cell) >= pixel * _SMALLEST_TILE // 2):
             return cls(room.position, cell, mip_level, True)
         width, height = (max(side // 2 // pixel, _SMALLEST_TILE) * pixel for side in cell)
         return cls(room.position, (width, height), mip_level, False)

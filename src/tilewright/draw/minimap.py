@@ -114,7 +114,7 @@ def _viewport(
         rect, hero = as_rect(area), None
     else:
         rect = room.rect if whole is room else whole.listed_rect
-        if zoom is None and getattr(room.tilemap, "endless", False):
+        if zoom is None and room.tilemap.endless:
             zoom = _ENDLESS_CELL / room.tilemap.grid.tile_width
     x, y = rect.center if zoom is None or hero is None else target_of(hero).center
     if zoom is None:

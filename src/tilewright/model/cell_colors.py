@@ -85,6 +85,7 @@ class CellColors:
 
         `origin` is the cell of a boolean array's `[0, 0]`.
         """
+        self._refuse_while_generating()
         inverse = _inverse_of(color)
         for area, mask in self._layer._masks_of(cells, origin):
             values = self._inverse.read(area)
@@ -132,12 +133,18 @@ class CellColors:
             self._announce(Rect.around(areas), may_be_white=False)
 
     def _check(self, area: Rect) -> None:
+        self._refuse_while_generating()
         layer = self._layer
         if layer.in_map and not layer.tilemap.infinite:
             limit = layer.area if layer.own_grid else layer.area.union(layer.tilemap.area)
             if limit.overlap(area) != area:
                 where = area.topleft if area.size == (1, 1) else tuple(area)
                 raise IndexError(f"{where} is outside the {limit.w}x{limit.h} map")
+
+    def _refuse_while_generating(self) -> None:
+        """A chunk is filled again and again, which would undo the game's own colours."""
+        if self._layer._is_draft:
+            raise ValueError("an endless map's fill cannot set colours: set them outside it")
 
     def _announce(self, area: Rect, may_be_white: bool) -> None:
         arrays = self._inverse.arrays

@@ -133,6 +133,8 @@ class Fog:
     def reveal(self, cells: CellsLike | None = None, room: Room | None = None) -> None:
         """Have some cells, or a whole room, remembered without being seen, as a magic map does."""
         room = room or self._state.room
+        if cells is None and room.tilemap.endless:
+            raise ValueError("an endless map cannot be revealed whole: say which cells")
         for area, mask in _masks_in(room, room.tilemap.area if cells is None else cells):
             self._raise(_Patch(room, area, mask), REMEMBERED)
 
