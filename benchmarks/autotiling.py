@@ -17,9 +17,9 @@ PLATFORMER = SAMPLES / "ldtk/ldtk/app/extraFiles/samples/Typical_2D_platformer_e
 DESERT = SAMPLES / "wang/tiled/examples/desert.tsx"
 SIDE, LARGE_SIDE = 256, 1024
 WHOLE, ONE_EDIT, GROWTH = 40, 2, 1.5  # The most that each may cost.
-# A long step loses its core to other programs more often than a copy does. Windows counts processor
-# time too coarsely.
-CLOCK = time.perf_counter if sys.platform == "win32" else time.thread_time
+# Processor time, of every thread: a long step loses its core to other programs more often than a
+# copy does. Windows counts it too coarsely.
+CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
 
 Step = Callable[[int], object]
 
@@ -34,7 +34,9 @@ def blobs(side: int, seed: int) -> NDArray[np.bool_]:
 
 def platformer(side: int) -> tw.TileMap:
     """The sample's first level, repeated."""
-    tilemap = tw.new_level(PLATFORMER, (side, side))
+    tilemap = tw.new_level(
+        PLATFORMER, (side, side), on_missing=lambda error: None
+    )  # It has no sheet.
     level = tw.load(PLATFORMER).data_layer("Collisions").cells
     with tilemap.data_layer("Collisions").edit() as cells:
         cells[:] = np.tile(level, (side // 21 + 1, side // 53 + 1))[:side, :side]
@@ -64,6 +66,7 @@ def blob_sheet(side: int) -> tw.TileLayer:
 def editing(tilemap: tw.TileMap, edit: Callable[[tw.Cell, int], object]) -> Step:
     """One edit somewhere, and then a move, which has collision catch up."""
     hero = tw.Scene(tilemap).spawn(at=(40, 40), size=(4, 4))
+    hero.move(1, 0)
     cells = np.random.default_rng(1).integers(8, SIDE - 8, (1000, 2)).tolist()
 
     def step(number: int) -> None:
@@ -79,6 +82,31 @@ def digging(side: int) -> Step:
     return editing(tilemap, lambda cell, _: values.__setitem__(cell, 0 if values[cell] else 1))
 
 
+def drawing_each_edit(side: int) -> Step:
+    """An edit in sight, and the frame after it."""
+    values = (tilemap := platformer(side)).data_layer("Collisions")
+    view, screen = tw.View(tilemap), pygame.Surface((640, 360), depth=32)
+    view.center = tilemap.grid.center(SIDE // 2, SIDE // 2)
+    cells = (SIDE // 2 + np.random.default_rng(1).integers(-10, 10, (1000, 2))).tolist()
+
+    def step(number: int) -> None:
+        values[cells[number]] = 0 if values[cells[number]] else 1
+        view.draw(screen)
+
+    return step
+
+
+def first_edit_ms(side: int) -> float:
+    """The least of a few levels, each of which has one first edit."""
+    times = []
+    for _ in range(3):
+        step = digging(side)
+        start = CLOCK()
+        step(0)
+        times.append((CLOCK() - start) * 1000)
+    return min(times)
+
+
 def brushing(side: int) -> Step:
     layer, names = desert(side), ("Brick", "Dirt", "Desert")
     return editing(layer.tilemap, lambda cell, number: layer.paint(cell, names[number % 3]))
@@ -89,6 +117,11 @@ def building(side: int) -> Step:
     return editing(
         layer.tilemap, lambda cell, _: layer.paint(cell, None if layer[cell] else "rock")
     )
+
+
+def growth(name: str, small: float, large: float) -> Row:
+    detail = f"{large:.2f} ms against {small:.2f} ms"
+    return Row(f"{name} on 1024x1024, on 256x256", detail, large / small, THE_TIME, most=GROWTH)
 
 
 def rows(scenes: Path) -> Iterator[Row]:
@@ -132,5 +165,8 @@ def rows(scenes: Path) -> Iterator[Row]:
         yield Row(
             f"One edit of {name}, a screen copy", detail, small / unit, THE_TIME, most=ONE_EDIT
         )
-        detail = f"{large:.2f} ms against {small:.2f} ms"
-        yield Row("The same on 1024x1024, on 256x256", detail, large / small, THE_TIME, most=GROWTH)
+        yield growth(f"One edit of {name}", small, large)
+    yield growth("An IntGrid's first edit", first_edit_ms(SIDE), first_edit_ms(LARGE_SIDE))
+    frames = {"small": drawing_each_edit(SIDE), "large": drawing_each_edit(LARGE_SIDE)}
+    small, large = (each.median for each in time_steps(frames, clock=CLOCK).values())
+    yield growth("An edit and the next frame", small, large)

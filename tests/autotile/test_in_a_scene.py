@@ -236,3 +236,23 @@ def test_a_view_draws_only_the_loose_tiles_near_it_and_misses_none(tmp_path, mon
         )
         assert near == whole
         assert held < all_held / (1 if layer.y_sort else 3)  # Sorting picks out the near ones too.
+
+
+@pytest.mark.parametrize("kind", ["loaded", "new", "terrain set"])
+def test_what_is_painted_from_a_missing_sheet_has_a_placeholder(tmp_path, kind):
+    if kind == "terrain set":
+        path, terrain = terrain_game(tmp_path), "c"
+        tw.rules_path(path).unlink()
+    else:
+        content = making.project([[0] * 4] * 4, making.group(making.rule([1], 200)))
+        path, terrain = making.write_project(tmp_path, content), "rock"
+    (tmp_path / "noise.png").unlink()
+    missing = []
+    if kind == "new":
+        tilemap = tw.new_level(path, (4, 4), on_missing=missing.append)
+    else:
+        tilemap = tw.load(path, on_missing=missing.append)
+    before = tw.render(tilemap)
+    tilemap.layer_to_paint(terrain, (9, 9)).paint((2, 2), terrain)
+    assert not np.array_equal(tw.render(tilemap), before)
+    assert ["noise.png" in str(each) for each in missing] == [True]

@@ -267,6 +267,14 @@ def test_cells_may_be_given_in_many_ways():
         layers[0].paint(pairs, "lava")
 
 
+def test_a_terrain_with_no_name_goes_by_its_number():
+    layer = layer_with(terrain_set("corner", chain("corner", 1, 2), names=["a", ""]), fill="a")
+    layer.paint((3, 3), 2)
+    assert layer.terrain_at((3, 3)) == "2"
+    with pytest.raises(tw.UnknownNameError, match=r"no terrain \(3, 3\)"):
+        layer.paint("a", (3, 3))
+
+
 def test_a_name_in_two_sets_means_the_one_in_use_there():
     one, other = (terrain_set("corner", chain("corner", 1, 2), name=n) for n in ("one", "other"))
     layer = layer_with(one)

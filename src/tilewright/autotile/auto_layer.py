@@ -43,7 +43,7 @@ class AutoLayer(TileRules):
         biome_field: str | None,
     ) -> None:
         super().__init__(layer, [values] if veto is None else [values, veto])
-        self.rules, self._values, self._veto = rules, values, veto
+        self.rules, self.tileset, self._values, self._veto = rules, tileset, values, veto
         self._options, self._biome_field = options, biome_field
         self._side, self._tile_side = layer.grid.tile_width, tileset.tile_width
         self._first_id = layer.tilemap.tilesets.first_id(tileset)

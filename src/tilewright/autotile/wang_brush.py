@@ -129,6 +129,7 @@ class WangBrush:
         """Those spelt exactly so or, if there are none, as keywords are compared."""
         if terrain is None:
             return [(each, 0) for each in self._tables]
+        terrain = str(terrain)  # One with no name may be given as its number.
         for spelt in str, normalize:
             if found := [
                 (table, color)

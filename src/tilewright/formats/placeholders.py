@@ -7,6 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.autotile.auto_layer import AutoLayer
 from tilewright.errors import LimitError, MapError, MissingFileError
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.sheets import NoSheet
@@ -98,7 +99,7 @@ class _Marked(Image):
 
 
 def _ids_in_use(tilemap: TileMap) -> dict[Tileset, set[int]]:
-    """With the frames of animations. This makes no `Tile`, as a map may use a million ids."""
+    """With frames and what painting may add. This makes no `Tile`, as there may be a million."""
     layers = tilemap.layers.of(TileLayer)
     values = [np.fromiter(layer.values, np.uint32) for layer in layers]
     values += [layer.loose["cell"] for layer in layers]
@@ -111,7 +112,11 @@ def _ids_in_use(tilemap: TileMap) -> dict[Tileset, set[int]]:
     for thing in tilemap.objects:
         for tile in filter(None, (thing.tile, thing.icon)):
             used[tile.tileset].add(tile.id)
+    for layer in layers:
+        if isinstance(rules := layer._rules, AutoLayer) and len(rules.tileset):
+            used[rules.tileset].add(len(rules.tileset) - 1)  # Its rules may place any.
     for tileset, ids in used.items():
+        ids.update(n for each in tileset.wang_sets for n in each.tiles if n in tileset)
         ids.update(*(each.frames for key, each in tileset.animations.items() if key in ids))
     return used
 
