@@ -6,6 +6,7 @@ import pytest
 
 import tilewright as tw
 from tests.sheets import SIDE, sheet_pixels, write, write_sheet
+from tilewright.cli import main
 
 FAR = 1_000_000
 CORNERS = (-3, -2), (FAR, -FAR)
@@ -112,3 +113,13 @@ columns="4"><image source="sheet.png"/></tileset><layer name="land" width="8" he
         assert np.array_equal(picture(view, corner), expected)
     with pytest.raises(tw.MapError, match=r"cell \(1, 0\).*tile id 99"):
         tw.load(write(tmp_path / "stale.tmx", text.replace("2,1,3", "2,1,99")))
+
+
+@pytest.mark.parametrize("name", ["islands.tmx", "islands.tmj"])
+def test_islands_are_written_for_tiled_and_can_be_played(name, tmp_path):
+    tilemap, layer, _ = islands()
+    assert tw.save(tilemap, tmp_path / name) == []
+    again = tw.load(tmp_path / name).tile_layer("land")
+    assert [(cell, tile.id) for cell, tile in again] == [(cell, tile.id) for cell, tile in layer]
+    keys = write(tmp_path / "keys.txt", "right\n" * 5)
+    assert main(["play", str(tmp_path / name), "--keys", str(keys)]) == 0

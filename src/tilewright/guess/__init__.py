@@ -55,7 +55,9 @@ def _surveys(world: World) -> Iterator[tuple[Room, Survey]]:
                 raise
             continue  # It is reported when play gets there.
         yield room, Survey(tilemap)
-        if (cells := cells + sum(layer.cells.size for layer in tilemap.cell_layers)) > _MOST_CELLS:
+        if (
+            cells := cells + sum(layer.area.w * layer.area.h for layer in tilemap.cell_layers)
+        ) > _MOST_CELLS:
             break
 
 

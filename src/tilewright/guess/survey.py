@@ -15,6 +15,7 @@ from tilewright.formats.rules.writer import Rule
 from tilewright.guess.masks import Mask, union
 from tilewright.guess.words import Sense, sense_of
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_sampling import values_at
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.keywords import Traits, is_keyword, normalize, truth
@@ -184,6 +185,9 @@ class Survey:
         if self.is_upright:
             columns = (((columns + 0.5) * grid.tile_width - dx) // own.tile_width).astype(int)
             rows = (((rows + 0.5) * grid.tile_height - dy) // own.tile_height).astype(int)
+        if layer._chunks is not None and not layer._is_endless:
+            sample = values_at(layer._chunks, columns[None, :], rows[:, None])
+            return sample & np.uint32(ID_MASK) if isinstance(layer, TileLayer) else sample
         columns, rows, cells = columns - layer.origin[0], rows - layer.origin[1], layer.cells
         if not cells.size:
             return np.zeros(self.nothing.shape, np.uint32)

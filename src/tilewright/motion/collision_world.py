@@ -57,6 +57,8 @@ class CollisionWorld:
         self._in_kernel: list[CellColliders] = []
         self._published: object = None
         self._endless: list[EndlessColliders] = []
+        self.is_endless = False
+        """Whether it has no edge. Among rooms that adjoin it, an endless map keeps to its box."""
         self.generators: list[Generator] = []
         """Those of its endless maps."""
         self._layout = RoomLayout(self.world, self._shapes)
@@ -102,13 +104,6 @@ class CollisionWorld:
         """Catch up with edits. Every question does this first."""
         if self.space.is_stale:
             self._catch_up()
-
-    @property
-    def is_endless(self) -> bool:
-        """Whether it has no edge. Among rooms that adjoin it, an endless map keeps to its box."""
-        return (
-            len(self.world) == 1 and self.world.start.is_loaded and self.world.start.tilemap.endless
-        )
 
     @locked
     def prepare(self, cells: Rect) -> None:
@@ -277,6 +272,7 @@ class CollisionWorld:
         """Wall off the gaps between rooms, and mark the rooms that have not joined."""
         moved = [self._layout.place(room, room.rect, joined=True) for room in self._rooms]
         self._layout.refresh()
+        self.is_endless = len(self.world) == 1 and any(room.tilemap.endless for room in self._rooms)
         self.bounds = _EVERYWHERE if self.is_endless else self._layout.bounds
         self.space.set_bounds(self.bounds.edges)
         if any(moved):

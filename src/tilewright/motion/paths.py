@@ -191,6 +191,8 @@ class Pathfinder:
     def _window(self, room: Room, ends: Sequence[Cell | Body], reach: float) -> Rect | None:
         """The cells to search, if the map has too many to search them all."""
         tilemap = room.tilemap
+        if not tilemap.infinite and len(self.collision.world) == 1:
+            return None
         whole = _all_cells(self.collision, room)
         fits = whole.w * whole.h <= tilemap.limits.cells and not self.collision.is_endless
         if fits or not ends:

@@ -25,9 +25,8 @@ def cast(
     """Where the first wall is on the way from one point to another, and what it is."""
     if not all(map(math.isfinite, (*start, *end))):
         raise ValueError(f"a ray must be finite, not from {start} to {end}")
-    reach, length = _longest_ray(collision), math.dist(start, end)
-    if is_cut := length > reach:
-        part = reach / length
+    if is_cut := collision.is_endless and math.dist(start, end) > _longest_ray(collision):
+        part = _longest_ray(collision) / math.dist(start, end)
         end = start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
     share, report = collision.space.cast_one(start, end, Flag.SOLID, plane)
     if is_cut and report.what == ARRIVED:
@@ -37,7 +36,5 @@ def cast(
 
 
 def _longest_ray(collision: CollisionWorld) -> float:
-    if not collision.is_endless:
-        return math.inf
     grid = collision.world.start.tilemap.grid
     return _ENDLESS_RAY * max(grid.tile_width, grid.tile_height)

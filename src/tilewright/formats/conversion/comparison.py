@@ -321,7 +321,13 @@ class _RoomComparison:
     def _compare_cells(self, layers: list[CellLayer], twin: CellLayer) -> None:
         """`layers` were all written to `twin`. The first gives the picture."""
         main, written = layers[0], self._written
-        if written is None:
+        if written is None and (main._chunks or twin._chunks):  # Their box may be far too large.
+            areas = [area for each in (main, twin) for area, _ in each._pieces()]
+            areas.append(Rect(0, 0, 1, 1))
+            grids = [
+                np.concatenate([each.read(a).ravel() for a in areas])[None] for each in (main, twin)
+            ]
+        elif written is None:
             area = main.area if main.area == twin.area else Rect.around([main.area, twin.area])
             grids = [cells_in(main, area), cells_in(twin, area)]
         else:

@@ -11,7 +11,7 @@ import numpy as np
 from tilewright.formats.nodes import Node, XmlNode
 from tilewright.formats.tiled.cell_data import zstd
 from tilewright.formats.tiled.writing.parts import Part
-from tilewright.model.cell_layer import BLOCK
+from tilewright.model.cell_layer import BLOCK, CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.values import Cell
 
@@ -26,7 +26,25 @@ _PACKERS: dict[str, Callable[[bytes], bytes]] = {
 
 def add_cells(layer: Part, cells: Cells, origin: Cell, chunk_size: Cell | None) -> None:
     """Each `content` is base64 text, or an array for the caller to spell out."""
-    encoding, compression = _encoding(layer.origin, cells.size)
+    content = cells if chunk_size is None else _chunks(cells, origin, chunk_size)
+    _add_data(layer, cells.size, content)
+
+
+def add_islands(part: Part, layer: CellLayer, size: Cell) -> None:
+    """As `add_cells`, from a layer that is stored in chunks."""
+    (width, height), areas = size, [area for area, _ in layer._pieces()]
+    corners = {
+        (y, x)
+        for area in areas
+        for y in range(area.top - area.top % height, area.bottom, height)
+        for x in range(area.left - area.left % width, area.right, width)
+    }
+    chunks = ((x, y, layer.read((x, y, width, height))) for y, x in sorted(corners))
+    _add_data(part, sum(area.w * area.h for area in areas), (c for c in chunks if c[2].any()))
+
+
+def _add_data(layer: Part, count: int, content: Cells | Iterator[tuple[int, int, Cells]]) -> None:
+    encoding, compression = _encoding(layer.origin, count)
     data = layer.add("data", encoding=encoding or None, compression=compression or None)
 
     def encoded(part: Cells) -> str | Cells:
@@ -34,11 +52,11 @@ def add_cells(layer: Part, cells: Cells, origin: Cell, chunk_size: Cell | None) 
             return part
         return base64.b64encode(_PACKERS[compression](part.astype("<u4").tobytes())).decode()
 
-    if chunk_size is None:
-        data.content = encoded(cells)
+    if isinstance(content, np.ndarray):
+        data.content = encoded(content)
         return
-    for x, y, part in _chunks(cells, origin, chunk_size):
-        fields = {"x": x, "y": y, "width": chunk_size[0], "height": chunk_size[1]}
+    for x, y, part in content:
+        fields = {"x": x, "y": y, "width": part.shape[1], "height": part.shape[0]}
         data.children.append(Part("chunk", None, fields, content=encoded(part)))
 
 

@@ -10,7 +10,7 @@ from tilewright.formats.tiled.layers import SHARED_STYLE, blend_of
 from tilewright.formats.tiled.merging import anchor_in_box, tiles_of
 from tilewright.formats.tiled.metadata import NEAREST_MODE
 from tilewright.formats.tiled.source_nodes import origin_of
-from tilewright.formats.tiled.writing.cell_data import add_cells
+from tilewright.formats.tiled.writing.cell_data import add_cells, add_islands
 from tilewright.formats.tiled.writing.data_layers import value_set
 from tilewright.formats.tiled.writing.loose_tiles import TileBatch, batch_tiles
 from tilewright.formats.tiled.writing.objects import object_part
@@ -76,9 +76,11 @@ class LayerWriter:
         if isinstance(layer, DataLayer):
             return self._data(layer)
         if isinstance(layer, TileLayer):
-            return self._tiles(
-                layer, layer.cells, {"parallax_scaling": layer.parallax_scaling or None}
-            )
+            extra = {"parallax_scaling": layer.parallax_scaling or None}
+            is_plain = not (len(layer.loose) or layer.data or layer.own_grid)
+            if is_plain and layer._chunks is not None and self._chunk_size is not None:
+                return self._islands(layer, self._chunk_size, extra)
+            return self._tiles(layer, layer.cells, extra)
         if isinstance(layer, ObjectLayer):
             return self._objects(layer, {})
         if isinstance(layer, ImageLayer):
@@ -140,6 +142,13 @@ class LayerWriter:
             part.put("y", origin[1], 0)
             part.fields["height"], part.fields["width"] = cells.shape
         add_cells(part, cells, origin, self._chunk_size)
+        return part
+
+    def _islands(self, layer: TileLayer, size: Cell, extra: dict[str, Any]) -> Part:
+        """Chunk by chunk, since the box round them may not fit in memory."""
+        part = self._styled("layer", layer, extra)
+        part.fields |= {"width": self._map.width, "height": self._map.height}
+        add_islands(part, layer, size)
         return part
 
     def _data(self, layer: DataLayer) -> Part:
