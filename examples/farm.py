@@ -32,9 +32,8 @@ while all(event.type != pygame.QUIT for event in pygame.event.get()):
     ms, pressed, day = clock.tick(60), pygame.key.get_just_pressed(), scene.time_ms // DAY_MS
     scene.flags["tool"] = (scene.flags["tool"] + pressed[pygame.K_SPACE]) % len(TOOLS)
     tool, (dx, dy) = list(TOOLS)[scene.flags["tool"]], hero.facing
-    cell = ground.cell_at(
-        (hero.center[0] + 22 * dx, hero.center[1] + 20 * dy)
-    )  # Clear of the hero.
+    ahead = hero.center[0] + 22 * dx, hero.center[1] + 20 * dy  # Clear of the hero.
+    cell = ground.cell_at(ahead)
     if pressed[pygame.K_e] and tool != "seeds":
         ground.paint(cell, TOOLS[tool])  # Its neighbours, collision and saves all follow.
         crops[cell] = None

@@ -28,6 +28,8 @@ class AutoLayer(TileRules):
 
     Until `retile`, a cell keeps the tiles that the editor saved for it, unless a pattern now
     matches there otherwise than it did. `state` is then `None`; after it, the seed and the biomes.
+    `veto` is the layer whose tiles stop the rules at their cells, and `options` are the uids of
+    the optional groups that are on.
     """
 
     def __init__(
@@ -52,8 +54,8 @@ class AutoLayer(TileRules):
         self._first = {each: each.cells.copy() for each in self.sources}
         self._loose_vetoes = None if veto is None else _cells_with_loose(veto)
         self._compiled: tuple[RulesState, AutoProgram] | None = None
-        self._as_left = self._layer_version()
-        """It is still so unless the game has set tiles."""
+        self._version_written = self._layer_version()
+        """The layer as these rules last left it. It differs once the game has set tiles."""
         self._saved_by_source = _by_source(saved, self._area.w, self._side, self._limits.rule_reach)
         self._index_loose()
 
@@ -75,20 +77,19 @@ class AutoLayer(TileRules):
     def overwrite(self, area: Rect, derived: Derived) -> None:
         super().overwrite(area, derived)
         self._index_loose()
-        self._as_left = self._layer_version()
+        self._version_written = self._layer_version()
 
     def _follow(self, affected: Rect, before: Reader) -> None:
-        is_untouched = self._as_left == self._layer_version()
-        if is_untouched and affected.w * affected.h > max(
-            self._area.w * self._area.h / 4, _FEW_CELLS
-        ):
+        is_untouched = self._version_written == self._layer_version()
+        is_large = affected.w * affected.h > max(self._area.w * self._area.h / 4, _FEW_CELLS)
+        if is_untouched and is_large:
             # With no tiles of the game's to keep, one run is quicker than the difference of two.
             whole = self.affected(self._area)
             self.overwrite(whole, *self.derive(whole, CellLayer.read))
             return
         super()._follow(affected, before)
         if is_untouched:
-            self._as_left = self._layer_version()
+            self._version_written = self._layer_version()
 
     def _index_loose(self) -> None:
         """Now, so that the next edit does not pay for the whole layer."""

@@ -15,8 +15,8 @@ from tilewright.autotile.rule_maps import (
     RuleMap,
     Target,
     cells_of,
-    likeness,
     object_step,
+    tileset_key,
 )
 from tilewright.kernel.autotile import RewriteCanvas
 from tilewright.model.cell_masks import CellMask
@@ -66,7 +66,7 @@ class _Pass:
         found = {each: _find(tilemap, each) for each in rules.targets}
         self._layers = {each: layer for each, layer in found.items() if layer is not None}
         self._locked = {each for each, layer in self._layers.items() if is_locked(layer)}
-        self._own_tilesets = {likeness(each): each for each in reversed(list(tilemap.tilesets))}
+        self._own_tilesets = {tileset_key(each): each for each in reversed(list(tilemap.tilesets))}
 
     def run(self, seed: int) -> CellMask | None:
         """Returns the cells that matching rules cover with their output."""
@@ -164,7 +164,7 @@ class _Pass:
 
     def _own(self, tile: Tile | None) -> Tile | None:
         """From the map's own tileset, if it has the like."""
-        own = self._own_tilesets.get(likeness(tile.tileset)) if tile else None
+        own = self._own_tilesets.get(tileset_key(tile.tileset)) if tile else None
         return replace(tile, tileset=own) if tile and own is not None and tile.id in own else tile
 
     @cached_property

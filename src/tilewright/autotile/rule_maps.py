@@ -61,6 +61,15 @@ class Rule:
     choices: list[list[Output]] = field(default_factory=list)
 
 
+@dataclass
+class _OutputSet:
+    """What a rule writes under one index. The kernel does `writes`, and the caller `others`."""
+
+    writes: list[RewriteOutput] = field(default_factory=list)
+    others: list[Output] = field(default_factory=list)
+    weight: float = 1
+
+
 class RuleMap:
     """The rules of one map. Cells are its own raw values, and layer 0 marks what rules wrote."""
 
@@ -80,7 +89,7 @@ class RuleMap:
         self._budget, self._runs = budget, dict[tuple[Match, ...], Run]()
         self._originals: dict[Hashable, Tileset] = {}
         for tileset in tilemap.tilesets:
-            self._originals.setdefault(likeness(tileset), tileset)
+            self._originals.setdefault(tileset_key(tileset), tileset)
         self._meanings: dict[int, tuple[str, int]] = {0: ("", 0)}
         self._object_cells = {
             each.layer: [(thing, cells_of(thing, tilemap.grid)) for thing in each.layer]
@@ -96,7 +105,7 @@ class RuleMap:
         """Another map's tile as a raw value here. One that no rule can name has an id to itself."""
         if tile is None:
             return 0
-        tileset = self._originals.get(likeness(tile.tileset))
+        tileset = self._originals.get(tileset_key(tile.tileset))
         if tileset is None or tile.id not in tileset:
             return ID_MASK
         flips = tile.flip_x, tile.flip_y, tile.flip_diagonal, tile.rotate_120
@@ -135,6 +144,7 @@ class RuleMap:
         return cells_in(*inputs), cells_in(*(layers.output_regions or outputs))
 
     def _add_rule(self, patch: set[Cell], given: list[Cell], written: list[Cell]) -> None:
+        """`given` and `written` are the cells of the patch that are input and output."""
         layers, program = self.layers, self.program
         box, whole = _bounds(given), _bounds(list(patch))
         self._budget.spend("rules", 1, self.place)
@@ -151,29 +161,34 @@ class RuleMap:
             by_index[each.variant].append(each)
         inputs = [self._conditions(each, given, box.topleft) for each in by_index.values()]
         always, choices = self._output_sets(written, box.topleft)
-        if options["disabled"] or not (always[0] or choices) or inputs.count(None) == len(inputs):
+        if (
+            options["disabled"]
+            or not (always.writes or choices)
+            or inputs.count(None) == len(inputs)
+        ):
             return
         marks = [RewriteOutput(0, x - box.x, y - box.y, WRITES, 1) for x, y in written]
         input_runs = [append_run(program.conditions, each) for each in inputs if each is not None]
-        choice_runs = [append_run(program.outputs, cells) for cells, _, _ in choices]
-        shares = rising_shares([weight for _, _, weight in choices])
+        choice_runs = [append_run(program.outputs, each.writes) for each in choices]
+        shares = rising_shares([each.weight for each in choices])
         program.rules.append(
             RewriteRule(
-                options["probability"],
-                append_run(program.runs, ((each, 0.0) for each in input_runs)),
-                append_run(program.outputs, always[0] + marks),
-                append_run(program.runs, zip(choice_runs, shares, strict=True)),
-                *box.size,
-                max(options["modx"], 1),
-                max(options["mody"], 1),
-                options["offsetx"],
-                options["offsety"],
-                options["nooverlappingoutput"],
-                options["ignorelock"],
+                probability=options["probability"],
+                inputs=append_run(program.runs, ((each, 0.0) for each in input_runs)),
+                always=append_run(program.outputs, always.writes + marks),
+                choices=append_run(program.runs, zip(choice_runs, shares, strict=True)),
+                width=box.w,
+                height=box.h,
+                modulo_x=max(options["modx"], 1),
+                modulo_y=max(options["mody"], 1),
+                phase_x=options["offsetx"],
+                phase_y=options["offsety"],
+                no_overlap=options["nooverlappingoutput"],
+                ignores_locks=options["ignorelock"],
             )
         )
-        others = [outputs for _, outputs, _ in choices]
-        self.rules.append(Rule(box.topleft, options["ignorelock"], always[1], others))
+        others = [each.others for each in choices]
+        self.rules.append(Rule(box.topleft, options["ignorelock"], always.others, others))
         self.reach = max(self.reach, *whole.size)
 
     def _conditions(
@@ -186,7 +201,7 @@ class RuleMap:
             used = self._used_tiles(own, cells)
             has_refusals = any(each.is_negative for each in own)
             for cell in cells:
-                accepted, rejected, kinds = self._lists(own, cell, used)
+                accepted, rejected, kinds = self._accepted_and_rejected(own, cell, used)
                 ignores |= "Ignore" in kinds
                 if self.layers.input_regions and not accepted and not has_refusals:
                     rejected += [*used, _EMPTY]
@@ -209,9 +224,10 @@ class RuleMap:
                     used[(value, each.mask) if kind == "Tile" else _EMPTY] = None
         return list(used)
 
-    def _lists(
+    def _accepted_and_rejected(
         self, layers: list[InputLayer], cell: Cell, used: list[Match]
     ) -> tuple[list[Match], list[Match], set[str]]:
+        """At one cell of a rule; with the kinds of tile that are there."""
         accepted: list[Match] = []
         rejected: list[Match] = []
         kinds = set()
@@ -234,23 +250,21 @@ class RuleMap:
             self._runs[key] = append_run(self.program.matches, key)
         return self._runs[key]
 
-    def _output_sets(
-        self, cells: list[Cell], corner: Cell
-    ) -> tuple[
-        tuple[list[RewriteOutput], list[Output]],
-        list[tuple[list[RewriteOutput], list[Output], float]],
-    ]:
+    def _output_sets(self, cells: list[Cell], corner: Cell) -> tuple[_OutputSet, list[_OutputSet]]:
         """What is always written, and what is drawn by weight."""
-        sets: dict[str, tuple[list[RewriteOutput], list[Output]]] = defaultdict(lambda: ([], []))
+        sets: dict[str, _OutputSet] = {}
         for each in self.layers.outputs:
-            writes, outputs = sets[each.variant]
-            new, objects = self._writes(each, cells, corner)
-            writes += new
-            outputs += [Output(_target_of(each), objects, each.properties)] if new else []
+            weight = self.layers.weights.get(each.variant, 1)
+            own = sets.setdefault(each.variant, _OutputSet(weight=weight))
+            writes, objects = self._writes(each, cells, corner)
+            if writes:
+                own.writes += writes
+                own.others.append(Output(_target_of(each), objects, each.properties))
+        # With `regions` layers every index competes, even the unnamed one and empty ones.
         is_legacy = bool(self.layers.input_regions)
-        always = ([], []) if is_legacy else sets.pop("", ([], []))
-        weighted = ((*each, self.layers.weights.get(index, 1)) for index, each in sets.items())
-        return always, [each for each in weighted if (each[0] or is_legacy) and each[2] > 0]
+        always = _OutputSet() if is_legacy else sets.pop("", _OutputSet())
+        choices = (each for each in sets.values() if each.writes or is_legacy)
+        return always, [each for each in choices if each.weight > 0]
 
     def _writes(
         self, output: OutputLayer, cells: list[Cell], corner: Cell
@@ -275,7 +289,7 @@ class RuleMap:
         return writes, objects
 
 
-def likeness(tileset: Tileset) -> Hashable:
+def tileset_key(tileset: Tileset) -> Hashable:
     """Equal for tilesets that Tiled takes to be one, though they were read from different maps."""
     images = [tileset.image] if tileset.image else [each.image for each in tileset.tiles.values()]
     paths = tuple(each and each.path for each in images)
@@ -300,9 +314,8 @@ def cells_of(thing: MapObject, grid: Grid) -> Rect:
 
 def object_step(grid: Grid) -> Cell:
     """A cell's size, in the coordinates of objects."""
-    return grid.tile_height if isinstance(
-        grid, IsometricGrid
-    ) else grid.tile_width, grid.tile_height
+    width = grid.tile_height if isinstance(grid, IsometricGrid) else grid.tile_width
+    return width, grid.tile_height
 
 
 def _target_of(output: OutputLayer) -> Target:

@@ -54,6 +54,7 @@ class _Tables:
 
 
 def _tables_of(tilemap: TileMap) -> list[WangTable]:
+    """The cache is kept on the map, whose own module may not import this one."""
     if vars(tilemap).get("_wang_tables") is None:
         vars(tilemap)["_wang_tables"] = _Tables(tilemap)
     tables: _Tables = vars(tilemap)["_wang_tables"]
@@ -110,7 +111,7 @@ class WangBrush:
         """Every mask is fitted before any is written, so an error changes nothing."""
         for painted in masks:
             if (chosen := self._choose_set(painted, terrain)) is None:
-                self._add(painted, np.zeros(painted.mask.shape, np.uint32))
+                self._add_stroke(painted, np.zeros(painted.mask.shape, np.uint32))
             else:
                 self._fit(*chosen, painted, between)
         while self._strokes:
@@ -182,7 +183,7 @@ class WangBrush:
         kinds[(ids == 0) & (old_ids == 0) & ~mask] = -1  # Another set's tile stays.
         fitted = cells.copy()
         table.choices.choose(kinds, window, layer.seed, fitted)
-        self._add(CellMask(window, fitted != cells), fitted)
+        self._add_stroke(CellMask(window, fitted != cells), fitted)
         return None
 
     def _around(self, area: Rect, margin: int) -> Rect:
@@ -190,6 +191,7 @@ class WangBrush:
         return self._neighbours.grown(area).grown(margin, margin)
 
     def _read(self, area: Rect) -> Cells:
+        """The layer's cells, with the strokes that are still to be written."""
         cells = self._layer.read(area)
         for changed, new in self._strokes:
             if part := area.overlap(changed.area):
@@ -197,7 +199,7 @@ class WangBrush:
                 np.copyto(cells[part.slices_in(area)], new[inside], where=changed.mask[inside])
         return cells
 
-    def _add(self, changed: CellMask, cells: Cells) -> None:
+    def _add_stroke(self, changed: CellMask, cells: Cells) -> None:
         if part := changed.cropped():
             self._strokes.append(_Stroke(part, cells[part.area.slices_in(changed.area)]))
 
