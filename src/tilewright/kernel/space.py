@@ -149,6 +149,16 @@ def _hash_table(masks: Mapping[int, Mask]) -> NDArray[np.uint32]:
     return np.array(rows, np.uint32)
 
 
+class Clock:
+    """The time that a body's `moved_at` is set to when it moves. Spaces may share one."""
+
+    def __init__(self) -> None:
+        self.pointer, self.ms = ffi.new("double *"), 0.0
+
+    def set(self, ms: float) -> None:
+        self.pointer[0] = self.ms = ms
+
+
 class Space:
     """Masks, layers and bodies, and the questions that the kernel answers about them.
 
@@ -160,6 +170,7 @@ class Space:
         self, catch_up: Callable[[], None], load: Callable[[int], None], moved: Callable[[], None]
     ) -> None:
         self.struct = ffi.gc(ffi.new("tw_space *"), lib.tw_release)
+        self.set_clock(Clock())
         self.is_stale = False
         self._catch_up, self._load = catch_up, load
         self.spans: Spans = np.zeros(0, SPAN)
@@ -218,9 +229,8 @@ class Space:
     def set_bounds(self, edges: Edges) -> None:
         self.struct.bounds = edges
 
-    def set_time(self, ms: float) -> None:
-        """The time that a body's `moved_at` is set to when it moves."""
-        self.struct.time = ms
+    def set_clock(self, clock: Clock) -> None:
+        self.struct.clock = self._clock = clock.pointer
 
     def add_shape(self, box: Box, flags: int, mask: Mask) -> int:
         """Store a shape that never moves, and return its index."""

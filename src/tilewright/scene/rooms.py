@@ -5,6 +5,7 @@ from itertools import chain
 from weakref import WeakSet
 
 from tilewright.formats.world_loader import WorldLoader
+from tilewright.kernel.space import Clock
 from tilewright.model.changes import Signal
 from tilewright.model.conventions import movement_of
 from tilewright.model.keywords import Movement
@@ -64,11 +65,16 @@ class Rooms:
         self._populate, self._wake, self._replaced = populate, wake, replaced
         self._movements: dict[Room, Movement] = {}
         self._zones: dict[Room | World, Zone] = {}
+        self._clock, self._with_players = Clock(), set[Zone]()
         self._adopt(world)
 
     @property
     def zones(self) -> list[Zone]:
         return list(self._zones.values())
+
+    def running_zones(self, here: Zone) -> list[Zone]:
+        """Time passes where the scene is, and wherever else a player is."""
+        return [here, *sorted(self._with_players - {here}, key=lambda zone: zone.serial)]
 
     @property
     def current_zone(self) -> Zone:
@@ -94,8 +100,14 @@ class Rooms:
         if key not in self._zones:
             rooms = world if world.adjoining else World([room])
             collision = CollisionWorld(rooms, self._on_join, self._replaced)
-            zone = Zone(collision, self._triggers, self._events, self.controller_for)
-            zone.set_time(self._state.time_ms)
+            zone = Zone(
+                collision,
+                self._triggers,
+                self._events,
+                self.controller_for,
+                self._clock,
+                self._with_players,
+            )
             self._zones[key] = zone
         return self._zones[key]
 
@@ -124,7 +136,6 @@ class Rooms:
         """Undo `forget`."""
         if not self.loader.world_of(room).adjoining:
             self._zones[room] = zone
-            zone.set_time(self._state.time_ms)
         if was_populated:
             self.populated[room] = None
 
@@ -151,8 +162,7 @@ class Rooms:
 
     def set_time(self, time_ms: float) -> None:
         self._state.time_ms = time_ms
-        for zone in self._zones.values():
-            zone.set_time(time_ms)
+        self._clock.set(time_ms)
 
     def _touch(self, room: Room) -> None:
         if (at := self.in_use.get(room)) == self.update_count:

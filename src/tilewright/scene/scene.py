@@ -151,9 +151,7 @@ class Scene:
         self._registry.finish_setup()
         self._rooms.set_time(self.time_ms + ms)
         self._animations.advance(self.time_ms)
-        # Time passes where the scene is, and wherever else a player is.
-        others = (zone for zone in self._rooms.zones if zone is not here and zone.players)
-        for zone in [here, *others]:
+        for zone in self._rooms.running_zones(here):
             self._spawner.wake_near_players(zone)
             zone.move_actors(ms)
             using = self._behaviours.using_in(zone)

@@ -1,11 +1,12 @@
 """Rooms that are one space, and the actors in it."""
 
+import itertools
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.space import ARRIVED, Flag, Report
+from tilewright.kernel.space import ARRIVED, Clock, Flag, Report
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion import routes
@@ -18,6 +19,7 @@ from tilewright.scene.triggers import TriggerTracker, in_order
 
 _MOST_CORNERS = 1000  # For one walker in one update. It makes up the rest in the next.
 _LONG_WAY = 256  # Pixels in one update, beyond which whole laps are worth leaving out.
+_serials = itertools.count()
 
 
 class Zone:
@@ -29,9 +31,13 @@ class Zone:
         triggers: TriggerTracker,
         events: EventQueue,
         usual_controller: Callable[[Room], Controller],
+        clock: Clock,
+        with_players: set["Zone"],
     ) -> None:
         self.collision, self.paths = collision, Pathfinder(collision)
-        self.time_ms: float = 0
+        self.serial = next(_serials)
+        self._clock, self._with_players = clock, with_players
+        collision.space.set_clock(clock)
         self._triggers, self._events, self._usual_controller = triggers, events, usual_controller
         # Dictionaries, as sets that keep their order.
         self.players: dict[Entity, None] = {}
@@ -45,6 +51,10 @@ class Zone:
         self._past_corners: list[Entity] = []
         self._steered: dict[Entity, None] = {}
         self._update_order: NDArray[np.uint32] | None = None
+
+    @property
+    def time_ms(self) -> float:
+        return self._clock.ms
 
     @property
     def actors(self) -> list[Actor]:
@@ -66,10 +76,6 @@ class Zone:
             found = self.collision.bodies_in(area)
             self.shown.update((body, None) for body in found if isinstance(body, Entity))
 
-    def set_time(self, time_ms: float) -> None:
-        self.time_ms = time_ms
-        self.collision.space.set_time(time_ms)
-
     def note(self, entity: Entity) -> None:
         """Keep the lists in step with an actor."""
         route, self._update_order = entity.route, None
@@ -90,6 +96,7 @@ class Zone:
                 members[entity] = None
             else:
                 members.pop(entity, None)
+        (self._with_players.add if self.players else self._with_players.discard)(self)
         if not entity.alive:
             self._triggers.forget(entity)
 

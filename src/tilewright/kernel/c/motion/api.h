@@ -109,7 +109,7 @@ typedef struct {
     uint32_t span_count, layer_count, body_count, bucket_count;
     uint32_t sizes[2]; /* The size classes in use: by bodies without flags, and with. */
     tw_span bounds;
-    double time;
+    const double *clock; /* Milliseconds, for `moved_at`. */
     /* Set to an unloaded room's body index plus one; for a chunk, to -1 less its layer's index. */
     int32_t wanted;
     tw_point wanted_chunk;

@@ -129,7 +129,7 @@ bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_
 
     turn(body, move.dx, move.dy);
     if (body->x != run.at.box.left || body->y != run.at.box.top) {
-        body->x = run.at.box.left, body->y = run.at.box.top, body->moved_at = space->time;
+        body->x = run.at.box.left, body->y = run.at.box.top, body->moved_at = *space->clock;
         tw_update_spatial_hash(space, index);
     }
     body->upper = run.at.upper;
