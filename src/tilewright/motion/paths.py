@@ -25,6 +25,7 @@ _BOTH_PLANES = 0b11
 _USUAL_CELLS_A_SECOND = 5
 SEARCH_MARGIN = 64  # Cells round a path's ends, where a map is too large to search whole.
 MOST_SEARCHED = 2**22  # Cells, in such a search.
+_SMALL_WORLD = 2**18  # Cells. In a larger one, a search with a limit looks only as far as that.
 _SNAP = 32  # Its area is of whole squares of this side, so that one graph serves many searches.
 
 
@@ -195,7 +196,8 @@ class Pathfinder:
             return None
         whole = _all_cells(self.collision, room)
         fits = whole.w * whole.h <= tilemap.limits.cells and not self.collision.is_endless
-        if fits or not ends:
+        is_wide = len(self.collision.world) > 1 and whole.w * whole.h > _SMALL_WORLD
+        if not ends or (fits and not (is_wide and reach < math.inf)):
             return None
         cells = [room.cell_at(end.center) if isinstance(end, Body) else end for end in ends]
         margin = SEARCH_MARGIN
@@ -203,6 +205,8 @@ class Pathfinder:
             steps = max(reach, 0) / self.collision.space.least_cost
             steps *= 2 if isinstance(tilemap.grid, StaggeredGrid) else 1
             margin = math.ceil(min(steps + 2, math.isqrt(MOST_SEARCHED) // 2 - _SNAP))
+            if fits and (margin < steps + 2 or (2 * margin) ** 2 > whole.w * whole.h):
+                return None
         boxes = [whole_chunks(Rect(*cell, 1, 1).grown(margin, margin), _SNAP) for cell in cells]
         window = Rect.around(boxes)
         return window if window.w * window.h <= MOST_SEARCHED else boxes[0]

@@ -92,9 +92,14 @@ class DistanceField:
         collision.refresh()
         where = (self._room.cell_at(goal.center), goal.plane) if isinstance(goal, Body) else goal
         if self._made_for != (collision.version, where, self.diagonal, self.limit):
-            self._graph = self._finder.graph(self._room, self._agent, goal, reach=self.limit)
-            self._distances, self._onward = self._finder.flood(
-                self._graph, goal, self.diagonal, self.limit
-            )
+            least_cost = None
+            while (
+                least_cost != collision.space.least_cost
+            ):  # Cheaper ground makes it reach further.
+                least_cost = collision.space.least_cost
+                self._graph = self._finder.graph(self._room, self._agent, goal, reach=self.limit)
+                self._distances, self._onward = self._finder.flood(
+                    self._graph, goal, self.diagonal, self.limit
+                )
             self._distances.flags.writeable = False
             self._made_for = collision.version, where, self.diagonal, self.limit
