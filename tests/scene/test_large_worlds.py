@@ -10,7 +10,9 @@ import pytest
 
 import tilewright as tw
 from tests.autotile import making
+from tests.scene.making import properties
 from tests.scene.tiled import line, thing, write_tmj
+from tilewright.model.baseline import baseline_of
 from tilewright.model.rect_index import RectIndex
 from tilewright.scene import rooms, spawner
 
@@ -99,7 +101,7 @@ def test_gaps_are_walls_and_rooms_are_floor_all_over_a_large_world():
 @pytest.mark.parametrize("share", [True, False])
 def test_far_rooms_are_freed_and_come_back(tmp_path, share):
     scene, hero = begin(write_grid(tmp_path, 60, share=share))
-    far = weakref.ref(scene.world["9_0"].tilemap)
+    far = weakref.ref(baseline_of(scene.world["9_0"].tilemap))  # One to the map would keep it.
     walk(hero, 59)
     gc.collect()
     assert far() is None
@@ -131,6 +133,8 @@ HOLDS = {
     "member": lambda tilemap: tilemap.object("chest").properties["loot"],
     "tileset": lambda tilemap: tilemap.tilesets[0],
     "entry": lambda tilemap: tilemap.tilesets[0].info(1),
+    "shapes": lambda tilemap: tilemap.tilesets[0].info(3).shapes,
+    "terrain sets": lambda tilemap: tilemap.tilesets[0].wang_sets,
     "signal": lambda tilemap: tilemap.changes,
 }
 
@@ -143,6 +147,146 @@ def test_what_the_game_holds_stays_the_rooms_own(tmp_path, part, share):
     walk(hero, 23)
     assert not scene.world["5_0"].is_loaded
     assert part(scene.world["4_0"].tilemap) is held
+
+
+PARTS = [HOLDS[name] for name in ("map", "layer", "group", "object", "tileset", "entry")]
+
+
+def test_private_attributes_and_subclasses_outlive_unloading(tmp_path):
+    class Chest(tw.MapObject):
+        pass
+
+    scene, hero = begin(write_grid(tmp_path, 24, share=False))
+    others = list(scene.world)[1:]
+    for room, part in zip(others, PARTS, strict=False):
+        part(room.tilemap)._seen = True
+    others[6].tilemap.object("chest").__class__ = Chest
+    walk(hero, 23)
+    assert not others[7].is_loaded
+    assert all(part(room.tilemap)._seen for room, part in zip(others, PARTS, strict=False))
+    assert isinstance(others[6].tilemap.object("chest"), Chest)
+
+
+@pytest.mark.parametrize("refer", [weakref.ref, lambda part: weakref.ref(part, print)])
+def test_weak_references_stay_true(tmp_path, refer):
+    scene, hero = begin(write_grid(tmp_path, 24, share=False))
+    pairs = list(zip(list(scene.world)[1:], PARTS, strict=False))
+    references = [refer(part(room.tilemap)) for room, part in pairs]
+    walk(hero, 23)
+    gc.collect()
+    assert not scene.world["8_0"].is_loaded
+    assert [each() for each in references] == [part(room.tilemap) for room, part in pairs]
+
+
+def test_a_room_comes_back_as_it_was_whatever_became_of_its_file(tmp_path):
+    scene, hero = begin(write_grid(tmp_path, 24))
+    walk(hero, 23)
+    assert not any(scene.world[name].is_loaded for name in ("3_0", "4_0"))
+    (tmp_path / "3_0.tmj").unlink()
+    write_tmj(tmp_path / "4_0.tmj", "##")
+    walk(hero, -23)
+    assert all(scene.world[name].tilemap.object("chest") for name in ("3_0", "4_0"))
+
+
+def test_a_broken_room_is_read_afresh_once_it_is_mended(tmp_path):
+    world = tw.load_world(write_grid(tmp_path, 2))
+    (tmp_path / "1_0.tmj").write_text("{")
+    with pytest.raises(tw.MapError):
+        world["1_0"].tilemap  # noqa: B018
+    write_tmj(tmp_path / "1_0.tmj", FLOOR)
+    assert world["1_0"].tilemap.width == 8
+
+
+def test_a_field_with_a_limit_covers_only_what_it_can_reach(tmp_path):
+    road = {"id": 2, "properties": properties(cost=0.25)}
+    write_tmj(tmp_path / "plain.tmj", FLOOR)
+    write_tmj(tmp_path / "road.tmj", "22222222 " * 8, tiles=[road])
+    places = [(x, 0) for x in range(20)] + [(100, 100)]
+    maps = [
+        {"fileName": "road.tmj" if x > 1 else "plain.tmj", "x": x * SIDE, "y": y * SIDE}
+        | {"width": SIDE, "height": SIDE}
+        for x, y in places
+    ]
+    (tmp_path / "all.world").write_text(json.dumps({"type": "world", "maps": maps}))
+    scene, _ = begin(tmp_path / "all.world")
+    near, whole = scene.distance_field((0, 4), limit=40), scene.distance_field((0, 4))
+    found = [near.distance((x, 4)) for x in range(160)]
+    true = [whole.distance((x, 4)) for x in range(160)]
+    assert found == [each if each <= 40 else float("inf") for each in true]
+    assert found[100] < 40
+    assert near.distances.size < whole.distances.size / 4
+
+
+def test_rooms_that_do_not_adjoin_share_the_clock(tmp_path):
+    world = tw.load_world(write_grid(tmp_path, 4))
+    world.adjoining = False
+    scene = tw.Scene(world)
+    _, idle, friend = (scene.spawn(at=(8, 72), size=(8, 8)) for _ in range(3))
+    scene.warp(idle, (1, 1), room="1_0")
+    scene.warp(friend, (1, 1), room="2_0")
+    idle.triggers = False
+    assert friend.walk_to((5, 1))
+    scene.update(5000)
+    assert friend.cell == (5, 1)
+    idle.move(3, 0)
+    assert idle.moving
+    scene.update(5000)
+    assert not idle.moving
+
+
+def endless_room(folder):
+    land = tw.TileMap(0, 0, tw.SquareGrid(16, 16), infinite=True)
+    ground, things = land.add_tile_layer("ground"), land.layers.add(tw.ObjectLayer("things"))
+    grass = land.tilesets.cell(tw.load_tileset(folder / "sheet.png", 16)[2])
+
+    def fill(area):
+        with ground.edit(area) as cells:
+            cells[:] = grass
+        things.add(tw.MapObject(f"rock {area.x} {area.y}", area.x * 16, area.y * 16))
+
+    land.generate(fill)
+    return tw.Room("wilds", land, (0, 1000))
+
+
+@pytest.mark.parametrize("adjoining", [True, False])
+def test_an_added_endless_room_is_saved_as_its_edits(tmp_path, adjoining):
+    def start():
+        world = tw.load_world(tmp_path / "all.world")
+        world.adjoining = adjoining
+        scene = tw.Scene(world)
+        return scene, scene.spawn(at=(8, 72), size=(8, 8))
+
+    write_grid(tmp_path, 2)
+    (scene, hero), slot = start(), tmp_path / "slot"
+    scene.world.add(endless_room(tmp_path))
+    scene.warp(hero, (2, 2), room="wilds")
+    scene.tilemap.layers["ground"][500, 500] = None
+    scene.tilemap.object("rock 480 480").layer = None
+    scene.save(slot)
+    assert slot.stat().st_size < 10_000
+    scene.reset()
+    gc.collect()
+    assert "wilds" not in scene.world.rooms
+    later = start()[0]
+    with pytest.raises(tw.MapError, match="'wilds' must first be added"):
+        later.restore(slot)
+    later.world.add(endless_room(tmp_path))
+    for each in (scene, later):
+        each.restore(slot)
+        ground = each.tilemap.layers["ground"]
+        assert (ground[500, 500], ground[501, 500].id, ground[-900, 900].id) == (None, 2, 2)
+        each.update(16)
+        names = [thing.name for thing in each.tilemap.objects]
+        assert (names.count("rock 0 0"), names.count("rock 480 480")) == (1, 0)
+
+
+def test_a_room_that_became_endless_after_it_was_added_is_refused(tmp_path):
+    scene, _ = begin(write_grid(tmp_path, 2))
+    land = tw.TileMap(8, 8, tw.SquareGrid(16, 16), infinite=True)
+    scene.world.add(tw.Room("wilds", land, (0, 1000)))
+    land.generate(lambda area: None)
+    with pytest.raises(TypeError, match="endless before it is added"):
+        scene.save(tmp_path / "slot")
 
 
 def test_held_cells_and_listeners_stay_live(tmp_path):

@@ -6,10 +6,12 @@ import os
 import re
 import stat
 import unicodedata
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, TypeVar
 
 from tilewright.errors import NOWHERE, MapError, MissingFileError, Place, quoted, shortest_name
 from tilewright.limits import Budget, Limits
@@ -26,6 +28,8 @@ It gives a file as bytes or as a binary stream, which is closed after reading; a
 of names; or `None`, to let the disk answer. For a missing file it raises `FileNotFoundError` or
 `KeyError`.
 """
+
+_Result = TypeVar("_Result")
 
 # A URL, a Qt resource, or a network share, which Windows would log in to.
 _NOT_LOCAL = re.compile(r"//|:/|/\?\?/|[A-Za-z][A-Za-z0-9+.-]+:/")
@@ -64,6 +68,7 @@ class Files:
         self._root = None if root is None else Path(os.path.realpath(root))
         self._archives: dict[Path, Archive] = {}
         self._spellings: dict[Path, dict[str, list[str]]] = {}
+        self._kept: dict[Path, bytes] | None = None  # Compressed, while a `repeatable` runs.
 
     def locate(self, reference: str, place: Place) -> Path:
         """The file that the file at `place` means by a reference. It need not exist."""
@@ -80,7 +85,28 @@ class Files:
         self.used.add(path := self._as_spelt_on_disk(path, place))
         return path
 
+    def repeatable(self, load: Callable[[], _Result]) -> Callable[[], _Result]:
+        """`load`, which once it has succeeded sees the same files, whatever becomes of them."""
+        return partial(self._keeping, {}, load)
+
+    def _keeping(self, kept: dict[Path, bytes], load: Callable[[], _Result]) -> _Result:
+        outer, self._kept = self._kept, dict(kept)
+        try:
+            result = load()
+            kept |= self._kept
+            return result
+        finally:
+            self._kept = outer
+
     def read(self, path: Path, what: str, wanted_at: Place = NOWHERE) -> bytes:
+        if self._kept is not None and path in self._kept:
+            return zlib.decompress(self._kept[path])
+        data = self._read(path, what, wanted_at)
+        if self._kept is not None:
+            self._kept[path] = zlib.compress(data, 1)
+        return data
+
+    def _read(self, path: Path, what: str, wanted_at: Place) -> bytes:
         name = f"{what} {shortest_name(path)}"
         self.used.add(path)
         try:

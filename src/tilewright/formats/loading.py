@@ -162,7 +162,7 @@ def read_with(
         source.source, info.rooms = info, tuple(source.rooms)
     for room in World.of(source):
         room.when_loaded(partial(_record_source, info))
-        room._allow_reading_again(files.budget)
+        room._allow_reading_again(files.budget, files.repeatable)
     return source
 
 

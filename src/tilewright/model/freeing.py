@@ -2,7 +2,8 @@
 
 import gc
 import sys
-from collections import Counter
+import weakref
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from types import MethodType
@@ -13,15 +14,15 @@ import numpy as np
 from tilewright.model.baseline import BLANK_INFO, baseline_of, table_baseline, tileset_baseline
 from tilewright.model.changes import Signal
 from tilewright.model.images import Image
-from tilewright.model.objects import MapObject
-from tilewright.model.observable import Observable, PropertyDict
+from tilewright.model.observable import Observable
 from tilewright.model.snapshots import Fields, fields_of, same_value
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
-from tilewright.model.tiles import Tileset, TileTable
+from tilewright.model.tiles import TileInfo, Tileset, TileTable
 from tilewright.model.world import Room
 
-_CONTAINERS = (dict, list, tuple, set, frozenset, MethodType, np.ndarray)
+_CONTAINERS = (dict, list, tuple, set, frozenset, MethodType, np.ndarray, weakref.ref)
+_ADDED_LATER = frozenset({"_baseline", "_owners", *vars(TileInfo())})  # By the engine itself.
 
 
 def shareable_parts(tilemap: TileMap) -> list[Tileset | TileTable]:
@@ -31,8 +32,37 @@ def shareable_parts(tilemap: TileMap) -> list[Tileset | TileTable]:
     return [*baseline.tilesets, *(each._table for each in baseline.tilesets), *meanings]
 
 
-def has_silent_edits(tilemap: TileMap, shared: Collection[object]) -> bool:
-    """Whether it has changed in a way that sends no notice, as a list in a property can."""
+def note_attributes(room: Room) -> None:
+    """Call as its map loads. No snapshot holds a game's private attributes, or its subclass."""
+    if room._recipe is not None:
+        room._first_attributes = _attributes_in(_with_first_fields(room.tilemap, ()))
+
+
+def has_silent_edits(room: Room, shared: Collection[object]) -> bool:
+    """Whether its map has changed in a way that sends no notice, as a list in a property can."""
+    pairs = _with_first_fields(room.tilemap, shared)
+    if not _attributes_in(pairs) <= room._first_attributes:
+        return True
+    return not all(same_value(fields_of(thing), fields) for thing, fields in pairs)
+
+
+def _attributes_in(pairs: list[tuple[Observable, Fields]]) -> frozenset[tuple[type, str]]:
+    names: defaultdict[type, set[str]] = defaultdict(set)
+    for thing, _ in pairs:
+        names[type(thing)].update(vars(thing))
+    found = ((kind, name) for kind in names for name in names[kind] - _ADDED_LATER)
+    return _interned(frozenset(each for each in found if not hasattr(*each)))
+
+
+@lru_cache(maxsize=64)
+def _interned(attributes: frozenset[tuple[type, str]]) -> frozenset[tuple[type, str]]:
+    """Most rooms have the same ones, and need not each keep a copy."""
+    return attributes
+
+
+def _with_first_fields(
+    tilemap: TileMap, shared: Collection[object]
+) -> list[tuple[Observable, Fields]]:
     baseline = baseline_of(tilemap)
     pairs: list[tuple[Observable, Fields]] = [(tilemap, baseline.fields)]
     pairs += [*baseline.layers.items(), *baseline.objects.items()]
@@ -43,13 +73,11 @@ def has_silent_edits(tilemap: TileMap, shared: Collection[object]) -> bool:
         elif not any(part is each for each in shared):
             infos = table_baseline(part)
             pairs += [(info, infos.get(key, BLANK_INFO)) for key, info in part.items()]
-    return tilemap.endless or not all(
-        same_value(fields_of(thing), fields) for thing, fields in pairs
-    )
+    return pairs
 
 
 def is_held(room: Room, shared: Iterable[object]) -> bool:
-    """Whether anything but a room can reach a part of its map, or listens to one.
+    """Whether anything but a room can reach a part of its map, even weakly, or listens to one.
 
     This is trial deletion, as in Python's own collector: an object with more references than the
     map's other objects account for is held from outside. What is not understood counts as outside,
@@ -71,9 +99,18 @@ def is_held(room: Room, shared: Iterable[object]) -> bool:
     silent = room.tilemap._objects_generated  # Only an endless map sends on it, and that is kept.
     signals = (node for node in nodes.values() if isinstance(node, Signal) and node is not silent)
     owners = (each for signal in signals for each in signal._owners)
-    return any(id(owner) not in nodes for owner in owners) or any(
-        id(part) in reached for node in nodes.values() for part in _editable(node)
-    )
+    if any(id(owner) not in nodes for owner in owners):
+        return True
+    parts = [part for node in nodes.values() for part in _editable(node)]
+    own = edges.keys() - reached
+    return any(id(part) in reached or _is_weakly_held(part, own) for part in parts)
+
+
+def _is_weakly_held(part: object, own: set[int]) -> bool:
+    """As by a `WeakKeyDictionary`, in which a game may keep what it knows of an object."""
+    callbacks = [each.__callback__ for each in weakref.getweakrefs(part) if id(each) not in own]
+    count = sum(getattr(each, "__module__", None) != Signal.__module__ for each in callbacks)
+    return count > isinstance(part, Tileset)  # `live_tilesets` has one to each.
 
 
 def _graph_of(room: Room, shared: set[int]) -> tuple[dict[int, object], dict[int, list[int]]]:
@@ -104,12 +141,13 @@ def _is_part(kind: type) -> bool:
 
 def _editable(node: object) -> Iterator[object]:
     """What a game could edit the map through, or watch it by."""
-    if isinstance(node, Observable) or (isinstance(node, np.ndarray) and node.ndim == 2):
+    if isinstance(node, np.ndarray) and node.ndim == 2:
         yield node
-    if isinstance(node, PropertyDict):
-        yield from _mutable_in(node)
-    if isinstance(node, MapObject):
-        yield from _mutable_in(node.points)
+    elif isinstance(node, Observable):
+        yield node
+        for name, value in vars(node).items():
+            if name[0] != "_":
+                yield from _mutable_in(value)
 
 
 def _mutable_in(value: object) -> Iterator[object]:

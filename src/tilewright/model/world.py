@@ -32,6 +32,9 @@ Side = Literal["north", "south", "east", "west", "above", "below", "corner", "ov
 """The way that a link leads out of a room."""
 
 
+_Read = Callable[[], TileMap]
+
+
 class Link(NamedTuple):
     """A way out of a room, as its file states it. The way back is the other room's own link."""
 
@@ -85,6 +88,7 @@ class Room:
         self._preparations: list[Callable[[TileMap], object]] = []
         self._recipe: _Recipe | None = None  # Only if that gives all that its map began with.
         self._edited = EditFlag()
+        self._first_attributes: frozenset[tuple[type, str]] = frozenset()
         self._freed_path: Path | None = None
         self._loads: Signal[Room] = Signal()
         self._belongings: dict[object, object] = {}  # What each scene lost when it was removed.
@@ -129,9 +133,10 @@ class Room:
             self._recipe = None
             listener(self)
 
-    def _allow_reading_again(self, budget: Budget) -> None:
+    def _allow_reading_again(self, budget: Budget, repeatable: Callable[[_Read], _Read]) -> None:
         """For a reader, once it has said how the map is prepared."""
         if self._source is not None:
+            self._source = repeatable(self._source)
             self._recipe = _Recipe(self._source, list(self._preparations), budget)
 
     @property

@@ -1,7 +1,10 @@
 """Worlds as they were when a scene was first given them."""
 
+from functools import partial
+
 from tilewright.model.baseline import MapBaseline, baseline_of
 from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.freeing import note_attributes
 from tilewright.model.snapshots import copy_value
 from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
@@ -34,6 +37,10 @@ class FileBaseline(MapBaseline):
     """Whether a save has found that the file gives it."""
 
 
+class EndlessBaseline(MapBaseline):
+    """For an added endless room, which only the game can make. It was as when it was added."""
+
+
 def has_rules(tilemap: TileMap) -> bool:
     """Whether some of its tiles follow other layers."""
     return any(TileRules.of(each) or DerivedTiles.of(each) for each in tilemap.cell_layers)
@@ -46,13 +53,20 @@ class WorldBaseline:
         self.properties = copy_value(dict(world.properties))
         self.adjoining, self.start, self.rooms = world.adjoining, world.start, dict(world._rooms)
         self.places = {room: (room.position, list(room.links)) for room in world}
+        self.endless: dict[str, Room] = {}
+        """The last endless room added under each name. A restore could not make it again."""
         for room in world:
             room._at_every_load(_take_baseline)
         world._added._attach(self._on_added)
 
     def _on_added(self, world: World, room: Room) -> None:
         if room not in self.places:
-            room.when_loaded(_take_added_baseline)
+            room.when_loaded(partial(self._on_added_load, room))
+
+    def _on_added_load(self, room: Room, tilemap: TileMap) -> None:
+        _take_added_baseline(tilemap)
+        if tilemap.endless:
+            self.endless[room.name] = room
 
 
 def keep_world_baseline(world: World) -> WorldBaseline:
@@ -65,10 +79,11 @@ def keep_world_baseline(world: World) -> WorldBaseline:
 
 def _take_baseline(room: Room) -> None:
     baseline_of(room.tilemap)
+    note_attributes(room)
 
 
 def _take_added_baseline(tilemap: TileMap) -> None:
     if "_baseline" not in vars(tilemap):
         is_as_read = tilemap.source.path is not None and not tilemap.source._edited.is_set
         kind = FileBaseline if is_as_read and has_rules(tilemap) else EmptyBaseline
-        vars(tilemap)["_baseline"] = kind(tilemap)
+        vars(tilemap)["_baseline"] = (EndlessBaseline if tilemap.endless else kind)(tilemap)

@@ -48,9 +48,9 @@ class Unloader:
 
     def _near_actors(self) -> set[Room]:
         near = {self._state.room}
-        for zone in self._rooms.zones:
+        for zone in self._rooms.running_zones(self._rooms.current_zone):
             squares = {(each.state.x // _NEAR, each.state.y // _NEAR) for each in zone.movers}
-            for x, y in squares if zone.players or zone is self._rooms.current_zone else ():
+            for x, y in squares:
                 area = Rect(x * _NEAR, y * _NEAR, _NEAR, _NEAR).grown(_NEAR, _NEAR)
                 near.update(zone.collision.world.rooms_near(area))
         return near
@@ -68,7 +68,7 @@ class Unloader:
         rooms.zone_around(room).collision.watch_unloaded(room, False)
         hidden -= scaffolding
         del scaffolding  # Or this frame would count as holding the map.
-        if is_held(room, shared) or has_silent_edits(room.tilemap, shared):
+        if is_held(room, shared) or has_silent_edits(room, shared):
             self._on_reload(room)
         else:
             hidden.drops += 1

@@ -239,6 +239,8 @@ class AddedRoom(Record):
     """Of its map's file, which its doors count from."""
     made_from: tuple[str, str] | None = None
     """For a map with rules: the file and level that its record counts from instead."""
+    endless: bool = False
+    """Whether it counts instead from an endless map, which the game adds before it restores."""
 
 
 class LayoutRecord(Record):

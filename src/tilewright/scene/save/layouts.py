@@ -16,6 +16,7 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Link, Room, World
 from tilewright.model.world_baseline import (
     EmptyBaseline,
+    EndlessBaseline,
     FileBaseline,
     has_rules,
     keep_world_baseline,
@@ -33,7 +34,7 @@ def write_layouts(parts: SceneParts) -> dict[str, LayoutRecord]:
     for key, record in records.items():
         for room in map(parts.rooms.loader.worlds[key].__getitem__, record.added):
             if uses[room.tilemap] > 1 or not isinstance(
-                baseline_of(room.tilemap), EmptyBaseline | FileBaseline
+                baseline_of(room.tilemap), EmptyBaseline | FileBaseline | EndlessBaseline
             ):
                 raise Unsavable(f"room {quoted(room.name)} was added with another room's map")
     return {key: record for key, record in records.items() if record != LayoutRecord()}
@@ -73,6 +74,11 @@ def _added_room(room: Room, parts: SceneParts) -> AddedRoom:
         encode(tilemap.path, "a map's path"),
     )
     record.made_from, first = _made_from(tilemap, parts), baseline_of(tilemap)
+    if tilemap.endless:
+        if not isinstance(first, EndlessBaseline):
+            raise Unsavable(f"room {quoted(room.name)} must be made endless before it is added")
+        record.endless = True
+        return record
     if record.made_from and isinstance(first, FileBaseline) and not first.is_checked:
         first.is_checked = _file_gives(tilemap, record.made_from, parts)
     if has_rules(tilemap) and not (isinstance(first, FileBaseline) and first.is_checked):
@@ -161,11 +167,15 @@ def _revive(world: World, name: str, record: AddedRoom, parts: SceneParts) -> Ro
     if min(grid.tile_width, grid.tile_height) < 1 or width * height > parts.limits.cells:
         raise Damaged(f"room {quoted(name)} is out of range")
     shape = record.position, record.size, grid, record.infinite, record.pixel_size
-    for room in (parts.added_rooms.get((world, name)), world.rooms.get(name)):
-        if room is None or room in keep_world_baseline(world).places:
+    first = keep_world_baseline(world)
+    last_saved = parts.added_rooms.get((world, name))
+    for room in (last_saved, world.rooms.get(name), first.endless.get(name)):
+        if room is None or room in first.places or room.tilemap.endless != record.endless:
             continue
         if _shape_of(room) == shape and _made_from(room.tilemap, parts) == record.made_from:
             return room
+    if record.endless:
+        raise NoLongerFits(f"the endless room {quoted(name)} must first be added, as it was then")
     if record.made_from:
         try:
             tilemap = parts.rooms.loader.load_afresh(*record.made_from)
