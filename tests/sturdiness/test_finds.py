@@ -5,6 +5,7 @@ import json
 import pytest
 
 import tilewright as tw
+from tests.scene.tiled import write_tmj, write_world
 from tilewright.errors import quoted
 from tools.samples import write_samples
 from tools.stress import editors, large
@@ -71,15 +72,17 @@ def test_objects_are_found_by_their_latest_names():
         tilemap.object("b")
 
 
-def test_a_room_that_failed_to_join_can_join_later():
-    rooms = [tw.Room(str(x), tw.from_array([[0] * 4] * 4), (x, 0)) for x in (0, 64, 128)]
-    actor = tw.Scene(tw.World(rooms)).spawn(at=(20, 20), size=(4, 4))
-    rooms[2].tilemap.width = 2**40
-    with pytest.raises(OverflowError):
-        actor.move(70, 0)
-    rooms[2].tilemap.width = 4
-    actor.move(150, 0)
-    assert actor.room is rooms[2]
+def test_a_room_that_failed_to_join_can_join_later(tmp_path):
+    *_, last = paths = [write_tmj(tmp_path / f"{name}.tmj", "." * 80) for name in "abc"]
+    world = write_world(tmp_path / "all.world", 1280, 16, *(each.name for each in paths))
+    actor = tw.Scene(tw.load_world(world)).spawn(at=(20, 10), size=(4, 4))
+    whole = last.read_bytes()
+    last.write_bytes(whole[:99])
+    with pytest.raises(tw.MapError, match=r"c\.tmj"):
+        actor.move(2600, 0)
+    last.write_bytes(whole)
+    actor.move(2600, 0)
+    assert actor.room.name == "c"
 
 
 @pytest.mark.parametrize("value", [float("nan"), "\ud800"])
