@@ -11,7 +11,7 @@ import pytest
 import tilewright as tw
 from tests.autotile import making
 from tests.scene.making import properties
-from tests.scene.tiled import line, thing, write_tmj
+from tests.scene.tiled import line, thing, write_tmj, write_world
 from tilewright.model.baseline import baseline_of
 from tilewright.model.rect_index import RectIndex
 from tilewright.scene import rooms, spawner
@@ -188,6 +188,25 @@ def test_a_room_comes_back_as_it_was_whatever_became_of_its_file(tmp_path):
     assert all(scene.world[name].tilemap.object("chest") for name in ("3_0", "4_0"))
 
 
+def test_a_map_that_the_game_put_in_a_room_stays(tmp_path):
+    names = [write_tmj(tmp_path / f"{n}.tmj", FLOOR).name for n in range(24)]
+    scene, hero = begin(write_world(tmp_path / "all.world", SIDE, SIDE, *names))
+    room = scene.world["3"]
+    assert room.tilemap.name == "3"
+    room.tilemap = tw.load(tmp_path / "0.tmj")
+    walk(hero, 23)
+    assert not scene.world["4"].is_loaded
+    assert room.tilemap.name == "0"
+
+
+def test_a_worlds_rooms_are_read_as_a_dictionary_is(tmp_path):
+    table = tw.load_world(write_grid(tmp_path, 3)).rooms
+    plain = dict(table)
+    assert table.copy() == table | {} == {} | table == plain
+    assert list(reversed(table)) == list(reversed(table.keys())) == ["2_0", "1_0", "0_0"]
+    assert next(reversed(table.values())) is next(reversed(table.items()))[1] is plain["2_0"]
+
+
 def test_a_broken_room_is_read_afresh_once_it_is_mended(tmp_path):
     world = tw.load_world(write_grid(tmp_path, 2))
     (tmp_path / "1_0.tmj").write_text("{")
@@ -348,6 +367,7 @@ def test_autotiled_ldtk_levels_are_freed_too(tmp_path):
     path = making.write_project(tmp_path, content | {"levels": levels, "worldLayout": "Free"})
     scene = tw.Scene(tw.load_world(path))
     hero, first = scene.spawn(size=(2, 2)), tw.render(scene.world["L3"].tilemap)
+    gc.collect()  # What drew it holds the map until then.
     for room in scene.world:
         scene.warp(hero, (1, 1), room=room.name)
         scene.update(16)

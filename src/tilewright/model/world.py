@@ -1,6 +1,15 @@
 """Several maps, each at its place."""
 
-from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from collections.abc import (
+    Callable,
+    ItemsView,
+    Iterable,
+    Iterator,
+    KeysView,
+    Mapping,
+    MutableMapping,
+    ValuesView,
+)
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -141,8 +150,10 @@ class Room:
 
     @property
     def _can_be_freed(self) -> bool:
-        is_as_read = self._recipe is not None and not self._edited.is_set
-        return self.is_loaded and is_as_read and self._size is not None
+        if not self.is_loaded or self._recipe is None or self._size is None:
+            return False
+        is_own = self._edited in self.tilemap.changes._parts  # The game may have set another map.
+        return is_own and not self._edited.is_set
 
     def _free(self) -> None:
         assert self._recipe is not None
@@ -204,6 +215,27 @@ class _RoomTable(MutableMapping[str, Room]):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._rooms)
+
+    def __reversed__(self) -> Iterator[str]:
+        return reversed(self._rooms)
+
+    def __or__(self, other: Mapping[str, Room]) -> dict[str, Room]:
+        return {**self._rooms, **other}
+
+    def __ror__(self, other: Mapping[str, Room]) -> dict[str, Room]:
+        return {**other, **self._rooms}
+
+    def copy(self) -> dict[str, Room]:
+        return self._rooms.copy()
+
+    def keys(self) -> KeysView[str]:
+        return self._rooms.keys()
+
+    def values(self) -> ValuesView[Room]:
+        return self._rooms.values()
+
+    def items(self) -> ItemsView[str, Room]:
+        return self._rooms.items()
 
     def __getitem__(self, name: str) -> Room:
         return self._rooms[name]
