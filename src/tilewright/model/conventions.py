@@ -39,10 +39,15 @@ def is_actor(thing: MapObject, classes: Container[str] = ()) -> bool:
     return bool(kind in classes or kind in _ACTOR_CLASSES or thing.traits.patrol or thing.icon)
 
 
-def actor_objects(tilemap: TileMap, classes: Container[str] = ()) -> list[MapObject]:
-    """The objects that become actors. The start never does."""
-    start = start_of(tilemap)
-    return [thing for thing in tilemap.objects if thing is not start and is_actor(thing, classes)]
+def actor_objects(
+    tilemap: TileMap, classes: Container[str] = (), among: list[MapObject] | None = None
+) -> list[MapObject]:
+    """The objects that become actors, of all or of some. The start never does."""
+    things = [
+        each for each in (tilemap.objects if among is None else among) if is_actor(each, classes)
+    ]
+    start = start_of(tilemap) if any(map(start_rank, things)) else None
+    return [thing for thing in things if thing is not start]
 
 
 def movement_of(tilemap: TileMap, world: World | None = None) -> Movement:

@@ -101,22 +101,21 @@ class Spawner:
 
     def populate(self, room: Room, only: Container[MapObject] | None = None) -> None:
         """Hide a room's scaffolding, and make the actors and lights that its objects lack."""
-        state, tilemap, known = self._state, room.tilemap, self._registry.by_object
+        state, tilemap = self._state, room.tilemap
         if only is None:
             state.hidden.update(layer for layer in tilemap.layers if layer.is_scaffolding)
             self.changed_first |= dict.fromkeys(self._changed_in(tilemap), room)
             tilemap._objects_generated.subscribe(self._populate_generated)
-        things = [
-            each for each in actor_objects(tilemap, self._registry.setups) if each not in known
-        ]
-        entities = [
-            self.allocate_for(each, room) for each in things if only is None or each in only
-        ]
+        self._make_for([each for each in tilemap.objects if only is None or each in only], room)
+
+    def _make_for(self, things: list[MapObject], room: Room) -> None:
+        state, known = self._state, self._registry.by_object
+        acting = actor_objects(room.tilemap, self._registry.setups, things)
+        entities = [self.allocate_for(each, room) for each in acting if each not in known]
         self.build(entities)
-        for thing in tilemap.objects:
+        for thing in things:
             actor = known[thing].actor if thing in known else None
-            is_due = thing not in self.map_lights and (only is None or thing in only)
-            if is_due and (light := light_of(thing, room, actor)):
+            if thing not in self.map_lights and (light := light_of(thing, room, actor)):
                 self.map_lights[thing] = room, light
                 self._rooms.inhabited.add(room)
                 state.lights.append(light)
@@ -150,6 +149,10 @@ class Spawner:
             assert thing is not None
             assert room is not None
             stem = f"/{self._rooms.loader.key_of(room)}/{thing.iid or thing.id or thing.name}"
+            if room.tilemap.endless and not (
+                thing.iid or thing.id
+            ):  # It may have countless namesakes.
+                stem += f"@{thing.x:.0f},{thing.y:.0f}"
             while (key := f"{stem}#{namesakes[stem]}") in self._registry.by_key:
                 namesakes[stem] += 1
             entity.key, zone = key, self._rooms.zone_around(room)
@@ -237,7 +240,7 @@ class Spawner:
         layer = things[0].layer if things else None
         if layer is not None and layer.in_map and (room := self._rooms.holding(layer.tilemap)):
             self.changed_first |= dict.fromkeys(things, room)
-            self.populate(room, set(things))
+            self._make_for(things, room)
 
     def _changed_in(self, tilemap: TileMap) -> set[MapObject]:
         """The objects that would not give the actors and lights that they did as the map began."""
