@@ -1,5 +1,7 @@
 """The objects that an endless map's `fill` adds."""
 
+from collections import Counter
+
 import tilewright as tw
 from tilewright.model import conventions
 
@@ -37,4 +39,6 @@ def test_namesakes_keep_their_own_state_whatever_was_visited_first(tmp_path):
     saved = sorted((each.gold, each.rect) for each in scene.actors)
     assert sorted((each.gold, each.rect) for each in later.actors) == saved
     later.update(16)
-    assert len(later.actors) == len(saved) + 4
+    counts = Counter(each.rect for each in later.actors)
+    assert len(counts) > 4
+    assert set(counts.values()) == {2}
