@@ -115,12 +115,14 @@ def test_far_rooms_are_freed_and_come_back(tmp_path, share):
     assert scene.is_solid((9 * SIDE + 56, 56))
 
 
-def test_a_view_lets_go_of_rooms_too(tmp_path):
-    scene, hero = begin(write_grid(tmp_path, 90))
-    view = tw.View(scene, follow=hero)
-    for _ in range(8):
-        walk(hero, 11, view)
-        gc.collect()
+def test_a_view_lets_go_of_rooms_without_waiting_for_the_collector(tmp_path):
+    statue = thing(6, "statue", 32, 32, fields={"gid": 3})
+    scene, hero = begin(write_grid(tmp_path, 90, objects=lambda x, y: (SIGN, statue)))
+    gc.disable()
+    try:
+        walk(hero, 88, tw.View(scene, follow=hero))
+    finally:
+        gc.enable()
     assert sum(room.is_loaded for room in scene.world) < 50
 
 
@@ -367,7 +369,6 @@ def test_autotiled_ldtk_levels_are_freed_too(tmp_path):
     path = making.write_project(tmp_path, content | {"levels": levels, "worldLayout": "Free"})
     scene = tw.Scene(tw.load_world(path))
     hero, first = scene.spawn(size=(2, 2)), tw.render(scene.world["L3"].tilemap)
-    gc.collect()  # What drew it holds the map until then.
     for room in scene.world:
         scene.warp(hero, (1, 1), room=room.name)
         scene.update(16)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakMethod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +19,11 @@ _LEAST_SAVING = 4  # A window on more than this part of a layer is not worth mov
 
 
 class LooseStamps:
-    """`stamp_of` gives the stamp of a raw value at the origin, and is told if it is unfaded."""
+    """The method `stamp_of` gives a raw value's stamp at the origin, told if it is unfaded."""
 
     def __init__(self, stamp_of: Callable[[int, bool], Stamps]) -> None:
-        self._stamp_of = stamp_of
+        # A cycle with the painter would hold a far room's map until a full collection.
+        self._stamp_of = WeakMethod(stamp_of)
         self._view: Rect | None = None  # With some to spare. `None` is everywhere.
         self.forget()
 
@@ -78,7 +80,9 @@ class LooseStamps:
 
     def _stamp_at_origin(self, value: int, is_unfaded: bool) -> Stamps:
         if (value, is_unfaded) not in self._at_origin:
-            self._at_origin[value, is_unfaded] = self._stamp_of(value, is_unfaded)
+            stamp_of = self._stamp_of()
+            assert stamp_of is not None
+            self._at_origin[value, is_unfaded] = stamp_of(value, is_unfaded)
         return self._at_origin[value, is_unfaded]
 
     def _stamps_of(self, tiles: PlacedTiles, opacity: float) -> Stamps:
