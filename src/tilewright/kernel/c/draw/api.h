@@ -106,7 +106,7 @@ typedef struct {
     uint32_t ambient;
     uint8_t opacity;
     /* Whether the tiles 1 to TW_FLAT_TILES are each one colour, and fill the places of an upright
-     * grid. They are then painted in runs, to within a level. */
+     * grid, in which no tiles overlap. They are then painted in runs, to within a level. */
     uint8_t has_flat_tiles;
     tw_cell_colors colors;
 } tw_pass;

@@ -85,6 +85,7 @@ void queue_background(band *strip, const uint32_t *row) {
         .top = strip->top,
         .bottom = strip->bottom,
     };
+    strip->spots.count += next - first;
 }
 
 static void fill_light(slice rows, int32_t width, uint32_t ambient) {

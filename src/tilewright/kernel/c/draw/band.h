@@ -44,6 +44,14 @@ typedef struct {
 
 enum { GATHERED_PIXELS = 1 << 20 };
 
+/* A colour that goes over part of the band as its rows are stored. */
+typedef struct {
+    int32_t left, right, top, bottom;
+    uint32_t color;
+} shade;
+
+typedef struct shaded_tiles shaded_tiles;
+
 #define LIST(type) \
     struct { \
         type *items; \
@@ -70,7 +78,10 @@ typedef struct {
     uint32_t baked_count, gathered_count;
     LIST(void *) colored_blocks; /* Paints for cells that have colours, for this band. */
     size_t colored_count;
-    bool failed;
+    LIST(shade) shades;      /* Those of a row go from left to right. */
+    LIST(spot) shading_room; /* Working memory. */
+    shaded_tiles *shaded;    /* Out of date, unless `has_shaded`. */
+    bool has_shaded, failed;
 } band;
 
 /* Null unless the index, and the pixels that the picture claims, are inside the atlas. */

@@ -60,6 +60,7 @@ typedef struct {
     blit_loop *blits[MODES][STYLES];
     void (*scale_row)(uint32_t *to, const uint32_t *from, scaling how);
     void (*swap_row)(uint32_t *row, int32_t width); /* Red and blue. */
+    void (*shade_row)(uint32_t *to, const uint32_t *from, ptrdiff_t width, uint32_t color);
 } loop_set;
 
 /* The quickest that this processor can run. */

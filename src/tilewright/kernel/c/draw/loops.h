@@ -165,29 +165,31 @@ USUAL_WIDTHS(multiply_opaques, MULTIPLY_OPAQUES, PLAIN)
 COMMON_MODES(DEFINE_COMMON)
 RARE_MODES(DEFINE_RARE)
 
-/* A picture of one colour, at one spot. Dividing by 256 takes half the instructions of 255, and
- * rounding up keeps what is opaque so. */
-static void over_flat(const blit *shared) {
-    const blit job = *shared;
-    const pack color = all_of(*job.from), through = ~ALPHAS(color);
-    const pack_wide wide = widened(color);
-    const volatile pack_wide start = {wide.low << 8 | 255,
-                                      wide.high << 8 | 255}; /* As in `times`. */
-    for (int32_t row = 0; row < job.height; row++) {
-        uint32_t *to = job.to + row * job.to_stride;
-        ptrdiff_t x = 0;
-        for (; x + 16 <= job.width; x += 16) {
-            pack line[16 / PACK];
-            for (int i = 0; i < 16; i += PACK)
-                line[i / PACK] =
-                    times_plus(load(to + x + i), through, (pack_wide){start.low, start.high});
-            for (int i = 0; i < 16; i += PACK) store(to + x + i, line[i / PACK]);
-        }
-#pragma clang loop unroll(disable) vectorize(disable)
-        for (; x < job.width; x++)
-            to[x] =
-                first_of(times_plus(all_of(to[x]), through, (pack_wide){start.low, start.high}));
+/* Dividing by 256 takes half the instructions of 255. Rounding up keeps what is opaque so.
+ * `to` may be `from`. */
+static void shade_row(uint32_t *to, const uint32_t *from, ptrdiff_t width, uint32_t color) {
+    const pack over = all_of(color), through = ~ALPHAS(over);
+    const pack_wide wide = widened(over);
+    /* As in `times`. */
+    const volatile pack_wide start = {wide.low << 8 | 255, wide.high << 8 | 255};
+    ptrdiff_t x = 0;
+    for (; x + 16 <= width; x += 16) {
+        pack line[16 / PACK];
+        for (int i = 0; i < 16; i += PACK)
+            line[i / PACK] =
+                times_plus(load(from + x + i), through, (pack_wide){start.low, start.high});
+        for (int i = 0; i < 16; i += PACK) store(to + x + i, line[i / PACK]);
     }
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (; x < width; x++)
+        to[x] = first_of(times_plus(all_of(from[x]), through, (pack_wide){start.low, start.high}));
+}
+
+/* A picture of one colour, at one spot. */
+static void over_flat(const blit *job) {
+    uint32_t *to = job->to;
+    for (int32_t row = 0; row < job->height; row++, to += job->to_stride)
+        shade_row(to, to, job->width, *job->from);
 }
 
 #if defined(__aarch64__) || defined(WITH_AVX2)
@@ -241,4 +243,5 @@ const loop_set LOOPS = {
               COMMON_MODES(LIST_COMMON) RARE_MODES(LIST_RARE)},
     .scale_row = scale_row,
     .swap_row = swap_row,
+    .shade_row = shade_row,
 };

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "colors.h"
+#include "shading.h"
 
 enum { SLICE_PIXELS = 4096 }; /* Half of a 32 KiB cache. */
 
@@ -45,7 +46,7 @@ void prepare_worker(worker_state *worker, const plan *work) {
     worker->plan = work;
     strip->frame = frame, strip->width = work->width, strip->failed = false;
     strip->zoom = zoom_of(frame);
-    strip->baked_count = 0, strip->spots.count = 0;
+    strip->baked_count = 0, strip->spots.count = 0, strip->has_shaded = false;
 
     /* Rows share their margins. An odd number of cache lines keeps them in different cache sets. */
     worker->stride = (((width + MARGIN) / LINE_PIXELS + 1) | 1) * LINE_PIXELS;
@@ -134,7 +135,11 @@ static void write_slice(const worker_state *worker, slice rows, range target_row
             ready_y = y;
             if (fine->promoted.count) patch_row(fine, frame, next, ready);
         }
-        memcpy(frame->pixels + next * frame->stride, ready, frame->width * sizeof *ready);
+        uint32_t *to = frame->pixels + next * frame->stride;
+        if (worker->strip.shades.count)
+            store_shaded_row(&worker->strip, to, ready, (int32_t)ready_y);
+        else
+            memcpy(to, ready, frame->width * sizeof *ready);
     }
 }
 
@@ -157,6 +162,13 @@ static void paint_band(worker_state *worker) {
     }
 }
 
+/* Whether a canvas row reaches the target as it is, but for the order of its channels. */
+static bool stores_directly(const worker_state *worker) {
+    const tw_frame *frame = worker->strip.frame;
+    return !worker->scaling.source_of && !worker->strip.has_off_grid_jobs &&
+           !(frame->straight && frame->background < ALPHA_BITS);
+}
+
 void compose_band(worker_state *worker, int32_t number) {
     band *strip = &worker->strip;
     if (strip->failed) return;
@@ -165,18 +177,27 @@ void compose_band(worker_state *worker, int32_t number) {
     strip->bottom = (int32_t)min64(top + size, worker->plan->height);
     strip->uncovered = strip->column_count;
     strip->jobs.count = 0, strip->spots.count = 1, strip->gathered_count = 0;
-    strip->colored_count = 0;
+    strip->colored_count = 0, strip->shades.count = 0;
     strip->has_off_grid_jobs = false, worker->fine.promoted.count = 0;
     memset(strip->covered, 0, strip->column_count);
-    for (size_t i = worker->plan->pass_count; i-- && strip->uncovered;)
-        offer_pass(strip, &worker->seen[i]);
+    size_t flat_jobs = 0;
+    for (size_t i = worker->plan->pass_count; i-- && strip->uncovered;) {
+        pass_in_view *seen = &worker->seen[i];
+        const bool is_uppermost = !strip->jobs.count;
+        offer_pass(strip, seen);
+        if (is_uppermost && seen->pass->has_flat_tiles && !seen->stamp_count && !seen->sprite_count)
+            flat_jobs = strip->jobs.count;
+    }
     queue_background(strip, worker->background);
+    if (flat_jobs && stores_directly(worker)) take_over_flat_runs(strip, flat_jobs);
     paint_band(worker);
 }
 
 void free_worker(worker_state *worker) {
     free(worker->room.items), free(worker->strip.baked), free(worker->strip.gathered);
     free(worker->strip.jobs.items), free(worker->strip.spots.items);
+    free(worker->strip.shades.items), free(worker->strip.shading_room.items);
+    free(worker->strip.shaded);
     free_colored_paints(&worker->strip);
     free_fine_slice(&worker->fine);
     *worker = (worker_state){0};
