@@ -8,6 +8,7 @@ import pytest
 
 import tilewright as tw
 from tests.draw.maps import GRIDS, RED, WHITE, at, block, noisy_map, plain_map, sheet, shown, sprite
+from tilewright.consoles import export
 from tilewright.model.cell_sampling import cells_at, centers_of, indices_in
 from tilewright.model.tile_layer import LOOSE
 
@@ -146,3 +147,28 @@ def test_edits_are_whole_and_announced():
     layer.colors[2, 3] = layer.colors[2, 3] = 300, -5, 10.4
     assert layer.colors[2, 3] == (255, 0, 10, 255)
     assert heard == [tw.ColorsChanged(layer, tw.Rect(2, 3, 1, 1))]
+
+
+def with_a_red_cell(size=(32, 24)):
+    tilemap = plain_map(WHITE, size, tw.SquareGrid(8, 8))
+    tilemap.layers["ground"].colors[1, 1] = RED
+    return tilemap
+
+
+@pytest.mark.parametrize("suffix", ["tmx", "tmj", "world", "csv", "toml"])
+def test_a_map_file_lists_them_as_lost(suffix, tmp_path):
+    tilemap, path = with_a_red_cell(), tmp_path / f"map.{suffix}"
+    with pytest.raises(tw.MapError, match="the cell colours of layer .ground."):
+        tw.save(tilemap, path)
+    assert not path.exists()
+    assert any("cell colours" in each for each in tw.save(tilemap, path, drop=True))
+
+
+@pytest.mark.parametrize("target", ["snes", "gba", "gbc", "md", "spectrum", "packed"])
+def test_an_export_shows_them_or_says_that_it_does_not(target):
+    colored = export(tilemap := with_a_red_cell(), target)
+    tilemap.layers["ground"].colors.clear()
+    plain = export(tilemap, target)
+    said = " ".join(each for each in colored.report.notes if each not in plain.report.notes)
+    assert (colored.files == plain.files) == (target == "packed")
+    assert ("colours" in said) == (target in ("spectrum", "packed"))

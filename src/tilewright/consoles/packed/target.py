@@ -30,6 +30,7 @@ from tilewright.formats.packed.records import Description
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.grids import SquareGrid
 from tilewright.model.images import Image
+from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
@@ -181,6 +182,9 @@ def _take_notes(world: World, description: Description, report: Report) -> None:
     layers = (layer for room in world for layer in room.tilemap.cell_layers)
     if any(DerivedTiles.of(layer) or TileRules.of(layer) for layer in layers):
         report._note("Tiles that follow numbers are kept as they now are, and no longer follow.")
+    for layer in (layer for room in world for layer in room.tilemap.layers.of(TileLayer)):
+        if layer.colors:
+            report._note(f"The cell colours of layer {quoted(layer.name)} are left out.")
 
 
 def _check_that_it_opens(data: bytes, world: World) -> None:

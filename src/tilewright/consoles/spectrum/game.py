@@ -76,6 +76,8 @@ def why_unwalkable(tilemap: TileMap) -> str | None:
     plain = layer.shown and layer.total_opacity == 1 and min(layer.total_tint) == 255
     if not plain or placing != (Rect(0, 0, *tilemap.area.size), grid, (0, 0), (1, 1)):
         return "its layer is hidden, tinted or moved"
+    if layer.colors:
+        return "its cells have colours"
     return None
 
 

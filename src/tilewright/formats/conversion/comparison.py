@@ -180,6 +180,9 @@ class _RoomComparison:
                     self._compare_cells(groups[twin], twin)
             elif twin is not None:
                 self._compare_layers(layer, twin)
+        for layer in self._map.layers.of(TileLayer):
+            if layer.colors:  # No format has a place for them.
+                self._lose_of(layer, "the cell colours")
         for thing in self._map.objects:
             self._compare_objects(thing)
         if self._is_flat:
