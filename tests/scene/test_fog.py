@@ -15,12 +15,16 @@ from tests.draw.maps import (
     WHITE,
     at,
     block,
+    noise,
+    noisy_map,
     pixels_of,
     plain_map,
     sheet,
     shown,
     sprite,
 )
+from tilewright.kernel.atlas import Atlas
+from tilewright.kernel.compose import Pass
 from tilewright.model.cell_sampling import cells_at, centers_of
 
 UNSEEN, REMEMBERED, VISIBLE = tw.Visibility
@@ -115,7 +119,7 @@ def test_on_every_grid_edges_are_soft_and_the_unseen_stays_dark(grid):
     y, x = np.indices(light.shape) + 0.5
     columns, rows = cells_at(grid, x + rect.x, y + rect.y)
     unseen = np.pad(levels, 30)[rows + 30, columns + 30] == UNSEEN
-    assert grid.orientation != "orthogonal" or not light[unseen].any()
+    assert light[unseen].max() <= (0 if grid.orientation == "orthogonal" else 0.05 * 255)
     x, y = centers_of(grid, *np.nonzero(levels.T == UNSEEN))
     assert not light[(y - rect.y).astype(int), (x - rect.x).astype(int)].any()
     assert light[unseen].mean() < 1
@@ -294,6 +298,29 @@ def test_runs_of_flat_tiles_draw_as_single_tiles_do(name, zoom):
     frame.passes[-1].struct.has_flat_tiles = False
     assert np.abs(in_runs - on_cpu(frame, size)).max() <= 1
     assert (in_runs[..., 3] == 255).all()
+
+
+@pytest.mark.parametrize("extra", ["none", "light", "offset", "faded", "colours", "interface"])
+@pytest.mark.parametrize("name", ["orthogonal", "orthogonal, odd", "isometric"])
+def test_shading_tiles_and_stored_rows_gives_the_pixels_of_painting(name, extra):
+    tilemap = field((40, 40), GRIDS[name]) if name != "orthogonal" else noisy_map(40)
+    holed = noise(*(size := (tilemap.grid.tile_width, tilemap.grid.tile_height)))
+    holed[::3, : size[0] // 2] = 0
+    over, tile = tilemap.add_tile_layer("over", fixed=extra == "interface"), sheet(holed)[0]
+    for x, y in np.random.default_rng(0).integers(0, 40, (300, 2)).tolist():
+        over[x, y], tilemap.layers["ground"][y, x] = tile, None
+    over.offset, over.opacity = (5 * (extra == "offset"), 0), 0.5 if extra == "faded" else 1
+    over.colors.fill(tw.Rect(0, 0, 20 * (extra == "colours"), 40), RED)
+    scene, hero = watched(tilemap, (20, 20))
+    scene.ambient = (90, 120, 200) if extra == "light" else None
+    scene.fog.reveal(tw.Rect(0, 0, 40, 26))
+    scene.fog.remembered_color = 0, 40, 200, 90
+    walker = sprite(RED, *scene.room.center_of((14, 17)), 30, 30)
+    frame = tw.View(scene, follow=hero).frame(size := (403, 301), [walker])
+    shaded = on_cpu(frame, size)
+    # Under a pass that changes nothing, the fog is painted like any other layer.
+    frame.passes = [*frame.passes, Pass(Atlas(), ambient=0xFFFF_FFFF)]
+    assert (shaded == on_cpu(frame, size)).all()
 
 
 def pillars(tilemap):

@@ -182,27 +182,14 @@ class FogPass:
 
 def _shades(cover: FogCover, rooms: Collection[Room], layout: _Layout, tiles: Rect) -> Levels:
     """The light at every half tile. It fades inside the lighter cell, so no secret shows."""
-    if layout.fits_cells:
-        levels = cover.levels_at(rooms, *layout.points(tiles, 2))
-        levels = np.minimum(levels[:-1], levels[1:])
-        return np.asarray(np.minimum(levels[:, :-1], levels[:, 1:]) % NO_ROOM * _SHADES)
-    # Slanting edges need finer steps. A point is dark if half of the square round it is.
-    levels = cover.levels_at(rooms, *layout.points(tiles, 4))
-    in_rooms = _sums_of_squares(levels != NO_ROOM).astype(np.int16)
-    shades = np.zeros(in_rooms.shape, np.int16)
-    for level in (REMEMBERED, VISIBLE):
-        darker = _sums_of_squares(levels < level)
-        shades += np.maximum(in_rooms - 2 * darker, 0) * _SHADES // np.maximum(in_rooms, 1)
-    return shades.astype(np.uint8)
-
-
-def _sums_of_squares(mask: NDArray[np.bool_]) -> Levels:
-    """How many are true in each square of four by four, at every second row and column."""
-    counts = mask.view(np.uint8)
+    # A point's light reaches half a tile each way, so it takes the least level in that square.
+    per_tile = 2 if layout.fits_cells else 4  # Slanting edges need finer steps.
+    levels = cover.levels_at(rooms, *layout.points(tiles, per_tile))
     for _ in range(2):
-        pairs = counts[::2] + counts[1::2]
-        counts = (pairs[:-1] + pairs[1:]).T
-    return counts
+        if per_tile == 4:
+            levels = np.minimum(levels[::2], levels[1::2])
+        levels = np.minimum(levels[:-1], levels[1:]).T
+    return np.asarray(levels % NO_ROOM * _SHADES)
 
 
 def _keys_of(shades: Levels) -> NDArray[np.int64]:
