@@ -158,7 +158,7 @@ def with_a_red_cell(size=(32, 24)):
 @pytest.mark.parametrize("suffix", ["tmx", "tmj", "world", "csv", "toml"])
 def test_a_map_file_lists_them_as_lost(suffix, tmp_path):
     tilemap, path = with_a_red_cell(), tmp_path / f"map.{suffix}"
-    with pytest.raises(tw.MapError, match="the cell colours of layer .ground."):
+    with pytest.raises(tw.MapError, match=r"the cell colours of layer .ground."):
         tw.save(tilemap, path)
     assert not path.exists()
     assert any("cell colours" in each for each in tw.save(tilemap, path, drop=True))

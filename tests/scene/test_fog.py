@@ -87,6 +87,16 @@ def test_walls_block_sight_until_they_are_opened():
     assert scene.fog[9, 1] == VISIBLE
 
 
+@pytest.mark.parametrize(("dx", "dy"), [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+def test_an_eye_sees_past_a_corner_but_not_between_two(dx, dy):
+    scene, _ = watched(walled(), (4, 5))
+    walls = scene.tilemap.layers["walls"]
+    walls[4 + dx, 5] = walls[8, 0]
+    assert scene.fog[4 + dx, 5 + dy] == VISIBLE
+    walls[4, 5 + dy] = walls[8, 0]
+    assert scene.fog[4 + dx, 5 + dy] == REMEMBERED
+
+
 def test_eyes_add_up_and_one_that_goes_takes_only_its_own():
     scene, _ = watched(field())
     scene.fog.add_eye(scout := put(scene, (8, 5)), 3)
@@ -163,6 +173,71 @@ def test_the_interface_is_over_the_fog_and_the_edge_of_the_map_does_not_fade():
     tilemap.add_tile_layer("ui", fixed=True)[20, 0] = sheet(block(RED), name="ui")[0]
     picture = shown(whole_view(watched(tilemap, (0, 5))[0]), (480, 192))
     assert (middle(picture, (20, 0)), at(picture, 0, 88)) == (RED, WHITE)
+
+
+def with_towers(name, *cells):
+    """Red towers, three cells high, on white ground."""
+    tilemap = field((12, 12), grid := GRIDS[name])
+    tower = sheet(block(RED, grid.tile_width, 3 * grid.tile_height), name="tower")[0]
+    layer = tilemap.add_tile_layer("towers", y_sort=True)
+    for cell in cells:
+        layer[cell] = tower
+    return tilemap, tower
+
+
+def above(view, cell, cells=1):
+    """What shows some cells' heights above the middle of a cell."""
+    room = view.room
+    (x, y), picture = room.center_of(cell), shown(view, room.rect.size)
+    y -= cells * room.tilemap.grid.tile_height
+    return at(picture, int(x - room.rect.x), int(y - room.rect.y))
+
+
+@pytest.mark.parametrize("name", ["orthogonal", "isometric", "staggered y", "hexagonal x"])
+def test_a_tall_tile_has_the_fog_of_its_own_cell(name):
+    tilemap, tower = with_towers(name, (6, 8))
+    scene, hero = watched(tilemap, (6, 8), 0)
+    assert above(view := whole_view(scene), (6, 8)) == pytest.approx(RED, abs=20)  # A soft edge.
+    scene.warp(hero, (11, 11))
+    assert above(view, (6, 8)) == pytest.approx((105, 0, 0), abs=10)
+    scene.fog.reveal()
+    scene.fog.forget([(6, 8)])
+    assert above(view, (6, 8)) == BLACK
+    tilemap.layers["towers"][6, 8] = None
+    assert above(view, (6, 8), 2) == DIM
+    tilemap.layers["towers"][6, 8] = tower
+    assert above(view, (6, 8), 2) == BLACK
+
+
+@pytest.mark.parametrize("name", ["orthogonal", "isometric", "hexagonal y"])
+def test_among_tall_tiles_a_view_that_keeps_up_shows_what_a_new_one_does(name):
+    random = np.random.default_rng(0)
+    tilemap, tower = with_towers(name, *map(tuple, random.integers(0, 12, (20, 2)).tolist()))
+    scene, hero = watched(tilemap, (6, 6), 2)
+    hero.image = tw.Image(block(BLUE, 10, 60))
+    view = tw.View(scene, 2, hero)
+    for turn in range(30):
+        scene.warp(hero, np.clip(hero.cell + random.integers(-2, 3, 2), 0, 11))
+        scene.update(16)
+        tilemap.layers["towers"][hero.cell[0], turn % 12] = tower if turn % 3 else None
+        if turn == 20:
+            tilemap.layers["towers"].offset = 3, -20
+        assert (shown(view, (150, 150)) == shown(tw.View(scene, 2, hero), (150, 150))).all()
+
+
+@pytest.mark.parametrize("name", ["orthogonal", "isometric"])
+def test_a_tall_actor_has_the_fog_of_its_own_cell_and_shows_nothing_round_it(name):
+    scene, hero = watched(field((12, 12), GRIDS[name]), (8, 8), 0)
+    hero.image = tw.Image(block(RED, 6, 60))
+    picture = shown(view := whole_view(scene), scene.room.rect.size)
+    x, y, *_ = hero.image_rect.moved(-scene.room.rect.x, -scene.room.rect.y)
+    assert (picture[y : y + 60, x : x + 6] == RED).all()
+    assert picture[: y + 30].any(axis=2).sum() == 6 * 30
+    scene.fog.remove_eye(hero)
+    scene.fog.landmarks.add(hero)
+    assert above(view, (8, 8), 2) == (105, 0, 0)
+    hero.remove()
+    assert above(view, (8, 8), 2) == BLACK
 
 
 def two_rooms(adjoining=True):

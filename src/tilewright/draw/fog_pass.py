@@ -5,7 +5,7 @@ nine points, and fades between them. A picture is made for each set of nine that
 land is opaque tiles, under which nothing is drawn, and visible land is no tiles at all.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,12 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw import walks
+from tilewright.draw.fog_layout import SMALLEST_TILE, FogLayout
+from tilewright.draw.sprites import ImageLike, Sprite, size_of
+from tilewright.draw.stack import LayerStack
+from tilewright.draw.tall_tiles import SOLID, TallTiles
+from tilewright.draw.tile_painter import TilePainter
 from tilewright.kernel.atlas import VARIANTS, Atlas, PackedPixels, PixelSource
 from tilewright.kernel.compose import Pass
-from tilewright.model.cell_sampling import Positions, cells_at, values_at
+from tilewright.model.cell_sampling import Indices, Positions, cells_at, values_at
 from tilewright.model.chunks import Chunks
 from tilewright.model.grids import SquareGrid
-from tilewright.model.values import Color, Pixel, Rect, Size
+from tilewright.model.values import Color, Rect, Size
 from tilewright.model.world import Room
 
 Levels = NDArray[np.uint8]
@@ -29,8 +34,8 @@ _SHADES = 16  # From one level to the next.
 _SHADE_BITS = 6
 # The key of a tile that is one level all over, by that level.
 _FLAT_KEYS = np.arange(3) * sum(_SHADES << _SHADE_BITS * point for point in range(9))
-_SMALLEST_TILE = 8  # Canvas pixels.
 _SPARE = 4  # Tiles round the view, so that the window lasts for some frames.
+_NO_TILES = Rect(0, 0, 0, 0)
 _MOST_PIXELS, _MOST_PICTURES = 1 << 23, 1 << 14  # Then the atlas starts afresh.
 
 
@@ -50,6 +55,13 @@ class FogCover(NamedTuple):
         is_known = room in self.levels or room.name in self.clear_rooms
         return not is_known and self.colors[0].a == 255
 
+    def levels_of(self, room: Room, columns: Indices, rows: Indices) -> Levels:
+        """The level of each of some cells of a room."""
+        if room.name in self.clear_rooms or room not in self.levels:
+            level = VISIBLE if room.name in self.clear_rooms else UNSEEN
+            return np.full(np.broadcast(columns, rows).shape, level, np.uint8)
+        return values_at(self.levels[room], columns, rows)
+
     def levels_at(self, rooms: Collection[Room], x: Positions, y: Positions) -> Levels:
         """The level at each crossing of some columns and rows of the world, `[y, x]`."""
         levels = np.full((len(y), len(x)), NO_ROOM, np.uint8)
@@ -60,93 +72,119 @@ class FogCover(NamedTuple):
             if not tilemap.infinite or len(rooms) > 1:
                 left, top, right, bottom = tilemap.area.edges
                 inside = ((columns >= left) & (columns < right)) & ((rows >= top) & (rows < bottom))
-            if room.name in self.clear_rooms or room not in self.levels:
-                level = VISIBLE if room.name in self.clear_rooms else UNSEEN
-                np.copyto(levels, np.uint8(level), where=inside)
-            elif inside.any():
-                np.copyto(levels, values_at(self.levels[room], columns, rows), where=inside)
+            if inside.any():
+                np.copyto(levels, self.levels_of(room, columns, rows), where=inside)
         return levels
-
-
-class _Layout(NamedTuple):
-    """Where the fog's tiles are, in world pixels."""
-
-    corner: Pixel
-    size: Size
-    mip_level: int
-    fits_cells: bool
-    """Whether each tile is one cell."""
-
-    @classmethod
-    def of(cls, room: Room, mip_level: int) -> "_Layout":
-        grid, pixel = room.tilemap.grid, 1 << mip_level
-        cell, upright = (grid.tile_width, grid.tile_height), grid.orientation == "orthogonal"
-        if upright and (not mip_level or min(cell) >= pixel * _SMALLEST_TILE // 2):
-            return cls(room.position, cell, mip_level, True)
-        width, height = (max(side // 2 // pixel, _SMALLEST_TILE) * pixel for side in cell)
-        return cls(room.position, (width, height), mip_level, False)
-
-    def tiles_under(self, pixels: Rect) -> Rect:
-        left, top, right, bottom = pixels.moved(-self.corner[0], -self.corner[1]).edges
-        width, height = self.size
-        return Rect.from_edges(
-            left // width, top // height, -(-right // width), -(-bottom // height)
-        )
-
-    def points(self, tiles: Rect, per_tile: int) -> tuple[Positions, Positions]:
-        """Evenly spaced columns and rows, which reach half a tile past the tiles."""
-        x, y = (
-            start + side * (first + (np.arange((count + 1) * per_tile) + 0.5) / per_tile - 0.5)
-            for start, side, first, count in zip(
-                self.corner, self.size, tiles.topleft, tiles.size, strict=True
-            )
-        )
-        return x, y
 
 
 class FogPass:
     """Makes the pass for a view's fog. Only tiles that change or come into sight are worked out."""
 
     def __init__(self) -> None:
-        self._made_for: object = None
+        self._setting: object = None
+        self._look: object = None
+        self._places: object = None
         self._version = 0
         self._atlas = Atlas()
-        self._tile_ids: dict[int, int] = {}
-        self._window = Rect(0, 0, 0, 0)
+        self._tile_ids: dict[object, int] = {}  # By key, or by what was cut out of which tile.
+        self._window = self._samples = _NO_TILES
         self._cells: PackedPixels = np.zeros((0, 0), np.uint32)
         self._drawn = Pass()
+        self._layout = FogLayout((0, 0), (1, 1), 0, True)
+        self._tall: list[TallTiles] = []
+        self._pictures: list[PackedPixels] = []  # Straight RGBA, by tile id.
+        self._uncut: list[tuple[tuple[slice, slice], PackedPixels]] = []  # To undo `cut_out`.
 
     def pass_for(
-        self, cover: FogCover, rooms: Collection[Room], lead: Room, canvas: Rect, mip_level: int
+        self,
+        cover: FogCover,
+        rooms: Mapping[Room, LayerStack],
+        lead: Room,
+        canvas: Rect,
+        mip_level: int,
     ) -> Pass | None:
         """The fog over `rooms`, in tiles that line up with the cells of `lead`."""
         if rooms and all(room.name in cover.clear_rooms for room in rooms):
             return None
-        layout = _Layout.of(lead, mip_level)
-        look = layout.size, mip_level, cover.colors
-        places = layout, [(room, room.position, room.tilemap.grid) for room in rooms]
+        while self._uncut:
+            place, ids = self._uncut.pop()
+            self._cells[place] = ids
         missed, self._version = cover.version - self._version, cover.version
-        is_full = self._atlas.pixels_used > _MOST_PIXELS or len(self._tile_ids) > _MOST_PICTURES
-        if self._made_for != (look, places) or not 0 <= missed <= len(cover.changes) or is_full:
-            if is_full or not isinstance(self._made_for, tuple) or self._made_for[0] != look:
-                self._atlas, self._tile_ids = Atlas(), {int(_FLAT_KEYS[VISIBLE]): 0}
-                self._ids_of(_FLAT_KEYS, layout, cover)  # So that these are tiles 1 and 2.
-            self._made_for, self._window, missed = (look, places), Rect(0, 0, 0, 0), 0
+        is_full = self._atlas.pixels_used > _MOST_PIXELS or len(self._pictures) > _MOST_PICTURES
+        # A stack has a new `order` after any change to its map's grid or to the style of a layer.
+        given = [(room, room.position, stack.order) for room, stack in rooms.items()]
+        setting = cover.colors, mip_level, lead, lead.position, given
+        if is_full or setting != self._setting:
+            self._setting = setting
+            self._set_up(cover, rooms, FogLayout.of(lead, mip_level), is_full)
+        if not (self._window.w and 0 <= missed <= len(cover.changes)):
+            self._window, missed = _NO_TILES, 0
 
-        changes = (cover.changes[-1 - back] for back in range(missed))
-        stale = [layout.tiles_under(each).grown(1, 1) for each in changes]
+        layout, stale = self._layout, []
         if not self._window.contains(seen := layout.tiles_under(canvas)):
             stale += self._move_window(seen.grown(_SPARE, _SPARE), layout)
-        for each in stale:
+            self._samples = layout.samples_of(self._window)
+        changes = [edited for tall in self._tall if (edited := tall.catch_up(self._samples))]
+        if missed:
+            for change in {cover.changes[-1 - back] for back in range(missed)}:
+                changes.append(Rect.around([change, *(e.overhang_of(change) for e in self._tall)]))
+        stale += [layout.tiles_under(each).grown(1, 1) for each in changes]
+        for each in _joined(stale) if stale else ():
             if tiles := each.overlap(self._window):
-                keys = _keys_of(_shades(cover, rooms, layout, tiles))
+                keys = _keys_of(_shades(cover, rooms, self._tall, layout, tiles))
                 self._cells[tiles.slices_in(self._window)] = self._ids_of(keys, layout, cover)
         (left, top), (width, height) = layout.corner, layout.size
         x, y = left + self._window.x * width, top + self._window.y * height
         self._drawn.place(x - canvas.x, y - canvas.y)
         return self._drawn
 
-    def _move_window(self, window: Rect, layout: _Layout) -> list[Rect]:
+    def _set_up(
+        self, cover: FogCover, rooms: Mapping[Room, LayerStack], layout: FogLayout, is_full: bool
+    ) -> None:
+        """Drop the pictures if they would now look different, and the tiles if they would move."""
+        look, painters = (
+            (layout.size, layout.mip_level, cover.colors),
+            _standing_layers(rooms, layout),
+        )
+        places = layout, [(room, room.position, room.tilemap.grid) for room in rooms], painters
+        if is_full or look != self._look:
+            clear = int(_FLAT_KEYS[VISIBLE])
+            self._atlas, self._tile_ids, self._places = Atlas(), {clear: 0}, None
+            self._look, self._pictures = look, [*_pictures([clear], layout.stored, cover.colors)]
+            self._ids_of(_FLAT_KEYS, layout, cover)  # So that these are tiles 1 and 2.
+        if places != self._places:
+            self._places, self._layout, self._window = places, layout, _NO_TILES
+            self._tall = [TallTiles(room, each, layout.lattice) for room, each in painters]
+
+    def cut_out(
+        self,
+        sprites: Iterable[object],
+        cover: FogCover,
+        alpha_of: Callable[[ImageLike], PackedPixels],
+    ) -> None:
+        """After `pass_for`, give each tall sprite the fog of its own cell, pixel by pixel."""
+        layout, window = self._layout, self._window
+        for sprite in sprites:
+            if type(sprite) is not Sprite or not (level := sprite.fog_level):
+                continue
+            left, top = (round(each) for each in sprite.rect[:2])  # type: ignore[index]
+            box = Rect(left, top, *size_of(sprite.image))
+            if (tiles := layout.tiles_under(box).overlap(window)) is None:
+                continue
+            ids = self._cells[place := tiles.slices_in(window)]
+            own = self._tile_ids[int(_FLAT_KEYS[level])]
+            if (ids == own).all():
+                continue
+            self._uncut.append((place, ids.copy()))
+            solid = layout.split(alpha_of(sprite.image) >= SOLID, box, tiles)
+            for row, column in np.argwhere(solid.any(axis=(2, 3)) & (ids != own)).tolist():
+                under, mask = ids.item(row, column), solid[row, column]
+                if (key := (under, own, mask.tobytes())) not in self._tile_ids:
+                    picture = np.where(mask, self._pictures[own], self._pictures[under])
+                    self._tile_ids[key] = self._add(picture, layout)
+                ids[row, column] = self._tile_ids[key]
+
+    def _move_window(self, window: Rect, layout: FogLayout) -> list[Rect]:
         """Returns the parts of it that are new."""
         old, old_cells, size = self._window, self._cells, layout.size
         self._window, self._cells = window, np.zeros((window.h, window.w), np.uint32)
@@ -165,28 +203,61 @@ class FogPass:
             Rect.from_edges(kept.right, kept.top, window.right, kept.bottom),
         ]
 
-    def _ids_of(self, keys: NDArray[np.int64], layout: _Layout, cover: FogCover) -> PackedPixels:
-        distinct, atlas = np.unique(keys), self._atlas
+    def _ids_of(self, keys: NDArray[np.int64], layout: FogLayout, cover: FogCover) -> PackedPixels:
+        distinct = np.unique(keys)
         if new := [key for key in distinct.tolist() if key not in self._tile_ids]:
-            width, height = layout.size
-            stored = -(-width >> layout.mip_level), -(-height >> layout.mip_level)
-            for key, pixels in zip(new, _pictures(new, stored, cover.colors), strict=True):
-                self._tile_ids[key] = tile_id = len(self._tile_ids)
-                atlas.show(tile_id, first := atlas.reserve(VARIANTS))
-                atlas.put(first, PixelSource(pixels), 0, -height)
-                # It was made at the canvas's resolution, so there was nothing to shrink.
-                atlas.pictures["width"][first], atlas.pictures["height"][first] = width, height
+            for key, pixels in zip(new, _pictures(new, layout.stored, cover.colors), strict=True):
+                self._tile_ids[key] = self._add(pixels, layout)
         ids = np.array([self._tile_ids[key] for key in distinct.tolist()], np.uint32)
         return ids[distinct.searchsorted(keys)]
 
+    def _add(self, pixels: PackedPixels, layout: FogLayout) -> int:
+        """Make a tile, and return its id."""
+        atlas, tile_id, (width, height) = self._atlas, len(self._pictures), layout.size
+        self._pictures.append(pixels)
+        atlas.show(tile_id, first := atlas.reserve(VARIANTS))
+        atlas.put(first, PixelSource(pixels), 0, -height)
+        # It was made at the canvas's resolution, so there was nothing to shrink.
+        atlas.pictures["width"][first], atlas.pictures["height"][first] = width, height
+        return tile_id
 
-def _shades(cover: FogCover, rooms: Collection[Room], layout: _Layout, tiles: Rect) -> Levels:
+
+def _standing_layers(
+    rooms: Mapping[Room, LayerStack], layout: FogLayout
+) -> list[tuple[Room, TilePainter]]:
+    """The layers whose tiles stand in the cells of their room, unless the fog is too coarse."""
+    return [
+        (room, painter)
+        for room, stack in rooms.items()
+        if layout.size[1] <= max(room.tilemap.grid.tile_height, SMALLEST_TILE)
+        for painter in stack.shown.values()
+        if type(painter) is TilePainter and not (painter.scrolls_apart or painter.layer.own_grid)
+    ]
+
+
+def _joined(areas: list[Rect]) -> list[Rect]:
+    """Areas that mostly overlap, such as an eye's last two sights, become one."""
+    joined: list[Rect] = []
+    for area in (each for each in areas if each.w > 0 and each.h > 0):
+        for at, other in enumerate(joined):
+            if (both := area.union(other)).w * both.h <= area.w * area.h + other.w * other.h:
+                joined[at] = both
+                break
+        else:
+            joined.append(area)
+    return joined
+
+
+def _shades(
+    cover: FogCover, rooms: Collection[Room], tall: list[TallTiles], layout: FogLayout, tiles: Rect
+) -> Levels:
     """The light at every half tile. It fades inside the lighter cell, so no secret shows."""
+    levels = cover.levels_at(rooms, *layout.points(samples := layout.samples_of(tiles)))
+    for layer in tall:
+        levels = layer.paint(levels, samples, cover.levels_of)
     # A point's light reaches half a tile each way, so it takes the least level in that square.
-    per_tile = 2 if layout.fits_cells else 4  # Slanting edges need finer steps.
-    levels = cover.levels_at(rooms, *layout.points(tiles, per_tile))
     for _ in range(2):
-        if per_tile == 4:
+        if not layout.fits_cells:
             levels = np.minimum(levels[::2], levels[1::2])
         levels = np.minimum(levels[:-1], levels[1:]).T
     return np.asarray(levels % NO_ROOM * _SHADES)

@@ -48,6 +48,8 @@ class Sprite(NamedTuple):
     image: ImageLike
     rect: RectLike
     map_layer: Slot = None
+    fog_level: int | None = None
+    """For one that is taller than a cell: the fog of the cell that it stands in."""
 
 
 def size_of(image: ImageLike) -> Size:

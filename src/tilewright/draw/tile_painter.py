@@ -32,6 +32,8 @@ class TilePainter(Painter):
     """Draws a tile layer, straight from the layer's own array or from a window on its chunks."""
 
     layer: TileLayer
+    picture_version = 0
+    """Rises whenever a tile may have come to look different."""
     _value_count = 0
 
     def __init__(
@@ -78,6 +80,7 @@ class TilePainter(Painter):
             self.color_window.note_change(area)
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
+        self.picture_version += 1
         self._lines.clear()
         self._loose.forget()
         self.is_stale = True

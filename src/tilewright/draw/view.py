@@ -16,12 +16,12 @@ from tilewright.draw.lighting import LightPass
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.pygame_ce import ColorLike
 from tilewright.draw.room_camera import Moment, RoomCamera, SceneLike
-from tilewright.draw.sprites import ActorLike, SpriteLike
-from tilewright.draw.surfaces import Presenter, gather
+from tilewright.draw.sprites import ActorLike, ImageLike, SpriteLike
+from tilewright.draw.surfaces import Presenter, gather, read_images
 from tilewright.draw.targets import CameraTarget, Followable, Followed
 from tilewright.draw.text_sprites import TextSprites
 from tilewright.draw.viewport import Viewport, mip_level_for
-from tilewright.kernel.atlas import Atlas
+from tilewright.kernel.atlas import Atlas, PackedPixels
 from tilewright.kernel.compose import Frame
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.keywords import Transition
@@ -110,7 +110,7 @@ class View(Camera):
         """A font file for each of their families. Any other is looked for on the system."""
         self._texts: dict[Room, TextSprites] = {}
         self.topleft = self.room.rect.topleft
-        self._sprite_atlas = Atlas()
+        self._sprite_atlas, self._outline_atlas = Atlas(), Atlas()
         self._presenter = Presenter()
         self._drawing = threading.RLock()  # A second thread would move the atlas under the kernel.
 
@@ -177,6 +177,7 @@ class View(Camera):
         mip_level = viewport.mip_level
         overlays = [self._light_pass.pass_for(lighting, canvas, mip_level)] if lighting else []
         if cover and (fog := self._fog_pass.pass_for(cover, stacks, self.room, canvas, mip_level)):
+            self._fog_pass.cut_out(drawn, cover, self._alpha_of)
             overlays.append(fog)
         own_background = self.clear and self.background is None
         frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)
@@ -223,6 +224,10 @@ class View(Camera):
             (x, y), room = self.to_world(middle, tiles), self._room_of(tiles)
             cell = tiles.cell_at(_pixel_center((x - room.position[0], y - room.position[1])))
         return RoomCell.of(room, cell) if len(self.world) > 1 else cell
+
+    def _alpha_of(self, image: ImageLike) -> PackedPixels:
+        read_images([image], self._outline_atlas)
+        return self._outline_atlas.alpha_of(0)
 
     def _text_sprites(self, rooms: Iterable[Room], viewport: Viewport) -> list[SpriteLike]:
         hidden = self._rooms.scene.hidden if self._rooms else ()

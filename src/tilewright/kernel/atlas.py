@@ -116,6 +116,12 @@ class Atlas:
         """
         self._put(index, source.raw, x, y, gain, soft_top)
 
+    def alpha_of(self, index: int) -> PackedPixels:
+        """Of a picture as it is stored, `[y, x]`."""
+        _, offset, columns, rows = self.pictures[index].item()[:4]
+        pixels = self.pixels[offset : offset + rows * columns].reshape(rows, columns)
+        return pixels >> np.uint32(24)
+
     def show_opaque(
         self, tile_ids: NDArray[np.int64], tiles: PackedPixels, x: int, y: int
     ) -> range:

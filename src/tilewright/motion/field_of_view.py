@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from tilewright.motion.sight import cast, cast_many
 
 MAX_RADIUS = 256
 _LONGEST_STEP = 2  # Rows or columns to a neighbour, on a staggered grid.
+_GRAZE = 1e-3  # Radians by which a ray is turned to pass a corner.
 
 Mask = NDArray[np.bool_]
 
@@ -41,25 +43,45 @@ def visible_mask(
     radius: float,
     plane: int = 0,
     through_walls: bool = False,
+    past_corners: bool = False,
 ) -> tuple[Rect, Mask]:
-    """The cells within `radius` cells whose centres can be seen, and the walls that face them."""
+    """The cells within `radius` cells whose centres can be seen, and the walls that face them.
+
+    With `past_corners`, a ray that only grazes the corner of a wall goes on.
+    """
     check_radius(radius)
     grid, own = room.tilemap.grid, room.cell_at(eye)
-    reach = math.ceil(radius) * (2 if isinstance(grid, StaggeredGrid) else 1)
-    area = Rect(*own, 1, 1).grown(reach, reach)
-    x, y = indices_in(area)
-    away = _distances(grid, own, x, y)
-    near = away <= radius
-    if len(collision.world) == 1 and not room.tilemap.infinite:
-        left, top, right, bottom = room.tilemap.area.edges
+    period = 2 if isinstance(grid, StaggeredGrid) else 1
+    first = own[0] % period, own[1] % period
+    area, away, offsets = _surroundings(grid, first, math.ceil(radius) * period)
+    area, near = area.moved(own[0] - first[0], own[1] - first[1]), away <= radius
+    bounds = room.tilemap.area if len(collision.world) == 1 and not room.tilemap.infinite else area
+    if not bounds.contains(area):
+        (left, top, right, bottom), (x, y) = bounds.edges, indices_in(area)
         near &= (x >= left) & (x < right) & (y >= top) & (y < bottom)
     if through_walls:
         return area, near
-    centers, seen = np.dstack(centers_of(grid, x, y)) + room.position, np.zeros_like(near)
-    seen[near] = cast_many(collision, eye, centers[near], plane) == 1
+    centers, seen = offsets + room.center_of(own), np.zeros_like(near)
+    seen[near] = is_clear = cast_many(collision, eye, centers[near], plane) == 1
+    if is_clear.all():
+        return area, seen
     facing = near & ~seen & (_least_beside(grid, area, np.where(seen, away, np.inf)) < away)
     seen[facing] = [_is_in_wall(collision, (x, y), plane) for x, y in centers[facing].tolist()]
+    if past_corners and len(ends := centers[hidden := facing & ~seen]):
+        rays = ends - eye
+        aside = rays[:, ::-1] * (_GRAZE, -_GRAZE)
+        shares = (cast_many(collision, eye, ends + by, plane) for by in (aside, -aside))
+        seen[hidden] = np.maximum(*shares) == 1
     return area, seen
+
+
+@lru_cache(maxsize=8)
+def _surroundings(
+    grid: Grid, own: Cell, reach: int
+) -> tuple[Rect, NDArray[np.float64], NDArray[np.float64]]:
+    """The cells round one, how far each is in cells, and its centre from that one's in pixels."""
+    x, y = indices_in(area := Rect(*own, 1, 1).grown(reach, reach))
+    return area, _distances(grid, own, x, y), np.dstack(centers_of(grid, x, y)) - grid.center(*own)
 
 
 def _distances(grid: Grid, own: Cell, x: Indices, y: Indices) -> NDArray[np.float64]:

@@ -90,12 +90,14 @@ class Display:
             if x < right and y < bottom and x + width > left and y + height > top:
                 if fog.enabled and fog._hides(actor):
                     continue
+                level = None
+                if fog.enabled and height > self._state.room.tilemap.grid.tile_height:
+                    level = fog._level(actor.room, *actor.cell)
                 layer = actor.map_layer or _slot_of(entity, picture, has_decks)
                 if entity.source is not None:  # A sprite stands on the bottom of its rect.
                     height += entity.source.traits.sort_offset or 0
-                shown.append(
-                    ((y + height, entity.key), Sprite(picture, (x, y, width, height), layer))
-                )
+                sprite = Sprite(picture, (x, y, width, height), layer, level)
+                shown.append(((y + height, entity.key), sprite))
         return [sprite for _, sprite in sorted(shown, key=itemgetter(0))]
 
     def lighting(self, area: Rect, moment: Moment) -> Lighting | None:

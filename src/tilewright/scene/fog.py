@@ -50,6 +50,20 @@ class _Patch(NamedTuple):
     room: Room
     area: Rect
     mask: Mask
+    pixels: Rect
+    """A box of the world that holds them."""
+
+    @classmethod
+    def of(cls, room: Room, area: Rect, mask: Mask) -> "_Patch":
+        grid = room.tilemap.grid
+        box = grid.bounds(area)
+        if grid.orientation == "isometric" and mask.any():  # A circle fills little of that box.
+            rows, columns = np.nonzero(mask)
+            across, down = columns - rows, columns + rows
+            ends = across.argmin(), across.argmax(), down.argmin(), down.argmax()
+            cells = (Rect(int(columns[at]), int(rows[at]), 1, 1) for at in ends)
+            box = Rect.around(grid.bounds(each.moved(*area.topleft)) for each in cells)
+        return cls(room, area, mask, box.moved(*room.position))
 
 
 class Fog:
@@ -136,7 +150,7 @@ class Fog:
         if cells is None and room.tilemap.endless:
             raise ValueError("an endless map cannot be revealed whole: say which cells")
         for area, mask in _masks_in(room, room.tilemap.area if cells is None else cells):
-            self._raise(_Patch(room, area, mask), REMEMBERED)
+            self._raise(_Patch.of(room, area, mask), REMEMBERED)
 
     def forget(self, cells: CellsLike | None = None, room: Room | None = None) -> None:
         """Make some cells, or a whole room, unseen again. What is in sight stays so."""
@@ -177,15 +191,19 @@ class Fog:
             if actor.alive:
                 collision = actor._entity.host.collision
                 collision.refresh()
-                state = eye, actor.room, actor.cell, actor.plane, collision, collision.version
+                cell = (room := collision.room_at(center := actor.center)).cell_at(center)
+                state = eye, room, cell, actor.plane, collision, collision.version
                 is_same = actor in last and last[actor][0] == state
                 sights[actor] = last[actor] if is_same else (state, [*_look(actor, eye)])
         self._sights = sights
+        if len(sights) == len(last) and all(last.get(eye) is now for eye, now in sights.items()):
+            return
         lost = [each for eye, was in last.items() if sights.get(eye) is not was for each in was[1]]
-        for room, area, _ in lost:
+        for room, area, mask, pixels in lost:
             levels = self._levels_of(room)
-            levels.write(area.x, area.y, np.minimum(levels.read(area), REMEMBERED))
-            self._note_change(room, area)
+            old = levels.read(area)
+            levels.write(area.x, area.y, np.minimum(old, REMEMBERED, out=old, where=mask))
+            self._note_change(pixels)
         for actor, sight in sights.items():
             for patch in sight[1]:
                 if last.get(actor) is not sight or any(patch.area.overlap(a.area) for a in lost):
@@ -211,11 +229,11 @@ class Fog:
     def _raise(self, patch: _Patch, level: int) -> None:
         levels, area = self._levels_of(patch.room), patch.area
         levels.write(area.x, area.y, np.maximum(levels.read(area), patch.mask * np.uint8(level)))
-        self._note_change(patch.room, area)
+        self._note_change(patch.pixels)
 
-    def _note_change(self, room: Room, area: Rect) -> None:
+    def _note_change(self, pixels: Rect) -> None:
         self._version += 1
-        self._changes.append(room.tilemap.grid.bounds(area).moved(*room.position))
+        self._changes.append(pixels)
 
     def _change_all(self) -> None:
         self._version += 1
@@ -237,10 +255,14 @@ def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
         point = actor.center
     # A whole radius would leave one cell sticking out on each side.
     radius = min(max(eye.radius, eye.radius // 1 + 0.5), MAX_RADIUS)
-    area, mask = visible_mask(collision, room, point, radius, actor.plane, eye.through_walls)
+    area, mask = visible_mask(
+        collision, room, point, radius, actor.plane, eye.through_walls, past_corners=True
+    )
     if area.holds(x, y):
         mask[y - area.y, x - area.x] = True
-    yield _Patch(room, area, mask)
+    yield _Patch.of(room, area, mask)
+    if len(collision.world) == 1:
+        return
     box = room.tilemap.grid.bounds(area).moved(*room.position)
     for other in collision.world.rooms_near(box):
         if other is room or not other.listed_rect.overlap(box):
@@ -251,4 +273,4 @@ def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
             across, down = across + (left - room.position[0]), down + (top - room.position[1])
             columns, rows = cells_at(room.tilemap.grid, across, down)
             columns, rows = (columns - area.x).clip(-1, area.w), (rows - area.y).clip(-1, area.h)
-            yield _Patch(other, part, np.pad(mask, 1)[rows + 1, columns + 1])
+            yield _Patch.of(other, part, np.pad(mask, 1)[rows + 1, columns + 1])

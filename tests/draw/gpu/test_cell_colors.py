@@ -5,7 +5,7 @@ import pytest
 import tilewright as tw
 from tests.draw.gpu.pictures import assert_view_matches
 from tests.draw.gpu.test_views import crowd, forest
-from tests.draw.maps import GRIDS, RED
+from tests.draw.maps import GRIDS, RED, block
 from tests.draw.test_cell_colors import speckle
 from tests.scene.test_fog import watched
 
@@ -50,6 +50,7 @@ def test_colours_are_sent_only_when_they_change(gpu):
 @pytest.mark.parametrize("name", ["orthogonal", "isometric"])
 def test_fog(gpu, name):
     scene, hero = watched(forest(GRIDS[name], 24), (10, 10))
+    hero.image = tw.Image(block(RED, 10, 90))
     view = tw.View(scene, follow=hero)
     for step, view.zoom in enumerate((1, 1, 2.5, 0.3, 0.1)):
         scene.warp(hero, (10 + step, 10))
