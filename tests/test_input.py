@@ -20,9 +20,8 @@ def plug(monkeypatch):
     pygame.display.init()
     pygame.joystick.init()
     maps = Path("/proc/self/maps")
-    loaded = [
-        each for each in (maps.read_text().split() if maps.exists() else []) if "libSDL2-2" in each
-    ]
+    mapped = maps.read_text().split() if maps.exists() else []
+    loaded = [each for each in mapped if "pygame" in each and "libSDL2-2" in each]  # Not PyBoy's.
     if not loaded or pygame.joystick.get_count():
         pytest.skip("needs pygame's own SDL library, on Linux, and no real gamepad")
     sdl = ctypes.CDLL(loaded[0])

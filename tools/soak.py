@@ -41,6 +41,8 @@ def soak(steps: int, folder: Path) -> Iterator[Use]:
     view, screen = tw.View(scene, zoom=2, follow=hero), pygame.Surface((320, 180))
     home, places = scene.room, [thing.name for thing in scene.tilemap.objects if thing.name]
     scene.save(fresh := folder / "fresh.json")
+    scene.warp(hero, map="cellar.tmx")  # Now, and not whenever the hero first finds the door.
+    view.draw(screen)
     for _ in range(ROUNDS):
         for step in range(steps // ROUNDS):
             if step % 20 == 0:

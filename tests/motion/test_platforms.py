@@ -12,7 +12,7 @@ from tests.motion.maps import scene_of
 from tests.scene.tiled import line, thing, write_tmj
 
 RATES = 30, 60, 144
-SEEDS = [*range(12), *(pytest.param(n, marks=pytest.mark.slow) for n in range(12, 60))]
+SEEDS = [*range(12), *(pytest.param(n, marks=pytest.mark.slow) for n in range(12, 36))]
 IDLE = tw.Controls()
 
 

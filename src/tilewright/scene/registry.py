@@ -15,7 +15,7 @@ from tilewright.scene.poses import ActorImage, first_picture
 
 Setup = Callable[[Actor], object]
 
-_SPAWNS_BETWEEN_SWEEPS = 256
+_SPAWNS_BETWEEN_SWEEPS = 64
 _DEFAULTS = {
     "name": "",
     "class_name": "",
@@ -45,6 +45,7 @@ class ActorRegistry:
         self._before_restoring: set[str] | None = None  # The keys when it first restored.
         self._being_set_up: list[Entity] = []
         self._serials = itertools.count()
+        self._sweep_at = _SPAWNS_BETWEEN_SWEEPS
         self._constructing: list[tuple[Entity, Iterator[int]]] = []
         self.awaited: dict[tuple[Entity, int], Entity] | None = None
         """During a restore, the saved actors that constructors will spawn again, by `made_by`."""
@@ -59,7 +60,7 @@ class ActorRegistry:
 
     def _next_key(self, name: str, time_ms: float, box: Rect, image: ActorImage | None) -> str:
         self.spawned += 1
-        if self.spawned % _SPAWNS_BETWEEN_SWEEPS == 0:
+        if len(self.by_key) >= self._sweep_at:
             self._forget_removed()
         taken = name in self.by_key and self.by_key[name].alive
         if name and not taken and name[0] not in "/#":
@@ -160,3 +161,4 @@ class ActorRegistry:
             for key, entity in self.by_key.items()
             if entity.alive or entity.source or key in self.in_saves
         }
+        self._sweep_at = 2 * len(self.by_key) + _SPAWNS_BETWEEN_SWEEPS
