@@ -175,6 +175,12 @@ def test_the_interface_is_over_the_fog_and_the_edge_of_the_map_does_not_fade():
     assert (middle(picture, (20, 0)), at(picture, 0, 88)) == (RED, WHITE)
 
 
+def test_a_corridor_still_shows_from_far_out():
+    scene, _ = watched(field((64, 64)), (0, 0), 0)
+    scene.fog.reveal(tw.Rect(0, 30, 64, 3))
+    assert shown(whole_view(scene, 1 / 8), (128, 128))[60:66, 64].any()
+
+
 def with_towers(name, *cells):
     """Red towers, three cells high, on white ground."""
     tilemap = field((12, 12), grid := GRIDS[name])

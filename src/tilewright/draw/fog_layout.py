@@ -21,6 +21,8 @@ class FogLayout(NamedTuple):
     mip_level: int
     fits_cells: bool
     """Whether each tile is one cell."""
+    is_coarse: bool = False
+    """Whether a tile is larger than a cell, as when zoomed far out."""
 
     @classmethod
     def of(cls, room: Room, mip_level: int) -> "FogLayout":
@@ -28,8 +30,9 @@ class FogLayout(NamedTuple):
         cell, upright = (grid.tile_width, grid.tile_height), grid.orientation == "orthogonal"
         if upright and (not mip_level or min(cell) >= pixel * SMALLEST_TILE // 2):
             return cls(room.position, cell, mip_level, True)
-        width, height = (max(side // 2 // pixel, SMALLEST_TILE) * pixel for side in cell)
-        return cls(room.position, (width, height), mip_level, False)
+        parts = 4 if grid.orientation == "hexagonal" else 2  # Or hexagons would look square.
+        width, height = (max(side // parts // pixel, SMALLEST_TILE) * pixel for side in cell)
+        return cls(room.position, (width, height), mip_level, False, height > cell[1])
 
     def tiles_under(self, pixels: Rect) -> Rect:
         left, top, right, bottom = pixels.moved(-self.corner[0], -self.corner[1]).edges

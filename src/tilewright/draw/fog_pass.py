@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw import walks
-from tilewright.draw.fog_layout import SMALLEST_TILE, FogLayout
+from tilewright.draw.fog_layout import FogLayout
 from tilewright.draw.sprites import ImageLike, Sprite, size_of
 from tilewright.draw.stack import LayerStack
 from tilewright.draw.tall_tiles import SOLID, TallTiles
@@ -229,7 +229,7 @@ def _standing_layers(
     return [
         (room, painter)
         for room, stack in rooms.items()
-        if layout.size[1] <= max(room.tilemap.grid.tile_height, SMALLEST_TILE)
+        if not layout.is_coarse
         for painter in stack.shown.values()
         if type(painter) is TilePainter and not (painter.scrolls_apart or painter.layer.own_grid)
     ]
@@ -253,6 +253,8 @@ def _shades(
 ) -> Levels:
     """The light at every half tile. It fades inside the lighter cell, so no secret shows."""
     levels = cover.levels_at(rooms, *layout.points(samples := layout.samples_of(tiles)))
+    if layout.is_coarse:
+        return _blurred(levels)
     for layer in tall:
         levels = layer.paint(levels, samples, cover.levels_of)
     # A point's light reaches half a tile each way, so it takes the least level in that square.
@@ -261,6 +263,25 @@ def _shades(
             levels = np.minimum(levels[::2], levels[1::2])
         levels = np.minimum(levels[:-1], levels[1:]).T
     return np.asarray(levels % NO_ROOM * _SHADES)
+
+
+def _blurred(levels: Levels) -> Levels:
+    """A point is dark if half of the square round it is, so that narrow passages still show."""
+    in_rooms = _sums_of_squares(levels != NO_ROOM).astype(np.int16)
+    shades = np.zeros(in_rooms.shape, np.int16)
+    for level in (REMEMBERED, VISIBLE):
+        darker = _sums_of_squares(levels < level)
+        shades += np.maximum(in_rooms - 2 * darker, 0) * _SHADES // np.maximum(in_rooms, 1)
+    return shades.astype(np.uint8)
+
+
+def _sums_of_squares(mask: NDArray[np.bool_]) -> Levels:
+    """How many are true in each square of four by four, at every second row and column."""
+    counts = mask.view(np.uint8)
+    for _ in range(2):
+        pairs = counts[::2] + counts[1::2]
+        counts = (pairs[:-1] + pairs[1:]).T
+    return counts
 
 
 def _keys_of(shades: Levels) -> NDArray[np.int64]:
