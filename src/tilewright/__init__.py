@@ -61,6 +61,7 @@ _EXPORTS = {
         "Traits",
         "Transition",
         "Trigger",
+        "Wrap",
     ],
     "model.layers": ["Blend", "Group", "ImageLayer", "Layer", "LayerChanged", "LayerStyle"],
     "model.objects": ["EntityRef", "MapObject", "ObjectChanged", "ObjectLayer", "Text"],

@@ -63,6 +63,7 @@ from tilewright.model.keywords import TileTraits as TileTraits
 from tilewright.model.keywords import Traits as Traits
 from tilewright.model.keywords import Transition as Transition
 from tilewright.model.keywords import Trigger as Trigger
+from tilewright.model.keywords import Wrap as Wrap
 from tilewright.model.layers import Blend as Blend
 from tilewright.model.layers import Group as Group
 from tilewright.model.layers import ImageLayer as ImageLayer

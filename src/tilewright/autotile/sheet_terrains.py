@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from tilewright.autotile.layouts import (
 from tilewright.autotile.neighbours import neighbours_on
 from tilewright.errors import quoted
 from tilewright.kernel.autotile import Choices
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cell_masks import CellMask
 from tilewright.model.cells import ID_MASK, Cells
@@ -30,6 +32,7 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tile_rules import Derived, Difference, Reader, TileRules
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Properties, Rect
+from tilewright.model.wrapping import period_in_cells
 
 _STYLE = ("visible", "opacity", "tint", "blend", "offset", "parallax")
 
@@ -54,9 +57,15 @@ class SheetRules(TileRules):
         self.terrains: list[_Terrain] = []
         self._neighbours, self._is_infinite = neighbours_on(data.grid), data.tilemap.infinite
         self._bounds, self._data_bounds = layer._bounds, data._bounds
+        if pixels := data.tilemap._period:
+            self.period = period_in_cells(data.grid, pixels)
 
     def affected(self, edited: Rect) -> Rect:
         area = self._neighbours.grown(edited, 1 if self._is_infinite else 2)
+        if self.period and not self._data_bounds.contains(area):  # The far side changes too.
+            across = self.period.x and (area.left < 0 or area.right > self.period.x)
+            down = self.period.y and (area.top < 0 or area.bottom > self.period.y)
+            area = area.grown(self.period.x * across, self.period.y * down)
         return area if self._is_infinite else area.clip(self._bounds)
 
     def retile(self) -> None:
@@ -74,7 +83,8 @@ class SheetRules(TileRules):
         part = area.overlap(area if self._is_infinite else self._bounds)
         if part is not None:
             window = self._neighbours.grown(part)
-            values = read(self.data, window)
+            source = partial(read, self.data)
+            values = self.period.read(source, window) if self.period else source(window)
             for terrain in self.terrains:
                 ids = self._tile_ids(terrain, values, part, window)
                 first = self.layer._tilesets.first_id(terrain.tileset)
@@ -83,7 +93,9 @@ class SheetRules(TileRules):
 
     def _tile_ids(self, terrain: _Terrain, values: Cells, area: Rect, window: Rect) -> Cells:
         if terrain.runs_off_map and not self._is_infinite:
-            values = _extended(values, window, self._data_bounds)
+            bounds = self._data_bounds
+            bounds = self.period.widened(bounds, MAX_COORDINATE) if self.period else bounds
+            values = _extended(values, window, bounds)
         ids, own = np.zeros((area.h, area.w), np.uint32), _is_any(values, terrain.values)
         if own.any() or terrain.kinds[0] >= 0:
             joined = (self.data.value_of(each) for each in terrain.joins)

@@ -9,18 +9,21 @@ from numpy.typing import NDArray
 
 from tilewright.autotile.neighbours import dilated, neighbours_on
 from tilewright.autotile.wang_table import Ids, WangTable, colors_of
-from tilewright.errors import MissingTileError, quoted
+from tilewright.errors import MapError, MissingTileError, quoted
 from tilewright.kernel.autotile import FROZEN, IGNORED, PAINTED, RIM, UNCONNECTED, WangFailure
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cell_masks import CellMask
 from tilewright.model.cells import Cells
 from tilewright.model.changes import Change
 from tilewright.model.grids import StaggeredGrid
 from tilewright.model.keywords import normalize
+from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileChanged, TilesetChanged
 from tilewright.model.values import Cell, Rect
+from tilewright.model.wrapping import period_in_cells
 
 _NEAR = 3  # Times Tiled's margin. Further from the paint, a repair only moves borders that exist.
 # These bound the time and memory of a repair that follows a very long border.
@@ -84,6 +87,8 @@ class WangBrush:
         self._layer, self._tables = layer, _tables_of(layer.tilemap)
         self._neighbours = neighbours_on(layer.grid)
         self._strokes: list[_Stroke] = []
+        pixels = layer.tilemap._period
+        self._period = period_in_cells(layer.grid, pixels) if pixels else None
 
     def names(self) -> list[str]:
         """Each terrain's name, as `set/name` where several sets have it."""
@@ -158,9 +163,14 @@ class WangBrush:
         layer, neighbours = self._layer, self._neighbours
         free = self._around(painted.area, margin)
         window = neighbours.grown(free)
-        if not layer.tilemap.infinite:
+        if period := self._period:
+            # A window that went right round would hold some cells twice.
+            period = Period(period.x * (window.w <= period.x), period.y * (window.h <= period.y))
+            window = window.clip(period.widened(layer._bounds, MAX_COORDINATE))
+        elif not layer.tilemap.infinite:
             window = window.clip(layer._bounds)
-        cells, mask = self._read(window), painted.over(window)
+        cells = period.read(self._read, window) if period else self._read(window)
+        mask = painted.over(window)
         old_ids = table.ids_of(cells)
         ids, roles = old_ids.copy(), np.full(cells.shape, FROZEN | RIM, np.uint8)
         roles[free.clip(window).slices_in(window)] = 0
@@ -183,8 +193,28 @@ class WangBrush:
         kinds[(ids == 0) & (old_ids == 0) & ~mask] = -1  # Another set's tile stays.
         fitted = cells.copy()
         table.choices.choose(kinds, window, layer.seed, fitted)
-        self._add_stroke(CellMask(window, fitted != cells), fitted)
+        changed = CellMask(window, fitted != cells)
+        if period is None:
+            self._add_stroke(changed, fitted)
+            return None
+        if not mask.all():  # One terrain all over has no seam.
+            self._check_seams(changed, period)
+        for inside, shift in period.parts(window):
+            slices = inside.moved(*shift).slices_in(window)
+            self._add_stroke(CellMask(inside, changed.mask[slices]), fitted[slices])
         return None
+
+    def _check_seams(self, changed: CellMask, crossed: Period) -> None:
+        """Refuse a change beside a seam that the fitting did not look across."""
+        if self._period is None or (part := changed.cropped()) is None:
+            return
+        reached = self._neighbours.grown(part.area)
+        for side, seen, start, end in zip(
+            self._period, crossed, reached.topleft, reached.bottomright, strict=True
+        ):
+            if side and not seen and (start < 0 or end > side):
+                cause = "a stroke that is nearly as large as the map cannot be fitted at its seam"
+                raise MapError(self._layer.place, cause, "Paint it in smaller parts.")
 
     def _around(self, area: Rect, margin: int) -> Rect:
         margin += isinstance(self._layer.grid, StaggeredGrid)  # As Tiled has it.

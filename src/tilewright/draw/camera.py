@@ -156,6 +156,9 @@ class Camera:
     def _target_of(self, thing: Followable) -> CameraTarget:
         return target_of(thing)
 
+    def _together(self, targets: list[CameraTarget]) -> list[CameraTarget]:
+        return targets
+
     def _zone_at(self, point: Point) -> CameraZone | None:
         return None
 
@@ -163,7 +166,7 @@ class Camera:
         """Move on to a frame's time."""
         self._corner = None
         if self.follow is not None and (things := each_followed(self.follow)):
-            self._track([self._target_of(each) for each in things], time_ms)
+            self._track(self._together([self._target_of(each) for each in things]), time_ms)
         if self._shakes:
             self._advance_shakes(time_ms)
 

@@ -1,4 +1,4 @@
-"""The cells round a view, copied out of a layer's chunks into one array for the kernel."""
+"""The cells round a view, copied into one array for the kernel: from chunks, or over a seam."""
 
 import math
 from collections.abc import Callable
@@ -9,20 +9,22 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.chunks import whole_chunks
 from tilewright.model.endless import generator_of
+from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Rect
 
 _SPARE = 8  # Cells held beyond the view, so that the copy lasts for some frames.
 _AHEAD = 24  # Cells of an endless map that are filled in front of a moving view.
 _FARTHEST = 1024  # Cells of it each way, that a view which is zoomed far out shows.
+_MOST_PATCHES = 16  # With more copies of an edit in sight, all is read again.
 _NOTHING = Rect(0, 0, 0, 0)
 
 
 class CellWindow:
     """`cells` is a copy of `area` of a layer, and follows its edits."""
 
-    def __init__(self, layer: TileLayer, is_zoomed_out: bool) -> None:
-        assert layer._chunks is not None
+    def __init__(self, layer: TileLayer, is_zoomed_out: bool, period: Period | None) -> None:
+        self._period = period
         self._layer, self._chunks, self._is_zoomed_out = layer, layer._chunks, is_zoomed_out
         self.cells: Cells = np.zeros((0, 0), np.uint32)
         self.area = _NOTHING
@@ -48,12 +50,13 @@ class CellWindow:
         pixels = seen.grown(
             max(_SPARE * grid.tile_width, width // 16), max(_SPARE * grid.tile_height, height // 16)
         )
+        side = _SPARE if self._chunks is None else self._chunks.side
         self._pixels = _NOTHING  # Until it is done, since an endless map's `fill` may raise.
         while True:  # The cells that are read may bring a larger tile than any before.
             count, needed = len(layer.values), self._cells_for(pixels, bounds_of(layer))
             if not self._covered.contains(needed):
-                area = self._worth_holding(covered := whole_chunks(needed, self._chunks.side))
-                self.cells, self.area, self._covered = layer.read(area), area, covered
+                area = self._worth_holding(covered := whole_chunks(needed, side))
+                self.cells, self.area, self._covered = self.read(area), area, covered
             if count == len(layer.values):
                 break
         if self._generator is not None and self._needed.overlap(needed):
@@ -62,17 +65,23 @@ class CellWindow:
         self._pixels, self._needed, self._value_count = pixels, needed, count
         return self.cells is not before[0] or count != before[1]
 
+    def read(self, area: Rect) -> Cells:
+        """Any cells of the layer, as they are drawn."""
+        return self._period.read(self._layer.read, area) if self._period else self._layer.read(area)
+
     def _cells_for(self, pixels: Rect, bounds: Rect) -> Rect:
         xs = pixels.left - bounds.right, pixels.right - bounds.left
         ys = pixels.top - bounds.bottom, pixels.bottom - bounds.top
         columns, rows = zip(*(self._layer.grid.cell_at(x, y) for x in xs for y in ys), strict=True)
         cells = Rect.from_edges(min(columns) - 2, min(rows) - 2, max(columns) + 3, max(rows) + 3)
+        if self._period and self._is_zoomed_out:
+            return _middle_of(cells, max(_FARTHEST, *self._period))
         is_cut = self._generator is not None and self._is_zoomed_out
         return _middle_of(cells, _FARTHEST) if is_cut else cells
 
     def _worth_holding(self, area: Rect) -> Rect:
         """A far view of islands may take in more cells than fit in memory, nearly all empty."""
-        if self._generator is not None:
+        if self._generator is not None or self._chunks is None:
             return area
         if not (keys := self._chunks.keys_in(area)):
             return _NOTHING
@@ -85,7 +94,13 @@ class CellWindow:
         self._pixels = self._covered = _NOTHING
 
     def _on_edit(self, layer: CellLayer, edited: Rect, old: Cells | int) -> None:
-        if part := edited.overlap(self._covered):
+        if self._period:
+            if len(shifts := self._period.shifts(edited, self.area)) > _MOST_PATCHES:
+                self._outdate()
+                return
+            for copy in (edited.moved(*shift).clip(self.area) for shift in shifts):
+                self.cells[copy.slices_in(self.area)] = self.read(copy)
+        elif part := edited.overlap(self._covered):
             if self.area.contains(part):
                 self.cells[part.slices_in(self.area)] = layer.read(part)
             else:

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from tilewright.kernel.compose import GridColors, Pass, Stamps
 from tilewright.model.cell_sampling import cells_at, cells_under, values_at
 from tilewright.model.loose_tiles import LooseTiles
+from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Rect, Size
 
@@ -30,14 +31,14 @@ def colored_loose(stamps: Stamps, layer: TileLayer, tiles: LooseTiles) -> Stamps
 class ColorWindow:
     """A copy of the colours in and round the view, which lasts until one of them changes."""
 
-    def __init__(self, layer: TileLayer) -> None:
-        self._layer = layer
+    def __init__(self, layer: TileLayer, period: Period | None) -> None:
+        self._layer, self._period = layer, period
         self._pixels: Rect | None = None  # The anchors that the copy is for.
         self._held = self._cells = Rect(0, 0, 0, 0)  # Those of the pass, and those in sight.
         self._copy: GridColors | None = None
 
     def note_change(self, area: Rect) -> None:
-        if self._cells.overlap(area):
+        if self._period or self._cells.overlap(area):
             self._pixels = None
 
     def apply(self, drawn: Pass, canvas_size: Size) -> None:
@@ -60,6 +61,10 @@ class ColorWindow:
     def _read(self, pixels: Rect, held: Rect) -> None:
         chunks, self._pixels, self._held = self._layer.colors._inverse, pixels, held
         self._cells = cells_under(self._layer.grid, pixels).grown(2, 2).clip(held)
+        if self._period and all(self._cells.size):
+            first = self._cells.x - held.x, self._cells.y - held.y
+            self._copy = GridColors(self._period.read(chunks.read, self._cells), first)
+            return
         stored = [*map(chunks.area_of, chunks.keys_in(self._cells))]
         self._copy = None
         if stored and (area := Rect.around(stored).overlap(self._cells)):

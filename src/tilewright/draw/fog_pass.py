@@ -23,6 +23,7 @@ from tilewright.kernel.compose import Pass
 from tilewright.model.cell_sampling import Indices, Positions, cells_at, values_at
 from tilewright.model.chunks import Chunks
 from tilewright.model.grids import SquareGrid
+from tilewright.model.periods import Period
 from tilewright.model.values import Color, Rect, Size
 from tilewright.model.world import Room
 
@@ -49,6 +50,8 @@ class FogCover(NamedTuple):
     version: int
     changes: Sequence[Rect]
     """The world pixels that each of the last few versions changed."""
+    period: Period | None = None
+    """In pixels, if the room that is shown wraps."""
 
     def hides_all_of(self, room: Room) -> bool:
         """Whether nothing of a room shows, which is known without loading it."""
@@ -60,6 +63,8 @@ class FogCover(NamedTuple):
         if room.name in self.clear_rooms or room not in self.levels:
             level = VISIBLE if room.name in self.clear_rooms else UNSEEN
             return np.full(np.broadcast(columns, rows).shape, level, np.uint8)
+        if self.period and (cells := room.tilemap._cell_period):
+            columns, rows = cells.wrapped(columns, rows)
         return values_at(self.levels[room], columns, rows)
 
     def levels_at(self, rooms: Collection[Room], x: Positions, y: Positions) -> Levels:
@@ -68,6 +73,8 @@ class FogCover(NamedTuple):
         for room in rooms:
             tilemap, (left, top) = room.tilemap, room.position
             columns, rows = cells_at(tilemap.grid, x[None, :] - left, y[:, None] - top)
+            if self.period and (cells := tilemap._cell_period):
+                columns, rows = cells.wrapped(columns, rows)
             inside = np.ones((1, 1), np.bool_)
             if not tilemap.infinite or len(rooms) > 1:
                 left, top, right, bottom = tilemap.area.edges
@@ -113,7 +120,7 @@ class FogPass:
         is_full = self._atlas.pixels_used > _MOST_PIXELS or len(self._pictures) > _MOST_PICTURES
         # A stack has a new `order` after any change to its map's grid or to the style of a layer.
         given = [(room, room.position, stack.order) for room, stack in rooms.items()]
-        setting = cover.colors, mip_level, lead, lead.position, given
+        setting = cover.colors, cover.period, mip_level, lead, lead.position, given
         if is_full or setting != self._setting:
             self._setting = setting
             self._set_up(cover, rooms, FogLayout.of(lead, mip_level), is_full)
@@ -127,7 +134,8 @@ class FogPass:
         changes = [edited for tall in self._tall if (edited := tall.catch_up(self._samples))]
         if missed:
             for change in {cover.changes[-1 - back] for back in range(missed)}:
-                changes.append(Rect.around([change, *(e.overhang_of(change) for e in self._tall)]))
+                box = Rect.around([change, *(each.overhang_of(change) for each in self._tall)])
+                changes += self._copies_of(box, cover.period) if cover.period else [box]
         stale += [layout.tiles_under(each).grown(1, 1) for each in changes]
         for each in _joined(stale) if stale else ():
             if tiles := each.overlap(self._window):
@@ -138,6 +146,12 @@ class FogPass:
         self._drawn.place(x - canvas.x, y - canvas.y)
         return self._drawn
 
+    def _copies_of(self, box: Rect, period: Period) -> list[Rect]:
+        """Those in the window."""
+        layout = self._layout
+        held = SquareGrid(*layout.size).bounds(self._window.grown(2, 2)).moved(*layout.corner)
+        return [box.moved(*shift) for shift in period.shifts(box, held)]
+
     def _set_up(
         self, cover: FogCover, rooms: Mapping[Room, LayerStack], layout: FogLayout, is_full: bool
     ) -> None:
@@ -146,7 +160,8 @@ class FogPass:
             (layout.size, layout.mip_level, cover.colors),
             _standing_layers(rooms, layout),
         )
-        places = layout, [(room, room.position, room.tilemap.grid) for room in rooms], painters
+        grids = [(room, room.position, room.tilemap.grid) for room in rooms]
+        places = layout, cover.period, grids, painters
         if is_full or look != self._look:
             clear = int(_FLAT_KEYS[VISIBLE])
             self._atlas, self._tile_ids, self._places = Atlas(), {clear: 0}, None

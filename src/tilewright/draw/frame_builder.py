@@ -1,7 +1,7 @@
 """From a world, a camera and a time to the list of passes that a back end draws."""
 
 from collections import defaultdict
-from collections.abc import Collection, Reversible, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from operator import itemgetter
 
@@ -42,11 +42,18 @@ class FrameBuilder:
     def prepare(self, viewport: Viewport, time_ms: float, only: list[Room] | None = None) -> Stacks:
         """Bring the rooms in sight up to date."""
         mip_level, stacks, self.scrolls_apart = viewport.mip_level, {}, False
+        if self._live and len(self.world) == 1 and self.world.start.tilemap.traits.wrap:
+            only = [self.world.start]  # It is in sight from anywhere.
         for room in only or (self.world.rooms_near(viewport.canvas) if self._live else self.world):
             stack = self._stacks.pop((room, mip_level), None)
             if stack is None:
                 stack = LayerStack(room.tilemap, mip_level, self._live, self._hidden)
             self._stacks[room, mip_level] = stack  # The latest goes last.
+            if self._live and (room.tilemap.traits.wrap or stack.period):
+                is_alone = len(self.world) == 1 or only == [room]
+                period = room._checked_period(self._has_rooms and self.world.adjoining)
+                if (period := period if is_alone else None) != stack.period:
+                    stack.set_period(period)
             stack.refresh(time_ms, partial(_seen_by, room, viewport))
             stacks[room] = stack
             self.scrolls_apart |= stack.scrolls_apart
@@ -86,8 +93,8 @@ class FrameBuilder:
             for room, stack in rooms.items():
                 if background and stack.has_backdrop:
                     plain += _backdrop(stack, room, canvas, fill=self._has_rooms)
-                own = _clip_box(room.rect, canvas) if in_rooms else whole
-                _place(stack.shown.values(), room, viewport, whole, own)
+                own = _room_clip(room, stack, canvas) if in_rooms else whole
+                _place(stack, room, viewport, whole, own)
                 pinned = not in_rooms or room is middle  # Only one room shows its fixed layers.
                 plain += [
                     (at, each.drawn) for at, each in stack.order.plain if pinned or not each.fixed
@@ -150,8 +157,13 @@ class FrameBuilder:
         return passes
 
 
-def _room_at(point: Point, rooms: Reversible[Room]) -> Room | None:
-    return next((room for room in reversed(rooms) if room.rect.holds(*point)), None)
+def _room_at(point: Point, stacks: Stacks) -> Room | None:
+    found = (room for room in reversed(stacks) if stacks[room].period or room.rect.holds(*point))
+    return next(found, None)
+
+
+def _room_clip(room: Room, stack: LayerStack, canvas: Rect) -> Box:
+    return _clip_box(stack.period.widened(room.rect, FAR) if stack.period else room.rect, canvas)
 
 
 def _seen_by(room: Room, viewport: Viewport, painter: Painter) -> Rect:
@@ -171,19 +183,17 @@ def _backdrop(stack: LayerStack, room: Room, canvas: Rect, fill: bool) -> list[t
     painters = stack.refresh_backdrop(fill)
     for painter in painters:
         left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
-        painter.place(left, top, _clip_box(room.rect, canvas))
+        painter.place(left, top, _room_clip(room, stack, canvas))
         if painter.color_window is not None:
             painter.color_window.apply(painter.drawn, canvas.size)
     return [(BACKDROP, painter.drawn) for painter in painters]
 
 
-def _place(
-    painters: Collection[Painter], room: Room, viewport: Viewport, whole: Box, own: Box
-) -> None:
+def _place(stack: LayerStack, room: Room, viewport: Viewport, whole: Box, own: Box) -> None:
     """Place a room's layers. A repeating image keeps to its `own` box, off the neighbours."""
     left, top = room.position[0] - viewport.canvas.x, room.position[1] - viewport.canvas.y
-    masked = _clip_box(room.rect, viewport.canvas) if room.tilemap.clip_to_bounds else None
-    for painter in painters:
+    masked = _room_clip(room, stack, viewport.canvas) if room.tilemap.clip_to_bounds else None
+    for painter in stack.shown.values():
         clip = whole if painter.fixed else masked or (own if painter.endless else whole)
         if painter.scrolls_apart:
             dx, dy = parallax_shift(

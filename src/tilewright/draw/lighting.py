@@ -95,7 +95,7 @@ class LightPass:
             picture = self._pictures.get(key) or last.get(key)
             if picture is None:
                 picture = _picture(glow, _part_needed(glow, canvas, mip_level))
-            elif glow.depths is not None and not _covers(picture, canvas, mip_level):
+            elif glow.depths is not None and not _covers(picture, glow, canvas, mip_level):
                 picture = _picture(glow, _square(glow))  # It stands still, so make it whole, once.
             self._pictures[key] = picture
             pictures.append(picture)
@@ -131,8 +131,8 @@ def _part_needed(glow: Glow, canvas: Rect, mip_level: int) -> Rect:
     return _square(glow).overlap(moved) or Rect(0, 0, 1, 1)
 
 
-def _covers(picture: _Picture, canvas: Rect, mip_level: int) -> bool:
-    needed = _part_needed(picture.glow, canvas, mip_level)
+def _covers(picture: _Picture, glow: Glow, canvas: Rect, mip_level: int) -> bool:
+    needed = _part_needed(glow, canvas, mip_level)
     return picture.part.overlap(needed) == needed
 
 

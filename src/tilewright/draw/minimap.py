@@ -94,7 +94,7 @@ def minimap(
     display.reveal(rooms)
     surface = _drawers[source].draw(viewport, rooms, source.hidden)
     if cover is not None:
-        _draw_fog(surface, viewport, cover, rooms)
+        _draw_fog(surface, viewport, cover._replace(period=None), rooms)
     if marks is None:
         marks = {} if hero is None else {hero: "white"}
     shown = {thing: color for thing, color in marks.items() if not display.hides(thing)}

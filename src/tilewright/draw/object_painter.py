@@ -7,7 +7,9 @@ import numpy as np
 from tilewright.draw.painters import Painter, SortedItems, coverage, touching
 from tilewright.draw.sort_lines import sort_line
 from tilewright.draw.tile_atlas import TileAtlas
+from tilewright.draw.wrapped_copies import StampCopies
 from tilewright.kernel.compose import STAMP, Pass
+from tilewright.model.cell_sampling import cells_at
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.placement import Placement
 from tilewright.model.values import Rect
@@ -45,12 +47,17 @@ class ObjectPainter(Painter):
     def restyle(self) -> None:
         was_sorted = self.y_sort
         super().restyle()
+        self._copies = StampCopies(self.period) if self.period else None
+        self.is_windowed = self._copies is not None
         # Objects lie at fractions of a pixel too, so the two must be added before rounding.
         fraction = self.offset[0] % 1, self.offset[1] % 1
         self.offset = self.offset[0] // 1, self.offset[1] // 1
         if fraction != self._fraction or self.y_sort != was_sorted:
             self._fraction = fraction
             self._edited.update(self._row_of)
+
+    def look_at(self, seen: Rect) -> None:
+        self.is_stale |= self._copies is not None and self._copies.move_to(seen)
 
     def reorder(self) -> None:
         """Put the rows in the layer's order, with no gaps."""
@@ -92,6 +99,11 @@ class ObjectPainter(Painter):
         assert self.drawn.stamps is not None
         near = np.flatnonzero(touching(self.drawn.stamps, area))
         rows = self._rows.take(self._order[near])
+        if self._copies is not None:
+            shifts, grid = self._copies.shifts[near], self.layer.grid
+            rows["line"] += np.tile(shifts, 2)
+            x0, y0, x1, y1 = rows["line"].T
+            rows["cell"] = np.column_stack(cells_at(grid, (x0 + x1) / 2, (y0 + y1) / 2 - 0.5))
         return SortedItems(self.drawn.stamps.take(near), rows["line"], rows["cell"])
 
     def _rebuild(self) -> None:
@@ -99,12 +111,15 @@ class ObjectPainter(Painter):
             self._make_row(thing)
         self._edited.clear()
         shown = np.flatnonzero(self._rows["shown"])
-        if self.layer.draw_order == "topdown" and not self.y_sort:
+        if is_top_down := self.layer.draw_order == "topdown" and not self.y_sort:
             shown = shown[np.argsort(self._rows["y"][shown], kind="stable")]
         # NumPy copies records field by field, and bytes several times as fast.
         raw = self._rows.view(np.uint8).reshape(len(self._rows), -1)[shown, : STAMP.itemsize]
         self._order, stamps = shown, np.ascontiguousarray(raw).view(STAMP).reshape(-1)
         stamps["opacity"] = coverage(self._opacity * self._rows["opacity"][shown])
+        if (copies := self._copies) is not None:
+            stamps = copies.of(stamps, self._rows["y"][shown] if is_top_down else None)
+            self._order = shown[copies.sources]
         self.has_few_items = len(stamps) < _FEW
         self.drawn = Pass(self._tiles.atlas, self.paint, stamps=stamps)
 

@@ -16,6 +16,7 @@ from tilewright.kernel.compose import NO_PHASE, STAMP, Paint, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import ImageLayer, Layer
+from tilewright.model.periods import Period
 from tilewright.model.placement import Placement, nearest
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Rect
@@ -75,6 +76,8 @@ class Painter:
     is_too_small_to_merge = False
     color_window: ColorWindow | None = None
     """For a layer whose cells have colours."""
+    map_period: Period | None = None
+    """Set before `restyle`, if its map is drawn wrapping."""
     has_few_items = False
     """Whether sorting all that it draws is quicker than keeping up with what is in sight."""
 
@@ -93,6 +96,7 @@ class Painter:
         layer = self.layer
         self.offset = layer.total_offset
         self.fixed = self._live and layer.fixed
+        self.period = None if self.fixed else self.map_period
         self.y_sort = self._live and layer.y_sort
         self.parallax = layer.total_parallax if self._live else (1, 1)
         self.scrolls_apart = self.fixed or self.parallax != (1, 1)
@@ -159,7 +163,8 @@ class ImagePainter(Painter):
     layer: ImageLayer
     endless = True
     _made_from: object = None
-    _period = (0, 0)
+    _size = _spacing = (0, 0)
+    _repeats = (False, False)
 
     def _rebuild(self) -> None:
         layer, mip_level = self.layer, self._tiles.atlas.mip_level
@@ -174,25 +179,37 @@ class ImagePainter(Painter):
                 for side, repeat in zip(pixels.shape, repeats, strict=True)
             ]
             pixels = np.tile(pixels, copies) if max(copies) > 1 else pixels
-            self._period = pixels.shape[1], pixels.shape[0]
+            self._size = pixels.shape[1], pixels.shape[0]
             self._atlas = Atlas(mip_level)
             self._atlas.show(1, self._atlas.reserve(VARIANTS))
             self._atlas.put(0, PixelSource(pixels), 0, -len(pixels))
             self._made_from = layer.image, repeats
-        width, height = self._period
-        cells = np.broadcast_to(np.uint32(1), [FAR if repeat else 1 for repeat in repeats])
-        grid, bounds = SquareGrid(width, height), Rect(0, -height, width, height)
-        order = grid._drawing_order()
-        content = walks.cell_grid(
-            cells, (0, 0), order, grid.anchor, self._period, bounds, mip_level
+        (width, height), (across, down) = self._size, self.period or (0, 0)
+        self._repeats = layer.repeat_x or across > 0, layer.repeat_y or down > 0
+        self._spacing = (
+            width if layer.repeat_x else across or width,
+            height if layer.repeat_y else down or height,
         )
+        cells = np.broadcast_to(np.uint32(1), [FAR if each else 1 for each in self._repeats[::-1]])
+        grid, bounds = SquareGrid(*self._spacing), Rect(0, -height, width, height)
+        order = grid._drawing_order()
+
+        def anchor(column: int, row: int) -> tuple[int, int]:
+            return column * grid.tile_width, row * grid.tile_height + height
+
+        content = walks.cell_grid(cells, (0, 0), order, anchor, self._spacing, bounds, mip_level)
         self.drawn = Pass(self._atlas, self.paint, content)
 
     def place(self, x: float, y: float, clip: Box, exactly: bool = False) -> None:
         # Start the repeats just outside the canvas, in steps that keep any shrunk picture steady.
-        width, height = (min(side << self._tiles.atlas.mip_level, FAR) for side in self._period)
-        if width and self.layer.repeat_x:
-            x -= math.ceil((x + self.offset[0]) / width) * width
-        if height and self.layer.repeat_y:
-            y -= math.ceil((y + self.offset[1]) / height) * height
+        width, height = (min(side << self._tiles.atlas.mip_level, FAR) for side in self._spacing)
+        over_x, over_y = (
+            (max(a - b, 0) for a, b in zip(self._size, self._spacing, strict=True))
+            if self.period
+            else (0, 0)
+        )
+        if width and self._repeats[0]:
+            x -= math.ceil((x + self.offset[0] + over_x) / width) * width
+        if height and self._repeats[1]:
+            y -= math.ceil((y + self.offset[1] + over_y) / height) * height
         super().place(x, y, clip, exactly)

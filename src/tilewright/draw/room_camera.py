@@ -9,6 +9,7 @@ from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.lighting import Lighting
 from tilewright.draw.sprites import SpriteLike
 from tilewright.draw.targets import CameraTarget, Followable
+from tilewright.draw.wrapped_copies import sprite_copies
 from tilewright.model.keywords import TRANSITIONS, Transition
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
@@ -99,10 +100,10 @@ class RoomCamera:
         display = self.scene._display
         if (rooms := self.rooms) and self._world.adjoining and len(self._world) > 1:
             area = area.overlap(Rect.around(room.rect for room in rooms)) or Rect(0, 0, 0, 0)
-        return [
-            *display.sprites(area, moment),
-            *(each for each in given if not display.is_own(each)),
-        ]
+        given = (each for each in given if not display.is_own(each))
+        if period := self._room.tilemap._period:
+            given = sprite_copies(given, period, area)
+        return [*display.sprites(area, moment), *given]
 
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """React to a new room or a teleport, before the camera follows its target."""
@@ -112,7 +113,7 @@ class RoomCamera:
         if scene.room is not left:
             self._room, self._world = scene.room, scene.world
             self._transition = self._choose()
-            sliding = self._transition == "slide" and not jumped
+            sliding = self._transition == "slide" and not jumped and not left.tilemap.wrap
             self._leaving = (left, (x, y), now_ms) if sliding else None
             jumped = jumped or self._transition != "seamless"
             if jumped and camera.follow is None:
@@ -134,6 +135,8 @@ class RoomCamera:
         return goal
 
     def _choose(self) -> Transition:
+        if len(self._world) > 1 and self._room.tilemap.wrap:
+            return "flick"  # It fills the screen, so no other room can be seen beside it.
         if (
             said := self._asked
             or self._room.tilemap.traits.transition

@@ -17,6 +17,7 @@ from tilewright.model.changes import Change
 from tilewright.model.images import Image
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerChanged
 from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
+from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import MapChanged, TileMap
 from tilewright.model.tiles import TileChanged, Tileset, TilesetChanged
@@ -36,6 +37,7 @@ class LayerStack:
         self._hidden = hidden
         self._hidden_stamp, self._known_hidden = self._stamp(), self._own_hidden()
         self._fill: list[Layer] = []
+        self.period: Period | None = None
         self._fill_color: Color | None = None
         self.shown: dict[int, Painter] = {}
         """By slot, as `LayerOrder` counts them."""
@@ -61,6 +63,11 @@ class LayerStack:
         for painter in self.shown.values():
             painter.refresh()
         self._tiles.show_time(time_ms)
+
+    def set_period(self, period: Period | None) -> None:
+        """Before `refresh`: draw the map repeating after so many pixels, or once."""
+        self.period = period
+        self._start_afresh()
 
     def refresh_backdrop(self, fill: bool) -> list[Painter]:
         """The painters of the background. `fill` adds one for the map's colour."""
@@ -170,6 +177,7 @@ class LayerStack:
         }
         drawn = {*self._backdrop, *self.shown.values()}
         for painter in drawn - self._styled:
+            painter.map_period = self.period
             painter.restyle()
         self._styled = drawn
         self._windowed = [painter for painter in drawn if painter.is_windowed]

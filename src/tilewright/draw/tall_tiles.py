@@ -73,7 +73,7 @@ class TallTiles:
             return pixels if is_reshaped else None
         (left, top), (reach_x, reach_y) = self.room.position, self._furthest()
         area = cells_under(layer.grid, pixels.moved(-left, -top).grown(reach_x, reach_y))
-        cells = layer.read(area)
+        cells = painter.read(area)
         kinds = self._values.searchsorted(cells).clip(0, len(self._values) - 1)
         cells[self._values[kinds] != cells] = 0
         changed = pixels if is_reshaped else None

@@ -10,6 +10,7 @@ from tilewright.draw.viewport import Viewport
 from tilewright.model.changes import Change
 from tilewright.model.layers import LayerChanged
 from tilewright.model.objects import Fonts, MapObject, ObjectChanged, ObjectLayer
+from tilewright.model.periods import Period
 from tilewright.model.placement import nearest
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room
@@ -23,8 +24,10 @@ class TextSprites:
         self._listed: dict[ObjectLayer, dict[MapObject, tuple[Rect, Point]]] | None = None
         room.tilemap.changes.subscribe(self._on_change)
 
-    def sprites(self, viewport: Viewport, fonts: Fonts | None) -> Iterator[Sprite]:
-        """Those in sight."""
+    def sprites(
+        self, viewport: Viewport, fonts: Fonts | None, period: Period | None
+    ) -> Iterator[Sprite]:
+        """Those in sight. `period` is for a map that wraps."""
         if self._listed is None:
             layers = self._room.tilemap.layers.of(ObjectLayer)
             self._listed = {
@@ -38,10 +41,14 @@ class TextSprites:
             tint = layer.total_tint
             tint = tint._replace(a=round(tint.a * layer.total_opacity))
             for thing, (rect, (center_x, center_y)) in texts.items():
-                if rect.overlap(seen) and thing not in self._hidden:
+                if period and not layer.fixed:
+                    shifts = period.shifts(rect, seen)
+                else:
+                    shifts = [(0, 0)] if rect.overlap(seen) else []
+                for dx, dy in () if thing in self._hidden else shifts:
                     width, height = (image := object_surface(thing, None, fonts, tint)).get_size()
                     left, top = nearest(center_x - width / 2), nearest(center_y - height / 2)
-                    yield Sprite(image, (x + left, y + top, width, height), Over(layer))
+                    yield Sprite(image, (x + left + dx, y + top + dy, width, height), Over(layer))
 
     def _origin_of(self, layer: ObjectLayer, viewport: Viewport) -> Point:
         (x, y), dx, dy = self._room.position, 0.0, 0.0

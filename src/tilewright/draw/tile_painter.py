@@ -13,12 +13,15 @@ from tilewright.draw.loose_stamps import LooseStamps
 from tilewright.draw.painters import FAR, NO_ITEMS, Floats, Painter, SortedItems, touching
 from tilewright.draw.sort_lines import SortLine, sort_line
 from tilewright.draw.tile_atlas import TileAtlas
+from tilewright.draw.wrapped_copies import StampCopies
 from tilewright.kernel.compose import STAMP, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK, Cells
 from tilewright.model.grids import Grid
+from tilewright.model.periods import Period
 from tilewright.model.placement import Placement
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Cell, Rect
+from tilewright.model.wrapping import period_in_cells
 
 _SMALLEST_MERGED = 8  # Canvas pixels on a cell's side.
 
@@ -35,6 +38,7 @@ class TilePainter(Painter):
     picture_version = 0
     """Rises whenever a tile may have come to look different."""
     _value_count = 0
+    _cell_period: Period | None = None
 
     def __init__(
         self, layer: TileLayer, tiles: TileAtlas, live: bool, hidden: Collection[object]
@@ -42,21 +46,33 @@ class TilePainter(Painter):
         self._loose = LooseStamps(self._loose_stamp)
         super().__init__(layer, tiles, live, hidden)
         self._lines: dict[int, SortLine] = {}  # By cell value, from the anchor.
-        self.color_window = ColorWindow(layer) if layer.colors else None
+        self.color_window = ColorWindow(layer, None) if layer.colors else None
         self._window: CellWindow | None = None
 
     def restyle(self) -> None:
         super().restyle()
         is_zoomed_out, is_chunked = self._tiles.atlas.mip_level > 0, self.layer._chunks is not None
-        self._window = CellWindow(self.layer, is_zoomed_out) if is_chunked else None
-        self._has_many_loose = self._loose.are_many(self.layer._loose)
+        period = period_in_cells(self.layer.grid, self.period) if self.period else None
+        if period != self._cell_period and self.color_window is not None:
+            self.color_window = ColorWindow(self.layer, period)
+        self._cell_period, self._copies = period, StampCopies(self.period) if self.period else None
+        self._window = (
+            CellWindow(self.layer, is_zoomed_out, period) if is_chunked or period else None
+        )
+        self._has_many_loose = not period and self._loose.are_many(self.layer._loose)
         self.is_windowed = self._window is not None or self._has_many_loose
 
     def look_at(self, seen: Rect) -> None:
         if self._window is not None and self._window.move_to(seen, self._tiles.bounds_of):
             self.is_stale = True
+        if self._copies is not None and self._copies.move_to(seen) and len(self.layer._loose):
+            self.is_stale = True
         if self._has_many_loose:
             self.is_stale |= self._loose.move_to(seen, self.layer.grid.bounds(self.layer.area))
+
+    def read(self, area: Rect) -> Cells:
+        """A copy of any cells, as they are drawn."""
+        return (self._window or self.layer).read(area)
 
     def _shown_cells(self) -> tuple[Cells, Cell]:
         """The cells that `drawn` is made from, and which cell the first is."""
@@ -75,7 +91,7 @@ class TilePainter(Painter):
         if not self.layer.colors:
             self.color_window = None
         elif self.color_window is None:
-            self.color_window = ColorWindow(self.layer)
+            self.color_window = ColorWindow(self.layer, self._cell_period)
         else:
             self.color_window.note_change(area)
 
@@ -124,7 +140,8 @@ class TilePainter(Painter):
         if (stamps := self.drawn.stamps) is None:
             return items
         near = np.flatnonzero(touching(stamps, area))
-        loose, grid = self._loose.tiles.take(near), self.layer.grid
+        tiles = self._copies.moved(self._loose.tiles) if self._copies else self._loose.tiles
+        loose, grid = tiles.take(near), self.layer.grid
         anchors = np.column_stack([loose["x"], loose["y"]])
         size = grid.tile_width, grid.tile_height
         cells = (anchors + np.array([size[0] // 2, -size[1] // 2])) // size
@@ -143,7 +160,7 @@ class TilePainter(Painter):
         held = self.layer.area if self._window is None else self._window.area
         if (window := corners.grown(2, 2).overlap(held)) is None:
             return NO_ITEMS
-        values = self.layer.read(window)
+        values = self.read(window)
         rows, columns = np.nonzero(values & ID_MASK)
         values, cells = values[rows, columns], np.column_stack([columns, rows]) + window.topleft
         x, y = np.array(grid.anchor(*cells.T))
@@ -157,7 +174,10 @@ class TilePainter(Painter):
         stamps["x"], stamps["y"] = (anchors + boxes[:, :2]).T
         stamps["width"], stamps["height"] = boxes[:, 2:].T
         stamps["tile"], stamps["variant"] = values & ID_MASK, values >> ID_BITS
-        color_stamps(stamps, self.layer, *cells[near].T)
+        columns, rows = cells[near].T
+        if self._cell_period:
+            columns, rows = self._cell_period.wrapped(columns, rows)
+        color_stamps(stamps, self.layer, columns, rows)
         return SortedItems(stamps, self._lines_at(values, anchors), cells[near])
 
     def _lines_at(self, values: Cells, anchors: NDArray[np.intp]) -> Floats:
@@ -169,7 +189,9 @@ class TilePainter(Painter):
         if not len(store := self.layer._loose):
             return None
         stamps = self._loose.of(store, self._opacity)
-        return colored_loose(stamps, self.layer, self._loose.tiles) if self.layer.colors else stamps
+        if self.layer.colors:
+            stamps = colored_loose(stamps, self.layer, self._loose.tiles)
+        return self._copies.of(stamps) if self._copies else stamps
 
     def _loose_stamp(self, cell: int, plain: bool) -> Stamps:
         if (tile := self.layer.tilemap.tilesets.tile(cell)) is None:

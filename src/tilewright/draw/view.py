@@ -21,12 +21,15 @@ from tilewright.draw.surfaces import Presenter, gather, read_images
 from tilewright.draw.targets import CameraTarget, Followable, Followed
 from tilewright.draw.text_sprites import TextSprites
 from tilewright.draw.viewport import Viewport, mip_level_for
+from tilewright.draw.wrapped_copies import sprite_copies
 from tilewright.kernel.atlas import Atlas, PackedPixels
 from tilewright.kernel.compose import Frame
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.keywords import Transition
 from tilewright.model.layers import Layer
 from tilewright.model.objects import Fonts
+from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import (
@@ -40,8 +43,10 @@ from tilewright.model.values import (
     Size,
     SizeLike,
     as_point,
+    as_rect,
 )
 from tilewright.model.world import Room, RoomCell, World
+from tilewright.model.wrapping import period_in_cells
 
 _OPAQUE = 0xFF00_0000
 _STARTED = time.monotonic()  # One clock, so that views side by side animate in step.
@@ -98,6 +103,7 @@ class View(Camera):
         self._builders = {self._builder.world: self._builder}
         self._light_pass, self._fog_pass = LightPass(), FogPass()
         self._moment = Moment()
+        self._laps = 0, 0  # From the followed thing to the copy of it that the camera is on.
         self._zones: dict[Room, CameraZones] = {}
         self._drawn: tuple[object, Viewport] | None = None  # The last frame's, and what it was for.
         self.background: ColorLike | None = background
@@ -169,6 +175,8 @@ class View(Camera):
         cover = rooms.scene._display.fog() if rooms else None
         if rooms is not None:
             drawn = rooms.sprites(canvas, self._moment, drawn)
+        elif period := self._period:
+            drawn = sprite_copies(drawn, period, canvas)
         if self.text:
             drawn = [*self._text_sprites(stacks, viewport), *drawn]
         self._sprite_atlas.mip_level = viewport.mip_level
@@ -201,11 +209,16 @@ class View(Camera):
         With a `layer`, the position that this layer shows there, allowing for its parallax.
         """
         (left, top, zoom), (x, y) = self._corner_for(layer), as_point(screen)
+        if self._period and not (layer and layer.fixed):
+            left, top = left - self._laps[0], top - self._laps[1]
         return left + x / zoom, top + y / zoom
 
     def to_screen(self, world: PointLike, layer: Layer | None = None) -> Point:
         """The point of the surface at a world position: the reverse of `to_world`."""
         (left, top, zoom), (x, y) = self._corner_for(layer), as_point(world)
+        if (period := self._period) and not (layer and layer.fixed):
+            middle = left + self.size[0] / zoom / 2, top + self.size[1] / zoom / 2
+            x, y = period.nearest((x, y), middle)
         return (x - left) * zoom, (y - top) * zoom
 
     def cell_at(self, screen: PointLike, layer: CellLayer | str | None = None) -> Cell:
@@ -216,13 +229,17 @@ class View(Camera):
         """
         x, y = as_point(screen)
         middle = x // 1 + 0.5, y // 1 + 0.5
-        room = self.world.room_at(self.to_world(middle)) or self.room
+        period = self._period
+        room = self.room if period else self.world.room_at(self.to_world(middle)) or self.room
         if layer is None:
             cell = room.cell_at(_pixel_center(self.to_world(middle)))
+            cell = room.tilemap.wrapped(cell) if period else cell
         else:
             tiles = room.tilemap._layer(layer, CellLayer) if isinstance(layer, str) else layer
             (x, y), room = self.to_world(middle, tiles), self._room_of(tiles)
             cell = tiles.cell_at(_pixel_center((x - room.position[0], y - room.position[1])))
+            if period and not tiles.fixed:
+                cell = period_in_cells(tiles.grid, period).wrapped(*cell)
         return RoomCell.of(room, cell) if len(self.world) > 1 else cell
 
     def _alpha_of(self, image: ImageLike) -> PackedPixels:
@@ -232,7 +249,27 @@ class View(Camera):
     def _text_sprites(self, rooms: Iterable[Room], viewport: Viewport) -> list[SpriteLike]:
         hidden = self._rooms.scene.hidden if self._rooms else ()
         self._texts = {room: self._texts.get(room) or TextSprites(room, hidden) for room in rooms}
-        return [s for each in self._texts.values() for s in each.sprites(viewport, self.fonts)]
+        texts, period = self._texts.values(), self._period
+        return [sprite for each in texts for sprite in each.sprites(viewport, self.fonts, period)]
+
+    @property
+    def _period(self) -> Period | None:
+        """In pixels, if it shows a map that wraps."""
+        return self.room.tilemap._period if self._rooms or len(self.world) == 1 else None
+
+    def _together(self, targets: list[CameraTarget]) -> list[CameraTarget]:
+        """The camera goes on over a seam, so it follows the nearest copy of each thing."""
+        if (period := self._period) is None:
+            return targets
+        near = self._followed[1] if self._followed else targets[0].center
+        if not isinstance(self.clamp, bool):
+            near = as_rect(self.clamp).center
+        self._laps = period.shift_towards(targets[0].center, near)
+        near, copies = period.nearest(targets[0].center, near), []
+        for (x, y), (left, top) in targets:
+            dx, dy = period.shift_towards((x, y), near)
+            copies.append(CameraTarget((x + dx, y + dy), (left + dx, top + dy)))
+        return copies
 
     def _follow_scene(self, rooms: RoomCamera, time_ms: float) -> None:
         scene = rooms.scene
@@ -254,7 +291,12 @@ class View(Camera):
         if room not in self._zones:
             # The last room's are kept too, for a target that goes to and fro across a border.
             self._zones = dict([*self._zones.items()][-1:]) | {room: CameraZones(room)}
-        return self._zones[room].at(point)
+        if (period := self._period) is None:
+            return self._zones[room].at(point)
+        left, top = room.position
+        dx, dy = period.shift_towards((left + period.x / 2, top + period.y / 2), point)
+        zone = self._zones[room].at((point[0] - dx, point[1] - dy))
+        return zone and zone._replace(rect=zone.rect.moved(dx, dy))
 
     def _step(self) -> int:
         """The world pixels by which things move, or 0 for screen pixels.
@@ -272,6 +314,8 @@ class View(Camera):
         return self._position, self._pivot, self._zoom, self.size, self.pixel_snap
 
     def _room_of(self, layer: Layer) -> Room:
+        if self._period:
+            return self.room
         rooms = self.world.rooms_near(self.rect)
         return next((room for room in rooms if room.tilemap is layer.tilemap), self.world.start)
 
@@ -298,6 +342,8 @@ class View(Camera):
             return super().bounds
         if self.room.tilemap.endless and (len(self.world) == 1 or not self.world.adjoining):
             return None
+        if period := self._period:
+            return period.widened(self.room.rect, MAX_COORDINATE)
         return self._rooms.bounds if self._rooms else self.world.listed_rect
 
     def _background(self) -> int:

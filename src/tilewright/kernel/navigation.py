@@ -49,6 +49,9 @@ class NodeGraph:
         )
         self.forget()
 
+    def set_wrapping(self, across: bool, down: bool) -> None:
+        self._struct.wraps_x, self._struct.wraps_y = across, down
+
     def set_body(self, size: Pair, collision_mask: int, cell: Edges | None, snug: bool) -> None:
         """`cell` is the box round a square cell, from the top left of a body that stands on it."""
         body = self._struct.body

@@ -232,6 +232,13 @@ class Space:
     def set_clock(self, clock: Clock) -> None:
         self.struct.clock = self._clock = clock.pointer
 
+    @locked
+    def set_period(self, period: Pair) -> None:
+        """Have everything repeat after so many pixels on each axis, or not for 0."""
+        self.struct.period = period
+        for index in range(self.struct.body_count):
+            lib.tw_update_spatial_hash(self.struct, index)
+
     def add_shape(self, box: Box, flags: int, mask: Mask) -> int:
         """Store a shape that never moves, and return its index."""
         return self.add_body(ffi.new("tw_body *", [*box, flags, (0, *mask)]))
@@ -270,6 +277,13 @@ class Space:
     def place(self, record: BodyRecord, index: int, x: int, y: int) -> None:
         """Set a body's position, and nothing else."""
         record.x, record.y = x, y
+        lib.tw_update_spatial_hash(self.struct, index)
+
+    @locked
+    def translate(self, record: Any, index: int, dx: int, dy: int) -> None:
+        """Move a body, with where it came from and where it is going."""
+        for point in (record, record.swept_from, record.origin, record.goal):
+            point.x, point.y = point.x + dx, point.y + dy
         lib.tw_update_spatial_hash(self.struct, index)
 
     @locked

@@ -19,10 +19,13 @@ Movement = Literal["walk", "platform", "cell"]
 """How actors are steered: from above, from the side, or cell by cell."""
 Transition = Literal["seamless", "flick", "slide"]
 """How a camera goes from one room to the next."""
+Wrap = Literal["across", "down", "both"]
+"""The ways that a map wraps round."""
 Trigger = Literal["enter", "exit", "use", "touch"]
 """What an actor does to set off a behaviour."""
 MOVEMENTS: tuple[Movement, ...] = get_args(Movement)
 TRANSITIONS: tuple[Transition, ...] = get_args(Transition)
+WRAPS: tuple[Wrap, ...] = get_args(Wrap)
 TRIGGERS: tuple[Trigger, ...] = get_args(Trigger)
 HANDLERS = tuple(f"on_{trigger}" for trigger in TRIGGERS)
 MAX_COST = 1e6
@@ -375,6 +378,8 @@ class MapTraits(_Keywords):
         _one_of(dict(zip(TRANSITIONS, TRANSITIONS, strict=True)))
     )
     """How the camera goes from one room to the next."""
+    wrap: Wrap | None = _keyword(_one_of(dict(zip(WRAPS, WRAPS, strict=True))))
+    """Which of its edges join the opposite ones."""
     step_ms: float | None = _keyword(_number(0, 2**31))
     """The time that a step takes, when moving cell by cell."""
     ambient: Color | None = _keyword(_color)

@@ -12,6 +12,7 @@ from tilewright.model.cell_masks import CellMask
 from tilewright.model.cells import Cells
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.loose_tiles import PLACED, PlacedTile, PlacedTiles
+from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Rect
 
@@ -45,6 +46,9 @@ class TileRules(ABC):
     whose result it changes, so a tile that a game has set stays until then. A save need hold only
     the sources, as restoring it is one such edit.
     """
+
+    period: Period | None = None
+    """In cells, if they look across the seams of a map that wraps."""
 
     def __init__(self, layer: TileLayer, sources: Sequence[CellLayer]) -> None:
         self.layer, self.sources = layer, tuple(sources)

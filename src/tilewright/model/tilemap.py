@@ -11,23 +11,36 @@ from typing import ClassVar, TypeVar, Unpack
 
 import numpy as np
 
-from tilewright.errors import Place
+from tilewright.errors import MapError, Place
 from tilewright.limits import Limits
+from tilewright.model import wrapping
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.changes import Change, Changes, Signal
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.endless import MAX_CHUNK, Generator
 from tilewright.model.grids import Grid
-from tilewright.model.keywords import MapTraits
+from tilewright.model.keywords import WRAPS, MapTraits, Wrap, normalize
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerStyle
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.observable import Observable, PropertyDict
 from tilewright.model.painting import layer_to_paint, terrains_of
+from tilewright.model.periods import Period
 from tilewright.model.source import SourceInfo
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
-from tilewright.model.values import Color, Point, PointLike, Properties, Rect, Size, as_point
+from tilewright.model.values import (
+    Cell,
+    CellLike,
+    Color,
+    Point,
+    PointLike,
+    Properties,
+    Rect,
+    Size,
+    as_cell,
+    as_point,
+)
 
 _AnyLayer = TypeVar("_AnyLayer", bound=Layer)
 
@@ -193,6 +206,58 @@ class TileMap(Observable):
     def endless(self) -> bool:
         """Whether `generate` has been called. `area` and `rect` are then only where it starts."""
         return self._generator is not None
+
+    @property
+    def wrap(self) -> Wrap | None:
+        """Which edges join the opposite ones. Setting it sets the `wrap` property."""
+        return self.traits.wrap
+
+    @wrap.setter
+    def wrap(self, wrap: Wrap | None) -> None:
+        if wrap is not None and wrap not in WRAPS:
+            raise ValueError(f"wrap must be one of {WRAPS} or None, not {wrap!r}")
+        self._check_wrap(wrap)
+        for name in [name for name in self.properties if normalize(name) == "wrap"]:
+            del self.properties[name]
+        if wrap is not None:
+            self.properties["wrap"] = wrap
+
+    def wrapped(self, cell: CellLike) -> Cell:
+        """The cell of the map that one beyond a seam stands for. Any other is itself."""
+        period = self._cell_period
+        return period.wrapped(*as_cell(cell)) if period else as_cell(cell)
+
+    def displacement(self, start: PointLike, end: PointLike) -> Point:
+        """The pixels from one position to another: the short way round, if the map wraps."""
+        origin, goal = as_point(start), as_point(end)
+        if period := self._period:
+            goal = period.nearest(goal, origin)
+        return goal[0] - origin[0], goal[1] - origin[1]
+
+    @property
+    def _cell_period(self) -> Period | None:
+        wrap = self.traits.wrap
+        return None if wrap is None else wrapping.cell_period(wrap, (self.width, self.height))
+
+    @property
+    def _period(self) -> Period | None:
+        """In pixels."""
+        cells = self._cell_period
+        return None if cells is None else wrapping.pixel_period(self.grid, cells)
+
+    def _check_wrap(self, wrap: Wrap | None) -> None:
+        if wrap is None:
+            return
+        cells = wrapping.cell_period(wrap, (self.width, self.height))
+        if self.infinite or not (self.width and self.height):
+            cause: str | None = "it has no fixed size"
+        elif not (cause := wrapping.grid_obstacle(self.grid, cells, self.pixel_size)):
+            pixels = wrapping.pixel_period(self.grid, cells)
+            causes = (wrapping.layer_obstacle(layer, pixels) for layer in self.cell_layers)
+            cause = next(filter(None, causes), None)
+        if cause:
+            remedy = "Change that, or take away its wrap property."
+            raise MapError(self.place, f"the map cannot wrap: {cause}", remedy)
 
     def retile(self) -> None:
         """Run the autotiling rules of every layer over all of it, in place of the saved tiles.

@@ -15,10 +15,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tilewright.errors import NOWHERE, Place
+from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.limits import MAX_COORDINATE, Budget
 from tilewright.model.changes import EditFlag, Signal
 from tilewright.model.keywords import MapTraits
+from tilewright.model.periods import Period
 from tilewright.model.rect_index import RectIndex
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
@@ -159,6 +160,18 @@ class Room:
         assert self._recipe is not None
         self._source, self._freed_path = self._recipe, self.tilemap.path
         del self.tilemap
+
+    def _checked_period(self, has_neighbours: bool) -> Period | None:
+        """The pixels after which it repeats. Raises `MapError` if it says so but cannot."""
+        tilemap = self.tilemap
+        if (period := tilemap._period) is None:
+            return None
+        tilemap._check_wrap(tilemap.wrap)
+        seams = ("east", "west") * bool(period.x) + ("north", "south") * bool(period.y)
+        if has_neighbours or any(link.side in seams for link in self.links):
+            cause = "the map cannot wrap: its edges lead to other rooms"
+            raise MapError(tilemap.place, cause, "Keep it apart, and lead to it through a door.")
+        return period
 
     def center_of(self, cell: CellLike) -> Point:
         """The world position of a cell's centre."""

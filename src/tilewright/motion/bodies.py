@@ -133,6 +133,10 @@ class Body:
         """Go somewhere as a platform does: through anything, but as a move and not a jump."""
         self.space.place(self.state, self.index, x, y)
 
+    def translate(self, dx: int, dy: int) -> None:
+        """Go by whole periods of a map that wraps, which changes nothing but its coordinates."""
+        self.space.translate(self.state, self.index, dx, dy)
+
     def nudge(self, dx: int, dy: int) -> bool:
         """Be pushed by whole pixels, keeping its own fraction. Returns whether it went that way."""
         state = self.state

@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import FROM_BODY, REMOVED, CellSource, Flag, Lattice, Report, Space
 from tilewright.limits import MAX_COORDINATE
@@ -12,6 +14,7 @@ from tilewright.model.changes import Change
 from tilewright.model.endless import Generator
 from tilewright.model.keywords import Traits
 from tilewright.model.objects import MapObject
+from tilewright.model.periods import Period
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
@@ -59,6 +62,8 @@ class CollisionWorld:
         self._endless: list[EndlessColliders] = []
         self.is_endless = False
         """Whether it has no edge. Among rooms that adjoin it, an endless map keeps to its box."""
+        self.period: Period | None = None
+        """The pixels after which it repeats, if its map wraps."""
         self.generators: list[Generator] = []
         """Those of its endless maps."""
         self._layout = RoomLayout(self.world, self._shapes)
@@ -130,6 +135,26 @@ class CollisionWorld:
             body.state = self.space.remove_body(body.index)
             del self.bodies[body.index]
             body.index = REMOVED
+
+    @locked
+    def wrap_bodies(self) -> None:
+        """Bring back into the map each body whose centre has crossed a seam."""
+        if self.period is None or not self.bodies:
+            return
+        boxes, period = self.space.boxes(), np.array(self.period)
+        centers = boxes[:, :2] + boxes[:, 2:] // 2 - self.world.start.position
+        shifts = centers // np.maximum(period, 1) * -period
+        for index in np.flatnonzero(shifts.any(axis=1)).tolist():
+            if index in self.bodies:
+                self.bodies[index].translate(*shifts[index].tolist())
+
+    def nearest(self, point: Point, other: Point) -> Point:
+        """A position or, if the map wraps, its copy that is nearest to another."""
+        return self.period.nearest(point, other) if self.period else point
+
+    def overlaps(self, box: Rect, area: Rect) -> bool:
+        """Whether two boxes overlap, even across a seam."""
+        return bool(self.period.shifts(box, area) if self.period else box.overlap(area))
 
     def room_at(self, point: Point) -> Room:
         """The room at a position, else the nearest of those that have joined."""
@@ -274,6 +299,13 @@ class CollisionWorld:
         self._layout.refresh()
         self.is_endless = len(self.world) == 1 and any(room.tilemap.endless for room in self._rooms)
         self.bounds = _EVERYWHERE if self.is_endless else self._layout.bounds
+        periods = [room._checked_period(len(self.world) > 1) for room in self._rooms]
+        if (period := next(filter(None, periods), None)) != self.period:
+            self.period = period
+            self.space.set_period(period or (0, 0))
+            self._changed(None)
+        if period:
+            self.bounds = period.widened(self.bounds, MAX_COORDINATE)
         self.space.set_bounds(self.bounds.edges)
         if any(moved):
             self._changed(None)

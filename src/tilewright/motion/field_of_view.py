@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_sampling import Indices, centers_of, indices_in
 from tilewright.model.grids import Grid, StaggeredGrid
 from tilewright.model.values import Cell, Point, Rect
@@ -33,7 +34,10 @@ def field_of_view(
     """`visible_mask`, as a set."""
     area, seen = visible_mask(collision, room, eye, radius, plane)
     rows, columns = np.nonzero(seen)
-    return set(zip((columns + area.x).tolist(), (rows + area.y).tolist(), strict=True))
+    x, y = columns + area.x, rows + area.y
+    if period := room.tilemap._cell_period:
+        x, y = period.wrapped(x, y)
+    return set(zip(x.tolist(), y.tolist(), strict=True))
 
 
 def visible_mask(
@@ -56,6 +60,8 @@ def visible_mask(
     area, away, offsets = _surroundings(grid, first, math.ceil(radius) * period)
     area, near = area.moved(own[0] - first[0], own[1] - first[1]), away <= radius
     bounds = room.tilemap.area if len(collision.world) == 1 and not room.tilemap.infinite else area
+    if seams := room.tilemap._cell_period:
+        bounds = seams.widened(bounds, MAX_COORDINATE)
     if not bounds.contains(area):
         (left, top, right, bottom), (x, y) = bounds.edges, indices_in(area)
         near &= (x >= left) & (x < right) & (y >= top) & (y < bottom)

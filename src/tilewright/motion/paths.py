@@ -69,6 +69,9 @@ class NavGraph:
             straights=straight_count(grid),
             load_all=partial(collision.prepare, area.grown(1, 1)),
         )
+        self.period = period = tilemap._cell_period
+        if period:
+            self.nodes.set_wrapping(bool(period.x), bool(period.y))
         (left, top), (x, y), (width, height) = self.corner(0, 0), room.position, agent.size
         square = grid.orientation == "orthogonal"
         cell = Rect(x - left, y - top, grid.tile_width, grid.tile_height).edges if square else None
@@ -87,18 +90,17 @@ class NavGraph:
             return
         if changed is None:
             self.nodes.forget()
-        elif (
-            near := _cells_of(self.room, changed.grown(*self.agent.size))
-            .grown(3, 3)
-            .overlap(self.area)
-        ):
-            self.nodes.forget(near.moved(-self.area.x, -self.area.y).edges)
+            return
+        cells = _cells_of(self.room, changed.grown(*self.agent.size)).grown(3, 3)
+        for shift in self.period.shifts(cells, self.area) if self.period else [(0, 0)]:
+            if near := cells.moved(*shift).overlap(self.area):
+                self.nodes.forget(near.moved(-self.area.x, -self.area.y).edges)
 
     def stands(self, local: Cell, plane: int) -> bool:
         return len(self.nodes.find_path(local, plane, local, _BOTH_PLANES, False)) > 0
 
     def local(self, cell: Cell) -> Cell | None:
-        x, y = cell
+        x, y = self.period.wrapped(*cell) if self.period else cell
         return (x - self.area.x, y - self.area.y) if self.area.holds(x, y) else None
 
     def cell_of(self, body: Body, walker: bool) -> Cell:
@@ -182,6 +184,10 @@ class Pathfinder:
             return None
         corners = [graph.corner(*cell) for cell in cells]
         x, y, width, height = body.rect
+        if period := self.collision.period:  # It walks on over a seam, and does not jump back.
+            for index, corner in enumerate(corners):
+                dx, dy = period.shift_towards(corner, corners[index - 1] if index else (x, y))
+                corners[index] = corner[0] + dx, corner[1] + dy
         if len(corners) > 1 and body.can_move(corners[1][0] - x, corners[1][1] - y):
             del corners[0]  # No need to go back to the middle of its own cell first.
         corners.insert(0, (x, y))  # So that it keeps to the line that was tried.

@@ -79,7 +79,7 @@ class _Step:
                 if rider not in carriers:
                     supports.append(rider)
                 rival = carriers.setdefault(rider, support)
-                if _footing(rider, support) > _footing(rider, rival):
+                if self._footing(rider, support) > self._footing(rider, rival):
                     carriers[rider] = support
         return carriers
 
@@ -140,6 +140,12 @@ class _Step:
         moved.update(pushed)
         return len(pushed) == len(ahead)
 
+    def _footing(self, rider: Body, support: Body) -> int:
+        box, under = rider.rect, support.rect
+        if period := self._collision.period:
+            box = box.moved(*period.shift_towards(rider.center, support.center))
+        return min(box.right, under.right) - max(box.left, under.left)
+
     def _stacks_on(self, bodies: list[Body]) -> list[Body]:
         found = list(bodies)
         for body in found:
@@ -168,16 +174,20 @@ class _Step:
         ]
 
     def _bodies_in(self, area: Rect, near: Body) -> list[Body]:
-        """Those that a platform can move."""
-        found = self._collision.bodies_in(area)
-        return [
+        """Those that a platform can move. Any across a seam are given its side's coordinates."""
+        found = [
             each
-            for each in found
+            for each in self._collision.bodies_in(area)
             if each not in self._platforms
             and each is not near
             and each.plane == near.plane
             and not each.passes(Flag.SOLID)
         ]
+        if period := self._collision.period:
+            for body in found:
+                if not body.rect.overlap(area):
+                    body.translate(*period.shift_towards(body.center, area.center))
+        return found
 
 
 def _holds(solid: Body, body: Body, way: Direction) -> bool:
@@ -206,10 +216,6 @@ def _front(body: Body, way: Direction) -> int:
     return way[0] * (box.left if way[0] > 0 else box.right) + way[1] * (
         box.top if way[1] > 0 else box.bottom
     )
-
-
-def _footing(rider: Body, support: Body) -> int:
-    return min(rider.rect.right, support.rect.right) - max(rider.rect.left, support.rect.left)
 
 
 def _bottom_of(rider: Body, carriers: dict[Body, Body]) -> Body:

@@ -9,7 +9,7 @@ from tilewright.kernel.space import ARRIVED, BUMPED, FROM_EDGE, Flag, Report
 from tilewright.model.values import Point
 from tilewright.motion.collision_world import CollisionWorld
 
-_ENDLESS_RAY = 1024  # Cells. On an endless map, a ray ends there as if at an edge.
+_ENDLESS_RAY = 1024  # Cells. On a map with no edge, a ray ends there as if at one.
 
 
 def cast_many(
@@ -25,7 +25,8 @@ def cast(
     """Where the first wall is on the way from one point to another, and what it is."""
     if not all(map(math.isfinite, (*start, *end))):
         raise ValueError(f"a ray must be finite, not from {start} to {end}")
-    if is_cut := collision.is_endless and math.dist(start, end) > _longest_ray(collision):
+    has_no_edge = collision.is_endless or collision.period is not None
+    if is_cut := has_no_edge and math.dist(start, end) > _longest_ray(collision):
         part = _longest_ray(collision) / math.dist(start, end)
         end = start[0] + (end[0] - start[0]) * part, start[1] + (end[1] - start[1]) * part
     share, report = collision.space.cast_one(start, end, Flag.SOLID, plane)
@@ -37,4 +38,4 @@ def cast(
 
 def _longest_ray(collision: CollisionWorld) -> float:
     grid = collision.world.start.tilemap.grid
-    return _ENDLESS_RAY * max(grid.tile_width, grid.tile_height)
+    return _ENDLESS_RAY * max(grid.tile_width, grid.tile_height) + sum(collision.period or ())

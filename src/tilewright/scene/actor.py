@@ -422,8 +422,7 @@ class Actor:
 
     def face(self, point: PointLike) -> None:
         """Turn towards a world position."""
-        (x, y), (own_x, own_y) = as_point(point), self.center
-        dx, dy = x - own_x, y - own_y
+        dx, dy = self.room.tilemap.displacement(self.center, point)
         sideways = abs(dx) >= abs(dy) or self.climb
         self.facing = (1 if dx > 0 else -1, 0) if sideways else (0, 1 if dy > 0 else -1)
 
@@ -633,7 +632,8 @@ class Entity(Body):
 
     @property
     def cell(self) -> Cell:
-        return self.room.cell_at(self.center)
+        cell = (room := self.room).cell_at(self.center)
+        return room.tilemap.wrapped(cell) if self.host.collision.period else cell
 
     @property
     def lag(self) -> Point:
@@ -679,7 +679,9 @@ class Entity(Body):
         x, _, width, _ = box = self.rect
         under = self.host.collision.bodies_in(Rect(x, box.bottom, width, 1))
         lifts = (each for each in under if isinstance(each, Entity) and each.is_platform)
-        return max((each._rise() for each in lifts if each.rect.top == box.bottom), default=0)
+        feet, nearest = box.midbottom, self.host.collision.nearest
+        level = (each for each in lifts if nearest(each.rect.midtop, feet)[1] == box.bottom)
+        return max((each._rise() for each in level), default=0)
 
     def _rise(self) -> float:
         if self.route is None or self.asleep or self.state.credit < 0:
@@ -726,6 +728,13 @@ class Entity(Body):
     def place(self, x: float, y: float) -> None:
         super().place(x, y)
         self.jump_count += 1
+
+    def translate(self, dx: int, dy: int) -> None:
+        super().translate(dx, dy)
+        if (route := self.route) is not None:
+            route.corners = [(x + dx, y + dy) for x, y in route.corners]
+            if route.goal is not None:
+                route.goal = route.goal[0] + dx, route.goal[1] + dy
 
     def leave(self) -> None:
         if self.alive:

@@ -23,6 +23,7 @@ from tilewright.scene.rooms import Rooms
 from tilewright.scene.zone import Zone
 
 _WHITE = Color(255, 255, 255)
+_IN_PLACE = [(0, 0)]
 
 
 class Display:
@@ -82,12 +83,19 @@ class Display:
         self._zone.unpark(area)
         has_decks, shown = bool(self._zone.collision.space.flags & Flag.DECK), []
         (left, top, right, bottom), fog = area.edges, self._fog
+        period = self._state.room.tilemap._period
         for entity in self._entities():
             if not (actor := entity.actor).visible or (picture := actor.picture) is None:
                 continue
             offset = self._interpolation.offset_of(entity, moment)
             x, y, width, height = _picture_box(entity, picture, offset)
-            if x < right and y < bottom and x + width > left and y + height > top:
+            if period:
+                shifts = period.shifts((x, y, width, height), area)
+            elif x < right and y < bottom and x + width > left and y + height > top:
+                shifts = _IN_PLACE
+            else:
+                continue
+            if shifts:
                 if fog.enabled and fog._hides(actor):
                     continue
                 level = None
@@ -96,8 +104,9 @@ class Display:
                 layer = actor.map_layer or _slot_of(entity, picture, has_decks)
                 if entity.source is not None:  # A sprite stands on the bottom of its rect.
                     height += entity.source.traits.sort_offset or 0
-                sprite = Sprite(picture, (x, y, width, height), layer, level)
-                shown.append(((y + height, entity.key), sprite))
+                for dx, dy in shifts:
+                    sprite = Sprite(picture, (x + dx, y + dy, width, height), layer, level)
+                    shown.append(((y + dy + height, entity.key), sprite))
         return [sprite for _, sprite in sorted(shown, key=itemgetter(0))]
 
     def lighting(self, area: Rect, moment: Moment) -> Lighting | None:
@@ -107,22 +116,27 @@ class Display:
         if ambient == _WHITE:
             return None
         glows, (left, top, right, bottom) = [], area.edges
-        wall_depth = tilemap.grid.tile_height / 2
+        wall_depth, period = tilemap.grid.tile_height / 2, tilemap._period
         for light in list(state.lights):
             at, reach = light._position(collision), light._reach
             if at is None or (isinstance(light.at, Actor) and self._fog._hides(light.at)):
                 continue
             if moment.alpha != 1 and (target := self.target_of(light.at, moment)):
                 at = target.center
+            if period:
+                for dx, dy in period.shifts((*at, 1, 1), area.grown(reach, reach)):
+                    glow = light._glow(at, collision, wall_depth)
+                    glows.append(glow._replace(x=glow.x + dx, y=glow.y + dy))
             # Not `area.grown(...).holds(...)`, whose new Rect for every lamp shows in a profile.
-            if left - reach <= at[0] < right + reach and top - reach <= at[1] < bottom + reach:
+            elif left - reach <= at[0] < right + reach and top - reach <= at[1] < bottom + reach:
                 glows.append(light._glow(at, collision, wall_depth))
         return Lighting(ambient, glows)
 
     def spots_at(self, point: Point) -> list[Spot]:
         """What has a behaviour at a world position, the uppermost first."""
         zone, pixel = self._zone, Rect(math.floor(point[0]), math.floor(point[1]), 1, 1)
-        actors = [each for each in zone.actors if each.source and each.image_rect.overlap(pixel)]
+        overlaps = zone.collision.overlaps
+        actors = [each for each in zone.actors if each.source and overlaps(each.image_rect, pixel)]
         self._fog._refresh()
         actors = [each for each in actors if not self._fog._hides(each)]
         found = zone.collision.find(pixel, Flag.TRIGGER)

@@ -125,7 +125,7 @@ class Fog:
         if isinstance(where, Actor):
             return Visibility(self._level(where.room, *where.cell))
         room = self._state.room
-        cell = cell_in(room, where)
+        cell = room.tilemap.wrapped(cell_in(room, where))
         if not room.tilemap.infinite and not room.tilemap.area.holds(*cell):
             center = room.center_of(cell)  # A room's cells carry on over its neighbours.
             if other := self._rooms.zone_around(room).collision.world.room_at(center):
@@ -180,7 +180,10 @@ class Fog:
         if self.clear_rooms != self._known_clear:
             self._known_clear = frozenset(self.clear_rooms)
             self._change_all()
-        return FogCover(self._levels, self._known_clear, self._colors, self._version, self._changes)
+        period = self._state.room.tilemap._period
+        return FogCover(
+            self._levels, self._known_clear, self._colors, self._version, self._changes, period
+        )
 
     def _refresh(self) -> None:
         """Look again with each eye that has changed its cell, or whose walls may have changed."""
@@ -248,7 +251,8 @@ def _masks_in(room: Room, cells: CellsLike) -> list[CellMask]:
 
 def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
     """What an actor sees in its own room, and in those that adjoin it."""
-    room, collision, (x, y) = actor.room, actor._entity.host.collision, actor.cell
+    room, collision = actor.room, actor._entity.host.collision
+    x, y = room.cell_at(actor.center)
     # From the middle of the cell, so that the fog holds still while the actor crosses it.
     point = room.center_of((x, y))
     if cast(collision, actor.center, point, actor.plane) is not None:
@@ -260,6 +264,10 @@ def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
     )
     if area.holds(x, y):
         mask[y - area.y, x - area.x] = True
+    if period := room.tilemap._cell_period:
+        for inside, shift in period.parts(area):
+            yield _Patch.of(room, inside, mask[inside.moved(*shift).slices_in(area)])
+        return
     yield _Patch.of(room, area, mask)
     if len(collision.world) == 1:
         return

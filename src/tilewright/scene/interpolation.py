@@ -52,5 +52,5 @@ class Interpolation:
         if before is None or after is None or before.jump_count != entity.jump_count:
             return x, y
         start, end = (each.exact if moment.smooth else each.whole for each in (before, after))
-        back = 1 - moment.alpha
+        start, back = entity.host.collision.nearest(start, end), 1 - moment.alpha
         return x - back * (end[0] - start[0]), y - back * (end[1] - start[1])

@@ -160,6 +160,7 @@ class Scene:
             self._behaviours.run_fired()
             self._behaviours.run_uses(using)
             zone.report_falls()
+            zone.collision.wrap_bodies()
         self._travel.follow_hero()
         self._fog._refresh()
         self._display.note_update(ms)
@@ -459,8 +460,14 @@ class Scene:
     def raycast(
         self, start: PointLike | Actor, end: PointLike | Actor, plane: int | None = None
     ) -> Hit | None:
-        """The first wall between two world positions or actors."""
+        """The first wall between two world positions or actors.
+
+        On a map that wraps, a ray goes the short way to an actor, but straight to a position.
+        """
         collision = self._rooms.zone_of(self._room_for(start, end)).collision
+        if isinstance(end, Actor):
+            collision.refresh()
+            end = collision.nearest(end.center, _point_of(start))
         if plane is None:
             plane = start.plane if isinstance(start, Actor) else 0
         found = sight.cast(collision, origin := _point_of(start), _point_of(end), plane)
@@ -471,6 +478,9 @@ class Scene:
     def can_see(self, start: PointLike | Actor, end: PointLike | Actor) -> bool:
         """Whether no wall is between two world positions or actors."""
         zones = {each._entity.host for each in (start, end) if isinstance(each, Actor)}
+        if period := self._room_for(start, end).tilemap._period:
+            goal = period.nearest(_point_of(end), _point_of(start))
+            end = end if isinstance(end, Actor) else goal
         return len(zones) < 2 and self.raycast(start, end) is None
 
     def field_of_view(self, eye: CellLike | Actor, radius: Number) -> set[Cell]:

@@ -234,7 +234,7 @@ class TriggerTracker:
         for key in keys:
             spot = state.inside[key]
             # The frames of an animation are not the tile going away and coming back.
-            if self._is_animating(spot) and entity.rect.overlap(spot.rect):
+            if self._is_animating(spot) and entity.host.collision.overlaps(entity.rect, spot.rect):
                 continue
             del state.inside[key]
             state.pushes.pop(key, None)
@@ -258,4 +258,5 @@ def _nearest_first(entity: Entity, area: Rect, any_kind: bool) -> list[Spot]:
         for spot, flags in reversed(_triggers_in(entity, area))  # Of two as near, the upper one.
         if any_kind or flags & Flag.SOLID or spot.cell is None
     ]
-    return sorted(found, key=lambda spot: math.dist(spot.center, entity.center))
+    center, nearest = entity.center, entity.host.collision.nearest
+    return sorted(found, key=lambda spot: math.dist(nearest(spot.center, center), center))

@@ -109,6 +109,7 @@ typedef struct {
     uint32_t span_count, layer_count, body_count, bucket_count;
     uint32_t sizes[2]; /* The size classes in use: by bodies without flags, and with. */
     tw_span bounds;
+    tw_point period;     /* Everything repeats after this far on each axis; 0 where it does not. */
     const double *clock; /* Milliseconds, for `moved_at`. */
     /* Set to an unloaded room's body index plus one; for a chunk, to -1 less its layer's index. */
     int32_t wanted;
@@ -124,7 +125,7 @@ enum { TW_AGAIN = -1 };
 
 TW_API void tw_release(tw_space *space);
 
-/* Call after changing a body's box, `flags` or `used`. */
+/* Call after changing a body's box, `flags` or `used`, or the space's `period`. */
 TW_API void tw_update_spatial_hash(tw_space *space, uint32_t index);
 
 /* These return the number of reports. */
@@ -173,6 +174,7 @@ typedef struct {
     tw_node *nodes; /* The lower plane's rows, then the upper's. */
     float *weights; /* One plane's rows: the cost of entering each cell that has one. */
     int32_t width, height;
+    uint8_t wraps_x, wraps_y;
     tw_lattice corners; /* Where the body's top left is when it stands on a cell. */
     tw_span cell;       /* The box round a cell, from that corner. */
     tw_body body;

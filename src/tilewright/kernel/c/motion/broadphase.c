@@ -63,8 +63,6 @@ INLINE tw_mask mask_of(const tw_layer *layer, uint32_t value) {
     return (tw_mask){0};
 }
 
-INLINE int64_t divided(int64_t a, int32_t b) { return a / b - (a % b < 0); }
-
 /* The cells whose masks may meet the gathered area. */
 INLINE rect cells_near(const broadphase *near, const tw_layer *layer) {
     const tw_lattice *lattice = &layer->anchors;
@@ -124,14 +122,13 @@ static __attribute__((noinline)) void gather_chunks(broadphase *near, int32_t in
     }
 }
 
-INLINE void gather_layer(broadphase *near, int32_t index) {
+/* Those of some cells that are in a layer's array, or in a ring of so many round it. */
+INLINE void gather_cells(broadphase *near, int32_t index, rect cells, int32_t ring_x,
+                         int32_t ring_y) {
     const tw_layer *layer = &near->space->layers[index];
-    rect cells = cells_near(near, layer);
-    if (layer->chunks) return gather_chunks(near, index, cells);
-    const int32_t ring = layer->outside.count ? 2 : 0;
-    cells = (rect){(int32_t)greater(cells.left, -ring), (int32_t)greater(cells.top, -ring),
-                   (int32_t)lesser(cells.right, (int64_t)layer->width + ring),
-                   (int32_t)lesser(cells.bottom, (int64_t)layer->height + ring)};
+    cells = (rect){(int32_t)greater(cells.left, -ring_x), (int32_t)greater(cells.top, -ring_y),
+                   (int32_t)lesser(cells.right, (int64_t)layer->width + ring_x),
+                   (int32_t)lesser(cells.bottom, (int64_t)layer->height + ring_y)};
     for (int32_t j = cells.top; j < cells.bottom; j++)
         for (int32_t i = cells.left; i < cells.right; i++) {
             if ((uint32_t)i >= (uint32_t)layer->width || (uint32_t)j >= (uint32_t)layer->height) {
@@ -142,6 +139,14 @@ INLINE void gather_layer(broadphase *near, int32_t index) {
             if (value)
                 add_mask(near, mask_of(layer, value), place_of(&layer->anchors, i, j), index, i, j);
         }
+}
+
+INLINE void gather_layer(broadphase *near, int32_t index) {
+    const tw_layer *layer = &near->space->layers[index];
+    const rect cells = cells_near(near, layer);
+    if (layer->chunks) return gather_chunks(near, index, cells);
+    const int32_t ring = layer->outside.count ? 2 : 0;
+    gather_cells(near, index, cells, ring, ring);
 }
 
 static void gather_body(void *context, int32_t index) {
@@ -176,10 +181,59 @@ static void gather_edges(broadphase *near) {
         if (meets(edges[side].area, near->area)) add_piece(near, edges[side]);
 }
 
+/* Gather from each copy of a layer or a body, which lies within `box`. */
+static void gather_copies(broadphase *near, rect box, void (*gather_one)(void *, int32_t),
+                          int32_t index) {
+    const tw_point period = near->space->period;
+    const rect area = near->area, copies = copies_meeting(period, box, area);
+    for (int32_t j = copies.top; j < copies.bottom; j++)
+        for (int32_t i = copies.left; i < copies.right && !near->failed; i++) {
+            const int32_t dx = i * period.x, dy = j * period.y;
+            uint32_t first = near->count;
+            near->area = shifted(area, -dx, -dy);
+            gather_one(near, index);
+            for (; first < near->count; first++)
+                near->pieces[first].area = shifted(near->pieces[first].area, dx, dy);
+        }
+    near->area = area;
+}
+
+static void gather_layer_copy(void *context, int32_t index) {
+    broadphase *near = context;
+    const tw_layer *layer = &near->space->layers[index];
+    const tw_point period = near->space->period;
+    const rect cells = cells_near(near, layer);
+    const int32_t ring = layer->outside.count ? 2 : 0; /* There is none along a seam. */
+    const int32_t ring_x = period.x ? 0 : ring, ring_y = period.y ? 0 : ring;
+    gather_cells(near, index, cells, ring_x, ring_y);
+}
+
+static void gather_body_copies(void *context, int32_t index) {
+    broadphase *near = context;
+    gather_copies(near, box_of(&near->space->bodies[index]), gather_body, index);
+}
+
+/* The box round all that a layer's cells, and the ring outside them, can reach. */
+static rect extent_of(const tw_layer *layer) {
+    const far_point first = place_of(&layer->anchors, -2, -2),
+                    last = place_of(&layer->anchors, layer->width + 2ll, layer->height + 2ll);
+    return (rect){bounded(first.x + layer->reach.left), bounded(first.y + layer->reach.top),
+                  bounded(last.x + layer->reach.right), bounded(last.y + layer->reach.bottom)};
+}
+
+static __attribute__((noinline)) void gather_wrapped(broadphase *near) {
+    const tw_space *space = near->space;
+    for (uint32_t index = 0; index < space->layer_count; index++)
+        gather_copies(near, extent_of(&space->layers[index]), gather_layer_copy, (int32_t)index);
+    each_body(space, near->area, true, gather_body_copies, near);
+    gather_edges(near);
+}
+
 void gather(broadphase *near, rect area) {
     const tw_space *space = near->space;
     near->area = area, near->count = near->flags = 0;
     near->pieces = space->scratch ? ((scratch *)space->scratch)->pieces : NULL;
+    if (wraps(space)) return gather_wrapped(near);
     for (uint32_t index = 0; index < space->layer_count; index++)
         gather_layer(near, (int32_t)index);
     if (space->sizes[true]) each_body(space, area, true, gather_body, near);

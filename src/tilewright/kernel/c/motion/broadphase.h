@@ -85,6 +85,34 @@ INLINE far_point place_of(const tw_lattice *lattice, int64_t i, int64_t j) {
                        start.y + (i >> 1) * lattice->across.y + (j >> 1) * lattice->down.y};
 }
 
+INLINE int64_t divided(int64_t a, int32_t b) { return a / b - (a % b < 0); }
+
+INLINE bool wraps(const tw_space *space) { return space->period.x | space->period.y; }
+
+INLINE int64_t wrapped(int64_t at, int32_t period) {
+    return period ? at - divided(at, period) * period : at;
+}
+
+/* Which copies of a box meet an area, counted in periods. */
+INLINE rect copies_meeting(tw_point period, rect box, rect area) {
+    rect copies = {0, 0, box.left < area.right && area.left < box.right,
+                   box.top < area.bottom && area.top < box.bottom};
+    if (period.x) {
+        copies.left = bounded(divided((int64_t)area.left - box.right, period.x) + 1);
+        copies.right = bounded(divided(area.right - 1ll - box.left, period.x) + 1);
+    }
+    if (period.y) {
+        copies.top = bounded(divided((int64_t)area.top - box.bottom, period.y) + 1);
+        copies.bottom = bounded(divided(area.bottom - 1ll - box.top, period.y) + 1);
+    }
+    return copies;
+}
+
+INLINE bool has_copy_in(const tw_space *space, const tw_body *body, rect area) {
+    const rect copies = copies_meeting(space->period, box_of(body), area);
+    return copies.left < copies.right && copies.top < copies.bottom;
+}
+
 INLINE broadphase nothing_near(tw_space *space, const tw_body *self, bool with_bodies) {
     return (broadphase){.space = space, .self = self, .with_bodies = with_bodies};
 }
@@ -119,6 +147,7 @@ bool blocks(broadphase *near, rect area, uint32_t collision_mask, bool upper);
 /* Null if memory ran out. */
 tw_report *add_report(broadphase *near, tw_report report);
 
-/* Call `visit` for each body that meets `area`, among those with flags or those without. */
+/* Call `visit` once for each body that meets `area`, or has a copy that does, among those with
+ * flags or those without. */
 void each_body(const tw_space *space, rect area, bool with_flags,
                void (*visit)(void *context, int32_t index), void *context);

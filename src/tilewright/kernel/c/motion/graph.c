@@ -1,9 +1,9 @@
 #include "graph.h"
 
 /* Whether the body gets from a spot to the next cell, and on which plane it arrives. */
-static __attribute__((noinline)) bool sweep_to(survey *map, spot from, spot *to) {
+static __attribute__((noinline)) bool sweep_to(survey *map, spot from, int direction, spot *to) {
     stance at = {box_at(map->graph, from), from.upper};
-    const rect end = box_at(map->graph, *to);
+    const rect end = box_at(map->graph, beside(map->graph, from, direction, false));
     gather(&map->near, around(at.box, end));
     const line way = line_of(end.left - at.box.left, end.top - at.box.top);
     const bool arrives = try_line(&map->near, &map->graph->body, &at, way);
@@ -20,7 +20,7 @@ static void find_straights(survey *map, spot at, tw_node *node) {
         const uint8_t ground = in_graph(graph, to) ? ground_at(map, to) : 0;
         if (ground & bare)
             open |= 1 << direction;
-        else if (ground & (STANDS_LOWER | STANDS_UPPER) && sweep_to(map, at, &to))
+        else if (ground & (STANDS_LOWER | STANDS_UPPER) && sweep_to(map, at, direction, &to))
             open |= 1 << direction, flips |= (to.upper != at.upper) << direction;
     }
     node->open = open, node->flips = flips;
@@ -45,7 +45,8 @@ static void find_diagonals(survey *map, spot at, tw_node *node) {
         const uint8_t ground = ground_at(map, at) & ground_at(map, to) &
                                ground_at(map, neighbour(graph, at, first, false)) &
                                ground_at(map, neighbour(graph, at, second, false));
-        if (!(graph->snug && !at.upper && ground & BARE) && !sweep_to(map, at, &to)) continue;
+        if (!(graph->snug && !at.upper && ground & BARE) && !sweep_to(map, at, direction, &to))
+            continue;
         node->open |= 1 << direction, node->flips |= (to.upper != at.upper) << direction;
     }
 }

@@ -33,10 +33,19 @@ INLINE tw_node *node_at(const survey *map, spot at) {
     return &map->graph->nodes[at.upper * map->plane_size + (size_t)at.y * map->graph->width + at.x];
 }
 
-INLINE spot neighbour(const tw_graph *graph, spot at, int direction, bool flips) {
+/* The next cell, which may be beyond a seam. */
+INLINE spot beside(const tw_graph *graph, spot at, int direction, bool flips) {
     const tw_point by = graph->steps[(at.x & 1) + 2 * (at.y & 1)][direction];
     return (spot){(int32_t)((uint32_t)at.x + by.x), (int32_t)((uint32_t)at.y + by.y),
                   at.upper != flips};
+}
+
+INLINE spot neighbour(const tw_graph *graph, spot at, int direction, bool flips) {
+    spot to = beside(graph, at, direction, flips);
+    if (__builtin_expect(in_graph(graph, to), true)) return to;
+    if (graph->wraps_x) to.x = (int32_t)wrapped(to.x, graph->width);
+    if (graph->wraps_y) to.y = (int32_t)wrapped(to.y, graph->height);
+    return to;
 }
 
 /* These take a spot that is in the graph. `wanted` is KNOWS_STRAIGHTS or KNOWS_DIAGONALS. */

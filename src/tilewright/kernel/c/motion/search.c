@@ -104,8 +104,24 @@ INLINE uint64_t estimate(const tw_graph *graph, compass way, spot at, bool plain
     return way.straight * (llabs(u) + llabs(v)) - way.saved * lesser(llabs(u), llabs(v));
 }
 
-/* `plain` is for four ways on rectangular cells. As a constant, it lets the loop be unrolled. */
-INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bool plain) {
+/* The same, by the shortest way round. */
+INLINE uint64_t least_estimate(const tw_graph *graph, compass way, spot at, bool plain,
+                               bool round) {
+    if (!round) return estimate(graph, way, at, plain);
+    uint64_t least = UINT64_MAX;
+    for (int j = -graph->wraps_y; j <= graph->wraps_y; j++)
+        for (int i = -graph->wraps_x; i <= graph->wraps_x; i++) {
+            const spot copy = {at.x + i * graph->width, at.y + j * graph->height, at.upper};
+            const uint64_t length = estimate(graph, way, copy, false);
+            if (length < least) least = length;
+        }
+    return least;
+}
+
+/* `plain` is for four ways on rectangular cells. As a constant, it lets the loop be unrolled.
+ * `round` is for a graph that wraps. */
+INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bool plain,
+                 bool round) {
     static const tw_point square[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
     const tw_graph graph = *run->map.graph; /* A copy, which no store can be taken to change. */
     const uint64_t straight = length_of(false, graph.least_weight);
@@ -113,13 +129,13 @@ INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bo
         plain ? (far_point){goal.x, goal.y} : place_of(&graph.axes, goal.x, goal.y), straight,
         graph.diagonals ? 2 * straight - length_of(true, graph.least_weight) : 0};
     const size_t plane_size = run->map.plane_size;
-    offer(run, start, FROM_START, estimate(&graph, way, start, plain));
+    offer(run, start, FROM_START, least_estimate(&graph, way, start, plain, round));
     for (arrival next; settle(run, &next);) {
         const spot at = next.at;
         if (at.x == goal.x && at.y == goal.y && goal_planes >> at.upper & 1)
             return report_path(run, at);
         const tw_node node = *with_steps(&run->map, at, run->wanted);
-        const uint64_t distance = next.key - estimate(&graph, way, at, plain);
+        const uint64_t distance = next.key - least_estimate(&graph, way, at, plain, round);
 #pragma unroll 4
         for (int direction = 0; direction < (plain ? 4 : run->directions); direction++) {
             if (!(node.open >> direction & 1)) continue;
@@ -132,7 +148,7 @@ INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bo
             if (graph.nodes[index].visit == graph.visit) continue;
             const uint64_t length = length_into(&graph, to, !plain && direction >= graph.straights);
             offer(run, to, direction | flips * FLIPPED,
-                  distance + length + estimate(&graph, way, to, plain));
+                  distance + length + least_estimate(&graph, way, to, plain, round));
         }
     }
 }
@@ -147,10 +163,12 @@ int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t u
     for (int plane = 0; plane < 2; plane++)
         if (!can_stand(&run.map, (spot){goal.x, goal.y, plane})) goal_planes &= ~(1 << plane);
     if (!goal_planes || !can_stand(&run.map, first)) return finish(&run);
-    if (graph->snug && run.directions == 4)
-        seek(&run, first, goal, goal_planes, true);
+    if (graph->wraps_x || graph->wraps_y)
+        seek(&run, first, goal, goal_planes, false, true);
+    else if (graph->snug && run.directions == 4)
+        seek(&run, first, goal, goal_planes, true, false);
     else
-        seek(&run, first, goal, goal_planes, false);
+        seek(&run, first, goal, goal_planes, false, false);
     return finish(&run);
 }
 

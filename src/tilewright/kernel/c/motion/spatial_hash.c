@@ -25,7 +25,8 @@ void tw_update_spatial_hash(tw_space *space, uint32_t index) {
     tw_body *body = &space->bodies[index];
     const int shift = shift_for(body);
     const bool with_flags = body->flags;
-    const int64_t x = (int64_t)body->x >> shift, y = (int64_t)body->y >> shift;
+    const int64_t x = wrapped(body->x, space->period.x) >> shift,
+                  y = wrapped(body->y, space->period.y) >> shift;
     const int32_t bucket = body->used ? (int32_t)bucket_for(space, x, y, shift, with_flags) + 1 : 0;
     if (body->used) space->sizes[with_flags] |= 1u << shift;
     if (bucket == body->bucket) return;
@@ -43,8 +44,56 @@ void tw_update_spatial_hash(tw_space *space, uint32_t index) {
     space->buckets[bucket - 1] = (int32_t)index + 1;
 }
 
+/* A run of squares along one axis. After `total` of them, if that is not 0, they start again. */
+typedef struct {
+    int64_t first, count;
+    int32_t total;
+} squares;
+
+/* Those in which a body of one size class may be filed, if it reaches between two lines. */
+static squares squares_for(int64_t low, int64_t high, int shift, int32_t period) {
+    const int32_t total = period ? (int32_t)((period - 1ll) >> shift) + 1 : 0;
+    const int64_t count = ((high - low) >> shift) + 4; /* The square at the seam may be narrow. */
+    return (squares){wrapped(low - (1ll << shift), period) >> shift,
+                     total ? lesser(count, total) : count, total};
+}
+
+static __attribute__((noinline)) void each_wrapped_body(const tw_space *space, rect area,
+                                                        bool with_flags,
+                                                        void (*visit)(void *, int32_t),
+                                                        void *context) {
+    const tw_point period = space->period;
+    for (uint32_t sizes = space->sizes[with_flags]; sizes; sizes &= sizes - 1) {
+        const int shift = __builtin_ctz(sizes);
+        const squares across = squares_for(area.left, area.right, shift, period.x),
+                      down = squares_for(area.top, area.bottom, shift, period.y);
+        if (across.count * down.count > space->body_count) {
+            for (const tw_body *body = space->bodies; body < space->bodies + space->body_count;
+                 body++)
+                if (body->used && !body->flags != with_flags && shift_for(body) == shift &&
+                    has_copy_in(space, body, area))
+                    visit(context, (int32_t)(body - space->bodies));
+            continue;
+        }
+        for (int64_t n = 0; n < across.count * down.count; n++) {
+            const int64_t x = wrapped(across.first + n % across.count, across.total),
+                          y = wrapped(down.first + n / across.count, down.total);
+            const tw_body *body =
+                linked(space, space->buckets[bucket_for(space, x, y, shift, with_flags)]);
+            for (; body; body = linked(space, body->next)) {
+                const bool filed_here = wrapped(body->x, period.x) >> shift == x &&
+                                        wrapped(body->y, period.y) >> shift == y &&
+                                        shift_for(body) == shift && !body->flags != with_flags;
+                if (filed_here && has_copy_in(space, body, area))
+                    visit(context, (int32_t)(body - space->bodies));
+            }
+        }
+    }
+}
+
 void each_body(const tw_space *space, rect area, bool with_flags,
                void (*visit)(void *context, int32_t index), void *context) {
+    if (wraps(space)) return each_wrapped_body(space, area, with_flags, visit, context);
     for (uint32_t sizes = space->sizes[with_flags]; sizes; sizes &= sizes - 1) {
         const int shift = __builtin_ctz(sizes);
         const int64_t left = ((int64_t)area.left >> shift) - 1, right = (area.right - 1ll) >> shift;

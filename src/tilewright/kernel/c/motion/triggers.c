@@ -4,6 +4,7 @@
 typedef struct {
     tw_space *space;
     int32_t trigger;
+    rect area; /* Where a sensor that it has met may be. */
 } sweeping;
 
 /* Narrow `times` to when two spans overlap, if one moves by `speed` and ends `gap` past the other.
@@ -19,12 +20,10 @@ static void narrow(double times[2], double gap, double speed, int32_t own, int32
     times[1] = __builtin_fmin(times[1], __builtin_fmax(a, b));
 }
 
-static void visit(void *context, int32_t index) {
-    const sweeping *run = context;
-    const tw_body *trigger = &run->space->bodies[run->trigger],
-                  *sensor = &run->space->bodies[index];
-    if (index == run->trigger || !sensor->is_sensor || meets(box_of(trigger), box_of(sensor)))
-        return;
+/* `sensor` is the body at `index`, or a copy of it. */
+static void sweep_pair(const sweeping *run, int32_t index, const tw_body *sensor) {
+    const tw_body *trigger = &run->space->bodies[run->trigger];
+    if (meets(box_of(trigger), box_of(sensor))) return;
     const double dx = (double)trigger->x - trigger->swept_from.x,
                  dy = (double)trigger->y - trigger->swept_from.y;
     double times[2] = {0, 1};
@@ -43,6 +42,24 @@ static void visit(void *context, int32_t index) {
                (tw_report){index, what, TW_FROM_BODY, run->trigger, .flags = trigger->flags});
 }
 
+static void visit(void *context, int32_t index) {
+    const sweeping *run = context;
+    const tw_space *space = run->space;
+    const tw_body *sensor = &space->bodies[index];
+    if (index == run->trigger || !sensor->is_sensor) return;
+    if (!wraps(space)) return sweep_pair(run, index, sensor);
+    if (has_copy_in(space, sensor, box_of(&space->bodies[run->trigger]))) return;
+    const rect copies = copies_meeting(space->period, box_of(sensor), run->area);
+    const uint32_t reported = space->report_count;
+    for (int32_t j = copies.top; j < copies.bottom; j++)
+        for (int32_t i = copies.left; i < copies.right && space->report_count == reported; i++) {
+            const int32_t dx = i * space->period.x, dy = j * space->period.y;
+            tw_body copy = *sensor;
+            copy.x += dx, copy.swept_from.x += dx, copy.y += dy, copy.swept_from.y += dy;
+            sweep_pair(run, index, &copy);
+        }
+}
+
 int32_t tw_sweep_triggers(tw_space *space) {
     tw_body *const first = space->bodies, *const end = first + space->body_count;
     int64_t furthest = 1; /* That any sensor has moved. */
@@ -59,7 +76,7 @@ int32_t tw_sweep_triggers(tw_space *space) {
         const rect area = rect_at(swept.left - furthest, swept.top - furthest,
                                   (int64_t)swept.right - swept.left + 2 * furthest,
                                   (int64_t)swept.bottom - swept.top + 2 * furthest);
-        sweeping run = {space, (int32_t)(body - first)};
+        sweeping run = {space, (int32_t)(body - first), area};
         each_body(space, area, false, visit, &run);
         each_body(space, area, true, visit, &run);
     }
