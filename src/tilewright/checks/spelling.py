@@ -58,7 +58,7 @@ _ORDINARY = """
     quartets seed shadow shadowy sims skims slid slims sold sooth sparing sped speeds speedy
     spend spewed spied stain stains star stars steams steed stems steps stir stirs swigs
     transitions visibly wader waders wafer wager wagers wails waiter waiters walks waster watery
-    waver wavers wells wets wills
+    warp waver wavers wells wets wills
 """
 _SHORTEST = 5  # Below this, most slips make another word. Only swaps and doublings count.
 _LONGEST = 24

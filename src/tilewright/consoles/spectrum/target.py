@@ -133,6 +133,8 @@ def _take_notes(game: SpectrumGame, report: Report) -> None:
         report._note('The player moves cell by cell, as with movement = "cell".')
     if any(room.tilemap.traits.ambient for room in world):
         report._note("Lights are left out.")
+    if any(room.tilemap.wrap for room in world):
+        report._note("No room wraps round: its edges are walls or exits.")
     if world.adjoining and len(world) > 1:
         report._note("Rooms are joined only by their exits and warps, not by touching.")
     if linker.step_frames(game.first) == 1:

@@ -74,8 +74,13 @@ INLINE int opposite(const tw_graph *graph, int direction) {
     return (direction < graph->straights ? turned : graph->straights + turned) % 8;
 }
 
-INLINE spot step_back(const tw_graph *graph, spot at, uint8_t from) {
-    return neighbour(graph, at, opposite(graph, from % FLIPPED), from & FLIPPED);
+/* `round` is for a graph that wraps. As a constant, it costs other graphs nothing. */
+INLINE spot step_on(const tw_graph *graph, spot at, int direction, bool flips, bool round) {
+    return round ? neighbour(graph, at, direction, flips) : beside(graph, at, direction, flips);
+}
+
+INLINE spot step_back(const tw_graph *graph, spot at, uint8_t from, bool round) {
+    return step_on(graph, at, opposite(graph, from % FLIPPED), from & FLIPPED, round);
 }
 
 static void report_path(search *run, spot at) {
@@ -84,7 +89,7 @@ static void report_path(search *run, spot at) {
         add_report(&run->map.near, (tw_report){.x = at.x, .y = at.y, .flags = at.upper});
         const uint8_t from = node_at(&run->map, at)->from;
         if (from == FROM_START) return;
-        at = step_back(graph, at, from);
+        at = step_back(graph, at, from, true);
     }
 }
 
@@ -118,8 +123,7 @@ INLINE uint64_t least_estimate(const tw_graph *graph, compass way, spot at, bool
     return least;
 }
 
-/* `plain` is for four ways on rectangular cells. As a constant, it lets the loop be unrolled.
- * `round` is for a graph that wraps. */
+/* `plain` is for four ways on rectangular cells. As a constant, it lets the loop be unrolled. */
 INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bool plain,
                  bool round) {
     static const tw_point square[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
@@ -142,7 +146,7 @@ INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bo
             const bool flips = node.flips >> direction & 1;
             const spot to = plain ? (spot){at.x + square[direction].x, at.y + square[direction].y,
                                            at.upper != flips}
-                                  : neighbour(&graph, at, direction, flips);
+                                  : step_on(&graph, at, direction, flips, round);
             if (!in_graph(&graph, to)) continue;
             const size_t index = to.upper * plane_size + (size_t)to.y * graph.width + to.x;
             if (graph.nodes[index].visit == graph.visit) continue;
@@ -151,6 +155,11 @@ INLINE void seek(search *run, spot start, tw_point goal, uint8_t goal_planes, bo
                   distance + length + least_estimate(&graph, way, to, plain, round));
         }
     }
+}
+
+static __attribute__((noinline)) void seek_round(search *run, spot start, tw_point goal,
+                                                 uint8_t goal_planes) {
+    seek(run, start, goal, goal_planes, false, true);
 }
 
 int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t upper, tw_point goal,
@@ -164,7 +173,7 @@ int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t u
         if (!can_stand(&run.map, (spot){goal.x, goal.y, plane})) goal_planes &= ~(1 << plane);
     if (!goal_planes || !can_stand(&run.map, first)) return finish(&run);
     if (graph->wraps_x || graph->wraps_y)
-        seek(&run, first, goal, goal_planes, false, true);
+        seek_round(&run, first, goal, goal_planes);
     else if (graph->snug && run.directions == 4)
         seek(&run, first, goal, goal_planes, true, false);
     else
@@ -173,14 +182,14 @@ int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t u
 }
 
 /* Steps may be one-way, so each neighbour is asked whether it can come here. */
-INLINE void offer_sources(search *run, arrival next, double limit) {
+INLINE void offer_sources(search *run, arrival next, double limit, bool round) {
     const tw_graph *graph = run->map.graph;
     for (int direction = 0; direction < run->directions; direction++) {
         const int back = opposite(graph, direction);
         const uint64_t distance =
             next.key + length_into(graph, next.at, direction >= graph->straights);
         for (int flips = 0; flips < 2 && (double)distance <= limit * TW_STEP; flips++) {
-            const spot from = neighbour(graph, next.at, direction, flips);
+            const spot from = step_on(graph, next.at, direction, flips, round);
             if (!in_graph(graph, from) || !can_stand(&run->map, from)) continue;
             const tw_node *source = with_steps(&run->map, from, run->wanted);
             const bool leads_here =
@@ -188,6 +197,18 @@ INLINE void offer_sources(search *run, arrival next, double limit) {
             if (leads_here && source->visit != graph->visit)
                 offer(run, from, direction | flips * FLIPPED, distance);
         }
+    }
+}
+
+INLINE void spread(search *run, double limit, float *distances, int32_t *onward, bool round) {
+    const tw_graph *graph = run->map.graph;
+    for (arrival next; settle(run, &next);) {
+        const size_t index = node_at(&run->map, next.at) - graph->nodes;
+        const spot to =
+            next.from == FROM_START ? next.at : step_back(graph, next.at, next.from, round);
+        distances[index] = (float)((double)next.key / TW_STEP);
+        onward[index] = (int32_t)((size_t)to.y * graph->width + to.x);
+        offer_sources(run, next, limit, round);
     }
 }
 
@@ -199,12 +220,9 @@ int32_t tw_flood(tw_space *space, tw_graph *graph, tw_point goal, uint8_t goal_p
         const spot at = {goal.x, goal.y, plane};
         if (goal_planes >> plane & 1 && can_stand(&run.map, at)) offer(&run, at, FROM_START, 0);
     }
-    for (arrival next; settle(&run, &next);) {
-        const size_t index = node_at(&run.map, next.at) - graph->nodes;
-        const spot to = next.from == FROM_START ? next.at : step_back(graph, next.at, next.from);
-        distances[index] = (float)((double)next.key / TW_STEP);
-        onward[index] = (int32_t)((size_t)to.y * graph->width + to.x);
-        offer_sources(&run, next, limit);
-    }
+    if (graph->wraps_x || graph->wraps_y)
+        spread(&run, limit, distances, onward, true);
+    else
+        spread(&run, limit, distances, onward, false);
     return finish(&run);
 }
