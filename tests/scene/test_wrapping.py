@@ -397,6 +397,17 @@ def test_autotiling_that_would_leave_a_seam_is_refused():
         tilemap.wrap = "across"
 
 
+def test_a_rules_file_can_wrap_a_map_and_add_its_terrains(tmp_path):
+    pygame.image.save(pygame.Surface((12 * 8, 4 * 8)), tmp_path / "rock.png")
+    (tmp_path / "rules.toml").write_text(
+        'format = 1\n[map]\nwrap = "across"\n[terrains.rock]\nsheet = "rock.png"\nlayout = "blob47"'
+    )
+    path = write_map(tmp_path / "game.toml", "@..... ...... ......")
+    layer = tw.Scene(tw.load_world(path, rules=tmp_path / "rules.toml")).tilemap.layers["map"]
+    layer.paint([(5, 1), (0, 1), (2, 1), (3, 1)], "rock")
+    assert (layer[5, 1], layer[0, 1]) == (layer[2, 1], layer[3, 1])
+
+
 def test_a_terrain_set_is_fitted_over_the_seam():
     def painted(cell):
         tilemap = tw.TileMap(16, 16, GRIDS["square"], properties={"wrap": "both"})

@@ -66,8 +66,8 @@ class _Applier:
         self._terrains = TerrainRules(rules.root.table("terrains"), files, diagnostics)
 
     def apply(self, tilemap: TileMap, start: Start | None) -> None:
+        self._mark(tilemap, self._rules.sections["map"])  # First, since terrains follow `wrap`.
         self._terrains.apply(tilemap)
-        self._mark(tilemap, self._rules.sections["map"])
         if self._rules.animations:
             merged = (tilemap.traits.animations or {}) | self._rules.animations
             set_properties(tilemap.properties, {"animations": merged})
