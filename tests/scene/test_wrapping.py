@@ -10,9 +10,10 @@ import pytest
 
 import tilewright as tw
 from tests.autotile.making import SIDE, chain, noise, sheet, terrain_set
-from tests.scene.making import play, walk
+from tests.scene.making import play, walk, write_map
 
 WIDTH, HEIGHT = 22, 18
+FOGGY = 2  # The seed whose land has fog.
 GRIDS = {
     "square": tw.SquareGrid(SIDE, SIDE),
     "hexagonal": tw.StaggeredGrid(SIDE, SIDE, "y", "odd", SIDE // 2),
@@ -80,7 +81,11 @@ class Land:
         self.hero = scene.spawn(None, self.origin + 20, (3, 3), name="hero")
         self.hero.step_clear()
         for place in self.near_seams(rng, 3):
-            scene.spawn(tw.Image(noise(9, 13)), place, (5, 4), solid=True)
+            actor = scene.spawn(tw.Image(noise(9, 13)), place, (5, 4), solid=True)
+            if seed == FOGGY:
+                scene.fog.add_eye(actor, 5)
+        if seed == FOGGY:
+            scene.fog.reveal(spread(rng.random(shape) < 0.7))
         scene.lights += [tw.Light(at, 24, shadows=True) for at in self.near_seams(rng, 2)]
         self.view = tw.View(scene, clamp=False)
 
@@ -105,7 +110,7 @@ class Land:
         return self.period * self.wraps * [rng.randint(-50, 50), rng.randint(-50, 50)]
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [0, 1, FOGGY])
 @pytest.mark.parametrize(("grid", "wrap"), CASES)
 def test_a_wrapping_map_equals_the_same_map_tiled(grid, wrap, seed):
     rng = random.Random(seed)
@@ -120,10 +125,10 @@ def test_a_wrapping_map_equals_the_same_map_tiled(grid, wrap, seed):
         )
 
     for turn in range(6):
+        # The fog's own tiles, which shape its soft edge, may line up only with every second copy.
+        laps = 2 * ring.laps(rng) + flat.origin if seed == FOGGY else ring.laps(rng)
         center, zoom = point() if turn else np.zeros(2, int), (1, 1, 2)[turn % 3]
-        assert np.array_equal(
-            ring.picture(center + ring.laps(rng), zoom), flat.picture(center, zoom)
-        )
+        assert np.array_equal(ring.picture(center + laps, zoom), flat.picture(center, zoom))
 
         for _ in range(25):
             at, laps = point(), ring.laps(rng)
