@@ -131,7 +131,10 @@ def _saves(text: str) -> Iterator[Variant]:
         return json.dumps(json.loads(text) | fields)
 
     def cell(layer: str, *record: Any) -> str:
-        return but(rooms={"hall": {"cells": [[f"layer {layer}#0", *record]]}})
+        """In format 1, which lists cells one by one. It is migrated, then read as any save is."""
+        head = {key: json.loads(text)[key] for key in ("kind", "map", "time_ms", "room")}
+        rooms = {"hall": {"cells": [[f"layer {layer}#0", *record]]}}
+        return json.dumps(head | {"format": 1, "rooms": rooms})
 
     indented = json.dumps(json.loads(text), indent=1)
     yield from ((name, habit(indented), "") for name, habit in HABITS.items())
