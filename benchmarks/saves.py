@@ -1,21 +1,16 @@
 """Saving and restoring a million changed cells, against only compressing them."""
 
 import tempfile
-import timeit
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 import tilewright as tw
-from benchmarks.measure import THE_TIME, Row
+from benchmarks.measure import THE_TIME, Row, best_ms
 
 SIDE = 1000
-
-
-def best_ms(job: Callable[[], object]) -> float:
-    return min(timeit.repeat(job, number=1, repeat=5)) * 1000
 
 
 def rows(scenes: Path) -> Iterator[Row]:

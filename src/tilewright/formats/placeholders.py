@@ -7,7 +7,6 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.autotile.auto_layer import AutoLayer
 from tilewright.errors import LimitError, MapError, MissingFileError
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.sheets import NoSheet
@@ -112,6 +111,8 @@ def _ids_in_use(tilemap: TileMap) -> dict[Tileset, set[int]]:
     for thing in tilemap.objects:
         for tile in filter(None, (thing.tile, thing.icon)):
             used[tile.tileset].add(tile.id)
+    from tilewright.autotile.auto_layer import AutoLayer  # Every load imports this module.
+
     for layer in layers:
         if isinstance(rules := layer._rules, AutoLayer) and len(rules.tileset):
             used[rules.tileset].add(len(rules.tileset) - 1)  # Its rules may place any.
