@@ -5,12 +5,12 @@ then the platforms; then the riders, from the bottom of each stack up.
 """
 
 import itertools
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import Flag
+from tilewright.model.placement import nearest
 from tilewright.model.values import Direction, Pixel, Point, Rect
 from tilewright.motion.bodies import Body, check_position
 from tilewright.motion.collision_world import CollisionWorld
@@ -35,7 +35,7 @@ def move_platforms(collision: CollisionWorld, paths: Mapping[Body, Sequence[Poin
     for platform, path in paths.items():
         for x, y in path:
             check_position(x, y)
-        corners = [platform.rect.topleft, *((_nearest(x), _nearest(y)) for x, y in path)]
+        corners = [platform.rect.topleft, *((nearest(x), nearest(y)) for x, y in path)]
         if step.is_alone(platform, corners):
             platform.step_to(*corners[-1])
         else:
@@ -222,10 +222,6 @@ def _bottom_of(rider: Body, carriers: dict[Body, Body]) -> Body:
     while rider in carriers:
         rider = carriers[rider]
     return rider
-
-
-def _nearest(value: float) -> int:
-    return math.floor(value + 0.5)
 
 
 def _unit_steps(corners: list[Pixel]) -> Iterator[Direction]:

@@ -25,9 +25,11 @@ def drop_to_slope(body: Body, fraction_x: float) -> float:
     total = 0.0
     for dx in range(-reach, reach + 1):
         weight = min(max((_SPAN + 1) / 2 - abs(dx - fraction_x), 0), 1)
+        if not weight:
+            continue
         most = _STEEPEST * abs(dx)
         drop = next((n for n in range(-most - 1, most + 1) if has_ground(dx, n)), None)
-        if weight and (drop is None or drop < -most):
+        if drop is None or drop < -most:
             return 0  # A wall or a ledge.
-        total += weight * (drop or 0)
+        total += weight * drop
     return total / _SPAN

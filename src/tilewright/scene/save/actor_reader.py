@@ -33,7 +33,7 @@ class ActorReader:
 
     def __init__(self, references: References) -> None:
         self._refs, self._parts, self._save = references, references.parts, references.save
-        self.new = match_actors(references)
+        self.new = dict.fromkeys(match_actors(references))  # A set that keeps its order.
         self._fields: dict[str, Fields] = {}
 
     def prepare(self) -> None:
@@ -72,7 +72,7 @@ class ActorReader:
 
     def _introduce_spawned(self) -> None:
         """What a constructor spawns again is the saved actor, or else is gone."""
-        registry, entities, new = self._parts.registry, self._refs.entities, set(self.new)
+        registry, entities, new = self._parts.registry, self._refs.entities, self.new
         waiting = {key: each for key, each in entities.items() if each in new and not each.source}
         for key, entity in entities.items():
             if (made_by := self._save.actors[key].made_by) and made_by[0] in entities:
