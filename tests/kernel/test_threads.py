@@ -1,12 +1,9 @@
 """Threads change only the speed, and leave the rest of the program alone."""
 
 import os
-import platform
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -143,21 +140,3 @@ for _ in range(10):
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 """
     assert run(code, "2")[0] == ["2"] * 10
-
-
-@on_linux
-def test_only_the_extra_threads_ask_for_short_turns_and_they_keep_their_niceness():
-    own = Path("/proc/self/sched")
-    release = tuple(map(int, re.findall(r"\d+", platform.release())[:2]))
-    if release < (6, 12) or not own.exists() or "se.slice" not in own.read_text():
-        pytest.skip("this kernel does not show a thread's turn, or let it choose one")
-    code = """
-import re
-os.nice(3)
-while draw() < 2:
-    pass
-for task in sorted(os.listdir("/proc/self/task"), key=lambda task: int(task) != os.getpid()):
-    turn = re.search(r"se.slice\\D+(\\d+)", open(f"/proc/self/task/{task}/sched").read())[1]
-    print(turn == "100000", os.getpriority(os.PRIO_PROCESS, int(task)) == os.nice(0))
-"""
-    assert run(code, "2")[0] == ["False", "True", "True", "True"]

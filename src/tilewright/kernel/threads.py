@@ -12,7 +12,7 @@ _MOST_BY_DEFAULT = 4  # Beyond this the memory is the limit, and the game needs 
 def set_threads(count: int | None = None) -> None:
     """Draw every frame on this many threads; 1 uses the caller's alone.
 
-    `None`, the default, uses up to four, and only on frames where that pays. The environment
+    `None`, the default, uses up to four, and only on frames large enough to share. The environment
     variable `TILEWRIGHT_THREADS` gives a count to start with. Pictures are the same with any.
     """
     if count is None:

@@ -1,4 +1,4 @@
-/* A frame: hand its bands out to whichever threads turn up, and see whether that paid. */
+/* A frame: hand its bands out to whichever threads turn up. */
 #include <stdatomic.h>
 
 #include "thread_pool.h"
@@ -9,15 +9,14 @@ enum { MOST_KEPT_BYTES = 8 << 20, LONGEST_RUN = 4 };
 enum { QUICKEST_PIXELS_PER_NS = 7 }; /* For one thread, which must at least write them. */
 
 typedef struct {
-    int64_t busy_ns;
     int32_t bands;
     bool failed;
-} worker_timing;
+} worker_result;
 
 typedef struct {
     plan plan;
     int thread_count;
-    worker_timing timings[TW_MAX_THREADS];
+    worker_result results[TW_MAX_THREADS];
     atomic_int next_band;
 } shared_frame;
 
@@ -41,12 +40,12 @@ static range take_bands(shared_frame *shared) {
 }
 
 /* The worker must be prepared. */
-static void compose_remaining_bands(shared_frame *shared, int worker_id, int64_t since_ns) {
+static void compose_remaining_bands(shared_frame *shared, int worker_id) {
     worker_state *worker = &workers[worker_id];
     int32_t done = 0;
     for (range run; run = take_bands(shared), run.first < run.end;)
         for (; run.first < run.end; run.first++, done++) compose_band(worker, (int32_t)run.first);
-    shared->timings[worker_id] = (worker_timing){now_ns() - since_ns, done, worker->strip.failed};
+    shared->results[worker_id] = (worker_result){done, worker->strip.failed};
     if (worker->room.room +
             sizeof(uint32_t) * (worker->fine.memory.room + worker->fine.tables.room) >
         MOST_KEPT_BYTES)
@@ -57,7 +56,7 @@ static void run_pool_task(void *context, int worker_id) {
     shared_frame *shared = context;
     if (shared->next_band >= shared->plan.band_count) return;
     prepare_worker(&workers[worker_id], &shared->plan);
-    compose_remaining_bands(shared, worker_id, now_ns());
+    compose_remaining_bands(shared, worker_id);
 }
 
 /* Compose bands alone until the rest look worth sharing. Returns the number of threads to call. */
@@ -77,40 +76,20 @@ static void share_bands(shared_frame *shared, int others) {
     start_pool_work(shared->thread_count - 1, run_pool_task, shared);
 }
 
-/* How long the shared bands would have taken at the pace of the least hindered thread. */
-static int64_t time_alone_ns(const shared_frame *shared) {
-    int64_t bands = 0, band_ns = INT64_MAX;
-    for (const worker_timing *each = shared->timings; each < shared->timings + shared->thread_count;
-         each++) {
-        bands += each->bands;
-        if (each->bands) band_ns = min64(band_ns, each->busy_ns / each->bands);
-    }
-    return bands * band_ns;
-}
-
 static int compose_with_pool(plan work) {
     shared_frame shared = {work, .thread_count = 1};
     const int64_t pixels = (int64_t)work.frame->width * work.frame->height;
-    int64_t since_ns = now_ns();
     int others = threads_to_call(pixels / QUICKEST_PIXELS_PER_NS);
     if (others) share_bands(&shared, others);
     prepare_worker(workers, &shared.plan);
-    if (!others && (others = start_alone(&shared))) {
-        since_ns = now_ns();
-        share_bands(&shared, others);
-    }
-    compose_remaining_bands(&shared, 0, now_ns());
-    if (others) {
-        finish_pool_work();
-        note_time_saved(time_alone_ns(&shared) - (now_ns() - since_ns));
-    } else {
-        note_work_alone(now_ns() - since_ns);
-    }
+    if (!others && (others = start_alone(&shared))) share_bands(&shared, others);
+    compose_remaining_bands(&shared, 0);
+    if (others) finish_pool_work();
 
     int drew = 1;
     for (int worker_id = 0; worker_id < shared.thread_count; worker_id++) {
-        if (shared.timings[worker_id].failed) return -1;
-        drew += worker_id && shared.timings[worker_id].bands;
+        if (shared.results[worker_id].failed) return -1;
+        drew += worker_id && shared.results[worker_id].bands;
     }
     return drew;
 }

@@ -5,15 +5,10 @@
 #include <process.h>
 #include <windows.h>
 #else
-#define _GNU_SOURCE
+#define _POSIX_C_SOURCE 200809L
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
 #include <time.h>
-#endif
-#ifdef __linux__
-#include <sys/syscall.h>
-#include <unistd.h>
 #endif
 #include <stdbool.h>
 
@@ -71,34 +66,4 @@ INLINE int64_t clock_ns(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000ll + now.tv_nsec;
 }
-#endif
-
-#ifdef __linux__
-INLINE int own_core(void) { return sched_getcpu(); }
-
-/* Let a thread run wherever the caller may, except on `core`. -1 excepts none. */
-INLINE void keep_off(thread it, int core) {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores)) return;
-    if (core >= 0 && core < CPU_SETSIZE && CPU_COUNT(&cores) > 1) CPU_CLR(core, &cores);
-    pthread_setaffinity_np(it, sizeof cores, &cores);
-}
-
-/* From Linux 6.12, a thread that asks for short turns gets a busy core as soon as it wakes. Its
- * share of the core stays the same. Older kernels ignore the request. See sched_setattr(2). */
-INLINE void ask_to_wake_promptly(void) {
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice, priority;
-        uint64_t turn_ns, deadline_ns, period_ns;
-    } own = {0};
-    if (syscall(SYS_sched_getattr, 0, &own, sizeof own, 0) || own.policy != SCHED_OTHER) return;
-    own.turn_ns = 100000; /* The shortest allowed. */
-    syscall(SYS_sched_setattr, 0, &own, 0);
-}
-#else
-INLINE void ask_to_wake_promptly(void) {}
-INLINE int own_core(void) { return -1; }
-INLINE void keep_off(thread it, int core) { (void)it, (void)core; }
 #endif

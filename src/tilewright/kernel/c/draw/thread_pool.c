@@ -2,10 +2,11 @@
 
 #include <stdatomic.h>
 
-#include "backoff.h"
+#include "boxes.h"
 #include "thread_pool.h"
 
 enum {
+    US = 1000,
     WORTH_A_THREAD_NS = 30 * US, /* About twice what it takes to wake one. */
     SPIN_NS = 200 * US,          /* Longer than this, and a thread has probably lost its core. */
 };
@@ -13,9 +14,8 @@ enum {
 /* Under `pool_lock`. */
 static mutex pool_lock = NEW_MUTEX;
 static thread threads[TW_MAX_THREADS];
-static int thread_count, most_threads = 1, avoided_core = -1;
+static int thread_count, most_threads = 1;
 static bool always_called;
-static backoff pool_backoff = NEW_BACKOFF;
 
 /* Shared, under `guard`. */
 static mutex guard = NEW_MUTEX;
@@ -29,7 +29,6 @@ int64_t now_ns(void) { return clock_ns(); }
 
 static THREAD_RESULT run_worker(void *unused) {
     (void)unused;
-    ask_to_wake_promptly();
     lock(&guard);
     for (;;) {
         while (!threads_wanted) await(&called, &guard);
@@ -79,21 +78,12 @@ void tw_set_threads(uint32_t most, uint8_t always) {
 
 int threads_to_call(int64_t work_ns) {
     if (always_called) return most_threads - 1;
-    return is_backing_off(&pool_backoff)
-               ? 0
-               : (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
-}
-
-static void avoid_core(int core) {
-    for (int i = 0; i < thread_count; i++) keep_off(threads[i], core);
-    avoided_core = core;
+    return (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
 }
 
 void start_pool_work(int count, task *work, void *context) {
     while (thread_count < count && start_thread(&threads[thread_count], run_worker, NULL))
-        thread_count++, avoided_core = -1;
-    /* When a program mostly sleeps, as a game does, Linux wakes its threads on the one core. */
-    if (own_core() != avoided_core) avoid_core(own_core());
+        thread_count++;
     wake_threads((int)min64(count, thread_count), work, context);
 }
 
@@ -103,14 +93,7 @@ void finish_pool_work(void) {
     unlock(&guard);
     for (const int64_t end = now_ns() + SPIN_NS; now_ns() < end;)
         if (!working) return;
-    avoid_core(-1); /* This core is about to be free. */
     lock(&guard);
     while (working) await(&finished, &guard);
     unlock(&guard);
-}
-
-void note_time_saved(int64_t saved_ns) { record_shared_work(&pool_backoff, saved_ns); }
-
-void note_work_alone(int64_t work_ns) {
-    if (most_threads > 1) record_work_alone(&pool_backoff, work_ns);
 }

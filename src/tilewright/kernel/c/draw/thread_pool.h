@@ -21,7 +21,3 @@ void start_pool_work(int count, task *work, void *context);
 
 /* Call off those that have not begun, and wait for those that have. */
 void finish_pool_work(void);
-
-/* Say how much time calling them saved, or with a negative figure, lost. */
-void note_time_saved(int64_t saved_ns);
-void note_work_alone(int64_t work_ns);
