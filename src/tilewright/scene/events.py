@@ -6,7 +6,9 @@ from tilewright.errors import MapError
 from tilewright.model.keywords import Trigger
 from tilewright.scene.actor import Actor, Spot
 
-EventKind = Literal[Trigger, "say", "emit", "room", "animation", "arrived", "fell", "crushed"]
+EventKind = Literal[
+    Trigger, "say", "emit", "room", "animation", "arrived", "blocked", "fell", "crushed"
+]
 """What an `Event` tells of."""
 
 

@@ -157,6 +157,8 @@ class Zone:
         if (route := entity.route) and route.goal is not None:
             goal = entity.room.cell_at(route.goal)
             entity.reroute(self.paths.route(entity, goal, route.speed, route.diagonal))
+            if entity.route is None:
+                self._events.report(Event("blocked", "", entity.actor))
 
     def _run_platforms(self, ms: float) -> None:
         for rider in self._riders:
