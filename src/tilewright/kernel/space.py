@@ -3,6 +3,7 @@
 import struct as layouts
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntFlag
+from functools import cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -30,6 +31,8 @@ LONG_AGO = -1e18
 REMOVED = 2**32 - 1  # An index that the kernel ignores.
 
 _REPORT = layouts.Struct("7iI")
+_REPEATS = {"once": lib.TW_ONCE, "loop": lib.TW_LOOP, "back": lib.TW_BACK}
+_INDICES = ffi.typeof("uint32_t[]")
 _move = lib.tw_move
 
 
@@ -59,6 +62,32 @@ class Flag(IntFlag):
     EDGES = EDGE_SIDE | EDGE_TOP | EDGE_BOTTOM
 
 
+class RouteRecord(Protocol):
+    """A `tw_route`."""
+
+    index: int
+    is_reversed: int
+    has_turned: int
+
+
+class LookRecord(Protocol):
+    """A `tw_look`."""
+
+    appearance: int
+    carrier: int
+    serial: int
+    jump_count: int
+    is_hidden: int
+    is_steered: int
+    has_platform_poses: int
+    is_climbing: int
+    offset_x: float
+    offset_y: float
+    lag_x: float
+    lag_y: float
+    sort_offset: float
+
+
 class BodyRecord(Protocol):
     """A `tw_body`. One in a space is valid until that space's array grows."""
 
@@ -85,6 +114,8 @@ class BodyRecord(Protocol):
     origin: Pair
     goal: Pair
     swept_from: Any
+    route: RouteRecord
+    look: LookRecord
 
 
 def new_record(box: Box) -> BodyRecord:
@@ -92,6 +123,30 @@ def new_record(box: Box) -> BodyRecord:
     record = ffi.new("tw_body *", list(box))
     record.is_body, record.moved_at = 1, LONG_AGO
     return record  # type: ignore[no-any-return]
+
+
+@locked
+def set_route(
+    record: Any, corners: Sequence[tuple[Pair, float]], index: int, repeat: str, lap: float
+) -> object:
+    """Give a body corners, each with its wait. The caller keeps what is returned alive."""
+    stored = ffi.new("tw_corner[]", corners)
+    record.route = stored, lap, len(corners), index, _REPEATS[repeat], False, False
+    return stored
+
+
+@cache
+def _dtype_of(kind: Any) -> np.dtype[Any]:
+    """NumPy's account of a C type. A pointer is a number."""
+    if kind.kind == "array":
+        return np.dtype((_dtype_of(kind.item), kind.length))
+    if kind.kind != "struct":
+        letter = "f" if kind.cname in ("float", "double") else "i" if kind.cname[0] == "i" else "u"
+        return np.dtype(f"{letter}{ffi.sizeof(kind)}")
+    names, fields = zip(*kind.fields, strict=True)
+    formats, offsets = [_dtype_of(each.type) for each in fields], [each.offset for each in fields]
+    size = ffi.sizeof(kind)
+    return np.dtype({"names": names, "formats": formats, "offsets": offsets, "itemsize": size})
 
 
 class Report(NamedTuple):
@@ -185,6 +240,8 @@ class Space:
         self.turnover = 0
         """Rises whenever a body is added or removed."""
         self._bodies: Any = None
+        self.rows: NDArray[np.void] = np.zeros(0, _dtype_of(ffi.typeof("tw_body")))
+        """Every `tw_body` by index, used or not. Another array takes its place as they grow."""
         self._outgrown: list[Any] = []  # Another thread may still be reading a body there.
 
     @locked
@@ -318,10 +375,15 @@ class Space:
     @locked
     def follow_routes(
         self, indices: NDArray[np.uint32], ms: float, deliver: Callable[[list[Report]], None]
-    ) -> None:
-        """Move the bodies that have a speed, and tell each sensor what it is inside."""
-        arguments = ffi.from_buffer("uint32_t[]", indices), ms
+    ) -> NDArray[np.uint32] | None:
+        """Move the bodies that have a speed, and tell each sensor what it is inside.
+
+        Returns those that stopped at a corner with distance left to go, if there are any.
+        """
+        onward = ffi.new(_INDICES, len(indices) + 1)
+        arguments = ffi.from_buffer(_INDICES, indices), ms, onward
         self._for_each(lib.tw_follow_routes, arguments, len(indices), deliver)
+        return np.frombuffer(ffi.buffer(onward), np.uint32, onward[0], 4) if onward[0] else None
 
     @locked
     def sweep_triggers(self) -> list[Report]:
@@ -428,6 +490,7 @@ class Space:
             ffi.memmove(bodies, self._bodies, count * ffi.sizeof("tw_body"))
         self._outgrown.append(self._bodies)
         struct.bodies = self._bodies = bodies
+        self.rows = np.frombuffer(ffi.buffer(bodies), self.rows.dtype)
         struct.buckets, struct.bucket_count = self._buckets, 4 * self._capacity
         for index in range(count):
             self._insert(index)

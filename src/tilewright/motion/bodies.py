@@ -30,6 +30,7 @@ class Body:
         self.index = REMOVED
         self.state: BodyRecord = new_record(rect)
         self.state.collision_mask, self.state.slide, self.state.face_y = USUAL_MASK, SLIDE, 1
+        self.state.look.serial = serial % 2**32
 
     @property
     def alive(self) -> bool:

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tilewright.kernel.space import BodyRecord, RouteRecord, set_route
 from tilewright.model.values import Pixel, Point
 
 Repeat = Literal["once", "loop", "back"]
@@ -40,9 +41,28 @@ class Route:
         if self.index < len(self.corners):
             return True
         if self.repeat == "back":
-            self.corners, self.waits = self.corners[::-1], self.waits[::-1]
+            self._reverse()
         self.index = int(self.repeat == "back" and len(self.corners) > 1)
         return self.repeat != "once"
+
+    def _reverse(self) -> None:
+        self.corners, self.waits = self.corners[::-1], self.waits[::-1]
+
+
+def write_route(route: Route, state: BodyRecord) -> object:
+    """Have the kernel turn a route's corners. The caller keeps what is returned alive."""
+    waits = [each * route.speed / 1000 for each in route.waits] or [0] * len(route.corners)
+    corners = list(zip(route.corners, waits, strict=True))
+    state.origin, state.goal = route._leg
+    return set_route(state, corners, route.index, route.repeat, lap_of(route))
+
+
+def read_route(route: Route, record: RouteRecord, was_reversed: bool) -> bool:
+    """Catch up with the corners that the kernel has turned. Returns the next `was_reversed`."""
+    if record.is_reversed != was_reversed:
+        route._reverse()
+    route.index, record.has_turned = record.index, False
+    return bool(record.is_reversed)
 
 
 def wait_at_corner(route: Route) -> float:

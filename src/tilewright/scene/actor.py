@@ -42,7 +42,7 @@ from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.controls import Controls
 from tilewright.motion.layer_colliders import Collider
 from tilewright.motion.paths import Pathfinder
-from tilewright.motion.routes import Repeat, Route
+from tilewright.motion.routes import Repeat, Route, read_route, write_route
 from tilewright.motion.slopes import drop_to_slope
 from tilewright.scene.poses import ActorImage, Poses
 
@@ -162,6 +162,10 @@ class BuiltinController:
     def _lag(self, now_ms: float) -> Point:
         """From the box to the picture."""
         return 0, 0
+
+    def _publish(self, entity: Entity) -> bool:
+        """Write its part of the actor's `look`. Returns whether that may change unannounced."""
+        return False
 
 
 _NO_CONTROLLER = BuiltinController()
@@ -473,7 +477,7 @@ class Actor:
 
     @property
     def route(self) -> Route | None:
-        """The patrol or path that it is on."""
+        """The patrol or path that it is on, as that stands now."""
         return self._entity.route
 
     def patrol(
@@ -585,6 +589,7 @@ class Host(Protocol):
     def time_ms(self) -> float: ...
     def note(self, entity: Entity) -> None: ...
     def note_removal(self, entity: Entity) -> None: ...
+    def note_outdated_path(self) -> None: ...
     def on_reports(self, entity: Entity, reports: list[Report]) -> None: ...
     def hold_use(self, entity: Entity, held: bool, repeating: bool) -> None: ...
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]: ...
@@ -599,6 +604,8 @@ class Entity(Body):
     def __init__(self, actor: Actor, rect: Rect, key: str, serial: int) -> None:
         super().__init__(rect, serial)
         self.actor, self.key = actor, key
+        self.filed_as: tuple[str, int] | None = None
+        """Its place in its zone's order, which `Host.note` keeps in step with `key`."""
         self.source: MapObject | None = None
         self.home: Room | None = None
         """The room of `source`."""
@@ -618,13 +625,26 @@ class Entity(Body):
         self.made_by: tuple[Entity, int] | None = None
         """The actor whose constructor spawned it, and how many it had spawned before."""
         self.builtin = _NO_CONTROLLER
-        self.route: Route | None = None
+        self._route: Route | None = None
+        self._corners: object = None  # The kernel's copy of them.
+        self._is_reversed = False
         self.carrier: Body | None = None
         """The platform that it was riding at the last update."""
         self.asleep = self.has_fallen = False
         self.jump_count = 0
         """Rises when it is put somewhere, so that it is not drawn on the way there."""
         self._planned_for = -1
+
+    @property
+    def route(self) -> Route | None:
+        if (route := self._route) is not None and (record := self.state.route).has_turned:
+            self._is_reversed = read_route(route, record, self._is_reversed)
+        return route
+
+    def send_route(self) -> None:
+        """Give the kernel its route, after any change to that."""
+        if (route := self.route) is not None:
+            self._corners, self._is_reversed = write_route(route, self.state), False
 
     @property
     def room(self) -> Room:
@@ -716,6 +736,8 @@ class Entity(Body):
         if self.route is not None and self.route.goal is not None:
             self.host.collision.refresh()
             self._planned_for = -1 if needs else self.host.collision.version
+            if needs:
+                self.host.note_outdated_path()
 
     def enter(self, host: Host) -> None:
         """Join a zone: for the first time, from another, or after being removed."""
@@ -735,6 +757,7 @@ class Entity(Body):
             route.corners = [(x + dx, y + dy) for x, y in route.corners]
             if route.goal is not None:
                 route.goal = route.goal[0] + dx, route.goal[1] + dy
+            self.send_route()
 
     def leave(self) -> None:
         if self.alive:
@@ -757,8 +780,8 @@ class Entity(Body):
     def follow(self, route: Route | None) -> None:
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
-        self.route, self.asleep, self.needs_repath = route, False, False
-        self.state.credit = 0
+        self.state.credit = self.state.route.has_turned = 0
+        self._route, self.asleep, self.needs_repath = route, False, False
         self.host.note(self)
 
     def reroute(self, route: Route | None) -> None:

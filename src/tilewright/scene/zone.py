@@ -15,10 +15,11 @@ from tilewright.motion.paths import Pathfinder
 from tilewright.motion.platforms import move_platforms
 from tilewright.scene.actor import Actor, Controller, Entity, actors_of, spot_of
 from tilewright.scene.events import Event, EventQueue
+from tilewright.scene.key_order import KeyOrder
 from tilewright.scene.triggers import TriggerTracker, in_order
 
 _MOST_CORNERS = 1000  # For one walker in one update. It makes up the rest in the next.
-_LONG_WAY = 256  # Pixels in one update, beyond which whole laps are worth leaving out.
+_TRIGGER = int(Flag.TRIGGER)
 _serials = itertools.count()
 
 
@@ -48,9 +49,10 @@ class Zone:
         self._on_paths: dict[Entity, None] = {}
         self._platforms: dict[Entity, None] = {}
         self._riders: list[Entity] = []
-        self._past_corners: list[Entity] = []
         self._steered: dict[Entity, None] = {}
+        self.order = KeyOrder()
         self._update_order: NDArray[np.uint32] | None = None
+        self._paths_checked = -1  # The collision world's version when they last were.
 
     @property
     def time_ms(self) -> float:
@@ -82,8 +84,8 @@ class Zone:
         is_going = route is not None and not entity.asleep
         carries = is_going and entity.is_platform
         entity.state.speed = route.speed / 1000 if route and is_going and not carries else 0
-        if route is not None:
-            entity.state.origin, entity.state.goal = route._leg
+        entity.send_route()
+        self.order.note(entity)
         for members, belongs in (
             (self.players, entity.state.is_sensor),
             (self.shown, True),
@@ -103,6 +105,9 @@ class Zone:
     def note_removal(self, entity: Entity) -> None:
         self._triggers.leave_all(entity)
 
+    def note_outdated_path(self) -> None:
+        self._paths_checked = -1
+
     def usual_controller(self, room: Room) -> Controller:
         return self._usual_controller(room)
 
@@ -112,8 +117,8 @@ class Zone:
     def on_reports(self, entity: Entity, reports: list[Report]) -> None:
         if entity.state.is_sensor:
             self._triggers.on_collision(entity, reports)
-        if reports[-1].what == ARRIVED:
-            self._arrive(entity)
+        if reports[-1].what == ARRIVED and entity.route is not None:
+            self._end_route(entity)
 
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]:
         x, y = _exact_corner(entity)
@@ -127,7 +132,8 @@ class Zone:
         for generator in self.collision.generators:
             generator.tick()
         self._triggers.begin_update(self)
-        if self._on_paths:
+        if self._paths_checked != self.collision.version:
+            self._paths_checked = self.collision.version
             for entity in in_order(each for each in self._on_paths if each.needs_repath):
                 self._repath(entity)
         if self._platforms or self._riders:
@@ -193,8 +199,7 @@ class Zone:
         """One that reaches a corner with time to spare goes on at once, and so loses none."""
         space, going = self.collision.space, self._in_update_order()
         for _ in range(_MOST_CORNERS):
-            self._past_corners.clear()
-            space.follow_routes(going, ms, self.collision.deliver)
+            onward = space.follow_routes(going, ms, self.collision.deliver)
             for report in space.sweep_triggers():
                 sensor, trigger = (
                     self.collision.bodies[report.body],
@@ -202,26 +207,12 @@ class Zone:
                 )
                 assert isinstance(sensor, Entity)
                 self._triggers.on_swept(sensor, spot_of(trigger), report.what)
-            if not self._past_corners:
+            if onward is None:
                 return
-            indices = [entity.index for entity in self._past_corners]
-            if any(entity.state.flags & Flag.TRIGGER for entity in self._past_corners):
-                indices += [each.index for each in in_order(self.players)]  # To sense them again.
-            going, ms = np.array(indices, np.uint32), 0
-
-    def _arrive(self, entity: Entity) -> None:
-        if (route := entity.route) is None:
-            return
-        state, wait = entity.state, routes.wait_at_corner(route)
-        if not route._advance():
-            self._end_route(entity)
-            return
-        state.origin, state.goal = route._leg
-        state.credit -= wait
-        if state.credit > _LONG_WAY or route._leg[0] == route._leg[1]:
-            state.credit = routes.without_laps(route, state.credit)
-        if state.credit > 0:
-            self._past_corners.append(entity)
+            going, ms = onward, 0
+            if (space.rows["flags"][onward] & _TRIGGER).any():  # Players must sense them again.
+                everyone = self._in_update_order()
+                going = np.concatenate([onward, everyone[space.rows["is_sensor"][everyone] != 0]])
 
     def _end_route(self, entity: Entity) -> None:
         entity.follow(None)
@@ -230,9 +221,10 @@ class Zone:
     def _in_update_order(self) -> NDArray[np.uint32]:
         """Players go last, so as to find the others where they have got to."""
         if self._update_order is None:
-            others = in_order(self._on_routes.keys() - self.players.keys())
-            indices = [entity.index for entity in (*others, *in_order(self.players))]
-            self._update_order = np.array(indices, np.uint32)
+            indices, rows = self.order.indices, self.collision.space.rows
+            is_player = rows["is_sensor"][indices] != 0
+            others = indices[(rows["speed"][indices] > 0) & ~is_player]
+            self._update_order = np.concatenate([others, indices[is_player]])
         return self._update_order
 
 

@@ -54,6 +54,8 @@ class ActorReader:
         for key, entity in self._refs.entities.items():
             if entity.source is None:
                 entity.key = key
+                if entity.alive:
+                    entity.host.note(entity)
                 registry.add(entity)
             registry.in_saves.add(entity.key)
         self._introduce_spawned()

@@ -72,6 +72,33 @@ typedef struct {
     tw_mask outside;     /* For cells out of range. */
 } tw_layer;
 
+/* A point of a route. The pause there is given as the pixels that could be gone in that time. */
+typedef struct {
+    tw_point at;
+    double wait;
+} tw_corner;
+
+enum { TW_ONCE, TW_LOOP, TW_BACK };
+
+typedef struct {
+    const tw_corner *corners;
+    double lap;            /* The pixels from a corner round to the same again, counting waits. */
+    uint32_t count, index; /* `index` is the corner being gone to, in the present direction. */
+    uint8_t repeat, is_reversed;
+    uint8_t has_turned; /* Set whenever `index` changes. */
+} tw_route;
+
+/* How a body is drawn. */
+typedef struct {
+    uint32_t appearance; /* Its index among those that `tw_find_figures` is given; 0 for none. */
+    uint32_t carrier;    /* The index plus one of the platform that it was last riding. */
+    uint32_t serial, jump_count; /* If either changes, it is not drawn on the way. */
+    uint8_t is_hidden, is_steered, has_platform_poses, is_climbing;
+    double offset_x, offset_y; /* From the box's bottom centre to the picture's. */
+    double lag_x, lag_y;       /* More of that, while the picture glides after the box. */
+    double sort_offset;        /* From the picture's bottom to the line that it is sorted by. */
+} tw_look;
+
 /* A moving body, or a placed shape. */
 typedef struct {
     int32_t x, y, width, height;
@@ -89,6 +116,8 @@ typedef struct {
     tw_point origin, goal; /* The ends of the line that it keeps to, while it is on it. */
     tw_point swept_from;   /* Where it was when triggers were last swept. */
     int32_t bucket, next, previous; /* The kernel's own. Each is an index plus one. */
+    tw_route route;
+    tw_look look;
 } tw_body;
 
 enum { TW_BUMPED, TW_PASSED, TW_INSIDE, TW_ARRIVED };
@@ -142,9 +171,10 @@ TW_API int32_t tw_list_spans(tw_space *space, int32_t x, int32_t y, int32_t widt
 TW_API uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *deltas,
                              int8_t *blocked, uint32_t first, uint32_t count);
 /* Moves those of the bodies that have a speed; a negative `credit` is waited out first. Each that
- * is a sensor is told what it is inside. */
+ * is a sensor is told what it is inside, and TW_ARRIVED is reported at the end of a route. A body
+ * stops at a corner, and if it has distance left it joins `onward`: a count, then the indices. */
 TW_API uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms,
-                                 uint32_t first, uint32_t count);
+                                 uint32_t *onward, uint32_t first, uint32_t count);
 
 /* Report to each sensor the moving triggers that have gone through it or run into it since the last
  * call, but for those that it overlaps now. Returns the number of reports. */

@@ -1,6 +1,8 @@
 /* Bodies that move by themselves. */
 #include "sweep.h"
 
+enum { LONG_WAY = 256 }; /* Pixels in one update, beyond which whole laps are worth leaving out. */
+
 /* A path promises only the very pixels of the line from one cell to the next, so a body on a
  * slanting line keeps to them. False if it is not on one, or something is in the way. */
 static bool plan_along_line(tw_space *space, const tw_body *body, double *allowed, stride *move) {
@@ -36,8 +38,36 @@ static stride plan(tw_space *space, const tw_body *body, double *allowed) {
     return stride_for(body, dx * share, dy * share);
 }
 
+static const tw_corner *corner_of(const tw_route *route, uint32_t index) {
+    return &route->corners[route->is_reversed ? route->count - 1 - index : index];
+}
+
+/* Set off for the next corner, as `Route._advance` does. False at the end of the route. */
+static bool turn_corner(tw_body *body) {
+    tw_route *route = &body->route;
+    if (route->index >= route->count) return false;
+    const tw_corner *reached = corner_of(route, route->index);
+    if (route->index + 1 < route->count) {
+        route->index++;
+    } else {
+        if (route->repeat == TW_ONCE) return false;
+        route->is_reversed ^= route->repeat == TW_BACK;
+        route->index = route->repeat == TW_BACK && route->count > 1;
+    }
+    route->has_turned = true;
+    body->origin = reached->at, body->goal = corner_of(route, route->index)->at;
+    body->credit -= reached->wait;
+    const bool stays = body->origin.x == body->goal.x && body->origin.y == body->goal.y;
+    const double lap = route->lap, credit = body->credit;
+    /* The laps after the first change nothing. With nowhere to go, it waits for ever. */
+    if ((stays || credit > LONG_WAY) && credit > 2 * lap)
+        body->credit =
+            lap ? lap + __builtin_fmax(credit - __builtin_floor(credit / lap) * lap, 0) : -1e-9;
+    return true;
+}
+
 /* False, with nothing changed, if it must be tried again. */
-static bool seek(tw_space *space, uint32_t index, double ms) {
+static bool seek(tw_space *space, uint32_t index, double ms, uint32_t *onward) {
     tw_body *body = &space->bodies[index];
     const bool resting = body->credit + body->speed * ms < 0;
     if (resting) body->credit += body->speed * ms;
@@ -52,17 +82,21 @@ static bool seek(tw_space *space, uint32_t index, double ms) {
     body->credit = arrived ? allowed : __builtin_fmin(allowed, 2);
     if (!arrived) return true;
     body->rest_x = body->rest_y = 0;
+    if (turn_corner(body)) {
+        if (body->credit > 0) onward[++*onward] = index;
+        return true;
+    }
     broadphase near = nothing_near(space, body, true);
     add_report(&near, (tw_report){.body = (int32_t)index, .what = TW_ARRIVED});
     return true;
 }
 
-uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, uint32_t first,
-                          uint32_t count) {
+uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, uint32_t *onward,
+                          uint32_t first, uint32_t count) {
     for (uint32_t i = first; i < count; i++) {
         const uint32_t index = indices[i];
-        if (index < space->body_count && space->bodies[index].used && !seek(space, index, ms))
-            return i;
+        if (index >= space->body_count || !space->bodies[index].used) continue;
+        if (!seek(space, index, ms, onward)) return i;
     }
     return count;
 }
