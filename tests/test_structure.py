@@ -128,3 +128,17 @@ print(*sorted({"pygame", "PIL"} & sys.modules.keys()))
 """
     command = [sys.executable, "-c", program, SOURCE / "demo" / "harbour.tmx"]
     assert subprocess.check_output(command, text=True).strip() == ""
+
+
+def test_a_first_frame_imports_only_what_a_plain_map_needs():
+    program = """
+import sys, pygame, tilewright as tw
+tw.View(tw.load(sys.argv[1], rules=False)).draw(pygame.Surface((64, 64)))
+print(*sys.modules)
+"""
+    command = [sys.executable, "-c", program, SOURCE / "demo" / "harbour.tmx"]
+    names = subprocess.check_output(command, text=True).split()
+    words = {word for name in names for word in name.split(".")}
+    assert {"view", "tiled"} <= words
+    unused = "scene motion autotile endless fog_pass lighting ldtk tomllib zstd msgspec rich"
+    assert words.isdisjoint(unused.split())

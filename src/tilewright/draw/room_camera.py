@@ -1,15 +1,19 @@
 """Looking at a scene: which rooms show, and how the camera gets from one to the next."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from tilewright.draw.camera import Camera
 from tilewright.draw.easing import smoothstep
 from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.lighting import Lighting
+from tilewright.draw.overlays import Overlays
 from tilewright.draw.sprites import SpriteLike
+from tilewright.draw.stack import LayerStack
 from tilewright.draw.targets import CameraTarget, Followable
+from tilewright.draw.viewport import Viewport
 from tilewright.draw.wrapped_copies import sprite_copies
+from tilewright.kernel.compose import Pass
 from tilewright.model.keywords import TRANSITIONS, Transition
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
@@ -79,6 +83,10 @@ class RoomCamera:
         self._teleports = scene._display.teleport_count
         self._leaving: tuple[Room, Point, float] | None = None
         self._transition = self._choose()
+        self.moment, self._overlays = Moment(), Overlays()
+
+    def set_moment(self, alpha: float, smooth: bool) -> None:
+        self.moment = Moment(alpha, smooth)
 
     @property
     def bounds(self) -> Rect:
@@ -95,7 +103,7 @@ class RoomCamera:
         """Tell the scene of the rooms in an area, before it is drawn."""
         self.scene._display.reveal(self.rooms or self._world.rooms_near(area))
 
-    def sprites(self, area: Rect, moment: Moment, given: Iterable[SpriteLike]) -> list[SpriteLike]:
+    def sprites(self, area: Rect, given: Iterable[SpriteLike]) -> list[SpriteLike]:
         """The scene's actors in the rooms that show, then the game's own sprites."""
         display = self.scene._display
         if (rooms := self.rooms) and self._world.adjoining and len(self._world) > 1:
@@ -103,7 +111,18 @@ class RoomCamera:
         given = (each for each in given if not display.is_own(each))
         if period := self._room.tilemap._period:
             given = sprite_copies(given, period, area)
-        return [*display.sprites(area, moment), *given]
+        return [*display.sprites(area, self.moment), *given]
+
+    def overlays(
+        self,
+        cover: FogCover | None,
+        stacks: Mapping[Room, LayerStack],
+        viewport: Viewport,
+        sprites: Iterable[SpriteLike],
+    ) -> list[Pass]:
+        """The passes for the scene's light and fog."""
+        lighting = self.scene._display.lighting(viewport.canvas, self.moment)
+        return self._overlays.passes(lighting, cover, stacks, self.scene.room, viewport, sprites)
 
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """React to a new room or a teleport, before the camera follows its target."""

@@ -1,28 +1,26 @@
 """A camera on a map, drawing to pygame surfaces."""
 
+from __future__ import annotations
+
 import math
 import threading
 import time
 from collections.abc import Iterable
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import pygame
 
 from tilewright.draw.camera import MIN_ZOOM, Camera
 from tilewright.draw.camera_zones import CameraZone, CameraZones
-from tilewright.draw.fog_pass import FogPass
 from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
-from tilewright.draw.lighting import LightPass
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.pygame_ce import ColorLike
-from tilewright.draw.room_camera import Moment, RoomCamera, SceneLike
-from tilewright.draw.sprites import ActorLike, ImageLike, SpriteLike
-from tilewright.draw.surfaces import Presenter, gather, read_images
+from tilewright.draw.sprites import ActorLike, SpriteLike
+from tilewright.draw.surfaces import Presenter, gather
 from tilewright.draw.targets import CameraTarget, Followable, Followed
-from tilewright.draw.text_sprites import TextSprites
 from tilewright.draw.viewport import Viewport, mip_level_for
 from tilewright.draw.wrapped_copies import sprite_copies
-from tilewright.kernel.atlas import Atlas, PackedPixels
+from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Frame
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_layer import CellLayer
@@ -47,6 +45,10 @@ from tilewright.model.values import (
 )
 from tilewright.model.world import Room, RoomCell, World
 from tilewright.model.wrapping import period_in_cells
+
+if TYPE_CHECKING:  # A view of a plain map starts sooner without these.
+    from tilewright.draw.room_camera import RoomCamera, SceneLike
+    from tilewright.draw.text_sprites import TextSprites
 
 _OPAQUE = 0xFF00_0000
 _STARTED = time.monotonic()  # One clock, so that views side by side animate in step.
@@ -98,11 +100,11 @@ class View(Camera):
         if isinstance(source, TileMap | World) or not hasattr(source, "_display"):
             self._builder = FrameBuilder(World.of(source), live=True)  # type: ignore[arg-type]
         else:
+            from tilewright.draw.room_camera import RoomCamera
+
             self._rooms = RoomCamera(source, transition)
             self._builder = FrameBuilder(source.world, True, source.hidden)
         self._builders = {self._builder.world: self._builder}
-        self._light_pass, self._fog_pass = LightPass(), FogPass()
-        self._moment = Moment()
         self._laps = 0, 0  # From the followed thing to the copy of it that the camera is on.
         self._zones: dict[Room, CameraZones] = {}
         self._drawn: tuple[object, Viewport] | None = None  # The last frame's, and what it was for.
@@ -116,7 +118,7 @@ class View(Camera):
         """A font file for each of their families. Any other is looked for on the system."""
         self._texts: dict[Room, TextSprites] = {}
         self.topleft = self.room.rect.topleft
-        self._sprite_atlas, self._outline_atlas = Atlas(), Atlas()
+        self._sprite_atlas = Atlas()
         self._presenter = Presenter()
         self._drawing = threading.RLock()  # A second thread would move the atlas under the kernel.
 
@@ -157,7 +159,7 @@ class View(Camera):
             raise ValueError(f"time_ms must be a finite number, not {time_ms!r}")
         self.size = size
         if rooms is not None:
-            self._moment = Moment(alpha, smooth=self._zoom > 1 and not self.pixel_snap)
+            rooms.set_moment(alpha, smooth=self._zoom > 1 and not self.pixel_snap)
             self._follow_scene(rooms, time_ms)
         self._update(time_ms)
         left, top = topleft = self.topleft
@@ -174,19 +176,14 @@ class View(Camera):
         drawn = cast("Iterable[SpriteLike]", sprites)
         cover = rooms.scene._display.fog() if rooms else None
         if rooms is not None:
-            drawn = rooms.sprites(canvas, self._moment, drawn)
+            drawn = rooms.sprites(canvas, drawn)
         elif period := self._period:
             drawn = sprite_copies(drawn, period, canvas)
         if self.text:
             drawn = [*self._text_sprites(stacks, viewport), *drawn]
         self._sprite_atlas.mip_level = viewport.mip_level
         batch = gather(drawn, viewport, self._sprite_atlas)
-        lighting = rooms.scene._display.lighting(canvas, self._moment) if rooms else None
-        mip_level = viewport.mip_level
-        overlays = [self._light_pass.pass_for(lighting, canvas, mip_level)] if lighting else []
-        if cover and (fog := self._fog_pass.pass_for(cover, stacks, self.room, canvas, mip_level)):
-            self._fog_pass.cut_out(drawn, cover, self._alpha_of)
-            overlays.append(fog)
+        overlays = rooms.overlays(cover, stacks, viewport, drawn) if rooms else []
         own_background = self.clear and self.background is None
         frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)
         frame.sprite_atlas = self._sprite_atlas
@@ -242,11 +239,9 @@ class View(Camera):
                 cell = period_in_cells(tiles.grid, period).wrapped(*cell)
         return RoomCell.of(room, cell) if len(self.world) > 1 else cell
 
-    def _alpha_of(self, image: ImageLike) -> PackedPixels:
-        read_images([image], self._outline_atlas)
-        return self._outline_atlas.alpha_of(0)
-
     def _text_sprites(self, rooms: Iterable[Room], viewport: Viewport) -> list[SpriteLike]:
+        from tilewright.draw.text_sprites import TextSprites
+
         hidden = self._rooms.scene.hidden if self._rooms else ()
         self._texts = {room: self._texts.get(room) or TextSprites(room, hidden) for room in rooms}
         texts, period = self._texts.values(), self._period
@@ -279,7 +274,8 @@ class View(Camera):
         rooms.notice_changes(self, time_ms)
 
     def _target_of(self, thing: Followable) -> CameraTarget:
-        actor = self._rooms.scene._display.target_of(thing, self._moment) if self._rooms else None
+        rooms = self._rooms
+        actor = rooms.scene._display.target_of(thing, rooms.moment) if rooms else None
         return actor or super()._target_of(thing)
 
     def _zone_at(self, point: Point) -> CameraZone | None:

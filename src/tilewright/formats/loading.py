@@ -18,7 +18,6 @@ from tilewright.formats.images import is_picture
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.main_map import main_map
 from tilewright.formats.nodes import JsonNode
-from tilewright.formats.openers import RelativeOpener, resource_path
 from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.rules import rules_path
@@ -192,6 +191,8 @@ def settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:
     """With absolute paths, since the working folder may change before a door is opened."""
     options, opener = options.copy(), options.get("opener")
     if opener and isinstance(path, str | os.PathLike) and not Path(path).is_absolute():
+        from tilewright.formats.openers import RelativeOpener
+
         options["opener"] = RelativeOpener(opener, Path.cwd())
 
     def settle(given: MapPath) -> Path:
@@ -199,6 +200,8 @@ def settled(path: MapPath, options: LoadOptions) -> tuple[Path, LoadOptions]:
             return absolute(given)
         if not hasattr(given, "joinpath"):
             raise TypeError(f"expected the path of a file, not {quoted(given)}")
+        from tilewright.formats.openers import resource_path
+
         file, needed = resource_path(given)
         if needed and not options.get("opener"):
             options["opener"] = needed

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,7 +16,6 @@ from tilewright.formats import aseprite
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files
 from tilewright.formats.images import ImageFile
-from tilewright.formats.tables import TomlTable
 from tilewright.limits import MAX_COORDINATE, Limits
 from tilewright.model.cells import ID_MASK, Cells
 from tilewright.model.grids import SquareGrid
@@ -24,6 +24,9 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
 from tilewright.model.values import Cell, Color
+
+if TYPE_CHECKING:
+    from tilewright.formats.tables import TomlTable
 
 SHEET_KEYS = ("sheet", "tile_size", "margin", "spacing", "color_key")
 _SIZE_WITHOUT_SHEET = 16, 16

@@ -188,6 +188,8 @@ def _switch(*spellings: str, parse: Callable[[Any], object] = truth) -> Any:
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class _Keywords:
+    """The base of every kind of traits."""
+
     # Written once here, since generating these for each kind would slow every import.
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.said == other.said

@@ -1,5 +1,7 @@
 """One map: a grid, its tilesets and its layers."""
 
+from __future__ import annotations
+
 import builtins
 import math
 import operator
@@ -7,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, TypeVar, Unpack
+from typing import TYPE_CHECKING, ClassVar, TypeVar, Unpack
 
 import numpy as np
 
@@ -17,7 +19,6 @@ from tilewright.model import wrapping
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.changes import Change, Changes, Signal
 from tilewright.model.data_layer import DataLayer
-from tilewright.model.endless import MAX_CHUNK, Generator
 from tilewright.model.grids import Grid
 from tilewright.model.keywords import WRAPS, MapTraits, Wrap, normalize
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerStyle
@@ -41,6 +42,9 @@ from tilewright.model.values import (
     as_cell,
     as_point,
 )
+
+if TYPE_CHECKING:
+    from tilewright.model.endless import Generator
 
 _AnyLayer = TypeVar("_AnyLayer", bound=Layer)
 
@@ -185,6 +189,8 @@ class TileMap(Observable):
             raise ValueError("the map is endless already; for other land, make a new map")
         if not callable(fill):
             raise TypeError(f"fill must be a function that takes a Rect of cells, not {fill!r}")
+        from tilewright.model.endless import MAX_CHUNK, Generator
+
         if not 1 <= (side := operator.index(chunk)) <= MAX_CHUNK:
             raise ValueError(f"chunk must be from 1 to {MAX_CHUNK} cells, not {chunk}")
         used = filter(None, (layer.used_blocks() for layer in self.cell_layers))

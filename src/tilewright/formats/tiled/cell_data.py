@@ -3,7 +3,6 @@
 import array
 import binascii
 import re
-import sys
 import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,13 +15,6 @@ from tilewright.model.cell_layer import MOST_DENSE
 from tilewright.model.cells import Cells
 from tilewright.model.chunks import CHUNK, whole_chunks
 from tilewright.model.values import Rect
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-__all__ = ["MAX_CELL", "CellData", "zstd"]
 
 MAX_CELL = 2**32 - 1
 _PIECE = 1 << 18  # Bytes or characters decoded at a time.
@@ -97,7 +89,7 @@ class CellData:
             text = node.content if isinstance(node, XmlNode) else node.text("data")
             try:
                 yield from _inflate(binascii.a2b_base64(text), self._compression)
-            except (ValueError, zlib.error, zstd.ZstdError) as error:
+            except (ValueError, zlib.error) as error:
                 form = f"{self._compression} base64".strip()
                 cause = f"the {form} data of layer {self._name!r} is corrupt: {error}"
                 raise node.error(cause) from None
@@ -129,13 +121,17 @@ def _inflate(packed: bytes, compression: str) -> Iterator[bytes]:
     if not compression:
         yield packed
         return
-    zipped = zlib.decompressobj(wbits=32 + zlib.MAX_WBITS)  # Takes a zlib or a gzip header.
-    stream = zstd.ZstdDecompressor() if compression == "zstd" else zipped
+    if compression == "zstd":
+        from tilewright.formats.tiled import zstandard  # Few maps use it.
+
+        yield from zstandard.inflate(packed, _PIECE)
+        return
+    stream = zlib.decompressobj(wbits=32 + zlib.MAX_WBITS)  # Takes a zlib or a gzip header.
     for start in range(0, len(packed), _PIECE):
         waiting = packed[start : start + _PIECE]
         while not stream.eof and (piece := stream.decompress(waiting, _PIECE)):
             yield piece
-            waiting = zipped.unconsumed_tail
+            waiting = stream.unconsumed_tail
     if not stream.eof:
         raise ValueError("it is truncated")
 

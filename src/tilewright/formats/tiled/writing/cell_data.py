@@ -9,8 +9,8 @@ from functools import partial
 import numpy as np
 
 from tilewright.formats.nodes import Node, XmlNode
-from tilewright.formats.tiled.cell_data import zstd
 from tilewright.formats.tiled.writing.parts import Part
+from tilewright.formats.tiled.zstandard import zstd
 from tilewright.model.cell_layer import BLOCK, CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.values import Cell
