@@ -8,7 +8,7 @@ import pytest
 
 import tilewright as tw
 from tests.formats.tiled_files import layer, tileset, tmj, tmx, write_tmx
-from tilewright.formats.tiled.cell_data import zstd
+from tilewright.formats.tiled.zstandard import zstd
 
 CELLS = np.array([[1, 0, 0x8000_0002], [6, 0xF000_0003, 4]], "<u4")
 PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}

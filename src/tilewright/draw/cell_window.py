@@ -8,7 +8,6 @@ import numpy as np
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import Cells
 from tilewright.model.chunks import whole_chunks
-from tilewright.model.endless import generator_of
 from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Rect
@@ -32,7 +31,7 @@ class CellWindow:
         # nothing of `_covered`.
         self._pixels = self._needed = self._covered = _NOTHING
         self._value_count = 0
-        self._generator = generator_of(layer)
+        self._generator = layer.tilemap._generator_of(layer) if layer.tilemap else None
         if self._generator is not None:
             self._generator.swept.subscribe(self._outdate)
         layer.watch(self._on_edit)

@@ -1,19 +1,15 @@
 """Looking at a scene: which rooms show, and how the camera gets from one to the next."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Protocol
 
 from tilewright.draw.camera import Camera
 from tilewright.draw.easing import smoothstep
 from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.lighting import Lighting
-from tilewright.draw.overlays import Overlays
 from tilewright.draw.sprites import SpriteLike
-from tilewright.draw.stack import LayerStack
 from tilewright.draw.targets import CameraTarget, Followable
-from tilewright.draw.viewport import Viewport
 from tilewright.draw.wrapped_copies import sprite_copies
-from tilewright.kernel.compose import Pass
 from tilewright.model.keywords import TRANSITIONS, Transition
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
@@ -83,7 +79,7 @@ class RoomCamera:
         self._teleports = scene._display.teleport_count
         self._leaving: tuple[Room, Point, float] | None = None
         self._transition = self._choose()
-        self.moment, self._overlays = Moment(), Overlays()
+        self.moment = Moment()
 
     def set_moment(self, alpha: float, smooth: bool) -> None:
         self.moment = Moment(alpha, smooth)
@@ -112,17 +108,6 @@ class RoomCamera:
         if period := self._room.tilemap._period:
             given = sprite_copies(given, period, area)
         return [*display.sprites(area, self.moment), *given]
-
-    def overlays(
-        self,
-        cover: FogCover | None,
-        stacks: Mapping[Room, LayerStack],
-        viewport: Viewport,
-        sprites: Iterable[SpriteLike],
-    ) -> list[Pass]:
-        """The passes for the scene's light and fog."""
-        lighting = self.scene._display.lighting(viewport.canvas, self.moment)
-        return self._overlays.passes(lighting, cover, stacks, self.scene.room, viewport, sprites)
 
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """React to a new room or a teleport, before the camera follows its target."""

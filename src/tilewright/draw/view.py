@@ -100,9 +100,10 @@ class View(Camera):
         if isinstance(source, TileMap | World) or not hasattr(source, "_display"):
             self._builder = FrameBuilder(World.of(source), live=True)  # type: ignore[arg-type]
         else:
+            from tilewright.draw.overlays import Overlays
             from tilewright.draw.room_camera import RoomCamera
 
-            self._rooms = RoomCamera(source, transition)
+            self._rooms, self._overlays = RoomCamera(source, transition), Overlays()
             self._builder = FrameBuilder(source.world, True, source.hidden)
         self._builders = {self._builder.world: self._builder}
         self._laps = 0, 0  # From the followed thing to the copy of it that the camera is on.
@@ -183,7 +184,10 @@ class View(Camera):
             drawn = [*self._text_sprites(stacks, viewport), *drawn]
         self._sprite_atlas.mip_level = viewport.mip_level
         batch = gather(drawn, viewport, self._sprite_atlas)
-        overlays = rooms.overlays(cover, stacks, viewport, drawn) if rooms else []
+        overlays = []
+        if rooms is not None:
+            lighting = rooms.scene._display.lighting(canvas, rooms.moment)
+            overlays = self._overlays.passes(lighting, cover, stacks, self.room, viewport, drawn)
         own_background = self.clear and self.background is None
         frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)
         frame.sprite_atlas = self._sprite_atlas

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import re
 from abc import ABC, abstractmethod
@@ -212,6 +211,8 @@ def parse(data: bytes, file: Path) -> XmlNode | JsonNode:
 
 def load_json(data: bytes | str) -> Any:
     """`json.loads`, but half a surrogate pair is a `ValueError`: no file or terminal takes one."""
+    import json  # A game whose maps are XML starts sooner without it.
+
     text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
     value = json.loads(text)
     if _SURROGATE.search(text):

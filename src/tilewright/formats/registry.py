@@ -1,11 +1,9 @@
 """The table of map formats: how each is recognised, and its reader.
 
-Tiled's and LDtk's readers are imported at once. The others wait for their first use, which
-keeps `import tilewright` quick.
+Tiled's reader is imported at once. The others wait for their first use, so a game starts sooner.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -21,13 +19,11 @@ from tilewright.model.world import World
 _LDTK_SUFFIXES = ".ldtk", ".ldtkl"
 
 
-@dataclass
 class MapFile:
     """A file to load. It is read and parsed at most once, however many formats look at it."""
 
-    path: Path
-    sheet: SheetSpec
-    sources: LoadContext
+    def __init__(self, path: Path, sheet: SheetSpec, sources: LoadContext) -> None:
+        self.path, self.sheet, self.sources = path, sheet, sources
 
     @cached_property
     def data(self) -> bytes:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import contextlib
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -44,8 +43,7 @@ class NoSheet(Image):
         raise MapError(self._place, "this kind of map does not name its tile sheet", remedy)
 
 
-@dataclass(frozen=True)
-class SheetSpec:
+class SheetSpec(NamedTuple):
     """A tile sheet and how to cut it, as far as is known. `None` is not said."""
 
     source: Path | Image | None = None
@@ -72,8 +70,8 @@ class SheetSpec:
 
     def over(self, other: SheetSpec) -> SheetSpec:
         """This, with its gaps filled from another."""
-        said = {each.name: getattr(self, each.name) for each in fields(self)}
-        return replace(other, **{name: value for name, value in said.items() if value is not None})
+        said = {name: value for name, value in self._asdict().items() if value is not None}
+        return other._replace(**said)
 
     def tileset(self, files: Files, place: Place, assumed_count: int) -> Tileset:
         """The sheet as a tileset, of `assumed_count` tiles if its image cannot be opened."""

@@ -266,7 +266,8 @@ class TileLayer(CellLayer):
     def _check(self, new_values: set[int], cells: Cells, origin: Cell) -> None:
         for value in sorted(new_values):
             try:
-                self._tilesets.tile(value)
+                if value & ID_MASK:
+                    self._tilesets._claim(value & ID_MASK)
             except LookupError as error:
                 y, x = np.unravel_index(np.argmax(cells == value), cells.shape)
                 cell = f"layer {self.name!r}, cell ({origin[0] + x}, {origin[1] + y})"

@@ -176,6 +176,14 @@ class TileMap(Observable):
         """
         return layer_to_paint(self.cell_layers, terrain, as_point(point), prefer)
 
+    def _generator_of(self, layer: CellLayer) -> Generator | None:
+        """What fills one of its layers, if that is endless."""
+        if self._generator is None:
+            return None
+        from tilewright.model.endless import generator_of
+
+        return generator_of(layer)
+
     def generate(self, fill: Callable[[Rect], builtins.object], chunk: int = 32) -> None:
         """Make an infinite map endless. `fill` is called with each square of cells that is needed.
 

@@ -95,15 +95,17 @@ class Tilesets:
 
     def tile(self, cell: int) -> Tile | None:
         """The tile that a raw cell value stands for. Raises `LookupError` if there is none."""
-        map_id = cell & ID_MASK
-        if not map_id:
+        if not (map_id := cell & ID_MASK):
             return None
+        return Tile(*self._claim(map_id), *[bool(cell & flag) for flag in _FLAGS])
+
+    def _claim(self, map_id: int) -> tuple[Tileset, int]:
+        """The tileset and the id there of a map-wide id, which from now on counts as in use."""
         at = bisect_right(self._firsts, map_id) - 1
         if at < 0 or map_id - self._firsts[at] not in self._sets[at]:
             raise LookupError(f"no tileset has tile id {map_id}")
         self._highest_used = max(self._highest_used, map_id)
-        flips = (bool(cell & flag) for flag in _FLAGS)
-        return Tile(self._sets[at], int(map_id - self._firsts[at]), *flips)
+        return self._sets[at], int(map_id - self._firsts[at])
 
     def described(self, cells: Iterable[int]) -> set[int]:
         """Those of some raw values whose tile has an entry in its tileset's table."""

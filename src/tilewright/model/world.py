@@ -10,7 +10,6 @@ from collections.abc import (
     MutableMapping,
     ValuesView,
 )
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -56,13 +55,16 @@ class Link(NamedTuple):
     """Where it is in its file, for error messages."""
 
 
-@dataclass(frozen=True)
 class _Recipe:
     """How a reader makes a room's map, which comes out the same each time."""
 
-    read: Callable[[], TileMap]
-    preparations: list[Callable[[TileMap], object]]
-    budget: Budget
+    def __init__(
+        self,
+        read: Callable[[], TileMap],
+        preparations: list[Callable[[TileMap], object]],
+        budget: Budget,
+    ) -> None:
+        self.read, self.preparations, self.budget = read, preparations, budget
 
     def __call__(self) -> TileMap:
         with self.budget.apart():

@@ -6,7 +6,6 @@ from tilewright.model.grids import Grid, SquareGrid, StaggeredGrid
 from tilewright.model.keywords import Wrap
 from tilewright.model.periods import Period
 from tilewright.model.tile_layer import TileLayer
-from tilewright.model.tile_rules import TileRules
 from tilewright.model.values import Size
 
 _LEAST_CELLS = 3  # With fewer, a step and the step back lead to the same cell.
@@ -46,6 +45,8 @@ def grid_obstacle(grid: Grid, cells: Period, pixel_size: Size | None) -> str | N
 
 def layer_obstacle(layer: CellLayer, pixels: Period) -> str | None:
     """Why a layer keeps its map from wrapping, if it does."""
+    from tilewright.model.tile_rules import TileRules
+
     name, grid = quoted(layer.name), layer.grid
     if (rules := TileRules.of(layer)) and rules.period != period_in_cells(grid, pixels):
         return (
