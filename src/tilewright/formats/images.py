@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tilewright.errors import NOWHERE, MapError, Place, shortest_name
 from tilewright.formats.decoding import rgba
@@ -65,6 +66,19 @@ class ImageFile(Image):
         self.size = pixels.shape[1], pixels.shape[0]
         return pixels
 
+    def _indexed(self) -> tuple[NDArray[np.uint8], Pixels] | None:
+        with self._opened() as picture:
+            if picture.mode != "P":
+                return None
+            indices = np.asarray(picture)
+            picture.apply_transparency()
+            palette = np.array(picture.getpalette("RGBA") or (), np.uint8).reshape(-1, 4)
+        if indices.max() >= len(palette):
+            return None
+        if self.color_key is not None:
+            palette[(palette == self.color_key).all(axis=1), 3] = 0
+        return indices, palette
+
     @contextmanager
     def _opened(self) -> Iterator["PIL.Image.Image"]:
         import PIL.Image  # Not at the top: a map loaded for its logic never needs it.
@@ -88,6 +102,17 @@ class ImageFile(Image):
             raise MapError(place, f"{name} is damaged: {error}", "Save it again.") from None
 
 
+class _Snapshot(Image):
+    """What an image file held when it was read."""
+
+    def __init__(self, file: ImageFile) -> None:
+        super().__init__(file.pixels)
+        self._indices_and_palette = file._indexed()
+
+    def _indexed(self) -> tuple[NDArray[np.uint8], Pixels] | None:
+        return self._indices_and_palette
+
+
 def load_image(path: StrPath, limits: Limits | None = None) -> Image:
     """Read a picture, with no need of pygame. Raises `MapError` for any bad file."""
-    return Image(ImageFile(absolute(path), Files(limits or Limits()), NOWHERE).pixels)
+    return _Snapshot(ImageFile(absolute(path), Files(limits or Limits()), NOWHERE))

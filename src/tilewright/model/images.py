@@ -64,6 +64,10 @@ class Image:
         height, width = self.pixels.shape[:2]
         return width, height
 
+    def _indexed(self) -> tuple[NDArray[np.uint8], Pixels] | None:
+        """Each pixel's index and the RGBA palette, if it comes from an indexed file."""
+        return None
+
 
 def _pixels_of(surface: Surface) -> Pixels:
     """As a blit would show it: with its colour key and its own alpha."""
