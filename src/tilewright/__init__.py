@@ -43,7 +43,7 @@ _EXPORTS = {
     "model.animation": ["Animation"],
     "model.cell_colors": ["CellColors", "ColorsChanged"],
     "model.cell_layer": ["CellLayer", "CellsChanged"],
-    "model.cell_masks": ["CellsLike"],
+    "model.cell_masks": ["CellsLike", "VisibleCells"],
     "model.changes": ["Change", "Signal"],
     "model.conventions": ["start_of"],
     "model.data_layer": ["DataLayer"],

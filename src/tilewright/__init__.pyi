@@ -42,6 +42,7 @@ from tilewright.model.cell_colors import ColorsChanged as ColorsChanged
 from tilewright.model.cell_layer import CellLayer as CellLayer
 from tilewright.model.cell_layer import CellsChanged as CellsChanged
 from tilewright.model.cell_masks import CellsLike as CellsLike
+from tilewright.model.cell_masks import VisibleCells as VisibleCells
 from tilewright.model.changes import Change as Change
 from tilewright.model.changes import Signal as Signal
 from tilewright.model.conventions import start_of as start_of

@@ -18,8 +18,8 @@ from tilewright.cli.player.game import Game, Options
 
 FILES = ROOT / "docs" / "files"
 WORDS = """actor ambient animations blend bridge cost facing fixed floor ghost glyph ladder light
-light_color movement name on_enter on_exit on_touch on_use one_way opcodes patrol plane platform
-pose quarters shadows solid speed stairs step_ms swims transition water y_sort"""
+light_color movement name on_enter on_exit on_touch on_use one_way opaque opcodes patrol plane
+platform pose quarters shadows solid speed stairs step_ms swims transition water y_sort"""
 
 
 @pytest.fixture(autouse=True)

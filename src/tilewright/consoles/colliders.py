@@ -43,6 +43,7 @@ _UNSAYABLE = {
     Flag.WATER: "`water`",
     Flag.STAIRS: "`stairs`",
     Flag.PASSABLE: "`passable`",
+    Flag.SEE_THROUGH | Flag.OBSCURES | Flag.OBSCURES_UPPER: "`opaque`",
 }
 
 

@@ -19,6 +19,7 @@ PICTURE = np.dtype(
     [(name, "u4") for name in ("kind", "offset", "columns", "rows")]
     + [(name, "i4") for name in ("x", "y", "width", "height")]
 )
+_SOFT: int = lib.TW_SOFT
 _LINE_PIXELS = 16  # A cache line.
 _SOURCE, _SOURCES = Struct("P 2n 2I 4B I 0P"), ffi.typeof("tw_source[]")
 
@@ -115,6 +116,12 @@ class Atlas:
         `soft_top` exempts the upper edge.
         """
         self._put(index, source.raw, x, y, gain, soft_top)
+
+    def put_blank(self, index: int, width: int, height: int) -> PackedPixels:
+        """Store an unshrunk picture, and return its premultiplied pixels for the caller to fill."""
+        offset, _, _ = self._allot(width, height)
+        self.pictures[index] = _SOFT, offset, width, height, 0, 0, width, height
+        return self.pixels[offset : self.pixels_used]
 
     def alpha_of(self, index: int) -> PackedPixels:
         """Of a picture as it is stored, `[y, x]`."""

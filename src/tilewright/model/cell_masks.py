@@ -8,10 +8,25 @@ from numpy.typing import NDArray
 
 from tilewright.errors import NOWHERE
 from tilewright.limits import MAX_COORDINATE, Limits
-from tilewright.model.values import Box, Cell, CellLike, Rect, as_rect
+from tilewright.model.values import Box, Cell, CellLike, Rect, as_cell, as_rect
 
-CellsLike: TypeAlias = CellLike | Iterable[CellLike] | NDArray[np.bool_] | Box
-"""One cell, several, a rectangle of them, or a boolean `[y, x]` array."""
+
+class VisibleCells(NamedTuple):
+    """A field of view, as `Scene.visible_cells` gives it. `cell in seen` tests one cell."""
+
+    mask: NDArray[np.bool_]
+    """Whether each cell is in sight, as `[y, x]`."""
+    origin: Cell
+    """The cell that `mask[0, 0]` stands for."""
+
+    def __contains__(self, cell: object) -> bool:
+        (x, y), (height, width) = as_cell(cast(CellLike, cell)), self.mask.shape
+        x, y = x - self.origin[0], y - self.origin[1]
+        return 0 <= x < width and 0 <= y < height and bool(self.mask[y, x])
+
+
+CellsLike: TypeAlias = CellLike | Iterable[CellLike] | NDArray[np.bool_] | Box | VisibleCells
+"""One cell, several, a rectangle of them, a boolean `[y, x]` array, or a field of view."""
 
 _GAP = 64  # Cells further apart than this get masks of their own.
 
@@ -42,6 +57,8 @@ class CellMask(NamedTuple):
 
 def masks_of(cells: CellsLike, origin: Cell, bounds: Rect | None, limits: Limits) -> list[CellMask]:
     """Those of some cells that are within `bounds`. An array's `[0, 0]` is the cell `origin`."""
+    if isinstance(cells, VisibleCells):
+        cells, origin = cells
     if hasattr(cells, "w"):
         area = as_rect(cast(Box, cells))
         if (part := area.overlap(bounds or area)) is None:

@@ -252,6 +252,8 @@ class Traits(_Keywords):
     """Whether it cancels the walls and water that it overlaps."""
     bridge: bool | Literal["horizontal", "vertical"] | None = _switch("bridge", parse=_bridge)
     """Whether it is a deck on the upper plane, and perhaps which way the deck runs."""
+    opaque: bool | None = _keyword(truth, as_class=True)
+    """Whether it stops sight and light. If nothing is said, walls do and all else does not."""
     floor: tuple[int, ...] | None = _keyword(_floor)
     """The heights of a one-way slope in pixels, from left to right."""
     quarters: int | None = _keyword(_quarters, as_class=True)
@@ -290,7 +292,7 @@ class Traits(_Keywords):
 
 
 _SHARED = frozenset(each.name for each in fields(Traits))
-_KINDS = _SHARED - {"plane", "cost", *HANDLERS}
+_KINDS = _SHARED - {"opaque", "plane", "cost", *HANDLERS}
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)

@@ -19,6 +19,7 @@ Transform = Callable[[float, float], Point]
 
 _ROUND_A_POINT = (-4, -4), (4, -4), (4, 4), (-4, 4)  # Where a point object's behaviour is set off.
 _DECKS = {True: Flag.DECK, "horizontal": Flag.DECK_X, "vertical": Flag.DECK_Y}
+_BELOW_SURFACE = Flag.LADDER | Flag.OBSCURES | Flag.OBSCURES_UPPER
 _MAY_SLANT = (
     Flag.SOLID | Flag.SOLID_UPPER | Flag.WATER | Flag.ONE_WAY | Flag.EDGE_SIDE | Flag.UPPER_GROUND
 )
@@ -57,9 +58,8 @@ class ColliderBuilder:
         if traits.floor:
             heights = traits.floor[:: -1 if tile and tile.flip_x else 1]
             profile = masks.floor_profile(heights, self._grid.tile_width)
-            parts.append(
-                masks.spans(profile, _obstacle_flags(traits) | Flag.SLANTED | _trigger(traits))
-            )
+            flags = _with_sight(_obstacle_flags(traits), traits)
+            parts.append(masks.spans(profile, flags | Flag.SLANTED | _trigger(traits)))
         return masks.joined(parts)
 
     def of_object(self, thing: MapObject, origin: Pixel) -> Spans:
@@ -75,7 +75,8 @@ class ColliderBuilder:
             x, y = outline[0]
             return self._filled([(x + dx, y + dy) for dx, dy in _ROUND_A_POINT], _trigger(traits))
         if thing.shape == "polyline":
-            return self._filled(outline, _obstacle_flags(traits) | _trigger(traits), closed=False)
+            flags = _with_sight(_obstacle_flags(traits), traits)
+            return masks.joined(self._obstacle(outline, flags, traits, closed=False))
         parts = list(self._whole(outline, traits, bool(shapes), tile))
         if tile and shapes:
             parts += self._of_shapes(shapes, traits, self._in_object(thing, tile, origin), tile)
@@ -87,7 +88,7 @@ class ColliderBuilder:
         ground = _turned(_ground_flags(traits), tile)
         yield self._filled(outline, ground | _trigger(traits), cost=traits.cost or 0)
         if not (has_shapes or traits.quarters is not None or traits.floor):
-            yield from self._obstacle(outline, _obstacle_flags(traits), traits)
+            yield from self._obstacle(outline, _with_sight(_obstacle_flags(traits), traits), traits)
 
     def _of_shapes(
         self, shapes: list[Figure], traits: Traits, to_place: Transform, tile: Tile | None
@@ -101,21 +102,25 @@ class ColliderBuilder:
             if shape.shape not in ("point", "text"):
                 outline = tile.outline_of(shape) if tile else shape.outline
                 points = [to_place(x, y) for x, y in outline]
-                yield from self._obstacle(points, flags, traits, shape.shape != "polyline")
+                closed = shape.shape != "polyline"
+                yield from self._obstacle(points, _with_sight(flags, said), traits, closed)
 
     def _of_quarters(
         self, collider: int, traits: Traits, to_place: Transform, tile: Tile | None
     ) -> Iterator[Spans]:
         for corners, flags in quarters.parts_of(collider):
             points = [to_place(x, y) for x, y in corners]
-            yield from self._obstacle(points, _turned(flags, tile), traits)
+            is_wall = flags & Flag.SOLID
+            yield from self._obstacle(
+                points, _with_sight(flags, traits) if is_wall else _turned(flags, tile), traits
+            )
 
     def _obstacle(
         self, points: Sequence[Point], flags: Flag, traits: Traits, closed: bool = True
     ) -> Iterator[Spans]:
-        if flags & Flag.ONE_WAY and flags & Flag.LADDER:  # Only a platform's surface is kept.
-            yield self._filled(points, Flag.LADDER, closed)
-            flags &= ~Flag.LADDER
+        if flags & Flag.ONE_WAY and flags & _BELOW_SURFACE:  # Only a platform's surface is kept.
+            yield self._filled(points, flags & _BELOW_SURFACE, closed)
+            flags &= ~_BELOW_SURFACE
         yield self._filled(points, flags | _trigger(traits), closed)
 
     def _filled(
@@ -172,6 +177,15 @@ def _obstacle_flags(traits: Traits) -> Flag:
     if traits.solid:
         return _solid_flag(traits)
     return Flag.WATER if traits.water else Flag.NONE
+
+
+def _with_sight(flags: Flag, traits: Traits) -> Flag:
+    """An obstacle's flags, and one more if it is a wall that is not opaque, or the reverse."""
+    if flags & (Flag.SOLID | Flag.SOLID_UPPER):
+        return flags | Flag.SEE_THROUGH if traits.opaque is False else flags
+    if not traits.opaque:
+        return flags
+    return flags | (Flag.OBSCURES_UPPER if traits.plane or traits.bridge else Flag.OBSCURES)
 
 
 def _solid_flag(traits: Traits) -> Flag:

@@ -1,26 +1,38 @@
 """The cells that can be seen from a point, on every kind of grid."""
 
-import itertools
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.kernel import sight
 from tilewright.limits import MAX_COORDINATE
+from tilewright.model.cell_masks import CellMask, VisibleCells
 from tilewright.model.cell_sampling import Indices, centers_of, indices_in
 from tilewright.model.grids import Grid, StaggeredGrid
+from tilewright.model.periods import Period
 from tilewright.model.values import Cell, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.neighbours import axes_of, steps_from, straight_count
-from tilewright.motion.sight import cast, cast_many
 
 MAX_RADIUS = 256
-_LONGEST_STEP = 2  # Rows or columns to a neighbour, on a staggered grid.
-_GRAZE = 1e-3  # Radians by which a ray is turned to pass a corner.
 
 Mask = NDArray[np.bool_]
+
+
+class _Window(NamedTuple):
+    """The cells within some reach of one of the four at a grid's corner."""
+
+    area: Rect
+    cells: sight.Surroundings
+    center: Point
+    """That cell's, in pixels."""
+    across: Point
+    """With `down`, the pixels to the cell that is two further on."""
+    down: Point
 
 
 def check_radius(radius: float) -> None:
@@ -28,66 +40,84 @@ def check_radius(radius: float) -> None:
         raise ValueError(f"radius must be from 0 to {MAX_RADIUS} cells, not {radius}")
 
 
-def field_of_view(
-    collision: CollisionWorld, room: Room, eye: Point, radius: float, plane: int = 0
-) -> set[Cell]:
-    """`visible_mask`, as a set."""
-    area, seen = visible_mask(collision, room, eye, radius, plane)
-    rows, columns = np.nonzero(seen)
-    x, y = columns + area.x, rows + area.y
+def visible_cells(
+    collision: CollisionWorld, room: Room, own: Cell, eye: Point | None, radius: float, plane: int
+) -> VisibleCells:
+    """`visible_mask`, with the cells beyond a seam brought back into the map."""
+    area, mask = visible_mask(collision, room, own, eye, radius, plane)
     if period := room.tilemap._cell_period:
-        x, y = period.wrapped(x, y)
-    return set(zip(x.tolist(), y.tolist(), strict=True))
+        area, mask = _folded(CellMask(area, mask), period)
+    return VisibleCells(mask, (area.x, area.y))
 
 
 def visible_mask(
     collision: CollisionWorld,
     room: Room,
-    eye: Point,
+    own: Cell,
+    eye: Point | None,
     radius: float,
     plane: int = 0,
     through_walls: bool = False,
     past_corners: bool = False,
 ) -> tuple[Rect, Mask]:
-    """The cells within `radius` cells whose centres can be seen, and the walls that face them.
+    """The cells within `radius` of `own` whose centres can be seen, and the walls that face them.
 
-    With `past_corners`, a ray that only grazes the corner of a wall goes on.
+    `eye` is a world position in that cell, by default its centre. With `past_corners`, a line of
+    sight that only grazes the corner of a wall goes on.
     """
     check_radius(radius)
-    grid, own = room.tilemap.grid, room.cell_at(eye)
-    period = 2 if isinstance(grid, StaggeredGrid) else 1
-    first = own[0] % period, own[1] % period
-    area, away, offsets = _surroundings(grid, first, math.ceil(radius) * period)
-    area, near = area.moved(own[0] - first[0], own[1] - first[1]), away <= radius
-    bounds = room.tilemap.area if len(collision.world) == 1 and not room.tilemap.infinite else area
-    if seams := room.tilemap._cell_period:
-        bounds = seams.widened(bounds, MAX_COORDINATE)
-    if not bounds.contains(area):
-        (left, top, right, bottom), (x, y) = bounds.edges, indices_in(area)
-        near &= (x >= left) & (x < right) & (y >= top) & (y < bottom)
-    if through_walls:
-        return area, near
-    centers, seen = offsets + room.center_of(own), np.zeros_like(near)
-    seen[near] = is_clear = cast_many(collision, eye, centers[near], plane) == 1
-    if is_clear.all():
-        return area, seen
-    facing = near & ~seen & (_least_beside(grid, area, np.where(seen, away, np.inf)) < away)
-    seen[facing] = [_is_in_wall(collision, (x, y), plane) for x, y in centers[facing].tolist()]
-    if past_corners and len(ends := centers[hidden := facing & ~seen]):
-        rays = ends - eye
-        aside = rays[:, ::-1] * (_GRAZE, -_GRAZE)
-        shares = (cast_many(collision, eye, ends + by, plane) for by in (aside, -aside))
-        seen[hidden] = np.maximum(*shares) == 1
-    return area, seen
+    (column, row), tilemap = own, room.tilemap
+    window = _window(tilemap.grid, column & 1, row & 1, math.ceil(radius))
+    left, top, width, height = window.area
+    area = whole = Rect(left + (column & -2), top + (row & -2), width, height)
+    if not tilemap.infinite and len(collision.world) == 1:
+        seams = tilemap._cell_period
+        area = area.clip(seams.widened(tilemap.area, MAX_COORDINATE) if seams else tilemap.area)
+    x, y = area.x - whole.x + sight.RING, area.y - whole.y + sight.RING
+    if through_walls or not (area.w and area.h):
+        return area, window.cells.away[y : y + area.h, x : x + area.w] <= np.float32(radius)
+    (center_x, center_y), across, down = window[2:]
+    center = (
+        center_x + (column >> 1) * across[0] + (row >> 1) * down[0] + room.position[0],
+        center_y + (column >> 1) * across[1] + (row >> 1) * down[1] + room.position[1],
+    )
+    part = x, y, area.w, area.h
+    return area, sight.field_of_view(
+        collision.space, window.cells, part, eye or center, center, radius, plane, past_corners
+    )
 
 
-@lru_cache(maxsize=8)
-def _surroundings(
-    grid: Grid, own: Cell, reach: int
-) -> tuple[Rect, NDArray[np.float64], NDArray[np.float64]]:
-    """The cells round one, how far each is in cells, and its centre from that one's in pixels."""
-    x, y = indices_in(area := Rect(*own, 1, 1).grown(reach, reach))
-    return area, _distances(grid, own, x, y), np.dstack(centers_of(grid, x, y)) - grid.center(*own)
+def _folded(cells: CellMask, period: Period) -> CellMask:
+    """On an axis where they lie across a seam, the result is as long as the map."""
+    if not cells.mask.size:
+        return cells
+    parts = period.parts(cells.area)
+    area = Rect.around(inside for inside, _ in parts)
+    mask = np.zeros((area.h, area.w), np.bool_)
+    for inside, shift in parts:
+        mask[inside.slices_in(area)] |= cells.mask[inside.moved(*shift).slices_in(cells.area)]
+    return CellMask(area, mask)
+
+
+@lru_cache(maxsize=64)
+def _window(grid: Grid, column: int, row: int, reach: int) -> _Window:
+    own, (x, y) = (column, row), grid.center(column, row)
+    lines = 2 * reach if isinstance(grid, StaggeredGrid) else reach
+    near = Rect(column, row, 1, 1).grown(lines, lines)
+    in_reach = CellMask(near, _distances(grid, own, *indices_in(near)) <= reach).cropped()
+    assert in_reach is not None
+    ringed = in_reach.area.grown(sight.RING, sight.RING)
+    columns, rows = indices_in(ringed)
+    away, (xs, ys) = _distances(grid, own, columns, rows), centers_of(grid, columns, rows)
+    xs, ys = xs - x, ys - y
+    reach_x, reach_y = (math.ceil(abs(each[away <= reach]).max()) for each in (xs, ys))
+    corners = ((ringed.x + dx, ringed.y + dy) for dy in (0, 1) for dx in (0, 1))
+    steps = [steps_from(grid, cell, diagonal=True) for cell in corners]
+    right, below = grid.center(column + 2, row), grid.center(column, row + 2)
+    cells = sight.Surroundings(xs, ys, away, (reach_x, reach_y), steps)
+    return _Window(
+        in_reach.area, cells, (x, y), (right[0] - x, right[1] - y), (below[0] - x, below[1] - y)
+    )
 
 
 def _distances(grid: Grid, own: Cell, x: Indices, y: Indices) -> NDArray[np.float64]:
@@ -97,23 +127,3 @@ def _distances(grid: Grid, own: Cell, x: Indices, y: Indices) -> NDArray[np.floa
     if straight_count(grid) == 6:
         return np.asarray(np.abs([du, dv, du + dv]).max(axis=0))
     return np.asarray(np.sqrt(du * du + dv * dv))
-
-
-def _least_beside(grid: Grid, area: Rect, values: NDArray[np.float64]) -> NDArray[np.float64]:
-    """For each cell, the least value of those that touch it by an edge or a corner."""
-    pad, least = _LONGEST_STEP, np.empty_like(values)
-    padded = np.full((area.h + 2 * pad, area.w + 2 * pad), np.inf)
-    padded[pad:-pad, pad:-pad] = values
-    period = 2 if isinstance(grid, StaggeredGrid) else 1
-    for row, column in itertools.product(range(period), repeat=2):
-        beside = [
-            padded[pad + dy :, pad + dx :][row : area.h : period, column : area.w : period]
-            for dx, dy in steps_from(grid, (area.x + column, area.y + row), diagonal=True)
-        ]
-        least[row::period, column::period] = np.min(beside, axis=0)
-    return least
-
-
-def _is_in_wall(collision: CollisionWorld, point: Point, plane: int) -> bool:
-    hit = cast(collision, point, (point[0] + 0.25, point[1] + 0.25), plane)
-    return hit is not None and hit[0] == point

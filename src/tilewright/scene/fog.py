@@ -17,7 +17,7 @@ from tilewright.model.chunks import Chunks
 from tilewright.model.values import CellLike, Color, ColorLike, Number, Rect, RectLike, as_rect
 from tilewright.model.world import Room, cell_in
 from tilewright.motion.field_of_view import MAX_RADIUS, Mask, check_radius, visible_mask
-from tilewright.motion.sight import cast
+from tilewright.motion.sight import can_see
 from tilewright.scene.actor import Actor
 from tilewright.scene.game_state import GameState
 from tilewright.scene.rooms import Rooms
@@ -255,12 +255,12 @@ def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
     x, y = room.cell_at(actor.center)
     # From the middle of the cell, so that the fog holds still while the actor crosses it.
     point = room.center_of((x, y))
-    if cast(collision, actor.center, point, actor.plane) is not None:
+    if not can_see(collision, actor.center, point, actor.plane):
         point = actor.center
     # A whole radius would leave one cell sticking out on each side.
     radius = min(max(eye.radius, eye.radius // 1 + 0.5), MAX_RADIUS)
     area, mask = visible_mask(
-        collision, room, point, radius, actor.plane, eye.through_walls, past_corners=True
+        collision, room, (x, y), point, radius, actor.plane, eye.through_walls, past_corners=True
     )
     if area.holds(x, y):
         mask[y - area.y, x - area.x] = True

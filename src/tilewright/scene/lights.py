@@ -4,15 +4,13 @@ import math
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-import numpy as np
-from numpy.typing import NDArray
-
 from tilewright.draw.lighting import MAX_RADIUS, Glow
+from tilewright.kernel.lamps import Outline
+from tilewright.kernel.sight import outline_of_light
 from tilewright.model.objects import MapObject
 from tilewright.model.values import Color, ColorLike, Point, PointLike, as_point
 from tilewright.model.world import Room
 from tilewright.motion.collision_world import CollisionWorld
-from tilewright.motion.sight import cast_many
 from tilewright.scene.actor import Actor
 
 WARM = Color(255, 214, 150)
@@ -44,12 +42,12 @@ class Light:
     color: ColorLike = WARM
     """The colour of its light."""
     shadows: bool = False
-    """Whether walls block it."""
+    """Whether walls, and all else that is opaque, block it."""
     room: Room | None = None
     """A room. If given, the lamp shines only while that room's space is shown."""
     source: MapObject | None = None
     """An object of `room` that it goes with, in place of `at`."""
-    _cast: tuple[object, NDArray[np.float64]] | None = field(default=None, init=False, repr=False)
+    _cast: tuple[object, Outline | None] | None = field(default=None, init=False, repr=False)
 
     @property
     def _reach(self) -> int:
@@ -78,10 +76,7 @@ class Light:
         collision.refresh()
         state = x, y, radius, plane, collision, collision.version
         if self._cast is None or self._cast[0] != state:
-            angles = (np.arange(rays := min(6 * radius, 720)) + 0.5) * (math.tau / rays)
-            ends = np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
-            depths = cast_many(collision, (x + 0.01, y + 0.01), ends, plane) * radius + wall_depth
-            self._cast = state, depths
+            self._cast = state, outline_of_light(collision.space, (x, y), radius, wall_depth, plane)
         return Glow(x, y, radius, light_color(self.color), self._cast[1])
 
 

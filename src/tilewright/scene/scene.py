@@ -11,6 +11,7 @@ from tilewright.errors import MapError
 from tilewright.formats.files import StrPath
 from tilewright.kernel.space import Flag
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.cell_masks import VisibleCells
 from tilewright.model.keywords import Movement, Trigger
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
@@ -33,7 +34,7 @@ from tilewright.model.values import (
 from tilewright.model.world import Room, RoomCell, World, cell_in
 from tilewright.motion import sight
 from tilewright.motion.bodies import MAX_SIDE
-from tilewright.motion.field_of_view import field_of_view
+from tilewright.motion.field_of_view import visible_cells
 from tilewright.motion.paths import NavAgent
 from tilewright.scene import targets
 from tilewright.scene.actor import (
@@ -75,7 +76,7 @@ _AnyActor = TypeVar("_AnyActor", bound=Actor)
 
 ColliderKind = Literal[
     "solid", "solid_upper", "one_way", "ladder", "water", "passable", "trigger",
-    "upper_ground", "deck", "stairs",
+    "upper_ground", "deck", "stairs", "see_through", "obscures",
 ]  # fmt: skip
 """A kind of area that `Scene.colliders` can list."""
 
@@ -476,20 +477,30 @@ class Scene:
         return Hit(found[0], math.dist(origin, found[0]), contact_of(collision, found[1]))
 
     def can_see(self, start: PointLike | Actor, end: PointLike | Actor) -> bool:
-        """Whether no wall is between two world positions or actors."""
-        zones = {each._entity.host for each in (start, end) if isinstance(each, Actor)}
-        if period := self._room_for(start, end).tilemap._period:
-            goal = period.nearest(_point_of(end), _point_of(start))
-            end = end if isinstance(end, Actor) else goal
-        return len(zones) < 2 and self.raycast(start, end) is None
+        """Whether nothing opaque is between two world positions or actors."""
+        if len({each._entity.host for each in (start, end) if isinstance(each, Actor)}) > 1:
+            return False
+        collision = self._rooms.zone_of(self._room_for(start, end)).collision
+        collision.refresh()
+        eye, plane = _point_of(start), start.plane if isinstance(start, Actor) else 0
+        return sight.can_see(collision, eye, collision.nearest(_point_of(end), eye), plane)
+
+    def visible_cells(self, eye: CellLike | Actor, radius: Number) -> VisibleCells:
+        """The cells in sight within `radius` cells, walls included, as an array and its origin."""
+        if isinstance(eye, Actor):
+            room, point, plane = eye.room, eye.center, eye.plane
+            cell = room.cell_at(point)
+        else:
+            room, point, plane = self._state.room, None, 0
+            cell = cell_in(room, eye)
+        collision = self._rooms.zone_of(room).collision
+        return visible_cells(collision, room, cell, point, float(radius), plane)
 
     def field_of_view(self, eye: CellLike | Actor, radius: Number) -> set[Cell]:
-        """The cells in sight within `radius` cells, walls included."""
-        room = self._room_for(eye)
-        collision = self._rooms.zone_of(room).collision
-        if isinstance(eye, Actor):
-            return field_of_view(collision, room, eye.center, float(radius), eye.plane)
-        return field_of_view(collision, room, room.center_of(cell_in(room, eye)), float(radius))
+        """`visible_cells`, as a set."""
+        mask, (x, y) = self.visible_cells(eye, radius)
+        rows, columns = mask.nonzero()
+        return set(zip((columns + x).tolist(), (rows + y).tolist(), strict=True))
 
     def is_solid(self, point: PointLike) -> bool:
         """Whether a wall is at a world position."""

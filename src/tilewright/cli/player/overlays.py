@@ -9,6 +9,8 @@ COLLIDERS: "Legend" = {
     ("water",): ("water", (60, 140, 255, 130)),
     ("ladder",): ("ladder", (90, 255, 140, 130)),
     ("solid", "solid_upper"): ("solid", (255, 50, 70, 140)),
+    ("see_through",): ("see-through", (170, 230, 255, 150)),
+    ("obscures",): ("opaque", (110, 110, 130, 150)),
     ("one_way",): ("one way", (255, 255, 255, 255)),
 }
 PLANES: "Legend" = {

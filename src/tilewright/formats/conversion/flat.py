@@ -115,7 +115,9 @@ def keywords_of(owner: Owner) -> Properties:
     if _is_whole_box(tile) and not _SHAPE_MODIFIERS & said.keys():
         passable = said.get("solid") is False or said.get("on_enter")
         said |= {} if passable or any(map(said.get, _OBSTACLES)) else {"solid": True}
-    return {word: value for word, value in said.items() if value}
+    is_wall = said.get("solid") or said.get("quarters") or (tile and tile.shapes)
+    glass = {"opaque": False} if is_wall and said.get("opaque") is False else {}
+    return {word: value for word, value in said.items() if value} | glass
 
 
 def shapes_of(owner: Owner) -> list[Figure]:

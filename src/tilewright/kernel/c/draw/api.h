@@ -162,6 +162,20 @@ TW_API uint32_t tw_import_all(const tw_source *sources, uint32_t count, tw_pictu
 TW_API uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t height, uint32_t *out,
                           uint32_t columns, uint32_t rows, uint32_t gain, uint8_t soft_top);
 
+/* Fill a square of side 2 * radius with a lamp's light. Channels are from 0 to 255. */
+TW_API void tw_draw_glow(uint32_t *pixels, int32_t radius, float red, float green, float blue);
+
+/* lamps.py packs these fields in this order. */
+typedef struct {
+    int32_t radius, corner_count;
+    int32_t left, top, width, height; /* A part of its square. */
+} tw_lamp;
+
+/* Write the part of a glow, clear outside an outline whose corners are x and y from its middle.
+ * Returns 0, or -1 when out of memory. */
+TW_API int tw_draw_shadows(const tw_lamp *lamp, const uint32_t *glow, const float *outline,
+                           uint32_t *out);
+
 /* World pixels. `left` and `top` are the target's corner, from the canvas's. Unless `step` is 0,
  * positions round down to multiples of it. sprites.py packs these fields in this order. */
 typedef struct {

@@ -25,7 +25,10 @@ enum {
     TW_FIRM = 0x10000,       /* One-way, but not to be dropped through. */
     TW_COSTLY = 0x20000,     /* It has a `cost`. */
     TW_LOWER_BODY = 0x40000, /* A solid body, which TW_PASSABLE does not cancel. */
-    TW_UPPER_BODY = 0x80000
+    TW_UPPER_BODY = 0x80000,
+    TW_SEE_THROUGH = 0x100000, /* A wall that does not stop sight. */
+    TW_OBSCURES = 0x200000,    /* Stops sight as TW_SOLID does, though it is no wall. */
+    TW_OBSCURES_UPPER = 0x400000
 };
 
 typedef struct {

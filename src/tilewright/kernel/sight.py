@@ -1,0 +1,70 @@
+"""Lines of sight, fields of view and the outlines of light. c/sight/api.h defines each field."""
+
+from collections.abc import Sequence
+from struct import Struct
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.kernel.library import address, ffi, lib
+from tilewright.kernel.space import Box, Pair, Space
+
+Position = tuple[float, float]
+
+RING: int = lib.TW_RING
+_RAYS_A_PIXEL = 8  # Of radius. They are then at most a pixel apart at the rim.
+_EYE, _EYES = Struct("4d f 4i 2B 0d"), ffi.typeof("tw_eye[1]")
+_BYTES, _FLOATS = ffi.typeof("uint8_t[]"), ffi.typeof("float[]")
+
+
+class Surroundings:
+    """The cells round an eye's, as `[y, x]` arrays whose outer `RING` is out of reach.
+
+    `steps` lead to a cell's neighbours, by `column % 2 + 2 * (row % 2)`.
+    """
+
+    def __init__(
+        self,
+        x: NDArray[np.float64],
+        y: NDArray[np.float64],
+        away: NDArray[np.float64],
+        reach: Pair,
+        steps: Sequence[Sequence[Pair]],
+    ) -> None:
+        self._arrays = np.array([x, y, away], np.float32)
+        self.away: NDArray[np.float32] = self._arrays[2]
+        height, width = away.shape
+        offsets = [[dx + dy * width for dx, dy in each] for each in steps]
+        fields = *map(address, self._arrays), width, height, reach, offsets, len(steps[0])
+        self.struct = ffi.new("tw_surroundings *", fields)
+
+
+def can_see(space: Space, start: Position, end: Position, plane: int) -> bool:
+    return bool(space.ask(lib.tw_can_see, *start, *end, bool(plane)))
+
+
+def field_of_view(
+    space: Space,
+    cells: Surroundings,
+    part: Box,
+    eye: Position,
+    center: Position,
+    radius: float,
+    plane: int,
+    past_corners: bool,
+) -> NDArray[np.bool_]:
+    """Which cells of `part` an eye sees. `center` is that of its cell."""
+    seen = np.zeros((part[3], part[2]), np.bool_)
+    packed = ffi.from_buffer(_EYES, _EYE.pack(*eye, *center, radius, *part, plane, past_corners))
+    space.ask(lib.tw_field_of_view, cells.struct, packed, ffi.from_buffer(_BYTES, seen))
+    return seen
+
+
+def outline_of_light(
+    space: Space, lamp: Position, radius: int, depth: float, plane: int
+) -> NDArray[np.float32] | None:
+    """The corners of what a lamp lights, from the lamp. `None` if nothing casts a shadow."""
+    outline = np.empty((rays := _RAYS_A_PIXEL * max(radius, 8), 2), np.float32)
+    out = ffi.from_buffer(_FLOATS, outline)
+    count = space.ask(lib.tw_outline_light, *lamp, radius, depth, plane, out, rays)
+    return outline if count else None
