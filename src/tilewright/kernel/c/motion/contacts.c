@@ -29,6 +29,8 @@ void sense(sweep *run, int what) {
 }
 
 void bump(sweep *run, int dx, int dy) {
+    run->met |= side_bit(dx, dy);
+    if (run->reported != UINT32_MAX && !(run->near.flags & run->reported)) return;
     const rect ahead = ahead_of(run->at.box, dx, dy);
     uint32_t culprits = run->body->collision_mask & ~(dy > 0 ? 0 : TW_ONE_WAY | TW_LADDER);
     if (run->at.upper) culprits |= TW_SOLID_UPPER;

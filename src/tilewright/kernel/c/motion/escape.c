@@ -32,12 +32,13 @@ static bool is_nearest_exit(sweep *run, int dx, int dy) {
 static bool map_allows(sweep *run, stance *at, int dx, int dy) {
     broadphase *near = &run->near;
     const rect area = near->area;
+    const bool with_bodies = near->with_bodies;
     near->with_bodies = false;
     gather(near, around(at->box, shifted(at->box, dx, dy)));
     const bool in_wall = blocks(near, at->box, run->body->collision_mask, at->upper);
     const bool allowed = in_wall || try_step(near, run->body, at, dx, dy);
     if (in_wall) at->box = shifted(at->box, dx, dy);
-    near->with_bodies = true;
+    near->with_bodies = with_bodies;
     gather(near, area);
     return allowed;
 }

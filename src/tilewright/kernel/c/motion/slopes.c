@@ -34,6 +34,7 @@ static uint32_t footing(sweep *run, stance at) {
 
 static bool has_all(broadphase *near, rect area, uint32_t flags) {
     reach(near, area);
+    if ((near->flags & flags) != flags) return false;
     for (uint32_t i = 0; i < near->count; i++)
         if ((near->pieces[i].flags & flags) == flags && meets(near->pieces[i].area, area))
             return true;
@@ -43,6 +44,7 @@ static bool has_all(broadphase *near, rect area, uint32_t flags) {
 /* A one-way slope does not block from the side, so a body that meets it from above is lifted. */
 static void mount_ramp(sweep *run, uint32_t kind) {
     const rect box = run->at.box;
+    if (!has_all(&run->near, box, kind)) return;
     for (int32_t rise = (int32_t)lesser(run->body->climb, box.bottom - box.top); rise > 0; rise--)
         if (has_all(&run->near,
                     (rect){box.left, box.bottom - rise, box.right, box.bottom - rise + 1}, kind)) {

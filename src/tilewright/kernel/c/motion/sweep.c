@@ -30,8 +30,10 @@ static void travel_leg(sweep *run, line way) {
     rect swept = around(run->at.box, last);
     swept.bottom += run->body->climb != 0; /* What it stands on may slope away. */
     swept = around(shifted(swept, -1, -1), shifted(swept, 1, 1)); /* For `lean` and `is_flush`. */
-    gather(&run->near, swept);
-    if (!run->near.flags && !run->at.upper && is_in_range(last)) {
+    const bool is_gathered = holds(run->near.area, swept);
+    if (!is_gathered) gather(&run->near, swept);
+    const uint32_t in_the_way = is_gathered ? flags_in(&run->near, swept) : run->near.flags;
+    if (!in_the_way && !run->at.upper && is_in_range(last)) {
         run->at.box = last;
         run->blocked = (tw_point){by.x ? 0 : run->blocked.x, by.y ? 0 : run->blocked.y};
         return;
@@ -106,35 +108,46 @@ stride stride_for(const tw_body *body, double dx, double dy) {
     return (stride){way, dx, dy, rest_x, rest_y};
 }
 
-bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_point *blocked) {
-    tw_body *body = &space->bodies[index];
+INLINE bool sweep_inline(sweep *run, tw_body *body, stride move, int extras) {
+    tw_space *space = run->near.space;
     const line way = move.way;
-    sweep run = {
-        .near = nothing_near(space, body, true),
-        .body = body,
-        .index = (int32_t)index,
-        .at = {box_of(body), body->upper},
-        .heading = way.heading,
-        .reported = all_bumps ? UINT32_MAX : body->is_sensor * TW_TRIGGER,
-        .first_report = space->report_count,
-    };
-    travel(&run, way);
-    if (all_bumps && way.heading.x && !way.along_x) lean(&run, way.heading.x, 0);
-    if (all_bumps && way.heading.y && way.along_x == way.total) lean(&run, 0, way.heading.y);
-    const bool flush_x = all_bumps && move.rest_x != 0 && is_flush(&run, sign_of(move.rest_x), 0);
-    const bool flush_y = all_bumps && move.rest_y != 0 && is_flush(&run, 0, sign_of(move.rest_y));
-    if (body->is_sensor && !holds(run.near.area, run.at.box)) gather(&run.near, run.at.box);
-    sense(&run, TW_INSIDE);
-    if (run.near.failed) return space->report_count = run.first_report, false;
+    run->body = body, run->at = (stance){box_of(body), body->upper};
+    run->heading = way.heading, run->blocked = (tw_point){0, 0};
+    run->first_report = space->report_count, run->met = 0, run->embedded = false;
+    travel(run, way);
+    if (extras & LEANS && way.heading.x && !way.along_x) lean(run, way.heading.x, 0);
+    if (extras & LEANS && way.heading.y && way.along_x == way.total) lean(run, 0, way.heading.y);
+    const bool notes = extras & NOTES_FLUSH;
+    const bool flush_x = notes && move.rest_x != 0 && is_flush(run, sign_of(move.rest_x), 0);
+    const bool flush_y = notes && move.rest_y != 0 && is_flush(run, 0, sign_of(move.rest_y));
+    if (body->is_sensor && !holds(run->near.area, run->at.box)) gather(&run->near, run->at.box);
+    sense(run, TW_INSIDE);
+    if (run->near.failed) return space->report_count = run->first_report, false;
 
     turn(body, move.dx, move.dy);
-    if (body->x != run.at.box.left || body->y != run.at.box.top) {
-        body->x = run.at.box.left, body->y = run.at.box.top, body->moved_at = *space->clock;
-        tw_update_spatial_hash(space, index);
-    }
-    body->upper = run.at.upper;
-    body->rest_x = run.blocked.x ? 0 : move.rest_x, body->rest_y = run.blocked.y ? 0 : move.rest_y;
+    if (body->x != run->at.box.left || body->y != run->at.box.top)
+        body->x = run->at.box.left, body->y = run->at.box.top, body->moved_at = *space->clock;
+    body->upper = run->at.upper;
+    body->rest_x = run->blocked.x ? 0 : move.rest_x;
+    body->rest_y = run->blocked.y ? 0 : move.rest_y;
     if (move.dx != 0 || move.dy != 0) body->flush_x = flush_x, body->flush_y = flush_y;
+    return true;
+}
+
+bool sweep_body(sweep *run, tw_body *body, stride move, int extras) {
+    return sweep_inline(run, body, move, extras);
+}
+
+bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_point *blocked) {
+    tw_body *body = &space->bodies[index];
+    const tw_point before = {body->x, body->y};
+    sweep run = {
+        .near = nothing_near(space, body, true),
+        .index = (int32_t)index,
+        .reported = all_bumps ? UINT32_MAX : body->is_sensor * TW_TRIGGER,
+    };
+    if (!sweep_inline(&run, body, move, all_bumps ? LEANS | NOTES_FLUSH : 0)) return false;
+    if (body->x != before.x || body->y != before.y) tw_update_spatial_hash(space, index);
     *blocked = run.blocked;
     return true;
 }

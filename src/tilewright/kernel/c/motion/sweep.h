@@ -11,8 +11,13 @@ typedef struct {
     tw_point blocked;  /* The direction last stopped on each axis. */
     uint32_t reported; /* The flags of the bumps worth a report. */
     uint32_t first_report;
+    uint8_t met; /* A `side_bit` for each direction in which it has bumped. */
     bool embedded;
 } sweep;
+
+INLINE uint8_t side_bit(int dx, int dy) {
+    return dx ? (dx < 0 ? 1 : 2) : dy < 0 ? 4 : dy > 0 ? 8 : 0;
+}
 
 /* A move: its whole pixels, what was asked for, and the fractions that it leaves. */
 typedef struct {
@@ -24,6 +29,14 @@ stride stride_for(const tw_body *body, double dx, double dy);
 
 /* False, with nothing changed, if the move must be tried again. */
 bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_point *blocked);
+
+/* What a move finds out besides where it ends: the bumps of a push too small to gain a pixel, and
+ * whether the fraction that is left points into a wall. */
+enum { LEANS = 1, NOTES_FLUSH = 2 };
+
+/* The same, but for the spatial hash. `run` needs its `near`, `index` and `reported`; what `near`
+ * has gathered serves the next move too. */
+bool sweep_body(sweep *run, tw_body *body, stride move, int extras);
 
 /* contacts.c: report the triggers that the body overlaps; what is in the way of a step. */
 void sense(sweep *run, int what);
