@@ -5,7 +5,7 @@ import pytest
 
 from tests.kernel import oracle
 from tests.kernel.frames import Maker, every_style, sheet_pass
-from tilewright.kernel.compose import Frame, Paint, Pass, RenderTarget, Walk, compose
+from tilewright.kernel.compose import NO_CLIP, Frame, Paint, Pass, RenderTarget, Walk, compose
 from tilewright.model.layers import BLENDS
 
 FENCE = 0x12345678
@@ -41,6 +41,28 @@ def test_random_frames(seeds):
 def test_every_blend_with_every_style_and_kind_of_picture(blend):
     for frame, size in every_style(blend):
         assert_equals_oracle(frame, size)
+
+
+@pytest.mark.parametrize("blend", BLENDS)
+def test_a_backdrop_and_sparse_clouds_between_pixels(blend):
+    for seed in range(12):
+        make = Maker(seed)
+        clouds = make.image(150, 12, range(256))
+        clouds[:, np.repeat(make.random.random(15) < 0.7, 10)] = 0
+        clouds[make.random.random(12) < 0.5] = 0
+        clouds[make.number(0, 11), make.number(0, 149)] = 0xFF12_3456
+        side = make.pick(1, 8, 16)
+        cells = make.random.random((12 // side + 1, 150 // side)) < 0.7
+        passes = [
+            sheet_pass([make.image(150, 12, make.pick([255], range(256)))], [[1]], Paint()),
+            sheet_pass([make.image(side, side, [255])], cells, Paint()),
+            sheet_pass([clouds], [[1]], Paint(blend)),
+        ]
+        for drawn in passes[::2]:
+            drawn.place(*make.pair(-3, 3), NO_CLIP, tuple(make.random.random(2)))
+        scale = make.pick(0.25, 0.4, 0.77)
+        frame = Frame(passes, make.color(), 0, *make.random.random(2), scale, (side, side))
+        assert_equals_oracle(frame, (int(140 / scale), int(10 / scale)))
 
 
 @pytest.mark.parametrize(

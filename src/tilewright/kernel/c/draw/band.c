@@ -18,6 +18,21 @@ bool grow(band *strip, void **items, size_t *room, size_t needed, size_t item_si
     return true;
 }
 
+void queue_uncovered(band *strip, const tw_atlas *atlas, const tw_picture *picture, box whole,
+                     box area, const paint *paint) {
+    if (is_empty(area)) return;
+    const int64_t size = strip->frame->mesh_size.x;
+    const int32_t last = strip->column_of[min64(area.right, strip->width) - 1];
+    for (int32_t column = strip->column_of[max64(area.left - 1, 0)]; column <= last; column++) {
+        if (strip->covered[column]) continue;
+        const int64_t left = strip->mesh_left + column * size;
+        while (column < last && !strip->covered[column + 1]) column++;
+        /* With a phase, a canvas column also shows part of the next pixel. */
+        const box shown = {left, area.top, strip->mesh_left + (column + 1) * size + 1, area.bottom};
+        queue_picture(strip, atlas, picture, whole, overlap(area, shown), paint);
+    }
+}
+
 /* 32.32 fixed point, which wraps. A value out of range, or no number, lands outside any picture. */
 static uint64_t fixed(double value) {
     return value > -2e9 && value < 2e9 ? (uint64_t)(int64_t)(value * 4294967296.0) : 1ull << 63;

@@ -141,6 +141,24 @@ INLINE void cover(band *strip, int32_t left, int32_t right) {
     }
 }
 
+/* Queue the part `area` of a picture that fills `whole`. False if it would be hidden. */
+INLINE bool queue_picture(band *strip, const tw_atlas *atlas, const tw_picture *picture, box whole,
+                          box area, const paint *paint) {
+    job *queued = is_empty(area) ? NULL : queue_job(strip, area);
+    if (!queued) return false;
+    queued->loop = paint->loops[picture->kind];
+    queued->paint = paint;
+    queued->from_stride = picture->columns;
+    queued->from = atlas->pixels + picture->offset + (area.top - whole.top) * picture->columns +
+                   (area.left - whole.left);
+    return true;
+}
+
+/* The same, for a picture with a phase. Whatever lies over it must be painted at the target's
+ * resolution, so of a backdrop only the parts that show are queued. */
+void queue_uncovered(band *strip, const tw_atlas *atlas, const tw_picture *picture, box whole,
+                     box area, const paint *paint);
+
 /* Offer a picture placed at a world position. `clip` lies inside the band. */
 INLINE void offer(band *strip, const tw_atlas *atlas, const tw_picture *picture, int64_t x,
                   int64_t y, tw_pair spread, int mip_level, box clip, const paint *paint) {
@@ -148,16 +166,12 @@ INLINE void offer(band *strip, const tw_atlas *atlas, const tw_picture *picture,
                               (int64_t)picture->height + spread.y, mip_level);
     whole.right = min64(whole.right, whole.left + picture->columns);
     whole.bottom = min64(whole.bottom, whole.top + picture->rows);
-    box area = overlap(whole, clip);
-    job *queued = is_empty(area) ? NULL : queue_job(strip, area);
-    if (!queued) return;
-    queued->loop = paint->loops[picture->kind];
-    queued->paint = paint;
-    queued->from_stride = picture->columns;
-    queued->from = atlas->pixels + picture->offset + (area.top - whole.top) * picture->columns +
-                   (area.left - whole.left);
-    if (picture->kind == TW_OPAQUE && paint->hides && !strip->map && area.top == strip->top &&
-        area.bottom == strip->bottom)
+    const box area = overlap(whole, clip);
+    if (strip->map)
+        queue_uncovered(strip, atlas, picture, whole, area, paint);
+    else if (queue_picture(strip, atlas, picture, whole, area, paint) &&
+             picture->kind == TW_OPAQUE && paint->hides && area.top == strip->top &&
+             area.bottom == strip->bottom)
         cover(strip, (int32_t)area.left, (int32_t)area.right);
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { CLEAR_RUN = 16 }; /* Pixels of a picture that are skipped at a time, if all are clear. */
+
 static int32_t *fill_starts(int32_t *starts, int32_t count, double origin, double scale,
                             int32_t target_size) {
     for (int32_t k = 0; k < count; k++) starts[k] = first_target(origin, k, scale, target_size);
@@ -176,12 +178,54 @@ static void promote(fine_slice *fine, slice rows, range wanted) {
     fine->promoted.count += 1 - (next - first);
 }
 
+INLINE bool is_clear(const job *work, range rows, int64_t left, int64_t right) {
+    uint32_t any = 0;
+    for (int64_t y = rows.first; y < rows.end; y++) {
+        const uint32_t *row = work->from + (y - work->top) * work->from_stride;
+        for (int64_t x = left - work->left; x < right - work->left; x++) any |= row[x];
+    }
+    return !any;
+}
+
+static void paint_part(fine_slice *fine, const band *strip, slice rows, const job *work, box part) {
+    const int32_t *starts = work->map->columns, *canvas = fine->canvas.columns;
+    const range under = {work->under.x, work->under.y};
+    const int64_t dx = work->map_origin.x;
+    const int64_t first = pixel_at(canvas, under, starts[part.left] + dx);
+    const int64_t last = pixel_at(canvas, (range){first, under.end}, starts[part.right] + dx - 1);
+    promote(fine, rows, (range){first, last + 1});
+    paint_stretched(fine, work, work->from + (part.left - work->left), part,
+                    strip->frame->mip_level);
+}
+
+/* A wide picture, such as clouds or rain, is often mostly clear. Those parts are not promoted. */
+static void paint_unless_clear(fine_slice *fine, const band *strip, slice rows, const job *work,
+                               box area) {
+    const int32_t *starts = work->map->rows;
+    const int64_t dy = work->map_origin.y;
+    range shown = {area.top, area.bottom};
+    shown.first = pixel_at(starts, shown, fine->target_rows.first - dy);
+    shown.end = pixel_at(starts, shown, fine->target_rows.end - 1 - dy) + 1;
+    box part = area;
+    for (int64_t x = area.left; x < area.right; x += CLEAR_RUN) {
+        const int64_t end = x + CLEAR_RUN; /* A constant length, where it can be, is quicker. */
+        if (end <= area.right ? !is_clear(work, shown, x, end)
+                              : !is_clear(work, shown, x, area.right))
+            continue;
+        if ((part.right = x) > part.left) paint_part(fine, strip, rows, work, part);
+        part.left = x + CLEAR_RUN;
+    }
+    if ((part.right = area.right) > part.left) paint_part(fine, strip, rows, work, part);
+}
+
 static void paint_off_grid(fine_slice *fine, const band *strip, slice rows, const job *work) {
     const box area = {work->left, work->top, (int64_t)work->left + work->width, work->bottom};
     const target_map *map = work->map;
     if ((int64_t)map->rows[area.top] + work->map_origin.y >= fine->target_rows.end ||
         (int64_t)map->rows[area.bottom] + work->map_origin.y <= fine->target_rows.first)
         return;
+    if (work->loop && work->width > 2 * CLEAR_RUN)
+        return paint_unless_clear(fine, strip, rows, work, area);
     promote(fine, rows, (range){work->under.x, work->under.y});
     paint_stretched(fine, work, work->loop ? work->from : NULL, area, strip->frame->mip_level);
 }
