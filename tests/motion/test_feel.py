@@ -11,6 +11,7 @@ from tests.draw.maps import GRIDS
 from tests.motion.maps import box_on, drawn, polygon, scene_of
 from tests.motion.test_platforms import RATES, box, platform, run, sky
 from tests.scene.making import play, walk
+from tilewright.draw.room_camera import Moment
 
 held = tw.Controls.held
 
@@ -203,6 +204,11 @@ def test_the_picture_of_a_held_stepper_goes_at_one_speed(tmp_path, rate, steers_
     assert np.diff(xs) == pytest.approx(80 / rate)
 
 
+def fraction(actor):
+    """The part of a pixel that it is drawn past its box."""
+    return actor.scene._display._interpolation.offset_of(actor._entity, Moment(smooth=True))
+
+
 def test_a_hero_is_drawn_with_the_crate_that_he_pushes():
     scene = sky("........ ........ ########")
     hero, crate = box(scene, 10, 18, 10, 14), box(scene, 20, 22, 10, 10, solid=True)
@@ -211,7 +217,7 @@ def test_a_hero_is_drawn_with_the_crate_that_he_pushes():
         crate.move(0.3, 0)
         run(scene, 1 / 60, 60, [(hero, held("right"))])
     assert hero.rect.right == crate.rect.left
-    assert hero._entity.fraction == crate._entity.fraction == (pytest.approx(0.5, abs=0.01), 0)
+    assert fraction(hero) == fraction(crate) == (pytest.approx(0.5, abs=0.01), 0)
 
 
 def test_an_actor_that_is_removed_on_a_pressure_plate_leaves_it(tmp_path):
@@ -255,7 +261,7 @@ def test_a_runner_is_drawn_along_a_slope_at_an_even_pace(rise, way):
     hero, places = box(scene, *((8, 82) if way == "right" else (110, 82 - rise)), 10, 14), []
     for _ in range(144):
         run(scene, 1 / 144, 144, [(hero, held(way))])
-        places += [np.add(hero.rect.topleft, hero._entity.fraction)] * (40 < hero.rect.right < 88)
+        places += [np.add(hero.rect.topleft, fraction(hero))] * (40 < hero.rect.right < 88)
     across, down = np.diff(places, axis=0).T
     assert len(down) > 30
     assert down == pytest.approx(-across * rise / 64, abs=0.01)

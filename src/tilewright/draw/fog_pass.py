@@ -5,7 +5,7 @@ nine points, and fades between them. A picture is made for each set of nine that
 land is opaque tiles, under which nothing is drawn, and visible land is no tiles at all.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from tilewright.draw import walks
 from tilewright.draw.fog_layout import FogLayout
-from tilewright.draw.sprites import ImageLike, Sprite, size_of
+from tilewright.draw.sprites import ImageLike, SpriteList, size_of
 from tilewright.draw.stack import LayerStack
 from tilewright.draw.tall_tiles import SOLID, TallTiles
 from tilewright.draw.tile_painter import TilePainter
@@ -35,6 +35,7 @@ _SHADES = 16  # From one level to the next.
 _SHADE_BITS = 6
 # The key of a tile that is one level all over, by that level.
 _FLAT_KEYS = np.arange(3) * sum(_SHADES << _SHADE_BITS * point for point in range(9))
+_FEW_SPRITES = 16
 _SPARE = 4  # Tiles round the view, so that the window lasts for some frames.
 _NO_TILES = Rect(0, 0, 0, 0)
 _MOST_PIXELS, _MOST_PICTURES = 1 << 23, 1 << 14  # Then the atlas starts afresh.
@@ -173,17 +174,13 @@ class FogPass:
 
     def cut_out(
         self,
-        sprites: Iterable[object],
+        sprites: SpriteList,
         cover: FogCover,
         alpha_of: Callable[[ImageLike], PackedPixels],
     ) -> None:
         """After `pass_for`, give each tall sprite the fog of its own cell, pixel by pixel."""
         layout, window = self._layout, self._window
-        for sprite in sprites:
-            if type(sprite) is not Sprite or not (level := sprite.fog_level):
-                continue
-            left, top = (round(each) for each in sprite.rect[:2])  # type: ignore[index]
-            box = Rect(left, top, *size_of(sprite.image))
+        for image, level, box in self._to_cut_out(sprites):
             if (tiles := layout.tiles_under(box).overlap(window)) is None:
                 continue
             ids = self._cells[place := tiles.slices_in(window)]
@@ -191,13 +188,36 @@ class FogPass:
             if (ids == own).all():
                 continue
             self._uncut.append((place, ids.copy()))
-            solid = layout.split(alpha_of(sprite.image) >= SOLID, box, tiles)
+            solid = layout.split(alpha_of(image) >= SOLID, box, tiles)
             for row, column in np.argwhere(solid.any(axis=(2, 3)) & (ids != own)).tolist():
                 under, mask = ids.item(row, column), solid[row, column]
                 if (key := (under, own, mask.tobytes())) not in self._tile_ids:
                     picture = np.where(mask, self._pictures[own], self._pictures[under])
                     self._tile_ids[key] = self._add(picture, layout)
                 ids[row, column] = self._tile_ids[key]
+
+    def _to_cut_out(self, sprites: SpriteList) -> Iterator[tuple[ImageLike, int, Rect]]:
+        """The tall sprites. Of a crowd, those that are wholly in the clear are left out."""
+        if (levels := sprites.fog_levels) is None or not len(tall := np.flatnonzero(levels)):
+            return
+        sizes = np.array([size_of(each) for each in sprites.images])[sprites.pictures[tall]]
+        corners, levels = np.rint(sprites.rects[tall, :2]).astype(np.int64), levels[tall]
+        wanted = np.arange(len(tall))
+        if len(tall) > _FEW_SPRITES:
+            (_, _, width, height), tile = self._window, np.array(self._layout.size)
+            within = corners - self._layout.corner - tile * self._window.topleft
+            left, top = (within // tile).clip(0, (width, height)).T
+            right, bottom = (-(-(within + sizes) // tile)).clip(0, (width, height)).T
+            foggy = self._cells != 0
+            for at in np.flatnonzero(levels != VISIBLE).tolist():  # These bring fog of their own.
+                foggy[top[at] : bottom[at], left[at] : right[at]] = True
+            sums = np.pad(foggy.cumsum(axis=0).cumsum(axis=1), (1, 0))
+            under = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+            wanted = np.flatnonzero(under)
+        boxes = np.hstack([corners, sizes])[wanted].tolist()
+        pictures = sprites.pictures[tall[wanted]].tolist()
+        for picture, level, box in zip(pictures, levels[wanted].tolist(), boxes, strict=True):
+            yield sprites.images[picture], level, Rect(*box)
 
     def _move_window(self, window: Rect, layout: FogLayout) -> list[Rect]:
         """Returns the parts of it that are new."""

@@ -252,19 +252,21 @@ def _by_depth(
     sprites: SpriteBatch, rooms: Stacks, canvas: Rect, strict: bool
 ) -> dict[Depth, SpriteBatch]:
     """The sprites at each depth, in the order given. The room that one stands in decides."""
-    if not any(sprites.slots):
+    if (slots := sprites.slot_numbers) is None:
         return {LOWER: sprites}
-    depths = {place: _depths_of(place, rooms, strict) for place in set(sprites.slots)}
+    present = np.flatnonzero(np.bincount(slots)).tolist()
+    depths = {slot: _depths_of(sprites.slots[slot], rooms, strict) for slot in present}
     used = sorted({at for each in depths.values() for at in each})
     if len(used) == 1:
         return {used[0]: sprites}
-    (x, y), home = sprites.feet, np.zeros(len(sprites.slots), np.intp)
+    (x, y), home = sprites.feet, np.zeros(len(slots), np.intp)
     for index, room in enumerate(rooms if len(rooms) > 1 else ()):
         left, top, right, bottom = room.rect.moved(-canvas.x, -canvas.y).edges
         home[(x >= left) & (x < right) & (y > top) & (y <= bottom)] = index
-    numbers = {place: [used.index(at) for at in each] for place, each in depths.items()}
-    each = np.array([numbers[place] for place in sprites.slots])[np.arange(len(home)), home]
-    return {used[number]: sprites.only(each == number) for number in set(each.tolist())}
+    numbers = np.zeros((len(sprites.slots), len(rooms)), np.intp)
+    numbers[present] = [[used.index(at) for at in each] for each in depths.values()]
+    each = numbers[slots, home]
+    return {used[at]: sprites.only(each == at) for at in np.flatnonzero(np.bincount(each)).tolist()}
 
 
 def _depths_of(place: Slot, rooms: Stacks, strict: bool) -> list[Depth]:

@@ -1,10 +1,10 @@
 """What a scene lays over its layers: light, then fog."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from tilewright.draw.fog_pass import FogCover, FogPass
 from tilewright.draw.lighting import Lighting, LightPass
-from tilewright.draw.sprites import ImageLike, SpriteLike
+from tilewright.draw.sprites import ImageLike, SpriteList
 from tilewright.draw.stack import LayerStack
 from tilewright.draw.surfaces import read_images
 from tilewright.draw.viewport import Viewport
@@ -27,12 +27,13 @@ class Overlays:
         stacks: Mapping[Room, LayerStack],
         room: Room,
         viewport: Viewport,
-        sprites: Iterable[SpriteLike],
+        actors: SpriteList | None,
     ) -> list[Pass]:
         canvas, mip_level = viewport.canvas, viewport.mip_level
         passes = [self._light.pass_for(lighting, canvas, mip_level)] if lighting else []
         if cover and (fog := self._fog.pass_for(cover, stacks, room, canvas, mip_level)):
-            self._fog.cut_out(sprites, cover, self._alpha_of)
+            if actors is not None:
+                self._fog.cut_out(actors, cover, self._alpha_of)
             passes.append(fog)
         return passes
 

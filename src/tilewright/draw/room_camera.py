@@ -1,13 +1,13 @@
 """Looking at a scene: which rooms show, and how the camera gets from one to the next."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, Protocol
 
 from tilewright.draw.camera import Camera
 from tilewright.draw.easing import smoothstep
 from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.lighting import Lighting
-from tilewright.draw.sprites import SpriteLike
+from tilewright.draw.sprites import SpriteLike, SpriteList
 from tilewright.draw.targets import CameraTarget, Followable
 from tilewright.draw.wrapped_copies import sprite_copies
 from tilewright.model.keywords import TRANSITIONS, Transition
@@ -39,7 +39,7 @@ class Display(Protocol):
     def is_own(self, sprite: object) -> bool: ...
     def time_at(self, alpha: float) -> float: ...
     def target_of(self, thing: object, moment: Moment) -> CameraTarget | None: ...
-    def sprites(self, area: Rect, moment: Moment) -> Sequence[SpriteLike]: ...
+    def sprites(self, area: Rect, moment: Moment) -> SpriteList | None: ...
     def lighting(self, area: Rect, moment: Moment) -> Lighting | None: ...
 
 
@@ -99,15 +99,17 @@ class RoomCamera:
         """Tell the scene of the rooms in an area, before it is drawn."""
         self.scene._display.reveal(self.rooms or self._world.rooms_near(area))
 
-    def sprites(self, area: Rect, given: Iterable[SpriteLike]) -> list[SpriteLike]:
-        """The scene's actors in the rooms that show, then the game's own sprites."""
+    def sprites(
+        self, area: Rect, given: Iterable[SpriteLike]
+    ) -> tuple[SpriteList | None, Iterable[SpriteLike]]:
+        """The scene's actors in the rooms that show, and the game's own sprites."""
         display = self.scene._display
         if (rooms := self.rooms) and self._world.adjoining and len(self._world) > 1:
             area = area.overlap(Rect.around(room.rect for room in rooms)) or Rect(0, 0, 0, 0)
         given = (each for each in given if not display.is_own(each))
         if period := self._room.tilemap._period:
             given = sprite_copies(given, period, area)
-        return [*display.sprites(area, self.moment), *given]
+        return display.sprites(area, self.moment), given
 
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """React to a new room or a teleport, before the camera follows its target."""

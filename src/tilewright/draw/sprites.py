@@ -1,7 +1,6 @@
 """One frame's sprites, as arrays."""
 
 from collections.abc import Sequence
-from itertools import compress
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -48,8 +47,43 @@ class Sprite(NamedTuple):
     image: ImageLike
     rect: RectLike
     map_layer: Slot = None
-    fog_level: int | None = None
-    """For one that is taller than a cell: the fog of the cell that it stands in."""
+
+
+class SpriteList(NamedTuple):
+    """Sprites in the world, in the order of drawing."""
+
+    images: Sequence[Any]
+    """The distinct pictures: each an `ImageLike`, or one with a style."""
+    pictures: NDArray[np.uint32]
+    """For each sprite, an index in `images`."""
+    rects: Floats
+    slots: Sequence[Slot]
+    """The distinct places in the order of layers. The first is `None`."""
+    slot_numbers: NDArray[np.uint32] | None
+    """For each sprite, an index in `slots`; `None` if all are 0."""
+    fog_levels: NDArray[np.uint8] | None = None
+    """For each that is taller than a cell, the fog of the cell that it stands in; otherwise 0."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["SpriteList"]) -> "SpriteList":
+        """One after another, with no fog."""
+        images: list[Any] = []
+        slots: dict[Slot, int] = {None: 0}
+        pictures, numbers = [], []
+        for part in parts:
+            pictures.append(part.pictures + np.uint32(len(images)))
+            images += part.images
+            new = np.array([slots.setdefault(each, len(slots)) for each in part.slots], np.uint32)
+            own = part.slot_numbers
+            numbers.append(np.zeros_like(part.pictures) if own is None else new.take(own))
+        has_slots = any(part.slot_numbers is not None for part in parts)
+        return cls(
+            images,
+            np.concatenate(pictures),
+            np.concatenate([part.rects for part in parts]),
+            [*slots],
+            np.concatenate(numbers) if has_slots else None,
+        )
 
 
 def size_of(image: ImageLike) -> Size:
@@ -58,7 +92,11 @@ def size_of(image: ImageLike) -> Size:
         return size_of(image.image)
     if isinstance(image, Tile):
         return (image.size[1], image.size[0]) if image.flip_diagonal else image.size
-    return image.size if isinstance(image, Image) else image.get_size()
+    if isinstance(image, Image):
+        return image.size
+    if not hasattr(image, "get_size"):
+        raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
+    return image.get_size()
 
 
 def pixels_of(image: Tile | Image) -> Pixels:
@@ -75,12 +113,14 @@ class SpriteBatch(NamedTuple):
     rows: Sprites
     places: Floats
     slots: Sequence[Slot]
+    slot_numbers: NDArray[np.uint32] | None
+    """As in `SpriteList`."""
     sizes: Sequence[Size]
     """The size of each picture, by the number that `rows` has for it."""
 
     def only(self, chosen: NDArray[np.bool_]) -> "SpriteBatch":
-        slots = list(compress(self.slots, chosen.tolist()))
-        return SpriteBatch(self.rows[chosen], self.places[chosen], slots, self.sizes)
+        """Some of them, for one depth, so with no slots."""
+        return SpriteBatch(self.rows[chosen], self.places[chosen], [None], None, self.sizes)
 
     @property
     def feet(self) -> tuple[Floats, Floats]:

@@ -1,12 +1,24 @@
 """pygame surfaces, as the kernel's sources and targets."""
 
 import struct
+from array import array
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
+import numpy as np
 import pygame
+from numpy.typing import NDArray
 
 from tilewright.draw.blit_styles import Styled
-from tilewright.draw.sprites import ImageLike, SpriteBatch, SpriteLike, pixels_of, size_of
+from tilewright.draw.places import Slot
+from tilewright.draw.sprites import (
+    ImageLike,
+    SpriteBatch,
+    SpriteLike,
+    SpriteList,
+    pixels_of,
+    size_of,
+)
 from tilewright.draw.tile_atlas import as_packed
 from tilewright.draw.viewport import Viewport
 from tilewright.kernel.atlas import NO_SOURCE, Atlas, PixelSource, RawSource
@@ -15,6 +27,8 @@ from tilewright.kernel.sprites import place_sprites
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Size
+
+_Item = TypeVar("_Item")
 
 # The layouts that the kernel reads and writes, by their red, green and blue masks.
 _RED_FIRST = {(0xFF0000, 0xFF00, 0xFF): False, (0xFF, 0xFF00, 0xFF0000): True}
@@ -92,10 +106,10 @@ def read_images(images: Sequence[ImageLike | Styled | None], atlas: Atlas) -> No
             surface.unlock()
 
 
-def gather(sprites: Iterable[SpriteLike], viewport: Viewport, atlas: Atlas) -> SpriteBatch | None:
-    """Read the sprites in sight into `atlas`, each distinct image once."""
+def list_sprites(sprites: Iterable[SpriteLike]) -> SpriteList | None:
+    """Those that have a picture and are visible, as arrays."""
     images: list[ImageLike | Styled] = []
-    slots = []
+    slots: list[Slot] = []
     rects: list[object] = []
     for sprite in sprites:
         image = sprite.image
@@ -106,23 +120,42 @@ def gather(sprites: Iterable[SpriteLike], viewport: Viewport, atlas: Atlas) -> S
             slots.append(getattr(sprite, "map_layer", None))
     if not images:
         return None
-    index_of = {image: index for index, image in enumerate(dict.fromkeys(images))}
-    pictures = [*map(index_of.__getitem__, images)]
-    sizes = [*map(_size_of, index_of)]
-    canvas, zoom, step = viewport.canvas, viewport.zoom, viewport.step
-    camera = *canvas, viewport.left - canvas.x, viewport.top - canvas.y, zoom, step
-    try:
-        rows, places, indices = place_sprites(camera, rects, pictures, sizes)
+    try:  # `pack` is quicker than any of NumPy's ways.
+        packed = np.frombuffer(struct.pack(f"{4 * len(images)}d", *rects)).reshape(-1, 4)
     except struct.error:
         raise TypeError("a sprite's rect must be a rectangle: (x, y, width, height)") from None
+    distinct, pictures = _numbered(images)
+    if not any(slots):
+        return SpriteList(distinct, pictures, packed, [None], None)
+    places, numbers = _numbered([None, *slots])
+    return SpriteList(distinct, pictures, packed, places, numbers[1:])
+
+
+def _numbered(items: list[_Item]) -> tuple[list[_Item], NDArray[np.uint32]]:
+    """The distinct items, and the index of each item among those."""
+    index_of = {item: index for index, item in enumerate(dict.fromkeys(items))}
+    return [*index_of], np.frombuffer(array("I", [*map(index_of.__getitem__, items)]), np.uint32)
+
+
+def gather(
+    lists: Iterable[SpriteList | None], viewport: Viewport, atlas: Atlas
+) -> SpriteBatch | None:
+    """Read the sprites in sight into `atlas`, each distinct image once."""
+    if not (parts := [each for each in lists if each is not None]):
+        return None
+    images, pictures, rects, slots, numbers, _ = SpriteList.joined(parts) if parts[1:] else parts[0]
+    sizes = [*map(_size_of, images)]
+    canvas, zoom, step = viewport.canvas, viewport.zoom, viewport.step
+    camera = *canvas, viewport.left - canvas.x, viewport.top - canvas.y, zoom, step
+    rows, places, indices = place_sprites(camera, rects, pictures, sizes)
     if not len(rows):
         return None
-    wanted: list[ImageLike | Styled | None] = list(index_of)
-    if len(rows) < len(images):
-        slots, in_sight = [*map(slots.__getitem__, indices.tolist())], set(rows[:, 2].tolist())
-        wanted = [image if index in in_sight else None for image, index in index_of.items()]
-    read_images(wanted, atlas)
-    return SpriteBatch(rows, places, slots, sizes)
+    if len(rows) < len(pictures) or len(rows) < len(images):
+        numbers = None if numbers is None else numbers.take(indices)
+        uses = np.bincount(rows[:, 2], minlength=len(images)).tolist()
+        images = [image if used else None for image, used in zip(images, uses, strict=True)]
+    read_images(images, atlas)
+    return SpriteBatch(rows, places, slots, numbers, sizes)
 
 
 def _compose_on(surface: pygame.Surface, frame: Frame, red_first: bool, straight: bool) -> None:

@@ -16,7 +16,7 @@ from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.pygame_ce import ColorLike
 from tilewright.draw.sprites import ActorLike, SpriteLike
-from tilewright.draw.surfaces import Presenter, gather
+from tilewright.draw.surfaces import Presenter, gather, list_sprites
 from tilewright.draw.targets import CameraTarget, Followable, Followed
 from tilewright.draw.viewport import Viewport, mip_level_for
 from tilewright.draw.wrapped_copies import sprite_copies
@@ -174,20 +174,19 @@ class View(Camera):
         viewport = self._viewport(rough, self._step(), following=(left, top) == topleft)
         self._drawn = self._settings(), viewport
         canvas = viewport.canvas
-        drawn = cast("Iterable[SpriteLike]", sprites)
+        actors, drawn = None, cast("Iterable[SpriteLike]", sprites)
         cover = rooms.scene._display.fog() if rooms else None
         if rooms is not None:
-            drawn = rooms.sprites(canvas, drawn)
+            actors, drawn = rooms.sprites(canvas, drawn)
         elif period := self._period:
             drawn = sprite_copies(drawn, period, canvas)
-        if self.text:
-            drawn = [*self._text_sprites(stacks, viewport), *drawn]
+        texts = list_sprites(self._text_sprites(stacks, viewport)) if self.text else None
         self._sprite_atlas.mip_level = viewport.mip_level
-        batch = gather(drawn, viewport, self._sprite_atlas)
+        batch = gather((texts, actors, list_sprites(drawn)), viewport, self._sprite_atlas)
         overlays = []
         if rooms is not None:
             lighting = rooms.scene._display.lighting(canvas, rooms.moment)
-            overlays = self._overlays.passes(lighting, cover, stacks, self.room, viewport, drawn)
+            overlays = self._overlays.passes(lighting, cover, stacks, self.room, viewport, actors)
         own_background = self.clear and self.background is None
         frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)
         frame.sprite_atlas = self._sprite_atlas

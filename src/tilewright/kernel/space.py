@@ -78,9 +78,9 @@ class LookRecord(Protocol):
 
     appearance: int
     carrier: int
+    carrier_serial: int
     serial: int
     jump_count: int
-    is_hidden: int
     is_steered: int
     has_platform_poses: int
     is_climbing: int
@@ -443,6 +443,10 @@ class Space:
     def boxes(self) -> NDArray[np.int32]:
         """Every body's x, y, width and height. Valid until a body is added."""
         return np.frombuffer(ffi.buffer(self._bodies), np.int32).reshape(self._capacity, -1)[:, :4]
+
+    def last_reports(self) -> list[Report]:
+        """Those of the last question, whose caller has held `LOCK` since."""
+        return self._reports(self.struct.report_count)
 
     def _for_each(
         self,

@@ -27,17 +27,19 @@ class PlacedSprites(NamedTuple):
 
 
 def place_sprites(
-    camera: Sequence[float], rects: Sequence[object], pictures: Sequence[int], sizes: Sequence[Pair]
+    camera: Sequence[float],
+    rects: NDArray[np.float64],
+    pictures: NDArray[np.uint32],
+    sizes: Sequence[Pair],
 ) -> PlacedSprites:
     """Cull and place sprites. `camera` is a `tw_camera`, and `rects` has four numbers for each."""
     count, buffer = len(pictures), ffi.from_buffer
     rows, places = np.empty((count, 4), np.int32), np.empty((count, 4))
     indices = np.empty(count, np.uint32)
-    # `pack` is quicker than any of NumPy's ways.
     seen = lib.tw_place_sprites(
         buffer(_CAMERAS, _CAMERA.pack(*camera)),
-        buffer(_DOUBLES, Struct(f"{4 * count}d").pack(*rects)),
-        buffer(_INDICES, array("I", pictures)),
+        buffer(_DOUBLES, rects),
+        buffer(_INDICES, pictures),
         count,
         buffer(_PAIRS, array("i", chain.from_iterable(sizes))),
         len(sizes),

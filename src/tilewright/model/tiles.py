@@ -103,6 +103,8 @@ class TileInfo(Observable):
 class TileTable(dict[int, TileInfo]):
     """A `TileInfo` for each id that has one. Several tilesets or layers may share a table."""
 
+    _revision = 0
+
     def __init__(self, infos: Mapping[int, TileInfo] | None = None) -> None:
         self.changes: Changes = Signal()
         """A signal that tells of every edit to its entries."""
@@ -143,6 +145,7 @@ class TileTable(dict[int, TileInfo]):
         vars(info).setdefault("_owners", []).append((weakref.ref(self), tile_id))
 
     def _changed(self, tile_id: int, field: str) -> None:
+        self._revision += 1
         self.changes.send(TileChanged(self, tile_id, field))
 
 
@@ -189,6 +192,7 @@ class Tileset(Observable):
 
     _CONTAINERS: ClassVar = {"properties": PropertyDict}
     _is_copy = False  # The engine made it from another: stills, or tiles that follow data layers.
+    _revision = 0  # For caches that must not subscribe, since a listener keeps a map in memory.
 
     name: str
     """The name that the editor shows."""
@@ -251,6 +255,7 @@ class Tileset(Observable):
     def _changed(self, field: str) -> None:
         if field == "tiles":
             self._adopt_table()
+        self._revision += 1
         self._changes.send(TilesetChanged(self, field))
         if "_stills" in vars(self) and field in _SHARED_WITH_STILLS:
             setattr(self._stills, field, getattr(self, field))

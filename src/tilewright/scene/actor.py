@@ -17,8 +17,9 @@ from typing import (
 )
 
 from tilewright.draw.sprites import ImageLike, size_of
+from tilewright.kernel.figures import STILL_WALKING_MS
 from tilewright.kernel.lock import LOCK, locked
-from tilewright.kernel.space import BodyRecord, Flag, Report
+from tilewright.kernel.space import Flag, Report
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.tiles import Tile
@@ -43,8 +44,7 @@ from tilewright.motion.controls import Controls
 from tilewright.motion.layer_colliders import Collider
 from tilewright.motion.paths import Pathfinder
 from tilewright.motion.routes import Repeat, Route, read_route, write_route
-from tilewright.motion.slopes import drop_to_slope
-from tilewright.scene.poses import ActorImage, Poses
+from tilewright.scene.poses import ActorImage, Poses, picture_at
 
 if TYPE_CHECKING:
     import typing_extensions
@@ -57,7 +57,8 @@ else:
     _Steered = TypeVar("_Steered", contravariant=True)
 
 _CONTROLLERS_KEPT = 8
-_STILL_WALKING_MS = 120  # A slow walker does not gain a pixel in every frame.
+LOOK_SETTINGS = ("visible", "pose", "map_layer", "image_offset")
+"""The properties of an actor that a game's class may replace with plain attributes."""
 
 
 class Spot(NamedTuple):
@@ -183,14 +184,10 @@ class Actor:
         "__dict__",
         "__weakref__",
         "_entity",
-        "_image_offset",
         "class_name",
-        "map_layer",
         "name",
-        "pose",
         "properties",
         "scene",
-        "visible",
     )
 
     MAX_SIDE: ClassVar[int] = MAX_SIDE
@@ -204,14 +201,7 @@ class Actor:
     """The class of the object that it was made from."""
     properties: Properties
     """The game's own values. They begin as a copy of those of its object."""
-    visible: bool
-    """Whether views draw it. A hidden actor still collides."""
-    map_layer: str | None
-    """The name of a layer to be drawn just over, in place of the usual depth."""
-    pose: str | None
-    """A state to show in place of the one that its movement suggests."""
     _entity: Entity
-    _image_offset: Point
 
     def __repr__(self) -> str:
         label = self.name or self.class_name or self._entity.key
@@ -273,7 +263,7 @@ class Actor:
     def moving(self) -> bool:
         """Whether it has just moved by itself."""
         entity = self._entity
-        return entity.host.time_ms - entity.state.moved_at < _STILL_WALKING_MS or any(entity.lag)
+        return entity.host.time_ms - entity.state.moved_at < STILL_WALKING_MS or any(entity.lag)
 
     @property
     def alive(self) -> bool:
@@ -549,11 +539,45 @@ class Actor:
     @property
     def image_offset(self) -> Point:
         """The pixels from the box's bottom centre to the picture's."""
-        return self._image_offset
+        return self._entity.image_offset
 
     @image_offset.setter
     def image_offset(self, offset: PointLike) -> None:
-        self._image_offset = plain_point(offset)
+        self._entity.image_offset = plain_point(offset)
+        self._entity.note_look()
+
+    @property
+    def visible(self) -> bool:
+        """Whether views draw it. A hidden actor still collides."""
+        return self._entity.visible
+
+    @visible.setter
+    def visible(self, on: bool) -> None:
+        if on is not self._entity.visible:
+            self._entity.visible = on
+            self._entity.note_look()
+
+    @property
+    def map_layer(self) -> str | None:
+        """The name of a layer to be drawn just over, in place of the usual depth."""
+        return self._entity.map_layer
+
+    @map_layer.setter
+    def map_layer(self, name: str | None) -> None:
+        if name != self._entity.map_layer:
+            self._entity.map_layer = name
+            self._entity.note_look()
+
+    @property
+    def pose(self) -> str | None:
+        """A state to show in place of the one that its movement suggests."""
+        return self._entity.pose
+
+    @pose.setter
+    def pose(self, state: str | None) -> None:
+        if state != self._entity.pose:
+            self._entity.pose = state
+            self._entity.note_look()
 
     @property
     def picture(self) -> ImageLike | None:
@@ -561,11 +585,12 @@ class Actor:
         entity = self._entity
         if entity.is_animating:
             return entity.frame
-        image, ms = entity.image, entity.host.time_ms
+        image, doing = entity.image, ""
         if isinstance(image, Poses):
             doing = self.pose or entity.builtin._pose(self) or ("walk" if self.moving else "idle")
-            image = image.frame(doing, entity.facing, ms)
-        return image.at(ms) if isinstance(image, Tile) and image.animation else image
+        return (
+            None if image is None else picture_at(image, doing, entity.facing, entity.host.time_ms)
+        )
 
     @property
     def image_rect(self) -> Rect:
@@ -588,6 +613,7 @@ class Host(Protocol):
     @property
     def time_ms(self) -> float: ...
     def note(self, entity: Entity) -> None: ...
+    def note_look(self, entity: Entity) -> None: ...
     def note_removal(self, entity: Entity) -> None: ...
     def note_outdated_path(self) -> None: ...
     def on_reports(self, entity: Entity, reports: list[Report]) -> None: ...
@@ -611,6 +637,10 @@ class Entity(Body):
         """The room of `source`."""
         self.checkpoint: tuple[Room, Pixel] | None = None
         self.image: ActorImage | None = None
+        self.image_offset: Point = 0, 0
+        self.visible = True
+        self.pose: str | None = None
+        self.map_layer: str | None = None
         self.first_image: ActorImage | None = None
         self.own_image: ActorImage | None = None
         """Its latest image that is not a tile, to go back to when a save cannot hold it."""
@@ -628,11 +658,8 @@ class Entity(Body):
         self._route: Route | None = None
         self._corners: object = None  # The kernel's copy of them.
         self._is_reversed = False
-        self.carrier: Body | None = None
-        """The platform that it was riding at the last update."""
+        self._carrier: Body | None = None
         self.asleep = self.has_fallen = False
-        self.jump_count = 0
-        """Rises when it is put somewhere, so that it is not drawn on the way there."""
         self._planned_for = -1
 
     @property
@@ -661,23 +688,22 @@ class Entity(Body):
         return self.builtin._lag(self.host.time_ms)
 
     @property
-    def fraction(self) -> Point:
-        """The part of a pixel that it is drawn past its box."""
-        state = self.state
-        x, y = 0 if state.flush_x else state.rest_x, 0 if state.flush_y else state.rest_y
-        if state.flush_x and (ahead := self._solid_ahead(self.facing[0], 0)):
-            x = ahead.rest_x
-        if state.flush_y and (ahead := self._solid_ahead(0, self.facing[1])):
-            y = ahead.rest_y
-        if (carrier := self.carrier) is not None and self.rides():
-            rest_x = carrier.state.rest_x
-            is_held = self._is_at_wall()
-            return x + (0 if is_held else rest_x), y + carrier.state.rest_y
-        if self.route is not None and state.speed and not (x or y):
-            return self._fraction_on_line(*self.route._leg)
-        if state.climb and self.controller is not None:
-            return x, y + drop_to_slope(self, x)
-        return x, y
+    def jump_count(self) -> int:
+        """Rises when it is put somewhere, so that it is not drawn on the way there."""
+        return self.state.look.jump_count
+
+    @property
+    def carrier(self) -> Body | None:
+        """The platform that it was riding at the last update."""
+        return self._carrier
+
+    @carrier.setter
+    def carrier(self, body: Body | None) -> None:
+        self._carrier, look = body, self.state.look
+        if body is None or not body.alive:
+            look.carrier = 0
+        else:
+            look.carrier, look.carrier_serial = body.index + 1, body.state.look.serial
 
     def rides(self) -> bool:
         """Whether it still stands on something, as it does while it has not jumped off."""
@@ -687,12 +713,6 @@ class Entity(Body):
             and self.carrier.alive
             and not self.can_move(0, 1)
         )
-
-    def _solid_ahead(self, dx: int, dy: int) -> BodyRecord | None:
-        """A moving body that it is pushing or following, so that the two are drawn together."""
-        bodies = self.host.collision.bodies_in(self.rect.moved(dx, dy)) if dx or dy else ()
-        states = (each.state for each in bodies if each is not self and each.solid is True)
-        return next((each for each in states if not (each.flush_x if dx else each.flush_y)), None)
 
     def lift_speed(self) -> float:
         """The pixels a second at which a platform under it is taking it up."""
@@ -708,20 +728,6 @@ class Entity(Body):
             return 0
         here, goal = self.rect.topleft, self.route._leg[1]
         return self.route.speed * max(here[1] - goal[1], 0) / (math.dist(here, goal) or 1)
-
-    def _is_at_wall(self) -> bool:
-        found = self.host.collision.find(self.rect.grown(1, 0), Flag.SOLID | Flag.EDGE_SIDE)
-        return any(isinstance(each, Collider) for each in found)
-
-    def _fraction_on_line(self, origin: Pixel, goal: Pixel) -> Point:
-        """On a slanting leg the box keeps to whole pixels, and its picture to the true line."""
-        (dx, dy), state = (goal[0] - origin[0], goal[1] - origin[1]), self.state
-        x, y = state.x - origin[0], state.y - origin[1]
-        if not (dx and dy):
-            return 0, 0
-        share = (abs(x) + abs(y)) / (abs(dx) + abs(dy)) + max(state.credit, 0) / math.hypot(dx, dy)
-        off_x, off_y = dx * share - x, dy * share - y
-        return (off_x, off_y) if max(abs(off_x), abs(off_y)) < 1.5 else (0, 0)
 
     @property
     def needs_repath(self) -> bool:
@@ -743,13 +749,16 @@ class Entity(Body):
         """Join a zone: for the first time, from another, or after being removed."""
         self.leave()
         self.host = host
-        self.jump_count += 1
+        self._count_jump()
         host.collision.add(self)
         host.note(self)
 
     def place(self, x: float, y: float) -> None:
         super().place(x, y)
-        self.jump_count += 1
+        self._count_jump()
+
+    def _count_jump(self) -> None:
+        self.state.look.jump_count = self.jump_count % (2**32 - 1) + 1
 
     def translate(self, dx: int, dy: int) -> None:
         super().translate(dx, dy)
@@ -765,9 +774,24 @@ class Entity(Body):
             self.host.note(self)
 
     def set_image(self, image: ActorImage | None) -> None:
-        self.image = image
+        if image is not self.image:
+            if isinstance(self.image, Poses):
+                self.image._retimed.unsubscribe(self.note_look)
+            if isinstance(image, Poses):
+                image._retimed.subscribe(self.note_look)
+            self.image = image
+            self.note_look()
         if not isinstance(image, Tile):
             self.own_image = image
+
+    def set_frame(self, frame: Tile | None, is_animating: bool = True) -> None:
+        self.frame, self.is_animating = frame, is_animating
+        self.note_look()
+
+    def note_look(self) -> None:
+        """After a change to anything that it is drawn from, but for its row."""
+        if self.alive:
+            self.host.note_look(self)
 
     def set_controller(self, controller: Controller[Any] | None) -> None:
         if self.controller is not None:
@@ -775,6 +799,9 @@ class Entity(Body):
             self.earlier_controllers = [self.controller, *others][:_CONTROLLERS_KEPT]
         self.controller = controller
         self.builtin = controller if isinstance(controller, BuiltinController) else _NO_CONTROLLER
+        look = self.state.look
+        look.is_steered, look.has_platform_poses = controller is not None, False
+        look.lag_x = look.lag_y = 0
         self.host.note(self)
 
     def follow(self, route: Route | None) -> None:

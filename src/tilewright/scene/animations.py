@@ -58,8 +58,7 @@ class Playing:
         if self.screen.body is None:
             targets.show(self.screen, self.frame)
         else:
-            entity = self.screen.body._entity
-            entity.is_animating, entity.frame = True, self.frame
+            self.screen.body._entity.set_frame(self.frame)
 
     def is_overridden(self) -> bool:
         """Whether its object or actor has gone or has another tile, or its layer has gone."""
@@ -187,7 +186,7 @@ class EventAnimations:
         for spot in (playing.spot, playing.screen):
             self._by_key.pop(key_of(spot), None)
         if playing.screen.body is not None:
-            playing.screen.body._entity.is_animating = False
+            playing.screen.body._entity.set_frame(None, is_animating=False)
 
     def _on_change(self, change: Change) -> None:
         if type(change) is not CellsChanged:

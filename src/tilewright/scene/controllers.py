@@ -8,7 +8,7 @@ from tilewright.model.keywords import Movement
 from tilewright.model.values import Direction, Pixel, Point, Rect
 from tilewright.motion.controls import Controls
 from tilewright.motion.neighbours import steps_from, straight_count
-from tilewright.scene.actor import Actor, BuiltinController, Contact, Controller
+from tilewright.scene.actor import Actor, BuiltinController, Contact, Controller, Entity
 
 STEEPEST = 8  # Pixels up for one along: 83 degrees.
 _LONGEST_MS = 100  # A longer frame, as after a pause, counts as this.
@@ -140,6 +140,11 @@ class Platformer(BuiltinController):
         if self.climbing:
             return "climb"
         return None if actor.on_ground else "swim" if actor.in_water else "jump"
+
+    def _publish(self, entity: Entity) -> bool:
+        look = entity.state.look
+        look.has_platform_poses, look.is_climbing = True, bool(self.climbing)
+        return True
 
     def launch(self, vx: float, vy: float) -> None:
         """Throw the actor, as a spring does. A speed of 0 leaves that axis alone."""
@@ -327,6 +332,7 @@ class Stepper(BuiltinController):
         self._waiting_ms = self._glide_ms + late_ms
         self._glide_ends = now + frame_ms + self._waiting_ms  # The clock may yet count this frame.
         self._last_step = dx - lag_x, dy - lag_y
+        actor._entity.note_look()
         return actor.move(dx, dy)
 
     def _direction(self, actor: Actor, controls: Controls) -> Direction | None:
@@ -349,6 +355,11 @@ class Stepper(BuiltinController):
     def _lag(self, now_ms: float) -> Point:
         share = self._time_left(now_ms) / self._glide_ms if self._glide_ms else 0
         return (-self._last_step[0] * share, -self._last_step[1] * share) if share else (0, 0)
+
+    def _publish(self, entity: Entity) -> bool:
+        look = entity.state.look
+        look.lag_x, look.lag_y = lag = entity.lag
+        return any(lag)
 
 
 def _step_towards(actor: Actor, direction: Direction, diagonal: bool) -> tuple[Pixel, float]:

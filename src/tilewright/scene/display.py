@@ -1,20 +1,19 @@
 """What a view needs of a scene for one frame."""
 
 import math
-from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from collections.abc import Iterable
 
 from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.lighting import Lighting
-from tilewright.draw.places import Plane, Slot, Under
 from tilewright.draw.room_camera import Moment
-from tilewright.draw.sprites import ImageLike, Sprite, size_of
+from tilewright.draw.sprites import SpriteList, size_of
 from tilewright.draw.targets import CameraTarget
+from tilewright.kernel.lock import locked
 from tilewright.kernel.space import Flag
 from tilewright.model.values import Color, Point, Rect
 from tilewright.model.world import Room
-from tilewright.motion.layer_colliders import Collider
-from tilewright.scene.actor import Actor, Entity, Spot, spot_of
+from tilewright.scene.actor import Actor, Spot, spot_of
+from tilewright.scene.actor_sprites import sprites_in
 from tilewright.scene.fog import Fog
 from tilewright.scene.game_state import GameState
 from tilewright.scene.interpolation import Interpolation
@@ -23,7 +22,6 @@ from tilewright.scene.rooms import Rooms
 from tilewright.scene.zone import Zone
 
 _WHITE = Color(255, 255, 255)
-_IN_PLACE = [(0, 0)]
 
 
 class Display:
@@ -63,7 +61,7 @@ class Display:
         return not thing.alive or thing._entity.host is not self._zone or self._fog._hides(thing)
 
     def note_update(self, ms: float) -> None:
-        self._interpolation.record(ms, self._entities())
+        self._interpolation.record(ms, self._zone)
 
     def time_at(self, alpha: float) -> float:
         """The clock, that share of the way through the last update."""
@@ -75,39 +73,15 @@ class Display:
         if not isinstance(thing, Actor) or not self.is_own(thing):
             return None
         (x, y), offset = thing.center, self._interpolation.offset_of(thing._entity, moment)
-        corner = _picture_box(thing._entity, thing.picture, offset)[:2]
+        corner = _picture_corner(thing, offset)
         return CameraTarget((x + offset[0], y + offset[1]), corner)
 
-    def sprites(self, area: Rect, moment: Moment) -> list[Sprite]:
+    @locked
+    def sprites(self, area: Rect, moment: Moment) -> SpriteList | None:
         """The actors that reach into an area, from the top of the map down."""
-        self._zone.unpark(area)
-        has_decks, shown = bool(self._zone.collision.space.flags & Flag.DECK), []
-        (left, top, right, bottom), fog = area.edges, self._fog
-        period = self._state.room.tilemap._period
-        for entity in self._entities():
-            if not (actor := entity.actor).visible or (picture := actor.picture) is None:
-                continue
-            offset = self._interpolation.offset_of(entity, moment)
-            x, y, width, height = _picture_box(entity, picture, offset)
-            if period:
-                shifts = period.shifts((x, y, width, height), area)
-            elif x < right and y < bottom and x + width > left and y + height > top:
-                shifts = _IN_PLACE
-            else:
-                continue
-            if shifts:
-                if fog.enabled and fog._hides(actor):
-                    continue
-                level = None
-                if fog.enabled and height > self._state.room.tilemap.grid.tile_height:
-                    level = fog._level(actor.room, *actor.cell)
-                layer = actor.map_layer or _slot_of(entity, picture, has_decks)
-                if entity.source is not None:  # A sprite stands on the bottom of its rect.
-                    height += entity.source.traits.sort_offset or 0
-                for dx, dy in shifts:
-                    sprite = Sprite(picture, (x + dx, y + dy, width, height), layer, level)
-                    shown.append(((y + dy + height, entity.key), sprite))
-        return [sprite for _, sprite in sorted(shown, key=itemgetter(0))]
+        zone, grid = self._zone, self._state.room.tilemap.grid
+        (positions := self._interpolation.positions_in(zone)).set_moment(*moment)
+        return sprites_in(zone, area, positions, self._fog, grid.tile_height)
 
     def lighting(self, area: Rect, moment: Moment) -> Lighting | None:
         state, tilemap, collision = self._state, self._state.room.tilemap, self._zone.collision
@@ -142,29 +116,11 @@ class Display:
         found = zone.collision.find(pixel, Flag.TRIGGER)
         return [*(actor.spot for actor in actors), *map(spot_of, reversed(found))]
 
-    def _entities(self) -> Iterator[Entity]:
-        yield from list(self._zone.shown)
 
-
-def _picture_box(
-    entity: Entity, picture: ImageLike | None, offset: Point
-) -> tuple[float, float, float, float]:
-    """`image_rect`, with an offset from the box in place of its whole pixels of lag."""
-    width, height = (0, 0) if picture is None else size_of(picture)
-    state, (dx, dy) = entity.state, entity.actor._image_offset
+def _picture_corner(actor: Actor, offset: Point) -> Point:
+    """That of `image_rect`, with an offset from the box in place of its whole pixels of lag."""
+    width, height = (0, 0) if (picture := actor.picture) is None else size_of(picture)
+    state, (dx, dy) = actor._entity.state, actor.image_offset
     x = round(state.x + state.width // 2 + dx) - width // 2
     y = round(state.y + state.height + dy) - height
-    return x + offset[0], y + offset[1], width, height
-
-
-def _slot_of(entity: Entity, image: ImageLike, has_decks: bool) -> Slot:
-    """A deck covers a body on the ground that is beneath it, or behind it."""
-    if entity.plane or not has_decks:
-        return Plane.UPPER if entity.plane else None
-    box, picture = entity.rect, entity.rect_for(image)
-    behind = Rect.from_edges(picture.left, box.top, picture.right, box.bottom)
-    found = entity.host.collision.find(Rect.around([box, behind]), Flag.DECK | Flag.STAIRS)
-    if any(flags & Flag.STAIRS for flags in found.values()):
-        return Plane.UPPER
-    layers = (each.layer for each in found if isinstance(each, Collider) and each.layer)
-    return next(map(Under, layers), None)
+    return x + offset[0], y + offset[1]

@@ -1,26 +1,11 @@
 """Where actors are drawn: with their fraction of a pixel, and between two updates."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
-
 from tilewright.draw.room_camera import Moment
+from tilewright.kernel.figures import Positions
+from tilewright.kernel.lock import LOCK, locked
 from tilewright.model.values import Point
 from tilewright.scene.actor import Entity
-
-
-class _Position(NamedTuple):
-    """A top left in whole pixels and exactly, and how often its actor had jumped."""
-
-    whole: Point
-    exact: Point
-    jump_count: int
-
-
-def _position_of(entity: Entity) -> _Position:
-    state, (lag_x, lag_y) = entity.state, entity.lag
-    x, y = state.x + lag_x, state.y + lag_y
-    rest_x, rest_y = entity.fraction
-    return _Position((round(x), round(y)), (x + rest_x, y + rest_y), entity.jump_count)
+from tilewright.scene.zone import Zone
 
 
 class Interpolation:
@@ -29,28 +14,30 @@ class Interpolation:
     def __init__(self) -> None:
         self.step_ms = 0.0
         self.is_wanted = False
-        self._before: dict[Entity, _Position] = {}
-        self._after: dict[Entity, _Position] = {}
+        self._positions: Positions | None = None
 
-    def record(self, ms: float, entities: Iterable[Entity]) -> None:
+    def record(self, ms: float, zone: Zone) -> None:
         """Note the end of an update."""
         self.step_ms = ms
         if self.is_wanted:
-            self._before, self._after = self._after, {each: _position_of(each) for each in entities}
+            with LOCK:
+                zone.appearances.poll_controllers()
+                self.positions_in(zone).record()
 
+    def positions_in(self, zone: Zone) -> Positions:
+        """Of the zone that the scene is in. Those of the last one are forgotten."""
+        if self._positions is None or self._positions.space is not zone.collision.space:
+            self._positions = Positions(zone.collision.space)
+        return self._positions
+
+    @locked
     def offset_of(self, entity: Entity, moment: Moment) -> Point:
         """From its box to where that is drawn."""
-        x, y = entity.lag
-        if moment.smooth:
-            rest_x, rest_y = entity.fraction
-            x, y = x + rest_x, y + rest_y
-        else:
-            x, y = round(x), round(y)
-        if moment.alpha == 1:
-            return x, y
-        before, after = self._before.get(entity), self._after.get(entity)
-        if before is None or after is None or before.jump_count != entity.jump_count:
-            return x, y
-        start, end = (each.exact if moment.smooth else each.whole for each in (before, after))
-        start, back = entity.host.collision.nearest(start, end), 1 - moment.alpha
-        return x - back * (end[0] - start[0]), y - back * (end[1] - start[1])
+        if not entity.alive:  # It has no row, and a camera that follows it must not jerk.
+            return (entity.state.rest_x, entity.state.rest_y) if moment.smooth else (0, 0)
+        positions = self._positions
+        if positions is None or positions.space is not entity.space:
+            positions = Positions(entity.space)
+        entity.builtin._publish(entity)
+        positions.set_moment(*moment)
+        return positions.offset_of(entity.index)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Protocol, TypeAlias
 
 from tilewright.draw.sprites import ImageLike
+from tilewright.model.changes import Signal
 from tilewright.model.images import Mirrored, Surface
 from tilewright.model.keywords import normalize
 from tilewright.model.tiles import Tile
@@ -32,10 +33,10 @@ class Poses:
     def __init__(
         self, frames: Mapping[str, ImageLike | Sequence[ImageLike]], ms: float = 140
     ) -> None:
-        self.ms: float = ms
-        """The time that each frame shows for."""
+        self._ms = ms
+        self._retimed: Signal[()] = Signal()
         self._frames: dict[str, Sequence[ImageLike]] = {
-            normalize(name): each
+            normalize(name): list(each)
             if isinstance(each, Sequence) and not isinstance(each, Mirrored)
             else [each]
             for name, each in frames.items()
@@ -43,6 +44,26 @@ class Poses:
         if not self._frames or not all(self._frames.values()):
             raise ValueError("every pose needs at least one frame")
         self._chosen: dict[tuple[str, Direction], Sequence[ImageLike]] = {}
+
+    @property
+    def ms(self) -> float:
+        """The time that each frame shows for."""
+        return self._ms
+
+    @ms.setter
+    def ms(self, ms: float) -> None:
+        if ms != self._ms:
+            self._ms = ms
+            self._retimed.send()
+
+    @property
+    def _key(self) -> object:
+        """Equal for poses that always show the same picture."""
+        return self._ms, *((name, *frames) for name, frames in self._frames.items())
+
+    @property
+    def _pictures(self) -> list[ImageLike]:
+        return [frame for frames in self._frames.values() for frame in frames]
 
     @classmethod
     def from_sheet(
@@ -76,7 +97,7 @@ class Poses:
         if (state, facing) not in self._chosen:
             self._chosen[state, facing] = self._choose(normalize(state), _WAYS.get(facing, "down"))
         frames = self._chosen[state, facing]
-        return frames[int(ms // self.ms) % len(frames)]
+        return frames[int(ms // self._ms) % len(frames)]
 
     def _choose(self, state: str, way: str) -> Sequence[ImageLike]:
         wanted: str | None = state
@@ -98,6 +119,12 @@ class Poses:
 
 ActorImage: TypeAlias = ImageLike | Poses
 """What an actor can look like."""
+
+
+def picture_at(image: ActorImage, state: str, facing: Direction, ms: float) -> ImageLike:
+    """The frame of an image's poses and animation."""
+    picture = image.frame(state, facing, ms) if isinstance(image, Poses) else image
+    return picture.at(ms) if isinstance(picture, Tile) else picture
 
 
 def first_picture(image: ActorImage | None) -> ImageLike | None:

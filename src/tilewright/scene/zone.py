@@ -14,6 +14,7 @@ from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.paths import Pathfinder
 from tilewright.motion.platforms import move_platforms
 from tilewright.scene.actor import Actor, Controller, Entity, actors_of, spot_of
+from tilewright.scene.appearances import Appearances
 from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.key_order import KeyOrder
 from tilewright.scene.triggers import TriggerTracker, in_order
@@ -43,14 +44,12 @@ class Zone:
         # Dictionaries, as sets that keep their order.
         self.players: dict[Entity, None] = {}
         """The actors that set off behaviours. Time passes in a zone while it has any."""
-        self.shown: dict[Entity, None] = {}
-        """The actors that a view looks through: all but those at rest in unloaded rooms."""
         self._on_routes: dict[Entity, None] = {}
         self._on_paths: dict[Entity, None] = {}
         self._platforms: dict[Entity, None] = {}
         self._riders: list[Entity] = []
         self._steered: dict[Entity, None] = {}
-        self.order = KeyOrder()
+        self.order, self.appearances = KeyOrder(), Appearances(collision.space)
         self._update_order: NDArray[np.uint32] | None = None
         self._paths_checked = -1  # The collision world's version when they last were.
 
@@ -69,14 +68,15 @@ class Zone:
 
     def park(self, area: Rect) -> None:
         """Have views pass over the actors at rest in an area, until `unpark`."""
-        for body in self.collision.bodies_in(area):
-            if isinstance(body, Entity) and not (body in self.players or body in self._on_routes):
-                self.shown.pop(body, None)
+        found = self._entities_in(area)
+        self.appearances.park(e for e in found if not (e in self.players or e in self._on_routes))
 
     def unpark(self, area: Rect) -> None:
-        if len(self.shown) < len(self.collision.bodies):
-            found = self.collision.bodies_in(area)
-            self.shown.update((body, None) for body in found if isinstance(body, Entity))
+        if self.appearances.has_parked:
+            self.appearances.unpark(self._entities_in(area))
+
+    def _entities_in(self, area: Rect) -> list[Entity]:
+        return [body for body in self.collision.bodies_in(area) if isinstance(body, Entity)]
 
     def note(self, entity: Entity) -> None:
         """Keep the lists in step with an actor."""
@@ -86,9 +86,9 @@ class Zone:
         entity.state.speed = route.speed / 1000 if route and is_going and not carries else 0
         entity.send_route()
         self.order.note(entity)
+        self.appearances.note(entity)
         for members, belongs in (
             (self.players, entity.state.is_sensor),
-            (self.shown, True),
             (self._on_routes, is_going),
             (self._on_paths, is_going and route is not None and route.goal is not None),
             (self._platforms, carries),
@@ -101,6 +101,9 @@ class Zone:
         (self._with_players.add if self.players else self._with_players.discard)(self)
         if not entity.alive:
             self._triggers.forget(entity)
+
+    def note_look(self, entity: Entity) -> None:
+        self.appearances.note(entity)
 
     def note_removal(self, entity: Entity) -> None:
         self._triggers.leave_all(entity)

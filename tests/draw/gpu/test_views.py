@@ -18,6 +18,7 @@ from tests.draw.maps import (
     sprite,
 )
 from tests.places import DATA
+from tests.scene.crowds import Busy
 from tilewright.cli.play import DEMO
 from tilewright.scene.lights import Light
 
@@ -141,3 +142,13 @@ def test_a_swapped_sheet(gpu):
     for seed in range(4):
         tilemap.tilesets[0].image = tw.Image(noise(80, 16, seed))
         assert_view_matches(gpu, view)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_crowd_of_actors(gpu, seed):
+    game = Busy(seed)
+    view = game.view()
+    for _ in range(3):
+        game.step()
+        game.change()
+        assert_view_matches(gpu, view, levels=4)  # Translucent actors lie several deep.

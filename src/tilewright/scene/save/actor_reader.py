@@ -15,7 +15,7 @@ from tilewright.model.snapshots import (
 )
 from tilewright.model.tiles import Tile
 from tilewright.scene import targets
-from tilewright.scene.actor import Actor, Entity
+from tilewright.scene.actor import LOOK_SETTINGS, Actor, Entity
 from tilewright.scene.save import actors
 from tilewright.scene.save.actor_matching import is_whole, match_actors
 from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRecord
@@ -201,7 +201,11 @@ class ActorReader:
             if name not in wanted and name not in own and is_data(value):
                 delattr(entity.actor, name)
         for name, value in wanted.items():
-            if isinstance(name, str) and name not in Actor.__slots__ and is_data(value):
+            if (
+                isinstance(name, str)
+                and name not in (*Actor.__slots__, *LOOK_SETTINGS)
+                and is_data(value)
+            ):
                 _set_attribute(entity, name, value)
 
     def _set_image(self, entity: Entity, look: Any) -> None:

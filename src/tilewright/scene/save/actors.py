@@ -22,7 +22,7 @@ from tilewright.model.values import Pixel, Rect, as_point
 from tilewright.model.world import Room
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.routes import Repeat, Route
-from tilewright.scene.actor import Actor, Controller, Entity
+from tilewright.scene.actor import LOOK_SETTINGS, Actor, Controller, Entity
 from tilewright.scene.controllers import Platformer, Stepper, Walker
 from tilewright.scene.lights import Light, light_color
 from tilewright.scene.poses import Poses
@@ -186,7 +186,7 @@ def state_of(entity: Entity, key_of: Callable[[Room], str]) -> Fields:
 
 def attributes_of(entity: Entity) -> Fields:
     """What the game has added to an actor."""
-    own = Actor.__slots__
+    own = *Actor.__slots__, *LOOK_SETTINGS
     return {name: value for name, value in members_of(entity.actor).items() if name not in own}
 
 

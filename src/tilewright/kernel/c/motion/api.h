@@ -93,10 +93,10 @@ typedef struct {
 
 /* How a body is drawn. */
 typedef struct {
-    uint32_t appearance; /* Its index among those that `tw_find_figures` is given; 0 for none. */
-    uint32_t carrier;    /* The index plus one of the platform that it was last riding. */
+    uint32_t appearance;         /* Its index in the stage's `appearances`; 0 if it is not drawn. */
     uint32_t serial, jump_count; /* If either changes, it is not drawn on the way. */
-    uint8_t is_hidden, is_steered, has_platform_poses, is_climbing;
+    uint32_t carrier, carrier_serial; /* The platform that it last rode. The index is plus one. */
+    uint8_t is_steered, has_platform_poses, is_climbing;
     double offset_x, offset_y; /* From the box's bottom centre to the picture's. */
     double lag_x, lag_y;       /* More of that, while the picture glides after the box. */
     double sort_offset;        /* From the picture's bottom to the line that it is sorted by. */
@@ -192,6 +192,80 @@ TW_API int32_t tw_can_move(tw_space *space, uint32_t index, int32_t dx, int32_t 
  * is TW_ARRIVED for nothing. */
 TW_API int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double *shares,
                        uint32_t count, uint32_t collision_mask, uint8_t upper);
+
+/* Where a body's top left was drawn at the end of an update: in whole pixels, and exactly. */
+typedef struct {
+    double whole[2], exact[2];
+    uint32_t serial, jump_count;
+} tw_position;
+
+/* A share of the way between two updates, each with `count` positions by body. */
+typedef struct {
+    const tw_position *before, *after;
+    double alpha;
+    uint32_t count;
+    uint8_t is_smooth; /* Fractions of a pixel show. */
+} tw_moment;
+
+TW_API int32_t tw_record_positions(tw_space *space, tw_position *positions, uint32_t count);
+/* Write the x and y from a body's box to where that is drawn. */
+TW_API int32_t tw_offset_of(tw_space *space, uint32_t index, const tw_moment *moment,
+                            double *found);
+
+/* A pose is 9 times one of these, plus the facing as a place in a square of 3 by 3. */
+enum { TW_IDLE, TW_WALKING, TW_JUMPING, TW_CLIMBING, TW_SWIMMING, TW_POSES = 45 };
+enum { TW_STILL_WALKING_MS = 120 }; /* A slow walker does not gain a pixel in every frame. */
+
+/* What some bodies look like. */
+typedef struct {
+    tw_point size;               /* The most that any of its pictures has. */
+    uint32_t variants[TW_POSES]; /* The kernel's own; all 0 between calls. */
+    uint8_t has_poses;
+} tw_appearance;
+
+/* Bodies of one appearance in one pose all show the same picture. */
+typedef struct {
+    uint32_t appearance, pose;
+} tw_variant;
+
+/* A body that may be in sight, and the pixels from its box to where that is drawn. */
+typedef struct {
+    double x, y;
+    uint32_t body, variant;
+} tw_figure;
+
+enum { TW_USUAL_SLOT, TW_UPPER_SLOT };
+
+/* What a variant shows in this frame. A `slot` that is not the usual one overrides the planes. */
+typedef struct {
+    int32_t width, height;
+    uint32_t picture, slot;
+} tw_cel;
+
+enum { TW_SCRATCH_BYTES = 80 };
+
+/* Each array but `appearances` has `room` items. */
+typedef struct {
+    int32_t left, top, right, bottom; /* The area in sight. */
+    tw_appearance *appearances;
+    tw_figure *figures;
+    tw_variant *variants;
+    double *rects; /* By sprite: x, y, width, and the height down to the line that it sorts by. */
+    uint32_t *pictures, *slots, *sources; /* By sprite. A source is an index in `figures`. */
+    void *scratch;                        /* Of TW_SCRATCH_BYTES for an item. */
+    uint32_t appearance_count, variant_count, room, first_deck_slot;
+    uint8_t has_decks, has_slots;
+} tw_stage;
+
+/* Write the figures of some bodies in the order given, and their distinct variants. Returns the
+ * number of figures. */
+TW_API int32_t tw_find_figures(tw_space *space, tw_stage *stage, const tw_moment *moment,
+                               const uint32_t *indices, uint32_t count);
+/* Write a sprite for each copy of a figure that is in sight, from the top down and otherwise in
+ * order. Returns their number; if that is more than `room`, none is written. Slot number
+ * `first_deck_slot` + n is under the deck in report n. */
+TW_API int32_t tw_sort_figures(tw_space *space, tw_stage *stage, const tw_cel *cels,
+                               uint32_t count);
 
 /* All zero means not yet looked at. */
 typedef struct {

@@ -1,0 +1,189 @@
+/* The bodies that are in sight, as sprites in order of depth. */
+#include <string.h>
+
+#include "offsets.h"
+
+enum { SLACK = 8 };        /* Pixels that rounding and a fraction may add to a picture's place. */
+enum { MOST_COPIES = 32 }; /* As in periods.py. */
+enum { FACINGS = 9, RADIX = 256 };
+
+static uint32_t activity_of(broadphase *near, const tw_body *body) {
+    const tw_look *look = &body->look;
+    if (look->has_platform_poses && look->is_climbing) return TW_CLIMBING;
+    if (look->has_platform_poses && !is_on_ground(near, body)) {
+        const rect middle = rect_at(body->x + body->width / 2, body->y + body->height / 2, 1, 1);
+        return flags_at(near, middle) & TW_WATER ? TW_SWIMMING : TW_JUMPING;
+    }
+    const bool has_moved = *near->space->clock - body->moved_at < TW_STILL_WALKING_MS;
+    return has_moved || look->lag_x != 0 || look->lag_y != 0 ? TW_WALKING : TW_IDLE;
+}
+
+static uint32_t pose_of(broadphase *near, const tw_body *body) {
+    const int facing = sign_of(body->face_x) + 1 + 3 * (sign_of(body->face_y) + 1);
+    return activity_of(near, body) * FACINGS + (uint32_t)facing;
+}
+
+static bool may_show(const tw_space *space, const tw_body *body, tw_point size, offset back,
+                     rect area) {
+    const tw_look *look = &body->look;
+    const int64_t x = floor_of(body->x + body->width / 2 + look->offset_x + look->lag_x + back.x);
+    const int64_t y = floor_of(body->y + body->height + look->offset_y + look->lag_y + back.y);
+    const rect box = rect_at(x - size.x / 2 - SLACK, y - size.y - SLACK, size.x + 2ll * SLACK,
+                             size.y + 2ll * SLACK);
+    if (!wraps(space)) return meets(box, area);
+    const rect copies = copies_meeting(space->period, box, area);
+    return copies.left < copies.right && copies.top < copies.bottom;
+}
+
+int32_t tw_find_figures(tw_space *space, tw_stage *stage, const tw_moment *moment,
+                        const uint32_t *indices, uint32_t count) {
+    const rect area = {stage->left, stage->top, stage->right, stage->bottom};
+    broadphase near = nothing_near(space, NULL, true);
+    uint32_t found = 0, variant_count = 0;
+    for (uint32_t i = 0; i < count && found < stage->room && !near.failed; i++) {
+        if (indices[i] >= space->body_count) continue;
+        const tw_body *body = &space->bodies[indices[i]];
+        const uint32_t number = body->look.appearance;
+        if (!number || number >= stage->appearance_count || !body->used) continue;
+        tw_appearance *appearance = &stage->appearances[number];
+        const offset back = offset_back(space, indices[i], moment);
+        if (!may_show(space, body, appearance->size, back, area)) continue;
+
+        const uint32_t pose = appearance->has_poses ? pose_of(&near, body) : 0;
+        if (!appearance->variants[pose]) {
+            stage->variants[variant_count] = (tw_variant){number, pose};
+            appearance->variants[pose] = ++variant_count;
+        }
+        const offset now = offset_now(&near, body, moment);
+        stage->figures[found++] =
+            (tw_figure){now.x + back.x, now.y + back.y, indices[i], appearance->variants[pose] - 1};
+    }
+    for (const tw_variant *each = stage->variants; each < stage->variants + variant_count; each++)
+        stage->appearances[each->appearance].variants[each->pose] = 0;
+    stage->variant_count = variant_count;
+    return near.failed ? TW_AGAIN : (int32_t)found;
+}
+
+/* A deck covers a body on the ground that is beneath it, or behind it. */
+static uint32_t slot_of(broadphase *near, const tw_stage *stage, const tw_body *body,
+                        int32_t width) {
+    if (body->upper) return TW_UPPER_SLOT;
+    if (!stage->has_decks) return TW_USUAL_SLOT;
+    const double middle = body->x + body->width / 2 + body->look.offset_x + body->look.lag_x;
+    const int64_t left = floor_of(__builtin_rint(middle)) - width / 2;
+    const rect area = around(box_of(body), rect_at(left, body->y, width, body->height));
+    const uint32_t flags = flags_at(near, area);
+    if (flags & TW_STAIRS) return TW_UPPER_SLOT;
+    if (!(flags & DECK)) return TW_USUAL_SLOT;
+
+    const piece *deck = near->pieces;
+    while (!(deck->flags & DECK && meets(deck->area, area))) deck++;
+    const tw_space *space = near->space;
+    uint32_t known = 0;
+    for (; known < space->report_count; known++) {
+        const tw_report *report = &space->reports[known];
+        if (report->source == deck->source && (deck->source >= 0 || report->x == deck->x)) break;
+    }
+    if (known == space->report_count)
+        add_report(near, (tw_report){.source = deck->source, .x = deck->x, .y = deck->y});
+    return stage->first_deck_slot + known;
+}
+
+/* The copies of a span that overlap another, counted in periods. */
+static tw_point copies_along(double at, int32_t size, int32_t start, int32_t end, int32_t period) {
+    if (!period) return (tw_point){0, at < end && at + size > start};
+    const int32_t first = floor_of((start - at - size) / period) + 1;
+    const int32_t last = -floor_of((at - end) / period);
+    const int32_t spare = (int32_t)greater((last - first) / 2 - MOST_COPIES, 0);
+    return (tw_point){first + spare, last - spare};
+}
+
+typedef struct {
+    uint64_t key;
+    uint32_t index;
+} sort_item;
+
+/* Bits that are in the same order as the numbers. */
+static uint64_t sort_key(double value) {
+    uint64_t bits;
+    value += 0.0; /* There is a negative zero. */
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 63 ? -bits : bits | 1ull << 63;
+}
+
+/* A stable radix sort, over just the bytes that differ. Returns whichever array ends up sorted. */
+static const sort_item *sorted(sort_item *items, sort_item *spare, uint32_t count) {
+    uint64_t differing = 0;
+    for (uint32_t i = 1; i < count; i++) differing |= items[i].key ^ items[0].key;
+    for (int shift = differing ? __builtin_ctzll(differing) : 64; shift < 64; shift += 8) {
+        if (!(differing >> shift & (RADIX - 1))) continue;
+        uint32_t starts[RADIX + 1] = {0};
+        for (uint32_t i = 0; i < count; i++) starts[(items[i].key >> shift & (RADIX - 1)) + 1]++;
+        for (int digit = 1; digit < RADIX; digit++) starts[digit] += starts[digit - 1];
+        for (uint32_t i = 0; i < count; i++)
+            spare[starts[items[i].key >> shift & (RADIX - 1)]++] = items[i];
+        sort_item *const swap = items;
+        items = spare, spare = swap;
+    }
+    return items;
+}
+
+typedef struct {
+    double rect[4];
+    uint32_t picture, slot, figure;
+} unsorted_sprite;
+
+static uint32_t list_sprites(broadphase *near, const tw_stage *stage, uint32_t count,
+                             const tw_cel *cels, unsorted_sprite *sprites) {
+    const tw_space *space = near->space;
+    const tw_point period = space->period;
+    uint32_t listed = 0;
+    for (uint32_t i = 0; i < count && listed < INT32_MAX / 2 && !near->failed; i++) {
+        const tw_figure *figure = &stage->figures[i];
+        if (figure->body >= space->body_count || figure->variant >= stage->variant_count) continue;
+        const tw_body *body = &space->bodies[figure->body];
+        const tw_cel cel = cels[figure->variant];
+        const tw_look *look = &body->look;
+        const double left = __builtin_rint(body->x + body->width / 2 + look->offset_x);
+        const double bottom = __builtin_rint(body->y + body->height + look->offset_y);
+        const double x = left - cel.width / 2 + figure->x, y = bottom - cel.height + figure->y;
+        const tw_point across = copies_along(x, cel.width, stage->left, stage->right, period.x);
+        const tw_point down = copies_along(y, cel.height, stage->top, stage->bottom, period.y);
+        if (across.x >= across.y || down.x >= down.y) continue;
+        const uint32_t slot = cel.slot ? cel.slot : slot_of(near, stage, body, cel.width);
+        for (int64_t row = down.x; row < down.y; row++)
+            for (int64_t column = across.x; column < across.y; column++, listed++)
+                if (listed < stage->room)
+                    sprites[listed] = (unsorted_sprite){{x + (double)(column * period.x),
+                                                         y + (double)(row * period.y), cel.width,
+                                                         cel.height + look->sort_offset},
+                                                        cel.picture,
+                                                        slot,
+                                                        i};
+    }
+    return listed;
+}
+
+int32_t tw_sort_figures(tw_space *space, tw_stage *stage, const tw_cel *cels, uint32_t count) {
+    const size_t room = stage->room;
+    space->report_count = 0;
+    unsorted_sprite *sprites = stage->scratch;
+    _Static_assert(sizeof *sprites + 2 * sizeof(sort_item) <= TW_SCRATCH_BYTES, "");
+    broadphase near = nothing_near(space, NULL, true);
+    const uint32_t listed = list_sprites(&near, stage, count < room ? count : room, cels, sprites);
+    if (near.failed) return TW_AGAIN;
+    if (listed > room) return (int32_t)listed;
+
+    sort_item *items = (sort_item *)(sprites + listed);
+    for (uint32_t i = 0; i < listed; i++)
+        items[i] = (sort_item){sort_key(sprites[i].rect[1] + sprites[i].rect[3]), i};
+    const sort_item *order = sorted(items, items + listed, listed);
+    stage->has_slots = false;
+    for (size_t i = 0; i < listed; i++) {
+        const unsorted_sprite *sprite = &sprites[order[i].index];
+        memcpy(stage->rects + 4 * i, sprite->rect, sizeof sprite->rect);
+        stage->pictures[i] = sprite->picture, stage->sources[i] = sprite->figure;
+        stage->has_slots |= (stage->slots[i] = sprite->slot) != TW_USUAL_SLOT;
+    }
+    return (int32_t)listed;
+}

@@ -1,0 +1,98 @@
+"""The sprites of a zone's actors, for one frame. Python runs once for each distinct picture."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE
+from tilewright.draw.places import Plane, Slot, Under
+from tilewright.draw.sprites import ImageLike, SpriteList, size_of
+from tilewright.kernel.figures import Positions
+from tilewright.kernel.space import Flag
+from tilewright.model.cell_sampling import cells_at, values_at
+from tilewright.model.values import Rect
+from tilewright.model.world import Room
+from tilewright.motion.collision_world import CollisionWorld
+from tilewright.motion.layer_colliders import Collider
+from tilewright.scene.actor import Entity
+from tilewright.scene.fog import Fog
+from tilewright.scene.zone import Zone
+
+_DECK = int(Flag.DECK)
+_FEW = 16  # Actors, for which it is quicker to ask the fog one by one.
+
+
+def sprites_in(
+    zone: Zone, area: Rect, positions: Positions, fog: Fog, cell_height: int
+) -> SpriteList | None:
+    """Those that reach into an area, from the top of the map down. The caller holds `LOCK`."""
+    appearances, collision = zone.appearances, zone.collision
+    zone.unpark(area)
+    appearances.refresh()
+    stage, time_ms = appearances.stage, zone.time_ms
+    if not (variants := stage.find(zone.order.indices, area.edges, positions)):
+        return None
+    levels = None
+    if fog.enabled:
+        levels = _fog_levels(fog, collision, area, stage.bodies)
+        stage.keep(shown := _shown(fog, zone, stage.bodies, levels))
+        levels = levels[shown]
+
+    images: dict[ImageLike, int] = {}
+    slots: dict[Slot, int] = {None: 0, Plane.UPPER: 1}
+    cels: list[int] = []
+    for number, pose in variants:
+        appearance = appearances.by_number[number]
+        picture, layer = appearance.picture(pose, time_ms), appearance.key.map_layer or None
+        cels += size_of(picture)
+        cels += images.setdefault(picture, len(images)), slots.setdefault(layer, len(slots))
+    found = stage.sort(cels, bool(collision.space.flags & _DECK), len(slots))
+    decks = (collision.subject_of(each) for each in found.decks)
+    under = [
+        Under(each.layer) if isinstance(each, Collider) and each.layer else None for each in decks
+    ]
+    if levels is not None:
+        is_tall = np.array([size_of(each)[1] > cell_height for each in images])
+        levels = levels[stage.figures_of(found)] * is_tall[found.pictures]
+    return SpriteList([*images], found.pictures, found.rects, [*slots, *under], found.slots, levels)
+
+
+def _fog_levels(
+    fog: Fog, collision: CollisionWorld, area: Rect, bodies: NDArray[np.uint32]
+) -> NDArray[np.uint8]:
+    """What is known of the cell that each body is in."""
+    levels, waiting = np.zeros(len(bodies), np.uint8), np.arange(len(bodies))
+    if len(bodies) > _FEW:
+        boxes, world = collision.space.boxes()[bodies], collision.world
+        centers = boxes[:, :2] + boxes[:, 2:] / 2
+        if len(world) == 1:
+            return _levels_in(fog, world.start, centers, bool(collision.period))
+        for room in reversed(world.rooms_near(area)):
+            (x, y), (left, top, right, bottom) = centers[waiting].T, room.rect.edges
+            inside = (x >= left) & (x < right) & (y >= top) & (y < bottom)
+            levels[waiting[inside]] = _levels_in(fog, room, centers[waiting[inside]], False)
+            waiting = waiting[~inside]
+    for at in waiting.tolist():
+        entity = collision.bodies[int(bodies[at])]
+        assert isinstance(entity, Entity)
+        levels[at] = fog._level(entity.room, *entity.cell)
+    return levels
+
+
+def _levels_in(fog: Fog, room: Room, points: NDArray[np.float64], wraps: bool) -> NDArray[np.uint8]:
+    if room.name in fog.clear_rooms or room not in fog._levels:
+        return np.full(len(points), VISIBLE if room.name in fog.clear_rooms else UNSEEN, np.uint8)
+    x, y = cells_at(room.tilemap.grid, *(points - room.position).T)
+    if wraps and (period := room.tilemap._cell_period):
+        x, y = period.wrapped(x, y)
+    return values_at(fog._levels[room], x, y)
+
+
+def _shown(
+    fog: Fog, zone: Zone, bodies: NDArray[np.uint32], levels: NDArray[np.uint8]
+) -> NDArray[np.bool_]:
+    """The opposite of `Fog._hides`, for many."""
+    needed = np.full(len(zone.collision.space.rows), VISIBLE, np.uint8)
+    for level, actors in ((REMEMBERED, fog.landmarks), (UNSEEN, fog._sights)):
+        entities = (actor._entity for actor in actors)
+        needed[[each.index for each in entities if each.alive and each.host is zone]] = level
+    return levels >= needed[bodies]
