@@ -39,7 +39,7 @@ class PlainSprites:
                 continue
             width, height = size_of(picture)
             feet = np.add(actor.rect.midbottom, actor.image_offset).round()
-            x, y = feet - (width // 2, height) + self.offset_of(actor._entity, moment)
+            x, y = (feet - (width // 2, height) + self.offset_of(actor._entity, moment)).tolist()
             if tilemap._period:
                 shifts = tilemap._period.shifts((x, y, width, height), area)
             else:

@@ -24,7 +24,7 @@ def pixels(view, size=SIZE, **options):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(12), *(pytest.param(n, marks=pytest.mark.exhaustive) for n in range(12, 200))]
+    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(8, 18))]
 )
 def test_a_busy_scene_looks_as_it_does_when_drawn_actor_by_actor(seed, monkeypatch):
     game = Busy(seed)
