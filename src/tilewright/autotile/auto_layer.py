@@ -56,7 +56,7 @@ class AutoLayer(TileRules):
         self._compiled: tuple[RulesState, AutoProgram] | None = None
         self._version_written = self._layer_version()
         """The layer as these rules last left it. It differs once the game has set tiles."""
-        self._saved_by_source = _by_source(saved, self._area.w, self._side, self._limits.rule_reach)
+        self._saved = saved
         self._index_loose()
 
     def affected(self, edited: Rect) -> Rect:
@@ -154,7 +154,12 @@ class AutoLayer(TileRules):
         seed, *listed = self.state or self._first_settings
         biomes = None if self._biome_field is None else listed
         groups = (each for each in self.rules.groups if each.applies(self._options, biomes))
-        saved, saved_reach = (NO_LOOSE, 0) if self.state else self._saved_by_source
+        saved, saved_reach = _by_source(
+            NO_LOOSE if self.state else self._saved,
+            self._area.w,
+            self._side,
+            self._limits.rule_reach,
+        )
         return AutoProgram(
             self.rules,
             [rule for group in groups for rule in group.rules],

@@ -84,6 +84,12 @@ class _Switch:
         set_properties(layer.properties, {self._keyword: bool(value)})
 
 
+def _as_blend(blend: Blend) -> Blend:
+    if blend not in BLENDS:
+        raise ValueError(f"blend must be one of {', '.join(BLENDS)}; not {blend!r}")
+    return blend
+
+
 def _as_tint(color: Collection[int] | None) -> Color | None:
     return None if color is None else Color(*map(int, color))
 
@@ -109,7 +115,7 @@ class Layer(Observable):
     """How opaque it is, from 0 to 1."""
     tint: Converted[Color | None, Collection[int] | None] = Converted(None, _as_tint)
     """A colour that its pixels are multiplied by."""
-    blend: Blend = "normal"
+    blend: Converted[Blend, Blend] = Converted("normal", _as_blend)
     """How its pixels combine with those below."""
     offset: Converted[Point, PointLike] = Converted((0, 0), plain_point)
     """The pixels by which it is moved."""
@@ -142,13 +148,6 @@ class Layer(Observable):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.name!r}>"
-
-    if not TYPE_CHECKING:
-
-        def __setattr__(self, name, value):
-            if name == "blend" and value not in BLENDS:
-                raise ValueError(f"blend must be one of {', '.join(BLENDS)}; not {value!r}")
-            super().__setattr__(name, value)
 
     @property
     def own_traits(self) -> LayerTraits:

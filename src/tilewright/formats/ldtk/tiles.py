@@ -63,7 +63,8 @@ def settle(tiles: PlacedTiles, cells: Cells, side: int) -> PlacedTiles:
     first = np.full((height + 1) * (width + 1), len(tiles), np.int32)
 
     def index(columns: NDArray[Any], rows: NDArray[Any]) -> Any:
-        return rows.clip(-1, height) * np.int64(width + 1) + columns.clip(-1, width)
+        row = np.maximum(np.minimum(rows, height), -1)  # On short arrays, `clip` is far slower.
+        return row * np.int64(width + 1) + np.maximum(np.minimum(columns, width), -1)
 
     fits = (off_x | off_y) == 0
     own = index(left, top)
