@@ -28,6 +28,7 @@ from tilewright.model.objects import Fonts
 from tilewright.model.tiles import Alignment
 from tilewright.model.values import Box, Integer, Number, Properties, Vector
 from tilewright.model.world import Side
+from tilewright.motion.groups import GroupsLike
 from tilewright.motion.routes import Repeat
 from tilewright.scene.poses import SpriteSheet
 from tilewright.terrain.field import Mask, Point3
@@ -45,6 +46,7 @@ __all__ = [
     "Followed",
     "Fonts",
     "Frame",
+    "GroupsLike",
     "HasRect",
     "Integer",
     "Layout",

@@ -117,6 +117,8 @@ class BodyRecord(Protocol):
     origin: Pair
     goal: Pair
     swept_from: Any
+    groups: int
+    passes: int
     route: RouteRecord
     look: LookRecord
 

@@ -20,6 +20,8 @@ class Body:
     """A box in world pixels: a row of its space's array, once a `CollisionWorld` has added it."""
 
     space: Space
+    groups: frozenset[str] = frozenset()
+    passed_groups: frozenset[str] = frozenset()
 
     def __init__(self, rect: Rect, serial: int = 0) -> None:
         if not (0 < rect.w <= MAX_SIDE and 0 < rect.h <= MAX_SIDE):
@@ -74,6 +76,11 @@ class Body:
     def passes(self, flags: Flag) -> bool:
         """Whether none of these flags blocks it."""
         return not self.state.collision_mask & flags
+
+    def goes_through(self, other: "Body") -> bool:
+        """Whether either of the two passes a group that the other is in."""
+        own, its = self.state, other.state
+        return bool(own.passes & its.groups or its.passes & own.groups)
 
     def set_passes(self, flags: Flag, passes: bool) -> None:
         self.state.collision_mask = self.state.collision_mask & ~flags | (0 if passes else flags)

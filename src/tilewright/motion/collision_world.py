@@ -20,6 +20,7 @@ from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
 from tilewright.motion.bodies import Body
 from tilewright.motion.colliders import ColliderBuilder
+from tilewright.motion.groups import GroupBits
 from tilewright.motion.layer_colliders import (
     CellColliders,
     Collider,
@@ -50,6 +51,7 @@ class CollisionWorld:
         self.version = 0
         """Rises whenever something that collides has changed; bodies do not count."""
         self.bodies: dict[int, Body] = {}
+        self.groups = GroupBits(self.bodies)
         self.watchers: list[Callable[[Rect | None], None]] = []
         """Called with the area that changed, or `None` for everywhere."""
         self.space = Space(self._catch_up, self._load_wanted, self._rebind_bodies)
@@ -124,6 +126,7 @@ class CollisionWorld:
 
     @locked
     def add(self, body: Body) -> None:
+        self.groups.write(body)
         body.space, body.index = self.space, self.space.add_body(body.state)
         body.state = self.space.record(body.index)
         self.bodies[body.index] = body

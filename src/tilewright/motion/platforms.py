@@ -182,6 +182,7 @@ class _Step:
             and each is not near
             and each.plane == near.plane
             and not each.passes(Flag.SOLID)
+            and not each.goes_through(near)
         ]
         if period := self._collision.period:
             for body in found:

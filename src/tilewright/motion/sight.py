@@ -1,8 +1,11 @@
-"""Rays and line of sight. Walls stop a ray, and what is opaque stops sight."""
+"""Casts and line of sight. Walls stop a ray or a box, and what is opaque stops sight."""
 
 import math
+from collections.abc import Sequence
 
 from tilewright.kernel import sight
+from tilewright.kernel.casts import Sweep
+from tilewright.kernel.lock import locked
 from tilewright.kernel.space import ARRIVED, BUMPED, FROM_EDGE, Flag, Report
 from tilewright.model.values import Point
 from tilewright.motion.collision_world import CollisionWorld
@@ -17,17 +20,36 @@ def can_see(collision: CollisionWorld, start: Point, end: Point, plane: int = 0)
     )
 
 
+@locked
 def cast(
-    collision: CollisionWorld, start: Point, end: Point, plane: int = 0
+    collision: CollisionWorld,
+    start: Point,
+    end: Point,
+    plane: int = 0,
+    size: Point = (0, 0),
+    groups: bool | frozenset[str] = False,
+    ignored: Sequence[int] = (),
 ) -> tuple[Point, Report] | None:
-    """Where the first wall is on the way from one point to another, and what it is."""
+    """Where a ray, or the centre of a box, first meets something on its way, and what that is.
+
+    Bodies count if they are in one of `groups`, or all do, but for those of the `ignored` indices.
+    """
     cut = _cut_short(collision, start, end)
-    end = cut or end
-    share, report = collision.space.cast_one(start, end, Flag.SOLID, plane)
-    if cut and report.what == ARRIVED:
-        report = report._replace(what=BUMPED, source=FROM_EDGE)
-    point = start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
-    return None if report.what == ARRIVED else (point, report)
+    (x, y), (to_x, to_y), (width, height) = start, cut or end, size
+    corner, delta = (x - width / 2, y - height / 2), (to_x - x, to_y - y)
+    sweep = Sweep(collision.space, corner, size, delta, plane)
+    if width:
+        found = sweep.against_walls()
+    else:
+        sweep.share, found = collision.space.cast_one(start, cut or end, Flag.SOLID, plane)
+        found = None if found.what == ARRIVED else found
+    if groups:
+        mask = None if groups is True else collision.groups.mask(groups)
+        found = sweep.against_bodies(mask, ignored) or found
+    if found is None and cut:
+        found = Report(0, BUMPED, FROM_EDGE, 0, 0, 0, 0, 0)
+    share = sweep.share
+    return found and ((x + delta[0] * share, y + delta[1] * share), found)
 
 
 def _cut_short(collision: CollisionWorld, start: Point, end: Point) -> Point | None:

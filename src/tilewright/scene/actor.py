@@ -20,6 +20,7 @@ from tilewright.draw.sprites import ImageLike, size_of
 from tilewright.kernel.figures import STILL_WALKING_MS
 from tilewright.kernel.lock import LOCK, locked
 from tilewright.kernel.space import Flag, Report
+from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.tiles import Tile
@@ -41,6 +42,7 @@ from tilewright.model.world import Room, RoomCell, cell_in
 from tilewright.motion.bodies import MAX_SIDE, Body, Solidity
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.controls import Controls
+from tilewright.motion.groups import GroupsLike, names_of, share_a_name
 from tilewright.motion.layer_colliders import Collider
 from tilewright.motion.paths import Pathfinder
 from tilewright.motion.routes import Repeat, Route, read_route, write_route
@@ -360,6 +362,36 @@ class Actor:
         self._entity.host.note(self._entity)
 
     @property
+    def groups(self) -> frozenset[str]:
+        """The collision groups that it is in. One made from an object begins in its class's."""
+        return self._entity.groups
+
+    @groups.setter
+    def groups(self, names: GroupsLike) -> None:
+        self._entity.set_groups(names, self.passes)
+
+    @property
+    def passes(self) -> frozenset[str]:
+        """The groups of the actors that it goes through, and that go through it, though solid."""
+        return self._entity.passed_groups
+
+    @passes.setter
+    def passes(self, names: GroupsLike) -> None:
+        self._entity.set_groups(self.groups, names)
+
+    @property
+    def senses(self) -> frozenset[str] | None:
+        """The groups whose behaviours it sets off, and that `overlapping` finds. `None` is all.
+
+        A tile or an object is in the group of its class. With any but `None`, it takes no exits.
+        """
+        return self._entity.sensed_groups
+
+    @senses.setter
+    def senses(self, names: GroupsLike | None) -> None:
+        self._entity.sensed_groups = None if names is None else names_of(names)
+
+    @property
     def is_platform(self) -> bool:
         """Whether, on a route, it goes through walls and carries riders."""
         return self._entity.is_platform
@@ -410,8 +442,10 @@ class Actor:
         return self._entity.host.carry(self._entity, float(dx), float(dy))
 
     def overlapping(self) -> list[Actor]:
-        """The other actors whose boxes overlap this one's."""
+        """The other actors whose boxes overlap this one's, of those that it `senses`."""
         found = actors_of(self._entity.host.collision.bodies_in(self.rect))
+        if (sensed := self.senses) is not None:
+            found = [actor for actor in found if share_a_name(actor.groups, sensed)]
         return [actor for actor in found if actor is not self]
 
     def face(self, point: PointLike) -> None:
@@ -626,6 +660,7 @@ class Entity(Body):
     """The engine's side of an actor. Nothing here is for games, so no name of theirs can clash."""
 
     host: Host
+    sensed_groups: frozenset[str] | None = None
 
     def __init__(self, actor: Actor, rect: Rect, key: str, serial: int) -> None:
         super().__init__(rect, serial)
@@ -773,6 +808,20 @@ class Entity(Body):
             self.host.collision.remove(self)
             self.host.note(self)
 
+    def set_groups(self, groups: GroupsLike, passes: GroupsLike) -> None:
+        if not (groups or passes or self.groups or self.passed_groups):
+            return
+        before = self.groups, self.passed_groups
+        self.groups, self.passed_groups = names_of(groups), names_of(passes)
+        try:
+            self.host.collision.groups.write(self)
+        except ValueError:
+            self.groups, self.passed_groups = before
+            raise
+
+    def senses(self, spot: Spot) -> bool:
+        return self.sensed_groups is None or share_a_name(_groups_of(spot), self.sensed_groups)
+
     def set_image(self, image: ActorImage | None) -> None:
         if image is not self.image:
             if isinstance(self.image, Poses):
@@ -866,6 +915,14 @@ def cell_or_body(place: CellLike | Actor, room: Room) -> Cell | Entity:
     if isinstance(place, str):
         raise TypeError(f"expected a cell (x, y) or an actor, not {place!r}")
     return place._entity if isinstance(place, Actor) else cell_in(room, place)
+
+
+def _groups_of(spot: Spot) -> Iterable[str]:
+    if spot.body is not None:
+        return spot.body.groups
+    if isinstance(spot.layer, DataLayer) and spot.cell is not None:
+        return [spot.layer.terrain_at(spot.cell) or ""]
+    return [each.class_name for each in (spot.object, spot.tile) if each is not None]
 
 
 def _byte(pixels: Number) -> int:

@@ -29,6 +29,7 @@ def build(entity: Entity, thing: MapObject, room: Room, zone: Host, side_view: b
     entity.set_image(image_of(thing))
     entity.checkpoint = room, placed.midbottom
     actor.name, actor.class_name = thing.name, thing.class_name
+    actor.groups = thing.class_name or ()
     actor.properties = copy_value(dict(thing.properties))
     actor.visible = thing.visible and (layer is None or layer.shown)
     if thing.tile:

@@ -35,6 +35,7 @@ from tilewright.model.world import Room, RoomCell, World, cell_in
 from tilewright.motion import sight
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.field_of_view import visible_cells
+from tilewright.motion.groups import GroupsLike
 from tilewright.motion.paths import NavAgent
 from tilewright.scene import targets
 from tilewright.scene.actor import (
@@ -44,11 +45,11 @@ from tilewright.scene.actor import (
     Spot,
     actors_of,
     cell_or_body,
-    contact_of,
     is_in_space,
 )
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.behaviours import Behaviours
+from tilewright.scene.casts import first_hit
 from tilewright.scene.crowd import Crowd
 from tilewright.scene.display import Display
 from tilewright.scene.distance_field import DistanceField
@@ -294,6 +295,9 @@ class Scene:
         *,
         name: str = "",
         solid: bool | Literal["one_way"] = False,
+        groups: GroupsLike = (),
+        passes: GroupsLike = (),
+        senses: GroupsLike | None = None,
         controller: Controller | None = None,
     ) -> Actor: ...
 
@@ -306,6 +310,9 @@ class Scene:
         *,
         name: str = "",
         solid: bool | Literal["one_way"] = False,
+        groups: GroupsLike = (),
+        passes: GroupsLike = (),
+        senses: GroupsLike | None = None,
         controller: Controller[_AnyActor] | None = None,
         cls: type[_AnyActor],
     ) -> _AnyActor: ...
@@ -318,6 +325,9 @@ class Scene:
         *,
         name: str = "",
         solid: bool | Literal["one_way"] = False,
+        groups: GroupsLike = (),
+        passes: GroupsLike = (),
+        senses: GroupsLike | None = None,
         controller: Controller[Any] | None = None,
         cls: type[Actor] = Actor,
     ) -> Actor:
@@ -330,16 +340,22 @@ class Scene:
             size: The collision box in pixels, at the feet of the image. By default, the image's.
             name: For `actor(name)`. A save finds the actor again by it.
             solid: Whether it blocks other actors.
+            groups: The collision groups that it is in.
+            passes: The groups of the solid actors that it goes through.
+            senses: The only groups whose behaviours it sets off. A projectile may sense none.
             controller: How `steer` moves it. By default, as `movement` says.
             cls: The game's own subclass of `Actor`.
         """
         entity = self._spawner.spawn(cls, image, at, size, name, controller)
-        entity.actor.solid = solid
         try:
+            entity.actor.solid, entity.actor.senses = solid, senses
+            entity.set_groups(groups, passes)
             self._registry.construct(entity)
         except BaseException:
             self._spawner.discard(entity)
             raise
+        if entity.sensed_groups is not None:
+            self._spawner.forget_unsensed(entity)
         if self.hero is None:
             self.hero, self.room = entity.actor, entity.room
         return entity.actor
@@ -459,22 +475,65 @@ class Scene:
         return DistanceField(self._rooms.zone_of(room).paths, room, agent, goal, diagonal, limit)
 
     def raycast(
-        self, start: PointLike | Actor, end: PointLike | Actor, plane: int | None = None
+        self,
+        start: PointLike | Actor,
+        end: PointLike | Actor,
+        plane: int | None = None,
+        *,
+        actors: bool | GroupsLike = False,
+        ignore: Iterable[Actor] = (),
     ) -> Hit | None:
-        """The first wall between two world positions or actors.
+        """The first wall, or actor, between two world positions or actors.
 
         On a map that wraps, a ray goes the short way to an actor, but straight to a position.
+
+        Args:
+            start: Where it begins. An actor's own ray never hits it.
+            end: Where it ends.
+            plane: By default that of `start`, or else the ground.
+            actors: Whether actors stop it too, or the groups of those that do.
+            ignore: Actors that it goes through.
         """
         collision = self._rooms.zone_of(self._room_for(start, end)).collision
         if isinstance(end, Actor):
             collision.refresh()
             end = collision.nearest(end.center, _point_of(start))
-        if plane is None:
-            plane = start.plane if isinstance(start, Actor) else 0
-        found = sight.cast(collision, origin := _point_of(start), _point_of(end), plane)
-        if found is None:
-            return None
-        return Hit(found[0], math.dist(origin, found[0]), contact_of(collision, found[1]))
+        if isinstance(start, Actor):
+            plane, ignore = start.plane if plane is None else plane, [start, *ignore]
+        ends = _point_of(start), _point_of(end)
+        return first_hit(collision, *ends, (0, 0), plane or 0, actors, ignore)
+
+    def boxcast(
+        self,
+        box: RectLike | Actor,
+        delta: PointLike,
+        plane: int | None = None,
+        *,
+        actors: bool | GroupsLike | None = None,
+        ignore: Iterable[Actor] = (),
+    ) -> Hit | None:
+        """The first wall or actor that a box would meet on a straight move. Nothing moves.
+
+        The hit's `point` is where the centre of the box would then be.
+
+        Args:
+            box: A rectangle of world pixels, or an actor, which never hits itself.
+            delta: The move, in pixels.
+            plane: By default that of the actor, or else the ground.
+            actors: Whether actors stop it, or the groups of those that do. By default they all
+                do, or those that the actor `senses`.
+            ignore: Actors that it goes through.
+        """
+        collision = self._rooms.zone_of(self._room_for(box)).collision
+        if isinstance(box, Actor):
+            plane, ignore = box.plane if plane is None else plane, [box, *ignore]
+            actors = box.senses if actors is None else actors
+        x, y, width, height = box.rect if isinstance(box, Actor) else as_rect(box)
+        if not 0 < min(width, height) <= max(width, height) <= MAX_SIDE:
+            raise ValueError(f"a box's size must be from 1 to {MAX_SIDE}, not {(width, height)}")
+        start, (dx, dy) = (x + width / 2, y + height / 2), as_point(delta)
+        end, actors = (start[0] + dx, start[1] + dy), True if actors is None else actors
+        return first_hit(collision, start, end, (width, height), plane or 0, actors, ignore)
 
     def can_see(self, start: PointLike | Actor, end: PointLike | Actor) -> bool:
         """Whether nothing opaque is between two world positions or actors."""

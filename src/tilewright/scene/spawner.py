@@ -90,6 +90,10 @@ class Spawner:
         entity.checkpoint = entity.room, entity.rect.midbottom
         return entity
 
+    def forget_unsensed(self, entity: Entity) -> None:
+        """Once a new actor has its mask, so that it does not leave what it could never enter."""
+        self._triggers.reset_overlaps(entity)
+
     @property
     def usually_hidden(self) -> set[Layer | MapObject]:
         """What a scene hides by itself."""

@@ -85,7 +85,7 @@ class Travel:
         links = (link for link in room.links if link.side in _SIDES and link.room in world.rooms)
         exits = {_SIDES[link.side]: world[link.room] for link in links}
         by_cell = self._rooms.movement_of(room) == "cell"
-        for entity in in_order(zone.players):
+        for entity in in_order(each for each in zone.players if each.sensed_groups is None):
             way = next((way for way in self._ways_out(entity, by_cell) if way in exits), None)
             if way is not None:
                 box = entity.rect.moved(-room.rect.x, -room.rect.y)

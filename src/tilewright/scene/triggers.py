@@ -83,7 +83,8 @@ class TriggerTracker:
         state, met = self.state_of(entity), []
         for report in reports:
             if report.flags & _TRIGGER:
-                met.append((spot_of(entity.host.collision.subject_of(report)), report.what))
+                if entity.senses(spot := spot_of(entity.host.collision.subject_of(report))):
+                    met.append((spot, report.what))
             elif report.source == FROM_EDGE and report.what == BUMPED:
                 state.bumped_edge = -report.normal_x, -report.normal_y
                 self._active[entity] = None
@@ -103,7 +104,8 @@ class TriggerTracker:
 
     def on_swept(self, entity: Entity, spot: Spot, what: int) -> None:
         """Hear of a trigger that has gone through an actor, or run into it."""
-        if key_of(spot) not in self.state_of(entity).touching:  # Else its own move has met it.
+        is_new = key_of(spot) not in self.state_of(entity).touching  # Else its own move met it.
+        if is_new and entity.senses(spot):
             self._meet(entity, spot, what)
             self._active[entity] = None
 
@@ -248,7 +250,8 @@ def in_order(entities: Iterable[Entity]) -> list[Entity]:
 
 def _triggers_in(entity: Entity, area: Rect) -> list[tuple[Spot, Flag]]:
     found = entity.host.collision.find(area, _TRIGGER)
-    return [(spot_of(each), flags) for each, flags in found.items() if each is not entity]
+    spots = ((spot_of(each), flags) for each, flags in found.items() if each is not entity)
+    return [(spot, flags) for spot, flags in spots if entity.senses(spot)]
 
 
 def _nearest_first(entity: Entity, area: Rect, any_kind: bool) -> list[Spot]:

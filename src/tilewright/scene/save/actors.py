@@ -111,6 +111,9 @@ ACTOR = {
     "plane": Literal[0, 1],
     "alive": bool,
     "triggers": bool,
+    "groups": list[str],
+    "passes": list[str],
+    "sensed": list[str] | None,
     "fallen": bool,
     "moved_at": Time | None,
     "name": OneOf(str),
@@ -133,6 +136,9 @@ DEFAULTS: Fields = {
     **dict.fromkeys(("name", "class_name"), ""),
     **dict.fromkeys(("alive", "visible"), True),
     **dict.fromkeys(("triggers", "fallen"), False),
+    "groups": [],
+    "passes": [],
+    "sensed": None,
     "plane": 0,
     "unswept": (0, 0),
     "image": None,
@@ -171,6 +177,9 @@ def state_of(entity: Entity, key_of: Callable[[Room], str]) -> Fields:
         "plane": state.upper,
         "alive": entity.alive,
         "triggers": bool(state.is_sensor),
+        "groups": sorted(actor.groups),
+        "passes": sorted(actor.passes),
+        "sensed": None if actor.senses is None else sorted(actor.senses),
         "fallen": entity.has_fallen,
         "moved_at": state.moved_at if actor.moving and state.moved_at >= 0 else None,
         **{name: copy_value(getattr(actor, name)) for name in _PLAIN},
@@ -242,6 +251,8 @@ def set_state(entity: Entity, fields: Fields, origin: Pixel) -> None:
     state.slide, state.ease, state.climb = fields["reach"]
     entity.facing, state.upper = fields["facing"], fields["plane"]
     state.is_sensor, entity.has_fallen = fields["triggers"], fields["fallen"]
+    entity.set_groups(fields["groups"], fields["passes"])
+    actor.senses = fields["sensed"]
     _follow(entity, fields["route"], origin)
 
 

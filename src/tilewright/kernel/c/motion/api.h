@@ -119,6 +119,7 @@ typedef struct {
     tw_point origin, goal; /* The ends of the line that it keeps to, while it is on it. */
     tw_point swept_from;   /* Where it was when triggers were last swept. */
     int32_t bucket, next, previous; /* The kernel's own. Each is an index plus one. */
+    uint64_t groups, passes; /* Two bodies go through each other if either passes the other. */
     tw_route route;
     tw_look look;
 } tw_body;
@@ -266,6 +267,21 @@ TW_API int32_t tw_find_figures(tw_space *space, tw_stage *stage, const tw_moment
  * `first_deck_slot` + n is under the deck in report n. */
 TW_API int32_t tw_sort_figures(tw_space *space, tw_stage *stage, const tw_cel *cels,
                                uint32_t count);
+
+/* A box on its way, by its top left. One of no size is a ray. */
+typedef struct {
+    double x, y, width, height, dx, dy;
+    double share; /* Of the way. Only what is nearer counts, and a hit lowers it. */
+    uint8_t upper, any_group;
+    uint64_t groups;
+    const uint32_t *ignored; /* The indices of bodies. */
+    uint32_t ignored_count;
+} tw_sweep;
+
+/* These return the number of reports: 1 for the first thing in the way, or 0. For a ray against
+ * walls, use `tw_cast`. */
+TW_API int32_t tw_sweep_walls(tw_space *space, tw_sweep *sweep);
+TW_API int32_t tw_sweep_bodies(tw_space *space, tw_sweep *sweep);
 
 /* All zero means not yet looked at. */
 typedef struct {

@@ -157,6 +157,9 @@ static void gather_body(void *context, int32_t index) {
     if (body->mask.count)
         return add_mask(near, body->mask, (far_point){body->x, body->y}, TW_FROM_BODY, index, 0);
     uint32_t flags = body->flags;
+    const tw_body *self = near->self;
+    if (self && (self->passes & body->groups || body->passes & self->groups))
+        flags &= ~(TW_SOLID | TW_ONE_WAY);
     if (flags & TW_ONE_WAY) { /* Only its top is a platform. */
         add_piece(near, (piece){rect_at(body->x, body->y, body->width, 1), flags, 0, TW_FROM_BODY,
                                 index, 0});

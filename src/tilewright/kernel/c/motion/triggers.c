@@ -32,7 +32,8 @@ static void sweep_pair(const sweeping *run, int32_t index, const tw_body *sensor
     narrow(times, (double)trigger->y - sensor->y, dy - ((double)sensor->y - sensor->swept_from.y),
            trigger->height, sensor->height);
     /* Solid bodies never overlap: one that runs into the other stops against it, or pushes it. */
-    const bool is_solid = (trigger->flags | sensor->flags) & TW_SOLID;
+    const bool passes = trigger->passes & sensor->groups || sensor->passes & trigger->groups;
+    const bool is_solid = (trigger->flags | sensor->flags) & TW_SOLID && !passes;
     const bool pressed = meets(shifted(box_of(trigger), sign_of(dx), 0), box_of(sensor)) ||
                          meets(shifted(box_of(trigger), 0, sign_of(dy)), box_of(sensor));
     const int what = is_solid && pressed ? TW_BUMPED : TW_PASSED;
