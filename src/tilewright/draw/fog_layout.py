@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw.tall_tiles import Lattice
-from tilewright.model.cell_sampling import Positions
 from tilewright.model.values import Pixel, Rect, Size
 from tilewright.model.world import Room
 
@@ -70,13 +69,3 @@ class FogLayout(NamedTuple):
         """They reach half a tile past the tiles."""
         count = self.per_tile
         return Rect(*(each * count for each in tiles)).grown(count // 2, count // 2)
-
-    def points(self, samples: Rect) -> tuple[Positions, Positions]:
-        """The columns and rows of the world that some samples are on."""
-        x, y = (
-            start + step * (np.arange(first, first + count) + 0.5)
-            for start, step, first, count in zip(
-                *self.lattice, samples.topleft, samples.size, strict=True
-            )
-        )
-        return x, y

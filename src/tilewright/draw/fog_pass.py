@@ -10,31 +10,26 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tilewright.draw import walks
 from tilewright.draw.fog_layout import FogLayout
+from tilewright.draw.fog_levels import FogLevels, fog_room
+from tilewright.draw.object_painter import ObjectPainter
+from tilewright.draw.painters import Painter
 from tilewright.draw.sprites import ImageLike, SpriteList, size_of
 from tilewright.draw.stack import LayerStack
-from tilewright.draw.tall_tiles import SOLID, TallTiles
+from tilewright.draw.tall_tiles import SOLID, TallCells, TallStamps, TallTiles
 from tilewright.draw.tile_painter import TilePainter
-from tilewright.kernel.atlas import VARIANTS, Atlas, PackedPixels, PixelSource
+from tilewright.kernel.atlas import Atlas, PackedPixels
 from tilewright.kernel.compose import Pass
-from tilewright.model.cell_sampling import Indices, Positions, cells_at, values_at
-from tilewright.model.chunks import Chunks
+from tilewright.kernel.fog import FLAT_TILES, FogRoom, FogTiles
 from tilewright.model.grids import SquareGrid
 from tilewright.model.periods import Period
-from tilewright.model.values import Color, Rect, Size
+from tilewright.model.values import Color, Rect
 from tilewright.model.world import Room
 
-Levels = NDArray[np.uint8]
+UNSEEN, REMEMBERED, VISIBLE = range(3)
 
-UNSEEN, REMEMBERED, VISIBLE, NO_ROOM = range(4)
-
-_SHADES = 16  # From one level to the next.
-_SHADE_BITS = 6
-# The key of a tile that is one level all over, by that level.
-_FLAT_KEYS = np.arange(3) * sum(_SHADES << _SHADE_BITS * point for point in range(9))
 _FEW_SPRITES = 16
 _SPARE = 4  # Tiles round the view, so that the window lasts for some frames.
 _NO_TILES = Rect(0, 0, 0, 0)
@@ -44,7 +39,7 @@ _MOST_PIXELS, _MOST_PICTURES = 1 << 23, 1 << 14  # Then the atlas starts afresh.
 class FogCover(NamedTuple):
     """A scene's fog in one frame."""
 
-    levels: Mapping[Room, Chunks[np.uint8]]
+    levels: Mapping[Room, FogLevels]
     clear_rooms: Collection[str]
     colors: tuple[Color, Color]
     """Over what is unseen, and over what is remembered."""
@@ -59,48 +54,37 @@ class FogCover(NamedTuple):
         is_known = room in self.levels or room.name in self.clear_rooms
         return not is_known and self.colors[0].a == 255
 
-    def levels_of(self, room: Room, columns: Indices, rows: Indices) -> Levels:
-        """The level of each of some cells of a room."""
-        if room.name in self.clear_rooms or room not in self.levels:
-            level = VISIBLE if room.name in self.clear_rooms else UNSEEN
-            return np.full(np.broadcast(columns, rows).shape, level, np.uint8)
-        if self.period and (cells := room.tilemap._cell_period):
-            columns, rows = cells.wrapped(columns, rows)
-        return values_at(self.levels[room], columns, rows)
-
-    def levels_at(self, rooms: Collection[Room], x: Positions, y: Positions) -> Levels:
-        """The level at each crossing of some columns and rows of the world, `[y, x]`."""
-        levels = np.full((len(y), len(x)), NO_ROOM, np.uint8)
-        for room in rooms:
-            tilemap, (left, top) = room.tilemap, room.position
-            columns, rows = cells_at(tilemap.grid, x[None, :] - left, y[:, None] - top)
-            if self.period and (cells := tilemap._cell_period):
-                columns, rows = cells.wrapped(columns, rows)
-            inside = np.ones((1, 1), np.bool_)
-            if not tilemap.infinite or len(rooms) > 1:
-                left, top, right, bottom = tilemap.area.edges
-                inside = ((columns >= left) & (columns < right)) & ((rows >= top) & (rows < bottom))
-            if inside.any():
-                np.copyto(levels, self.levels_of(room, columns, rows), where=inside)
-        return levels
+    def for_kernel(self, rooms: Collection[Room]) -> list[FogRoom]:
+        wraps, is_alone = self.period is not None, len(rooms) == 1
+        return [
+            fog_room(room, None, VISIBLE, wraps, is_alone)
+            if room.name in self.clear_rooms
+            else fog_room(room, self.levels.get(room), UNSEEN, wraps, is_alone)
+            for room in rooms
+        ]
 
 
 class FogPass:
     """Makes the pass for a view's fog. Only tiles that change or come into sight are worked out."""
 
+    _tiles: FogTiles
+
     def __init__(self) -> None:
         self._setting: object = None
         self._look: object = None
         self._places: object = None
+        self._sources: object = None
         self._version = 0
-        self._atlas = Atlas()
-        self._tile_ids: dict[object, int] = {}  # By key, or by what was cut out of which tile.
-        self._window = self._samples = _NO_TILES
+        self._window = self._samples = self._pixels = _NO_TILES  # One area, in three measures.
         self._cells: PackedPixels = np.zeros((0, 0), np.uint32)
         self._drawn = Pass()
         self._layout = FogLayout((0, 0), (1, 1), 0, True)
         self._tall: list[TallTiles] = []
-        self._pictures: list[PackedPixels] = []  # Straight RGBA, by tile id.
+        self._painters: list[Painter] = []
+        self._painter_versions: list[int] = []
+        self._atlases: set[Atlas] = set()  # Remembered land is drawn from dimmed copies of these.
+        self._is_full = False
+        self._cut_tiles: dict[object, int] = {}  # By what was cut out of which tile.
         self._uncut: list[tuple[tuple[slice, slice], PackedPixels]] = []  # To undo `cut_out`.
 
     def pass_for(
@@ -112,65 +96,96 @@ class FogPass:
         mip_level: int,
     ) -> Pass | None:
         """The fog over `rooms`, in tiles that line up with the cells of `lead`."""
-        if rooms and all(room.name in cover.clear_rooms for room in rooms):
+        if cover.clear_rooms and rooms and all(room.name in cover.clear_rooms for room in rooms):
             return None
         while self._uncut:
             place, ids = self._uncut.pop()
             self._cells[place] = ids
-        missed, self._version = cover.version - self._version, cover.version
-        is_full = self._atlas.pixels_used > _MOST_PIXELS or len(self._pictures) > _MOST_PICTURES
         # A stack has a new `order` after any change to its map's grid or to the style of a layer.
         given = [(room, room.position, stack.order) for room, stack in rooms.items()]
         setting = cover.colors, cover.period, mip_level, lead, lead.position, given
-        if is_full or setting != self._setting:
+        if self._is_full or setting != self._setting:
             self._setting = setting
-            self._set_up(cover, rooms, FogLayout.of(lead, mip_level), is_full)
-        if not (self._window.w and 0 <= missed <= len(cover.changes)):
-            self._window, missed = _NO_TILES, 0
-
-        layout, stale = self._layout, []
-        if not self._window.contains(seen := layout.tiles_under(canvas)):
-            stale += self._move_window(seen.grown(_SPARE, _SPARE), layout)
-            self._samples = layout.samples_of(self._window)
-        changes = [edited for tall in self._tall if (edited := tall.catch_up(self._samples))]
-        if missed:
-            for change in {cover.changes[-1 - back] for back in range(missed)}:
-                box = Rect.around([change, *(each.overhang_of(change) for each in self._tall)])
-                changes += self._copies_of(box, cover.period) if cover.period else [box]
-        stale += [layout.tiles_under(each).grown(1, 1) for each in changes]
-        for each in _joined(stale) if stale else ():
-            if tiles := each.overlap(self._window):
-                keys = _keys_of(_shades(cover, rooms, self._tall, layout, tiles))
-                self._cells[tiles.slices_in(self._window)] = self._ids_of(keys, layout, cover)
-        (left, top), (width, height) = layout.corner, layout.size
-        x, y = left + self._window.x * width, top + self._window.y * height
-        self._drawn.place(x - canvas.x, y - canvas.y)
+            self._set_up(cover, rooms, FogLayout.of(lead, mip_level))
+        else:  # Not at once, since a colour that fades is new in every frame.
+            for atlas in self._atlases:
+                atlas.shade(self._tiles.remembered)
+        versions = [painter.version for painter in self._painters]
+        is_edited, self._painter_versions = versions != self._painter_versions, versions
+        if is_edited or cover.version != self._version or not self._pixels.contains(canvas):
+            self._catch_up(cover, rooms, canvas, is_edited)
+        self._drawn.place(self._pixels.x - canvas.x, self._pixels.y - canvas.y)
         return self._drawn
+
+    def _catch_up(
+        self, cover: FogCover, rooms: Collection[Room], canvas: Rect, is_edited: bool
+    ) -> None:
+        missed, self._version = cover.version - self._version, cover.version
+        if not (self._window.w and 0 <= missed <= len(cover.changes)):
+            self._window = self._pixels = _NO_TILES
+            self._sources, missed = None, 0
+        layout, stale, changes = self._layout, [], []
+        if not self._pixels.contains(canvas):
+            stale += self._move_window(layout.tiles_under(canvas).grown(_SPARE, _SPARE), layout)
+        if stale or is_edited:
+            changes += [edited for tall in self._tall if (edited := tall.catch_up(self._samples))]
+        for back in range(missed):
+            box = self._with_overhang(cover.changes[-1 - back])
+            changes += self._copies_of(box, cover.period) if cover.period else [box]
+        stale += [layout.tiles_under(each).grown(1, 1) for each in changes]
+        sources = [(cover.levels.get(room), room.tilemap.area) for room in rooms]
+        if sources != self._sources:
+            self._sources = sources
+            self._tiles.set_rooms(cover.for_kernel(rooms))
+        for each in _joined(stale):
+            if tiles := each.overlap(self._window):
+                self._tiles.update(tiles)
+        self._note_size()
+
+    def _with_overhang(self, cells: Rect) -> Rect:
+        """The pixels that what stands in a box of them may cover."""
+        box = cells
+        for left, top, width, height in (each.overhang for each in self._tall):
+            if width:
+                box = box.union(
+                    Rect(cells.x + left, cells.y + top, cells.w + width, cells.h + height)
+                )
+        return box
 
     def _copies_of(self, box: Rect, period: Period) -> list[Rect]:
         """Those in the window."""
-        layout = self._layout
-        held = SquareGrid(*layout.size).bounds(self._window.grown(2, 2)).moved(*layout.corner)
+        width, height = self._layout.size
+        held = self._pixels.grown(2 * width, 2 * height)
         return [box.moved(*shift) for shift in period.shifts(box, held)]
 
-    def _set_up(
-        self, cover: FogCover, rooms: Mapping[Room, LayerStack], layout: FogLayout, is_full: bool
-    ) -> None:
+    def _set_up(self, cover: FogCover, rooms: Mapping[Room, LayerStack], layout: FogLayout) -> None:
         """Drop the pictures if they would now look different, and the tiles if they would move."""
-        look, painters = (
+        look, standing = (
             (layout.size, layout.mip_level, cover.colors),
             _standing_layers(rooms, layout),
         )
         grids = [(room, room.position, room.tilemap.grid) for room in rooms]
-        places = layout, cover.period, grids, painters
-        if is_full or look != self._look:
-            clear = int(_FLAT_KEYS[VISIBLE])
-            self._atlas, self._tile_ids, self._places = Atlas(), {clear: 0}, None
-            self._look, self._pictures = look, [*_pictures([clear], layout.stored, cover.colors)]
-            self._ids_of(_FLAT_KEYS, layout, cover)  # So that these are tiles 1 and 2.
+        places = layout, cover.period, grids, standing
         if places != self._places:
-            self._places, self._layout, self._window = places, layout, _NO_TILES
-            self._tall = [TallTiles(room, each, layout.lattice) for room, each in painters]
+            self._layout, self._tall = layout, []
+            self._painters = [painter for _, _, painter in standing]
+            for room, index, painter in standing:
+                if isinstance(painter, TilePainter):
+                    self._tall.append(TallCells(room, index, painter, layout.lattice))
+                self._tall.append(TallStamps(room, index, painter, layout.lattice))
+        if is_new := self._is_full or look != self._look:
+            self._tiles = FogTiles(layout.size, layout.stored, _gradient(cover.colors))
+            self._cut_tiles, self._is_full = {}, False
+        if is_new or places != self._places:
+            self._tiles.set_samples(*layout.lattice, not layout.fits_cells, layout.is_coarse)
+            self._tiles.set_tall([each.layer for each in self._tall])
+            self._window = self._pixels = _NO_TILES
+        self._look, self._places = look, places
+        self._atlases = {atlas for each in self._painters if (atlas := each.drawn.atlas)}
+
+    def _note_size(self) -> None:
+        atlas = self._tiles.atlas
+        self._is_full = atlas.pixels_used > _MOST_PIXELS or atlas.pictures_used > _MOST_PICTURES
 
     def cut_out(
         self,
@@ -184,17 +199,18 @@ class FogPass:
             if (tiles := layout.tiles_under(box).overlap(window)) is None:
                 continue
             ids = self._cells[place := tiles.slices_in(window)]
-            own = self._tile_ids[int(_FLAT_KEYS[level])]
+            own = FLAT_TILES[level]
             if (ids == own).all():
                 continue
             self._uncut.append((place, ids.copy()))
             solid = layout.split(alpha_of(image) >= SOLID, box, tiles)
             for row, column in np.argwhere(solid.any(axis=(2, 3)) & (ids != own)).tolist():
                 under, mask = ids.item(row, column), solid[row, column]
-                if (key := (under, own, mask.tobytes())) not in self._tile_ids:
-                    picture = np.where(mask, self._pictures[own], self._pictures[under])
-                    self._tile_ids[key] = self._add(picture, layout)
-                ids[row, column] = self._tile_ids[key]
+                if (key := (under, own, mask.tobytes())) not in self._cut_tiles:
+                    pictures = map(self._tiles.pixels_of, (own, under))
+                    self._cut_tiles[key] = self._tiles.add(np.where(mask, *pictures))
+                    self._note_size()
+                ids[row, column] = self._cut_tiles[key]
 
     def _to_cut_out(self, sprites: SpriteList) -> Iterator[tuple[ImageLike, int, Rect]]:
         """The tall sprites. Of a crowd, those that are wholly in the clear are left out."""
@@ -227,7 +243,10 @@ class FogPass:
         content = walks.cell_grid(
             self._cells, (0, 0), grid._drawing_order(), grid.anchor, size, bounds, layout.mip_level
         )
-        self._drawn = Pass(self._atlas, grid=content, has_flat_tiles=True)
+        self._drawn = Pass(self._tiles.atlas, grid=content, has_flat_tiles=True)
+        self._tiles.set_window(self._cells, window.topleft)
+        self._samples = layout.samples_of(window)
+        self._pixels = grid.bounds(window).moved(*layout.corner)
         if (kept := old.overlap(window)) is None:
             return [window]
         self._cells[kept.slices_in(window)] = old_cells[kept.slices_in(old)]
@@ -238,35 +257,19 @@ class FogPass:
             Rect.from_edges(kept.right, kept.top, window.right, kept.bottom),
         ]
 
-    def _ids_of(self, keys: NDArray[np.int64], layout: FogLayout, cover: FogCover) -> PackedPixels:
-        distinct = np.unique(keys)
-        if new := [key for key in distinct.tolist() if key not in self._tile_ids]:
-            for key, pixels in zip(new, _pictures(new, layout.stored, cover.colors), strict=True):
-                self._tile_ids[key] = self._add(pixels, layout)
-        ids = np.array([self._tile_ids[key] for key in distinct.tolist()], np.uint32)
-        return ids[distinct.searchsorted(keys)]
-
-    def _add(self, pixels: PackedPixels, layout: FogLayout) -> int:
-        """Make a tile, and return its id."""
-        atlas, tile_id, (width, height) = self._atlas, len(self._pictures), layout.size
-        self._pictures.append(pixels)
-        atlas.show(tile_id, first := atlas.reserve(VARIANTS))
-        atlas.put(first, PixelSource(pixels), 0, -height)
-        # It was made at the canvas's resolution, so there was nothing to shrink.
-        atlas.pictures["width"][first], atlas.pictures["height"][first] = width, height
-        return tile_id
-
 
 def _standing_layers(
     rooms: Mapping[Room, LayerStack], layout: FogLayout
-) -> list[tuple[Room, TilePainter]]:
-    """The layers whose tiles stand in the cells of their room, unless the fog is too coarse."""
+) -> list[tuple[Room, int, Painter]]:
+    """The layers whose tiles stand in the cells of a room, with that room and its index."""
     return [
-        (room, painter)
-        for room, stack in rooms.items()
+        (room, index, painter)
+        for index, (room, stack) in enumerate(rooms.items())
         if not layout.is_coarse
         for painter in stack.shown.values()
-        if type(painter) is TilePainter and not (painter.scrolls_apart or painter.layer.own_grid)
+        if not painter.scrolls_apart
+        if type(painter) is ObjectPainter
+        or (type(painter) is TilePainter and not painter.layer.own_grid)
     ]
 
 
@@ -281,64 +284,6 @@ def _joined(areas: list[Rect]) -> list[Rect]:
         else:
             joined.append(area)
     return joined
-
-
-def _shades(
-    cover: FogCover, rooms: Collection[Room], tall: list[TallTiles], layout: FogLayout, tiles: Rect
-) -> Levels:
-    """The light at every half tile. It fades inside the lighter cell, so no secret shows."""
-    levels = cover.levels_at(rooms, *layout.points(samples := layout.samples_of(tiles)))
-    if layout.is_coarse:
-        return _blurred(levels)
-    for layer in tall:
-        levels = layer.paint(levels, samples, cover.levels_of)
-    # A point's light reaches half a tile each way, so it takes the least level in that square.
-    for _ in range(2):
-        if not layout.fits_cells:
-            levels = np.minimum(levels[::2], levels[1::2])
-        levels = np.minimum(levels[:-1], levels[1:]).T
-    return np.asarray(levels % NO_ROOM * _SHADES)
-
-
-def _blurred(levels: Levels) -> Levels:
-    """A point is dark if half of the square round it is, so that narrow passages still show."""
-    in_rooms = _sums_of_squares(levels != NO_ROOM).astype(np.int16)
-    shades = np.zeros(in_rooms.shape, np.int16)
-    for level in (REMEMBERED, VISIBLE):
-        darker = _sums_of_squares(levels < level)
-        shades += np.maximum(in_rooms - 2 * darker, 0) * _SHADES // np.maximum(in_rooms, 1)
-    return shades.astype(np.uint8)
-
-
-def _sums_of_squares(mask: NDArray[np.bool_]) -> Levels:
-    """How many are true in each square of four by four, at every second row and column."""
-    counts = mask.view(np.uint8)
-    for _ in range(2):
-        pairs = counts[::2] + counts[1::2]
-        counts = (pairs[:-1] + pairs[1:]).T
-    return counts
-
-
-def _keys_of(shades: Levels) -> NDArray[np.int64]:
-    """Each tile's nine shades, as one number."""
-    wide = shades.astype(np.int64)
-    rows = wide[:, :-1:2] | wide[:, 1::2] << _SHADE_BITS | wide[:, 2::2] << 2 * _SHADE_BITS
-    return rows[:-1:2] | rows[1::2] << 3 * _SHADE_BITS | rows[2::2] << 6 * _SHADE_BITS
-
-
-def _pictures(keys: list[int], size: Size, colors: tuple[Color, Color]) -> PackedPixels:
-    """Straight RGBA, `[key, y, x]`."""
-    shades = np.array(keys)[:, None] >> _SHADE_BITS * np.arange(9) & (1 << _SHADE_BITS) - 1
-    across, down = map(_weights, size)
-    light = down @ shades.reshape(-1, 3, 3) @ across.T * (255 / (VISIBLE * _SHADES))
-    return np.asarray(_gradient(colors).take((light + 0.5).astype(np.intp)))
-
-
-@lru_cache(maxsize=16)
-def _weights(side: int) -> NDArray[np.float64]:
-    """For each pixel along a tile, how much the points at its start, middle and end count."""
-    halves = (np.arange(side)[:, None] + 0.5) * 2 / side
-    return np.asarray(np.maximum(1 - np.abs(halves - np.arange(3)), 0))
 
 
 @lru_cache(maxsize=4)

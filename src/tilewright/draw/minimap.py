@@ -15,6 +15,7 @@ from tilewright.draw.room_camera import SceneLike
 from tilewright.draw.surfaces import Presenter
 from tilewright.draw.targets import Followable, target_of
 from tilewright.draw.viewport import Viewport
+from tilewright.kernel import fog
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Number, RectLike, Size, SizeLike, as_cell, as_rect
 from tilewright.model.world import Room, World
@@ -129,13 +130,11 @@ def _draw_fog(
     surface: pygame.Surface, viewport: Viewport, cover: FogCover, rooms: list[Room]
 ) -> None:
     """With hard edges, since a cell is only a pixel or two."""
-    x, y = (
-        edge + (np.arange(side) + 0.5) / viewport.zoom
-        for edge, side in zip((viewport.left, viewport.top), viewport.size, strict=True)
-    )
+    corner, step = (viewport.left, viewport.top), 1 / viewport.zoom
+    levels = fog.sample(cover.for_kernel(rooms), corner, (step, step), viewport.size)
     unseen, remembered = cover.colors
     by_level = np.array([unseen, remembered, (0, 0, 0, 0), unseen], np.uint8).view(np.uint32)
-    pixels = by_level.take(cover.levels_at(rooms, x, y))
+    pixels = by_level.take(levels)
     surface.blit(pygame.image.frombuffer(pixels.data, viewport.size, "RGBA"), (0, 0))
 
 

@@ -77,6 +77,8 @@ class Atlas:
         self.pictures_used = 0
         self.clearings = 0
         """Until this changes, `pixels` is only added to, so a copy need take only what is new."""
+        self._shaded: PackedPixels = self.pixels
+        self._shaded_for = 0, 0, 0  # The colour, `clearings` and `pixels_used`.
         self.struct = ffi.new("tw_atlas *")
         self.address = int(ffi.cast("uintptr_t", self.struct))
 
@@ -122,6 +124,38 @@ class Atlas:
         offset, _, _ = self._allot(width, height)
         self.pictures[index] = _SOFT, offset, width, height, 0, 0, width, height
         return self.pixels[offset : self.pixels_used]
+
+    def add_blank_tiles(self, count: int, stored: tuple[int, int], size: tuple[int, int]) -> None:
+        """Add pictures for the caller to fill, each the one variant of the tile with its index.
+
+        Each has `stored` pixels, and stands on its anchor in a box of `size` world pixels.
+        """
+        first, length = self.reserve(count), stored[0] * stored[1]
+        start, stride = (
+            each - each % _LINE_PIXELS + _LINE_PIXELS for each in (self.pixels_used, length)
+        )
+        self.pixels_used = start + count * stride
+        self._make_room(self.pixels_used)
+        self.show(first + count - 1, 0)
+        self.shown[first : first + count] = range(first, first + count)
+        offsets = range(start, self.pixels_used, stride)
+        self.pictures[first : first + count] = [
+            (_SOFT, at, *stored, 0, -size[1], *size) for at in offsets
+        ]
+
+    def shade(self, color: int) -> None:
+        """Keep a copy of the pixels under a premultiplied colour, for fog to be drawn from."""
+        if self._shaded_for == (color, self.clearings, self.pixels_used):
+            return
+        old_color, clearings, done = self._shaded_for
+        if (old_color, clearings) != (color, self.clearings):
+            done = 0
+        if len(self._shaded) != len(self.pixels):
+            self._shaded = _with_room(self._shaded[:done], len(self.pixels))[: len(self.pixels)]
+        struct = self.struct
+        struct.shaded, struct.shade = address(self._shaded), color
+        lib.tw_shade(struct.pixels + done, struct.shaded + done, self.pixels_used - done, color)
+        self._shaded_for = color, self.clearings, self.pixels_used
 
     def alpha_of(self, index: int) -> PackedPixels:
         """Of a picture as it is stored, `[y, x]`."""
@@ -194,6 +228,7 @@ class Atlas:
         return offset, rows, columns
 
     def _make_room(self, pixel_count: int) -> None:
+        self.struct.shaded = ffi.NULL  # Until `shade` has caught up with the new pixels.
         if pixel_count > len(self.pixels):
             self.pixels = _with_room(self.pixels, pixel_count)
             self._publish()

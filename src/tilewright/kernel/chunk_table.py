@@ -9,6 +9,7 @@ from tilewright.kernel.library import address, ffi
 from tilewright.kernel.lock import locked
 
 Key = tuple[int, int]  # A chunk's column and row.
+_Cells = NDArray[np.uint32] | NDArray[np.uint8]
 
 _FEWEST_SLOTS = 64
 
@@ -23,14 +24,14 @@ class ChunkTable:
 
     @locked
     def clear(self) -> None:
-        self._arrays: dict[Key, NDArray[np.uint32]] = {}  # Alive while the kernel points at them.
+        self._arrays: dict[Key, _Cells] = {}  # Alive while the kernel points at them.
         self._allocate(_FEWEST_SLOTS)
 
     def __contains__(self, key: Key) -> bool:
         return key in self._arrays
 
     @locked
-    def put(self, key: Key, cells: NDArray[np.uint32]) -> None:
+    def put(self, key: Key, cells: _Cells) -> None:
         if self._arrays.get(key) is cells:
             return
         self._arrays[key] = cells
@@ -45,7 +46,7 @@ class ChunkTable:
         for key, cells in self._arrays.items():
             self._insert(key, cells)
 
-    def _insert(self, key: Key, cells: NDArray[np.uint32]) -> None:
+    def _insert(self, key: Key, cells: _Cells) -> None:
         index = (key[0] * 0x9E3779B1 + key[1] * 0x85EBCA6B & 0xFFFF_FFFF) >> 8  # As in the kernel.
         while (slot := self._slots[index % len(self._slots)]).cells:
             if (slot.column, slot.row) == key:

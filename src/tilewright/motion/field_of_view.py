@@ -13,7 +13,7 @@ from tilewright.model.cell_masks import CellMask, VisibleCells
 from tilewright.model.cell_sampling import Indices, centers_of, indices_in
 from tilewright.model.grids import Grid, StaggeredGrid
 from tilewright.model.periods import Period
-from tilewright.model.values import Cell, Point, Rect
+from tilewright.model.values import Cell, Point, Rect, Size
 from tilewright.model.world import Room
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.neighbours import axes_of, steps_from, straight_count
@@ -33,6 +33,8 @@ class _Window(NamedTuple):
     across: Point
     """With `down`, the pixels to the cell that is two further on."""
     down: Point
+    reach: Size
+    """The pixels from its centre to the furthest edge of a cell that is in reach."""
 
 
 def check_radius(radius: float) -> None:
@@ -76,14 +78,24 @@ def visible_mask(
     x, y = area.x - whole.x + sight.RING, area.y - whole.y + sight.RING
     if through_walls or not (area.w and area.h):
         return area, window.cells.away[y : y + area.h, x : x + area.w] <= np.float32(radius)
-    (center_x, center_y), across, down = window[2:]
-    center = (
-        center_x + (column >> 1) * across[0] + (row >> 1) * down[0] + room.position[0],
-        center_y + (column >> 1) * across[1] + (row >> 1) * down[1] + room.position[1],
-    )
-    part = x, y, area.w, area.h
+    center, part = _center(window, room, column, row), (x, y, area.w, area.h)
     return area, sight.field_of_view(
         collision.space, window.cells, part, eye or center, center, radius, plane, past_corners
+    )
+
+
+def center_and_reach(room: Room, own: Cell, radius: float) -> tuple[Point, Size]:
+    """The world position of a cell's centre, and the pixels from there to the edge of its view."""
+    window = _window(room.tilemap.grid, own[0] & 1, own[1] & 1, math.ceil(radius))
+    return _center(window, room, *own), window.reach
+
+
+def _center(window: _Window, room: Room, column: int, row: int) -> Point:
+    """`room.center_of`, several times as fast."""
+    (x, y), across, down = window[2:5]
+    return (
+        x + (column >> 1) * across[0] + (row >> 1) * down[0] + room.position[0],
+        y + (column >> 1) * across[1] + (row >> 1) * down[1] + room.position[1],
     )
 
 
@@ -115,9 +127,10 @@ def _window(grid: Grid, column: int, row: int, reach: int) -> _Window:
     steps = [steps_from(grid, cell, diagonal=True) for cell in corners]
     right, below = grid.center(column + 2, row), grid.center(column, row + 2)
     cells = sight.Surroundings(xs, ys, away, (reach_x, reach_y), steps)
-    return _Window(
-        in_reach.area, cells, (x, y), (right[0] - x, right[1] - y), (below[0] - x, below[1] - y)
-    )
+    across, down = (right[0] - x, right[1] - y), (below[0] - x, below[1] - y)
+    cell = grid.bounds(Rect(0, 0, 1, 1))
+    pixels = reach_x + cell.w // 2 + 2, reach_y + cell.h // 2 + 2
+    return _Window(in_reach.area, cells, (x, y), across, down, pixels)
 
 
 def _distances(grid: Grid, own: Cell, x: Indices, y: Indices) -> NDArray[np.float64]:

@@ -9,14 +9,30 @@ from weakref import WeakKeyDictionary, WeakSet
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.draw.fog_levels import FogLevels
 from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE, FogCover
 from tilewright.model.cell_colors import as_color
 from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
 from tilewright.model.cell_sampling import cells_at, cells_under, centers_of, indices_in
 from tilewright.model.chunks import Chunks
-from tilewright.model.values import CellLike, Color, ColorLike, Number, Rect, RectLike, as_rect
+from tilewright.model.values import (
+    Cell,
+    CellLike,
+    Color,
+    ColorLike,
+    Number,
+    Rect,
+    RectLike,
+    as_rect,
+)
 from tilewright.model.world import Room, cell_in
-from tilewright.motion.field_of_view import MAX_RADIUS, Mask, check_radius, visible_mask
+from tilewright.motion.field_of_view import (
+    MAX_RADIUS,
+    Mask,
+    center_and_reach,
+    check_radius,
+    visible_mask,
+)
 from tilewright.motion.sight import can_see
 from tilewright.scene.actor import Actor
 from tilewright.scene.game_state import GameState
@@ -55,15 +71,7 @@ class _Patch(NamedTuple):
 
     @classmethod
     def of(cls, room: Room, area: Rect, mask: Mask) -> "_Patch":
-        grid = room.tilemap.grid
-        box = grid.bounds(area)
-        if grid.orientation == "isometric" and mask.any():  # A circle fills little of that box.
-            rows, columns = np.nonzero(mask)
-            across, down = columns - rows, columns + rows
-            ends = across.argmin(), across.argmax(), down.argmin(), down.argmax()
-            cells = (Rect(int(columns[at]), int(rows[at]), 1, 1) for at in ends)
-            box = Rect.around(grid.bounds(each.moved(*area.topleft)) for each in cells)
-        return cls(room, area, mask, box.moved(*room.position))
+        return cls(room, area, mask, room.tilemap.grid.bounds(area).moved(*room.position))
 
 
 class Fog:
@@ -83,7 +91,7 @@ class Fog:
         self._state, self._rooms = state, rooms
         self._eyes: WeakKeyDictionary[Actor, Eye] = WeakKeyDictionary()
         self._sights: dict[Actor, tuple[object, list[_Patch]]] = {}  # With what each was made from.
-        self._levels: WeakKeyDictionary[Room, Chunks[np.uint8]] = WeakKeyDictionary()
+        self._levels: WeakKeyDictionary[Room, FogLevels] = WeakKeyDictionary()
         self._version = 0
         self._changes: deque[Rect] = deque(maxlen=_CHANGES_KEPT)
         self._known_clear: frozenset[str] = frozenset()
@@ -142,7 +150,7 @@ class Fog:
         tilemap.limits.check("cells", part.w * part.h, tilemap.place, "the number of cells")
         if room.name in self.clear_rooms:
             return np.full((part.h, part.w), VISIBLE, np.uint8)
-        return self._levels.get(room, Chunks(np.uint8)).read(part)
+        return self._levels.get(room, FogLevels()).read(part)
 
     def reveal(self, cells: CellsLike | None = None, room: Room | None = None) -> None:
         """Have some cells, or a whole room, remembered without being seen, as a magic map does."""
@@ -156,11 +164,10 @@ class Fog:
         """Make some cells, or a whole room, unseen again. What is in sight stays so."""
         self._refresh()
         room = room or self._state.room
-        levels = self._levels_of(room)
         if cells is None:
-            levels.arrays.clear()
+            self._levels[room] = FogLevels()
         for area, mask in () if cells is None else _masks_in(room, cells):
-            levels.write(area.x, area.y, levels.read(area) * ~mask)
+            self._levels_of(room).lower(area, mask, UNSEEN)
         for _, patches in self._sights.values():
             for patch in patches:
                 self._raise(patch, VISIBLE)
@@ -197,15 +204,15 @@ class Fog:
                 cell = (room := collision.room_at(center := actor.center)).cell_at(center)
                 state = eye, room, cell, actor.plane, collision, collision.version
                 is_same = actor in last and last[actor][0] == state
-                sights[actor] = last[actor] if is_same else (state, [*_look(actor, eye)])
+                sights[actor] = (
+                    last[actor] if is_same else (state, [*_look(actor, eye, room, cell)])
+                )
         self._sights = sights
         if len(sights) == len(last) and all(last.get(eye) is now for eye, now in sights.items()):
             return
         lost = [each for eye, was in last.items() if sights.get(eye) is not was for each in was[1]]
         for room, area, mask, pixels in lost:
-            levels = self._levels_of(room)
-            old = levels.read(area)
-            levels.write(area.x, area.y, np.minimum(old, REMEMBERED, out=old, where=mask))
+            self._levels_of(room).lower(area, mask, REMEMBERED)
             self._note_change(pixels)
         for actor, sight in sights.items():
             for patch in sight[1]:
@@ -214,7 +221,8 @@ class Fog:
 
     def _replace(self, levels: dict[Room, Chunks[np.uint8]], eyes: dict[Actor, Eye]) -> None:
         """Start again from what is remembered, with nothing yet in sight."""
-        self._levels, self._eyes = WeakKeyDictionary(levels), WeakKeyDictionary(eyes)
+        self._levels = WeakKeyDictionary({room: FogLevels(each) for room, each in levels.items()})
+        self._eyes = WeakKeyDictionary(eyes)
         self._sights = {}
         self._change_all()
 
@@ -224,14 +232,13 @@ class Fog:
         levels = self._levels.get(room)
         return UNSEEN if levels is None else levels.get(x, y)
 
-    def _levels_of(self, room: Room) -> Chunks[np.uint8]:
-        if room not in self._levels:
-            self._levels[room] = Chunks(np.uint8)
-        return self._levels[room]
+    def _levels_of(self, room: Room) -> FogLevels:
+        if (levels := self._levels.get(room)) is None:
+            levels = self._levels[room] = FogLevels()
+        return levels
 
     def _raise(self, patch: _Patch, level: int) -> None:
-        levels, area = self._levels_of(patch.room), patch.area
-        levels.write(area.x, area.y, np.maximum(levels.read(area), patch.mask * np.uint8(level)))
+        self._levels_of(patch.room).lift(patch.area, patch.mask, level)
         self._note_change(patch.pixels)
 
     def _note_change(self, pixels: Rect) -> None:
@@ -249,18 +256,16 @@ def _masks_in(room: Room, cells: CellsLike) -> list[CellMask]:
     return masks_of(cells, tilemap.area.topleft, bounds, tilemap.limits)
 
 
-def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
-    """What an actor sees in its own room, and in those that adjoin it."""
-    room, collision = actor.room, actor._entity.host.collision
-    x, y = room.cell_at(actor.center)
-    # From the middle of the cell, so that the fog holds still while the actor crosses it.
-    point = room.center_of((x, y))
-    if not can_see(collision, actor.center, point, actor.plane):
-        point = actor.center
+def _look(actor: Actor, eye: Eye, room: Room, cell: Cell) -> Iterator[_Patch]:
+    """What an actor in a cell of a room sees there, and in the rooms that adjoin it."""
+    collision, (x, y) = actor._entity.host.collision, cell
     # A whole radius would leave one cell sticking out on each side.
     radius = min(max(eye.radius, eye.radius // 1 + 0.5), MAX_RADIUS)
+    # From the middle of the cell, so that the fog holds still while the actor crosses it.
+    middle, reach = center_and_reach(room, cell, radius)
+    point = middle if can_see(collision, actor.center, middle, actor.plane) else actor.center
     area, mask = visible_mask(
-        collision, room, (x, y), point, radius, actor.plane, eye.through_walls, past_corners=True
+        collision, room, cell, point, radius, actor.plane, eye.through_walls, past_corners=True
     )
     if area.holds(x, y):
         mask[y - area.y, x - area.x] = True
@@ -268,10 +273,10 @@ def _look(actor: Actor, eye: Eye) -> Iterator[_Patch]:
         for inside, shift in period.parts(area):
             yield _Patch.of(room, inside, mask[inside.moved(*shift).slices_in(area)])
         return
-    yield _Patch.of(room, area, mask)
+    box = Rect(int(middle[0]) - reach[0], int(middle[1]) - reach[1], 2 * reach[0], 2 * reach[1])
+    yield _Patch(room, area, mask, box)
     if len(collision.world) == 1:
         return
-    box = room.tilemap.grid.bounds(area).moved(*room.position)
     for other in collision.world.rooms_near(box):
         if other is room or not other.listed_rect.overlap(box):
             continue

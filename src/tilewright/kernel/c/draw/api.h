@@ -43,7 +43,13 @@ typedef struct {
     const uint32_t *shown; /* By tile id: the first picture of the tile that shows now. */
     const uint8_t *blends; /* By picture, for sprites. Those past the last are TW_NORMAL. */
     uint32_t pixel_count, picture_count, id_count, blend_count;
+    /* May be null. As many pixels again, as tw_shade makes them with the colour `shade`. */
+    uint32_t *shaded;
+    uint32_t shade;
 } tw_atlas;
+
+/* Copy pixels as they are under a colour. Any that is not opaque becomes clear. */
+TW_API void tw_shade(const uint32_t *from, uint32_t *to, size_t count, uint32_t color);
 
 typedef struct {
     int32_t x, y;

@@ -50,8 +50,6 @@ typedef struct {
     uint32_t color;
 } shade;
 
-typedef struct shaded_tiles shaded_tiles;
-
 #define LIST(type) \
     struct { \
         type *items; \
@@ -78,10 +76,9 @@ typedef struct {
     uint32_t baked_count, gathered_count;
     LIST(void *) colored_blocks; /* Paints for cells that have colours, for this band. */
     size_t colored_count;
-    LIST(shade) shades;      /* Those of a row go from left to right. */
-    LIST(spot) shading_room; /* Working memory. */
-    shaded_tiles *shaded;    /* Out of date, unless `has_shaded`. */
-    bool has_shaded, failed;
+    LIST(shade) shades;          /* Those of a row go from left to right. */
+    LIST(uint32_t) shading_room; /* Working memory. */
+    bool failed;
 } band;
 
 /* Null unless the index, and the pixels that the picture claims, are inside the atlas. */

@@ -38,15 +38,23 @@ static bool offer_flat_run(band *strip, const grid_in_view *grid, box clip, line
                                     strip->frame->mip_level);
     const box area = overlap(whole, clip);
     if (is_empty(area)) return true;
-    if (!*row) *row = repeated(strip, pass->atlas->pixels[picture->offset], strip->width);
+    const bool opaque = picture->kind == TW_OPAQUE;
+    if (!*row)
+        *row = repeated(strip, pass->atlas->pixels[picture->offset], opaque ? strip->width : 1);
     if (!*row) return false;
     job *queued = queue_job(strip, area);
     if (!queued) return true;
-    const bool opaque = picture->kind == TW_OPAQUE;
     queued->loop = loops->blits[opaque ? COPY : OVER_FLAT][PLAIN];
     queued->paint = &grid->paint, queued->from = *row, queued->from_stride = 0;
     if (opaque) cover_in_part(strip, area);
     return true;
+}
+
+/* Of eight cells. */
+INLINE bool are_all(const uint32_t *cells, uint32_t tile) {
+    uint32_t differences = 0;
+    for (int k = 0; k < 8; k++) differences |= cells[k] ^ tile;
+    return !differences;
 }
 
 void offer_flat_line(band *strip, grid_in_view *grid, box clip, line cells) {
@@ -59,7 +67,10 @@ void offer_flat_line(band *strip, grid_in_view *grid, box clip, line cells) {
     for (int64_t first = 0, end; first < cells.count; first = end) {
         const uint32_t tile = cells.cells[first * cells.cell_step];
         const bool flat = tile - 1 < TW_FLAT_TILES;
-        for (end = first + 1; end < cells.count; end++) {
+        end = first + 1;
+        while (cells.cell_step == 1 && end + 8 <= cells.count && are_all(cells.cells + end, tile))
+            end += 8;
+        for (; end < cells.count; end++) {
             const uint32_t next = cells.cells[end * cells.cell_step];
             if (flat ? next != tile : next - 1 < TW_FLAT_TILES) break;
         }

@@ -1,144 +1,133 @@
 #include "shading.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-enum { SLOTS = 1024, PROBE_STEP = 389, SHADED_PIXELS = 1 << 17 };
-
-/* A hash table of the rows of tiles, all shaded with one colour. It is never over half full. */
-struct shaded_tiles {
-    uint32_t color, count, pixel_count;
-    struct {
-        const uint32_t *from;
-        uint32_t size, offset;
-    } slots[SLOTS];
-    uint32_t pixels[SHADED_PIXELS + LINE_PIXELS];
-};
-
-INLINE uint32_t *pixels_of(shaded_tiles *tiles) {
-    return __builtin_align_up(&tiles->pixels[0], LINE_PIXELS * sizeof *tiles->pixels);
+void tw_shade(const uint32_t *from, uint32_t *to, size_t count, uint32_t color) {
+    loops->shade_row(to, from, (ptrdiff_t)count, color);
+    for (size_t i = 0; i < count; i++) to[i] = from[i] >= ALPHA_BITS ? to[i] : 0;
 }
 
-/* Null if there is no memory, or this frame's are of another colour. */
-static shaded_tiles *tiles_for(band *strip, uint32_t color) {
-    if (!strip->shaded && !(strip->shaded = malloc(sizeof *strip->shaded))) return NULL;
-    shaded_tiles *tiles = strip->shaded;
-    if (!strip->has_shaded) {
-        memset(tiles, 0, offsetof(shaded_tiles, pixels));
-        tiles->color = color, strip->has_shaded = true;
-    }
-    return tiles->color == color ? tiles : NULL;
-}
-
-/* Returns its offset, or 0 if there is no room. */
-static uint32_t add_copy(shaded_tiles *tiles, size_t at, const uint32_t *from, uint32_t size,
-                         bool masked) {
-    /* A spare line between tiles spreads their rows over the cache's sets. */
-    const uint32_t offset = (tiles->pixel_count / LINE_PIXELS + 1) * LINE_PIXELS;
-    if (tiles->count == SLOTS / 2 || offset + size > SHADED_PIXELS) return 0;
-    tiles->count++, tiles->pixel_count = offset + size;
-    tiles->slots[at].from = from, tiles->slots[at].size = size, tiles->slots[at].offset = offset;
-    uint32_t *to = pixels_of(tiles) + offset;
-    loops->shade_row(to, from, size, tiles->color);
-    if (masked)
-        for (uint32_t i = 0; i < size; i++) to[i] = from[i] >> 31 ? to[i] : 0;
-    return offset;
-}
-
-/* Tiles that lie together in an atlas get slots of their own, so a search seldom takes a step. */
-INLINE uint32_t shaded_copy(shaded_tiles *tiles, const uint32_t *from, uint32_t size, bool masked) {
-    size_t at = (((uintptr_t)from / sizeof *from >> (31 - __builtin_clz(size))) + size) % SLOTS;
-    for (; tiles->slots[at].from != from || tiles->slots[at].size != size;
-         at = (at + PROBE_STEP) % SLOTS)
-        if (!tiles->slots[at].from) return add_copy(tiles, at, from, size, masked);
-    return tiles->slots[at].offset;
-}
+/* The jobs under the flat runs, while it is decided which of them draw shaded pixels. */
+typedef struct {
+    const tw_pass *const *passes;
+    size_t pass_count, first_job;
+    uint32_t color;
+    uint32_t *chosen;           /* By mesh column: whether it is drawn from shaded pixels. */
+    const uint32_t *background; /* A mesh column's width of it, shaded. */
+} choice;
 
 INLINE bool is_flat_run(const job *work) { return work->loop == loops->blits[OVER_FLAT][PLAIN]; }
 
-/* Whether a job replaces pixels with those of tiles that are as wide as a mesh column. */
-INLINE bool has_plain_tiles(const band *strip, const job *work) {
-    const int32_t width = strip->frame->mesh_size.x;
-    return (work->loop == loops->blits[COPY][PLAIN] || work->loop == loops->blits[MASK][PLAIN]) &&
-           work->kind == PAINT_CANVAS && work->first_spot && work->width == width &&
-           work->from_stride == (uint32_t)width;
+/* Null unless a job only replaces pixels, with some that have a shaded copy. */
+static const uint32_t *shaded_source(const choice *it, const job *work) {
+    if (work->kind != PAINT_CANVAS ||
+        (work->loop != loops->blits[COPY][PLAIN] && work->loop != loops->blits[MASK][PLAIN]))
+        return NULL;
+    if (!work->from_stride) return work->first_spot ? it->background : NULL;
+    for (size_t i = 0; i < it->pass_count; i++) {
+        const tw_atlas *atlas = it->passes[i]->atlas;
+        if (!atlas || !atlas->shaded || atlas->shade != it->color) continue;
+        const size_t offset = ((uintptr_t)work->from - (uintptr_t)atlas->pixels) / sizeof(uint32_t);
+        if (offset < atlas->pixel_count) return atlas->shaded + offset;
+    }
+    return NULL;
 }
 
-INLINE void rule_out(const band *strip, uint8_t *chosen, int32_t left, int32_t width) {
-    const int32_t last = strip->column_of[min64(left + width, strip->width) - 1];
-    for (int32_t column = strip->column_of[max64(left, 0)]; column <= last; column++)
-        chosen[column] = 0;
+/* Choose the columns that runs of one colour cover from top to bottom. Returns how many. */
+static int32_t choose_columns(const band *strip, choice *it) {
+    const job *first = NULL;
+    memset(it->chosen, 0, strip->column_count * sizeof *it->chosen);
+    for (const job *run = strip->jobs.items; run < strip->jobs.items + it->first_job; run++) {
+        if (!is_flat_run(run) || *run->from != *(first = first ? first : run)->from) continue;
+        const int32_t end = strip->column_of[run->left + run->width], rows = run->bottom - run->top;
+        for (int32_t column = strip->column_of[run->left - 1] + 1; column < end; column++)
+            it->chosen[column] += rows;
+        it->color = *run->from;
+    }
+    const int32_t columns = strip->column_count, height = strip->bottom - strip->top;
+    int32_t count = 0;
+    for (int32_t column = 0; column < columns; column++)
+        count += it->chosen[column] = it->chosen[column] == (uint32_t)height;
+    return count;
 }
 
-/* Leave chosen only the columns in which all that is drawn has a copy. `copies` gets each spot's
- * column, as `to`, and copy. */
-static void find_copies(const band *shared, size_t first_job, uint8_t *chosen, spot *copies) {
-    const band strip = *shared; /* So that no store makes it be read again. */
-    for (size_t i = first_job; i < strip.jobs.count; i++) {
-        const job work = strip.jobs.items[i];
-        if (!work.loop) {
-            rule_out(&strip, chosen, work.left, work.width);
-            continue;
-        }
-        const bool plain = has_plain_tiles(&strip, &work);
-        const bool masked = work.loop == loops->blits[MASK][PLAIN];
-        const uint32_t size = (uint32_t)(work.width * (work.bottom - work.top));
-        for (size_t k = work.first_spot, end = k + work.spot_count; k < end; k++) {
-            const spot at = strip.spots.items[k];
-            const int32_t x = work.left + (int32_t)at.to, column = strip.column_of[max64(x, 0)];
-            const bool fits = plain && x == strip.mesh_left + column * work.width && chosen[column];
-            const uint32_t copy =
-                fits ? shaded_copy(strip.shaded, work.from + at.from, size, masked) : 0;
-            copies[k] = (spot){column, copy};
-            if (!copy) rule_out(&strip, chosen, x, work.width);
-        }
+/* With every column chosen, it does not matter where the tiles lie. */
+static bool shade_whole_band(band *strip, const choice *it) {
+    job *first = strip->jobs.items + it->first_job, *end = strip->jobs.items + strip->jobs.count;
+    for (const job *work = first; work < end; work++)
+        if (!shaded_source(it, work)) return false;
+    for (job *work = first; work < end; work++) work->from = shaded_source(it, work);
+    return true;
+}
+
+/* Whether each of a job's pictures is just one mesh column. */
+static bool follows_mesh(const band *strip, const job *work) {
+    const int32_t size = strip->frame->mesh_size.x;
+    bool follows = work->width == size && work->first_spot;
+    const spot *spots = strip->spots.items + work->first_spot;
+    for (int32_t k = 0; follows && k < work->spot_count; k++) {
+        const int32_t x = work->left + (int32_t)spots[k].to;
+        follows = x == strip->mesh_left + strip->column_of[max64(x, 0)] * size;
+    }
+    return follows;
+}
+
+static void rule_out(const band *strip, uint32_t *chosen, const job *work) {
+    for (int32_t k = 0; k < work->spot_count; k++) {
+        const int32_t x =
+            work->left + (work->loop ? strip->spots.items[work->first_spot + k].to : 0);
+        const int32_t last = strip->column_of[min64(x + work->width, strip->width) - 1];
+        for (int32_t column = strip->column_of[max64(x, 0)]; column <= last; column++)
+            chosen[column] = 0;
     }
 }
 
-/* Tiles in chosen columns move to new jobs. Nothing else touches those, so these can run first. */
-static void use_copies(band *strip, size_t first_job, const uint8_t *chosen, const spot *copies) {
-    for (size_t i = first_job, end = strip->jobs.count; i < end; i++) {
-        job *work = &strip->jobs.items[i], moved = *work;
-        if (!has_plain_tiles(strip, work)) continue;
-        spot *spots = strip->spots.items, *kept = spots + work->first_spot;
-        spot *first = spots + strip->spots.count, *next = first;
-        for (size_t k = moved.first_spot, last = k + moved.spot_count; k < last; k++)
-            if (chosen[copies[k].to])
-                *next++ = (spot){spots[k].to, copies[k].from};
-            else
-                *kept++ = spots[k];
-        moved.from = pixels_of(strip->shaded), moved.first_spot = (uint32_t)strip->spots.count;
-        moved.spot_count = (int32_t)(next - first), work->spot_count -= moved.spot_count;
-        strip->spots.count += moved.spot_count;
-        if (moved.spot_count) strip->jobs.items[strip->jobs.count++] = moved;
+/* Tiles in chosen columns move to a new job. Nothing else touches those, so it can run first. */
+static void split_job(band *strip, const choice *it, job *work, const uint32_t *shaded) {
+    const int32_t *column_of = strip->column_of, left = work->left;
+    const uint32_t *chosen = it->chosen;
+    spot *kept = strip->spots.items + work->first_spot,
+         *first = strip->spots.items + strip->spots.count;
+    spot *next = first;
+    for (const spot *at = kept, *end = at + work->spot_count; at < end; at++) {
+        const uint32_t moves = chosen[column_of[max64(left + (int32_t)at->to, 0)]];
+        *next = *kept = *at;
+        next += moves, kept += !moves;
     }
+    job moved = *work;
+    moved.from = shaded, moved.first_spot = (uint32_t)strip->spots.count;
+    moved.spot_count = (int32_t)(next - first), work->spot_count -= moved.spot_count;
+    strip->spots.count += moved.spot_count;
+    if (moved.spot_count) strip->jobs.items[strip->jobs.count++] = moved;
 }
 
-/* Mark in `chosen` the columns that are drawn from shaded tiles. */
-static void shade_tiles(band *strip, size_t count, uint8_t *chosen, spot *copies) {
-    bool any = false;
-    for (const job *run = strip->jobs.items; run < strip->jobs.items + count; run++) {
-        if (!is_flat_run(run) || run->top != strip->top || run->bottom != strip->bottom) continue;
-        const int32_t first = strip->column_of[run->left - 1] + 1;
-        const int32_t end = strip->column_of[run->left + run->width];
-        if (first >= end || !tiles_for(strip, *run->from)) continue;
-        memset(chosen + first, 1, end - first);
-        any = true;
+/* Leave chosen only the columns in which all that is drawn can be shaded, and shade those. */
+static void shade_columns(band *strip, const choice *it, uint32_t *fits) {
+    const size_t end = strip->jobs.count;
+    for (size_t i = it->first_job; i < end; i++) {
+        const job *work = &strip->jobs.items[i];
+        fits[i] = shaded_source(it, work) && follows_mesh(strip, work);
+        if (!fits[i]) rule_out(strip, it->chosen, work);
     }
-    if (!any) return;
-    find_copies(strip, count, chosen, copies);
-    use_copies(strip, count, chosen, copies);
+    for (size_t i = it->first_job; i < end; i++)
+        if (fits[i])
+            split_job(strip, it, &strip->jobs.items[i], shaded_source(it, &strip->jobs.items[i]));
 }
 
-void take_over_flat_runs(band *strip, size_t count) {
+void take_over_flat_runs(band *strip, size_t count, const tw_pass *const *passes,
+                         size_t pass_count) {
     const size_t spots = strip->spots.count, jobs = strip->jobs.count;
     const int32_t columns = strip->column_count, size = strip->frame->mesh_size.x;
-    if (!HAS_ROOM(strip, spots, spots) || !HAS_ROOM(strip, jobs, jobs) ||
-        !HAS_ROOM(strip, shading_room, spots + columns))
+    if (!HAS_ROOM(strip, spots, spots + 1) || !HAS_ROOM(strip, jobs, jobs) ||
+        !HAS_ROOM(strip, shading_room, size + columns + jobs))
         return;
-    spot *copies = strip->shading_room.items;
-    uint8_t *chosen = memset(copies + spots, 0, columns);
-    shade_tiles(strip, count, chosen, copies);
+    uint32_t *background = strip->shading_room.items, *chosen = background + size;
+    choice it = {passes, pass_count, count, 0, chosen, background};
+    const int32_t chosen_count = choose_columns(strip, &it);
+    for (int32_t x = 0; x < size; x++) background[x] = strip->frame->background;
+    loops->shade_row(background, background, size, it.color);
+    if (chosen_count && !(chosen_count == columns && shade_whole_band(strip, &it)))
+        shade_columns(strip, &it, chosen + columns);
     for (job *run = strip->jobs.items; run < strip->jobs.items + count; run++) {
         if (!is_flat_run(run) || !HAS_ROOM(strip, shades, columns)) continue;
         const int32_t right = run->left + run->width, last = strip->column_of[right - 1];

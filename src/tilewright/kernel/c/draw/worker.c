@@ -46,7 +46,7 @@ void prepare_worker(worker_state *worker, const plan *work) {
     worker->plan = work;
     strip->frame = frame, strip->width = work->width, strip->failed = false;
     strip->zoom = zoom_of(frame);
-    strip->baked_count = 0, strip->spots.count = 0, strip->has_shaded = false;
+    strip->baked_count = 0, strip->spots.count = 0;
 
     /* Rows share their margins. An odd number of cache lines keeps them in different cache sets. */
     worker->stride = (((width + MARGIN) / LINE_PIXELS + 1) | 1) * LINE_PIXELS;
@@ -189,7 +189,8 @@ void compose_band(worker_state *worker, int32_t number) {
             flat_jobs = strip->jobs.count;
     }
     queue_background(strip, worker->background);
-    if (flat_jobs && stores_directly(worker)) take_over_flat_runs(strip, flat_jobs);
+    if (flat_jobs && stores_directly(worker))
+        take_over_flat_runs(strip, flat_jobs, worker->plan->passes, worker->plan->pass_count);
     paint_band(worker);
 }
 
@@ -197,7 +198,6 @@ void free_worker(worker_state *worker) {
     free(worker->room.items), free(worker->strip.baked), free(worker->strip.gathered);
     free(worker->strip.jobs.items), free(worker->strip.spots.items);
     free(worker->strip.shades.items), free(worker->strip.shading_room.items);
-    free(worker->strip.shaded);
     free_colored_paints(&worker->strip);
     free_fine_slice(&worker->fine);
     *worker = (worker_state){0};

@@ -53,7 +53,7 @@ typedef struct {
 
 /* In a layer's hash table, a square of its cells. A slot with no `cells` is free. */
 typedef struct {
-    const uint32_t *cells;
+    void *cells;
     int32_t column, row;
 } tw_chunk;
 

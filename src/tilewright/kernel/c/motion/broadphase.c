@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "chunks.h"
+
 typedef struct {
     size_t room;
     piece pieces[];
@@ -89,14 +91,6 @@ INLINE rect cells_near(const broadphase *near, const tw_layer *layer) {
         cells = around(cells, rect_at(floor_of(i), floor_of(j), 2, 2));
     }
     return cells;
-}
-
-static const uint32_t *chunk_at(const tw_chunks *chunks, int32_t column, int32_t row) {
-    const uint32_t hash = ((uint32_t)column * 0x9E3779B1u + (uint32_t)row * 0x85EBCA6Bu) >> 8;
-    for (uint32_t slot = hash;; slot++) {
-        const tw_chunk *chunk = &chunks->slots[slot & (chunks->slot_count - 1)];
-        if (!chunk->cells || (chunk->column == column && chunk->row == row)) return chunk->cells;
-    }
 }
 
 /* Row by row across the chunks, so that pieces come in the order that one array would give. */
