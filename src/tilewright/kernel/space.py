@@ -121,6 +121,7 @@ class BodyRecord(Protocol):
     passes: int
     route: RouteRecord
     look: LookRecord
+    steering: Any
 
 
 def new_record(box: Box) -> BodyRecord:

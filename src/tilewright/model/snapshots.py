@@ -84,6 +84,8 @@ def restore_attribute(thing: object, name: str, value: object) -> None:
     if isinstance(slot, MemberDescriptorType):
         if not same_value(getattr(thing, name, slot), value):
             slot.__set__(thing, copy_value(value))
+    elif name in getattr(type(thing), "_kernel_fields", ()):
+        setattr(thing, name, value)
     elif hasattr(thing, "__dict__") and not same_value(vars(thing).get(name, thing), value):
         vars(thing)[name] = copy_value(value)
 
@@ -164,13 +166,14 @@ def is_pygame_value(value: object) -> bool:
 
 
 def members_of(value: object) -> dict[str, Any]:
-    """An object's attributes, with those in slots."""
+    """An object's attributes, with those in slots or, for a controller, in the kernel."""
     if type(value) is dict:
         return {}
     slots = (name for base in type(value).__mro__ for name in vars(base).get("__slots__", ()))
     own = {
         name: getattr(value, name) for name in slots if name[:2] != "__" and hasattr(value, name)
     }
+    own |= {name: getattr(value, name) for name in getattr(type(value), "_kernel_fields", ())}
     return own | getattr(value, "__dict__", {})
 
 

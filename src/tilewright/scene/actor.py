@@ -17,6 +17,7 @@ from typing import (
 )
 
 from tilewright.draw.sprites import ImageLike, size_of
+from tilewright.kernel import steering
 from tilewright.kernel.figures import STILL_WALKING_MS
 from tilewright.kernel.lock import LOCK, locked
 from tilewright.kernel.space import Flag, Report
@@ -155,6 +156,9 @@ class BuiltinController:
 
     def _detach(self, actor: Actor) -> None:
         """Undo `attach`."""
+
+    def _bind(self, entity: Entity) -> None:
+        """Let the kernel step an actor that has just been given it, if it can."""
 
     def _halt(self) -> None:
         """Lose all speed."""
@@ -643,6 +647,7 @@ class Host(Protocol):
 
     collision: CollisionWorld
     paths: Pathfinder
+    platforms: dict[Entity, None]
 
     @property
     def time_ms(self) -> float: ...
@@ -652,6 +657,7 @@ class Host(Protocol):
     def note_outdated_path(self) -> None: ...
     def on_reports(self, entity: Entity, reports: list[Report]) -> None: ...
     def hold_use(self, entity: Entity, held: bool, repeating: bool) -> None: ...
+    def holding_use(self) -> list[Entity]: ...
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]: ...
     def usual_controller(self, room: Room) -> Controller: ...
 
@@ -749,16 +755,8 @@ class Entity(Body):
             and not self.can_move(0, 1)
         )
 
-    def lift_speed(self) -> float:
-        """The pixels a second at which a platform under it is taking it up."""
-        x, _, width, _ = box = self.rect
-        under = self.host.collision.bodies_in(Rect(x, box.bottom, width, 1))
-        lifts = (each for each in under if isinstance(each, Entity) and each.is_platform)
-        feet, nearest = box.midbottom, self.host.collision.nearest
-        level = (each for each in lifts if nearest(each.rect.midtop, feet)[1] == box.bottom)
-        return max((each._rise() for each in level), default=0)
-
-    def _rise(self) -> float:
+    def rise(self) -> float:
+        """The pixels a second at which its route is taking it up."""
         if self.route is None or self.asleep or self.state.credit < 0:
             return 0
         here, goal = self.rect.topleft, self.route._leg[1]
@@ -851,12 +849,15 @@ class Entity(Body):
         look = self.state.look
         look.is_steered, look.has_platform_poses = controller is not None, False
         look.lag_x = look.lag_y = 0
+        steering.set_controller(self.state, None)
+        self.builtin._bind(self)
         self.host.note(self)
 
     def follow(self, route: Route | None) -> None:
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
         self.state.credit = self.state.route.has_turned = 0
+        self.state.steering.has_route = route is not None
         self._route, self.asleep, self.needs_repath = route, False, False
         self.host.note(self)
 

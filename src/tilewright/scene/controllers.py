@@ -1,30 +1,34 @@
-"""Three ways to move, each a few rules over the same sweep. Speeds are pixels a second."""
+"""Three ways to move. Speeds are pixels a second.
+
+The rules of `Walker` and `Platformer` are in kernel/c/steering, so that a crowd takes one call.
+"""
 
 import math
 from dataclasses import dataclass, field
 
 from tilewright.kernel.space import Flag
+from tilewright.kernel.steering import PLATFORMER, WALKER
 from tilewright.model.keywords import Movement
-from tilewright.model.values import Direction, Pixel, Point, Rect
+from tilewright.model.values import Direction, Pixel, Point
 from tilewright.motion.controls import Controls
 from tilewright.motion.neighbours import steps_from, straight_count
 from tilewright.scene.actor import Actor, BuiltinController, Contact, Controller, Entity
+from tilewright.scene.kernel_controller import KernelController, kept_in_kernel
 
 STEEPEST = 8  # Pixels up for one along: 83 degrees.
 _LONGEST_MS = 100  # A longer frame, as after a pause, counts as this.
-_SLICE_MS = 20
 _NOWHERE = 0, 0
-_MOST_SLICES = 64
 STEP_MS = 100  # From cell to cell.
 _LONG_AGO = 1e9  # Milliseconds.
 _HELD = 0.5  # How far a stick must be pushed to count as a key.
-_CUT_JUMP = 0.4  # The share of its speed that a jump keeps when the key is let go.
-_WATER_JUMP, _WATER_RUN, _WATER_FALL = 0.7, 0.6, 0.3  # Shares of the usual speeds.
 
 
 @dataclass
-class Walker(BuiltinController):
+class Walker(KernelController):
     """A controller for a view from above: free of the grid, and no faster on a diagonal."""
+
+    _kind = WALKER
+    _settings = ("speed",)
 
     speed: float = 80
     """The speed, in pixels a second."""
@@ -36,58 +40,20 @@ class Walker(BuiltinController):
         actor.climb, actor.ease = 0, self.ease
         actor._entity.state.collision_mask &= ~Flag.LADDER
 
-    def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
-        """Move the actor for one frame, and return what it met."""
-        x, y = controls.x, controls.y
-        distance = self.speed * min(ms, _LONGEST_MS) / 1000 / max(math.hypot(x, y), 1)
-        if not (x and y):
-            return actor.move(x * distance, y * distance) if x or y else []
-        dx, dy = x * distance, y * distance
-        sign_x, sign_y, reach = _sign(x), _sign(y), math.ceil(max(abs(dx), abs(dy)))
-        if actor.can_move(sign_x * (reach + 1), sign_y * (reach + 1)):
-            if abs(x) == abs(y):
-                _step_together(actor, sign_x, sign_y)
-            return actor.move(dx, dy)
-        slices = min(max(reach, 1), _MOST_SLICES)
-        contacts = [each for _ in range(slices) for each in _slide(actor, dx / slices, dy / slices)]
-        return list(dict.fromkeys(contacts))
 
-
-def _sign(value: float) -> int:
-    return (value > 0) - (value < 0)
-
-
-def _step_together(actor: Actor, sign_x: int, sign_y: int) -> None:
-    """Give both axes one fraction, so that they gain each pixel in the same frame."""
-    state = actor._entity.state
-    shared = (state.rest_x * sign_x + state.rest_y * sign_y) / 2
-    state.rest_x, state.rest_y = shared * sign_x, shared * sign_y
-
-
-def _slide(actor: Actor, dx: float, dy: float) -> list[Contact]:
-    """Go up to a pixel along a wall, and turn into any opening there, however snug."""
-    ways = [way for way in ((_sign(dx), 0), (0, _sign(dy))) if not actor.can_move(*way)]
-    contacts = actor.move(dx, dy)
-    for way in ways:
-        if actor.can_move(*way) and _is_snug(actor, way, dx, dy):
-            actor._entity.nudge(*way)
-    return contacts
-
-
-def _is_snug(actor: Actor, way: Direction, dx: float, dy: float) -> bool:
-    """Whether an opening is so narrow that the next few pixels of sliding would pass it."""
-    (x, y), along = actor.rect.topleft, (0, _sign(dy)) if way[0] else (_sign(dx), 0)
-    return any(
-        not actor.fits(x + way[0] + n * along[0], y + way[1] + n * along[1]) for n in (1, 2, 4, 8)
-    )
-
-
+@kept_in_kernel("vx", "vy", "climbing", "rising", "_airborne_ms", "_pressed_ms", "_jump_held")
 @dataclass
-class Platformer(BuiltinController):
+class Platformer(KernelController):
     """A controller for a side view: it runs, jumps, climbs and swims.
 
     Down drops through a one-way platform.
     """
+
+    _kind = PLATFORMER
+    _settings = (
+        "speed", "acceleration", "gravity", "jump_height", "fall_speed", "climb_speed",
+        "coyote_ms", "buffer_ms", "corner_correction",
+    )  # fmt: skip
 
     speed: float = 110
     """The running speed, in pixels a second."""
@@ -144,126 +110,13 @@ class Platformer(BuiltinController):
     def _publish(self, entity: Entity) -> bool:
         look = entity.state.look
         look.has_platform_poses, look.is_climbing = True, bool(self.climbing)
-        return True
+        return False  # Each step keeps it true.
 
     def launch(self, vx: float, vy: float) -> None:
         """Throw the actor, as a spring does. A speed of 0 leaves that axis alone."""
         self.vx, self.vy = vx or self.vx, vy or self.vy
         self.rising = self.climbing = False
         self._airborne_ms = _LONG_AGO
-
-    def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
-        """Move the actor for one frame, and return what it met."""
-        if controls.jump and not self._jump_held:
-            self._pressed_ms = 0
-        self._jump_held = controls.jump
-        if not actor.fits(*actor.rect.topleft):
-            actor.step_clear()
-        ms = min(ms, _LONGEST_MS)
-        slices = math.ceil(ms / _SLICE_MS)
-        contacts = [c for _ in range(slices) for c in self._slice(actor, controls, ms / slices)]
-        return list(dict.fromkeys(contacts))
-
-    def _slice(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
-        seconds = ms / 1000
-        grounded, swimming = self.vy >= 0 and actor.on_ground, actor.in_water
-        self._hold_ladder(actor, controls, grounded)
-        if grounded or self.climbing or swimming:
-            self._airborne_ms = 0
-        if grounded and controls.y > _HELD and not self.climbing and _drop_through(actor):
-            grounded, self._airborne_ms, self._pressed_ms = False, _LONG_AGO, _LONG_AGO
-        if self._pressed_ms <= self.buffer_ms and self._airborne_ms <= self.coyote_ms:
-            self._jump(_WATER_JUMP if swimming else 1, actor._entity.lift_speed())
-            grounded = False
-        self._airborne_ms += ms
-        self._pressed_ms += ms
-        if self.climbing:
-            return self._climb(actor, controls, seconds)
-
-        wanted = controls.x * self.speed * (_WATER_RUN if swimming else 1)
-        change = self.acceleration * seconds
-        self.vx = min(max(wanted, self.vx - change), self.vx + change)
-        if grounded:
-            self.vy = 0
-            contacts = actor.move(self.vx * seconds, 0)
-            contacts += actor.shift(0, 1) if actor.on_ground else []  # So the floor is a contact.
-        else:
-            contacts = self._fly(actor, self.vx * seconds, self._fall(controls, seconds, swimming))
-        if any(contact.normal[0] * self.vx < 0 for contact in contacts):
-            self.vx = 0
-        if any(contact.normal[1] * self.vy < 0 for contact in contacts):
-            self.vy = 0
-        return contacts
-
-    def _fly(self, actor: Actor, dx: float, dy: float) -> list[Contact]:
-        """Move through the air, round any corner that it only just clips."""
-        before, contacts = actor.rect, actor.move(dx, dy)
-        if not contacts:
-            return contacts
-        normals, (x, y) = {contact.normal for contact in contacts}, actor.rect.topleft
-        reach, ahead = range(1, int(self.corner_correction) + 1), _sign(self.vx)
-        if dy < 0 and (0, 1) in normals:
-            way, sides = (
-                (0, -1),
-                [(n * side, 0) for n in reach for side in (-1, 1) if side != -ahead],
-            )
-        elif self.vy >= 0 and (-ahead, 0) in normals and (0, -1) not in normals:
-            way, sides = (ahead, 0), [(0, -n) for n in reach]
-        else:
-            return contacts
-        for side in sides:
-            if actor.fits(x + side[0] + way[0], y + side[1] + way[1]) and actor.can_move(*side):
-                actor._entity.nudge(*side)
-                left = (dx - (x - before.x)) * way[0] + (dy - (y - before.y)) * way[1]
-                kept = [each for each in contacts if each.normal != (-way[0], -way[1])]
-                return kept + actor.shift(way[0] * max(left, 1), way[1] * max(left, 1))
-        return contacts
-
-    def _jump(self, strength: float, lift_speed: float) -> None:
-        self.launch(0, -math.sqrt(2 * self.gravity * self.jump_height) * strength - lift_speed)
-        self.rising, self._pressed_ms = True, _LONG_AGO
-
-    def _fall(self, controls: Controls, seconds: float, swimming: bool) -> float:
-        """Update the vertical speed, and return the distance for this slice."""
-        self.rising &= self.vy < 0
-        if self.rising and not controls.jump:
-            self.rising, self.vy = False, self.vy * _CUT_JUMP
-        share, before = _WATER_FALL if swimming else 1, self.vy
-        self.vy = min(self.vy + self.gravity * share * seconds, self.fall_speed * share)
-        return (before + self.vy) / 2 * seconds
-
-    def _hold_ladder(self, actor: Actor, controls: Controls, grounded: bool) -> None:
-        rect = actor.rect
-        beside = actor._entity.touches(Flag.LADDER, Rect(rect.centerx, rect.top, 1, rect.h))
-        below = actor._entity.touches(Flag.LADDER, Rect(rect.centerx, rect.bottom, 1, 1))
-        if abs(controls.y) > _HELD and not self.rising:
-            self.climbing = beside if controls.y < 0 else below or (beside and not grounded)
-        elif self.climbing:
-            self.climbing = beside and not grounded
-
-    def _climb(self, actor: Actor, controls: Controls, seconds: float) -> list[Contact]:
-        self.vx = self.vy = 0
-        distance = self.climb_speed * seconds
-        mask, climb, ease = actor._entity.state.collision_mask, actor.climb, actor.ease
-        # Weightless, and steered into a shaft that is no wider than the ladder.
-        actor._entity.state.collision_mask = mask & ~(Flag.LADDER | Flag.ONE_WAY)
-        actor.climb, actor.ease = 0, actor.rect.w // 2
-        facing, contacts = actor.facing, actor.move(controls.x * distance, controls.y * distance)
-        actor._entity.state.collision_mask, actor.climb, actor.ease = mask, climb, ease
-        actor.facing = facing if not controls.x else (1 if controls.x > 0 else -1, 0)
-        return contacts
-
-
-def _drop_through(actor: Actor) -> bool:
-    rect = actor.rect
-    under = Rect(rect.x, rect.bottom, rect.w, 1)
-    if actor._entity.touches(Flag.FIRM, under) or not actor._entity.touches(Flag.ONE_WAY, under):
-        return False
-    mask = actor._entity.state.collision_mask
-    actor._entity.state.collision_mask = mask & ~Flag.ONE_WAY
-    actor.shift(0, 1)
-    actor._entity.state.collision_mask = mask
-    return actor.rect != rect
 
 
 @dataclass

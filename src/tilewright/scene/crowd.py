@@ -1,14 +1,19 @@
-"""Many actors, moved in one call."""
+"""Many actors, moved or steered in one call."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tilewright.kernel import steering
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import REMOVED
+from tilewright.model.values import Number
 from tilewright.motion.collision_world import CollisionWorld
-from tilewright.scene.actor import Actor
+from tilewright.motion.controls import KEY_NAMES, Controls
+from tilewright.scene.actor import Actor, Contact
+from tilewright.scene.kernel_controller import deliver_moves, help_body
 
 
 class Crowd:
@@ -46,14 +51,71 @@ class Crowd:
         collision = self._find()
         return collision.space.move_many(self._indices, steps, collision.deliver)
 
+    @locked
+    def steer(self, controls: Controls | ArrayLike, ms: Number) -> NDArray[np.int8]:
+        """Steer each actor for one frame, in order, just as `Actor.steer` would.
+
+        `controls` is one `Controls` for all, or a list of them, or an array with the columns left,
+        right, up, down, jump and use. Returns a row for each actor: the direction in which it met
+        something on each axis, or 0.
+        """
+        table, blocked = _table_of(controls, len(self)), np.zeros((len(self), 2), np.int8)
+        if not self.bodies:
+            return blocked
+        space, host = self._find().space, self._host
+        rows = np.empty(len(self), steering.CONTROLS)
+        left, right, up, down, jump, use = table.T
+        rows["x"], rows["y"], rows["jump"] = right - left, down - up, jump != 0
+        rows["any_way"] = table[:, :4].any(axis=1)
+        steered_alone = set()
+
+        def take_over(row: int) -> None:
+            *ways, jumps, uses = table[row].tolist()
+            held = Controls(*ways)._replace(jump=bool(jumps), use=bool(uses))
+            blocked[row] = _sides_of(self.bodies[row].steer(held, ms))
+            steered_alone.add(row)
+
+        listeners = partial(deliver_moves, host), partial(help_body, host), take_over
+        steering.steer_many(space, self._indices, rows, float(ms), blocked, *listeners)
+        holding = (self._rows[each] for each in host.holding_use() if each in self._rows)
+        for row in sorted({*holding, *np.flatnonzero(use).tolist()} - steered_alone):
+            entity = self.bodies[row]._entity
+            entity.host.hold_use(entity, bool(use[row]), False)
+        return blocked
+
     def _find(self) -> CollisionWorld:
         """Their collision world, having brought `_indices` up to date."""
         alive = next((actor for actor in self.bodies if actor.alive), self.bodies[0])
-        collision = alive._entity.host.collision
+        self._host = alive._entity.host
+        collision = self._host.collision
         if self._known != (state := (collision, collision.space.turnover, len(self.bodies))):
             entities = [actor._entity for actor in self.bodies]
             if any(each.alive and each.host.collision is not collision for each in entities):
                 raise ValueError("a crowd must be in one room, or in rooms that adjoin")
             self._indices = np.array([each.index for each in entities], np.uint32)
+            self._rows = {entity: row for row, entity in enumerate(entities)}
             self._known = state
         return collision
+
+
+def _table_of(controls: Controls | ArrayLike, count: int) -> NDArray[np.float64]:
+    """A row for each actor, with a column for each field of `Controls`."""
+    given, keys = np.asarray(controls, np.float64), len(KEY_NAMES)
+    if not count and not given.size:
+        return np.zeros((0, keys))
+    if given.shape not in ((keys,), (count, keys)):
+        raise ValueError(
+            f"controls must be one Controls, or a row of {', '.join(KEY_NAMES)} for each of the "
+            f"{count} actors; not an array of shape {given.shape}"
+        )
+    if not np.isfinite(given).all():
+        raise ValueError("every control must be finite")
+    return np.broadcast_to(given, (count, keys))
+
+
+def _sides_of(contacts: list[Contact]) -> tuple[int, int]:
+    normals = {contact.normal for contact in contacts}
+    return (
+        1 if (-1, 0) in normals else -((1, 0) in normals),
+        1 if (0, -1) in normals else -((0, 1) in normals),
+    )

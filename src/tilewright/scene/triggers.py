@@ -156,6 +156,9 @@ class TriggerTracker:
         if held:
             self.set_state(entity, state)
 
+    def holding_use(self) -> list[Entity]:
+        return [entity for entity, state in self._states.items() if state.use_held]
+
     def push(self, entity: Entity, spot: Spot, speed: Point) -> None:
         """Carry an actor along for as long as it touches a spot."""
         state, key = self.state_of(entity), key_of(spot)

@@ -46,7 +46,7 @@ class Zone:
         """The actors that set off behaviours. Time passes in a zone while it has any."""
         self._on_routes: dict[Entity, None] = {}
         self._on_paths: dict[Entity, None] = {}
-        self._platforms: dict[Entity, None] = {}
+        self.platforms: dict[Entity, None] = {}
         self._riders: list[Entity] = []
         self._steered: dict[Entity, None] = {}
         self.order, self.appearances = KeyOrder(), Appearances(collision.space)
@@ -91,7 +91,7 @@ class Zone:
             (self.players, entity.state.is_sensor),
             (self._on_routes, is_going),
             (self._on_paths, is_going and route is not None and route.goal is not None),
-            (self._platforms, carries),
+            (self.platforms, carries),
             (self._steered, entity.controller is not None),
         ):
             if belongs and entity.alive:
@@ -117,6 +117,9 @@ class Zone:
     def hold_use(self, entity: Entity, held: bool, repeating: bool) -> None:
         self._triggers.hold_use(entity, held, repeating)
 
+    def holding_use(self) -> list[Entity]:
+        return self._triggers.holding_use()
+
     def on_reports(self, entity: Entity, reports: list[Report]) -> None:
         if entity.state.is_sensor:
             self._triggers.on_collision(entity, reports)
@@ -139,7 +142,7 @@ class Zone:
             self._paths_checked = self.collision.version
             for entity in in_order(each for each in self._on_paths if each.needs_repath):
                 self._repath(entity)
-        if self._platforms or self._riders:
+        if self.platforms or self._riders:
             self._run_platforms(ms)
         self._triggers.apply_pushes(self, ms)
         self._run_walkers(ms)
@@ -171,11 +174,11 @@ class Zone:
 
     def _run_platforms(self, ms: float) -> None:
         for rider in self._riders:
-            if rider.carrier in self._platforms or not rider.rides():
+            if rider.carrier in self.platforms or not rider.rides():
                 rider.carrier = None
         self._riders = [each for each in self._riders if each.carrier is not None]
         paths, ended = {}, []
-        for entity in in_order(self._platforms):
+        for entity in in_order(self.platforms):
             assert entity.route is not None
             distance = entity.state.credit + entity.route.speed * ms / 1000
             paths[entity], entity.state.credit, is_over = routes.trace(

@@ -102,6 +102,13 @@ typedef struct {
     double sort_offset;        /* From the picture's bottom to the line that it is sorted by. */
 } tw_look;
 
+/* What steers a body. See ../steering/api.h. */
+typedef struct {
+    void *controller; /* Null unless the kernel can step it. */
+    void *follower;   /* Null unless it is on a jump path. */
+    uint8_t has_route;
+} tw_steering;
+
 /* A moving body, or a placed shape. */
 typedef struct {
     int32_t x, y, width, height;
@@ -122,6 +129,7 @@ typedef struct {
     uint64_t groups, passes; /* Two bodies go through each other if either passes the other. */
     tw_route route;
     tw_look look;
+    tw_steering steering;
 } tw_body;
 
 enum { TW_BUMPED, TW_PASSED, TW_INSIDE, TW_ARRIVED };

@@ -1,0 +1,117 @@
+"""The kernel's controllers. c/steering/api.h defines each field."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.kernel.library import address, ffi, lib
+from tilewright.kernel.lock import locked
+from tilewright.kernel.space import BodyRecord, Report, Space, _dtype_of
+
+WALKER: int = lib.TW_WALKER
+PLATFORMER: int = lib.TW_PLATFORMER
+MOVED: int = lib.TW_MOVED
+SIDES = {(1, 0): 1, (-1, 0): 2, (0, 1): 4, (0, -1): 8}
+"""The bit of a `MOVED` report's flags, for each normal of a bump."""
+CONTROLS = _dtype_of(ffi.typeof("tw_controls"))
+_NOT_FINITE = "a move must be finite: check the controls, the time and the controller's settings"
+
+Help = Callable[[int], NDArray[np.float64]]
+"""Gets a body out of any wall, and returns how fast each body is rising as a platform."""
+
+
+class ControllerRecord(Protocol):
+    """A `tw_controller`."""
+
+    settings: Any
+    vx: float
+    vy: float
+    climbing: bool
+
+
+def new_controller(kind: int) -> ControllerRecord:
+    record: ControllerRecord = ffi.new("tw_controller *", {"kind": kind})
+    return record
+
+
+def set_controller(body: BodyRecord, controller: ControllerRecord | None) -> None:
+    """Say what steps a body in a crowd. The caller keeps it alive."""
+    body.steering.controller = controller or ffi.NULL
+
+
+@locked
+def steer(
+    space: Space,
+    index: int,
+    controller: ControllerRecord,
+    controls: tuple[float, float, bool],
+    ms: float,
+    help_body: Help,
+) -> list[Report]:
+    """Step one body. A `MOVED` report ends those of each of its moves."""
+    result = space.ask(lib.tw_steer, index, controller, *controls, ms, ffi.NULL)
+    while result == lib.TW_NEEDS_HELP:
+        rises = help_body(index)
+        result = lib.tw_steer(space.struct, index, controller, *controls, ms, address(rises))
+        if result == lib.TW_AGAIN:  # The room may bring more bodies than `rises` holds.
+            space._load_wanted()
+            result = lib.TW_NEEDS_HELP
+    if result == lib.TW_NOT_FINITE:
+        raise ValueError(_NOT_FINITE)
+    return space._reports(space.struct.report_count)
+
+
+@locked
+def run_batch(
+    space: Space,
+    step: Callable[[Any], int],
+    indices: NDArray[np.uint32],
+    deliver: Callable[[list[Report]], None],
+    help_body: Help,
+    take_over: Callable[[int], None],
+) -> None:
+    """Call `step` with a `tw_batch` until it is through.
+
+    `take_over` is given the place in `indices` of each body that the kernel cannot step.
+    """
+    batch, struct = ffi.new("tw_batch *", {"count": len(indices)}), space.struct
+    while batch.done < batch.count:
+        if space.is_stale:
+            space._catch_up()
+        result = step(batch)
+        batch.rises = ffi.NULL
+        wanted, struct.wanted = struct.wanted, 0  # `deliver` may ask questions of its own.
+        deliver(space._reports(struct.report_count))
+        if result == lib.TW_AGAIN:
+            struct.wanted = wanted
+            space._load_wanted()
+        elif result == lib.TW_NEEDS_HELP:
+            rises = help_body(int(indices[batch.done]))
+            batch.rises = address(rises)
+        elif result == lib.TW_NOT_BUILT_IN:
+            take_over(batch.done)
+            batch.done += 1
+        elif result == lib.TW_NOT_FINITE:
+            raise ValueError(_NOT_FINITE)
+
+
+def steer_many(
+    space: Space,
+    indices: NDArray[np.uint32],
+    controls: NDArray[np.void],
+    ms: float,
+    blocked: NDArray[np.int8],
+    deliver: Callable[[list[Report]], None],
+    help_body: Help,
+    take_over: Callable[[int], None],
+) -> None:
+    """Step each body by its row of `CONTROLS`, and fill in its row of `blocked`."""
+    arguments = address(indices), address(controls), ms, address(blocked)
+
+    def step(batch: object) -> int:
+        result: int = lib.tw_steer_many(space.struct, batch, *arguments)
+        return result
+
+    run_batch(space, step, indices, deliver, help_body, take_over)
