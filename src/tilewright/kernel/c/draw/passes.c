@@ -39,7 +39,7 @@ static box in_band(const band *strip, box area) {
 
 static size_t note(box area, uint32_t index, visible_item **spare) {
     if (is_empty(area)) return 0;
-    *(*spare)++ = (visible_item){(int32_t)area.top, (int32_t)area.bottom, index};
+    *(*spare)++ = (visible_item){(int32_t)area.top, (int32_t)area.bottom, index, 0, 0};
     return 1;
 }
 
@@ -79,6 +79,26 @@ INLINE box sprite_box(const band *strip, const tw_sprite *sprite, const tw_pictu
                  canvas_pixel(frame->y, (int32_t)shown.top, frame->scale),
                  canvas_pixel(frame->x, (int32_t)shown.right - 1, frame->scale) + 1,
                  canvas_pixel(frame->y, (int32_t)shown.bottom - 1, frame->scale) + 1};
+}
+
+static void bound_sprites(visible_item *sprites, size_t count) {
+    int32_t top = INT32_MAX, bottom = INT32_MIN;
+    for (size_t i = 0; i < count; i++)
+        sprites[i].earlier_bottom = bottom = (int32_t)max64(bottom, sprites[i].bottom);
+    for (size_t i = count; i--;) sprites[i].later_top = top = (int32_t)min64(top, sprites[i].top);
+}
+
+/* How many sprites there are, without the last ones that are all below a band. */
+static size_t sprites_down_to(const band *strip, const pass_in_view *seen) {
+    size_t low = 0, high = seen->sprite_count;
+    while (low < high) {
+        const size_t middle = (low + high) / 2;
+        if (seen->sprites[middle].later_top < strip->bottom)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 static bool is_phase(double share) { return share >= 0 && share < 1; }
@@ -127,6 +147,7 @@ void prepare_pass(pass_in_view *seen, size_t earlier, const band *strip, const t
             seen->longest_fine_sprite =
                 max64(seen->longest_fine_sprite, max64(picture->columns, picture->rows));
     }
+    bound_sprites(seen->sprites, seen->sprite_count);
 }
 
 INLINE bool touches(const band *strip, const visible_item *thing) {
@@ -165,6 +186,7 @@ INLINE void offer_sprite(band *strip, const pass_in_view *seen, box clip, const 
 static size_t offer_sprites(band *strip, const pass_in_view *seen, size_t waiting, int64_t after) {
     const box clip = in_band(strip, seen->sprite_clip);
     for (; waiting; waiting--) {
+        if (seen->sprites[waiting - 1].earlier_bottom <= strip->top) return 0;
         if (!touches(strip, &seen->sprites[waiting - 1])) continue;
         const tw_sprite *sprite = &seen->pass->sprites[seen->sprites[waiting - 1].index];
         if (sprite->before <= after) break;
@@ -278,7 +300,7 @@ void offer_pass(band *strip, pass_in_view *seen) {
         offer_light(strip, seen);
         return;
     }
-    size_t waiting = seen->sprite_count;
+    size_t waiting = sprites_down_to(strip, seen);
     const bool has_grid = seen->pass->grid;
     for (size_t i = seen->stamp_count; i--;) {
         if (!touches(strip, &seen->stamps[i])) continue;

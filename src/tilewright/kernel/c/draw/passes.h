@@ -6,6 +6,9 @@
 typedef struct {
     int32_t top, bottom;
     uint32_t index;
+    /* Sprites come mostly from the top down, so these let a band pass over most of them: the least
+     * top of this one and all later ones, and the greatest bottom of this and all earlier. */
+    int32_t later_top, earlier_bottom;
 } visible_item;
 
 typedef struct {

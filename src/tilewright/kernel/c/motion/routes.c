@@ -2,10 +2,24 @@
 #include "sweep.h"
 
 enum { LONG_WAY = 256 }; /* Pixels in one update, beyond which whole laps are worth leaving out. */
+enum { AHEAD = 4 };      /* Bodies. They come in order of key, which no cache foresees. */
+enum { SHORT_WAY = 64 }; /* Steps, for which all that is near is gathered at once. */
+
+/* Whether part of a line is clear. What this gathers serves the move too. */
+static bool is_clear(broadphase *near, const tw_body *body, line way) {
+    if (way.done == way.end) return true;
+    const tw_point by = offset_between(way, way.done, way.end);
+    const rect last = shifted(box_of(body), by.x, by.y), swept = around(box_of(body), last);
+    if (way.end - way.done <= SHORT_WAY) {
+        gather(near, around(shifted(swept, -1, -1), shifted(swept, 1, 1)));
+        if (!near->flags && !body->upper && is_in_range(last)) return true;
+    }
+    return try_line(near, body, &(stance){box_of(body), body->upper}, way);
+}
 
 /* A path promises only the very pixels of the line from one cell to the next, so a body on a
  * slanting line keeps to them. False if it is not on one, or something is in the way. */
-static bool plan_along_line(tw_space *space, const tw_body *body, double *allowed, stride *move) {
+static bool plan_along_line(broadphase *near, const tw_body *body, double *allowed, stride *move) {
     const int32_t dx = bounded((int64_t)body->goal.x - body->origin.x),
                   dy = bounded((int64_t)body->goal.y - body->origin.y);
     if (!dx || !dy || body->rest_x != 0 || body->rest_y != 0) return false;
@@ -19,17 +33,16 @@ static bool plan_along_line(tw_space *space, const tw_body *body, double *allowe
     way.end = lesser(way.done + floor_of(*allowed / step), way.total);
     /* At 45 degrees both axes step together, so that the picture does not zigzag. */
     if (llabs(dx) == llabs(dy) && way.end > way.done) way.end -= way.end % 2;
-    broadphase near = nothing_near(space, body, true);
-    if (!try_line(&near, body, &(stance){box_of(body), body->upper}, way)) return false;
+    if (!is_clear(near, body, way)) return false;
     *move = (stride){way, dx, dy, 0, 0};
     *allowed = __builtin_fmax(*allowed - (double)(way.end - way.done) * step, 0);
     return true;
 }
 
 /* A move towards the goal. Its length is taken from `allowed`. */
-static stride plan(tw_space *space, const tw_body *body, double *allowed) {
+static stride plan(broadphase *near, const tw_body *body, double *allowed) {
     stride move;
-    if (plan_along_line(space, body, allowed, &move)) return move;
+    if (plan_along_line(near, body, allowed, &move)) return move;
     const double dx = (double)body->goal.x - body->x - body->rest_x,
                  dy = (double)body->goal.y - body->y - body->rest_y;
     const double distance = __builtin_sqrt(dx * dx + dy * dy);
@@ -75,8 +88,13 @@ static bool seek(tw_space *space, uint32_t index, double ms, uint32_t *onward) {
         return !body->is_sensor ||
                move_body(space, index, stride_for(body, 0, 0), false, &(tw_point){0});
     double allowed = body->speed * ms + body->credit;
-    const stride move = plan(space, body, &allowed);
-    if (space->wanted || !move_body(space, index, move, false, &(tw_point){0})) return false;
+    sweep run = {.near = nothing_near(space, body, true),
+                 .index = (int32_t)index,
+                 .reported = body->is_sensor * TW_TRIGGER};
+    const stride move = plan(&run.near, body, &allowed);
+    const tw_point from = {body->x, body->y};
+    if (run.near.failed || !sweep_body(&run, body, move, 0)) return false;
+    if (body->x != from.x || body->y != from.y) tw_update_spatial_hash(space, index);
     /* Time left at a corner goes to the next leg. One that is held up saves none. */
     const bool arrived = body->x == body->goal.x && body->y == body->goal.y;
     body->credit = arrived ? allowed : __builtin_fmin(allowed, 2);
@@ -95,6 +113,11 @@ uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, u
                           uint32_t first, uint32_t count) {
     for (uint32_t i = first; i < count; i++) {
         const uint32_t index = indices[i];
+        if (i + AHEAD < count && indices[i + AHEAD] < space->body_count) {
+            const char *later = (const char *)&space->bodies[indices[i + AHEAD]];
+            __builtin_prefetch(later), __builtin_prefetch(later + 64),
+                __builtin_prefetch(later + 128);
+        }
         if (index >= space->body_count || !space->bodies[index].used) continue;
         if (!seek(space, index, ms, onward)) return i;
     }

@@ -65,11 +65,13 @@ int32_t tw_sweep_triggers(tw_space *space) {
     tw_body *const first = space->bodies, *const end = first + space->body_count;
     int64_t furthest = 1; /* That any sensor has moved. */
     space->report_count = 0;
-    for (const tw_body *body = first; body < end; body++)
+    const tw_body *trigger = first;
+    while (trigger < end && !(trigger->flags & TW_TRIGGER && trigger->is_body)) trigger++;
+    for (const tw_body *body = first; trigger < end && body < end; body++)
         if (body->used && body->is_sensor)
             furthest = greater(furthest, greater(llabs((int64_t)body->x - body->swept_from.x),
                                                  llabs((int64_t)body->y - body->swept_from.y)));
-    for (const tw_body *body = first; body < end; body++) {
+    for (const tw_body *body = trigger; body < end; body++) {
         const bool moved = body->x != body->swept_from.x || body->y != body->swept_from.y;
         if (!(body->used && body->is_body && body->flags & TW_TRIGGER && moved)) continue;
         const rect swept = around(box_of(body), rect_at(body->swept_from.x, body->swept_from.y,
