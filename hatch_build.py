@@ -7,27 +7,50 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cffi
+import ziglang
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 KERNEL = Path("src/tilewright/kernel")
-FLAGS = [
+ZIG = Path(ziglang.__file__).with_name("zig")
+ZIG_LIBRARY = ZIG.with_name("lib")
+C_FLAGS = [
     "-std=c11",
     "-O3",
     "-g0",
-    "-s",
-    "-shared",
     "-fPIC",
     "-fvisibility=hidden",
-    "-mcpu=baseline",  # Otherwise zig uses the building machine's CPU features.
     "-ffp-contract=off",  # Fused multiply-adds would give each CPU its own pixels.
     "-fno-strict-aliasing",
     "-Wall",
     "-Wextra",
     "-Wno-psabi",
+]
+# Without "baseline", zig uses the building machine's CPU features.
+FLAGS = [*C_FLAGS, "-s", "-shared", "-mcpu=baseline"]
+
+# `zig cc` has no C library for Emscripten, so its clang and its linker are called directly. The
+# result is a side module, which takes `malloc` and the like from the Python that loads it.
+WASM_COMPILE = [
+    ZIG,
+    *("clang", "--target=wasm32-unknown-emscripten", "-c", "-fPIC", "-fvisibility=hidden"),
+    *("-nostdinc", "-isystem", ZIG_LIBRARY / "include"),
+]
+WASM_LINK = [
+    ZIG,
+    *("wasm-ld", "-shared", "--experimental-pic", "--unresolved-symbols=import-dynamic"),
+    *("--export-dynamic", "--strip-all", "--compress-relocations"),
+    *("--export-if-defined=__wasm_call_ctors", "--export-if-defined=__wasm_apply_data_relocs"),
+]
+# The little that the kernel uses of the C library is declared alike for WASI and Emscripten.
+WASM_FLAGS = [
+    *("-msimd128", "-D__wasi__"),
+    *("-isystem", ZIG_LIBRARY / "libc/include/wasm-wasi-musl"),
+    *("-isystem", ZIG_LIBRARY / "libc/include/generic-musl"),
 ]
 
 
@@ -37,6 +60,8 @@ class Target(NamedTuple):
     suffix: str
 
 
+# The kernel holds nothing of Python's, but installers want a tag for each Pyodide by name.
+WASM = Target("wasm32-unknown-emscripten", "pyemscripten_2026_0_wasm32", ".wasm")
 TARGETS = {
     "linux-x86_64": Target("x86_64-linux-gnu.2.17", "manylinux2014_x86_64", ".so"),
     "linux-aarch64": Target("aarch64-linux-gnu.2.17", "manylinux2014_aarch64", ".so"),
@@ -47,6 +72,7 @@ TARGETS = {
     "win-amd64": Target("x86_64-windows-gnu", "win_amd64", ".dll"),
     "win-arm64": Target("aarch64-windows-gnu", "win_arm64", ".dll"),
     "win32": Target("x86-windows-gnu", "win32", ".dll"),
+    "wasm": WASM,
 }
 
 
@@ -65,13 +91,27 @@ def host_target() -> Target:
 
 def compile_library(folder: Path, target: Target, output: Path | None = None) -> Path:
     library = (output or folder) / f"libkernel{target.suffix}"
-    zig = [sys.executable, "-m", "ziglang", "cc", "-target", target.zig]
+    sources = sorted(folder.glob("c/*/*.c"))
     # Windows builds leave an import library beside the output.
     with tempfile.TemporaryDirectory(dir=library.parent) as scratch:
         built = Path(scratch, library.name)
-        subprocess.run([*zig, *FLAGS, *sorted(folder.glob("c/*/*.c")), "-o", built], check=True)
+        if target == WASM:
+            compile_for_wasm(sources, built)
+        else:
+            zig = [ZIG, "cc", "-target", target.zig]
+            subprocess.run([*zig, *FLAGS, *sources, "-o", built], check=True)
         built.replace(library)
     return library
+
+
+def compile_for_wasm(sources: list[Path], library: Path) -> None:
+    def compiled(source: Path) -> Path:
+        built = library.with_name(f"{source.parent.name}-{source.stem}.o")
+        subprocess.run([*WASM_COMPILE, *C_FLAGS, *WASM_FLAGS, source, "-o", built], check=True)
+        return built
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        subprocess.run([*WASM_LINK, *pool.map(compiled, sources), "-o", library], check=True)
 
 
 def write_declarations(folder: Path, output: Path | None = None) -> Path:
@@ -93,7 +133,9 @@ class KernelHook(BuildHookInterface):
         target = TARGETS[name] if name else host_target()
         self._scratch = tempfile.TemporaryDirectory()
         output = folder if version == "editable" else Path(self._scratch.name)
-        built = [compile_library(folder, target, output), write_declarations(folder, output)]
+        # Every wheel has the wasm kernel, for `tilewright web` to put in a page.
+        built = [compile_library(folder, each, output) for each in {target, WASM}]
+        built.append(write_declarations(folder, output))
         if version != "editable":
             build_data["force_include"] |= {str(p): f"tilewright/kernel/{p.name}" for p in built}
         build_data["pure_python"] = False
@@ -103,6 +145,6 @@ class KernelHook(BuildHookInterface):
         self._scratch.cleanup()
 
 
-if __name__ == "__main__":  # Rebuilds the kernel of an editable install.
-    compile_library(KERNEL, host_target())
+if __name__ == "__main__":  # Rebuilds an editable install's kernel, or with "wasm", its other one.
+    compile_library(KERNEL, TARGETS[sys.argv[1]] if sys.argv[1:] else host_target())
     write_declarations(KERNEL)

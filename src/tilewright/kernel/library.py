@@ -11,10 +11,11 @@ from tilewright.kernel._ffi import ffi
 
 __all__ = ["address", "ffi", "lib"]
 
-_SUFFIX = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+_SUFFIX = {"win32": ".dll", "darwin": ".dylib", "emscripten": ".wasm"}.get(sys.platform, ".so")
 _PATH = str(Path(__file__).with_name(f"libkernel{_SUFFIX}"))
 lib = ffi.dlopen(_PATH)
-ctypes.CDLL(_PATH)  # Unlike cffi this never unloads it, which at exit would strand its threads.
+if sys.platform != "emscripten":
+    ctypes.CDLL(_PATH)  # Unlike cffi this never unloads it, which at exit would strand its threads.
 
 
 def address(array: NDArray[Any]) -> Any:

@@ -1,10 +1,10 @@
-/* Threads, locks and the clock, on Windows and on POSIX. Include this first. */
+/* Threads, locks and the clock, on Windows, in a browser and on POSIX. Include this first. */
 #pragma once
 #ifdef _WIN32
 #define WIN32_LEAN_AND_MEAN
 #include <process.h>
 #include <windows.h>
-#else
+#elif !defined(__wasm__)
 #define _POSIX_C_SOURCE 200809L
 #include <pthread.h>
 #include <signal.h>
@@ -37,6 +37,24 @@ INLINE int64_t clock_ns(void) {
     QueryPerformanceCounter(&ticks), QueryPerformanceFrequency(&per_second);
     return (int64_t)(ticks.QuadPart * (1e9 / per_second.QuadPart));
 }
+#elif defined(__wasm__)
+/* Pyodide has one thread, so nothing waits, and no work is worth timing. */
+typedef char mutex, condition, thread;
+#define NEW_MUTEX 0
+#define NEW_CONDITION 0
+#define THREAD_RESULT void *
+
+INLINE void lock(mutex *it) { (void)it; }
+INLINE bool try_lock(mutex *it) { return (void)it, true; }
+INLINE void unlock(mutex *it) { (void)it; }
+INLINE void await(condition *it, mutex *held) { (void)it, (void)held; }
+INLINE void wake_one(condition *it) { (void)it; }
+
+INLINE bool start_thread(thread *it, THREAD_RESULT run(void *), void *argument) {
+    return (void)it, (void)run, (void)argument, false;
+}
+
+INLINE int64_t clock_ns(void) { return 0; }
 #else
 typedef pthread_mutex_t mutex;
 typedef pthread_cond_t condition;

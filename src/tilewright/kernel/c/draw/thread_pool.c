@@ -57,7 +57,7 @@ bool try_lock_pool(void) { return try_lock(&pool_lock); }
 
 void unlock_pool(void) { unlock(&pool_lock); }
 
-#ifndef _WIN32
+#if !defined(_WIN32) && !defined(__wasm__)
 /* No thread crosses a fork. Parent and child each start new ones when they next draw. */
 static void end_threads(void) {
     lock(&pool_lock);
