@@ -29,7 +29,10 @@ def chance(area, salt, blob=1):
 
 
 class Land:
-    """Painted ground, autotiled rock, and tall solid trees that are sorted with sprites."""
+    """Painted ground, autotiled rock, and tall solid trees that are sorted with sprites.
+
+    Its objects are solid boulders, and lamps that become actors.
+    """
 
     def __init__(self, grid, corner, chunk=None):
         self.area = tw.Rect(*corner, SIZE, SIZE)
@@ -44,12 +47,13 @@ class Land:
         tw.add_terrain(
             self.rock, "rock", sheet("rock", 12, 4), "blob47", properties={"solid": True}
         )
+        self.things = self.map.layers.add(tw.ObjectLayer("things"))
         self.fills = Counter()
         if chunk:
             self.map.generate(self.fill, chunk)
         else:
             self.fill(self.area)
-        self.scene = tw.Scene(self.map)
+        self.scene = tw.Scene(self.map, actors={"lamp": lambda lamp: None})
         self.scene.ambient = (90, 90, 120)
         self.scene.lights.append(tw.Light(self.middle_of(36, 36), 60, shadows=True))
         self.hero = self.scene.spawn(tw.Image(noise(5, 9)), self.middle_of(9, 9), (2, 2))
@@ -65,6 +69,31 @@ class Land:
         self.rock.paint(wall | (chance(area, 2, 2) < 14), "rock", origin=area.topleft)
         for row, column in np.argwhere(chance(area, 3) < 1):
             self.props[area.x + column, area.y + row] = self.trees[(area.x + column) % 2]
+        for row, column in np.argwhere(self.has_things(area)).tolist():
+            cell = area.x + column, area.y + row
+            x, y = self.map.grid.center(*cell)
+            if self.map.grid.orientation == "isometric":
+                x, y = cell[0] * SIDE, cell[1] * SIDE
+            thing = tw.MapObject(str(cell), x, y, SIDE, SIDE, tile=self.trees[1])
+            thing.class_name = "lamp" if cell[0] % 2 else "boulder"
+            thing.properties.update({"light": 9} if cell[0] % 2 else {"solid": True})
+            self.things.add(thing)
+
+    def has_things(self, area):
+        y, x = np.mgrid[area.top : area.bottom, area.left : area.right]
+        return ((x - self.area.x) % 7 == 5) & ((y - self.area.y) % 9 == 6) & (chance(area, 4) < 70)
+
+    def touch(self, kind, x, y):
+        """Change the object that is nearest to a cell, or its actor."""
+        area = tw.Rect(*self.cell(x, y), 1, 1).grown(12, 12).clip(self.area)
+        self.rock.read(area)
+        cells = (np.argwhere(self.has_things(area))[:, ::-1] + area.topleft).tolist()
+        name = str(tuple(cells[kind % len(cells)]))
+        actor = next((each for each in self.scene.actors if each.name == name), None)
+        if actor is not None:
+            actor.remove() if kind % 2 else actor.place(actor.rect.x + 3, actor.rect.y)
+        elif (thing := self.things.find(name)) and thing.class_name == "boulder":
+            setattr(thing, *(("layer", None) if kind % 2 else ("y", thing.y + 2)))
 
     def cell(self, x, y):
         return self.area.x + x, self.area.y + y
@@ -104,9 +133,16 @@ class Land:
             ),
         )
 
+    def things_in(self, area):
+        cells = (np.argwhere(self.has_things(area))[:, ::-1] + area.topleft).tolist()
+        things = filter(None, (self.things.find(str(tuple(cell))) for cell in cells))
+        actors = {each.name: each.rect for each in self.scene.actors}
+        return [(each.name, each.rect, actors.get(each.name)) for each in things]
+
     def drop_chunks(self):
         for _ in range(3):
             self.map._generator._sweep()
+            self.map._generator.objects.tick(all_at_once=True)
 
 
 @pytest.mark.parametrize(
@@ -130,12 +166,16 @@ def test_an_endless_map_equals_a_finite_one_however_it_is_visited(grid, corner, 
             edit += (dice.randrange(5, SIZE - 8),)
             whole.edit(*edit)
             land.edit(*edit)
+        touch = dice.randrange(6), *start
+        whole.touch(*touch)
+        land.touch(*touch)
         if dice.random() < 0.4:
             land.drop_chunks()
         if step % 4 == 3:
             land.scene.save(slot)
             if step == 7:
                 land.edit(0, 30, 30)
+                land.touch(1, 30, 30)
             else:
                 land = Land(GRIDS[grid], corner, chunk)
             land.scene.restore(slot)
@@ -146,6 +186,7 @@ def test_an_endless_map_equals_a_finite_one_however_it_is_visited(grid, corner, 
     inner = whole.area.grown(-2, -2)
     for layers in zip(whole.map.cell_layers, land.map.cell_layers, strict=True):
         assert np.array_equal(*(layer.read(inner) for layer in layers))
+    assert land.things_in(inner) == whole.things_in(inner)
     land.scene.reset()
     fresh = Land(GRIDS[grid], corner)
     for layers in zip(fresh.map.cell_layers, land.map.cell_layers, strict=True):
@@ -308,7 +349,7 @@ def chests(plain, area):
         plain.things.add(chest)
 
 
-def test_generated_objects_come_once_and_are_saved_with_their_actors(tmp_path):
+def test_generated_objects_keep_their_changes_through_drops_and_saves(tmp_path):
     def game():
         plain = Plain(chests).start()
         return plain, tw.Scene(plain.map, actors={"chest": lambda actor: None})

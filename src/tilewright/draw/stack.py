@@ -94,6 +94,8 @@ class LayerStack:
                 if painter := self._painters.get(colored):
                     painter.colors_changed(area)
             case ObjectChanged(thing, layer, field):
+                if thing.layer is None:
+                    self._known_hidden.discard(thing)  # Or an endless map could not drop it.
                 if isinstance(painter := self._painters.get(layer), ObjectPainter):
                     if field == "layer":
                         painter.object_added_or_removed(thing)

@@ -13,6 +13,7 @@ from tilewright.model.cells import Cells
 from tilewright.model.changes import Change
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
+from tilewright.model.generated_objects import Origin
 from tilewright.model.layers import Group, Layer
 from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.snapshots import Fields, fields_of, same_value, set_fields
@@ -139,10 +140,11 @@ class MapBaseline:
         self.layers = {layer: fields_of(layer) for layer in layers}
         self.paths = {layer: layer.path for layer in layers}
         self.children = {each: each.children for each in layers if isinstance(each, Group)}
-        self.contents = {each: each.objects for each in layers if isinstance(each, ObjectLayer)}
+        self._contents = {each: each.objects for each in layers if isinstance(each, ObjectLayer)}
         self.objects = {
-            thing: fields_of(thing) for each in self.contents.values() for thing in each
+            thing: fields_of(thing) for each in self._contents.values() for thing in each
         }
+        """With the generated ones that an endless map has at present."""
         self.homes = {thing: thing.layer for thing in self.objects}
         self.cells = {each: FirstCells(each) for each in layers if isinstance(each, CellLayer)}
         tile_layers = (each for each in layers if isinstance(each, TileLayer))
@@ -167,23 +169,39 @@ class MapBaseline:
         for tileset in self.tilesets:
             if tileset_baseline(tileset) is None:
                 vars(tileset)["_baseline"] = TilesetBaseline(tileset)
-        self.populated: set[Cell] = set()
-        """On an endless map, the chunks whose objects are among its own."""
-        if tilemap._generator is not None:
-            self.populated = set(tilemap._generator.populated)
-            tilemap._generator.takes_layers = False
+        self.generated: dict[MapObject, Origin] = {}
+        self.first_chunks: list[Cell] = []
+        """On an endless map, those that had given objects before it had a scene."""
+        if (generator := tilemap._generator) is not None:
+            generator.takes_layers, origins = False, generator.objects.origins
+            self.generated = {thing: origins[thing] for thing in self.objects if thing in origins}
+            self.first_chunks = list(generator.objects.by_chunk)
+            for own in self._contents.values():
+                own[:] = [thing for thing in own if thing not in origins]
         self._touched: set[MapObject] = set()
         tilemap.changes._attach(self._on_change)
 
+    @property
+    def contents(self) -> dict[ObjectLayer, list[MapObject]]:
+        """The objects of each layer, bottom to top."""
+        if not (generated := self.generated):
+            return self._contents
+        in_order = sorted(generated, key=generated.__getitem__)
+        return {
+            layer: [thing for thing in in_order if generated[thing].layer is layer] + own
+            for layer, own in self._contents.items()
+        }
+
+    def has_changed(self, thing: MapObject) -> bool:
+        return thing in self._touched and (
+            thing.layer is not self.homes.get(thing)
+            or not same_value(fields_of(thing), self.objects[thing])
+        )
+
     def changed_objects(self, tilemap: TileMap) -> set[MapObject]:
         """The objects that are new, gone or different, or whose layer is."""
-        changed = {
-            thing
-            for thing in self._touched
-            if thing.layer is not self.homes.get(thing)
-            or not same_value(fields_of(thing), self.objects[thing])
-        }
-        for layer in {*self.contents, *tilemap.layers.of(ObjectLayer)}:
+        changed = set(filter(self.has_changed, self._touched))
+        for layer in {*self._contents, *tilemap.layers.of(ObjectLayer)}:
             if not layer.in_map or not all(map(self._is_unchanged, layer.lineage())):
                 changed.update(layer)
         return changed
@@ -192,11 +210,26 @@ class MapBaseline:
         return same_value(fields_of(layer), self.layers.get(layer))
 
     def _on_change(self, change: Change) -> None:
-        if isinstance(change, ObjectChanged):
+        if isinstance(change, ObjectChanged) and not self._follow_generated(change):
             if change.object in self.objects or change.object.layer is not None:
                 self._touched.add(change.object)
             else:
                 self._touched.discard(change.object)
+
+    def _follow_generated(self, change: ObjectChanged) -> bool:
+        """Returns whether an object has just come with its chunk, or gone with it."""
+        if change.field != "layer" or (generator := change.layer.tilemap._generator) is None:
+            return False
+        thing = change.object
+        if (origin := generator.objects.origins.get(thing)) is self.generated.get(thing):
+            return False
+        if origin is None:
+            del self.generated[thing], self.objects[thing], self.homes[thing]
+            self._touched.discard(thing)
+        else:
+            self.generated[thing], self.homes[thing] = origin, origin.layer
+            self.objects[thing] = fields_of(thing)
+        return True
 
 
 def baseline_of(tilemap: TileMap) -> MapBaseline:

@@ -21,6 +21,7 @@ from tilewright.model.values import (
     Color,
     Point,
     PointLike,
+    Rect,
     as_point,
 )
 
@@ -181,6 +182,8 @@ class ObjectLayer(Layer):
     _boxes: tuple[object, NDArray[np.int64]] | None = field(default=None, init=False)
     _by_key: dict[object, MapObject] = field(default_factory=dict, init=False)
     _objects: dict[MapObject, None] = field(default_factory=dict, init=False)
+    _draft: dict[MapObject, None] | None = field(default=None, init=False)
+    """While an endless map's `fill` runs, what it has added."""
 
     def __iter__(self) -> Iterator[MapObject]:
         """Its objects, bottom to top."""
@@ -222,6 +225,8 @@ class ObjectLayer(Layer):
 
     def add(self, thing: MapObject) -> MapObject:
         """Put an object on top, taking it from any layer that it is on."""
+        if self._draft is not None and thing.layer is self and thing not in self._draft:
+            return thing  # An earlier call of `fill` added this very one.
         if thing.layer is not None:
             thing.layer.remove(thing)
         thing._layer, self._objects[thing] = self, None
@@ -244,14 +249,41 @@ class ObjectLayer(Layer):
         for thing in wanted:
             if thing.layer is not self:
                 self.add(thing)
-        if list(wanted) != self.objects:
-            self._objects = wanted
+        self._restack(list(wanted))
+
+    def _restack(self, things: list[MapObject], is_visible: bool = True) -> None:
+        if things != self.objects:
+            self._objects = dict.fromkeys(things)
             self._by_key.clear()
             self._count_edit()
-            self._changed("objects")
+            if is_visible:
+                self._changed("objects")
+
+    def _end_draft(self) -> None:
+        draft, self._draft = self._draft or {}, None
+        for thing in list(draft):
+            if thing.layer is self:
+                del self._objects[thing]
+                thing._layer = None
+            else:
+                del draft[thing]
+        if draft:
+            self._by_key.clear()
+            self._count_edit()
+
+    def _rect_of(self, thing: MapObject) -> Rect:
+        """The `rect` that an object would have on this layer."""
+        was, thing._layer = thing._layer, self
+        rect, thing._layer = thing.rect, was
+        return rect
 
     def _object_changed(self, thing: MapObject, field: str) -> None:
         if field in ("name", "id", "iid", "layer"):
             self._by_key.clear()
         self._count_edit()
-        self._send(ObjectChanged(thing, self, field))
+        if (draft := self._draft) is not None and (
+            thing in draft or (field == "layer" and thing.layer is self)
+        ):
+            draft[thing] = None
+        else:
+            self._send(ObjectChanged(thing, self, field))

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tilewright.model.cell_layer import CellLayer
+from tilewright.model.contents import IMMUTABLE, is_pygame_value, members_of
 from tilewright.model.layers import ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer, as_object
 from tilewright.model.observable import Observable
@@ -36,22 +37,28 @@ _STATE: dict[type, str] = {
     " fill_mode isometric_grid class_name transformations wang_sets declared_count",
     TileInfo: "class_name image image_rect probability",
 }
-_IMMUTABLE = frozenset({str, int, float, bool, type(None)})
 
 
 def fields_of(thing: Observable) -> Fields:
     """A copy of all that a game can set on a map, layer, object, tileset or tile's entry."""
-    names, known = _names_of(thing.__class__)  # type: ignore[arg-type]
+    names = _names_of(thing.__class__)[0]  # type: ignore[arg-type]
     fields = {name: getattr(thing, name) for name in names}
     for name in ("points", "wang_sets"):
         if isinstance(fields.get(name), list):
             fields[name] = copy_value(fields[name])
     fields["properties"] = copy_value(dict(getattr(thing, "properties", {})))
-    added = [name for name in vars(thing).keys() - known if name[0] != "_"]
-    fields["attributes"] = {name: copy_value(vars(thing)[name]) for name in sorted(added)}
+    added = added_attributes(thing)
+    fields["attributes"] = copy_value(added) if added else added
     if isinstance(thing, TileInfo):
         fields["shapes"] = [fields_of(as_object(shape)) for shape in thing.shapes]
     return fields
+
+
+def added_attributes(thing: Observable) -> Fields:
+    """The public ones that a game has given it."""
+    own = vars(thing)
+    names = own.keys() - _names_of(thing.__class__)[1]  # type: ignore[arg-type]
+    return {name: own[name] for name in sorted(names) if name[0] != "_"}
 
 
 def set_fields(
@@ -106,7 +113,7 @@ def make_equal(own: dict[Any, Any], wanted: Mapping[Any, Any]) -> None:
 
 def copy_value(value: Any, copies: dict[int, Any] | None = None) -> Any:
     """A deep copy of data. What is not data, such as a surface or a layer, is shared."""
-    if type(value) in _IMMUTABLE or type(value) is RoomCell:
+    if type(value) in IMMUTABLE or type(value) is RoomCell:
         return value
     copies = {} if copies is None else copies
     if id(value) in copies:
@@ -114,7 +121,7 @@ def copy_value(value: Any, copies: dict[int, Any] | None = None) -> Any:
     if isinstance(value, dict):
         twin = copies[id(value)] = {} if type(value) is dict else copy.copy(value)
         for key, item in value.items():
-            twin[key] = item if type(item) in _IMMUTABLE else copy_value(item, copies)
+            twin[key] = item if type(item) in IMMUTABLE else copy_value(item, copies)
         return twin
     if isinstance(value, list | deque):
         items = copies[id(value)] = copy.copy(value)
@@ -156,25 +163,6 @@ def is_record(value: object) -> bool:
     return dataclasses.is_dataclass(kind) and not any(
         base.__module__.startswith("tilewright.") for base in kind.__mro__
     )
-
-
-def is_pygame_value(value: object) -> bool:
-    """Whether it is one of pygame's small mutable types. pygame is not imported to find out."""
-    kind = type(value)
-    names = "Vector2", "Vector3", "Rect", "FRect", "Color"
-    return kind.__name__ in names and kind.__module__.startswith("pygame")
-
-
-def members_of(value: object) -> dict[str, Any]:
-    """An object's attributes, with those in slots or, for a controller, in the kernel."""
-    if type(value) is dict:
-        return {}
-    slots = (name for base in type(value).__mro__ for name in vars(base).get("__slots__", ()))
-    own = {
-        name: getattr(value, name) for name in slots if name[:2] != "__" and hasattr(value, name)
-    }
-    own |= {name: getattr(value, name) for name in getattr(type(value), "_kernel_fields", ())}
-    return own | getattr(value, "__dict__", {})
 
 
 @lru_cache(maxsize=256)

@@ -107,7 +107,7 @@ class TileMap(Observable):
         self.layers.owner = self.backdrop.owner = self
         self._traits: MapTraits | None = None
         self._generator: Generator | None = None
-        self._objects_generated: Signal[list[MapObject]] = Signal()
+        self._objects_generated: Signal[TileMap, list[MapObject]] = Signal()
         self._is_built = True
 
     def _changed(self, field: str) -> None:
@@ -208,9 +208,10 @@ class TileMap(Observable):
             side,
             home,
             partial(getattr, self, "cell_layers"),
+            partial(self.layers.of, ObjectLayer),
             self.tilesets,
             self.changes,
-            self._objects_generated,
+            partial(self._objects_generated.send, self),
         )
         self._generator.takes_layers = "_baseline" not in vars(self)
         self._generator.start()

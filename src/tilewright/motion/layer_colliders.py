@@ -231,7 +231,7 @@ class EndlessColliders(CellColliders):
         """Give the kernel some cells. Those round them are filled, since a shape may overhang."""
         assert self._chunks is not None
         assert self._table is not None
-        self.generator.need(area.grown(_OVERHANG, _OVERHANG), may_sweep=False)
+        self.generator.need_around(area, _OVERHANG)
         for key in chunks_in(area, self.generator.side):
             self._table.put(key, self._chunks.arrays.get(key, self._empty))
         if self._learn(self.layer.values):

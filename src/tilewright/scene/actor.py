@@ -21,6 +21,7 @@ from tilewright.kernel import steering
 from tilewright.kernel.figures import STILL_WALKING_MS
 from tilewright.kernel.lock import LOCK, locked
 from tilewright.kernel.space import Flag, Report
+from tilewright.model.contents import Contents
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
@@ -693,6 +694,8 @@ class Entity(Body):
         """The latest first, for a restore to go back to."""
         self.first_attributes: dict[str, object] | None = None
         """Those that the game gave it between making it and going on with play."""
+        self.first_contents: Contents | None = None
+        """What the instances among those and its properties then held."""
         self.made_by: tuple[Entity, int] | None = None
         """The actor whose constructor spawned it, and how many it had spawned before."""
         self.builtin = _NO_CONTROLLER

@@ -41,7 +41,7 @@ def _points_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat, MapOb
     home = box_of(thing, room).center
     if isinstance(value, str | ObjectRef | EntityRef):
         try:
-            line = room.tilemap.object(value)
+            line = _in_own_chunk(thing, value, room) or room.tilemap.object(value)
         except KeyError:
             cause = f"patrol: there is no object {quoted(value)}"
             raise MapError(_place_of(thing), cause, "Name a polyline or a polygon.") from None
@@ -55,6 +55,15 @@ def _points_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat, MapOb
         remedy = "Name a polyline, or list cells as [[x, y], ...]."
         raise MapError(_place_of(thing), cause, remedy) from None
     return [home, *points], "back", None
+
+
+def _in_own_chunk(thing: MapObject, name: object, room: Room) -> MapObject | None:
+    """Every chunk of an endless map may have a line of one name."""
+    generator = room.tilemap._generator
+    if generator is None or (origin := generator.objects.origins.get(thing)) is None:
+        return None
+    others = generator.objects.by_chunk.get(origin.chunk, {}).values()
+    return next((each for each in others if name in (each.name, each.id)), None)
 
 
 def _point(value: Any, room: Room) -> Point:

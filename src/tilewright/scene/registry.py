@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tilewright.draw.sprites import size_of
+from tilewright.model.contents import Contents, has_instance, has_members, members_of
+from tilewright.model.holders import private_values
 from tilewright.model.keywords import normalize
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import copy_value
@@ -26,6 +28,10 @@ _DEFAULTS = {
 }
 
 
+def holds_scene(value: object, scene: object) -> bool:
+    return has_members(value) and any(each is scene for each in members_of(value).values())
+
+
 class ActorRegistry:
     """Makes actors and finds them again.
 
@@ -43,7 +49,8 @@ class ActorRegistry:
         """The keys of those that a save may bring back after they are removed."""
         self.spawned = 0
         self._before_restoring: set[str] | None = None  # The keys when it first restored.
-        self._being_set_up: list[Entity] = []
+        self._being_set_up: dict[Entity, None] = {}
+        self._private: dict[Entity, set[int]] = {}  # As set up, before any snapshot shared them.
         self._serials = itertools.count()
         self._sweep_at = _SPAWNS_BETWEEN_SWEEPS
         self._constructing: list[tuple[Entity, Iterator[int]]] = []
@@ -84,7 +91,7 @@ class ActorRegistry:
         for name, value in _DEFAULTS.items():
             if not hasattr(actor, name):  # A subclass may have its own.
                 setattr(actor, name, value)
-        self._being_set_up.append(actor._entity)
+        self._being_set_up[actor._entity] = None
         return actor._entity
 
     def for_spawning(
@@ -115,8 +122,29 @@ class ActorRegistry:
     def finish_setup(self) -> None:
         """When play goes on: note the attributes that the game has given its new actors."""
         while self._being_set_up:
-            entity = self._being_set_up.pop()
-            entity.first_attributes = copy_value(vars(entity.actor))
+            self.finish_setup_of(self._being_set_up.popitem()[0])
+
+    def finish_setup_of(self, entity: Entity) -> None:
+        self._being_set_up.pop(entity, None)
+        attributes = vars(entity.actor)
+        if attributes or entity.actor.properties or type(entity.actor) is not Actor:
+            self._note_contents(entity)
+        entity.first_attributes = copy_value(attributes)
+
+    def _note_contents(self, entity: Entity) -> None:
+        """Note what its instances hold. One that holds the scene, and is shared, is the game."""
+        private = self._private.pop(entity, None) or private_values(vars(entity.actor))
+        values = members_of(entity.actor) | {"properties": dict(entity.actor.properties)}
+
+        def is_game(value: object) -> bool:
+            return id(value) not in private and holds_scene(value, self._owner)
+
+        own = {
+            name: value
+            for name, value in values.items()
+            if name not in ("_entity", "scene") and has_instance(value) and not is_game(value)
+        }
+        entity.first_contents = Contents(own, is_game) if own else None
 
     def may_be(self, entity: Entity, saved_key: str) -> bool:
         """Whether an actor is the one that a save has under another key of the same number.
@@ -148,6 +176,8 @@ class ActorRegistry:
         """Call the game's function for its class."""
         if setup := self.setups.get(normalize(actor.class_name)):
             setup(actor)
+            if private := private_values(vars(actor)):
+                self._private[actor._entity] = private
 
     def clear(self) -> None:
         for entity in list(self.by_key.values()):

@@ -56,6 +56,7 @@ from tilewright.scene.distance_field import DistanceField
 from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.fog import Fog
 from tilewright.scene.game_state import Flags, GameState
+from tilewright.scene.generated_actors import GeneratedActors
 from tilewright.scene.lights import Light
 from tilewright.scene.opcodes import Activation, SceneOpcodes
 from tilewright.scene.poses import ActorImage
@@ -135,11 +136,10 @@ class Scene:
         self._display = Display(state, rooms, fog)
         self._unloader = Unloader(state, rooms, self._behaviours)
         self._removal = RoomRemoval(state, rooms, registry, spawner, animations)
-        self._saves = SaveSlots(
-            SceneParts(
-                state, rooms, registry, spawner, triggers, animations, events, builtins.done, fog
-            )
+        parts = SceneParts(
+            state, rooms, registry, spawner, triggers, animations, events, builtins.done, fog
         )
+        self._saves, self._generated = SaveSlots(parts), GeneratedActors(parts)
         for room in rooms.loaded:
             self._behaviours.check(room)
         rooms.zone_of(state.room)
@@ -155,6 +155,7 @@ class Scene:
         self._animations.advance(self.time_ms)
         for zone in self._rooms.running_zones(here):
             self._spawner.wake_near_players(zone)
+            self._generated.wake_near_players(zone)
             zone.move_actors(ms)
             using = self._behaviours.using_in(zone)
             self._behaviours.run_fired()

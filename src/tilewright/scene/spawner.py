@@ -9,7 +9,9 @@ from os import PathLike
 from tilewright.draw.sprites import size_of
 from tilewright.errors import MapError, UnknownNameError, quoted
 from tilewright.model.baseline import baseline_of, tileset_baseline
+from tilewright.model.changes import Signal
 from tilewright.model.conventions import actor_objects, start_of
+from tilewright.model.generated_objects import Origin
 from tilewright.model.keywords import MapTraits
 from tilewright.model.layers import Layer
 from tilewright.model.objects import EntityRef, MapObject
@@ -34,6 +36,12 @@ _WAKING_CELLS = 16  # Patrols start when a player is within one to two times thi
 _RESTING_CELLS = 128  # They pause when no player is within one to two times this.
 
 
+def origin_of(entity: Entity) -> Origin | None:
+    """For the actor of a generated object."""
+    generator = entity.home.tilemap._generator if entity.home else None
+    return generator.objects.origins.get(entity.source) if generator and entity.source else None
+
+
 class Spawner:
     """Makes actors. `on_made` hears of each actor and light that an unchanged object gave."""
 
@@ -48,6 +56,8 @@ class Spawner:
         self._state, self._rooms, self._registry = state, rooms, registry
         self._triggers, self._events = triggers, events
         self.on_made: Callable[[Entity | Light], None] = lambda made: None
+        self.generated: Signal[Room, list[Entity]] = Signal()
+        """Tells of the actors of an endless room's generated objects. Their patrols wait."""
         self.map_lights: dict[MapObject, tuple[Room, Light]] = {}
         """The light that each object was given, whether or not the scene still has it."""
         self.changed_first: dict[MapObject, Room] = {}
@@ -112,7 +122,7 @@ class Spawner:
             tilemap._objects_generated.subscribe(self._populate_generated)
         self._make_for([each for each in tilemap.objects if only is None or each in only], room)
 
-    def _make_for(self, things: list[MapObject], room: Room) -> None:
+    def _make_for(self, things: list[MapObject], room: Room, in_play: bool = False) -> None:
         state, known = self._state, self._registry.by_object
         acting = actor_objects(room.tilemap, self._registry.setups, things)
         entities = [self.allocate_for(each, room) for each in acting if each not in known]
@@ -125,7 +135,19 @@ class Spawner:
                 state.lights.append(light)
                 if thing not in self.changed_first:
                     self.on_made(light)
-        self.set_up(entities)
+        self.set_up(entities, in_play)
+        if room.tilemap.endless:
+            self.generated.send(room, list(filter(origin_of, entities)))
+
+    def forget(self, thing: MapObject) -> None:
+        """Remove an object's actor and light for good."""
+        if entity := self._registry.by_object.get(thing):
+            self.discard(entity)
+        if thing in self.map_lights:
+            self.forget_light(thing)
+        self.changed_first.pop(thing, None)
+        self._state.hidden.discard(thing)
+        self._state.hidden.drops += 1
 
     def forget_light(self, thing: MapObject) -> None:
         _, light = self.map_lights.pop(thing, (None, None))
@@ -153,10 +175,8 @@ class Spawner:
             assert thing is not None
             assert room is not None
             stem = f"/{self._rooms.loader.key_of(room)}/{thing.iid or thing.id or thing.name}"
-            if room.tilemap.endless and not (
-                thing.iid or thing.id
-            ):  # It may have countless namesakes.
-                stem += f"@{thing.x:.0f},{thing.y:.0f}"
+            if origin := origin_of(entity):
+                stem = f"/{self._rooms.loader.key_of(room)}/@{origin.chunk}{origin.token}"
             while (key := f"{stem}#{namesakes[stem]}") in self._registry.by_key:
                 namesakes[stem] += 1
             entity.key, zone = key, self._rooms.zone_around(room)
@@ -170,12 +190,19 @@ class Spawner:
             except MapError as error:
                 self._events.error(error)
 
-    def set_up(self, entities: list[Entity]) -> None:
-        """Hand built actors to the game, and hold their patrols until a player is near."""
+    def set_up(self, entities: list[Entity], in_play: bool = False) -> None:
+        """Hand built actors to the game, and hold their patrols until a player is near.
+
+        `in_play` is for those to which anything more that the game does is a change.
+        """
         for entity in entities:
             self._registry.set_up(entity.actor)
             entity.first_image = entity.image
-            if entity.home and entity.route is not None and len(entity.host.collision.world) > 1:
+            if in_play:
+                self._registry.finish_setup_of(entity)
+            if entity.route is not None and origin_of(entity):
+                entity.sleep()
+            elif entity.home and entity.route is not None and len(entity.host.collision.world) > 1:
                 entity.sleep()
                 self._sleepers.setdefault(entity.home, []).append(entity)
             if entity.source not in self.changed_first:
@@ -217,7 +244,9 @@ class Spawner:
         """After a restore or a change of rooms, which says afresh who is asleep."""
         self._squares, self._sleepers = {}, {}
         for entity in self._registry.by_object.values():
-            if entity.asleep and entity.home is not None:
+            if entity.home is not None and entity.route is not None and origin_of(entity):
+                self.generated.send(entity.home, [entity])
+            elif entity.asleep and entity.home is not None:
                 self._sleepers.setdefault(entity.home, []).append(entity)
 
     def _move_squares(self, zone: Zone, side: int) -> tuple[set[Cell], set[Cell]]:
@@ -239,12 +268,13 @@ class Spawner:
                 entity.sleep()
                 self._sleepers.setdefault(home, []).append(entity)
 
-    def _populate_generated(self, things: list[MapObject]) -> None:
-        """The objects of an endless map's new chunks. No file has them, so they are saved whole."""
-        layer = things[0].layer if things else None
-        if layer is not None and layer.in_map and (room := self._rooms.holding(layer.tilemap)):
-            self.changed_first |= dict.fromkeys(things, room)
-            self._make_for(things, room)
+    def _populate_generated(self, tilemap: TileMap, things: list[MapObject]) -> None:
+        """The objects of an endless map's new chunks."""
+        if room := self._rooms.holding(tilemap):
+            new = (each for each in things if each not in self._registry.by_object)
+            changed = filter(baseline_of(tilemap).has_changed, new)
+            self.changed_first |= {each: room for each in changed if each not in self.map_lights}
+            self._make_for([each for each in things if each.layer is not None], room, in_play=True)
 
     def _changed_in(self, tilemap: TileMap) -> set[MapObject]:
         """The objects that would not give the actors and lights that they did as the map began."""

@@ -5,11 +5,11 @@ from typing import Any
 import msgspec
 
 from tilewright.errors import quoted
+from tilewright.model.contents import members_of
 from tilewright.model.snapshots import (
     Fields,
     copy_value,
     is_record,
-    members_of,
     restore_attribute,
     same_value,
 )
@@ -22,6 +22,7 @@ from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRec
 from tilewright.scene.save.errors import Damaged
 from tilewright.scene.save.fields import Patch, completed, read_fields
 from tilewright.scene.save.format import ActorRecord
+from tilewright.scene.save.instances import Instances, read_instances, set_instances
 from tilewright.scene.save.references import References
 from tilewright.scene.save.values import is_data, is_plain_class
 from tilewright.scene.spawn_point import find_footing
@@ -35,10 +36,13 @@ class ActorReader:
         self._refs, self._parts, self._save = references, references.parts, references.save
         self.new = dict.fromkeys(match_actors(references))  # A set that keeps its order.
         self._fields: dict[str, Fields] = {}
+        self._instances: dict[Entity, Instances] = {}
+        self._set_in_place: set[int] = set()
 
     def prepare(self) -> None:
-        for key in self._refs.entities:
-            self._fields[key] = self._read_actor(key, self._save.actors[key])
+        for key, entity in self._refs.entities.items():
+            self._fields[key] = self._read_actor(key, record := self._save.actors[key])
+            self._instances[entity] = read_instances(record.instances, self._refs.decoder)
 
     def apply(self) -> None:
         """Once the maps are restored."""
@@ -64,10 +68,15 @@ class ActorReader:
                 assert entity.home is not None
                 parts.spawner.changed_first[entity.source] = entity.home
                 parts.spawner.build([entity])
-                parts.spawner.set_up([entity])
+                parts.spawner.set_up([entity], in_play=True)
         changed = {each: self._changes_of(key, each) for key, each in self._refs.entities.items()}
+        for entity in reversed(registry.by_object.values()):  # The oldest knows a shared one best.
+            if entity not in changed and entity.first_contents is not None:
+                entity.first_contents.put_back()
         for entity in dict.fromkeys([*changed, *registry.by_object.values()]):
             self._set_actor(entity, changed.get(entity, {}))
+        for entity, instances in self._instances.items():
+            set_instances(entity, instances)
         for key, entity in self._refs.entities.items():
             if save.actors[key].is_clear and entity.alive:
                 _get_out_of_walls(entity)
@@ -92,6 +101,7 @@ class ActorReader:
                 registry.discard(entity)
         for entity in waiting.values():
             registry.add(entity)  # A namesake may have been spawned over it.
+            registry.finish_setup_of(entity)
             entity.first_attributes = copy_value(actors.attributes_of(entity))
 
     def _read_actor(self, key: str, record: ActorRecord) -> Fields:
@@ -201,12 +211,9 @@ class ActorReader:
             if name not in wanted and name not in own and is_data(value):
                 delattr(entity.actor, name)
         for name, value in wanted.items():
-            if (
-                isinstance(name, str)
-                and name not in (*Actor.__slots__, *LOOK_SETTINGS)
-                and is_data(value)
-            ):
-                _set_attribute(entity, name, value)
+            is_own = isinstance(name, str) and name not in (*Actor.__slots__, *LOOK_SETTINGS)
+            if is_own and is_data(value):
+                _set_attribute(entity, name, value, self._set_in_place)
 
     def _set_image(self, entity: Entity, look: Any) -> None:
         if not isinstance(look, LookRecord):  # As the actor began.
@@ -245,10 +252,12 @@ class ActorReader:
             entity.set_controller(controller)
 
 
-def _set_attribute(entity: Entity, name: str, value: object) -> None:
+def _set_attribute(entity: Entity, name: str, value: object, done: set[int]) -> None:
     """An instance that the actor was set up with is changed in place, as others may hold it."""
     first = (entity.first_attributes or {}).get(name)
-    if type(first) is type(value) and is_plain_class(type(value)) and not is_record(value):
+    is_instance = is_plain_class(type(value)) and not is_record(value)
+    if type(first) is type(value) and is_instance and id(first) not in done:
+        done.add(id(first))
         for member, saved in members_of(value).items():
             restore_attribute(first, member, saved)
         value = first

@@ -14,9 +14,10 @@ from msgspec import Meta, Struct
 from tilewright.errors import quoted
 from tilewright.kernel.space import LONG_AGO, Flag
 from tilewright.limits import MAX_COORDINATE
+from tilewright.model.contents import members_of
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.objects import MapObject
-from tilewright.model.snapshots import Fields, copy_value, make_equal, members_of
+from tilewright.model.snapshots import Fields, copy_value, make_equal
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Pixel, Rect, as_point
 from tilewright.model.world import Room
@@ -42,7 +43,7 @@ from tilewright.scene.save.format import (
     Value,
     Whole,
 )
-from tilewright.scene.save.values import loaded_class
+from tilewright.scene.save.values import holds_instance, loaded_class
 
 # By name, since the kernel's bits may change.
 _Blocker = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top", "edge_bottom"]
@@ -197,6 +198,13 @@ def attributes_of(entity: Entity) -> Fields:
     """What the game has added to an actor."""
     own = *Actor.__slots__, *LOOK_SETTINGS
     return {name: value for name, value in members_of(entity.actor).items() if name not in own}
+
+
+def has_changed_inside(entity: Entity) -> bool:
+    """Whether an instance that it was set up with may have changed, which `state_of` would miss."""
+    if entity.controller is not None and holds_instance(members_of(entity.controller)):
+        return True
+    return entity.first_contents is not None and entity.first_contents.has_changed()
 
 
 def is_same_patrol(one: Fields, other: Fields, shift: Pixel = (0, 0)) -> bool:

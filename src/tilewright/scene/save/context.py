@@ -53,6 +53,8 @@ class SceneParts:
 
     starts: WeakKeyDictionary[Entity, Fields] = field(default_factory=WeakKeyDictionary)
     """How each actor made from an object began."""
+    first_values: WeakKeyDictionary[Entity, set[int]] = field(default_factory=WeakKeyDictionary)
+    """The ids of the mutable values that were then its properties and attributes."""
     light_starts: WeakKeyDictionary[Light, Fields] = field(default_factory=WeakKeyDictionary)
     added: WeakValueDictionary[tuple[Room, str], Layer | MapObject] = field(
         default_factory=WeakValueDictionary

@@ -11,3 +11,7 @@ class Damaged(Exception):
 
 class NoLongerFits(Exception):
     """The maps, or the game's classes, have lost something that the save needs."""
+
+
+class OtherLand(NoLongerFits):
+    """An endless map's `fill` does not make what it made when the game was saved."""

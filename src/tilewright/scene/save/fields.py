@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from tilewright.errors import quoted
+from tilewright.model.contents import is_pygame_value
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.figures import Shape
 from tilewright.model.grids import Grid
@@ -16,7 +17,7 @@ from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image
 from tilewright.model.layers import Blend
 from tilewright.model.objects import MapObject, Text
-from tilewright.model.snapshots import Fields, fields_of, is_pygame_value, same_value
+from tilewright.model.snapshots import Fields, fields_of, same_value
 from tilewright.model.tiles import Alignment, Tile
 from tilewright.model.values import Color, Rect
 from tilewright.scene.save.errors import Damaged, Unsavable

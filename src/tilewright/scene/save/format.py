@@ -174,6 +174,8 @@ class ObjectId(Record):
     group: Count | None = None
     """Otherwise: an index into the room's `namesakes`, and which of them it is."""
     namesake: Count = 0
+    chunk: Pair | None = None
+    """For a generated one, whose `id` is then its token."""
     format_1_key: str = ""
 
 
@@ -213,7 +215,19 @@ class Landmarks(Record):
     """A layer's key, a cell that the game changed, and a token for what it first held."""
 
 
+class LandRecord(Record):
+    """What an endless map's `fill` made of some chunks: a checksum for each."""
+
+    side: Length
+    chunks: list[Pair]
+    layers: dict[str, list[Word]] = {}
+    """Of the cells, by the layer's key."""
+    objects: dict[str, list[Word]] = {}
+    """Of the objects' places, by their class."""
+
+
 class RoomRecord(Record):
+    land: LandRecord | None = None
     landmarks: Landmarks | None = None
     fields: FieldsRecord = {}
     tilesets: list[Count] = []
@@ -222,7 +236,7 @@ class RoomRecord(Record):
     objects: dict[str, ObjectRecord] = {}
     namesakes: list[Namesakes] = []
     populated: list[Pair] = []
-    """The chunks of an endless map whose generated objects are in this record."""
+    """The chunks of an endless map whose objects are in this record whole, as the game's own."""
     chunk: Length = 0
     """Their side."""
 
@@ -264,6 +278,15 @@ class SpotRecord(Record):
     tile: TileRef | None = None
 
 
+class InstanceRecord(Record):
+    """Part of an actor's attribute that is not all data: see `instances.py`."""
+
+    at: Value
+    data: Value
+    links: Value
+    """For each member that is another such part, where that one was."""
+
+
 class ActorRecord(Record):
     """For an actor made from an object, `fields` are only those that have changed."""
 
@@ -276,6 +299,7 @@ class ActorRecord(Record):
     """It was in no wall."""
     on_own_route: bool = False
     """It was still on the patrol that its object gave it."""
+    instances: list[InstanceRecord] = []
 
 
 class LightRecord(Record):
@@ -350,6 +374,8 @@ class Save(Header, omit_defaults=True, forbid_unknown_fields=True):
     tilesets: list[TilesetRecord] = []
     tiles: list[TileRecord] = []
     images: dict[str, ImageRecord] = {}
+    shared: list[Value] = []
+    """The places of values that were held in several: see `sharing.py`."""
     from_format_1: bool = False
     """What format 1 could not hold is then left as it is."""
 

@@ -9,6 +9,7 @@ from tilewright.model.baseline import all_layers, baseline_of
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import Group, ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.snapshots import Fields
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Point
@@ -22,7 +23,9 @@ _SAME_PLACE = 0.01  # Pixels.
 class Identities:
     """The layers and objects that a map began with, by the evidence that a save keeps of them."""
 
-    def __init__(self, tilemap: TileMap) -> None:
+    def __init__(self, tilemap: TileMap, knows_chunks: bool = True) -> None:
+        """A save that does not name chunks took those filled before the scene to be the map."""
+        self._knows_chunks = knows_chunks
         self._tilemap, self._baseline = tilemap, baseline_of(tilemap)
         self.namesakes: list[Namesakes] = []
         """The groups that `object_id` has referred to."""
@@ -64,6 +67,8 @@ class Identities:
         return dict.fromkeys(saved) | found
 
     def object_id(self, thing: MapObject) -> ObjectId:
+        if origin := self._baseline.generated.get(thing):
+            return ObjectId(id=origin.token, chunk=origin.chunk)
         fields = self._baseline.objects[thing]
         if fields["iid"] and self._by_iid.get(fields["iid"]) is thing:
             return ObjectId(iid=fields["iid"])
@@ -82,6 +87,10 @@ class Identities:
         if saved.format_1_key:
             thing = self._format_1_keys.get(saved.format_1_key)
             return thing if isinstance(thing, MapObject) else None
+        if saved.chunk is not None:
+            generator = self._tilemap._generator
+            by_chunk = generator.objects.by_chunk if generator else {}
+            return by_chunk.get(saved.chunk, {}).get(saved.id)
         if saved.group is None:
             return self._by_iid.get(saved.iid) if saved.iid else self._by_id.get(saved.id)
         if saved.group >= len(groups) or saved.namesake >= len(groups[saved.group].positions):
@@ -113,9 +122,20 @@ class Identities:
         return float(self._baseline.objects[thing]["x"]), float(self._baseline.objects[thing]["y"])
 
     @cached_property
+    def _objects(self) -> dict[MapObject, Fields]:
+        """Those that are not known by their chunk."""
+        baseline, generated = self._baseline, self._baseline.generated
+        early = set(() if self._knows_chunks else baseline.first_chunks)
+        return {
+            thing: fields
+            for thing, fields in baseline.objects.items()
+            if thing not in generated or generated[thing].chunk in early
+        }
+
+    @cached_property
     def _groups(self) -> dict[tuple[str, str], dict[MapObject, int]]:
         groups: dict[tuple[str, str], dict[MapObject, int]] = {}
-        for thing, fields in self._baseline.objects.items():
+        for thing, fields in self._objects.items():
             group = groups.setdefault((fields["name"], fields["class_name"]), {})
             group[thing] = len(group)
         return groups
@@ -129,7 +149,7 @@ class Identities:
         return self._unique("iid")
 
     def _unique(self, field: str) -> dict[object, MapObject]:
-        values = {thing: fields[field] for thing, fields in self._baseline.objects.items()}
+        values = {thing: fields[field] for thing, fields in self._objects.items()}
         uses = Counter(values.values())
         return {value: thing for thing, value in values.items() if value and uses[value] == 1}
 

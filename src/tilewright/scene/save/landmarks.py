@@ -61,7 +61,9 @@ def take_landmarks(tilemap: TileMap, key_of: Callable[[Layer], str]) -> Landmark
         samples = vars(baseline)["_landmarks"] = _spread(found, _CELLS)
     objects = [
         (_object_token(tilemap, baseline, each), *_position(baseline, each))
-        for each in _spread(list(baseline.objects), _OBJECTS)
+        for each in _spread(
+            [each for each in baseline.objects if each not in baseline.generated], _OBJECTS
+        )
     ]
     return Landmarks(
         (tilemap.width, tilemap.height),
@@ -220,7 +222,7 @@ def _tokens(first: FirstCells, area: Rect) -> Cells:
     values = np.array(sorted(distinct(cells)), np.uint32)
     known = vars(first).setdefault("_tokens", {0: 0})
     for value in set(values.tolist()) - known.keys():
-        known[value] = _token(layer, value)
+        known[value] = token_of(layer, value)
     tokens = np.array([known[value] for value in values.tolist()], np.uint32)[
         values.searchsorted(cells)
     ]
@@ -230,7 +232,7 @@ def _tokens(first: FirstCells, area: Rect) -> Cells:
     return tokens
 
 
-def _token(layer: CellLayer, value: int) -> int:
+def token_of(layer: CellLayer, value: int) -> int:
     name: object = value
     if (tile := layer.meaning_of(value)[1]) is not None:
         baseline = tileset_baseline(tile.tileset._original)

@@ -25,6 +25,7 @@ from tilewright.scene.save.format import EventRecord, ObjectRecord, PlayingRecor
 from tilewright.scene.save.light_reader import LightReader, check_light
 from tilewright.scene.save.references import References
 from tilewright.scene.save.room_reader import RoomReader
+from tilewright.scene.save.sharing import read_shared, set_shared
 from tilewright.scene.save.tiles import TileReader
 from tilewright.scene.save.values import is_data
 from tilewright.scene.triggers import Fired
@@ -45,6 +46,7 @@ class SaveReader:
         self._actors.prepare()
         self._set_game = self._read_game()
         self._lights.prepare()
+        self._shared = read_shared(save.shared, refs.decoder)
         self._set_queues, self._set_fog = self._read_queues(), read_fog(refs)
         for room in parts.rooms.loaded:
             if room not in refs.readers:
@@ -68,9 +70,13 @@ class SaveReader:
             self._lights.apply()
         self._set_queues()
         self._set_fog()
+        if not save.from_format_1:
+            set_shared(parts, self._shared)
         parts.state.room, parts.state.hero = refs.current_room, refs.actor(save.hero)
         parts.state.teleport_count += 1
         parts.spawner.recount_sleepers()
+        for part in (refs, *refs.readers.values()):  # Their cycles would hold every object.
+            vars(part).clear()
 
     def _as_it_began(self, room: Room, tiles: TileReader) -> RoomReader:
         reader = self._refs.new_reader(room, RoomRecord())

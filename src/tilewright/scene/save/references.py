@@ -31,6 +31,13 @@ from tilewright.scene.save.tiles import TileReader
 from tilewright.scene.save.values import Decoder
 
 
+def listed_room(parts: SceneParts, place: Place, key: str) -> Room:
+    try:
+        return parts.rooms.loader.by_key(key, place)
+    except (UnknownNameError, MissingFileError) as error:
+        raise NoLongerFits(error.cause) from None
+
+
 class References:
     """What the names in one save mean in a scene. Making one loads the save's rooms."""
 
@@ -57,10 +64,7 @@ class References:
         return room
 
     def listed_room(self, key: str) -> Room:
-        try:
-            return self.parts.rooms.loader.by_key(key, self._place)
-        except (UnknownNameError, MissingFileError) as error:
-            raise NoLongerFits(error.cause) from None
+        return listed_room(self.parts, self._place, key)
 
     def reader(self, key: str) -> RoomReader:
         if (room := self.room(key)) not in self.readers:

@@ -65,7 +65,7 @@ class RoomReader:
     ) -> None:
         self.room, self.record, self._is_partial = room, record, from_format_1
         self._map, self._baseline = room.tilemap, baseline_of(room.tilemap)
-        identities = Identities(self._map)
+        identities = Identities(self._map, knows_chunks=record.land is not None)
         own = {key: each.identity for key, each in record.layers.items() if each.identity}
         self.layers = identities.find_layers(own)
         self.shift = find_shift(self._map, record.landmarks, self.layers, room.name)
@@ -121,9 +121,6 @@ class RoomReader:
 
     def prepare(self, decoder: Decoder, tiles: TileReader) -> None:
         record, baseline = self.record, self._baseline
-        if record.chunk and record.chunk != getattr(self._map._generator, "side", None):
-            cause = f"is no longer endless in chunks of {record.chunk} cells"
-            raise NoLongerFits(f"room {quoted(self.room.name)} {cause}")
         self._tilesets = [tiles.tileset(index) for index in record.tilesets]
         changed = read_fields(decoder, record.fields, schemas.MAP, "the map")
         self._fields[self._map] = completed(changed, baseline.fields)
@@ -139,7 +136,7 @@ class RoomReader:
                         changed[name] = changed.get(name, 0) + shift
                 self._fields[thing] = completed(changed, first)
         self._tree = plan_tree(self.room, record, self.layers)
-        self._contents = self._plan_objects()
+        self._plan_objects()  # For its checks.
 
     def revert_cells(self) -> None:
         """Before the tilesets are set, so that no cell holds a tile that they are about to lose."""
@@ -161,6 +158,8 @@ class RoomReader:
                         set_cells(added, area, 0 * cells)
                     if isinstance(added, TileLayer) and len(added.loose):
                         added.loose = np.zeros(0, LOOSE)
+            if self._map._generator is not None:
+                self._map._generator.forget_cells(even_edited=True)
 
     def forget_values(self) -> None:
         for layer in {*self._baseline.cells, *self._map.cell_layers, *self.layers.values()}:
@@ -185,11 +184,9 @@ class RoomReader:
         if not self._is_partial:
             for data, infos in (baseline.meanings | self._meanings).items():
                 set_infos(data.meanings, infos)
-        for layer, things in self._contents.items():
+        for layer, things in self._plan_objects().items():
             if layer.objects != things:
                 layer.set_objects(things)
-        if self._map._generator is not None:
-            self._map._generator.set_populated([*baseline.populated, *self.record.populated])
         self._set_cells()
         for each in () if self._is_partial else {*baseline.layers, *self.layers.values()}:
             if isinstance(each, TileLayer):

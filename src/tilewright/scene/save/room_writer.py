@@ -40,6 +40,7 @@ from tilewright.scene.save.format import (
     TileRef,
 )
 from tilewright.scene.save.identity import Identities
+from tilewright.scene.save.land import write_land
 from tilewright.scene.save.landmarks import take_landmarks
 from tilewright.scene.save.tiles import TileWriter, write_infos
 from tilewright.scene.save.values import Encoder, class_ref
@@ -94,9 +95,8 @@ class RoomWriter:
         record.fields = self._fields(tilemap, baseline.fields, schemas.MAP)
         new = (each for each in tilemap.tilesets if each not in baseline.listed)
         record.tilesets = [self._tiles.tileset(each) for each in new if not each._is_copy]
-        if (generator := tilemap._generator) and generator.populated - baseline.populated:
-            record.populated = sorted(generator.populated - baseline.populated)
-            record.chunk = generator.side
+        if (generator := tilemap._generator) and generator.objects.barren:
+            record.populated, record.chunk = sorted(generator.objects.barren), generator.side
         present = dict.fromkeys(all_layers(tilemap))
         for layer in {**baseline.layers, **present}:
             changes = self._layer_changes(layer)
@@ -116,8 +116,9 @@ class RoomWriter:
                 changed = record.objects[self.object_key(thing)]
                 changed.fields, changed.removed = fields, removed
 
-    def finish(self) -> RoomRecord:
-        """Once nothing more can refer to the room."""
+    def finish(self, actors: list[Cell], hero: Cell | None) -> RoomRecord:
+        """Once nothing more can refer to the room. The cells are those of its saved actors."""
+        self.record.land = write_land(self._map, self.record, actors, hero, self.layer_key)
         self.record.landmarks = take_landmarks(self._map, self.layer_key)
         self.record.namesakes = self._identities.namesakes
         return self.record

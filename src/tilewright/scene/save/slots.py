@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -11,19 +12,23 @@ from tilewright.formats.files import Files, StrPath, absolute
 from tilewright.formats.guard import Guard
 from tilewright.formats.nodes import JsonNode, parse
 from tilewright.formats.writing import write_file
+from tilewright.model.contents import IMMUTABLE
 from tilewright.model.world_baseline import keep_world_baseline
 from tilewright.scene.actor import Entity
 from tilewright.scene.lights import Light
 from tilewright.scene.save import actors, format_1
 from tilewright.scene.save.context import SceneParts
-from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
+from tilewright.scene.save.errors import Damaged, NoLongerFits, OtherLand, Unsavable
 from tilewright.scene.save.format import KIND, VERSION, Header, Save
+from tilewright.scene.save.land import clear_land, land_of
 from tilewright.scene.save.layouts import layouts_of
 from tilewright.scene.save.reader import SaveReader
+from tilewright.scene.save.references import listed_room
 from tilewright.scene.save.writer import SaveWriter, map_name
 
 _OPENING = f'{{"kind":"{KIND}"'.encode()
 _OLD_MAP = "Restore the map as it was when the game was saved, or start a new game."
+_OLD_SEED = "Give fill the seed and rules that it had then. It may read them from scene.data."
 
 
 class SaveSlots:
@@ -39,7 +44,8 @@ class SaveSlots:
         self._parts.registry.finish_setup()
         try:
             with self._withholding_objects():
-                data = msgspec.json.encode(SaveWriter(self._parts).write()) + b"\n"
+                data = msgspec.json.encode((writer := SaveWriter(self._parts)).write()) + b"\n"
+                writer.close()
             self._limits.check("file_bytes", len(data), Place(target), "the save's size in bytes")
             self._decode(data, target)  # Never replace a good save with one that cannot be read.
         except (Unsavable, Damaged, RecursionError, UnicodeError) as error:
@@ -57,15 +63,21 @@ class SaveSlots:
                 if save.map == map_name(self._parts)
                 else f" (it was saved from {quoted(save.map)})"
             )
-            with layouts_of(save, self._parts), self._withholding_objects():
+            room_of = partial(listed_room, self._parts, Place(source))
+            with (
+                layouts_of(save, self._parts),
+                self._withholding_objects(),
+                land_of(save, self._parts, room_of),
+            ):
                 reader = SaveReader(self._parts, save, Place(source))
         except (Damaged, RecursionError) as error:
             raise MapError(
                 Place(source), f"the save is damaged: {error}", "Use another save."
             ) from None
         except NoLongerFits as error:
+            remedy = _OLD_SEED if isinstance(error, OtherLand) else _OLD_MAP
             raise MapError(
-                Place(source), f"the save no longer fits: {error}{hint}", _OLD_MAP
+                Place(source), f"the save no longer fits: {error}{hint}", remedy
             ) from None
         with self._withholding_objects():
             reader.apply()
@@ -80,6 +92,7 @@ class SaveSlots:
         for playing in parts.animations.playing:
             parts.animations.withdraw(playing)
         parts.spawner.clear()
+        clear_land(parts)
         with self._withholding_objects():
             reader.apply()
         parts.registry.clear()
@@ -118,6 +131,9 @@ class SaveSlots:
             self._parts.light_starts[made] = actors.light_state(made)
         else:
             self._parts.starts[made] = actors.state_of(made, self._parts.rooms.loader.key_of)
+            values = *made.actor.properties.values(), *vars(made.actor).values()
+            if mutable := {id(each) for each in values if type(each) not in IMMUTABLE}:
+                self._parts.first_values[made] = mutable
 
 
 def _is_save(path: Path) -> bool:

@@ -21,12 +21,13 @@ import numpy as np
 from tilewright.errors import quoted
 from tilewright.limits import MAX_NESTING
 from tilewright.model.animation import Animation
+from tilewright.model.contents import is_games_base, is_pygame_value, members_of
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.layers import Layer
 from tilewright.model.objects import EntityRef, MapObject, Text
-from tilewright.model.snapshots import is_pygame_value, is_record, members_of
+from tilewright.model.snapshots import is_record
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset, WangColor, WangSet
 from tilewright.model.values import ClassValue, Color, ObjectRef, Rect
@@ -41,6 +42,21 @@ from tilewright.scene.save.format import ClassRef, Value, pack, unpack
 _Base = TypeVar("_Base")
 
 Tagged = tuple[str, Any]
+
+THING_TAGS = (
+    "tile",
+    "tileset",
+    "image",
+    "spot",
+    "actor",
+    "light",
+    "cell",
+    "room",
+    "map",
+    "layer",
+    "object",
+)
+"""Those of the things of a scene."""
 
 _TUPLES: dict[str, Any] = {
     kind.__name__: kind
@@ -60,7 +76,6 @@ _SEQUENCES: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, froze
 _MAPPINGS: dict[str, Any] = {kind.__name__: kind for kind in (dict, Counter, OrderedDict)}
 _FACTORIES: dict[str, Any] = {each.__name__: each for each in (int, float, str, list, dict, set)}
 _TIMES: dict[str, Any] = {each.__name__: each for each in (date, datetime)}
-_LIBRARIES = {"tilewright", "pygame", "numpy", *sys.stdlib_module_names}
 _CONTAINERS = dict, list, tuple, deque
 _THINGS = (Tile, Tileset, Image, Spot, Actor, Light, Room, TileMap, Layer, MapObject)
 _MOST_ITEMS = 2**28  # In one array.
@@ -205,12 +220,6 @@ def is_data(value: object) -> bool:
     return True
 
 
-def is_mixed(value: object) -> bool:
-    """Whether it is a list or the like that has numbers or text beside things that are not data."""
-    leaves = list(_leaves(value)) if isinstance(value, _CONTAINERS) else []
-    return any(isinstance(each, int | float | str) for each in leaves) and not is_data(value)
-
-
 def holds_instance(value: object) -> bool:
     """Whether it has a part that a snapshot shares rather than copies, so may change unseen."""
     return any(_is_shared(type(each)) for each in _leaves(value))
@@ -236,11 +245,7 @@ def is_plain_class(kind: type) -> bool:
     """Whether its attributes are all of its state, as when it and its bases are the game's own."""
     if issubclass(kind, BuiltinController):
         return True
-    return kind is not object and all(
-        base.__module__.partition(".")[0] not in _LIBRARIES
-        and vars(base).keys().isdisjoint({"__new__", "__del__", "__call__"})
-        for base in kind.__mro__[:-1]
-    )
+    return kind is not object and all(map(is_games_base, kind.__mro__[:-1]))
 
 
 class Decoder:

@@ -7,6 +7,7 @@ import msgspec
 from tilewright.errors import quoted
 from tilewright.model.baseline import baseline_of, tileset_baseline
 from tilewright.model.images import Image
+from tilewright.model.keywords import normalize
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields, same_value
@@ -35,10 +36,13 @@ from tilewright.scene.save.format import (
     SpotRecord,
     ThingRef,
 )
+from tilewright.scene.save.instances import write_instances
 from tilewright.scene.save.layouts import write_layouts
 from tilewright.scene.save.room_writer import RoomWriter
+from tilewright.scene.save.sharing import write_shared
 from tilewright.scene.save.tiles import TileWriter
-from tilewright.scene.save.values import Encoder, Tagged, class_ref, holds_instance, is_mixed
+from tilewright.scene.save.values import Encoder, Tagged, class_ref, holds_instance
+from tilewright.scene.spawner import origin_of
 
 
 def map_name(parts: SceneParts) -> str:
@@ -88,17 +92,26 @@ class SaveWriter:
         save.fog = write_fog(parts, self._key_of, self._placed_in)
         self._write_hidden(save)
         self._write_queues(save)
-        save.actors = self._all_actors()
+        self._write_actors(save)
         self._placed_in.update(
             room for room, each in self._rooms.items() if each.record != RoomRecord()
         )
         if any(each.room and (each.fields or each.infos) for each in self._tiles.tilesets):
             self._placed_in.update(parts.rooms.populated)  # They got their actors before that.
         needed = (room for room in self._rooms if room in self._placed_in)
-        save.rooms = {self._loader.key_of(room): self._rooms[room].finish() for room in needed}
+        save.rooms = {self._loader.key_of(room): self._finish(room) for room in needed}
         save.tilesets, save.tiles = self._tiles.tilesets, self._tiles.tiles
         save.images = self._tiles.images
         return save
+
+    def close(self) -> None:
+        """Break its cycles. Until they were collected, they would keep far objects from leaving."""
+        vars(self).clear()
+
+    def _finish(self, room: Room) -> RoomRecord:
+        here = [each for each in self._actors if room.tilemap.endless and each.room is room]
+        hero = next((each.cell for each in here if each.actor is self._parts.state.hero), None)
+        return self._rooms[room].finish([each.cell for each in here], hero)
 
     def _tileset_homes(self, rooms: list[Room]) -> dict[Tileset, tuple[str, int]]:
         homes: dict[Tileset, tuple[str, int]] = {}
@@ -280,15 +293,19 @@ class SaveWriter:
             then=None if then is None else (tile(then.tile), then.number),
         )
 
-    def _all_actors(self) -> dict[str, ActorRecord]:
+    def _write_actors(self, save: Save) -> None:
         parts, states = self._parts, {}
         for entity in list(parts.registry.by_key.values()):
             if entity.source in parts.spawner.changed_first:
                 parts.starts.pop(entity, None)
             if entity.source is not None:
                 states[entity] = state = actors.state_of(entity, self._loader.key_of)
-                may_differ = entity.state.is_sensor or holds_instance(state)
-                if not may_differ and same_value(state, parts.starts.get(entity)):
+                may_differ = actors.has_changed_inside(entity) or (
+                    not origin_of(entity) and bool(entity.first_contents or holds_instance(state))
+                )
+                if not (may_differ or entity.state.is_sensor) and same_value(
+                    state, parts.starts.get(entity)
+                ):
                     continue
             if entity.alive or entity.source is not None:
                 self._key_of(entity.actor)
@@ -298,13 +315,20 @@ class SaveWriter:
         ):
             writer = self._rooms[self._homes[thing]]
             writer.record.objects[writer.object_key(thing)].changed_first = True
+        self._write_pending(states)
+        entities = dict.fromkeys([*sorted(self._actors, key=_save_order), *states])
+        save.shared = write_shared(parts, entities, self._encoder)
+        self._write_pending(states)
+        in_order = sorted(self._actors, key=_save_order)
+        save.actors = {each.key: self._actors[each] for each in in_order}
+
+    def _write_pending(self, states: dict[Entity, Fields]) -> None:
         while self._tiles.write_pending(self._encoder) or self._unwritten:
             while self._unwritten:
                 entity = self._unwritten.popleft()
                 self._write_actor(
                     entity, states.get(entity) or actors.state_of(entity, self._loader.key_of)
                 )
-        return {each.key: self._actors[each] for each in sorted(self._actors, key=_save_order)}
 
     def _write_actor(self, entity: Entity, state: Fields) -> None:
         record, actor = self._actors[entity], entity.actor
@@ -319,7 +343,13 @@ class SaveWriter:
             self._placed_in.add(entity.room)
         if entity.checkpoint and state["checkpoint"] != before["checkpoint"]:
             self._placed_in.add(entity.checkpoint[0])
-        self._check_attributes(entity, owner)
+        is_set_up_again = (
+            "-" not in entity.key
+            or entity.source is not None
+            or type(actor) is not Actor
+            or normalize(actor.class_name) in self._parts.registry.setups
+        )
+        record.instances = write_instances(entity, self._encoder, owner, is_set_up_again)
         records: Fields = {}
         if not same_value(state["image"], before["image"]):
             records["image"] = self._look(entity, owner)
@@ -344,13 +374,6 @@ class SaveWriter:
         if type(actor) is not Actor:
             record.cls = class_ref(type(actor))
         self._parts.registry.in_saves.add(entity.key)
-
-    def _check_attributes(self, entity: Entity, owner: str) -> None:
-        """Pictures, sounds and the like are left alone, but not data that is kept among them."""
-        first = entity.first_attributes or {}
-        for name, value in actors.attributes_of(entity).items():
-            if name[0] != "_" and is_mixed(value) and not same_value(value, first.get(name)):
-                self._encoder.encode(value, f"{owner}.{name}")  # Raises, naming the part.
 
     def _look(self, entity: Entity, owner: str) -> LookRecord:
         image = entity.image

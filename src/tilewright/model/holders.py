@@ -1,0 +1,58 @@
+"""Whether anything outside a group of objects refers to them, by their reference counts."""
+
+import gc
+import sys
+import weakref
+from collections import Counter
+from collections.abc import Collection
+
+
+def held_among(root: object, watched: Collection[int]) -> set[int]:
+    """The ids of those watched objects that can be reached other than through `root`.
+
+    This is trial deletion, as in Python's own collector. It looks into what is watched, and into
+    whatever only those refer to. All else counts as outside, so a mistake can only keep something.
+    The caller's own variables count as outside too.
+    """
+    nodes: dict[int, object] = {0: object(), id(root): root}
+    edges: dict[int, list[int]] = {id(root): []}
+    inside, pending = Counter[int](), [id(root)]
+    own_count = sys.getrefcount(nodes[0])  # What `nodes` and the counting itself add.
+
+    def is_private(key: int) -> bool:
+        return sys.getrefcount(nodes[key]) - own_count <= inside[key]
+
+    while pending:
+        key = pending.pop()
+        edges[key] = targets = _note_referents(nodes[key], nodes, watched)
+        inside.update(targets)
+        for target in targets:
+            if target not in edges and (target in watched or is_private(target)):
+                edges[target] = []
+                pending.append(target)
+    pending = [key for key in watched if key not in nodes or not is_private(key)]
+    reached = set(pending)
+    while pending:
+        new = set(edges.get(pending.pop(), ())) - reached
+        reached |= new
+        pending += new
+    return reached.intersection(watched)
+
+
+def private_values(table: dict[str, object]) -> set[int]:
+    """The ids of the containers and instances that nothing but one entry of a table holds."""
+    probe = {"": object()}
+    alone = sys.getrefcount(probe[""])
+    names = [name for name in table if sys.getrefcount(table[name]) <= alone]
+    return {id(table[name]) for name in names if gc.is_tracked(table[name])}
+
+
+def is_weak_key(thing: object) -> bool:
+    """Whether something such as a `WeakKeyDictionary` would lose what it knows of an object."""
+    return any(each.__callback__ for each in weakref.getweakrefs(thing))
+
+
+def _note_referents(node: object, nodes: dict[int, object], watched: Collection[int]) -> list[int]:
+    found = [each for each in gc.get_referents(node) if gc.is_tracked(each) or id(each) in watched]
+    nodes.update(zip(keys := list(map(id, found)), found, strict=True))
+    return keys
