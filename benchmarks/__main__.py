@@ -14,9 +14,10 @@ from benchmarks.chart import chart
 from benchmarks.measure import Row, stolen_s
 from tilewright.kernel.library import ffi, lib
 
-GROUPS = ["games", "drawing", "threads", "gpu", "gpu_calls"]
+GROUPS = ["games", "crowds", "drawing", "threads", "gpu", "gpu_calls"]
 GROUPS += ["loading", "ldtk", "moving", "rooms", "endless", "autotiling", "fog"]
 GROUPS += ["saves", "terrain", "consoles"]
+CHARTED = {"games", "crowds"}
 CHART = Path(__file__).parents[1] / "docs/images/speed.svg"
 
 
@@ -46,7 +47,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; default: all")
     parser.add_argument("--scenes", type=Path, help="a folder that scenes.py has already written")
-    parser.add_argument("--chart", type=Path, default=CHART, help="where `games` draws its chart")
+    parser.add_argument(
+        "--chart", type=Path, default=CHART, help="drawn if `games` and `crowds` run"
+    )
     args = parser.parse_args()
     os.environ |= {"SDL_VIDEODRIVER": "dummy", "PYGAME_HIDE_SUPPORT_PROMPT": "1"}
     print(machine())
@@ -55,7 +58,8 @@ def main() -> int:
             subprocess.run([sys.executable, "-m", "benchmarks.scenes", folder], check=True)
         scenes = args.scenes or Path(folder)
         rows = [row for group in args.groups or GROUPS for row in run(group, scenes)]
-    if bars := [row.bars for row in rows if row.bars]:
+    if CHARTED.issubset(args.groups or GROUPS):
+        bars = [row.bars for row in rows if row.bars]
         args.chart.write_text(chart(bars, machine()), encoding="utf-8", newline="\n")
         print(f"\nThe chart is in {args.chart}")
     return int(not all(row.holds for row in rows))

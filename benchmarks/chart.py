@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-WIDTH, MARGIN, TITLE_WIDTH, LONGEST_BAR = 760, 20, 180, 300
+WIDTH, MARGIN, TITLE_WIDTH, LONGEST_BAR = 760, 20, 180, 270
 BAR, GAP, GROUP_GAP, HEADING = 14, 3, 14, 70
-OUR_COLOR, PEER_COLORS = "#1a7f5a", {"pyscroll": "#7d8590", "plain pygame": "#b6bcc4"}
+OUR_COLOR, PEER_COLOR, PYGAME_COLOR = "#1a7f5a", "#7d8590", "#b6bcc4"
 
 
 def _text(x: float, y: float, words: str, style: str = "") -> str:
@@ -23,9 +23,9 @@ def chart(groups: Sequence[tuple[str, Mapping[str, float]]], note: str) -> str:
     for title, times in groups:
         parts.append(_text(MARGIN, y + BAR - 3, title, 'font-weight="600"'))
         ours = next(iter(times.values()))
-        for name, ms in times.items():
-            width, is_peer = ms * scale, name in PEER_COLORS
-            color = PEER_COLORS.get(name, OUR_COLOR)
+        for place, (name, ms) in enumerate(times.items()):
+            width, is_peer = ms * scale, place > 0
+            color = PYGAME_COLOR if "pygame" in name else PEER_COLOR if is_peer else OUR_COLOR
             label = f"{ms:.2f} {name}" + (f", {ms / ours:.1f}x as long" if is_peer else "")
             style = "" if is_peer else f'fill="{OUR_COLOR}" font-weight="600"'
             parts += [
@@ -38,7 +38,7 @@ def chart(groups: Sequence[tuple[str, Mapping[str, float]]], note: str) -> str:
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {WIDTH} {y}" role="img"',
         '     font-family="system-ui, sans-serif" font-size="13" fill="#1f2328">',
-        "<title>Frame times of tilewright, pyscroll and plain pygame</title>",
+        "<title>Frame times of tilewright, pyscroll, pygame and arcade</title>",
         f'<rect {size} rx="8" fill="#fff"/>',
         *parts,
         "</svg>\n",
