@@ -32,7 +32,6 @@ import os, runpy, sys
 def run(command, paths, folder):
     os.chdir(folder)
     sys.path[:0] = [folder, *paths]
-    sys.dont_write_bytecode = True
     is_module = command[0] == "-m"
     sys.argv = list(command)[is_module:]
     try:

@@ -190,7 +190,8 @@ class ImagePainter(Painter):
             width if layer.repeat_x else across or width,
             height if layer.repeat_y else down or height,
         )
-        cells = np.broadcast_to(np.uint32(1), [FAR if each else 1 for each in self._repeats[::-1]])
+        cells = np.broadcast_to(np.uint32(1), (1, 1))
+        columns, rows = (FAR if each else 1 for each in self._repeats)
         grid, bounds = SquareGrid(*self._spacing), Rect(0, -height, width, height)
         order = grid._drawing_order()
 
@@ -198,7 +199,7 @@ class ImagePainter(Painter):
             return column * grid.tile_width, row * grid.tile_height + height
 
         content = walks.cell_grid(cells, (0, 0), order, anchor, self._spacing, bounds, mip_level)
-        self.drawn = Pass(self._atlas, self.paint, content)
+        self.drawn = Pass(self._atlas, self.paint, content._replace(repeats=(rows, columns)))
 
     def place(self, x: float, y: float, clip: Box, exactly: bool = False) -> None:
         # Start the repeats just outside the canvas, in steps that keep any shrunk picture steady.

@@ -48,6 +48,14 @@ class CellGrid(NamedTuple):
     spread: Pair = (0, 0)
     layer: object = None  # Whose cells they are, for a back end that keeps a copy.
     origin: Pair = (0, 0)  # The layer's cell that `cells[0, 0]` is.
+    # The rows and columns, where `cells` is one value that is broadcast further than a 32-bit
+    # NumPy can count.
+    repeats: Pair | None = None
+
+    @property
+    def shape(self) -> Pair:
+        rows, columns = self.repeats or self.cells.shape
+        return rows, columns
 
 
 class GridColors(NamedTuple):
@@ -102,7 +110,7 @@ class Pass:
         struct.atlas = atlas.struct
         if grid is not None:
             cells = grid.cells
-            (height, width), (row_stride, column_stride) = cells.shape, cells.strides
+            (height, width), (row_stride, column_stride) = grid.shape, cells.strides
             layout = (address(cells), column_stride // 4, row_stride // 4, width, height)
             geometry = (grid.indices, grid.anchors, *grid.bounds, grid.spread)
             struct.grid = self._grid = ffi.new("tw_grid *", (*layout, *geometry))

@@ -154,9 +154,8 @@ class DerivedTiles:
         # One number for each combination, so that each is worked out once.
         kinds = np.zeros(own.size, np.int64)
         for column in columns:
-            _, first, kinds = np.unique(
-                kinds << 32 | column.ravel(), return_index=True, return_inverse=True
-            )
+            pairs = kinds.astype(np.int64) << 32 | column.ravel()  # Indices may have 32 bits.
+            _, first, kinds = np.unique(pairs, return_index=True, return_inverse=True)
         results = []
         for cell, *values in zip(*(each.ravel()[first].tolist() for each in columns), strict=True):
             look = self._look(dict(zip(self.looks, values, strict=True)))

@@ -103,7 +103,7 @@ def patch_in(lattice: Lattice, area: Box, x: int, y: int) -> Patch | None:
 
 def lattice_of(grid: CellGrid) -> Lattice | None:
     """`None` if it can draw nothing."""
-    return _lattice_of(grid.cells.shape, grid.indices, grid.anchors, grid.bounds, grid.spread)
+    return _lattice_of(grid.shape, grid.indices, grid.anchors, grid.bounds, grid.spread)
 
 
 @lru_cache(_KEPT)

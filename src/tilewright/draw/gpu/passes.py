@@ -246,7 +246,7 @@ class PassDrawer:
         if method == "index":
             reader = self._program(drawn, OVER, "area", "index")
         cells.table.use(Unit.ITEMS)
-        reader.set(size=grid.cells.shape[::-1], strides=cells.strides, spread=grid.spread)
+        reader.set(size=grid.shape[::-1], strides=cells.strides, spread=grid.spread)
         reader.set(indices=patch.indices, anchors=patch.anchors, places=patch.places)
         if method == "search":
             program.set(to_line=to_line, to_place=to_place, counts=counts)
