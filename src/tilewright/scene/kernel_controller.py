@@ -11,7 +11,7 @@ from tilewright.kernel import steering
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import BUMPED, Report
 from tilewright.kernel.steering import MOVED, SIDES, ControllerRecord
-from tilewright.model.snapshots import members_of
+from tilewright.model.contents import members_of
 from tilewright.motion.controls import Controls
 from tilewright.scene.actor import Actor, BuiltinController, Contact, Entity, Host
 
