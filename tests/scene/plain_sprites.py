@@ -86,7 +86,8 @@ def fraction_of(entity):
 
 def solids_at(entity, dx, dy):
     bodies = entity.host.collision.bodies_in(entity.rect.moved(dx, dy)) if dx or dy else ()
-    return [each.state for each in bodies if each is not entity and each.solid is True]
+    solids = (each for each in bodies if each.solid is True and not entity.goes_through(each))
+    return [each.state for each in solids if each is not entity]
 
 
 def fraction_on_line(state, origin, goal):

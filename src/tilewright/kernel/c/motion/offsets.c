@@ -19,6 +19,7 @@ static void visit_ahead(void *context, int32_t index) {
     search_ahead *search = context;
     const tw_body *body = &search->bodies[index];
     if (body == search->self || !body->is_body || (body->flags & GROUND) != TW_SOLID) return;
+    if (search->self->passes & body->groups || body->passes & search->self->groups) return;
     if (search->along_x ? body->flush_x : body->flush_y) return;
     if (!search->found || body->look.serial < search->found->look.serial) search->found = body;
 }

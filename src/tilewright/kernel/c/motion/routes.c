@@ -3,17 +3,12 @@
 
 enum { LONG_WAY = 256 }; /* Pixels in one update, beyond which whole laps are worth leaving out. */
 enum { AHEAD = 4 };      /* Bodies. They come in order of key, which no cache foresees. */
-enum { SHORT_WAY = 64 }; /* Steps, for which all that is near is gathered at once. */
 
 /* Whether part of a line is clear. What this gathers serves the move too. */
 static bool is_clear(broadphase *near, const tw_body *body, line way) {
     if (way.done == way.end) return true;
-    const tw_point by = offset_between(way, way.done, way.end);
-    const rect last = shifted(box_of(body), by.x, by.y), swept = around(box_of(body), last);
-    if (way.end - way.done <= SHORT_WAY) {
-        gather(near, around(shifted(swept, -1, -1), shifted(swept, 1, 1)));
-        if (!near->flags && !body->upper && is_in_range(last)) return true;
-    }
+    rect last;
+    if (is_open(near, body, way, &last)) return true;
     return try_line(near, body, &(stance){box_of(body), body->upper}, way);
 }
 

@@ -11,9 +11,12 @@ static int shift_for(const tw_body *body) {
 
 static uint32_t bucket_for(const tw_space *space, int64_t x, int64_t y, int shift,
                            bool with_flags) {
-    uint32_t key = (uint32_t)x * 0x9E3779B1u ^ (uint32_t)y * 0x85EBCA77u ^
-                   (shift * 2 + with_flags) * 0xC2B2AE3Du;
-    return (uint32_t)((uint64_t)key * space->bucket_count >> 32);
+    const uint32_t key =
+        (uint32_t)x * 0x9E3779B1u ^ (uint32_t)y * 0x85EBCA77u ^ shift * 0xC2B2AE3Du;
+    /* Each kind has half of the table, so that a search for obstacles never walks through a crowd.
+     */
+    const uint32_t half = space->bucket_count / 2;
+    return (uint32_t)((uint64_t)key * half >> 32) + with_flags * half;
 }
 
 static tw_body *linked(const tw_space *space, int32_t link) {

@@ -40,7 +40,11 @@ INLINE line line_of(int32_t dx, int32_t dy) {
 
 /* How far the first `steps` of a line go. The two axes are spread evenly. */
 INLINE tw_point offset_after(line way, int64_t steps) {
-    const int64_t x = steps ? (2 * steps * way.along_x + way.total) / (2 * way.total) : 0;
+    const int64_t x = !steps || !way.along_x     ? 0
+                      : way.along_x == way.total ? steps
+                      : steps == way.total
+                          ? way.along_x
+                          : (2 * steps * way.along_x + way.total) / (2 * way.total);
     return (tw_point){(int32_t)x * way.heading.x, (int32_t)(steps - x) * way.heading.y};
 }
 

@@ -1,6 +1,6 @@
 #include "sweep.h"
 
-enum { LEG = 64, LONGEST_MOVE = 1 << 24 }; /* In pixels. What is near is gathered for each leg. */
+enum { LONGEST_MOVE = 1 << 24 }; /* In pixels. */
 
 static bool advance(sweep *run, int dx, int dy) {
     if (run->embedded) return escape(run, dx, dy);
@@ -114,7 +114,11 @@ INLINE bool sweep_inline(sweep *run, tw_body *body, stride move, int extras) {
     run->body = body, run->at = (stance){box_of(body), body->upper};
     run->heading = way.heading, run->blocked = (tw_point){0, 0};
     run->first_report = space->report_count, run->met = 0, run->embedded = false;
-    travel(run, way);
+    rect last;
+    if (!extras && way.done < way.end && is_open(&run->near, body, way, &last))
+        run->at.box = last;
+    else
+        travel(run, way);
     if (extras & LEANS && way.heading.x && !way.along_x) lean(run, way.heading.x, 0);
     if (extras & LEANS && way.heading.y && way.along_x == way.total) lean(run, 0, way.heading.y);
     const bool notes = extras & NOTES_FLUSH;

@@ -25,6 +25,19 @@ typedef struct {
     double dx, dy, rest_x, rest_y;
 } stride;
 
+enum { LEG = 64 }; /* Pixels. What is near a move is gathered for each leg of it. */
+
+/* Whether a short line has nothing at all in its way, which is the usual case and much the
+ * quickest to find. Then `last` is the box at its end. */
+INLINE bool is_open(broadphase *near, const tw_body *body, line way, rect *last) {
+    if (body->climb || body->upper || way.end - way.done > LEG) return false;
+    const tw_point by = offset_between(way, way.done, way.end);
+    *last = shifted(box_of(body), by.x, by.y);
+    const rect swept = around(box_of(body), *last);
+    if (!holds(near->area, swept)) gather(near, swept);
+    return !near->flags && is_in_range(*last);
+}
+
 stride stride_for(const tw_body *body, double dx, double dy);
 
 /* False, with nothing changed, if the move must be tried again. */
