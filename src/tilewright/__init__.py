@@ -108,6 +108,7 @@ _EXPORTS = {
     "scene.lights": ["Light"],
     "scene.poses": ["ActorImage", "Poses"],
     "scene.scene": ["Action", "ColliderKind", "Scene"],
+    "scene.tactics": ["Reachable", "SceneGrid"],
     "script.opcodes": ["opcode"],
 }
 _MODULES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -129,4 +129,6 @@ from tilewright.scene.poses import Poses as Poses
 from tilewright.scene.scene import Action as Action
 from tilewright.scene.scene import ColliderKind as ColliderKind
 from tilewright.scene.scene import Scene as Scene
+from tilewright.scene.tactics import Reachable as Reachable
+from tilewright.scene.tactics import SceneGrid as SceneGrid
 from tilewright.script.opcodes import opcode as opcode

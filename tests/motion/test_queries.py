@@ -24,7 +24,7 @@ def test_a_path_goes_round_what_is_costly_or_too_narrow():
     assert (1, 1) in scene_of(".5. ...").path((0, 0), (2, 0))
     scene = scene_of("...#... ....... ...#... ....... ....... .......")
     assert (3, 1) in scene.path((1, 1), (5, 1), size=(16, 16))
-    assert (3, 4) in scene.path((1, 1), (5, 1), size=(17, 17))
+    assert (3, 3) in scene.path((1, 1), (5, 1), size=(17, 17))
 
 
 def test_paths_are_shortest_on_a_map_of_several_blocks():

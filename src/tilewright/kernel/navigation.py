@@ -1,20 +1,67 @@
 """The kernel's graph for path searches. c/motion/api.h defines each field."""
 
 import itertools
+import math
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, ffi, lib
 from tilewright.kernel.lock import locked
-from tilewright.kernel.space import Edges, Lattice, Pair, Space
+from tilewright.kernel.space import REMOVED, Edges, Lattice, Pair, Space
 
 _NODE_BYTES: int = ffi.sizeof("tw_node")
-_REPORT_BYTES: int = ffi.sizeof("tw_report")
-_X_FIELD: int = ffi.offsetof("tw_report", "x") // 4
 _MOST_RESTARTS = 32
 _MOST_VISITS = 2**16 - 1
+_BOTH_PLANES = 0b11
+_WAYPOINT = np.dtype(
+    [("at", "i4", 2), ("part", "i4"), ("from", "i4", 2), ("from_part", "i4"), ("link", "i4"),
+     ("distance", "f4")]
+)  # fmt: skip
+
+Waypoints = NDArray[np.void]
+
+
+class Query(NamedTuple):
+    """A `tw_query`."""
+
+    start: Pair = (0, 0)
+    goal: Pair = (0, 0)
+    start_offset: Pair = (0, 0)
+    goal_offset: Pair = (0, 0)
+    plane: int = 0
+    goal_planes: int = _BOTH_PLANES
+    wants_corners: bool = False
+    is_detour: bool = False
+    limit: float = math.inf
+    avoided_cells: Sequence[Pair] = ()
+    avoided_boxes: Sequence[Edges] = ()
+    diagonal: bool = False
+
+
+class FoundPath(NamedTuple):
+    """A way through a graph."""
+
+    cells: NDArray[np.int32]
+    """A row of x and y for each, from start to goal."""
+    corners: NDArray[np.int32]
+    """For regions, the positions to walk through after the start."""
+    cost: float
+    plane: int
+    """The plane that it ends on."""
+    part: int
+    """The plane or region of its last cell."""
+
+
+class Field(NamedTuple):
+    """A `tw_field`."""
+
+    distances: NDArray[np.float32]
+    onward: NDArray[np.int32]
+    firsts: NDArray[np.int32]
+    waypoints: Waypoints
 
 
 class NodeGraph:
@@ -37,9 +84,9 @@ class NodeGraph:
         straights: int,
         load_all: Callable[[], None],
     ) -> None:
-        self._load_all = load_all
+        self._load_all, self._corners = load_all, corners
         self._space, self._shape = space, size[::-1]
-        self._struct = struct = ffi.new("tw_graph *")
+        self._struct = struct = ffi.gc(ffi.new("tw_graph *"), lib.tw_release_graph)
         struct.width, struct.height = size
         struct.corners, struct.axes, struct.steps, struct.straights = (
             corners,
@@ -58,13 +105,24 @@ class NodeGraph:
         (body.width, body.height), body.collision_mask = size, collision_mask
         self._struct.cell, self._struct.snug = cell or (0, 0, 0, 0), snug
 
+    def set_shapes(self, top: int, shapes: NDArray[np.int32]) -> None:
+        """By a cell's place and a row from `top`, the positions with the centre in that cell."""
+        struct, self._shapes = self._struct, shapes
+        struct.shapes, struct.shape_top, struct.shape_rows = address(shapes), top, shapes.shape[1]
+
+    def use_regions(self, among: int | None) -> None:
+        """Let the body stand anywhere. With its index, other solid bodies are in its way."""
+        self._struct.by_regions, self._struct.among = True, 0 if among is None else among + 1
+
     @locked
     def forget(self, cells: Edges | None = None) -> None:
         """Drop what is known of some cells, or of all."""
         if cells is not None:
             left, top, right, bottom = cells
             self._nodes[:, top:bottom, left:right] = 0
+            lib.tw_forget_regions(self._struct, cells)
             return
+        lib.tw_release_graph(self._struct)
         # Fresh zeros cost no memory until a search touches them.
         self._nodes = np.zeros((2, *self._shape, _NODE_BYTES), np.uint8)
         self._weights = np.zeros(self._shape, np.float32)
@@ -72,29 +130,74 @@ class NodeGraph:
         self.is_used, self._struct.visit = False, 0
 
     @locked
-    def find_path(
-        self, start: Pair, plane: int, goal: Pair, planes: int, diagonal: bool
-    ) -> NDArray[np.int32]:
-        """A row of x and y for each cell from start to goal; none if there is no way."""
-        count = self._search(diagonal, lib.tw_find_path, start, plane, goal, planes)
-        if not count:
-            return np.zeros((0, 2), np.int32)
-        reports = ffi.buffer(self._space.struct.reports, count * _REPORT_BYTES)
-        fields = np.frombuffer(reports, np.int32).reshape(count, -1)
-        return fields[::-1, _X_FIELD : _X_FIELD + 2].copy()
+    def find_path(self, query: Query) -> FoundPath | None:
+        record, _kept = _record_of(query)
+        points = self._search(query.diagonal, lib.tw_find_path, record)
+        if not len(points):
+            return None
+        places, count = points["at"], len(points) - record.corner_count
+        cells, corners = places[:count][::-1], places[count:]
+        return FoundPath(cells, corners, record.cost, record.end_plane, record.end_part)
 
-    def flood(
-        self, goal: Pair | None, planes: int, limit: float, diagonal: bool
-    ) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
-        """By plane, row and column: the distance to go, and the flat index of the next cell."""
-        shape = 2, *self._shape
+    def gets_to(self, start: Pair, plane: int, end: Pair) -> bool:
+        """Whether no wall is in the way of a straight move between two positions."""
+        return bool(self._space.ask(lib.tw_gets_to, self._struct, start, plane, end))
+
+    def corners_of(self, cells: NDArray[np.int32]) -> list[Pair]:
+        """The body's top left when it is centred on each of some cells."""
+        start, (across_x, across_y), (down_x, down_y) = self._corners
+        return [
+            (
+                (first := start[(x & 1) + 2 * (y & 1)])[0]
+                + (x >> 1) * across_x
+                + (y >> 1) * down_x,
+                first[1] + (x >> 1) * across_y + (y >> 1) * down_y,
+            )
+            for x, y in cells.tolist()
+        ]
+
+    @locked
+    def reach(self, query: Query) -> Waypoints:
+        """Each part of a cell that is within the limit of the start, nearest first."""
+        record, _kept = _record_of(query)
+        return self._search(query.diagonal, lib.tw_reach, record)
+
+    @locked
+    def flood(self, query: Query | None) -> Field:
+        """The way to the goal from everywhere; with no query, from nowhere."""
+        shape, has_regions = (2, *self._shape), self._struct.by_regions
+        firsts = np.zeros(self._shape if has_regions else 0, np.int32)
         distances, onward = np.full(shape, np.inf, np.float32), np.empty(shape, np.int32)
-        if goal is not None:
-            results = address(distances), address(onward)
-            self._search(diagonal, lib.tw_flood, goal, planes, limit, *results)
-        return distances, onward
+        field = Field(distances, onward, firsts, np.zeros(0, _WAYPOINT))
+        if query is None:
+            return field
 
-    def _search(self, diagonal: bool, function: Callable[..., int], *arguments: object) -> int:
+        def flood(space: object, graph: object) -> int:
+            if (count := lib.tw_flood(space, graph, _record_of(query)[0], _field_of(field))) < 0:
+                distances[:], firsts[:] = np.inf, 0
+            return int(count)
+
+        return field._replace(waypoints=self._search(query.diagonal, flood))
+
+    @locked
+    def chase(
+        self,
+        field: Field,
+        diagonal: bool,
+        prey: int | None,
+        indices: NDArray[np.uint32],
+        lengths: NDArray[np.float64],
+    ) -> NDArray[np.float64]:
+        """For each body, a move of at most its length along a field."""
+        moves = np.zeros((len(indices), 2))
+        arrays = address(indices), address(lengths), address(moves), len(indices)
+        prey = REMOVED if prey is None else prey
+        self._search(diagonal, lib.tw_chase, _field_of(field), prey, *arrays)
+        return moves
+
+    def _search(
+        self, diagonal: bool, function: Callable[..., int], *arguments: object
+    ) -> Waypoints:
         struct, restarts = self._struct, itertools.count(1)
 
         def attempt(space: object) -> int:
@@ -109,4 +212,46 @@ class NodeGraph:
                     self._load_all()
             return answer
 
-        return self._space.ask(attempt)
+        if not (count := self._space.ask(attempt)):
+            return np.zeros(0, _WAYPOINT)
+        written = ffi.buffer(self._space.struct.reports, count * _WAYPOINT.itemsize)
+        return np.frombuffer(written[:], _WAYPOINT)
+
+
+def _record_of(query: Query) -> tuple[Any, object]:
+    """The caller keeps the second alive while it uses the first."""
+    record = ffi.new("tw_query *", query[:9])
+    if not query.avoided_cells and not query.avoided_boxes:
+        return record, None
+    record.avoided_cells = cells = ffi.new("tw_point[]", list(query.avoided_cells))
+    record.avoided_boxes = boxes = ffi.new("tw_span[]", list(query.avoided_boxes))
+    record.avoided_cell_count, record.avoided_box_count = len(cells), len(boxes)
+    return record, (cells, boxes)
+
+
+def _field_of(field: Field) -> Any:
+    return ffi.new("tw_field *", [*map(address, field), len(field.waypoints)])
+
+
+@locked
+def set_plan(
+    body: Any, edits_seen: int, cost: float, span: Sequence[float], gauges: Sequence[object]
+) -> object:
+    """Have `find_concerned` look at a body. The caller keeps what is returned alive."""
+    body.plan = plan = ffi.new("tw_plan *", (edits_seen, cost, *span, gauges))
+    return plan
+
+
+@locked
+def clear_plan(body: Any) -> None:
+    body.plan = ffi.NULL
+
+
+@locked
+def find_concerned(space: Space, edits: list[tuple[int, ...]], first: int) -> list[int]:
+    """The bodies whose paths some edits concern. Each has its edges, and whether it opens."""
+    records = ffi.new("tw_edit[]", edits)
+    count = lib.tw_find_concerned(space.struct, records, len(edits), first, space.least_cost)
+    if count < 0:
+        raise MemoryError("out of memory while comparing edits with paths")
+    return [space.struct.reports[index].body for index in range(count)]

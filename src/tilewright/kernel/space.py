@@ -3,7 +3,8 @@
 import struct as layouts
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntFlag
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -26,6 +27,7 @@ FROM_BODY: int = lib.TW_FROM_BODY
 BUMPED: int = lib.TW_BUMPED
 INSIDE: int = lib.TW_INSIDE
 ARRIVED: int = lib.TW_ARRIVED
+HELD: int = lib.TW_HELD
 NO_MASK = 0, 0
 LONG_AGO = -1e18
 REMOVED = 2**32 - 1  # An index that the kernel ignores.
@@ -114,6 +116,7 @@ class BodyRecord(Protocol):
     moved_at: float
     speed: float
     credit: float
+    held_ms: float
     origin: Pair
     goal: Pair
     swept_from: Any
@@ -238,6 +241,7 @@ class Space:
         self._moved = moved
         self._masks: dict[bytes, Mask] = {b"": NO_MASK}
         self._bounds: dict[Mask, list[int]] = {}
+        self._flags: dict[Mask, int] = {NO_MASK: 0}
         self._free: list[int] = []
         self._capacity = 0
         self.least_cost = 1.0
@@ -262,10 +266,15 @@ class Space:
             self.struct.spans, self.struct.span_count = address(self.spans), end
             self._masks[key] = mask = first, len(spans)
             edges, costs = spans["edges"], spans["cost"]
-            self.flags |= int(np.bitwise_or.reduce(spans["flags"]))
+            self._flags[mask] = int(np.bitwise_or.reduce(spans["flags"]))
+            self.flags |= self._flags[mask]
             self.least_cost = float(costs.min(where=costs > 0, initial=self.least_cost))
             self._bounds[mask] = [*edges[:, :2].min(0).tolist(), *edges[:, 2:].max(0).tolist()]
         return self._masks[key]
+
+    def flags_of(self, masks: Iterable[Mask]) -> int:
+        """All the flags of some masks."""
+        return reduce(or_, (self._flags[mask] for mask in masks), 0)
 
     def bounds_of(self, masks: Iterable[Mask]) -> Edges:
         """The edges of the box round some masks."""

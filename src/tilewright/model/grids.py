@@ -3,9 +3,10 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from tilewright.model.values import Cell, Pixel, Point, Rect, Size
+from tilewright.model.values import Cell, CellLike, Pixel, Point, Rect, Size, as_cell
 
 RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
 """The order in which a square grid's cells are drawn."""
@@ -23,6 +24,10 @@ class DrawingOrder(NamedTuple):
 
 
 _BY_ROWS = DrawingOrder(((0, 0), (0, 1)), (1, 0), (0, 2))
+# Steps on a grid's axes, going round. Each corner is between the edge of its number and the next.
+_EDGES = ((1, 0), (0, 1), (-1, 0), (0, -1))
+_CORNERS = ((1, 1), (-1, 1), (-1, -1), (1, -1))
+_HEXAGON = ((1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1))
 
 
 @dataclass(frozen=True)
@@ -68,10 +73,84 @@ class Grid(ABC):
         """The pixel at a position in the coordinates in which the editor stores objects."""
         return x, y
 
+    def neighbors(self, cell: CellLike, diagonal: bool = False) -> list[Cell]:
+        """The cells that share an edge with one; with `diagonal`, also those that share a corner.
+
+        >>> SquareGrid(16, 16).neighbors((0, 0))
+        [(1, 0), (0, 1), (-1, 0), (0, -1)]
+        """
+        x, y = as_cell(cell)
+        return [(x + dx, y + dy) for dx, dy in self._steps_from((x, y), diagonal)]
+
+    def distance(self, start: CellLike, end: CellLike, diagonal: bool = False) -> int:
+        """The fewest steps from one cell to another, each to one of its `neighbors`."""
+        (u, v), (to_u, to_v) = self._axes(*as_cell(start)), self._axes(*as_cell(end))
+        return self._length(to_u - u, to_v - v, diagonal)
+
+    def within(self, cell: CellLike, radius: int, diagonal: bool = False) -> list[Cell]:
+        """The cells at a `distance` of at most `radius` from one, nearest first."""
+        (u, v), ways = self._axes(*as_cell(cell)), range(-radius, radius + 1)
+        offsets = sorted((self._length(du, dv, diagonal), dv, du) for dv in ways for du in ways)
+        return [self._cell_on_axes(u + du, v + dv) for far, dv, du in offsets if far <= radius]
+
+    def line(self, start: CellLike, end: CellLike, diagonal: bool = False) -> list[Cell]:
+        """The straightest chain of `neighbors` from start to end inclusive, the same either way.
+
+        With `diagonal` it is Bresenham's line.
+
+        >>> SquareGrid(16, 16).line((0, 0), (3, 1), diagonal=True)
+        [(0, 0), (1, 0), (2, 1), (3, 1)]
+        """
+        ends = self._axes(*as_cell(start)), self._axes(*as_cell(end))
+        (u, v), (to_u, to_v) = sorted(ends)
+        du, dv = to_u - u, to_v - v
+        count = self._length(du, dv, diagonal)
+        # Every shortest way is made of the two steps on either side of the true line.
+        ways = _HEXAGON if self._edge_count == 6 else _EDGES + _CORNERS * diagonal
+        nearer = [(a, b) for a, b in ways if self._length(du - a, dv - b, diagonal) < count]
+        nearer.sort(key=lambda step: step[0] * dv - step[1] * du)
+        left = [step for step in nearer if step[0] * dv <= step[1] * du][-1:]
+        right = [step for step in nearer if step[0] * dv >= step[1] * du][:1]
+        cells, error = [self._cell_on_axes(u, v)], 0
+        for _ in range(count):
+            a, b = min(left + right, key=lambda step: abs(error + step[0] * dv - step[1] * du))
+            u, v, error = u + a, v + b, error + a * dv - b * du
+            cells.append(self._cell_on_axes(u, v))
+        return cells if ends[0] <= ends[1] else cells[::-1]
+
+    @property
+    def _edge_count(self) -> int:
+        return 6 if self.orientation == "hexagonal" else 4
+
+    def _axes(self, x: int, y: int) -> Cell:
+        """A cell in coordinates where a step to a neighbour is the same everywhere."""
+        return x, y
+
+    def _cell_on_axes(self, u: int, v: int) -> Cell:
+        return u, v
+
+    def _length(self, du: int, dv: int, diagonal: bool) -> int:
+        if self._edge_count == 6:
+            return max(abs(du), abs(dv), abs(du + dv))
+        return max(abs(du), abs(dv)) if diagonal else abs(du) + abs(dv)
+
+    def _steps_from(self, cell: Cell, diagonal: bool = False) -> tuple[Cell, ...]:
+        """The steps across each edge, going round, then those across each corner."""
+        steps = _steps(self, cell[0] % 2, cell[1] % 2)
+        return steps if diagonal else steps[: self._edge_count]
+
     @property
     def _standing_height(self) -> float:
         """How far above its anchor a tile meets the ground, for sorting it with sprites."""
         return self.tile_height / 2
+
+
+@lru_cache(maxsize=256)
+def _steps(grid: Grid, x: int, y: int) -> tuple[Cell, ...]:
+    u, v = grid._axes(x, y)
+    ways = _HEXAGON if grid._edge_count == 6 else _EDGES + _CORNERS
+    cells = (grid._cell_on_axes(u + du, v + dv) for du, dv in ways)
+    return tuple((to_x - x, to_y - y) for to_x, to_y in cells)
 
 
 @dataclass(frozen=True)
@@ -198,6 +277,16 @@ class StaggeredGrid(Grid):
     def is_shifted(self, index: int) -> bool:
         """Whether the row or column of an index is a shifted one."""
         return index % 2 == (self.shifted == "odd")
+
+    def _axes(self, x: int, y: int) -> Cell:
+        along, line = (x, y) if self.axis == "y" else (y, x)
+        halves = 2 * along + self.is_shifted(line)
+        return (line + halves) // 2, (line - halves) // 2
+
+    def _cell_on_axes(self, u: int, v: int) -> Cell:
+        line = u + v + self.is_shifted(0)  # There, `_axes` rounded both down.
+        along = (u - v - self.is_shifted(line)) // 2
+        return (along, line) if self.axis == "y" else (line, along)
 
     def _topleft(self, x: int, y: int) -> Pixel:
         across, down = self.pitch

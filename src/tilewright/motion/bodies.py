@@ -73,6 +73,11 @@ class Body:
     def is_platform(self) -> bool:
         return self.solid == "one_way" or bool(self.solid and self.passes(Flag.SOLID))
 
+    @property
+    def keeps_to_cells(self) -> bool:
+        """Whether it moves only from the middle of one cell to that of the next."""
+        return False
+
     def passes(self, flags: Flag) -> bool:
         """Whether none of these flags blocks it."""
         return not self.state.collision_mask & flags

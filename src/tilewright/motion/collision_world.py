@@ -54,6 +54,10 @@ class CollisionWorld:
         self.groups = GroupBits(self.bodies)
         self.watchers: list[Callable[[Rect | None], None]] = []
         """Called with the area that changed, or `None` for everywhere."""
+        self.edit_watchers: list[Callable[[Rect | None, int, int], None]] = []
+        """The same, with the flags that have gone and come, but only when `version` rises."""
+        self._is_unchanged = False
+        self._cell_layers: set[CellColliders] = set()
         self.space = Space(self._catch_up, self._load_wanted, self._rebind_bodies)
         self._on_load, self._skipped = on_load, skipped
         self._shapes = StaticShapes(self.space, self._changed)
@@ -255,12 +259,17 @@ class CollisionWorld:
     @contextmanager
     def _keeping_version(self) -> Iterator[None]:
         """A room that goes and comes back is no change, so no walker looks for a new way."""
-        version = self.version
-        yield
-        self.version = version
+        was_unchanged, self._is_unchanged = self._is_unchanged, True
+        try:
+            yield
+        finally:
+            self._is_unchanged = was_unchanged
 
-    def _changed(self, area: Rect | None) -> None:
-        self.version += 1
+    def _changed(self, area: Rect | None, gone: int = -1, come: int = -1) -> None:
+        if not self._is_unchanged:
+            self.version += 1
+            for edit_watcher in self.edit_watchers:
+                edit_watcher(area, gone, come)
         for watcher in self.watchers:
             watcher(area)
 
@@ -270,14 +279,16 @@ class CollisionWorld:
 
     def _publish(self) -> None:
         """Give the kernel the layers of cells, if they or their masks have changed."""
-        layers = [
-            each for room in self._rooms.values() for each in room.cell_layers if each.collides
-        ]
+        every = [each for room in self._rooms.values() for each in room.cell_layers]
+        layers = [each for each in every if each.collides]
+        known, self._cell_layers = self._cell_layers, set(every)
         state = layers, [len(layer.masks) for layer in layers], self.bounds, len(self.world)
         if state == self._published:
             return
         self.space.set_layers([*(layer.for_kernel() for layer in layers), *self._rim()])
-        if layers != self._in_kernel:
+        # A layer that an edit has given its first wall has told where that is.
+        told = known.difference(self._in_kernel)
+        if [each for each in layers if each not in told] != self._in_kernel:
             self._changed(None)
         self._in_kernel, self._published = layers, state
         self._endless = [each for each in layers if isinstance(each, EndlessColliders)]

@@ -1,7 +1,7 @@
 """Each room's and each layer's part in collision, kept in step with the map by its notices."""
 
 import math
-from collections.abc import Callable, Container, Sequence, Set
+from collections.abc import Callable, Container, Iterable, Sequence, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +51,8 @@ class Collider(NamedTuple):
 class StaticShapes:
     """The shapes that are not in cells, each in the spatial hash by its box."""
 
-    def __init__(self, space: Space, changed: Callable[[Rect | None], None]) -> None:
+    def __init__(self, space: Space, changed: Callable[[Rect | None, int, int], None]) -> None:
+        """`changed` is told of an area, and the flags that have gone and come."""
         self.space, self.changed = space, changed
         self.owners: dict[int, Collider] = {}
 
@@ -67,12 +68,12 @@ class StaticShapes:
     def add_box(self, box: Rect, flags: int, owner: Collider, mask: Mask = NO_MASK) -> int:
         index = self.space.add_shape(box, flags, mask)
         self.owners[index] = owner
-        self.changed(box)
+        self.changed(box, 0, flags)
         return index
 
     def remove(self, index: int) -> None:
         record = self.space.remove_body(index)
-        self.changed(Rect(record.x, record.y, record.width, record.height))
+        self.changed(Rect(record.x, record.y, record.width, record.height), record.flags, 0)
         del self.owners[index]
 
 
@@ -149,13 +150,17 @@ class CellColliders(_LayerColliders):
             value = layer.raw(area.x, area.y)
             new = value not in self._tiles and self._learn({value})
             matters = self.masks.get(old) != self.masks.get(value)
+            values: tuple[Iterable[int], ...] = [old], [value]
         else:
             new = self._learn(layer.values)
             matters = bool(self.masks)
+            values = distinct(old) if matters else (), self.masks
         if matters:
             left, top, right, bottom = self._shapes.space.bounds_of(set(self.masks.values()))
             box = layer.grid.bounds(area).moved(*self._shift)
-            self._shapes.changed(box.grown(max(-left, right), max(-top, bottom)))
+            masks = ((self.masks.get(value, NO_MASK) for value in each) for each in values)
+            gone, come = map(self._shapes.space.flags_of, masks)
+            self._shapes.changed(box.grown(max(-left, right), max(-top, bottom)), gone, come)
         return new
 
     def note_loose(self, removed: Sequence[PlacedTile], added: Sequence[PlacedTile]) -> bool:

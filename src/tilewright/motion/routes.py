@@ -6,6 +6,7 @@ from typing import Literal
 
 from tilewright.kernel.space import BodyRecord, RouteRecord, set_route
 from tilewright.model.values import Pixel, Point
+from tilewright.motion.plans import Plan
 
 Repeat = Literal["once", "loop", "back"]
 """What a route does at its end: stop, go on to its first corner, or turn back."""
@@ -29,6 +30,7 @@ class Route:
     """Whether a path may cut across corners when it is found again."""
     waits: list[float] = field(default_factory=list)
     """The milliseconds that it waits at each corner; none if it waits at none."""
+    _plan: Plan | None = field(default=None, init=False, repr=False, compare=False)
 
     @property
     def _leg(self) -> tuple[Pixel, Pixel]:

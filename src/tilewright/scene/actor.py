@@ -494,7 +494,9 @@ class Actor:
         by_cell = entity.builtin._by_cell
         if (route := entity.route) and any(controls[:4]):
             # Moving by cells, it must end on one.
-            entity.follow(Route([route.corners[route.index]], route.speed) if by_cell else None)
+            last = max(route.index, route._plan.rejoins if route._plan else 0)
+            rest = route.corners[route.index : last + 1]
+            entity.follow(Route(rest, route.speed) if by_cell else None)
         contacts = controller.step(self, controls, float(ms)) if entity.route is None else None
         entity.host.hold_use(entity, bool(controls.use), by_cell)
         return contacts or []
@@ -538,17 +540,34 @@ class Actor:
         self._entity.follow(route if corners else None)
 
     def walk_to(
-        self, goal: CellLike | Actor, speed: Number | None = None, diagonal: bool = False
+        self,
+        goal: CellLike | Actor,
+        speed: Number | None = None,
+        diagonal: bool = False,
+        *,
+        avoid: Iterable[CellLike | Actor] = (),
     ) -> bool:
         """Set off on the shortest path to a cell or an actor. False if there is none.
 
-        `speed` is in pixels a second. It finds the way again if the map changes.
+        `speed` is in pixels a second, and `avoid` is as for `Scene.path`. It finds the way again
+        if the map changes, and goes round solid actors. It ends in `arrived` or `blocked`.
         """
         entity, pace = self._entity, None if speed is None else float(speed)
         end, host = cell_or_body(goal, entity.room), entity.host
+        boxes = boxes_to_avoid(avoid, entity.room, host, self, goal)
         is_there = is_in_space(goal, host)
-        entity.reroute(host.paths.route(entity, end, pace, diagonal) if is_there else None)
+        entity.reroute(host.find_route(entity, end, pace, diagonal, boxes) if is_there else None)
         entity.state.credit = max(entity.state.credit, 0)  # It ends a pause.
+        return entity.route is not None
+
+    def walk_along(self, path: Iterable[CellLike], speed: Number | None = None) -> bool:
+        """Set off through the very cells of a path. False if it cannot get from one to the next.
+
+        As on a patrol, it waits for what gets in its way, and reports `blocked`.
+        """
+        entity, pace = self._entity, None if speed is None else float(speed)
+        cells = [cell_in(entity.room, cell) for cell in path]
+        entity.follow(entity.host.paths.route_along(entity, cells, pace) if cells else None)
         return entity.route is not None
 
     def pause(self, ms: Number) -> None:
@@ -655,7 +674,15 @@ class Host(Protocol):
     def note(self, entity: Entity) -> None: ...
     def note_look(self, entity: Entity) -> None: ...
     def note_removal(self, entity: Entity) -> None: ...
-    def note_outdated_path(self) -> None: ...
+    def find_route(
+        self,
+        entity: Entity,
+        goal: Cell | Entity,
+        speed: float | None,
+        diagonal: bool,
+        avoid: list[Rect],
+    ) -> Route | None: ...
+    def is_outdated(self, entity: Entity) -> bool: ...
     def on_reports(self, entity: Entity, reports: list[Report]) -> None: ...
     def hold_use(self, entity: Entity, held: bool, repeating: bool) -> None: ...
     def holding_use(self) -> list[Entity]: ...
@@ -704,7 +731,6 @@ class Entity(Body):
         self._is_reversed = False
         self._carrier: Body | None = None
         self.asleep = self.has_fallen = False
-        self._planned_for = -1
 
     @property
     def route(self) -> Route | None:
@@ -766,20 +792,8 @@ class Entity(Body):
         return self.route.speed * max(here[1] - goal[1], 0) / (math.dist(here, goal) or 1)
 
     @property
-    def needs_repath(self) -> bool:
-        """Whether it is on a path that was found before the map last changed."""
-        if self.route is None or self.route.goal is None:
-            return False
-        self.host.collision.refresh()
-        return self._planned_for != self.host.collision.version
-
-    @needs_repath.setter
-    def needs_repath(self, needs: bool) -> None:
-        if self.route is not None and self.route.goal is not None:
-            self.host.collision.refresh()
-            self._planned_for = -1 if needs else self.host.collision.version
-            if needs:
-                self.host.note_outdated_path()
+    def keeps_to_cells(self) -> bool:
+        return self.builtin._by_cell
 
     def enter(self, host: Host) -> None:
         """Join a zone: for the first time, from another, or after being removed."""
@@ -859,18 +873,18 @@ class Entity(Body):
     def follow(self, route: Route | None) -> None:
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
-        self.state.credit = self.state.route.has_turned = 0
+        self.state.credit = self.state.held_ms = self.state.route.has_turned = 0
+        self._route, self.asleep = route, False
         self.state.steering.has_route = route is not None
-        self._route, self.asleep, self.needs_repath = route, False, False
         self.host.note(self)
 
     def reroute(self, route: Route | None) -> None:
         """Change paths with no change of pace, even if that is done in every frame."""
-        old, credit = self.route, self.state.credit
+        old, pace = self.route, (self.state.credit, self.state.held_ms)
         if old and route and old.goal and old._leg[1] == route._leg[1]:
             route.corners[route.index - 1] = old._leg[0]  # It keeps to the line that it is on.
         self.follow(route)
-        self.state.credit = credit if old and route else 0
+        self.state.credit, self.state.held_ms = pace if old and route else (0, 0)
 
     def sleep(self) -> None:
         """Keep its route, but wait until it is given it again."""
@@ -927,6 +941,22 @@ def _groups_of(spot: Spot) -> Iterable[str]:
     if isinstance(spot.layer, DataLayer) and spot.cell is not None:
         return [spot.layer.terrain_at(spot.cell) or ""]
     return [each.class_name for each in (spot.object, spot.tile) if each is not None]
+
+
+def boxes_to_avoid(
+    avoid: Iterable[CellLike | Actor], room: Room, host: Host, *ends: object
+) -> list[Rect]:
+    """An actor's box, or the pixel in the middle of a cell. Actors at the `ends` are left out."""
+    boxes = []
+    for each in avoid:
+        if not is_in_space(each, host):
+            continue
+        if not isinstance(place := cell_or_body(each, room), Entity):
+            x, y = room.center_of(place)
+            boxes.append(Rect(math.floor(x), math.floor(y), 1, 1))
+        elif place.alive and all(each is not end for end in ends):
+            boxes.append(place.rect)
+    return boxes
 
 
 def _byte(pixels: Number) -> int:

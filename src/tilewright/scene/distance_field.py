@@ -3,14 +3,18 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from tilewright.kernel.lock import locked
+from tilewright.kernel.navigation import Query
 from tilewright.kernel.space import Flag
 from tilewright.model.values import Cell, CellLike
 from tilewright.model.world import Room
 from tilewright.motion.bodies import Body
-from tilewright.motion.paths import NavAgent, Pathfinder
+from tilewright.motion.nav_graph import NavAgent
+from tilewright.motion.paths import Pathfinder
 from tilewright.scene.actor import Actor, cell_or_body
+from tilewright.scene.crowd import Crowd
 
 Index = tuple[int, int, int]  # Plane, row and column.
 
@@ -43,7 +47,7 @@ class DistanceField:
     def distances(self) -> NDArray[np.float32]:
         """The distances, `[plane, y, x]` from `origin`; infinite if out of reach."""
         self._refresh()
-        return self._distances
+        return self._field.distances
 
     @property
     def origin(self) -> Cell:
@@ -53,24 +57,79 @@ class DistanceField:
 
     def distance(self, start: CellLike | Actor) -> float:
         """The cost of the way from a cell or an actor; infinite if there is none."""
-        index = self._index(cell_or_body(start, self._room))
-        return math.inf if index is None else float(self._distances[index])
+        return self._way_from(cell_or_body(start, self._room))[0]
 
     def next_cell(self, start: CellLike | Actor) -> Cell | None:
         """The cell to go to next; `None` at the goal or with no way there."""
-        index = self._index(cell_or_body(start, self._room))
-        if index is None or not 0 < self._distances[index] < math.inf:
-            return None
-        area = self._graph.area
-        y, x = divmod(int(self._onward[index]), area.w)
-        return area.x + x, area.y + y
+        distance, (x, y) = self._way_from(cell_or_body(start, self._room))
+        return (self._graph.area.x + x, self._graph.area.y + y) if 0 < distance < math.inf else None
+
+    def distances_from(self, cells: ArrayLike) -> NDArray[np.float32]:
+        """`distance` for each row `(x, y)` of an array of cells."""
+        return self._ways_from(_as_cells(cells))[0]
+
+    def next_cells(self, cells: ArrayLike) -> NDArray[np.int64]:
+        """`next_cell` for each row `(x, y)` of an array. Where that is `None`, the cell itself."""
+        distances, onward = self._ways_from(starts := _as_cells(cells))
+        rows, columns = np.divmod(onward, self._graph.area.w)
+        ends = np.stack([columns, rows], axis=-1) + self._graph.area.topleft
+        return np.where(((distances > 0) & (distances < math.inf))[..., None], ends, starts)
+
+    @locked
+    def moves(self, crowd: Crowd, pixels: ArrayLike) -> NDArray[np.float64]:
+        """A row `(dx, dy)` for each of a crowd, for `Crowd.move`, that takes it towards the goal.
+
+        `pixels` is how far they may go: one number, or one for each. They turn corners, thread
+        gaps and close in on an actor that is the goal. One with no way there gets zeros.
+        """
+        lengths = np.ascontiguousarray(np.broadcast_to(pixels, len(crowd)), np.float64)
+        if not (lengths >= 0).all():
+            raise ValueError("pixels must not be negative")
+        if not len(crowd):
+            return np.zeros((0, 2))
+        if crowd._find() is not self._finder.collision:
+            return np.zeros((len(crowd), 2))
+        self._refresh()
+        self._graph.send_shapes()
+        prey = self.goal._entity if isinstance(self.goal, Actor) else None
+        index = prey.index if prey and prey.host.paths is self._finder else None
+        return self._graph.nodes.chase(self._field, self.diagonal, index, crowd._indices, lengths)
+
+    def _ways_from(self, cells: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+        self._refresh()
+        (left, top, width, height), x, y = self._graph.area, cells[..., 0], cells[..., 1]
+        if period := self._graph.period:
+            x, y = period.wrapped(x, y)
+        x, y = x - left, y - top
+        inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        x, y, distances = x * inside, y * inside, self._field.distances
+        plane = (distances[0, y, x] == math.inf).astype(np.intp)
+        found = np.where(inside, distances[plane, y, x], np.float32(math.inf))
+        return found, self._field.onward[plane, y, x]
+
+    @locked
+    def _way_from(self, start: Cell | Body) -> tuple[float, Cell]:
+        """The distance, and the graph's cell to go to next."""
+        index = self._index(start)
+        graph, field = self._graph, self._field
+        if index is None or field.distances[index] == math.inf:
+            return math.inf, (0, 0)
+        if graph.has_regions and isinstance(start, Body) and start.rect.size == graph.agent.size:
+            # A wall may part a cell, so it matters where in that the body is.
+            cell, offset = graph.place_of(start.rect.topleft)
+            query = Query(cell, cell, offset, offset, start.plane, 1 << start.plane, is_detour=True)
+            if (found := graph.nodes.find_path(query)) and (first := field.firsts[cell[::-1]]):
+                point = field.waypoints[first - 1 + found.part]
+                return float(point["distance"]), tuple(point["from"].tolist())
+        y, x = divmod(int(field.onward[index]), graph.area.w)
+        return float(field.distances[index]), (x, y)
 
     def _index(self, start: Cell | Body) -> Index | None:
         self._refresh()
         if not isinstance(start, Body):
             return self._nearer_plane(start, prefer_ground=True)
         index = self._under(start, self._room.cell_at(start.center))
-        if index is None or self._distances[index] == math.inf:  # Its cell may be partly wall.
+        if index is None or self._field.distances[index] == math.inf:  # It may be partly wall.
             return self._under(start, self._graph.cell_of(start, walker=True))
         return index
 
@@ -84,7 +143,7 @@ class DistanceField:
         if (local := self._graph.local(cell)) is None:
             return None
         x, y = local
-        lower, upper = self._distances[:, y, x].tolist()
+        lower, upper = self._field.distances[:, y, x].tolist()
         return int(upper < lower and not (prefer_ground and lower < math.inf)), y, x
 
     def _refresh(self) -> None:
@@ -98,8 +157,16 @@ class DistanceField:
             ):  # Cheaper ground makes it reach further.
                 least_cost = collision.space.least_cost
                 self._graph = self._finder.graph(self._room, self._agent, goal, reach=self.limit)
-                self._distances, self._onward = self._finder.flood(
-                    self._graph, goal, self.diagonal, self.limit
-                )
-            self._distances.flags.writeable = False
+                self._field = self._finder.flood(self._graph, goal, self.diagonal, self.limit)
+            self._field.distances.flags.writeable = False
             self._made_for = collision.version, where, self.diagonal, self.limit
+
+
+def _as_cells(cells: ArrayLike) -> NDArray[np.int64]:
+    array = np.asarray(cells)
+    if not array.size:
+        return np.zeros((0, 2), np.int64)
+    if array.shape[-1:] != (2,) or not np.isfinite(array).all():
+        raise ValueError(f"expected rows of finite (x, y), not an array of shape {array.shape}")
+    whole: NDArray[np.int64] = (array // 1).astype(np.int64)
+    return whole

@@ -36,7 +36,7 @@ from tilewright.motion import sight
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.field_of_view import visible_cells
 from tilewright.motion.groups import GroupsLike
-from tilewright.motion.paths import NavAgent
+from tilewright.motion.nav_graph import NavAgent
 from tilewright.scene import targets
 from tilewright.scene.actor import (
     Actor,
@@ -44,6 +44,7 @@ from tilewright.scene.actor import (
     Hit,
     Spot,
     actors_of,
+    boxes_to_avoid,
     cell_or_body,
     is_in_space,
 )
@@ -66,6 +67,7 @@ from tilewright.scene.rooms import Rooms
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.slots import SaveSlots
 from tilewright.scene.spawner import Spawner
+from tilewright.scene.tactics import Reachable, SceneGrid
 from tilewright.scene.travel import Travel
 from tilewright.scene.triggers import TriggerTracker
 from tilewright.scene.unloading import Unloader
@@ -446,10 +448,12 @@ class Scene:
         *,
         size: SizeLike | None = None,
         swims: bool = False,
+        avoid: Iterable[CellLike | Actor] = (),
     ) -> list[Cell] | None:
         """The cheapest cells from start to goal inclusive, or `None`.
 
-        An actor's box, or one of `size` pixels, can go from each cell's centre to the next.
+        They are those that the centre of an actor's box, or one of `size` pixels, goes through.
+        It keeps off the cells and actors in `avoid`, but for an actor that it starts or ends at.
         """
         room = self._room_for(start, goal)
         zone = self._rooms.zone_of(room)
@@ -457,7 +461,35 @@ class Scene:
             return None
         ends = cell_or_body(start, room), cell_or_body(goal, room)
         graph = zone.paths.graph(room, _agent(start, room, size, swims), *ends)
-        return zone.paths.path(graph, *ends, diagonal)
+        boxes = boxes_to_avoid(avoid, room, zone, start, goal)
+        return zone.paths.path(graph, *ends, diagonal, boxes)
+
+    def reachable(
+        self,
+        start: CellLike | Actor,
+        budget: Number,
+        diagonal: bool = False,
+        *,
+        size: SizeLike | None = None,
+        swims: bool = False,
+        avoid: Iterable[CellLike | Actor] = (),
+    ) -> Reachable:
+        """A movement range: the cells whose paths cost at most `budget`. The rest is as `path`."""
+        if not budget >= 0:
+            raise ValueError(f"budget must not be negative, not {budget}")
+        room = self._room_for(start)
+        zone = self._rooms.zone_of(room)
+        if not is_in_space(start, zone):
+            return Reachable(room, zone.collision.world, None, None)
+        agent, boxes = _agent(start, room, size, swims), boxes_to_avoid(avoid, room, zone, start)
+        place = cell_or_body(start, room)
+        found = zone.paths.reach(room, agent, place, float(budget), diagonal, boxes)
+        return Reachable(room, zone.collision.world, *found)
+
+    @property
+    def grid(self) -> SceneGrid:
+        """Neighbours, distances, ranges and lines of cells, which know the edges and seams."""
+        return SceneGrid(self._state, self._rooms)
 
     def distance_field(
         self,
@@ -623,4 +655,5 @@ def _agent(start: object, room: Room, size: SizeLike | None, swims: bool) -> Nav
     box = usual.size if size is None else as_cell(size)
     if not 0 < min(box) <= max(box) <= MAX_SIDE:
         raise ValueError(f"size must be from 1 to {MAX_SIDE}, not {size}")
-    return NavAgent(box, int(usual.collision_mask & ~Flag.WATER if swims else usual.collision_mask))
+    mask = usual.collision_mask & ~Flag.WATER if swims else usual.collision_mask
+    return usual._replace(size=box, collision_mask=int(mask))

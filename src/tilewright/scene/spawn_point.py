@@ -11,7 +11,8 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Pixel, Point, Rect, Size
 from tilewright.model.world import Room
 from tilewright.motion import masks
-from tilewright.motion.paths import SEARCH_MARGIN, NavAgent, NavGraph
+from tilewright.motion.nav_graph import NavAgent, NavGraph
+from tilewright.motion.paths import SEARCH_MARGIN
 from tilewright.scene.actor import Entity
 
 _TRIED_CELLS = 4000
@@ -66,7 +67,7 @@ def find_footing(entity: Entity, search: bool) -> None:
         entity.place(*graph.corner(*cell))
         if entity.state.climb and not _lands(entity):
             continue
-        distances, _ = paths.flood(graph, entity, False, _ENOUGH_ROOM / 4)
+        distances = paths.flood(graph, entity, False, _ENOUGH_ROOM / 4).distances
         reached = np.argwhere(distances[0] < math.inf)[:, ::-1] + graph.area.topleft
         ruled_out.update((x, y) for x, y in reached.tolist())
         if len(reached) > most_room:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.kernel.space import ARRIVED, Clock, Flag, Report
-from tilewright.model.values import Point, Rect
+from tilewright.kernel.space import ARRIVED, HELD, Clock, Flag, Report
+from tilewright.model.values import Cell, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion import routes
 from tilewright.motion.collision_world import CollisionWorld
@@ -17,6 +17,7 @@ from tilewright.scene.actor import Actor, Controller, Entity, actors_of, spot_of
 from tilewright.scene.appearances import Appearances
 from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.key_order import KeyOrder
+from tilewright.scene.navigator import Navigator
 from tilewright.scene.triggers import TriggerTracker, in_order
 
 _MOST_CORNERS = 1000  # For one walker in one update. It makes up the rest in the next.
@@ -37,6 +38,7 @@ class Zone:
         with_players: set["Zone"],
     ) -> None:
         self.collision, self.paths = collision, Pathfinder(collision)
+        self.navigator = Navigator(self.paths, events)
         self.serial = next(_serials)
         self._clock, self._with_players = clock, with_players
         collision.space.set_clock(clock)
@@ -45,13 +47,11 @@ class Zone:
         self.players: dict[Entity, None] = {}
         """The actors that set off behaviours. Time passes in a zone while it has any."""
         self._on_routes: dict[Entity, None] = {}
-        self._on_paths: dict[Entity, None] = {}
         self.platforms: dict[Entity, None] = {}
         self._riders: list[Entity] = []
         self._steered: dict[Entity, None] = {}
         self.order, self.appearances = KeyOrder(), Appearances(collision.space)
         self._update_order: NDArray[np.uint32] | None = None
-        self._paths_checked = -1  # The collision world's version when they last were.
 
     @property
     def time_ms(self) -> float:
@@ -85,12 +85,12 @@ class Zone:
         carries = is_going and entity.is_platform
         entity.state.speed = route.speed / 1000 if route and is_going and not carries else 0
         entity.send_route()
+        self.navigator.note(entity)
         self.order.note(entity)
         self.appearances.note(entity)
         for members, belongs in (
             (self.players, entity.state.is_sensor),
             (self._on_routes, is_going),
-            (self._on_paths, is_going and route is not None and route.goal is not None),
             (self.platforms, carries),
             (self._steered, entity.controller is not None),
         ):
@@ -108,8 +108,18 @@ class Zone:
     def note_removal(self, entity: Entity) -> None:
         self._triggers.leave_all(entity)
 
-    def note_outdated_path(self) -> None:
-        self._paths_checked = -1
+    def find_route(
+        self,
+        entity: Entity,
+        goal: Cell | Entity,
+        speed: float | None,
+        diagonal: bool,
+        avoid: list[Rect],
+    ) -> routes.Route | None:
+        return self.navigator.route(entity, goal, speed, diagonal, avoid)
+
+    def is_outdated(self, entity: Entity) -> bool:
+        return self.navigator.is_outdated(entity)
 
     def usual_controller(self, room: Room) -> Controller:
         return self._usual_controller(room)
@@ -125,6 +135,8 @@ class Zone:
             self._triggers.on_collision(entity, reports)
         if reports[-1].what == ARRIVED and entity.route is not None:
             self._end_route(entity)
+        elif reports[-1].what == HELD:
+            self.navigator.note_held(entity, reports[-1])
 
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]:
         x, y = _exact_corner(entity)
@@ -138,14 +150,12 @@ class Zone:
         for generator in self.collision.generators:
             generator.tick()
         self._triggers.begin_update(self)
-        if self._paths_checked != self.collision.version:
-            self._paths_checked = self.collision.version
-            for entity in in_order(each for each in self._on_paths if each.needs_repath):
-                self._repath(entity)
+        self.navigator.follow_edits()
         if self.platforms or self._riders:
             self._run_platforms(ms)
         self._triggers.apply_pushes(self, ms)
         self._run_walkers(ms)
+        self.navigator.free_held()
         self._triggers.notice_exits(self)
         # The kernel's order of bodies is an accident, so what they met is put in order of actor.
         if len(queue) > queued + 1:
@@ -164,13 +174,6 @@ class Zone:
             entity.has_fallen = is_out
         for entity in in_order(fallen) if fallen else ():
             self._events.report(Event("fell", "", entity.actor))
-
-    def _repath(self, entity: Entity) -> None:
-        if (route := entity.route) and route.goal is not None:
-            goal = entity.room.cell_at(route.goal)
-            entity.reroute(self.paths.route(entity, goal, route.speed, route.diagonal))
-            if entity.route is None:
-                self._events.report(Event("blocked", "", entity.actor))
 
     def _run_platforms(self, ms: float) -> None:
         for rider in self._riders:

@@ -22,6 +22,7 @@ from tilewright.model.tiles import Tile
 from tilewright.model.values import Pixel, Rect, as_point
 from tilewright.model.world import Room
 from tilewright.motion.bodies import MAX_SIDE
+from tilewright.motion.plans import Plan
 from tilewright.motion.routes import Repeat, Route
 from tilewright.scene.actor import LOOK_SETTINGS, Actor, Controller, Entity
 from tilewright.scene.controllers import Platformer, Stepper, Walker
@@ -56,6 +57,18 @@ WHEREABOUTS = ("room", "box", "rest", "route")
 """Each means little without the others, so a change to one saves them all."""
 
 
+class PlanRecord(Struct, omit_defaults=True):
+    """A `Plan`. `None` stands for infinity."""
+
+    cost: Real | None = None
+    span: Point = (0, 0)
+    avoid: list[tuple[Pair, tuple[_Side, _Side]]] = []
+    met: list[tuple[Pair, tuple[_Side, _Side]]] = []
+    rejoins: Count = 0
+    tries: Count = 0
+    nearest: Real | None = None
+
+
 class RouteRecord(Struct, omit_defaults=True):
     corners: Annotated[list[Pair], Meta(min_length=1)]
     speed: Annotated[float, Meta(ge=0, lt=MAX_COORDINATE)]
@@ -67,7 +80,9 @@ class RouteRecord(Struct, omit_defaults=True):
     waits: list[Time] = []
     asleep: bool = False
     outdated: bool = False
-    """The map has changed since the way was found."""
+    """An edit since the way was found concerns it."""
+    held_ms: Time = 0
+    plan: PlanRecord | None = None
 
 
 class SensesRecord(Struct, omit_defaults=True):
@@ -319,10 +334,29 @@ def _route_of(entity: Entity, room: Room) -> Fields | None:
         credit=entity.state.credit,
         waits=list(route.waits),
         asleep=entity.asleep,
-        outdated=entity.needs_repath,
+        outdated=entity.host.is_outdated(entity),
+        held_ms=entity.state.held_ms,
+        plan=_plan_record(route._plan, room) if route._plan else None,
     )
     fields: Fields = msgspec.to_builtins(record)
     return fields
+
+
+def _plan_record(plan: Plan, room: Room) -> PlanRecord:
+    avoid, met = (
+        [(_from(room, box.topleft), box.size) for box in boxes] for boxes in (plan.avoid, plan.met)
+    )
+    cost, nearest = (each if each < math.inf else None for each in (plan.cost, plan.nearest))
+    return PlanRecord(cost, plan.span, avoid, met, plan.rejoins, plan.tries, nearest)
+
+
+def _plan_from(record: PlanRecord, origin: Pixel, is_outdated: bool) -> Plan:
+    avoid, met = (
+        [Rect(*corner, *size).moved(*origin) for corner, size in boxes]
+        for boxes in (record.avoid, record.met)
+    )
+    cost, nearest = (math.inf if each is None else each for each in (record.cost, record.nearest))
+    return Plan(cost, record.span, avoid, met, record.rejoins, record.tries, nearest, is_outdated)
 
 
 def _follow(entity: Entity, fields: Fields | None, origin: Pixel) -> None:
@@ -332,11 +366,12 @@ def _follow(entity: Entity, fields: Fields | None, origin: Pixel) -> None:
     record, (left, top) = msgspec.convert(fields, RouteRecord), origin
     corners = [(x + left, y + top) for x, y in record.corners]
     goal = record.goal and (record.goal[0] + left, record.goal[1] + top)
-    entity.follow(
-        Route(
-            corners, record.speed, record.repeat, record.index, goal, record.diagonal, record.waits
-        )
+    route = Route(
+        corners, record.speed, record.repeat, record.index, goal, record.diagonal, record.waits
     )
-    entity.state.credit, entity.needs_repath = record.credit, record.outdated
+    if goal:
+        route._plan = _plan_from(record.plan or PlanRecord(), origin, record.outdated)
+    entity.follow(route)
+    entity.state.credit, entity.state.held_ms = record.credit, record.held_ms
     if record.asleep:
         entity.sleep()

@@ -109,6 +109,14 @@ typedef struct {
     uint8_t has_route;
 } tw_steering;
 
+/* What tells whether an edit concerns a path. A vector's length in steps is the greatest of its
+ * products with `gauges`, without their signs. */
+typedef struct {
+    int64_t edits_seen;
+    double cost, span_x, span_y; /* From the cell where it began to its goal. */
+    double gauges[4][2];
+} tw_plan;
+
 /* A moving body, or a placed shape. */
 typedef struct {
     int32_t x, y, width, height;
@@ -125,6 +133,8 @@ typedef struct {
     double speed, credit;  /* Towards `goal`, in pixels a millisecond; distance left over. */
     tw_point origin, goal; /* The ends of the line that it keeps to, while it is on it. */
     tw_point swept_from;   /* Where it was when triggers were last swept. */
+    double held_ms;        /* How long it has been kept from going on. */
+    const tw_plan *plan;   /* Null unless its route is a path. */
     int32_t bucket, next, previous; /* The kernel's own. Each is an index plus one. */
     uint64_t groups, passes; /* Two bodies go through each other if either passes the other. */
     tw_route route;
@@ -132,7 +142,7 @@ typedef struct {
     tw_steering steering;
 } tw_body;
 
-enum { TW_BUMPED, TW_PASSED, TW_INSIDE, TW_ARRIVED };
+enum { TW_BUMPED, TW_PASSED, TW_INSIDE, TW_ARRIVED, TW_HELD };
 enum { TW_FROM_EDGE = -1, TW_FROM_BODY = -2, TW_FROM_BRINK = -3 };
 
 /* `source` is a layer's index, with its cell; TW_FROM_BODY, with its index in x; TW_FROM_EDGE for
@@ -302,6 +312,10 @@ typedef struct {
 enum { TW_STEP = 1048576 }; /* The distance of one straight step at cost 1. */
 
 typedef struct {
+    int32_t left, right;
+} tw_interval;
+
+typedef struct {
     tw_node *nodes; /* The lower plane's rows, then the upper's. */
     float *weights; /* One plane's rows: the cost of entering each cell that has one. */
     int32_t width, height;
@@ -316,14 +330,79 @@ typedef struct {
     tw_point steps[4][8];
     uint8_t straights, diagonals;
     tw_lattice axes; /* Cells in coordinates whose unit steps are straight ones. */
+    /* Where the body's top left may be, from a cell's corner, for its centre to be in that cell:
+     * `shape_rows` rows from `shape_top`, for each place in `start`. Only chases and regions
+     * need them. */
+    const tw_interval *shapes;
+    int32_t shape_top, shape_rows;
+    uint8_t by_regions; /* The body may stand anywhere in a cell, and `nodes` are not used. */
+    void *regions;      /* The kernel's own. */
+    int32_t among;      /* If not 0, solid bodies block, but for the one of this index plus one. */
     float least_weight;
     uint16_t visit; /* Counts searches. The nodes must be cleared before it wraps. */
 } tw_graph;
 
-/* Search from a cell to `goal` on any of the planes in the bit set `goal_planes`. Returns the
- * number of reports: the path from the goal back, with each plane in `flags`. */
-TW_API int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_point start, uint8_t upper,
-                            tw_point goal, uint8_t goal_planes);
-/* Fill in, for each node within `limit` of the goal, its distance and its next cell. */
-TW_API int32_t tw_flood(tw_space *space, tw_graph *graph, tw_point goal, uint8_t goal_planes,
-                        double limit, float *distances, int32_t *onward);
+typedef struct {
+    tw_point start, goal; /* Cells. */
+    /* For regions: where the body is, and for a detour where it must end, from those cells'
+     * corners. A detour has no more corners than it needs. */
+    tw_point start_offset, goal_offset;
+    uint8_t upper,
+        goal_planes; /* The plane that it starts on; a bit for each that it may end on. */
+    uint8_t wants_corners, is_detour;
+    double limit;
+    const tw_point *avoided_cells;
+    const tw_span *avoided_boxes; /* For regions: what the body must not stand on. */
+    uint32_t avoided_cell_count, avoided_box_count;
+    double cost;          /* Of the path that was found. */
+    int32_t corner_count; /* How many of the waypoints, at their end, are corners. */
+    int32_t end_plane, end_part;
+} tw_query;
+
+/* What a search writes in place of reports. A `part` of a cell is a plane or a region. */
+typedef struct {
+    int32_t x, y, part, from_x, from_y, from_part, link;
+    float distance;
+} tw_waypoint;
+
+/* Drop the regions of some cells. Dropping them all frees all that the graph holds. */
+TW_API void tw_forget_regions(tw_graph *graph, tw_span cells);
+TW_API void tw_release_graph(tw_graph *graph);
+
+/* Whether the graph's body gets straight from one position to another. */
+TW_API int32_t tw_gets_to(tw_space *space, tw_graph *graph, tw_point from, uint8_t upper,
+                          tw_point to);
+
+/* These return the number of waypoints. A path's are its cells from the goal back; then, if they
+ * are wanted, the positions to walk through, from the start. */
+TW_API int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_query *query);
+/* Each part within `limit` of the start, nearest first. */
+TW_API int32_t tw_reach(tw_space *space, tw_graph *graph, const tw_query *query);
+
+/* The way to one goal. A flood of regions gives a waypoint for each, with the link to take. */
+typedef struct {
+    float *distances; /* By plane, row and column. */
+    int32_t *onward;  /* The same: the next cell's index in a plane. */
+    int32_t *firsts;  /* For regions, by row and column: the cell's first waypoint plus one. */
+    const tw_waypoint *waypoints;
+    uint32_t waypoint_count;
+} tw_field;
+
+/* Fill in a field for each part within `limit` of the goal. */
+TW_API int32_t tw_flood(tw_space *space, tw_graph *graph, const tw_query *query,
+                        const tw_field *field);
+/* For each body, a move of at most its length along a field. `prey` is the body that the field
+ * leads to, if it is a valid index. */
+TW_API int32_t tw_chase(tw_space *space, tw_graph *graph, const tw_field *field, uint32_t prey,
+                        const uint32_t *indices, const double *lengths, double *moves,
+                        uint32_t count);
+
+typedef struct {
+    int32_t left, top, right, bottom;
+    int32_t opens; /* It may have made a way, or a cheaper one. */
+} tw_edit;
+
+/* Report each body with a plan whose way on passes over an edit, or could be cheaper by way of one.
+ * `first` is the number of edits before these. Returns the number of reports. */
+TW_API int32_t tw_find_concerned(tw_space *space, const tw_edit *edits, uint32_t count,
+                                 int64_t first, double least_weight);

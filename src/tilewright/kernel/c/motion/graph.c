@@ -58,3 +58,10 @@ void find_steps(survey *map, spot at, int wanted) {
     if (wanted == KNOWS_DIAGONALS) find_diagonals(map, at, node);
     node->known |= wanted;
 }
+
+int32_t tw_gets_to(tw_space *space, tw_graph *graph, tw_point from, uint8_t upper, tw_point to) {
+    survey map = survey_of(space, graph);
+    stance at = {rect_at(from.x, from.y, graph->body.width, graph->body.height), upper};
+    const bool gets = gets_to(&map.near, &graph->body, &at, to);
+    return map.near.failed ? TW_AGAIN : gets;
+}

@@ -2,7 +2,7 @@
 #include "graph.h"
 
 enum { BLOCK = 16 }; /* Cells each way. */
-enum { HAS_UPPER = TW_UPPER_GROUND | TW_STAIRS | DECK, FILLED = 1 << 30 };
+enum { FILLED = 1 << 30 };
 
 static rect cell_at(const tw_graph *graph, spot at) {
     const rect box = box_at(graph, at);
@@ -69,16 +69,14 @@ static void skim_block(survey *map, spot at) {
     link_block(map, first, columns, rows);
 }
 
-/* The cost under the middle of the body. The topmost layer has the last word. */
-static bool weigh(survey *map, spot at, rect box) {
+/* The topmost layer has the last word. */
+const piece *costly_under(const broadphase *near, rect box) {
     const rect middle =
         rect_at(box.left + (box.right - box.left) / 2, box.top + (box.bottom - box.top) / 2, 1, 1);
-    for (uint32_t i = map->near.count; i--;) {
-        const piece *found = &map->near.pieces[i];
-        if (found->flags & TW_COSTLY && meets(found->area, middle))
-            return map->graph->weights[(size_t)at.y * map->graph->width + at.x] = found->cost, true;
-    }
-    return false;
+    for (uint32_t i = near->count; i--;)
+        if (near->pieces[i].flags & TW_COSTLY && meets(near->pieces[i].area, middle))
+            return &near->pieces[i];
+    return NULL;
 }
 
 void look_at_cell(survey *map, spot at) {
@@ -92,7 +90,9 @@ void look_at_cell(survey *map, spot at) {
     const uint32_t collision_mask = graph->body.collision_mask;
     gather(near, around(box, cell_at(graph, at)));
     node->known |= LOOKED_AT;
-    if (weigh(map, at, box)) node->known |= WEIGHTED;
+    const piece *costly = costly_under(near, box);
+    if (costly)
+        node->known |= WEIGHTED, graph->weights[(size_t)at.y * graph->width + at.x] = costly->cost;
     if (!(near->flags & (collision_mask | HAS_UPPER))) node->known |= BARE;
     if (!blocks(near, box, collision_mask, false)) node->known |= STANDS_LOWER;
     if (near->flags & HAS_UPPER && !blocks(near, box, collision_mask, true))

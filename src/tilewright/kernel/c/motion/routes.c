@@ -74,6 +74,33 @@ static bool turn_corner(tw_body *body) {
     return true;
 }
 
+/* 0 until it has been held for a sixteenth of a second, and one more each time that doubles. */
+static int32_t level_of(double held_ms) {
+    int32_t level = 0;
+    for (double ms = 62.5; ms <= held_ms && level < 64; ms *= 2) level++;
+    return level;
+}
+
+/* Time a hold-up, and report each rise in its level, from x to y. Sliding along what is in the way
+ * does not end one. */
+static void note_progress(tw_space *space, uint32_t index, tw_point from, double ms) {
+    tw_body *body = &space->bodies[index];
+    const int64_t was_x = llabs((int64_t)body->goal.x - from.x),
+                  x = llabs((int64_t)body->goal.x - body->x),
+                  was_y = llabs((int64_t)body->goal.y - from.y),
+                  y = llabs((int64_t)body->goal.y - body->y);
+    if ((was_x >= was_y && x < was_x) || (was_y >= was_x && y < was_y) || x + y == 0) {
+        body->held_ms = 0;
+        return;
+    }
+    if (!(body->held_ms > 0) && x + y < was_x + was_y) return;
+    const int32_t before = level_of(body->held_ms), now = level_of(body->held_ms += ms);
+    broadphase near = nothing_near(space, body, true);
+    if (now > before)
+        add_report(&near,
+                   (tw_report){.body = (int32_t)index, .what = TW_HELD, .x = before, .y = now});
+}
+
 /* False, with nothing changed, if it must be tried again. */
 static bool seek(tw_space *space, uint32_t index, double ms, uint32_t *onward) {
     tw_body *body = &space->bodies[index];
@@ -90,6 +117,8 @@ static bool seek(tw_space *space, uint32_t index, double ms, uint32_t *onward) {
     const tw_point from = {body->x, body->y};
     if (run.near.failed || !sweep_body(&run, body, move, 0)) return false;
     if (body->x != from.x || body->y != from.y) tw_update_spatial_hash(space, index);
+    const bool tried = move.way.end > move.way.done;
+    if (tried || body->held_ms > 0) note_progress(space, index, from, ms);
     /* Time left at a corner goes to the next leg. One that is held up saves none. */
     const bool arrived = body->x == body->goal.x && body->y == body->goal.y;
     body->credit = arrived ? allowed : __builtin_fmin(allowed, 2);

@@ -1,0 +1,164 @@
+/* Steering many bodies along a distance field. */
+#include "regions.h"
+
+typedef struct {
+    survey map;
+    const tw_field *field;
+    stances way;
+    const tw_body *body;
+    tw_point inset; /* From its top left to that of the graph's body, with the same centre. */
+} chaser;
+
+/* The cell that holds the graph's body's centre, which may be beyond a seam. */
+static spot cell_holding(const tw_graph *graph, tw_point at) {
+    const tw_point across = graph->corners.across, down = graph->corners.down;
+    const double area = ((double)across.x * down.y - (double)across.y * down.x) / 2;
+    const double x = (double)at.x - graph->corners.start[0].x,
+                 y = (double)at.y - graph->corners.start[0].y;
+    const spot guess = {floor_of((x * down.y - y * down.x) / area + 0.5),
+                        floor_of((y * across.x - x * across.y) / area + 0.5), false};
+    for (int i = 0; i < 9; i++) { /* The guess comes first. */
+        const spot cell = {guess.x + (i + 1) % 3 - 1, guess.y + (i / 3 + 1) % 3 - 1, false};
+        if (runs_hold(shape_of(graph, cell), graph->shape_top, graph->shape_rows,
+                      minus(at, corner_of(graph, cell))))
+            return cell;
+    }
+    return guess;
+}
+
+/* A cell's place in one plane of the field, or -1. */
+static ptrdiff_t index_of(const tw_graph *graph, spot at) {
+    at = brought_in(graph, at);
+    return in_graph(graph, at) ? (ptrdiff_t)at.y * graph->width + at.x : -1;
+}
+
+static bool is_clear_to(chaser *run, tw_point to) {
+    stance at = {box_of(run->body), run->body->upper};
+    return gets_to(&run->map.near, run->body, &at, minus(to, run->inset));
+}
+
+static const tw_waypoint *waypoint_of(const chaser *run, spot at, int32_t part) {
+    const ptrdiff_t index = index_of(run->map.graph, at);
+    if (index < 0 || part < 0 || !run->field->firsts[index]) return NULL;
+    const uint32_t place = (uint32_t)run->field->firsts[index] - 1 + part;
+    if (place >= run->field->waypoint_count) return NULL;
+    return run->field->waypoints[place].distance < __builtin_inff() ? &run->field->waypoints[place]
+                                                                    : NULL;
+}
+
+/* These set where a body should head, and return its distance from the goal. */
+
+/* For one in a cell that is partly wall: the best place nearby that it can go to straight. */
+static float aim_off_the_field(chaser *run, spot at, tw_point *aim) {
+    const tw_graph *graph = run->map.graph;
+    float least = __builtin_inff();
+    for (int direction = 0; direction <= SAME_CELL; direction++) {
+        if (direction != SAME_CELL && direction >= most_directions(graph)) continue;
+        const spot next = beyond(graph, at, direction);
+        const ptrdiff_t index = index_of(graph, next);
+        if (index < 0) continue;
+        const tw_point corner = corner_of(graph, next);
+        const float distance =
+            run->field->distances[run->body->upper * run->map.plane_size + index];
+        if (!(distance < least)) continue;
+        if (!graph->by_regions && is_clear_to(run, corner)) least = distance, *aim = corner;
+        const cell_regions *cell = graph->by_regions ? regions_at(&run->map, next) : NULL;
+        for (uint32_t i = 0; cell && i < cell->count; i++) {
+            const tw_waypoint *on = waypoint_of(run, next, (int32_t)i);
+            const tw_point anchor = plus(corner, cell->regions[i].anchor);
+            if (on && on->distance < least && is_clear_to(run, anchor))
+                least = on->distance, *aim = anchor;
+        }
+    }
+    return least + 1;
+}
+
+static float aim_by_cells(chaser *run, tw_point from, tw_point *aim) {
+    const tw_graph *graph = run->map.graph;
+    const spot at = cell_holding(graph, from);
+    const ptrdiff_t index = index_of(graph, at);
+    const size_t node = run->body->upper * run->map.plane_size + index;
+    const float distance = index < 0 ? __builtin_inff() : run->field->distances[node];
+    for (int direction = 0;
+         distance > 0 && distance < __builtin_inff() && direction < most_directions(graph);
+         direction++) {
+        const spot next = beyond(graph, at, direction);
+        if (index_of(graph, next) != run->field->onward[node]) continue;
+        if (is_clear_to(run, corner_of(graph, next)))
+            return *aim = corner_of(graph, next), distance;
+    }
+    if (distance < __builtin_inff() && is_clear_to(run, corner_of(graph, at)))
+        return *aim = corner_of(graph, at), distance;
+    return aim_off_the_field(run, at, aim);
+}
+
+static float aim_by_regions(chaser *run, tw_point from, tw_point *aim) {
+    survey *map = &run->map;
+    const tw_graph *graph = map->graph;
+    const spot at = cell_holding(graph, from);
+    const tw_point corner = corner_of(graph, at);
+    const cell_regions *cell = regions_at(map, at);
+    const int32_t part = region_holding(cell, minus(from, corner), run->body->upper);
+    const tw_waypoint *on = waypoint_of(run, at, part);
+    if (!on) return aim_off_the_field(run, at, aim);
+
+    const region *own = &cell->regions[part];
+    const link *by = on->link < 0 ? NULL : link_at(map, at, part, on->link);
+    const spot next = by ? beyond(graph, at, by->direction) : at;
+    const cell_regions *end = regions_at(map, next);
+    const region *last = by && by->region < end->count ? &end->regions[by->region] : own;
+    run->way.count = 0;
+    add_stance(map, &run->way, stance_at(graph, from, own->upper));
+    if (by) take_link(map, &run->way, at, own, by);
+    cross_region(map, &run->way, last, corner_of(graph, next), last->anchor);
+    if (run->way.count > 1) *aim = top_left(run->way.items[last_in_line(map, &run->way, 0)]);
+    return on->distance;
+}
+
+/* From a body's centre to the nearest copy of another's, in half pixels. */
+static int64_t doubled_offset(int32_t from, int32_t size, int32_t to, int32_t to_size,
+                              int32_t period) {
+    const int64_t offset = 2 * ((int64_t)to - from) + to_size - size;
+    return period ? offset - 2 * divided(offset + period, 2 * period) * period : offset;
+}
+
+static tw_point aim_of(chaser *run, const tw_body *prey) {
+    const tw_body *body = run->body;
+    const tw_graph *graph = run->map.graph;
+    const tw_point here = {body->x, body->y}, period = run->map.near.space->period;
+    tw_point at_prey = here;
+    if (prey) {
+        const int64_t dx = doubled_offset(body->x, body->width, prey->x, prey->width, period.x),
+                      dy = doubled_offset(body->y, body->height, prey->y, prey->height, period.y);
+        at_prey = (tw_point){bounded(here.x + dx / 2), bounded(here.y + dy / 2)};
+        if (llabs(dx) <= body->width + prey->width && llabs(dy) <= body->height + prey->height &&
+            body->upper == prey->upper)
+            return at_prey;
+    }
+    run->inset =
+        (tw_point){(body->width - graph->body.width) / 2, (body->height - graph->body.height) / 2};
+    const tw_point from = plus(here, run->inset);
+    tw_point aim = from;
+    const float distance =
+        graph->by_regions ? aim_by_regions(run, from, &aim) : aim_by_cells(run, from, &aim);
+    return prey && distance == 0 ? at_prey : minus(aim, run->inset);
+}
+
+int32_t tw_chase(tw_space *space, tw_graph *graph, const tw_field *field, uint32_t prey,
+                 const uint32_t *indices, const double *lengths, double *moves, uint32_t count) {
+    chaser run = {.map = survey_of(space, graph), .field = field};
+    if (!graph->shapes) return 0;
+    for (size_t i = 0; i < count && !run.map.near.failed; i++) {
+        if (indices[i] >= space->body_count) continue;
+        const tw_body *body = run.body = &space->bodies[indices[i]];
+        const tw_point aim = aim_of(&run, prey < space->body_count ? &space->bodies[prey] : NULL);
+        if (aim.x == body->x && aim.y == body->y) continue;
+        const double dx = (double)aim.x - body->x - body->rest_x,
+                     dy = (double)aim.y - body->y - body->rest_y;
+        const double far = __builtin_sqrt(dx * dx + dy * dy),
+                     share = lengths[i] < far ? lengths[i] / far : 1;
+        moves[2 * i] = dx * share, moves[2 * i + 1] = dy * share;
+    }
+    free(run.way.items);
+    return run.map.near.failed ? TW_AGAIN : 0;
+}
