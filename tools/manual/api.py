@@ -17,7 +17,7 @@ MODULES = (
 )
 OPERATORS = ("__getitem__", "__setitem__", "__iter__")
 # A game is given these, and makes none.
-MADE_BY_THE_ENGINE = ("Action", "CellColors", "DistanceField", "Fog")
+MADE_BY_THE_ENGINE = ("Action", "CellColors", "DistanceField", "Fog", "Reachable", "SceneGrid")
 
 
 class AsGamesSeeIt(griffe.Extension):

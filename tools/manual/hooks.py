@@ -30,7 +30,7 @@ REFERENCE = {
     "Drawing": "draw.view draw kernel draw.gpu",
     "Scenes": "scene.scene scene script",
     "Actors": "scene.actor scene.controllers input motion scene.poses scene.crowd"
-    " scene.distance_field",
+    " scene.distance_field scene.tactics",
     "Positions and colours": "model.values",
     "Errors and limits": "errors limits",
     "Consoles": "consoles formats.console formats.spectrum",
