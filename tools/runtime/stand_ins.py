@@ -14,8 +14,8 @@ from tools.runtime.sources import Sources, run
 from tools.runtime.toolchain import Toolchain, configured, defines, includes, write
 
 SDL_FOLDERS = """
-    . atomic audio audio/disk audio/dummy audio/emscripten cpuinfo events file filesystem/emscripten haptic
-    haptic/dummy joystick joystick/emscripten loadso/dlopen locale locale/emscripten misc
+    . atomic audio audio/disk audio/dummy audio/emscripten cpuinfo events file filesystem/emscripten
+    haptic haptic/dummy joystick joystick/emscripten loadso/dlopen locale locale/emscripten misc
     misc/emscripten power power/emscripten render render/opengles2 render/software sensor
     sensor/dummy stdlib thread thread/generic timer timer/unix video video/dummy video/emscripten
     video/yuv2rgb
