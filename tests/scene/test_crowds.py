@@ -11,8 +11,10 @@ import pytest
 import tilewright as tw
 from tests.motion.maps import scene_of
 from tests.scene.crowds import SIZE, Busy, surface
+from tests.scene.making import start, write_map
 from tests.scene.plain_sprites import PlainSprites
 from tilewright.draw import fog_pass
+from tilewright.scene import travel
 
 FIELD = " ".join(["." * 40] * 30)
 RNG = np.random.default_rng(0)
@@ -139,3 +141,33 @@ def test_the_kernel_turns_corners_as_a_platform_does(repeat, ms):
         assert np.abs(np.subtract(walker.center, lift.center)).max() <= 1
         if step % 7 == 0:  # Between readings it turns many corners, and turns back.
             assert walker.route == lift.route
+
+
+ROOMS = {"a": {"map": "....... " * 6 + "@......", "east": "b"}, "b": {"map": "....... " * 7}}
+
+
+@pytest.mark.parametrize("movement", ["cell", "walk"])
+def test_a_crowd_takes_exits_as_a_few_do(tmp_path, monkeypatch, movement):
+    def rooms_by_frame():
+        scene, _ = start(write_map(tmp_path / "game.toml", ROOMS, movement=movement))
+        rng, seen = np.random.default_rng(3), []
+        actors = [scene.spawn(None, (12 + n % 3 * 8, 16 + n % 2 * 8), (8, 8)) for n in range(50)]
+        for _ in range(12):
+            for actor in actors * 2:
+                actor.move(*rng.choice([-16, -8, 0, 8, 16], 2))
+            scene.update(20)
+            seen.append([(actor.room.name, actor.rect) for actor in actors])
+        return seen
+
+    in_bulk = rooms_by_frame()
+    monkeypatch.setattr(travel, "FEW_ACTORS", 99)
+    assert in_bulk == rooms_by_frame()
+    assert {name for name, _ in in_bulk[-1]} == {"a", "b"}
+
+
+def test_the_squares_that_hold_a_crowd_are_found_on_both_sides_of_the_origin():
+    scene, places = scene_of(FIELD), RNG.integers(-900, 900, (60, 2)).tolist()
+    for x, y in places:
+        scene.spawn(None, (x, y + 1), (1, 1))
+    scene.spawn(None, (5000, 5000), (1, 1)).triggers = False
+    assert scene._zone.player_squares(256) == {(x // 256, y // 256) for x, y in places}

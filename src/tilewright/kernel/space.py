@@ -111,6 +111,7 @@ class BodyRecord(Protocol):
     face_y: int
     flush_x: int
     flush_y: int
+    has_fallen: int
     rest_x: float
     rest_y: float
     moved_at: float
@@ -404,6 +405,11 @@ class Space:
     def sweep_triggers(self) -> list[Report]:
         """The moving triggers that have met sensors on the way, since the last call."""
         return self._reports(lib.tw_sweep_triggers(self.struct))
+
+    @locked
+    def find_fallen(self) -> list[int]:
+        """The steered bodies that have dropped below the bounds since the last call."""
+        return [each.body for each in self._reports(lib.tw_find_fallen(self.struct))]
 
     def can_move(self, index: int, dx: int, dy: int) -> bool:
         return bool(self.ask(lib.tw_can_move, index, dx, dy))

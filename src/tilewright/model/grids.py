@@ -189,7 +189,8 @@ class SquareGrid(Grid):
     def bounds(self, cells: Rect) -> Rect:
         left, top, right, bottom = cells.edges
         corners = [self._corner(x, y) for x in (left, right) for y in (top, bottom)]
-        return Rect.around(Rect(x, y, 0, 0) for x, y in corners)
+        xs, ys = zip(*corners, strict=True)
+        return Rect.from_edges(min(xs), min(ys), max(xs), max(ys))
 
     def _drawing_order(self, downwards: bool = False) -> DrawingOrder:
         dx = 1 if self.render_order.startswith("right") else -1

@@ -14,6 +14,7 @@ Solidity = bool | Literal["one_way"]
 MAX_SIDE = 4096
 SLIDE = 3  # Pixels sideways for one ahead: slants steeper than this stop a body.
 USUAL_MASK = Flag.SOLID | Flag.WATER | Flag.ONE_WAY | Flag.EDGES
+_SOLID, _ONE_WAY, _TRIGGER = map(int, (Flag.SOLID, Flag.ONE_WAY, Flag.TRIGGER))  # Enums are slow.
 
 
 class Body:
@@ -62,16 +63,16 @@ class Body:
 
     @property
     def solid(self) -> Solidity:
-        return "one_way" if self.state.flags & Flag.ONE_WAY else bool(self.state.flags & Flag.SOLID)
+        return "one_way" if self.state.flags & _ONE_WAY else bool(self.state.flags & _SOLID)
 
     @solid.setter
     def solid(self, kind: Solidity) -> None:
-        flag = Flag.ONE_WAY if kind == "one_way" else Flag.SOLID
-        self.set_flags(self.state.flags & Flag.TRIGGER | (flag if kind else 0))
+        flag = _ONE_WAY if kind == "one_way" else _SOLID
+        self.set_flags(self.state.flags & _TRIGGER | (flag if kind else 0))
 
     @property
     def is_platform(self) -> bool:
-        return self.solid == "one_way" or bool(self.solid and self.passes(Flag.SOLID))
+        return bool(self.state.flags & (_ONE_WAY | _SOLID & ~self.state.collision_mask))
 
     @property
     def keeps_to_cells(self) -> bool:

@@ -298,8 +298,9 @@ class Actor:
     def solid(self, kind: Solidity) -> None:
         if isinstance(kind, str) and kind != "one_way":
             raise ValueError(f"solid must be True, False or 'one_way', not {kind!r}")
-        self._entity.solid = kind
-        self._entity.host.note(self._entity)
+        if kind != self._entity.solid:
+            self._entity.solid = kind
+            self._entity.host.note(self._entity)
 
     @property
     def swims(self) -> bool:
@@ -730,7 +731,7 @@ class Entity(Body):
         self._corners: object = None  # The kernel's copy of them.
         self._is_reversed = False
         self._carrier: Body | None = None
-        self.asleep = self.has_fallen = False
+        self.asleep = False
 
     @property
     def route(self) -> Route | None:

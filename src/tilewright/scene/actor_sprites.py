@@ -11,14 +11,11 @@ from tilewright.kernel.space import Flag
 from tilewright.model.cell_sampling import cells_at, values_at
 from tilewright.model.values import Rect
 from tilewright.model.world import Room
-from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.layer_colliders import Collider
-from tilewright.scene.actor import Entity
 from tilewright.scene.fog import Fog
-from tilewright.scene.zone import Zone
+from tilewright.scene.zone import FEW_ACTORS, Zone
 
 _DECK = int(Flag.DECK)
-_FEW = 16  # Actors, for which it is quicker to ask the fog one by one.
 
 
 def sprites_in(
@@ -33,7 +30,7 @@ def sprites_in(
         return None
     levels = None
     if fog.enabled:
-        levels = _fog_levels(fog, collision, area, stage.bodies)
+        levels = _fog_levels(fog, zone, area, stage.bodies)
         stage.keep(shown := _shown(fog, zone, stage.bodies, levels))
         levels = levels[shown]
 
@@ -56,12 +53,11 @@ def sprites_in(
     return SpriteList([*images], found.pictures, found.rects, [*slots, *under], found.slots, levels)
 
 
-def _fog_levels(
-    fog: Fog, collision: CollisionWorld, area: Rect, bodies: NDArray[np.uint32]
-) -> NDArray[np.uint8]:
+def _fog_levels(fog: Fog, zone: Zone, area: Rect, bodies: NDArray[np.uint32]) -> NDArray[np.uint8]:
     """What is known of the cell that each body is in."""
     levels, waiting = np.zeros(len(bodies), np.uint8), np.arange(len(bodies))
-    if len(bodies) > _FEW:
+    if len(bodies) > FEW_ACTORS:
+        collision = zone.collision
         boxes, world = collision.space.boxes()[bodies], collision.world
         centers = boxes[:, :2] + boxes[:, 2:] / 2
         if len(world) == 1:
@@ -71,10 +67,8 @@ def _fog_levels(
             inside = (x >= left) & (x < right) & (y >= top) & (y < bottom)
             levels[waiting[inside]] = _levels_in(fog, room, centers[waiting[inside]], False)
             waiting = waiting[~inside]
-    for at in waiting.tolist():
-        entity = collision.bodies[int(bodies[at])]
-        assert isinstance(entity, Entity)
-        levels[at] = fog._level(entity.room, *entity.cell)
+    entities = zone.entities_at(bodies[waiting].tolist())
+    levels[waiting] = [fog._level(each.room, *each.cell) for each in entities]
     return levels
 
 

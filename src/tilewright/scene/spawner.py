@@ -252,7 +252,7 @@ class Spawner:
     def _move_squares(self, zone: Zone, side: int) -> tuple[set[Cell], set[Cell]]:
         """The squares of a size that held players when last asked, and those that do now."""
         before = self._squares.get((zone, side), set())
-        now = {(each.state.x // side, each.state.y // side) for each in zone.players}
+        now = zone.player_squares(side)
         self._squares[zone, side] = now
         return before, now
 

@@ -1,9 +1,11 @@
 """Taking actors from one place to another without walking: by exits, doors and warps."""
 
 import math
+from collections.abc import Iterable
 
 from tilewright.errors import UnknownNameError, quoted
 from tilewright.model.baseline import baseline_of
+from tilewright.model.cell_sampling import cells_at
 from tilewright.model.conventions import start_of
 from tilewright.model.objects import EntityRef, MapObject
 from tilewright.model.values import Direction, Pixel, Point, Rect
@@ -17,7 +19,7 @@ from tilewright.scene.registry import ActorRegistry
 from tilewright.scene.rooms import Rooms
 from tilewright.scene.spawn_point import feet_at, find_footing
 from tilewright.scene.triggers import TriggerTracker, in_order
-from tilewright.scene.zone import Zone
+from tilewright.scene.zone import FEW_ACTORS, Zone
 from tilewright.script.names import LocationRef
 
 _SIDES = {"west": (-1, 0), "east": (1, 0), "north": (0, -1), "south": (0, 1)}  # In order of trial.
@@ -85,7 +87,8 @@ class Travel:
         links = (link for link in room.links if link.side in _SIDES and link.room in world.rooms)
         exits = {_SIDES[link.side]: world[link.room] for link in links}
         by_cell = self._rooms.movement_of(room) == "cell"
-        for entity in in_order(each for each in zone.players if each.sensed_groups is None):
+        players = self._at_edges(zone, room)
+        for entity in in_order(each for each in players if each.sensed_groups is None):
             way = next((way for way in self._ways_out(entity, by_cell) if way in exits), None)
             if way is not None:
                 box = entity.rect.moved(-room.rect.x, -room.rect.y)
@@ -128,6 +131,22 @@ class Travel:
         entity.find_plane()
         self._triggers.reset_overlaps(entity)
         self.follow_hero()
+
+    def _at_edges(self, zone: Zone, room: Room) -> Iterable[Entity]:
+        """The players that may be leaving a room. The rest of a crowd need not be looked at."""
+        noted = self._triggers.near_exits
+        if len(zone.players) <= FEW_ACTORS:
+            noted.update(zone.players)
+            return zone.players
+        boxes = zone.collision.space.boxes()[indices := zone.player_indices]
+        centers = boxes[:, :2] + boxes[:, 2:] / 2 - room.position
+        x, y = cells_at(room.tilemap.grid, *centers.T)
+        inside = (x > 0) & (x < room.tilemap.width - 1) & (y > 0) & (y < room.tilemap.height - 1)
+        earlier = [each for each in noted if each in zone.players]
+        for entity in earlier:
+            del noted[entity]
+        noted.update(dict.fromkeys(at_edge := zone.entities_at(indices[~inside].tolist())))
+        return {*earlier, *at_edge}
 
     def _ways_out(self, entity: Entity, by_cell: bool) -> list[Direction]:
         """The sides by which an actor is leaving its room."""

@@ -55,6 +55,8 @@ class TriggerTracker:
         self.queue: deque[Fired] = deque()
         self._states: dict[Entity, TriggerState] = {}
         self._active: dict[Entity, None] = {}  # Those that have met something.
+        self.near_exits: dict[Entity, None] = {}
+        """Those whose `bumped_edge` or `last_cell` may matter, wherever they now are."""
 
     def state_of(self, entity: Entity) -> TriggerState:
         if (state := self._states.get(entity)) is None:
@@ -66,10 +68,12 @@ class TriggerTracker:
     def set_state(self, entity: Entity, state: TriggerState) -> None:
         if entity.alive:
             self._states[entity], self._active[entity] = state, None
+            self.near_exits[entity] = None
 
     def forget(self, entity: Entity) -> None:
         self._states.pop(entity, None)
         self._active.pop(entity, None)
+        self.near_exits.pop(entity, None)
 
     def active_in(self, zone: Host) -> list[Entity]:
         here = [entity for entity in self._active if entity.host is zone]
@@ -87,7 +91,7 @@ class TriggerTracker:
                     met.append((spot, report.what))
             elif report.source == FROM_EDGE and report.what == BUMPED:
                 state.bumped_edge = -report.normal_x, -report.normal_y
-                self._active[entity] = None
+                self._active[entity] = self.near_exits[entity] = None
         if not met and not state.inside:
             return
         state.was_heard = True

@@ -1,7 +1,7 @@
 """Rooms that are one space, and the actors in it."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,7 @@ from tilewright.scene.key_order import KeyOrder
 from tilewright.scene.navigator import Navigator
 from tilewright.scene.triggers import TriggerTracker, in_order
 
+FEW_ACTORS = 16  # Up to this many, a loop is quicker than NumPy.
 _MOST_CORNERS = 1000  # For one walker in one update. It makes up the rest in the next.
 _TRIGGER = int(Flag.TRIGGER)
 _serials = itertools.count()
@@ -65,6 +66,25 @@ class Zone:
     def movers(self) -> list[Entity]:
         """The players, and the actors that are under way on a route."""
         return [*self.players, *self._on_routes]
+
+    @property
+    def player_indices(self) -> NDArray[np.uint32]:
+        everyone = self._in_update_order()
+        return everyone[len(everyone) - len(self.players) :]
+
+    def player_squares(self, side: int) -> set[Cell]:
+        """The squares of a size that hold the top left of a player."""
+        if len(self.players) <= FEW_ACTORS:
+            return {(each.state.x // side, each.state.y // side) for each in self.players}
+        rows, indices = self.collision.space.rows, self.player_indices
+        x, y = (rows[axis][indices].astype(np.int64) // side for axis in "xy")
+        keys = np.sort((x << 32) + y + 2**31)
+        distinct = keys[np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))].tolist()
+        return {(key >> 32, key % 2**32 - 2**31) for key in distinct}
+
+    def entities_at(self, indices: Iterable[int]) -> list[Entity]:
+        bodies = map(self.collision.bodies.__getitem__, indices)
+        return [body for body in bodies if isinstance(body, Entity)]
 
     def park(self, area: Rect) -> None:
         """Have views pass over the actors at rest in an area, until `unpark`."""
@@ -166,14 +186,9 @@ class Zone:
 
     def report_falls(self) -> None:
         """Tell of the actors that have dropped out of the bottom since the last call."""
-        bottom, fallen = self.collision.bounds.bottom, []
-        for entity in self._steered:
-            is_out = entity.state.y > bottom
-            if is_out and not entity.has_fallen:
-                fallen.append(entity)
-            entity.has_fallen = is_out
-        for entity in in_order(fallen) if fallen else ():
-            self._events.report(Event("fell", "", entity.actor))
+        if self._steered and (indices := self.collision.space.find_fallen()):
+            for entity in in_order(self.entities_at(indices)):
+                self._events.report(Event("fell", "", entity.actor))
 
     def _run_platforms(self, ms: float) -> None:
         for rider in self._riders:
@@ -220,8 +235,7 @@ class Zone:
                 return
             going, ms = onward, 0
             if (space.rows["flags"][onward] & _TRIGGER).any():  # Players must sense them again.
-                everyone = self._in_update_order()
-                going = np.concatenate([onward, everyone[space.rows["is_sensor"][everyone] != 0]])
+                going = np.concatenate([onward, self.player_indices])
 
     def _end_route(self, entity: Entity) -> None:
         entity.follow(None)

@@ -196,7 +196,7 @@ def state_of(entity: Entity, key_of: Callable[[Room], str]) -> Fields:
         "groups": sorted(actor.groups),
         "passes": sorted(actor.passes),
         "sensed": None if actor.senses is None else sorted(actor.senses),
-        "fallen": entity.has_fallen,
+        "fallen": bool(state.has_fallen),
         "moved_at": state.moved_at if actor.moving and state.moved_at >= 0 else None,
         **{name: copy_value(getattr(actor, name)) for name in _PLAIN},
         "properties": copy_value(dict(actor.properties)),
@@ -273,7 +273,7 @@ def set_state(entity: Entity, fields: Fields, origin: Pixel) -> None:
     state.moved_at = LONG_AGO if fields["moved_at"] is None else fields["moved_at"]
     state.slide, state.ease, state.climb = fields["reach"]
     entity.facing, state.upper = fields["facing"], fields["plane"]
-    state.is_sensor, entity.has_fallen = fields["triggers"], fields["fallen"]
+    state.is_sensor, state.has_fallen = fields["triggers"], fields["fallen"]
     entity.set_groups(fields["groups"], fields["passes"])
     actor.senses = fields["sensed"]
     _follow(entity, fields["route"], origin)

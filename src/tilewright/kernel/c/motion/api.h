@@ -128,6 +128,7 @@ typedef struct {
     uint8_t climb;       /* If not 0 it has weight, and walks slopes of this rise a pixel. */
     int8_t face_x, face_y;
     uint8_t flush_x, flush_y; /* Its fraction of a pixel on that axis points into a wall. */
+    uint8_t has_fallen;       /* It was below the bounds when `tw_find_fallen` last looked. */
     double rest_x, rest_y;    /* Fractions of a pixel, not yet moved. */
     double moved_at;
     double speed, credit;  /* Towards `goal`, in pixels a millisecond; distance left over. */
@@ -201,6 +202,9 @@ TW_API uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, doubl
 /* Report to each sensor the moving triggers that have gone through it or run into it since the last
  * call, but for those that it overlaps now. Returns the number of reports. */
 TW_API int32_t tw_sweep_triggers(tw_space *space);
+
+/* Report the steered bodies that have dropped below the bounds since the last call. */
+TW_API int32_t tw_find_fallen(tw_space *space);
 
 /* Whether a body would be inside an obstacle at (x, y). */
 TW_API int32_t tw_collides(tw_space *space, uint32_t index, int32_t x, int32_t y, uint8_t upper);

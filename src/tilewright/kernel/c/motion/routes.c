@@ -147,3 +147,16 @@ uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms, u
     }
     return count;
 }
+
+int32_t tw_find_fallen(tw_space *space) {
+    broadphase near = nothing_near(space, NULL, true);
+    space->report_count = 0;
+    for (uint32_t index = 0; index < space->body_count; index++) {
+        tw_body *body = &space->bodies[index];
+        const bool is_out = body->y > space->bounds.bottom;
+        if (is_out == body->has_fallen || !body->used || !body->look.is_steered) continue;
+        if (is_out && !add_report(&near, (tw_report){.body = (int32_t)index})) break;
+        body->has_fallen = is_out;
+    }
+    return (int32_t)space->report_count;
+}
