@@ -197,3 +197,61 @@ def test_convert_bakes_the_result_and_replaces_no_rule_map(tmp_path):
     before = rules.read_bytes()
     assert main(["convert", str(path), str(rules), "--automap", str(rules)]) == 1
     assert rules.read_bytes() == before
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_wrapping_map_is_automapped_as_the_same_map_tiled(tmp_path, seed):
+    dice, wrap = random.Random(seed), ("across", "down", "both")[seed % 3]
+    lines = ["".join(dice.choices("112.", k=7)) for _ in range(5)]
+    given = "1" + "".join(dice.choices("1??*", k=2)) + " ?" + "".join(dice.choices("2??*", k=2))
+    rules = write_tmj(tmp_path / "rules.tmj", {"input_a": given, "output_b": "3.. ..3"})
+    across, down, results = 1 + 2 * (wrap != "down"), 1 + 2 * (wrap != "across"), []
+    for columns, rows in (1, 1), (across, down):
+        tiled = " ".join([each * columns for each in lines] * rows)
+        tilemap = tw.load(write_tmj(tmp_path / "map.tmj", {"a": tiled}))
+        tilemap.wrap, layer = wrap if columns == rows == 1 else None, tilemap.add_tile_layer("b")
+        corners = [(7 * x, 5 * y) for x in range(columns) for y in range(rows)]
+        tw.automap(tilemap, rules, corners if seed % 2 else None)
+        results.append(layer.read((columns // 2 * 7, rows // 2 * 5, 7, 5)).tolist())
+    assert results[0] == results[1]
+
+
+def test_a_rule_lies_across_a_seam_once(tmp_path):
+    ring = tw.load(write_tmj(tmp_path / "ring.tmj", {"a": "2..1 .... 2..1"}))
+    ring.wrap = "across"
+    rules = write_tmj(tmp_path / "rules.tmj", {"input_a": "12", "output_a": "34"})
+    tw.automap(ring, rules, [(0, 0)])
+    assert rows_of(ring, "a") == "4..3 .... 2..1"
+    tw.automap(ring, write_tmj(tmp_path / "rules.tmj", {"input_a": "1 3", "output_a": "5 5"}))
+    assert rows_of(ring, "a") == "4..3 .... 2..1"
+
+
+def islands(folder, *corners):
+    tilemap = tw.load(write_tmj(folder / "map.tmj", {"a": "1"}))
+    tile, land = tilemap.layers["a"][0, 0], tw.TileMap(0, 0, tilemap.grid, infinite=True)
+    layer = land.add_tile_layer("a")
+    for corner in corners:
+        layer[corner] = tile
+    return land, layer
+
+
+def test_far_islands_cost_only_their_own_cells(tmp_path):
+    corners = (31, 31), (10**6, -(10**6)), (-(10**6), 0)
+    land, _ = islands(tmp_path, *corners)
+    rules = write_tmj(tmp_path / "rules.tmj", {"input_a": "1_", "output_b": "23"})
+    for cells in None, corners:
+        tw.automap(land, rules, cells)
+        assert [layer.name for layer in land.layers] == ["a", "b"]
+        assert land.layers["b"].count == 6
+        for x, y in corners:
+            assert [land.layers["b"][x + n, y].id for n in (0, 1)] == [2, 3]
+            land.layers["b"][x, y] = None
+    with pytest.raises(tw.LimitError):
+        tw.automap(land, write_tmj(tmp_path / "sea.tmj", {"input_a": "_", "output_a": "2"}))
+
+
+def test_a_rule_in_order_spreads_from_an_island_as_far_as_the_map_goes(tmp_path):
+    land, layer = islands(tmp_path, (0, 0), (2047, 2047))
+    grow = {"input_a": "1_", "output_a": ".1"}
+    tw.automap(land, write_tmj(tmp_path / "rules.tmj", grow, {"MatchInOrder": True}))
+    assert layer.read((0, 0, 2050, 1)).astype(bool).sum() == 2049

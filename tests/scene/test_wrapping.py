@@ -18,9 +18,12 @@ GRIDS = {
     "square": tw.SquareGrid(SIDE, SIDE),
     "hexagonal": tw.StaggeredGrid(SIDE, SIDE, "y", "odd", SIDE // 2),
     "staggered": tw.StaggeredGrid(2 * SIDE, SIDE, "x", "even"),
+    "isometric": tw.IsometricGrid(2 * SIDE, SIDE),
+    "oblique": tw.SquareGrid(SIDE, SIDE, skew=(3, -2)),
 }
 CASES = [("square", wrap) for wrap in ("across", "down", "both")]
 CASES += [("hexagonal", "across"), ("hexagonal", "both"), ("staggered", "down")]
+CASES += [("isometric", "both"), ("isometric", "across"), ("oblique", "both"), ("oblique", "down")]
 
 
 class Land:
@@ -30,10 +33,12 @@ class Land:
         rng, grid = np.random.default_rng(seed), GRIDS[grid]
         self.wraps = wrap != "down", wrap != "across"
         across, down = (3 if tiled and each else 1 for each in self.wraps)
-        self.period = np.subtract(grid.anchor(WIDTH, HEIGHT), grid.anchor(0, 0))
+        sides = grid.anchor(WIDTH, 0), grid.anchor(0, HEIGHT)
+        self.sides = np.subtract(sides, grid.anchor(0, 0))
+        self.corner = np.array(grid.outline(0, 0)[0], int) * (grid.orientation == "isometric")
         self.copies = [(i, j) for j in range(down) for i in range(across)]
         self.first = np.array([across // 2 * WIDTH, down // 2 * HEIGHT])  # Of the middle copy.
-        self.origin = self.period * (across // 2, down // 2)
+        self.origin = (across // 2, down // 2) @ self.sides
         self.map = tw.TileMap(WIDTH * across, HEIGHT * down, grid)
         self.map.wrap = None if tiled else wrap
         floors, self.trees = (
@@ -45,7 +50,7 @@ class Land:
         ground, self.rock = map(self.map.add_tile_layer, ["ground", "rock"])
         for i, j in self.copies:
             cloud = tw.ImageLayer("cloud", tw.Image(noise(30, 20)))
-            cloud.offset = tuple((self.period * (i, j) - (11, 7)).tolist())
+            cloud.offset = tuple(((i, j) @ self.sides - (11, 7)).tolist())
             self.map.layers.add(cloud)
         self.props = self.map.add_tile_layer("props", y_sort=True)
         things = self.map.layers.add(tw.ObjectLayer("things"))
@@ -75,6 +80,10 @@ class Land:
                     layer.colors[x + i * WIDTH, y + j * HEIGHT] = (200, 90, 60)
         for x, y in self.near_seams(rng, 3):
             tile, size = self.trees[0], {"width": 2 * SIDE, "height": SIDE}
+            if grid.orientation in ("isometric", "oblique"):  # From pixels to the editor's units.
+                units = np.subtract([grid.project(1, 0), grid.project(0, 1)], grid.project(0, 0))
+                x, y = (np.subtract((x, y), grid.project(0, 0)) @ np.linalg.inv(units)).tolist()
+                x, y = x + 1 / 64, y + 1 / 128
             things.add(tw.MapObject(x=x, y=y, tile=tile, **size))
         self.scene = scene = tw.Scene(self.map)
         scene.ambient = (120, 120, 150)
@@ -90,8 +99,11 @@ class Land:
         self.view = tw.View(scene, clamp=False)
 
     def near_seams(self, rng, count):
-        places = rng.integers(-12, 12, size=(count, 2)) % self.period
-        return [tuple((at + self.period * copy).tolist()) for at in places for copy in self.copies]
+        places = map(self.point, rng.integers(-12, 12, size=(count, 2)) / 160 % 1)
+        return [tuple((at + copy @ self.sides).tolist()) for at in places for copy in self.copies]
+
+    def point(self, shares):
+        return (shares @ self.sides).astype(int) + self.corner
 
     def edit(self, x, y):
         for i, j in self.copies:
@@ -101,13 +113,14 @@ class Land:
                 self.rock.paint([cell], None if self.rock.terrain_at(cell) else "rock")
 
     def picture(self, center, zoom):
-        surface = pygame.Surface(tuple((self.period * zoom * 0.9).astype(int)), 0, 32)
+        size = self.sides.diagonal() * (0.6 if self.sides[1, 0] else 0.9)
+        surface = pygame.Surface(tuple((size * zoom).astype(int)), 0, 32)
         self.view.zoom, self.view.center = zoom, self.origin + center
         self.view.draw(surface, time_ms=0)
         return pygame.surfarray.array3d(surface)
 
     def laps(self, rng):
-        return self.period * self.wraps * [rng.randint(-50, 50), rng.randint(-50, 50)]
+        return np.multiply(self.wraps, [rng.randint(-50, 50), rng.randint(-50, 50)]) @ self.sides
 
 
 @pytest.mark.parametrize("seed", [0, 1, FOGGY])
@@ -117,7 +130,7 @@ def test_a_wrapping_map_equals_the_same_map_tiled(grid, wrap, seed):
     ring, flat = Land(grid, wrap, seed, False), Land(grid, wrap, seed, True)
 
     def point():
-        return np.array([rng.randrange(side) for side in ring.period.tolist()])
+        return ring.point(np.array([rng.random(), rng.random()]))
 
     def cell():
         return rng.choice([0, WIDTH - 1, rng.randrange(WIDTH)]), rng.choice(
@@ -154,7 +167,9 @@ def test_a_wrapping_map_equals_the_same_map_tiled(grid, wrap, seed):
         goal, diagonal = cell(), bool(turn % 2)
         field = ring.scene.distance_field(goal, diagonal)
         copies = [(goal[0] + i * WIDTH, goal[1] + j * HEIGHT) for i, j in flat.copies]
-        fields = [flat.scene.distance_field(each, diagonal) for each in copies]
+        # One on the rim lacks the walls that overhang from beyond it.
+        inner = flat.map.area.grown(*(-1 * each for each in flat.wraps))
+        fields = [flat.scene.distance_field(at, diagonal) for at in copies if inner.holds(*at)]
         if not flat.scene.path(goal + flat.first, goal + flat.first):
             fields = []  # An outer copy may lack the wall, if that overhangs from the next.
         for start in (cell() for _ in range(8)):
@@ -180,11 +195,12 @@ def cost_of(land, path):
     for start, end in itertools.pairwise(path):
         grid = land.map.grid
         dx, dy = land.map.displacement(grid.center(*start), grid.center(*end))
-        assert abs(dx) <= grid.tile_width
-        assert abs(dy) <= grid.tile_height
-        slants = {"orthogonal": dx and dy, "staggered": not (dx and dy), "hexagonal": False}
+        assert abs(dx) < 2 * grid.tile_width
+        assert abs(dy) < 2 * grid.tile_height
+        slants = {"staggered": not (dx and dy), "hexagonal": False}
+        is_diagonal = slants.get(grid.orientation, start[0] != end[0] and start[1] != end[1])
         weight = land.map.layers["ground"][end].properties.get("cost", 1)
-        total += weight * (math.sqrt(2) if slants[grid.orientation] else 1)
+        total += weight * (math.sqrt(2) if is_diagonal else 1)
     return total
 
 
@@ -379,7 +395,7 @@ def test_a_wrapping_room_cannot_have_an_exit_over_its_seam(tmp_path):
     ("make", "cause"),
     [
         (lambda: tw.TileMap(8, 8, GRIDS["square"], infinite=True), "no fixed size"),
-        (lambda: tw.TileMap(8, 8, tw.IsometricGrid(16, 8)), "isometric"),
+        (lambda: tw.TileMap(8, 7, tw.IsometricGrid(18, 9)), "odd size"),
         (lambda: tw.TileMap(8, 7, GRIDS["hexagonal"]), "even number"),
         (lambda: tw.TileMap(2, 8, GRIDS["square"]), "less than 3"),
     ],
@@ -428,3 +444,47 @@ def test_a_terrain_set_is_fitted_over_the_seam():
     with pytest.raises(tw.MapError, match="smaller parts"):
         ground.paint([(x, 4) for x in range(15)], ground.terrains[1])
     assert np.array_equal(ground.cells, before)
+
+
+@pytest.mark.parametrize("wrap", ["across", "down", "both"])
+@pytest.mark.parametrize("grid", ["isometric", "oblique"])
+def test_a_game_goes_round_a_slanted_map(grid, wrap, tmp_path):
+    grid = {
+        "isometric": tw.IsometricGrid(32, 16, 9),
+        "oblique": tw.SquareGrid(16, 16, skew=(6, 0)),
+    }[grid]
+    tilemap = tw.TileMap(12, 9, grid, properties={"wrap": wrap})
+    tiles = tw.Tileset("tiles", 16, 16, tw.Image(noise(64, 16) | np.uint8([0, 0, 0, 255])))
+    tiles.info(3).properties["on_enter"] = "add laps"
+    ground = tilemap.add_tile_layer("ground")
+    for x, y in np.ndindex(12, 9):
+        ground[x, y] = tiles[3 if (x, y) == (0, 0) else (x * x + y) % 3]
+    scene, step = tw.Scene(tilemap), (0, 1) if wrap == "down" else (1, 0)
+    hero = scene.spawn(tw.Image(noise(4, 4)), np.add(grid.center(*step), (0, 2)))
+    by = np.subtract(grid.center(*step), grid.center(0, 0)) / 2
+    view, before = tw.View(scene, follow=hero), None
+    for _ in range(2 * 2 * (9 if wrap == "down" else 12)):
+        assert not hero.move(*by)
+        scene.update(20)
+        picture = shot(view, (64, 48), alpha=0.5)
+        assert tilemap.area.holds(*grid.cell_at(*hero.center))
+        if before is not None and scene.time_ms > 60:
+            assert np.subtract(view.center, before) == pytest.approx(by, abs=1)
+            assert view.cell_at(view.to_screen(hero.center)) == hero.cell
+            assert picture[30:34, 22:26].all(axis=2).any()
+        before = view.center
+    assert (hero.cell, scene.flags["laps"]) == (step, 2)
+    goal = tilemap.wrapped(np.multiply(step, -2))
+    assert hero.walk_to(goal, speed=100)
+    scene.save(tmp_path / "save")
+    scene.restore(tmp_path / "save")
+    scene.update(700)
+    assert (hero.cell, hero.route) == (goal, None)
+    if wrap != "both":  # Its other two sides are still its edge.
+        across = np.subtract(grid.center(*step[::-1]), grid.center(0, 0))
+        assert any(each.is_edge for each in hero.move(*across * -4))
+
+
+@pytest.mark.parametrize(("said", "wrap"), [(True, "both"), ("true", "both"), ("none", None)])
+def test_wrap_may_be_a_switch(said, wrap):
+    assert field(said)[0].tilemap.wrap == wrap

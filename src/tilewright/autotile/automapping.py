@@ -3,11 +3,12 @@
 import itertools
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.autotile.islands import all_of, grouped, islands_of, united
 from tilewright.autotile.neighbours import dilated
 from tilewright.autotile.rule_maps import (
     Output,
@@ -19,50 +20,119 @@ from tilewright.autotile.rule_maps import (
     tileset_key,
 )
 from tilewright.kernel.autotile import RewriteCanvas
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_masks import CellMask
 from tilewright.model.cells import Cells, distinct
 from tilewright.model.grids import StaggeredGrid
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.periods import Period
 from tilewright.model.snapshots import copy_value
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Cell
+from tilewright.model.values import Cell, Rect
 
 
 def run_rule_maps(
     tilemap: TileMap,
     rule_maps: Iterable[RuleMap],
-    region: CellMask,
+    region: list[CellMask] | None,
     seed: int,
     is_locked: Callable[[Layer], bool],
 ) -> None:
-    """Apply each in turn. What one writes joins the region of those after it."""
+    """Apply each in turn. What one writes joins the region of those after it.
+
+    With no `region` it is the whole map, less the empty space in which no rule can match.
+    """
+    whole = tilemap.area if region is None else None
+    region = list(map(all_of, islands_of(tilemap))) if region is None else region
     for number, rules in enumerate(rule_maps):
-        written = _Pass(tilemap, rules, region, is_locked).run(seed * 65_599 + number)
-        if written is not None:
-            area = region.area.union(written.area)
-            region = CellMask(area, region.over(area) | written.over(area))
+        if whole and rules.matches_emptiness:
+            region = [*region, all_of(whole)]
+        while True:
+            passes = _passes(tilemap, rules, region, is_locked)
+            written = [mask for each in passes if (mask := each.run(seed * 65_599 + number))]
+            in_order = rules.options["matchinorder"]
+            if not (whole and in_order and (more := _spread(passes, whole))):
+                break
+            region = [*region, *more]
+        for each in passes:
+            each.write()
+        region = [*region, *written]
+
+
+def _passes(
+    tilemap: TileMap, rules: RuleMap, region: list[CellMask], is_locked: Callable[[Layer], bool]
+) -> list["_Pass"]:
+    """One for each part of the region that no rule can reach from another."""
+    margin = max(rules.options["automappingradius"], 0) + 2 * rules.reach
+    groups = grouped(region, 2 * margin if tilemap.infinite else MAX_COORDINATE)
+    size = sum(area.w * area.h for area, _ in groups)
+    tilemap.limits.check("cells", size, tilemap.place, "the region's size")
+    windows = [area.grown(margin, margin) for area, _ in groups]
+    if not tilemap.infinite:
+        windows = [_inside(tilemap, rules, each) for each in windows]
+    size = sum(each.w * each.h for each in windows) * (len(rules.targets) + 1)
+    tilemap.limits.check("cells", size, rules.place, "the number of cells that the rules span")
+    return [
+        _Pass(tilemap, rules, united(*group), window, is_locked)
+        for group, window in zip(groups, windows, strict=True)
+    ]
+
+
+def _inside(tilemap: TileMap, rules: RuleMap, window: Rect) -> Rect:
+    """On a finite map. A window that crosses a seam takes in the whole map."""
+    area, period = tilemap.area, tilemap._cell_period
+    part = window.clip(area)
+    crosses = period and ((period.x and part.w < window.w) or (period.y and part.h < window.h))
+    return area if crosses or rules.options["wrapborder"] else part
+
+
+def _spread(passes: list["_Pass"], whole: Rect) -> list[CellMask]:
+    """More of the map, where rules wrote past their island, and so may match what they wrote."""
+    more = []
+    for each in passes:
+        written = each.written and each.written.area.overlap(whole)
+        if written and not each.given.over(written).all():
+            area = each.given.area.union(written)
+            more.append(all_of(area.grown(area.w // 4, area.h // 4).clip(whole)))
+    return more
+
+
+def _over_seams(region: CellMask, period: Period, window: Rect, reach: int) -> CellMask:
+    """Brought into the map, and then repeated for as far past its seams as a rule reaches."""
+    inside = np.zeros((window.h, window.w), np.bool_)
+    for part, shift in period.parts(region.area):
+        if within := part.overlap(window):
+            inside[within.slices_in(window)] |= region.over(within.moved(*shift))
+    area = Rect(0, 0, window.w + reach * bool(period.x), window.h + reach * bool(period.y))
+    return CellMask(area, period.read(CellMask(window, inside).over, area))
 
 
 class _Pass:
-    """One rule map over one region, worked on a copy of the cells within its reach."""
+    """One rule map over one region, worked on a copy of the cells of a window round it."""
 
     def __init__(
-        self, tilemap: TileMap, rules: RuleMap, region: CellMask, is_locked: Callable[[Layer], bool]
+        self,
+        tilemap: TileMap,
+        rules: RuleMap,
+        region: CellMask,
+        window: Rect,
+        is_locked: Callable[[Layer], bool],
     ) -> None:
         self._map, self._rules, options = tilemap, rules, rules.options
-        radius = max(options["automappingradius"], 0)
         self._border = "empty"
         if not tilemap.infinite and (options["wrapborder"] or options["overflowborder"]):
             self._border = "wrap" if options["wrapborder"] else "clamp"
-        window = region.area.grown(radius + 2 * rules.reach, radius + 2 * rules.reach)
-        if not tilemap.infinite:
-            window = tilemap.area if self._border == "wrap" else window.clip(tilemap.area)
-        size = window.w * window.h * (len(rules.targets) + 1)
-        tilemap.limits.check("cells", size, rules.place, "the number of cells that the rules span")
-        self._window, self._region = window, dilated(region, radius)
+        self.given, self._window = region, window
+        self._region = dilated(region, max(options["automappingradius"], 0))
+        self._seams = tilemap._cell_period if window == tilemap.area else None
+        if self._seams:
+            self._region = _over_seams(self._region, self._seams, window, rules.reach)
+        self.written: CellMask | None = None
+        self.write: Callable[[], None] = lambda: None
+        """Puts what `run` found in the map."""
         found = {each: _find(tilemap, each) for each in rules.targets}
         self._layers = {each: layer for each, layer in found.items() if layer is not None}
         self._locked = {each for each, layer in self._layers.items() if is_locked(layer)}
@@ -92,6 +162,7 @@ class _Pass:
             may_overhang=self._map.infinite
             or options["matchoutsidemap"]
             or self._border != "empty",
+            seams=self._seams or (0, 0),
         )
         applied, objects = [], 0
         for number, rule in enumerate(rules.rules):
@@ -104,8 +175,9 @@ class _Pass:
                     ]
                     objects += len(places) * sum(len(each.objects) for each in outputs)
                     self._map.limits.check("objects", objects, rules.place, "the objects to add")
-        self._write(before, cells, deleted, applied)
-        return CellMask(window, cells[0] != 0).cropped()
+        self.write = partial(self._write, before, cells, deleted, applied)
+        self.written = CellMask(window, cells[0] != 0).cropped()
+        return self.written
 
     def _adds_more_than_tiles(self, rule: Rule, output: Output) -> bool:
         may_write = rule.ignores_locks or output.target not in self._locked
@@ -152,6 +224,8 @@ class _Pass:
 
     def _layer(self, target: Target) -> TileLayer | ObjectLayer:
         """One that the map lacks is added on top, once there is something to put in it."""
+        if target not in self._layers and (made := _find(self._map, target)) is not None:
+            self._layers[target] = made  # For another island.
         if target not in self._layers:
             layers = self._map.layers
             new_id = max((each.id for each in layers.walk()), default=0) + 1

@@ -86,6 +86,8 @@ class RuleMap:
         self.rules: list[Rule] = []
         self.reach = 0
         """The most cells from a position that a rule reads or writes."""
+        self.matches_emptiness = False
+        """Whether a rule can match where there is no tile at all."""
         self._budget, self._runs = budget, dict[tuple[Match, ...], Run]()
         self._originals: dict[Hashable, Tileset] = {}
         for tileset in tilemap.tilesets:
@@ -167,6 +169,9 @@ class RuleMap:
             or inputs.count(None) == len(inputs)
         ):
             return
+        self.matches_emptiness |= any(
+            all(map(self._allows_empty, each)) for each in inputs if each is not None
+        )
         marks = [RewriteOutput(0, x - box.x, y - box.y, WRITES, 1) for x, y in written]
         input_runs = [append_run(program.conditions, each) for each in inputs if each is not None]
         choice_runs = [append_run(program.outputs, each.writes) for each in choices]
@@ -190,6 +195,13 @@ class RuleMap:
         others = [each.others for each in choices]
         self.rules.append(Rule(box.topleft, options["ignorelock"], always.others, others))
         self.reach = max(self.reach, *whole.size)
+
+    def _allows_empty(self, condition: RewriteCondition) -> bool:
+        accepted, rejected = (
+            [not value & mask for value, mask in self.program.matches[first : first + count]]
+            for first, count in (condition.accepted, condition.rejected)
+        )
+        return (any(accepted) or not accepted) and not any(rejected)
 
     def _conditions(
         self, layers: list[InputLayer], cells: list[Cell], corner: Cell

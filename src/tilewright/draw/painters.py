@@ -16,7 +16,7 @@ from tilewright.kernel.compose import NO_PHASE, STAMP, Paint, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import ImageLayer, Layer
-from tilewright.model.periods import Period
+from tilewright.model.periods import MOST_COPIES, Period, SlantedPeriod
 from tilewright.model.placement import Placement, nearest
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Rect
@@ -165,6 +165,7 @@ class ImagePainter(Painter):
     _made_from: object = None
     _size = _spacing = (0, 0)
     _repeats = (False, False)
+    _slant: Period | None = None  # If it repeats with an isometric or oblique map.
 
     def _rebuild(self) -> None:
         layer, mip_level = self.layer, self._tiles.atlas.mip_level
@@ -184,7 +185,9 @@ class ImagePainter(Painter):
             self._atlas.show(1, self._atlas.reserve(VARIANTS))
             self._atlas.put(0, PixelSource(pixels), 0, -len(pixels))
             self._made_from = layer.image, repeats
-        (width, height), (across, down) = self._size, self.period or (0, 0)
+        is_slanted = isinstance(self.period, SlantedPeriod)
+        self._slant = self.period if is_slanted and not any(repeats) else None
+        (width, height), (across, down) = self._size, (not is_slanted and self.period) or (0, 0)
         self._repeats = layer.repeat_x or across > 0, layer.repeat_y or down > 0
         self._spacing = (
             width if layer.repeat_x else across or width,
@@ -196,9 +199,16 @@ class ImagePainter(Painter):
         order = grid._drawing_order()
 
         def anchor(column: int, row: int) -> tuple[int, int]:
+            if isinstance(self._slant, SlantedPeriod):
+                (x, y), (down_x, down_y) = self._slant.across, self._slant.down
+                return column * x + row * down_x, column * y + row * down_y + height
             return column * grid.tile_width, row * grid.tile_height + height
 
-        content = walks.cell_grid(cells, (0, 0), order, anchor, self._spacing, bounds, mip_level)
+        origin = 0, 0
+        if self._slant is not None:  # The copies round the one that `place` brings into sight.
+            origin = -MOST_COPIES * (self._slant.x > 0), -MOST_COPIES * (self._slant.y > 0)
+            columns, rows = (1 - 2 * each for each in origin)
+        content = walks.cell_grid(cells, origin, order, anchor, self._spacing, bounds, mip_level)
         self.drawn = Pass(self._atlas, self.paint, content._replace(repeats=(rows, columns)))
 
     def place(self, x: float, y: float, clip: Box, exactly: bool = False) -> None:
@@ -209,6 +219,12 @@ class ImagePainter(Painter):
             if self.period
             else (0, 0)
         )
+        if self._slant is not None:
+            steady = 1 << self._tiles.atlas.mip_level
+            dx, dy = self._slant.shift_towards(
+                ((x + self.offset[0]) / steady, (y + self.offset[1]) / steady), (0, 0)
+            )
+            x, y = x + dx * steady, y + dy * steady
         if width and self._repeats[0]:
             x -= math.ceil((x + self.offset[0] + over_x) / width) * width
         if height and self._repeats[1]:

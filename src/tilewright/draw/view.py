@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, cast
 
+import numpy as np
 import pygame
 
 from tilewright.draw.camera import MIN_ZOOM, Camera
@@ -292,8 +293,7 @@ class View(Camera):
             self._zones = dict([*self._zones.items()][-1:]) | {room: CameraZones(room)}
         if (period := self._period) is None:
             return self._zones[room].at(point)
-        left, top = room.position
-        dx, dy = period.shift_towards((left + period.x / 2, top + period.y / 2), point)
+        [[dx, dy]] = period.laps_to(np.subtract([point], room.position)).tolist()
         zone = self._zones[room].at((point[0] - dx, point[1] - dy))
         return zone and zone._replace(rect=zone.rect.moved(dx, dy))
 

@@ -297,6 +297,7 @@ class RewriteCanvas:
         in_order: bool,
         border: str,
         may_overhang: bool,
+        seams: tuple[int, int],
     ) -> None:
         height, width = region.shape
         sums = np.zeros((height + 1, width + 1), np.int32)
@@ -314,6 +315,8 @@ class RewriteCanvas:
             "layer_count": len(locked),
             "border": BORDERS[border],
             "may_overhang": may_overhang,
+            "wraps_x": seams[0] > 0,
+            "wraps_y": seams[1] > 0,
         }
         self.struct = ffi.new("tw_rewrite_canvas *", self._fields)
 

@@ -1,5 +1,6 @@
 """The kernel's store of everything that collides. c/motion/api.h defines each field."""
 
+import math
 import struct as layouts
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntFlag
@@ -306,9 +307,14 @@ class Space:
         self.struct.clock = self._clock = clock.pointer
 
     @locked
-    def set_period(self, period: Pair) -> None:
+    def set_period(self, period: Pair, sides: tuple[Pair, Pair] | None = None) -> None:
         """Have everything repeat after so many pixels on each axis, or not for 0."""
-        self.struct.period = period
+        self.struct.period, self.struct.is_slanted = tuple(period), sides is not None
+        laps = sides or ((period[0], 0), (0, period[1]))
+        self.struct.laps = [lap if side else (0, 0) for lap, side in zip(laps, period, strict=True)]
+        if sides is not None:
+            lengths = [[side or math.hypot(*lap)] for lap, side in zip(sides, period, strict=True)]
+            self.struct.unslant = (np.linalg.inv(np.transpose(sides)) * lengths).tolist()
         for index in range(self.struct.body_count):
             lib.tw_update_spatial_hash(self.struct, index)
 

@@ -108,6 +108,11 @@ def _numbers(values: Iterable[Any], low: float, high: float) -> list[float]:
     return numbers if all(low <= number <= high for number in numbers) else []
 
 
+def _wrap(value: object) -> Wrap | None:
+    named = next((each for each in WRAPS if each == normalize(str(value))), None)
+    return named or ("both" if truth(value) else None)
+
+
 def _bridge(value: object) -> str | bool | None:
     direction = normalize(str(value))
     return direction if direction in ("horizontal", "vertical") else truth(value)
@@ -382,7 +387,7 @@ class MapTraits(_Keywords):
         _one_of(dict(zip(TRANSITIONS, TRANSITIONS, strict=True)))
     )
     """How the camera goes from one room to the next."""
-    wrap: Wrap | None = _keyword(_one_of(dict(zip(WRAPS, WRAPS, strict=True))))
+    wrap: Wrap | None = _keyword(_wrap)
     """Which of its edges join the opposite ones."""
     step_ms: float | None = _keyword(_number(0, 2**31))
     """The time that a step takes, when moving cell by cell."""

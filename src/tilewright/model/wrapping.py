@@ -1,12 +1,14 @@
 """Which maps can wrap round, and the period of each of their layers."""
 
+from functools import lru_cache
+
 from tilewright.errors import quoted
 from tilewright.model.cell_layer import CellLayer
-from tilewright.model.grids import Grid, SquareGrid, StaggeredGrid
+from tilewright.model.grids import Grid, IsometricGrid, StaggeredGrid
 from tilewright.model.keywords import Wrap
-from tilewright.model.periods import Period
+from tilewright.model.periods import Period, SlantedPeriod
 from tilewright.model.tile_layer import TileLayer
-from tilewright.model.values import Size
+from tilewright.model.values import Cell, Pixel, Size
 
 _LEAST_CELLS = 3  # With fewer, a step and the step back lead to the same cell.
 
@@ -15,15 +17,18 @@ def cell_period(wrap: Wrap, size: Size) -> Period:
     return Period(size[0] * (wrap != "down"), size[1] * (wrap != "across"))
 
 
+@lru_cache(maxsize=64)
 def pixel_period(grid: Grid, cells: Period) -> Period:
-    (left, top), (right, bottom) = grid.anchor(0, 0), grid.anchor(*cells)
-    return Period(right - left, bottom - top)
+    if grid.orientation in ("isometric", "oblique"):
+        across, down = _step(grid, (cells.x or 2, 0)), _step(grid, (0, cells.y or 2))
+        return SlantedPeriod(across, down, grid.outline(0, 0)[0], (cells.x > 0, cells.y > 0))
+    return Period(*_step(grid, cells))
 
 
 def period_in_cells(grid: Grid, pixels: Period) -> Period:
     """For a layer, whose cells may not be the size of the map's."""
-    two = pixel_period(grid, Period(2, 2))
-    return Period(2 * pixels.x // two.x, 2 * pixels.y // two.y)
+    two = pixel_period(grid, Period(2, 2)).laps
+    return Period(2 * pixels.laps[0][0] // two[0][0], 2 * pixels.laps[1][1] // two[1][1])
 
 
 def grid_obstacle(grid: Grid, cells: Period, pixel_size: Size | None) -> str | None:
@@ -32,15 +37,24 @@ def grid_obstacle(grid: Grid, cells: Period, pixel_size: Size | None) -> str | N
         lines, name = (cells.y, "rows") if grid.axis == "y" else (cells.x, "columns")
         if lines % 2:
             return f"its {name} are staggered, so it needs an even number of them, not {lines}"
-    elif not isinstance(grid, SquareGrid) or grid.skew is not None:
-        return "the edges of an isometric or oblique map slant"
+    has_halves = isinstance(grid, IsometricGrid) and (grid.tile_width % 2 or grid.tile_height % 2)
+    if has_halves and (cells.x % 2 or cells.y % 2):
+        return "its diamonds have an odd size, so it needs an even number of them from seam to seam"
     pixels = pixel_period(grid, cells)
-    tile = grid.tile_width, grid.tile_height
-    if any(0 < side < _LEAST_CELLS * cell for side, cell in zip(pixels, tile, strict=True)):
+    if isinstance(pixels, SlantedPeriod):
+        sides = zip(cells, (1, 1), strict=True)
+    else:
+        sides = zip(pixels, (grid.tile_width, grid.tile_height), strict=True)
+    if any(0 < side < _LEAST_CELLS * cell for side, cell in sides):
         return f"it is less than {_LEAST_CELLS} tiles from seam to seam"
     if any(side not in (0, own) for side, own in zip(pixels, pixel_size or pixels, strict=True)):
         return "it ends inside a cell"
     return None
+
+
+def _step(grid: Grid, cells: Cell) -> Pixel:
+    (left, top), (right, bottom) = grid.anchor(0, 0), grid.anchor(*cells)
+    return right - left, bottom - top
 
 
 def layer_obstacle(layer: CellLayer, pixels: Period) -> str | None:

@@ -14,7 +14,7 @@ from tilewright.model.changes import Change
 from tilewright.model.endless import Generator
 from tilewright.model.keywords import Traits
 from tilewright.model.objects import MapObject
-from tilewright.model.periods import Period
+from tilewright.model.periods import Period, SlantedPeriod
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
@@ -148,9 +148,8 @@ class CollisionWorld:
         """Bring back into the map each body whose centre has crossed a seam."""
         if self.period is None or not self.bodies:
             return
-        boxes, period = self.space.boxes(), np.array(self.period)
-        centers = boxes[:, :2] + boxes[:, 2:] // 2 - self.world.start.position
-        shifts = centers // np.maximum(period, 1) * -period
+        boxes = self.space.boxes()
+        shifts = -self.period.laps_to(boxes[:, :2] + boxes[:, 2:] / 2 - self.world.start.position)
         for index in np.flatnonzero(shifts.any(axis=1)).tolist():
             if index in self.bodies:
                 self.bodies[index].translate(*shifts[index].tolist())
@@ -316,7 +315,8 @@ class CollisionWorld:
         periods = [room._checked_period(len(self.world) > 1) for room in self._rooms]
         if (period := next(filter(None, periods), None)) != self.period:
             self.period = period
-            self.space.set_period(period or (0, 0))
+            sides = (period.across, period.down) if isinstance(period, SlantedPeriod) else None
+            self.space.set_period(period or (0, 0), sides)
             self._changed(None)
         if period:
             self.bounds = period.widened(self.bounds, MAX_COORDINATE)

@@ -4,8 +4,6 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Unpack, cast
 
-import numpy as np
-
 from tilewright.autotile.automapping import run_rule_maps
 from tilewright.autotile.rule_maps import RuleMap
 from tilewright.errors import NOWHERE, MapError, Place, quoted
@@ -22,10 +20,9 @@ from tilewright.formats.tables import decode
 from tilewright.formats.tiled.maps import read_map
 from tilewright.formats.tiled.source_nodes import origin_of
 from tilewright.limits import check_nesting
-from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
+from tilewright.model.cell_masks import CellsLike, masks_of
 from tilewright.model.layers import Layer
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Rect
 
 
 class AutomapRules:
@@ -92,19 +89,9 @@ def automap(
     name = tilemap.path.name if tilemap.path else tilemap.name
     chosen = [each for pattern, each in rules._listed if fnmatchcase(name, pattern or "*")]
     area = tilemap.area
-    masks = masks_of(
-        area if cells is None else cells,
-        area.topleft,
-        None if tilemap.infinite else area,
-        tilemap.limits,
-    )
-    if masks:
-        area = Rect.around(each.area for each in masks)
-        tilemap.limits.check("cells", area.w * area.h, tilemap.place, "the region's size")
-        region = CellMask(area, np.zeros((area.h, area.w), np.bool_))
-        for each in masks:
-            region.mask[each.area.slices_in(area)] |= each.mask
-        run_rule_maps(tilemap, chosen, region, seed, _is_locked)
+    bounds = None if tilemap.infinite else area
+    masks = None if cells is None else masks_of(cells, area.topleft, bounds, tilemap.limits)
+    run_rule_maps(tilemap, chosen, masks, seed, _is_locked)
 
 
 def is_rule_list(path: MapPath, options: LoadOptions) -> bool:

@@ -178,6 +178,7 @@ typedef struct {
     const int32_t *region; /* A summed-area table, a row and a column larger than `region_area`. */
     tw_cell_area window, region_area;
     int32_t layer_count, border, may_overhang;
+    int32_t wraps_x, wraps_y; /* The window's edges join, whatever `border` says. */
 } tw_rewrite_canvas;
 
 /* Apply one rule wherever its box touches the region, row by row. Returns the number of matches,

@@ -6,13 +6,15 @@ INLINE int64_t index_of(const tw_rewrite_canvas *canvas, int32_t layer, int64_t 
                         int border) {
     const tw_cell_area *window = &canvas->window;
     if (!area_holds(window, x, y)) {
+        if (canvas->wraps_x) x = window->x + floor_mod(x - window->x, window->width);
+        if (canvas->wraps_y) y = window->y + floor_mod(y - window->y, window->height);
         if (border == TW_BORDER_WRAP) {
             x = window->x + floor_mod(x - window->x, window->width);
             y = window->y + floor_mod(y - window->y, window->height);
         } else if (border == TW_BORDER_CLAMP) {
             x = window->x + clamped(x - window->x, 0, window->width - 1);
             y = window->y + clamped(y - window->y, 0, window->height - 1);
-        } else {
+        } else if (!area_holds(window, x, y)) {
             return -1;
         }
     }
@@ -123,6 +125,9 @@ int64_t tw_rewrite(const tw_rewrite_rules *rules, int32_t number, const tw_rewri
         right = clamped(right, INT64_MIN, (int64_t)window.x + window.width + 1 - rule->width);
         bottom = clamped(bottom, INT64_MIN, (int64_t)window.y + window.height + 1 - rule->height);
     }
+    /* Over a seam, each place is tried once. */
+    if (canvas->wraps_x) left = window.x, right = (int64_t)window.x + window.width;
+    if (canvas->wraps_y) top = window.y, bottom = (int64_t)window.y + window.height;
     left += floor_mod(rule->phase_x - left, rule->modulo_x);
     top += floor_mod(rule->phase_y - top, rule->modulo_y);
     uint64_t stream = (uint64_t)seed << 32 | (uint64_t)number << 1;

@@ -161,7 +161,10 @@ typedef struct {
     uint32_t span_count, layer_count, body_count, bucket_count;
     uint32_t sizes[2]; /* The size classes in use: by bodies without flags, and with. */
     tw_span bounds;
-    tw_point period;     /* Everything repeats after this far on each axis; 0 where it does not. */
+    tw_point period;    /* Everything repeats after this far on each axis; 0 where it does not. */
+    tw_point laps[2];   /* From one copy to the next, across and down. */
+    uint8_t is_slanted; /* If so, `period` is along the laps, and `unslant` takes pixels there. */
+    double unslant[2][2];
     const double *clock; /* Milliseconds, for `moved_at`. */
     /* Set to an unloaded room's body index plus one; for a chunk, to -1 less its layer's index. */
     int32_t wanted;

@@ -181,16 +181,16 @@ static void gather_edges(broadphase *near) {
 /* Gather from each copy of a layer or a body, which lies within `box`. */
 static void gather_copies(broadphase *near, rect box, void (*gather_one)(void *, int32_t),
                           int32_t index) {
-    const tw_point period = near->space->period;
-    const rect area = near->area, copies = copies_meeting(period, box, area);
+    const rect area = near->area, copies = copies_meeting(near->space, box, area);
     for (int32_t j = copies.top; j < copies.bottom; j++)
         for (int32_t i = copies.left; i < copies.right && !near->failed; i++) {
-            const int32_t dx = i * period.x, dy = j * period.y;
+            if (!copy_meets(near->space, box, i, j, area)) continue;
+            const tw_point lap = lap_to(near->space, i, j);
             uint32_t first = near->count;
-            near->area = shifted(area, -dx, -dy);
+            near->area = shifted(area, -lap.x, -lap.y);
             gather_one(near, index);
             for (; first < near->count; first++)
-                near->pieces[first].area = shifted(near->pieces[first].area, dx, dy);
+                near->pieces[first].area = shifted(near->pieces[first].area, lap.x, lap.y);
         }
     near->area = area;
 }
@@ -212,10 +212,16 @@ static void gather_body_copies(void *context, int32_t index) {
 
 /* The box round all that a layer's cells, and the ring outside them, can reach. */
 static rect extent_of(const tw_layer *layer) {
-    const far_point first = place_of(&layer->anchors, -2, -2),
-                    last = place_of(&layer->anchors, layer->width + 2ll, layer->height + 2ll);
-    return (rect){bounded(first.x + layer->reach.left), bounded(first.y + layer->reach.top),
-                  bounded(last.x + layer->reach.right), bounded(last.y + layer->reach.bottom)};
+    rect extent = {FARTHEST, FARTHEST, -FARTHEST, -FARTHEST};
+    for (int corner = 0; corner < 4; corner++) {
+        const far_point at = place_of(&layer->anchors, corner & 1 ? layer->width + 2ll : -2,
+                                      corner & 2 ? layer->height + 2ll : -2);
+        extent =
+            around(extent,
+                   (rect){bounded(at.x + layer->reach.left), bounded(at.y + layer->reach.top),
+                          bounded(at.x + layer->reach.right), bounded(at.y + layer->reach.bottom)});
+    }
+    return extent;
 }
 
 static __attribute__((noinline)) void gather_wrapped(broadphase *near) {

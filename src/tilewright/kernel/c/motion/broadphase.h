@@ -93,33 +93,75 @@ INLINE int64_t wrapped(int64_t at, int32_t period) {
     return period ? at - divided(at, period) * period : at;
 }
 
-/* Which copies of a box meet an area, counted in periods. */
-INLINE rect copies_meeting(tw_point period, rect box, rect area) {
-    rect copies = {0, 0, box.left < area.right && area.left < box.right,
-                   box.top < area.bottom && area.top < box.bottom};
+/* Rounded down, and brought into range. */
+INLINE int32_t floor_of(double value) {
+    return (int32_t)__builtin_floor(__builtin_fmin(__builtin_fmax(value, -FARTHEST), FARTHEST));
+}
+
+/* From the first copy to another. */
+INLINE tw_point lap_to(const tw_space *space, int64_t i, int64_t j) {
+    return (tw_point){bounded(i * space->laps[0].x + j * space->laps[1].x),
+                      bounded(i * space->laps[0].y + j * space->laps[1].y)};
+}
+
+/* How far a position is along one axis of a slanted period. */
+INLINE double along(const tw_space *space, int axis, double x, double y) {
+    return space->unslant[axis][0] * x + space->unslant[axis][1] * y;
+}
+
+/* Bounds on that, for all the positions in a box. */
+INLINE far_point reach_along(const tw_space *space, int axis, double left, double top, double right,
+                             double bottom) {
+    const double middle = along(space, axis, (left + right) / 2, (top + bottom) / 2);
+    const double half = (__builtin_fabs(space->unslant[axis][0]) * (right - left) +
+                         __builtin_fabs(space->unslant[axis][1]) * (bottom - top)) /
+                        2;
+    return (far_point){(int64_t)(middle - half) - 2, (int64_t)(middle + half) + 2};
+}
+
+/* Which copies of a box meet an area, counted in periods. If those slant, some may not. */
+INLINE rect copies_meeting(const tw_space *space, rect box, rect area) {
+    const tw_point period = space->period;
+    const int64_t left = (int64_t)area.left - box.right, right = area.right - 1ll - box.left;
+    const int64_t top = (int64_t)area.top - box.bottom, bottom = area.bottom - 1ll - box.top;
+    far_point across = {left, right}, down = {top, bottom};
+    rect copies = {0, 0, left < 0 && right >= 0, top < 0 && bottom >= 0};
+    if (space->is_slanted) {
+        across = reach_along(space, 0, (double)left, (double)top, (double)right, (double)bottom);
+        down = reach_along(space, 1, (double)left, (double)top, (double)right, (double)bottom);
+        copies.right = copies.bottom = 1;
+    }
     if (period.x) {
-        copies.left = bounded(divided((int64_t)area.left - box.right, period.x) + 1);
-        copies.right = bounded(divided(area.right - 1ll - box.left, period.x) + 1);
+        copies.left = bounded(divided(across.x, period.x) + 1);
+        copies.right = bounded(divided(across.y, period.x) + 1);
     }
     if (period.y) {
-        copies.top = bounded(divided((int64_t)area.top - box.bottom, period.y) + 1);
-        copies.bottom = bounded(divided(area.bottom - 1ll - box.top, period.y) + 1);
+        copies.top = bounded(divided(down.x, period.y) + 1);
+        copies.bottom = bounded(divided(down.y, period.y) + 1);
     }
     return copies;
 }
 
+INLINE bool copy_meets(const tw_space *space, rect box, int64_t i, int64_t j, rect area) {
+    const tw_point lap = lap_to(space, i, j);
+    return meets(shifted(box, lap.x, lap.y), area);
+}
+
 INLINE bool has_copy_in(const tw_space *space, const tw_body *body, rect area) {
-    const rect copies = copies_meeting(space->period, box_of(body), area);
-    return copies.left < copies.right && copies.top < copies.bottom;
+    const rect box = box_of(body), copies = copies_meeting(space, box, area);
+    if (copies.left >= copies.right || copies.top >= copies.bottom) return false;
+    /* In a large area the middle one does, and in a small one there are few to try. */
+    if (!space->is_slanted || copy_meets(space, box, (copies.left + copies.right) / 2,
+                                         (copies.top + copies.bottom) / 2, area))
+        return true;
+    for (int32_t j = copies.top; j < copies.bottom; j++)
+        for (int32_t i = copies.left; i < copies.right; i++)
+            if (copy_meets(space, box, i, j, area)) return true;
+    return false;
 }
 
 INLINE broadphase nothing_near(tw_space *space, const tw_body *self, bool with_bodies) {
     return (broadphase){.space = space, .self = self, .with_bodies = with_bodies};
-}
-
-/* Rounded down, and brought into range. */
-INLINE int32_t floor_of(double value) {
-    return (int32_t)__builtin_floor(__builtin_fmin(__builtin_fmax(value, -FARTHEST), FARTHEST));
 }
 
 /* Replace what is gathered. Only one `broadphase` of a space is valid at a time. */

@@ -31,7 +31,7 @@ static bool may_show(const tw_space *space, const tw_body *body, tw_point size, 
     const rect box = rect_at(x - size.x / 2 - SLACK, y - size.y - SLACK, size.x + 2ll * SLACK,
                              size.y + 2ll * SLACK);
     if (!wraps(space)) return meets(box, area);
-    const rect copies = copies_meeting(space->period, box, area);
+    const rect copies = copies_meeting(space, box, area);
     return copies.left < copies.right && copies.top < copies.bottom;
 }
 
@@ -89,13 +89,10 @@ static uint32_t slot_of(broadphase *near, const tw_stage *stage, const tw_body *
     return stage->first_deck_slot + known;
 }
 
-/* The copies of a span that overlap another, counted in periods. */
-static tw_point copies_along(double at, int32_t size, int32_t start, int32_t end, int32_t period) {
-    if (!period) return (tw_point){0, at < end && at + size > start};
-    const int32_t first = floor_of((start - at - size) / period) + 1;
-    const int32_t last = -floor_of((at - end) / period);
-    const int32_t spare = (int32_t)greater((last - first) / 2 - MOST_COPIES, 0);
-    return (tw_point){first + spare, last - spare};
+/* A range of copies, cut down to those round its middle. */
+static tw_point at_most(int32_t first, int32_t end) {
+    const int32_t spare = (int32_t)greater(((int64_t)end - first) / 2 - MOST_COPIES, 0);
+    return (tw_point){first + spare, end - spare};
 }
 
 typedef struct {
@@ -136,7 +133,7 @@ typedef struct {
 static uint32_t list_sprites(broadphase *near, const tw_stage *stage, uint32_t count,
                              const tw_cel *cels, unsorted_sprite *sprites) {
     const tw_space *space = near->space;
-    const tw_point period = space->period;
+    const rect area = {stage->left, stage->top, stage->right, stage->bottom};
     uint32_t listed = 0;
     for (uint32_t i = 0; i < count && listed < INT32_MAX / 2 && !near->failed; i++) {
         const tw_figure *figure = &stage->figures[i];
@@ -147,19 +144,28 @@ static uint32_t list_sprites(broadphase *near, const tw_stage *stage, uint32_t c
         const double left = __builtin_rint(body->x + body->width / 2 + look->offset_x);
         const double bottom = __builtin_rint(body->y + body->height + look->offset_y);
         const double x = left - cel.width / 2 + figure->x, y = bottom - cel.height + figure->y;
-        const tw_point across = copies_along(x, cel.width, stage->left, stage->right, period.x);
-        const tw_point down = copies_along(y, cel.height, stage->top, stage->bottom, period.y);
-        if (across.x >= across.y || down.x >= down.y) continue;
-        const uint32_t slot = cel.slot ? cel.slot : slot_of(near, stage, body, cel.width);
+        rect copies = {0, 0, 1, 1};
+        if (wraps(space))
+            copies = copies_meeting(
+                space, rect_at(floor_of(x), floor_of(y), cel.width + 1ll, cel.height + 1ll), area);
+        const tw_point across = at_most(copies.left, copies.right);
+        const tw_point down = at_most(copies.top, copies.bottom);
         for (int64_t row = down.x; row < down.y; row++)
-            for (int64_t column = across.x; column < across.y; column++, listed++)
+            for (int64_t column = across.x; column < across.y; column++) {
+                const tw_point lap = lap_to(space, column, row);
+                const double at_x = x + lap.x, at_y = y + lap.y;
+                if (!(at_x < area.right && at_x + cel.width > area.left && at_y < area.bottom &&
+                      at_y + cel.height > area.top))
+                    continue;
+                const uint32_t slot = cel.slot ? cel.slot : slot_of(near, stage, body, cel.width);
                 if (listed < stage->room)
-                    sprites[listed] = (unsorted_sprite){{x + (double)(column * period.x),
-                                                         y + (double)(row * period.y), cel.width,
-                                                         cel.height + look->sort_offset},
-                                                        cel.picture,
-                                                        slot,
-                                                        i};
+                    sprites[listed] =
+                        (unsorted_sprite){{at_x, at_y, cel.width, cel.height + look->sort_offset},
+                                          cel.picture,
+                                          slot,
+                                          i};
+                listed++;
+            }
     }
     return listed;
 }

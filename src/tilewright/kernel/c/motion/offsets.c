@@ -110,8 +110,15 @@ offset offset_now(broadphase *near, const tw_body *body, const tw_moment *moment
 }
 
 /* The short way, if there is a period. */
-static double distance_between(double start, double end, int32_t period) {
-    return end - (period ? start + __builtin_floor((end - start) / period + 0.5) * period : start);
+static offset way_between(const tw_space *space, const double *start, const double *end) {
+    const double x = end[0] - start[0], y = end[1] - start[1];
+    if (!wraps(space)) return (offset){x, y};
+    const tw_point period = space->period;
+    const double across = space->is_slanted ? along(space, 0, x, y) : x;
+    const double down = space->is_slanted ? along(space, 1, x, y) : y;
+    const tw_point lap = lap_to(space, period.x ? floor_of(across / period.x + 0.5) : 0,
+                                period.y ? floor_of(down / period.y + 0.5) : 0);
+    return (offset){x - lap.x, y - lap.y};
 }
 
 offset offset_back(const tw_space *space, uint32_t index, const tw_moment *moment) {
@@ -123,8 +130,8 @@ offset offset_back(const tw_space *space, uint32_t index, const tw_moment *momen
     const double *start = moment->is_smooth ? before->exact : before->whole;
     const double *end = moment->is_smooth ? after->exact : after->whole;
     const double back = 1 - moment->alpha;
-    return (offset){-back * distance_between(start[0], end[0], space->period.x),
-                    -back * distance_between(start[1], end[1], space->period.y)};
+    const offset way = way_between(space, start, end);
+    return (offset){-back * way.x, -back * way.y};
 }
 
 int32_t tw_offset_of(tw_space *space, uint32_t index, const tw_moment *moment, double *found) {

@@ -23,13 +23,22 @@ static tw_body *linked(const tw_space *space, int32_t link) {
     return (uint32_t)link - 1 < space->body_count ? &space->bodies[link - 1] : NULL;
 }
 
+/* Where a body is filed: along the axes of the period, and in the first copy. */
+INLINE far_point filing_place(const tw_space *space, const tw_body *body) {
+    far_point at = {body->x, body->y};
+    if (space->is_slanted)
+        at = (far_point){(int64_t)along(space, 0, body->x, body->y),
+                         (int64_t)along(space, 1, body->x, body->y)};
+    return (far_point){wrapped(at.x, space->period.x), wrapped(at.y, space->period.y)};
+}
+
 void tw_update_spatial_hash(tw_space *space, uint32_t index) {
     if (index >= space->body_count || !space->bucket_count) return;
     tw_body *body = &space->bodies[index];
     const int shift = shift_for(body);
     const bool with_flags = body->flags;
-    const int64_t x = wrapped(body->x, space->period.x) >> shift,
-                  y = wrapped(body->y, space->period.y) >> shift;
+    const far_point at = filing_place(space, body);
+    const int64_t x = at.x >> shift, y = at.y >> shift;
     const int32_t bucket = body->used ? (int32_t)bucket_for(space, x, y, shift, with_flags) + 1 : 0;
     if (body->used) space->sizes[with_flags] |= 1u << shift;
     if (bucket == body->bucket) return;
@@ -53,12 +62,13 @@ typedef struct {
     int32_t total;
 } squares;
 
-/* Those in which a body of one size class may be filed, if it reaches between two lines. */
-static squares squares_for(int64_t low, int64_t high, int shift, int32_t period) {
+/* Those in which a body of one size class may be filed, if its corner is in a range. */
+static squares squares_for(far_point range, int shift, int32_t period) {
     const int32_t total = period ? (int32_t)((period - 1ll) >> shift) + 1 : 0;
-    const int64_t count = ((high - low) >> shift) + 4; /* The square at the seam may be narrow. */
-    return (squares){wrapped(low - (1ll << shift), period) >> shift,
-                     total ? lesser(count, total) : count, total};
+    const int64_t count =
+        ((range.y - range.x) >> shift) + 3; /* The square at the seam may be narrow. */
+    return (squares){wrapped(range.x, period) >> shift, total ? lesser(count, total) : count,
+                     total};
 }
 
 static __attribute__((noinline)) void each_wrapped_body(const tw_space *space, rect area,
@@ -68,8 +78,13 @@ static __attribute__((noinline)) void each_wrapped_body(const tw_space *space, r
     const tw_point period = space->period;
     for (uint32_t sizes = space->sizes[with_flags]; sizes; sizes &= sizes - 1) {
         const int shift = __builtin_ctz(sizes);
-        const squares across = squares_for(area.left, area.right, shift, period.x),
-                      down = squares_for(area.top, area.bottom, shift, period.y);
+        const int64_t left = area.left - (1ll << shift), top = area.top - (1ll << shift);
+        far_point ranges[] = {{left, area.right}, {top, area.bottom}};
+        for (int axis = 0; axis < 2 && space->is_slanted; axis++)
+            ranges[axis] =
+                reach_along(space, axis, (double)left, (double)top, area.right, area.bottom);
+        const squares across = squares_for(ranges[0], shift, period.x),
+                      down = squares_for(ranges[1], shift, period.y);
         if (across.count * down.count > space->body_count) {
             for (const tw_body *body = space->bodies; body < space->bodies + space->body_count;
                  body++)
@@ -84,8 +99,8 @@ static __attribute__((noinline)) void each_wrapped_body(const tw_space *space, r
             const tw_body *body =
                 linked(space, space->buckets[bucket_for(space, x, y, shift, with_flags)]);
             for (; body; body = linked(space, body->next)) {
-                const bool filed_here = wrapped(body->x, period.x) >> shift == x &&
-                                        wrapped(body->y, period.y) >> shift == y &&
+                const far_point at = filing_place(space, body);
+                const bool filed_here = at.x >> shift == x && at.y >> shift == y &&
                                         shift_for(body) == shift && !body->flags != with_flags;
                 if (filed_here && has_copy_in(space, body, area))
                     visit(context, (int32_t)(body - space->bodies));
