@@ -11,6 +11,7 @@ import pytest
 import tilewright as tw
 from tests.autotile.making import SIDE, chain, noise, sheet, terrain_set
 from tests.scene.making import play, walk, write_map
+from tilewright.consoles import export
 
 WIDTH, HEIGHT = 22, 18
 FOGGY = 2  # The seed whose land has fog.
@@ -488,3 +489,17 @@ def test_a_game_goes_round_a_slanted_map(grid, wrap, tmp_path):
 @pytest.mark.parametrize(("said", "wrap"), [(True, "both"), ("true", "both"), ("none", None)])
 def test_wrap_may_be_a_switch(said, wrap):
     assert field(said)[0].tilemap.wrap == wrap
+
+
+def test_exports_keep_the_wrapping(tmp_path):
+    tilemap = tw.TileMap(6, 4, tw.SquareGrid(16, 16), properties={"wrap": "across"})
+    tile = tw.Tileset("tiles", 16, 16, tw.Image(np.full((16, 16, 4), 255, np.uint8)))[0]
+    tilemap.add_tile_layer("ground")[5, 1] = tile
+    name, data = next(iter(export(tilemap, "packed").files.items()))
+    (tmp_path / name).write_bytes(data)
+    packed = tw.load(tmp_path / name)
+    assert tw.Scene(packed).path((0, 0), (5, 0)) == [(0, 0), (5, 0)]
+    assert np.array_equal(shot(tw.View(packed)), shot(tw.View(tilemap)))
+    header = export(tilemap, "gba", name="sea").files["sea.h"].decode()
+    assert "#define SEA_WRAPS_ACROSS 1" in header
+    assert "#define SEA_WRAPS_DOWN 0" in header

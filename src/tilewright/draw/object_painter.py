@@ -118,7 +118,11 @@ class ObjectPainter(Painter):
         self._order, stamps = shown, np.ascontiguousarray(raw).view(STAMP).reshape(-1)
         stamps["opacity"] = coverage(self._opacity * self._rows["opacity"][shown])
         if (copies := self._copies) is not None:
-            stamps = copies.of(stamps, self._rows["y"][shown] if is_top_down else None)
+            project = self.layer.grid.project
+            axes = np.subtract([project(1, 0), project(0, 1)], project(0, 0))
+            across, down = np.linalg.inv(axes)[:, 1].tolist()  # An object's y, for each pixel.
+            depths = self._rows["y"][shown] if is_top_down else None
+            stamps = copies.of(stamps, depths, (across, down))
             self._order = shown[copies.sources]
         self.has_few_items = len(stamps) < _FEW
         self.drawn = Pass(self._tiles.atlas, self.paint, stamps=stamps)

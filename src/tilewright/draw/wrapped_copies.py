@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from tilewright.draw.sprites import SpriteLike, size_of
 from tilewright.kernel.compose import Stamps
 from tilewright.model.periods import Period
-from tilewright.model.values import Pixel, Rect
+from tilewright.model.values import Pixel, Point, Rect
 
 _SPARE = 256  # World pixels round the view, so that the copies last for some frames.
 _SORTED_SPARE = 64  # A depth order lists this far round the view.
@@ -32,8 +32,13 @@ class StampCopies:
         self._area = seen.grown(_SPARE, _SPARE)
         return True
 
-    def of(self, stamps: Stamps, depths: NDArray[np.float64] | None = None) -> Stamps:
-        """In the originals' order or, given the y of each, from the top down."""
+    def of(
+        self, stamps: Stamps, depths: NDArray[np.float64] | None = None, slope: Point = (0, 1)
+    ) -> Stamps:
+        """In the originals' order or, given the depth of each, from the least.
+
+        `slope` is how much deeper a pixel to the right is, and one further down.
+        """
         x, y, area = stamps["x"].astype(np.intp), stamps["y"].astype(np.intp), self._area
         right, bottom = x + stamps["width"], y + stamps["height"]
         found, shifts = [np.zeros(0, np.intp)], [np.zeros((0, 2), np.intp)]
@@ -45,7 +50,7 @@ class StampCopies:
                 found.append(near)
                 shifts.append(np.full((len(near), 2), (dx, dy), np.intp))
         sources, moves = np.concatenate(found), np.concatenate(shifts)
-        keys = [sources] if depths is None else [sources, depths[sources] + moves[:, 1]]
+        keys = [sources] if depths is None else [sources, depths[sources] + moves @ slope]
         order = np.lexsort(keys)
         self.sources, self.shifts = sources[order], moves[order]
         return self.moved(stamps)

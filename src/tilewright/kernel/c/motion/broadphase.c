@@ -181,7 +181,7 @@ static void gather_edges(broadphase *near) {
 /* Gather from each copy of a layer or a body, which lies within `box`. */
 static void gather_copies(broadphase *near, rect box, void (*gather_one)(void *, int32_t),
                           int32_t index) {
-    const rect area = near->area, copies = copies_meeting(near->space, box, area);
+    const rect area = near->area, copies = copies_near(near->space, box, area);
     for (int32_t j = copies.top; j < copies.bottom; j++)
         for (int32_t i = copies.left; i < copies.right && !near->failed; i++) {
             if (!copy_meets(near->space, box, i, j, area)) continue;

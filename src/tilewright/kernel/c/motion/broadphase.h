@@ -119,27 +119,33 @@ INLINE far_point reach_along(const tw_space *space, int axis, double left, doubl
     return (far_point){(int64_t)(middle - half) - 2, (int64_t)(middle + half) + 2};
 }
 
-/* Which copies of a box meet an area, counted in periods. If those slant, some may not. */
-INLINE rect copies_meeting(const tw_space *space, rect box, rect area) {
-    const tw_point period = space->period;
-    const int64_t left = (int64_t)area.left - box.right, right = area.right - 1ll - box.left;
-    const int64_t top = (int64_t)area.top - box.bottom, bottom = area.bottom - 1ll - box.top;
-    far_point across = {left, right}, down = {top, bottom};
-    rect copies = {0, 0, left < 0 && right >= 0, top < 0 && bottom >= 0};
-    if (space->is_slanted) {
-        across = reach_along(space, 0, (double)left, (double)top, (double)right, (double)bottom);
-        down = reach_along(space, 1, (double)left, (double)top, (double)right, (double)bottom);
-        copies.right = copies.bottom = 1;
-    }
+/* Which copies of a box meet an area, counted in periods. */
+INLINE rect copies_meeting(tw_point period, rect box, rect area) {
+    rect copies = {0, 0, box.left < area.right && area.left < box.right,
+                   box.top < area.bottom && area.top < box.bottom};
     if (period.x) {
-        copies.left = bounded(divided(across.x, period.x) + 1);
-        copies.right = bounded(divided(across.y, period.x) + 1);
+        copies.left = bounded(divided((int64_t)area.left - box.right, period.x) + 1);
+        copies.right = bounded(divided(area.right - 1ll - box.left, period.x) + 1);
     }
     if (period.y) {
-        copies.top = bounded(divided(down.x, period.y) + 1);
-        copies.bottom = bounded(divided(down.y, period.y) + 1);
+        copies.top = bounded(divided((int64_t)area.top - box.bottom, period.y) + 1);
+        copies.bottom = bounded(divided(area.bottom - 1ll - box.top, period.y) + 1);
     }
     return copies;
+}
+
+/* The same for a space's pixels. If its laps slant, some of these may not meet the area. */
+INLINE rect copies_near(const tw_space *space, rect box, rect area) {
+    if (!space->is_slanted) return copies_meeting(space->period, box, area);
+    const double left = (double)area.left - box.right, right = (double)area.right - box.left;
+    const double top = (double)area.top - box.bottom, bottom = (double)area.bottom - box.top;
+    const far_point across = reach_along(space, 0, left, top, right, bottom);
+    const far_point down = reach_along(space, 1, left, top, right, bottom);
+    const tw_point period = space->period;
+    return (rect){period.x ? bounded(divided(across.x, period.x) + 1) : 0,
+                  period.y ? bounded(divided(down.x, period.y) + 1) : 0,
+                  period.x ? bounded(divided(across.y, period.x) + 1) : 1,
+                  period.y ? bounded(divided(down.y, period.y) + 1) : 1};
 }
 
 INLINE bool copy_meets(const tw_space *space, rect box, int64_t i, int64_t j, rect area) {
@@ -147,8 +153,9 @@ INLINE bool copy_meets(const tw_space *space, rect box, int64_t i, int64_t j, re
     return meets(shifted(box, lap.x, lap.y), area);
 }
 
-INLINE bool has_copy_in(const tw_space *space, const tw_body *body, rect area) {
-    const rect box = box_of(body), copies = copies_meeting(space, box, area);
+INLINE bool meets_a_copy(const tw_space *space, rect box, rect area) {
+    if (!wraps(space)) return meets(box, area);
+    const rect copies = copies_near(space, box, area);
     if (copies.left >= copies.right || copies.top >= copies.bottom) return false;
     /* In a large area the middle one does, and in a small one there are few to try. */
     if (!space->is_slanted || copy_meets(space, box, (copies.left + copies.right) / 2,
@@ -158,6 +165,19 @@ INLINE bool has_copy_in(const tw_space *space, const tw_body *body, rect area) {
         for (int32_t i = copies.left; i < copies.right; i++)
             if (copy_meets(space, box, i, j, area)) return true;
     return false;
+}
+
+INLINE bool has_copy_in(const tw_space *space, const tw_body *body, rect area) {
+    return meets_a_copy(space, box_of(body), area);
+}
+
+/* What to take from an offset, to leave the short way round. */
+INLINE tw_point laps_in(const tw_space *space, double x, double y) {
+    const tw_point period = space->period;
+    const double across = space->is_slanted ? along(space, 0, x, y) : x;
+    const double down = space->is_slanted ? along(space, 1, x, y) : y;
+    return lap_to(space, period.x ? floor_of(across / period.x + 0.5) : 0,
+                  period.y ? floor_of(down / period.y + 0.5) : 0);
 }
 
 INLINE broadphase nothing_near(tw_space *space, const tw_body *self, bool with_bodies) {

@@ -121,7 +121,7 @@ static void try_body(void *context, int32_t index) {
     if (!sweep->any_group && !(body->groups & sweep->groups)) return;
     for (uint32_t i = 0; i < sweep->ignored_count; i++)
         if (sweep->ignored[i] == (uint32_t)index) return;
-    const rect copies = copies_meeting(space, box_of(body), run->near.area);
+    const rect copies = copies_near(space, box_of(body), run->near.area);
     for (int32_t j = copies.top; j < copies.bottom; j++)
         for (int32_t i = copies.left; i < copies.right; i++) {
             const tw_point lap = lap_to(space, i, j);

@@ -115,21 +115,17 @@ static float aim_by_regions(chaser *run, tw_point from, tw_point *aim) {
     return on->distance;
 }
 
-/* From a body's centre to the nearest copy of another's, in half pixels. */
-static int64_t doubled_offset(int32_t from, int32_t size, int32_t to, int32_t to_size,
-                              int32_t period) {
-    const int64_t offset = 2 * ((int64_t)to - from) + to_size - size;
-    return period ? offset - 2 * divided(offset + period, 2 * period) * period : offset;
-}
-
 static tw_point aim_of(chaser *run, const tw_body *prey) {
     const tw_body *body = run->body;
     const tw_graph *graph = run->map.graph;
-    const tw_point here = {body->x, body->y}, period = run->map.near.space->period;
+    const tw_point here = {body->x, body->y};
     tw_point at_prey = here;
     if (prey) {
-        const int64_t dx = doubled_offset(body->x, body->width, prey->x, prey->width, period.x),
-                      dy = doubled_offset(body->y, body->height, prey->y, prey->height, period.y);
+        /* From its centre to that of the nearest copy, in half pixels. */
+        int64_t dx = 2 * ((int64_t)prey->x - body->x) + prey->width - body->width;
+        int64_t dy = 2 * ((int64_t)prey->y - body->y) + prey->height - body->height;
+        const tw_point laps = laps_in(run->map.near.space, (double)dx / 2, (double)dy / 2);
+        dx -= 2ll * laps.x, dy -= 2ll * laps.y;
         at_prey = (tw_point){bounded(here.x + dx / 2), bounded(here.y + dy / 2)};
         if (llabs(dx) <= body->width + prey->width && llabs(dy) <= body->height + prey->height &&
             body->upper == prey->upper)

@@ -30,9 +30,7 @@ static bool may_show(const tw_space *space, const tw_body *body, tw_point size, 
     const int64_t y = floor_of(body->y + body->height + look->offset_y + look->lag_y + back.y);
     const rect box = rect_at(x - size.x / 2 - SLACK, y - size.y - SLACK, size.x + 2ll * SLACK,
                              size.y + 2ll * SLACK);
-    if (!wraps(space)) return meets(box, area);
-    const rect copies = copies_meeting(space, box, area);
-    return copies.left < copies.right && copies.top < copies.bottom;
+    return meets_a_copy(space, box, area);
 }
 
 int32_t tw_find_figures(tw_space *space, tw_stage *stage, const tw_moment *moment,
@@ -146,7 +144,7 @@ static uint32_t list_sprites(broadphase *near, const tw_stage *stage, uint32_t c
         const double x = left - cel.width / 2 + figure->x, y = bottom - cel.height + figure->y;
         rect copies = {0, 0, 1, 1};
         if (wraps(space))
-            copies = copies_meeting(
+            copies = copies_near(
                 space, rect_at(floor_of(x), floor_of(y), cel.width + 1ll, cel.height + 1ll), area);
         const tw_point across = at_most(copies.left, copies.right);
         const tw_point down = at_most(copies.top, copies.bottom);

@@ -109,18 +109,6 @@ offset offset_now(broadphase *near, const tw_body *body, const tw_moment *moment
     return (offset){look->lag_x + fraction.x, look->lag_y + fraction.y};
 }
 
-/* The short way, if there is a period. */
-static offset way_between(const tw_space *space, const double *start, const double *end) {
-    const double x = end[0] - start[0], y = end[1] - start[1];
-    if (!wraps(space)) return (offset){x, y};
-    const tw_point period = space->period;
-    const double across = space->is_slanted ? along(space, 0, x, y) : x;
-    const double down = space->is_slanted ? along(space, 1, x, y) : y;
-    const tw_point lap = lap_to(space, period.x ? floor_of(across / period.x + 0.5) : 0,
-                                period.y ? floor_of(down / period.y + 0.5) : 0);
-    return (offset){x - lap.x, y - lap.y};
-}
-
 offset offset_back(const tw_space *space, uint32_t index, const tw_moment *moment) {
     if (moment->alpha == 1 || index >= moment->count) return (offset){0, 0};
     const tw_position *before = &moment->before[index], *after = &moment->after[index];
@@ -130,8 +118,9 @@ offset offset_back(const tw_space *space, uint32_t index, const tw_moment *momen
     const double *start = moment->is_smooth ? before->exact : before->whole;
     const double *end = moment->is_smooth ? after->exact : after->whole;
     const double back = 1 - moment->alpha;
-    const offset way = way_between(space, start, end);
-    return (offset){-back * way.x, -back * way.y};
+    const double x = end[0] - start[0], y = end[1] - start[1];
+    const tw_point laps = laps_in(space, x, y);
+    return (offset){-back * (x - laps.x), -back * (y - laps.y)};
 }
 
 int32_t tw_offset_of(tw_space *space, uint32_t index, const tw_moment *moment, double *found) {

@@ -1,31 +1,23 @@
 /* Which of the paths that are being walked an edit concerns. */
 #include "broadphase.h"
 
-static bool meets_a_copy(tw_point period, rect box, rect area) {
-    if (!(period.x | period.y)) return meets(box, area);
-    const rect copies = copies_meeting(period, box, area);
-    return copies.left < copies.right && copies.top < copies.bottom;
-}
-
 INLINE rect box_on_corner(const tw_body *body, uint32_t index) {
     const tw_point at = body->route.corners[index].at;
     return (rect){at.x, at.y, at.x + body->width, at.y + body->height};
 }
 
-static bool passes_over(const tw_body *body, tw_point period, rect area) {
+static bool passes_over(const tw_body *body, const tw_space *space, rect area) {
     rect from = box_of(body);
     for (uint32_t i = body->route.index; i < body->route.count; i++) {
         const rect to = box_on_corner(body, i);
-        if (meets_a_copy(period, around(from, to), area)) return true;
+        if (meets_a_copy(space, around(from, to), area)) return true;
         from = to;
     }
     return false;
 }
 
-/* The fewest steps that could cover an offset, by the short way round. */
-static double steps_for(const tw_plan *plan, tw_point period, double dx, double dy) {
-    if (period.x) dx -= period.x * __builtin_floor(dx / period.x + 0.5);
-    if (period.y) dy -= period.y * __builtin_floor(dy / period.y + 0.5);
+/* The fewest steps that could cover an offset. */
+static double steps_for(const tw_plan *plan, double dx, double dy) {
     double most = 0;
     for (int i = 0; i < 4; i++)
         most =
@@ -33,11 +25,17 @@ static double steps_for(const tw_plan *plan, tw_point period, double dx, double 
     return most;
 }
 
+static double steps_round(const tw_plan *plan, const tw_space *space, double dx, double dy) {
+    const tw_point laps = laps_in(space, dx, dy);
+    return steps_for(plan, dx - laps.x, dy - laps.y);
+}
+
 /* A cheaper way on from anywhere along a cheapest path would be one from its start too. */
-static bool could_shorten(const tw_body *body, tw_point period, rect area, double least_weight) {
+static bool could_shorten(const tw_body *body, const tw_space *space, rect area,
+                          double least_weight) {
     const tw_plan *plan = body->plan;
     const double most_steps = (plan->cost - 0.01) / least_weight;
-    if (steps_for(plan, period, plan->span_x, plan->span_y) >= most_steps) return false;
+    if (steps_round(plan, space, plan->span_x, plan->span_y) >= most_steps) return false;
     /* The positions at which the body meets the area: their middle from the goal, and half sides.
      */
     const tw_point end = body->route.corners[body->route.count - 1].at;
@@ -45,23 +43,23 @@ static bool could_shorten(const tw_body *body, tw_point period, rect area, doubl
                  y = ((double)area.top + area.bottom - body->height) / 2 - end.y,
                  across = ((double)area.right - area.left + body->width) / 2,
                  down = ((double)area.bottom - area.top + body->height) / 2;
-    const double radius = __builtin_fmax(steps_for(plan, (tw_point){0}, across, down),
-                                         steps_for(plan, (tw_point){0}, across, -down));
+    const double radius =
+        __builtin_fmax(steps_for(plan, across, down), steps_for(plan, across, -down));
     const double slack = 2; /* Neither that place nor the end need be the middle of a cell. */
-    return steps_for(plan, period, x + plan->span_x, y + plan->span_y) +
-               steps_for(plan, period, x, y) - 2 * (radius + slack) <
+    return steps_round(plan, space, x + plan->span_x, y + plan->span_y) +
+               steps_round(plan, space, x, y) - 2 * (radius + slack) <
            most_steps;
 }
 
-static bool is_concerned(const tw_body *body, tw_point period, const tw_edit *edits, uint32_t first,
-                         uint32_t count, double least_weight) {
+static bool is_concerned(const tw_body *body, const tw_space *space, const tw_edit *edits,
+                         uint32_t first, uint32_t count, double least_weight) {
     rect ahead = box_of(body);
     for (uint32_t i = body->route.index; i < body->route.count; i++)
         ahead = around(ahead, box_on_corner(body, i));
     for (uint32_t i = first; i < count; i++) {
         const rect area = {edits[i].left, edits[i].top, edits[i].right, edits[i].bottom};
-        if (meets_a_copy(period, ahead, area) && passes_over(body, period, area)) return true;
-        if (edits[i].opens && could_shorten(body, period, area, least_weight)) return true;
+        if (meets_a_copy(space, ahead, area) && passes_over(body, space, area)) return true;
+        if (edits[i].opens && could_shorten(body, space, area, least_weight)) return true;
     }
     return false;
 }
@@ -74,7 +72,7 @@ int32_t tw_find_concerned(tw_space *space, const tw_edit *edits, uint32_t count,
         const tw_body *body = &space->bodies[index];
         if (!body->used || !body->plan || !body->route.count) continue;
         const uint32_t unseen = (uint32_t)lesser(greater(body->plan->edits_seen - first, 0), count);
-        if (is_concerned(body, space->period, edits, unseen, count, least_weight))
+        if (is_concerned(body, space, edits, unseen, count, least_weight))
             add_report(&near, (tw_report){.body = (int32_t)index});
     }
     return near.failed ? TW_AGAIN : (int32_t)space->report_count;

@@ -85,12 +85,11 @@ static bool meets_avoided(search *run, spot at, const region *own, const link *b
     const tw_point there = plus(corner_of(graph, next), region_of(run, next, by->region)->anchor);
     const rect from = stance_at(graph, plus(corner_of(graph, at), own->anchor), false).box,
                to = stance_at(graph, there, false).box;
-    const tw_point period = run->map.near.space->period;
     for (uint32_t i = 0; i < run->query->avoided_box_count; i++) {
         const tw_span span = run->query->avoided_boxes[i];
         const rect box = {span.left, span.top, span.right, span.bottom};
-        const rect met = copies_meeting(period, box, by->is_diagonal ? around(from, to) : to);
-        if (met.left < met.right && met.top < met.bottom) return true;
+        if (meets_a_copy(run->map.near.space, box, by->is_diagonal ? around(from, to) : to))
+            return true;
     }
     return false;
 }

@@ -50,7 +50,7 @@ static void visit(void *context, int32_t index) {
     if (index == run->trigger || !sensor->is_sensor) return;
     if (!wraps(space)) return sweep_pair(run, index, sensor);
     if (has_copy_in(space, sensor, box_of(&space->bodies[run->trigger]))) return;
-    const rect copies = copies_meeting(space, box_of(sensor), run->area);
+    const rect copies = copies_near(space, box_of(sensor), run->area);
     const uint32_t reported = space->report_count;
     for (int32_t j = copies.top; j < copies.bottom; j++)
         for (int32_t i = copies.left; i < copies.right && space->report_count == reported; i++) {
