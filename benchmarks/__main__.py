@@ -15,7 +15,7 @@ from benchmarks.measure import Row, stolen_s
 from tilewright.kernel.library import ffi, lib
 
 GROUPS = ["games", "crowds", "drawing", "threads", "gpu", "gpu_calls"]
-GROUPS += ["loading", "ldtk", "moving", "rooms", "endless", "autotiling", "fog"]
+GROUPS += ["loading", "ldtk", "moving", "rooms", "endless", "autotiling", "fog", "sight"]
 GROUPS += ["saves", "terrain", "consoles"]
 CHARTED = {"games", "crowds"}
 CHART = Path(__file__).parents[1] / "docs/images/speed.svg"

@@ -57,4 +57,8 @@ def rows(scenes: Path) -> Iterator[Row]:
             detail = f"{times[case]} against {plain:.2f} ms plain; a copy takes {copy:.2f} ms"
             added = max(times[case].mean - plain, 0) / copy
             yield Row(f"{title}, a screen copy", detail, added, THE_TIME, most=most)
+        fog = times["all remembered"]
+        detail = f"{fog.p99:.2f} ms against {times['plain'].p99:.2f} ms plain"
+        title = f"Added by fog to the 99th percentile, {name} at zoom {zoom}, a screen copy"
+        yield Row(title, detail, max(fog.p99 - times["plain"].p99, 0) / copy, THE_TIME)
     tw.set_threads()

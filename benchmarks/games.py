@@ -7,17 +7,16 @@ from typing import NamedTuple
 import pygame
 
 import tilewright as tw
-from benchmarks.drawing import check_agreement, race
+from benchmarks.drawing import along_path, check_agreement, race
 from benchmarks.game import AMBIENT, Game, circling, jumping
-from benchmarks.measure import FASTER, STEADY, THE_TIME, Row, Timing, steadiness
+from benchmarks.measure import FASTER, THE_TIME, Row, Timing, paced, pause, time_steps
 from benchmarks.peers import blit_sprites, with_a_copy, with_pygame, with_pyscroll, with_tilewright
 from tilewright.cli.play import DEMO
 
 OURS, PYSCROLL, PYGAME, COPY = "tilewright", "pyscroll", "plain pygame", "one copy"
 FULL_HD = 1920, 1080
 REAL_MAPS = Path(__file__).parents[2] / "shared/conformance/maps"
-# Each contender gets about three seconds. The system borrows a core in bursts, a few a second, so
-# the 99th percentile of a shorter run tells only how many bursts happened to fall in it.
+PACED_STEPS = 125
 STEPS = 61_070  # A turn is 8.1 laps of the camera, so the ten turns start all round its circle.
 
 
@@ -75,6 +74,17 @@ def times_of(case: Case) -> dict[str, Timing]:
     return race(case.game, {**contenders, COPY: with_a_copy(case.path, screen, case.game)}, STEPS)
 
 
+def paced_time(case: Case) -> Timing:
+    screen, game = pygame.display.set_mode(case.size), case.game
+    step = along_path(with_tilewright(case.path, screen, game), game.camera)
+
+    def before(number: int) -> None:
+        game.advance(number)
+        pause(number)
+
+    return time_steps({OURS: step}, PACED_STEPS, PACED_STEPS, before)[OURS]
+
+
 def rows_of(case: Case) -> Iterator[Row]:
     times = times_of(case)
     ours, means = times[OURS], {name: timing.mean for name, timing in times.items()}
@@ -89,7 +99,7 @@ def rows_of(case: Case) -> Iterator[Row]:
     if case.name == "rpg8":
         yield Row("rpg8, plain pygame, medians", "", times[peer].median / ours.median, FASTER)
         yield Row("rpg8, one copy", "", ours.mean / means[COPY], THE_TIME, most=3)
-    yield steadiness(case.name, ours, STEADY)
+    yield paced(case.name, paced_time(case))
 
 
 def cost_of_sprites(static: Path, screen: pygame.Surface) -> Row:

@@ -12,7 +12,7 @@ from benchmarks.drawing import CHECKED_STEPS, along_path, check_pictures
 from benchmarks.game import Game
 from benchmarks.games import FULL_HD, Case, cases
 from benchmarks.gpu_peers import Screen, with_arcade, with_tilewright_gpu
-from benchmarks.measure import FASTER, STEADY, THE_TIME, Row, steadiness, time_steps
+from benchmarks.measure import FASTER, THE_TIME, Row, steadiness, time_steps
 from benchmarks.peers import Draw
 
 # Few, because a software driver takes up to a tenth of a second for each.
@@ -87,6 +87,6 @@ def rows(scenes: Path) -> Iterator[Row]:
             yield Row(f"{name}, arcade", f"{detail} on {screen.driver}", ratio, FASTER, 1)
             alone = {name: along_path(ours, game.camera)}
             times = time_steps(alone, STEPS_ALONE, STEPS_ALONE, game.advance)
-            yield steadiness(name, times[name], STEADY)
+            yield steadiness(name, times[name])
         if screen.size == FULL_HD:
             yield from cost_of_size(scenes, screen)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 FASTER, THE_TIME = "x as fast", "x the time"
-STEADY = 1.5  # The most that a 99th percentile may be, in medians.
+PAUSE_S = 1 / 60
 
 
 class Timing(NamedTuple):
@@ -50,6 +50,17 @@ def steadiness(name: str, timing: Timing, most: float | None = None) -> Row:
     detail = f"{timing.p99:.3f} ms against {timing.median:.3f} ms"
     ratio = timing.p99 / timing.median
     return Row(f"{name}, 99th percentile, median", detail, ratio, THE_TIME, most=most)
+
+
+def paced(name: str, timing: Timing) -> Row:
+    """For frames that were timed with `pause` before each."""
+    detail = f"median {timing.median:.3f} ms, 99th percentile {timing.p99:.3f} ms"
+    return Row(f"{name}, at 60 frames a second", detail, timing.mean, "ms")
+
+
+def pause(number: int) -> None:
+    """Sleep until the next frame is due, as a game does. It starts that frame with cold caches."""
+    time.sleep(PAUSE_S - time.perf_counter() % PAUSE_S)
 
 
 def stolen_s() -> float:

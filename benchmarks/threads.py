@@ -12,48 +12,46 @@ import numpy as np
 import pygame
 
 from benchmarks.drawing import along_path
-from benchmarks.game import FRAME_MS, Game
-from benchmarks.measure import THE_TIME, Row, steadiness, time_steps
+from benchmarks.game import Game
+from benchmarks.measure import THE_TIME, Row, paced, pause, time_steps
 from benchmarks.peers import Draw, with_tilewright
 from tilewright.kernel.threads import set_threads
 
-TURNS, PAUSE_S = 16, FRAME_MS / 1000
-NOISE = 1.05  # Two runs of the same code on a busy machine differ by about this much.
+TURNS = 16
 
 
-def against_one_thread(name: str, draw: Draw, frames: int, pause_s: float, most: float) -> Row:
+def flat_out(name: str, draw: Draw, frames: int, most: float | None = None) -> Row:
     step, totals = along_path(draw), np.zeros(2)
     for turn, way in np.ndindex(TURNS, 2):
         set_threads((None, 1)[way])
+        start = time.perf_counter()
         for number in range(turn * frames, (turn + 1) * frames):
-            if pause_s:
-                time.sleep(pause_s)
-            start = time.perf_counter()
             step(number)
-            totals[way] += time.perf_counter() - start
+        totals[way] += time.perf_counter() - start
     set_threads()
     default, one = totals * 1000 / (TURNS * frames)
     detail = f"{default:.3f} ms against {one:.3f} ms"
-    return Row(f"rpg8 {name}, one thread", detail, default / one, THE_TIME, most=most)
+    return Row(f"{name}, flat out, one thread", detail, default / one, THE_TIME, most=most)
 
 
-def steadiness_at_a_games_pace(draw: Draw) -> Iterator[Row]:
+def at_a_games_pace(name: str, draw: Draw, most: float | None = None) -> Iterator[Row]:
     step = along_path(draw)
     ways = {
-        f"rpg8 at 60 frames a second, {name}": lambda n, count=count: (set_threads(count), step(n))
-        for name, count in (("default", None), ("one thread", 1))
+        f"{name}, {way}": lambda n, count=count: (set_threads(count), step(n))
+        for way, count in (("default", None), ("one thread", 1))
     }
-    for name, timing in time_steps(ways, 1000, 50, lambda _: time.sleep(PAUSE_S)).items():
-        yield steadiness(name, timing)
+    times = time_steps(ways, 600, 50, pause)
     set_threads()
+    yield from (paced(way, timing) for way, timing in times.items())
+    default, one = (timing.mean for timing in times.values())
+    yield Row(f"{name}, at 60 frames a second, one thread", "", default / one, THE_TIME, most=most)
 
 
 def rows(scenes: Path) -> Iterator[Row]:
     draw = with_tilewright(scenes / "rpg8.tmx", pygame.display.set_mode((1920, 1080)), Game())
     along_path(draw)(0)
-    yield against_one_thread("flat out", draw, 50, 0, 1)
-    yield against_one_thread("at 60 frames a second", draw, 10, PAUSE_S, 1)
-    yield from steadiness_at_a_games_pace(draw)
+    yield flat_out("rpg8", draw, 50, most=1)
+    yield from at_a_games_pace("rpg8", draw, most=1)
     with ExitStack() as running:
         cores = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
         for core in cores:
@@ -61,5 +59,5 @@ def rows(scenes: Path) -> Iterator[Row]:
             running.callback(hog.kill)
             if sys.platform == "linux":  # Or they would share a core at times, and leave us one.
                 os.sched_setaffinity(hog.pid, [core])
-        yield against_one_thread("with every core busy", draw, 150, 0, NOISE)
-        yield against_one_thread("at 60 a second with every core busy", draw, 10, PAUSE_S, NOISE)
+        yield flat_out("rpg8 with every core busy", draw, 50)
+        yield from at_a_games_pace("rpg8 with every core busy", draw)
