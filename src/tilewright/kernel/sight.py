@@ -14,6 +14,8 @@ Position = tuple[float, float]
 RING: int = lib.TW_RING
 _RAYS_A_PIXEL = 8  # Of radius. They are then at most a pixel apart at the rim.
 _EYE, _EYES = Struct("4d f 4i 2B 0d"), ffi.typeof("tw_eye[1]")
+_LIGHT, _LIGHTS = Struct("4d 2f i B 0d"), ffi.typeof("tw_light[1]")
+_OBSCURES: int = lib.TW_OBSCURES
 _BYTES, _FLOATS = ffi.typeof("uint8_t[]"), ffi.typeof("float[]")
 
 
@@ -61,10 +63,20 @@ def field_of_view(
 
 
 def outline_of_light(
-    space: Space, lamp: Position, radius: int, depth: float, plane: int
+    space: Space, lamp: Position, holder: Position, radius: int, depth: float, plane: int
 ) -> NDArray[np.float32] | None:
     """The corners of what a lamp lights, from the lamp. `None` if nothing casts a shadow."""
     outline = np.empty((rays := _RAYS_A_PIXEL * max(radius, 8), 2), np.float32)
-    out = ffi.from_buffer(_FLOATS, outline)
-    count = space.ask(lib.tw_outline_light, *lamp, radius, depth, plane, out, rays)
+    light = ffi.from_buffer(_LIGHTS, _LIGHT.pack(*lamp, *holder, radius, depth, rays, plane))
+    count = space.ask(lib.tw_outline_light, light, ffi.from_buffer(_FLOATS, outline))
     return outline if count else None
+
+
+def has_opaque_bodies(space: Space) -> bool:
+    """Whether it ever has had."""
+    return bool(space.body_flags & _OBSCURES)
+
+
+def opaque_bodies_near(space: Space, point: Position, reach: Pair) -> int:
+    """A number that changes whenever the opaque bodies within some pixels of a point do."""
+    return space.ask(lib.tw_hash_opaque_bodies, *point, *reach)

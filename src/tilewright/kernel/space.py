@@ -249,6 +249,8 @@ class Space:
         self.least_cost = 1.0
         self.flags = 0
         """Those of every span stored."""
+        self.body_flags = 0
+        """Those that any moving body has had."""
         self.turnover = 0
         """Rises whenever a body is added or removed."""
         self._bodies: Any = None
@@ -334,6 +336,7 @@ class Space:
         index = self._free.pop()
         self.turnover += 1
         struct.bodies[index] = record[0]
+        self.body_flags |= record.flags if record.is_body else 0
         struct.bodies[index].used, struct.bodies[index].swept_from = 1, (record.x, record.y)
         self._insert(index)
         return index
@@ -368,6 +371,7 @@ class Space:
     @locked
     def set_flags(self, record: BodyRecord, index: int, flags: int) -> None:
         record.flags = flags
+        self.body_flags |= flags
         lib.tw_update_spatial_hash(self.struct, index)
 
     def move(self, index: int, dx: Any, dy: Any) -> list[Report]:

@@ -14,7 +14,7 @@ Solidity = bool | Literal["one_way"]
 MAX_SIDE = 4096
 SLIDE = 3  # Pixels sideways for one ahead: slants steeper than this stop a body.
 USUAL_MASK = Flag.SOLID | Flag.WATER | Flag.ONE_WAY | Flag.EDGES
-_SOLID, _ONE_WAY, _TRIGGER = map(int, (Flag.SOLID, Flag.ONE_WAY, Flag.TRIGGER))  # Enums are slow.
+_SOLID, _ONE_WAY = int(Flag.SOLID), int(Flag.ONE_WAY)
 
 
 class Body:
@@ -68,7 +68,7 @@ class Body:
     @solid.setter
     def solid(self, kind: Solidity) -> None:
         flag = _ONE_WAY if kind == "one_way" else _SOLID
-        self.set_flags(self.state.flags & _TRIGGER | (flag if kind else 0))
+        self.set_flags(self.state.flags & ~(_SOLID | _ONE_WAY) | (flag if kind else 0))
 
     @property
     def is_platform(self) -> bool:

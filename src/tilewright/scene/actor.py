@@ -303,6 +303,16 @@ class Actor:
             self._entity.host.note(self._entity)
 
     @property
+    def opaque(self) -> bool:
+        """Whether its box stops sight and light, as a shut door's or a cloud's does."""
+        return bool(self._entity.state.flags & Flag.OBSCURES)
+
+    @opaque.setter
+    def opaque(self, opaque: bool) -> None:
+        others = self._entity.state.flags & ~Flag.OBSCURES
+        self._entity.set_flags(others | Flag.OBSCURES if opaque else others)
+
+    @property
     def swims(self) -> bool:
         """Whether it may enter water."""
         return self._entity.passes(Flag.WATER)

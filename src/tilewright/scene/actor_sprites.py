@@ -1,12 +1,14 @@
 """The sprites of a zone's actors, for one frame. Python runs once for each distinct picture."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE
 from tilewright.draw.places import Plane, Slot, Under
 from tilewright.draw.sprites import ImageLike, SpriteList, size_of
-from tilewright.kernel.figures import Positions
+from tilewright.kernel.figures import Positions, Stage
 from tilewright.kernel.space import Flag
 from tilewright.model.cell_sampling import cells_at, values_at
 from tilewright.model.values import Rect
@@ -28,11 +30,13 @@ def sprites_in(
     stage, time_ms = appearances.stage, zone.time_ms
     if not (variants := stage.find(zone.order.indices, area.edges, positions)):
         return None
-    levels = None
-    if fog.enabled:
-        levels = _fog_levels(fog, zone, area, stage.bodies)
-        stage.keep(shown := _shown(fog, zone, stage.bodies, levels))
-        levels = levels[shown]
+    levels: Sequence[int] | NDArray[np.uint8] | None = None
+    if fog.enabled and len(stage.bodies) <= FEW_ACTORS:
+        levels = _hide_few(fog, zone, stage)
+    elif fog.enabled:
+        every = _fog_levels(fog, zone, area, stage.bodies)
+        stage.keep(shown := _shown(fog, zone, stage.bodies, every))
+        levels = every[shown]
 
     images: dict[ImageLike, int] = {}
     slots: dict[Slot, int] = {None: 0, Plane.UPPER: 1}
@@ -47,26 +51,37 @@ def sprites_in(
     under = [
         Under(each.layer) if isinstance(each, Collider) and each.layer else None for each in decks
     ]
-    if levels is not None:
+    of_tall = None
+    if levels is not None and max(cels[1::4]) > cell_height:
         is_tall = np.array([size_of(each)[1] > cell_height for each in images])
-        levels = levels[stage.figures_of(found)] * is_tall[found.pictures]
-    return SpriteList([*images], found.pictures, found.rects, [*slots, *under], found.slots, levels)
+        of_tall = np.asarray(levels, np.uint8)[stage.figures_of(found)] * is_tall[found.pictures]
+    return SpriteList(
+        [*images], found.pictures, found.rects, [*slots, *under], found.slots, of_tall
+    )
+
+
+def _hide_few(fog: Fog, zone: Zone, stage: Stage) -> list[int]:
+    """Drop the figures that the fog hides, and return the levels of the rest."""
+    levels = [fog._level_shown(each.actor) for each in zone.entities_at(stage.bodies.tolist())]
+    if UNSEEN not in levels:
+        return levels
+    stage.keep(np.array(levels) != UNSEEN)
+    return [level for level in levels if level != UNSEEN]
 
 
 def _fog_levels(fog: Fog, zone: Zone, area: Rect, bodies: NDArray[np.uint32]) -> NDArray[np.uint8]:
     """What is known of the cell that each body is in."""
     levels, waiting = np.zeros(len(bodies), np.uint8), np.arange(len(bodies))
-    if len(bodies) > FEW_ACTORS:
-        collision = zone.collision
-        boxes, world = collision.space.boxes()[bodies], collision.world
-        centers = boxes[:, :2] + boxes[:, 2:] / 2
-        if len(world) == 1:
-            return _levels_in(fog, world.start, centers, bool(collision.period))
-        for room in reversed(world.rooms_near(area)):
-            (x, y), (left, top, right, bottom) = centers[waiting].T, room.rect.edges
-            inside = (x >= left) & (x < right) & (y >= top) & (y < bottom)
-            levels[waiting[inside]] = _levels_in(fog, room, centers[waiting[inside]], False)
-            waiting = waiting[~inside]
+    collision = zone.collision
+    boxes, world = collision.space.boxes()[bodies], collision.world
+    centers = boxes[:, :2] + boxes[:, 2:] / 2
+    if len(world) == 1:
+        return _levels_in(fog, world.start, centers, bool(collision.period))
+    for room in reversed(world.rooms_near(area)):
+        (x, y), (left, top, right, bottom) = centers[waiting].T, room.rect.edges
+        inside = (x >= left) & (x < right) & (y >= top) & (y < bottom)
+        levels[waiting[inside]] = _levels_in(fog, room, centers[waiting[inside]], False)
+        waiting = waiting[~inside]
     entities = zone.entities_at(bodies[waiting].tolist())
     levels[waiting] = [fog._level(each.room, *each.cell) for each in entities]
     return levels

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tilewright.draw.fog_levels import FogLevels
 from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE, FogCover
+from tilewright.kernel.sight import has_opaque_bodies, opaque_bodies_near
 from tilewright.model.cell_colors import as_color
 from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
 from tilewright.model.cell_sampling import cells_at, cells_under, centers_of, indices_in
@@ -58,6 +59,11 @@ class Eye(NamedTuple):
 
     radius: float
     through_walls: bool
+
+    @property
+    def reach(self) -> float:
+        """A whole radius would leave one cell sticking out on each side."""
+        return min(max(self.radius, self.radius // 1 + 0.5), MAX_RADIUS)
 
 
 class _Patch(NamedTuple):
@@ -175,10 +181,14 @@ class Fog:
 
     def _hides(self, actor: Actor) -> bool:
         """Whether views leave an actor out, as of the last `_refresh`."""
-        if not self.enabled or actor in self._sights:
-            return False
+        return self.enabled and self._level_shown(actor) == UNSEEN
+
+    def _level_shown(self, actor: Actor) -> int:
+        """The fog that an actor is drawn in, or `UNSEEN` if it is left out."""
+        if actor in self._sights:
+            return VISIBLE
         level = self._level(actor.room, *actor.cell)
-        return level == UNSEEN or (level == REMEMBERED and actor not in self.landmarks)
+        return UNSEEN if level == REMEMBERED and actor not in self.landmarks else level
 
     def _cover(self) -> FogCover | None:
         if not self.enabled:
@@ -194,21 +204,15 @@ class Fog:
 
     def _refresh(self) -> None:
         """Look again with each eye that has changed its cell, or whose walls may have changed."""
-        if not (self._eyes or self._sights):
-            return
-        last, sights = self._sights, {}
-        for actor, eye in self._eyes.items():
-            if actor.alive:
-                collision = actor._entity.host.collision
-                collision.refresh()
-                cell = (room := collision.room_at(center := actor.center)).cell_at(center)
-                state = eye, room, cell, actor.plane, collision, collision.version
-                is_same = actor in last and last[actor][0] == state
-                sights[actor] = (
-                    last[actor] if is_same else (state, [*_look(actor, eye, room, cell)])
-                )
+        last, sights, is_changed = self._sights, {}, False
+        for reference in self._eyes.keyrefs():  # Several times as quick as `items`.
+            if (actor := reference()) is not None and actor._entity.alive:
+                state, sight = _viewpoint(actor, self._eyes[actor]), last.get(actor)
+                if sight is None or sight[0] != state:
+                    sight, is_changed = (state, [*_look(actor, *state[:3])]), True
+                sights[actor] = sight
         self._sights = sights
-        if len(sights) == len(last) and all(last.get(eye) is now for eye, now in sights.items()):
+        if not is_changed and len(sights) == len(last):
             return
         lost = [each for eye, was in last.items() if sights.get(eye) is not was for each in was[1]]
         for room, area, mask, pixels in lost:
@@ -256,16 +260,27 @@ def _masks_in(room: Room, cells: CellsLike) -> list[CellMask]:
     return masks_of(cells, tilemap.area.topleft, bounds, tilemap.limits)
 
 
+def _viewpoint(actor: Actor, eye: Eye) -> tuple[Eye, Room, Cell, object]:
+    """All that an actor's sight depends on."""
+    entity = actor._entity
+    collision, (x, y) = entity.host.collision, entity.center
+    collision.refresh()
+    room = collision.room_at((x, y))
+    cell, bodies = room.tilemap.grid.cell_at(x - room.position[0], y - room.position[1]), 0
+    if has_opaque_bodies(collision.space):
+        bodies = opaque_bodies_near(collision.space, *center_and_reach(room, cell, eye.reach))
+    return eye, room, cell, (entity.state.upper, collision, collision.version, bodies)
+
+
 def _look(actor: Actor, eye: Eye, room: Room, cell: Cell) -> Iterator[_Patch]:
     """What an actor in a cell of a room sees there, and in the rooms that adjoin it."""
     collision, (x, y) = actor._entity.host.collision, cell
-    # A whole radius would leave one cell sticking out on each side.
-    radius = min(max(eye.radius, eye.radius // 1 + 0.5), MAX_RADIUS)
     # From the middle of the cell, so that the fog holds still while the actor crosses it.
-    middle, reach = center_and_reach(room, cell, radius)
-    point = middle if can_see(collision, actor.center, middle, actor.plane) else actor.center
+    middle, reach = center_and_reach(room, cell, eye.reach)
+    is_clear = not actor.opaque and can_see(collision, actor.center, middle, actor.plane)
+    point = middle if is_clear else actor.center
     area, mask = visible_mask(
-        collision, room, cell, point, radius, actor.plane, eye.through_walls, past_corners=True
+        collision, room, cell, point, eye.reach, actor.plane, eye.through_walls, past_corners=True
     )
     if area.holds(x, y):
         mask[y - area.y, x - area.x] = True

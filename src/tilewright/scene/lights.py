@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from tilewright.draw.lighting import MAX_RADIUS, Glow
 from tilewright.kernel.lamps import Outline
-from tilewright.kernel.sight import outline_of_light
+from tilewright.kernel.sight import has_opaque_bodies, opaque_bodies_near, outline_of_light
 from tilewright.model.objects import MapObject
 from tilewright.model.values import Color, ColorLike, Point, PointLike, as_point
 from tilewright.model.world import Room
@@ -72,11 +72,14 @@ class Light:
         x, y, radius = math.floor(at[0]), math.floor(at[1]), self._reach
         if not self.shadows:
             return Glow(x, y, radius, light_color(self.color), None)
-        plane = self.at.plane if isinstance(self.at, Actor) else 0
+        holder, plane, space = (x + 0.0, y + 0.0), 0, collision.space
+        if isinstance(self.at, Actor):
+            holder, plane = self.at.center, self.at.plane
         collision.refresh()
-        state = x, y, radius, plane, collision, collision.version
+        bodies = has_opaque_bodies(space) and opaque_bodies_near(space, (x, y), (radius, radius))
+        state = x, y, radius, plane, collision, collision.version, bodies
         if self._cast is None or self._cast[0] != state:
-            self._cast = state, outline_of_light(collision.space, (x, y), radius, wall_depth, plane)
+            self._cast = state, outline_of_light(space, (x, y), holder, radius, wall_depth, plane)
         return Glow(x, y, radius, light_color(self.color), self._cast[1])
 
 

@@ -48,6 +48,8 @@ def build(entity: Entity, thing: MapObject, room: Room, zone: Host, side_view: b
         actor.solid = shapes_block if traits.solid is None else traits.solid
     actor.plane, actor.facing = traits.plane or 0, own.facing or (0, 1)
     actor.swims, actor.ghost = bool(own.swims), bool(own.platform or own.ghost)
+    if traits.opaque:
+        actor.opaque = True
     if traits.handlers:
         entity.set_flags(entity.state.flags | Flag.TRIGGER)
     if side_view and not actor.is_platform:

@@ -48,7 +48,7 @@ from tilewright.scene.save.values import holds_instance, loaded_class
 
 # By name, since the kernel's bits may change.
 _Blocker = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top", "edge_bottom"]
-_BodyFlag = Literal["solid", "one_way", "trigger"]
+_BodyFlag = Literal["solid", "one_way", "trigger", "obscures"]
 _Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 _BUILT_IN: tuple[type[Any], ...] = (Walker, Platformer, Stepper)
 _SIGNED = ("vx", "vy")

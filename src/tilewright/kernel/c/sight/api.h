@@ -10,6 +10,10 @@
 TW_API int32_t tw_can_see(tw_space *space, double x, double y, double to_x, double to_y,
                           uint8_t upper);
 
+/* A hash of the opaque bodies within some pixels of a point. It changes whenever they do. */
+TW_API uint64_t tw_hash_opaque_bodies(tw_space *space, double x, double y, double across,
+                                      double down);
+
 /* The cells round an eye's, row after row. Those within TW_RING of an edge are out of reach. */
 enum { TW_RING = 2 };
 typedef struct {
@@ -36,11 +40,18 @@ typedef struct {
 TW_API int32_t tw_field_of_view(tw_space *space, const tw_surroundings *cells, const tw_eye *eye,
                                 uint8_t *seen);
 
-/* Write the outline of what a lamp lights, as x and y from the lamp for each of up to `rays`
- * corners. Light goes `depth` pixels into what stops it. Returns the number of corners: 0 for no
- * shadow. */
-TW_API int32_t tw_outline_light(tw_space *space, double x, double y, float radius, float depth,
-                                uint8_t upper, float *outline, int32_t rays);
+/* sight.py packs these fields in this order. */
+typedef struct {
+    double x, y;
+    double holder_x, holder_y; /* A body that is here casts no shadow. */
+    float radius, depth;       /* Light goes `depth` pixels into what stops it. */
+    int32_t rays;              /* A multiple of 4. */
+    uint8_t upper;
+} tw_light;
+
+/* Write the outline of what a lamp lights: x and y from the lamp, for the end of each ray. Returns
+ * the number of those, or 0 if nothing casts a shadow. */
+TW_API int32_t tw_outline_light(tw_space *space, const tw_light *light, float *outline);
 
 /* Fog of war. What is known of a cell is its level. */
 enum { TW_UNSEEN, TW_REMEMBERED, TW_VISIBLE, TW_NO_ROOM };

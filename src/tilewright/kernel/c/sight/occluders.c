@@ -83,6 +83,28 @@ bool gather_occluders(occluders *list, tw_space *space, rect area, vector eye, v
     return true;
 }
 
+typedef struct {
+    const tw_space *space;
+    uint64_t sum;
+} body_hash;
+
+static void hash_body(void *context, int32_t index) {
+    body_hash *hash = context;
+    const tw_body *body = &hash->space->bodies[index];
+    if (!body->is_body || !(body->flags & TW_OBSCURES)) return;
+    const uint32_t fields[] = {body->x, body->y, body->width, body->height, body->upper};
+    uint64_t mixed = 1;
+    for (int i = 0; i < 5; i++)
+        mixed = (mixed + fields[i]) * 0x9E3779B97F4A7C15u, mixed ^= mixed >> 32;
+    hash->sum += mixed;
+}
+
+uint64_t tw_hash_opaque_bodies(tw_space *space, double x, double y, double across, double down) {
+    body_hash hash = {space, 0};
+    each_body(space, pixels_round((vector){x, y}, across, down), true, hash_body, &hash);
+    return hash.sum;
+}
+
 /* Narrow the shares of a way to those for which it is between two lines, or near them. */
 static void keep_between(double *enter, double *leave, double from, double by, double low,
                          double high) {

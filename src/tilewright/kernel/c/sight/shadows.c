@@ -33,13 +33,14 @@ static void stop_rays(const occluder *box, const float *restrict x, const float 
     }
 }
 
-int32_t tw_outline_light(tw_space *space, double x, double y, float radius, float depth,
-                         uint8_t upper, float *outline, int32_t rays) {
-    if (rays <= 0 || rays % 4 || !__builtin_isfinite(x + y)) return 0;
-    const vector lamp = {x, y};
+int32_t tw_outline_light(tw_space *space, const tw_light *light, float *outline) {
+    const vector lamp = {light->x, light->y}, holder = {light->holder_x, light->holder_y};
+    const float radius = light->radius, depth = light->depth;
+    const int32_t rays = light->rays;
+    if (rays <= 0 || rays % 4 || !__builtin_isfinite(lamp.x + lamp.y)) return 0;
     occluders list = {0};
     const rect area = pixels_round(lamp, radius, radius);
-    const bool gathered = gather_occluders(&list, space, area, lamp, lamp, upper);
+    const bool gathered = gather_occluders(&list, space, area, lamp, holder, light->upper);
     float *across = gathered && list.count ? malloc(3 * sizeof *across * rays) : NULL;
     if (!across) return free(list.items), gathered && !list.count ? 0 : TW_AGAIN;
 
