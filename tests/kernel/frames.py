@@ -139,7 +139,12 @@ class Maker:
         atlas, _ = self.atlas(mip_level, *self.pair(1, 40))
         lamps = self.stamps(atlas, span)[: self.number(0, 6)]
         lamps["opacity"] = 255
-        return Pass(atlas, Paint("add"), stamps=lamps, ambient=self.color() | 0xFF00_0000)
+        masks = self.tints.integers(0, 2**32, 400, np.uint32) * (self.tints.random(400) < 0.8)
+        is_masked = (lamps["variant"] != BARE) & (self.tints.random(len(lamps)) < 0.7)
+        lamps["mask"] = self.tints.integers(1, 50, len(lamps)) * is_masked
+        lamps["inverse_color"] *= ~is_masked
+        ambient = self.color() | 0xFF00_0000
+        return Pass(atlas, Paint("add"), stamps=lamps, ambient=ambient, masks=masks)
 
     def frame(self):
         """A frame, and the size of a target for it."""

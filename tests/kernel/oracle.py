@@ -161,10 +161,14 @@ class Canvas:
         size = np.minimum((self.at(x + width) - left, self.at(y + height) - top), most)
         self.paint(xs - left, ys - top, size, drawn.clip, source_at, paint)
 
-    def put(self, drawn, index, x, y, spread=(0, 0), color=0):
+    def put(self, drawn, index, x, y, spread=(0, 0), color=0, mask=0):
         """A picture with its own corner at a world position."""
         pixels, (_, _, width, height) = picture(drawn.atlas, index)
         pixels = colored(pixels, color)
+        if mask:
+            rows, columns = np.indices(pixels.shape[:2])
+            words = drawn.masks[mask - 1 + rows * -(-pixels.shape[1] // 32) + columns // 32]
+            pixels = pixels * (words >> columns % 32 & 1)[..., None]
         box = x, y, width + spread[0], height + spread[1]
         self.paint_box(drawn, *box, lambda xs, ys: pixels[ys, xs], drawn.paint, pixels.shape[1::-1])
 
@@ -173,7 +177,7 @@ class Canvas:
         x, y = drawn.x + int(stamp["x"]), drawn.y + int(stamp["y"])
         index = drawn.atlas.shown[stamp["tile"]] + stamp["variant"]
         if stamp["variant"] != BARE:
-            self.put(drawn, index, x, y, color=stamp["inverse_color"])
+            self.put(drawn, index, x, y, color=stamp["inverse_color"], mask=int(stamp["mask"]))
             return
         pixels, size = picture(drawn.atlas, index)[0], 1 << self.mip_level
         pixels = colored(pixels, stamp["inverse_color"])

@@ -48,6 +48,7 @@ class Snapshot:
             grid=drawn.grid and self.grid(drawn),
             stamps=self.array(drawn.stamps),
             sprites=self.array(drawn.sprites),
+            masks=self.array(drawn.masks),
             colors=drawn.colors and self.array(drawn.colors.inverse),  # Its first field.
         )
 

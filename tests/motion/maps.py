@@ -26,6 +26,7 @@ LEGEND = {
     "/": polygon((0, 16), (16, 16), (16, 0)),
     "L": polygon((0, 0), (0, 16), (16, 16)),
 }
+SIGHT = {"g": {"solid": True, "opaque": False}, "s": {"opaque": True}}  # Glass and smoke.
 
 
 def tiles_for(tilemap, meanings):

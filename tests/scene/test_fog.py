@@ -231,6 +231,68 @@ def test_among_tall_tiles_a_view_that_keeps_up_shows_what_a_new_one_does(name):
         assert (shown(view, (150, 150)) == shown(tw.View(scene, 2, hero), (150, 150))).all()
 
 
+def stand(tilemap, tower, how, cell):
+    """Put a tower where a cell's tile would be. Returns the function that takes it away."""
+    (x, y), (width, height) = tilemap.grid.anchor(*cell), tower.size
+    if how == "loose":
+        layer, placed = tilemap.layers["towers"], [(0, x, y, tilemap.tilesets.cell(tower), -1, 1)]
+        layer._change_loose([], placed)
+        return lambda: layer._change_loose(placed, [])
+    if how == "stretched":
+        tower = sheet(block(RED, 4, 4), name="small")[0]
+    tower.tileset.object_alignment = "bottomleft"
+    things = tilemap.layers.add(tw.ObjectLayer("things"))
+    if tilemap.grid.orientation == "isometric":  # Objects are stored along its axes.
+        across, down = (x - tilemap.grid._corner(0, 0)[0]) / width * height / 3, y
+        x, y = down + across, down - across
+    things.add(thing := tw.MapObject("", x, y, width, height, shape="tile", tile=tower))
+    return lambda: things.remove(thing)
+
+
+@pytest.mark.parametrize("how", ["loose", "object", "stretched"])
+@pytest.mark.parametrize("name", ["orthogonal", "isometric", "hexagonal x"])
+def test_a_tall_object_or_loose_tile_has_the_fog_of_the_cell_at_its_foot(name, how):
+    tilemap, tower = with_towers(name, (0, 0))
+    scene, hero = watched(tilemap, (6, 8), 0)
+    assert above(view := whole_view(scene), (6, 8)) == BLACK
+    take_away = stand(tilemap, tower, how, (6, 8))
+    assert above(view, (6, 8)) == pytest.approx(RED, abs=20)  # A soft edge.
+    scene.warp(hero, (11, 11))
+    assert above(view, (6, 8)) == pytest.approx((105, 0, 0), abs=10)
+    scene.fog.reveal()
+    scene.fog.forget([(6, 8)])
+    assert above(view, (6, 8)) == BLACK
+    take_away()
+    assert above(view, (6, 8), 2) == DIM
+
+
+@pytest.mark.parametrize("zoom", [2, 0.5])
+def test_among_moving_objects_a_view_that_keeps_up_shows_what_a_new_one_does(zoom):
+    random, tilemap = np.random.default_rng(0), field((40, 40))
+    tower, things = sheet(block(RED, 20, 48), name="tower")[0], tw.ObjectLayer("things")
+    tilemap.layers.add(things)
+    for x, y in random.integers(0, 640, (80, 2)).tolist():
+        things.add(tw.MapObject("", x, y, 20, 48, shape="tile", tile=tower))
+    scene, hero = watched(tilemap, (20, 20), 3)
+    view, size = tw.View(scene, zoom, hero), (int(100 * zoom),) * 2
+    for turn in range(40):
+        scene.warp(hero, np.clip(hero.cell + random.integers(-3, 4, 2), 0, 39))
+        scene.update(16)
+        things[turn].x, things[turn].y = (hero.center + random.integers(-90, 90, 2)).tolist()
+        things[turn].rotation = turn % 3 * 20
+        things.offset = (3, -20) if turn > 30 else (0, 0)
+        assert (shown(view, size) == shown(tw.View(scene, zoom, hero), size)).all()
+
+
+def test_a_wide_picture_that_is_not_sorted_by_depth_is_ground():
+    tilemap = field((12, 12))
+    floor = sheet(block(RED, 192, 192), name="floor")[0]
+    things = tilemap.layers.add(tw.ObjectLayer("things"))
+    things.add(tw.MapObject("", 0, 192, 192, 192, shape="tile", tile=floor))
+    picture = shown(whole_view(watched(tilemap, (3, 3), 2)[0]), (192, 192))
+    assert (middle(picture, (3, 3)), middle(picture, (9, 3))) == (RED, BLACK)
+
+
 @pytest.mark.parametrize("name", ["orthogonal", "isometric"])
 def test_a_tall_actor_has_the_fog_of_its_own_cell_and_shows_nothing_round_it(name):
     scene, hero = watched(field((12, 12), GRIDS[name]), (8, 8), 0)
@@ -397,11 +459,23 @@ def test_shading_tiles_and_stored_rows_gives_the_pixels_of_painting(name, extra)
     scene.fog.reveal(tw.Rect(0, 0, 40, 26))
     scene.fog.remembered_color = 0, 40, 200, 90
     walker = sprite(RED, *scene.room.center_of((14, 17)), 30, 30)
-    frame = tw.View(scene, follow=hero).frame(size := (403, 301), [walker])
+    view, size = tw.View(scene, follow=hero), (403, 301)
+    for _ in range(3):  # The atlas is shaded from the second frame, and grows for the third.
+        frame = view.frame(size, [walker])
     shaded = on_cpu(frame, size)
     # Under a pass that changes nothing, the fog is painted like any other layer.
     frame.passes = [*frame.passes, Pass(Atlas(), ambient=0xFFFF_FFFF)]
     assert (shaded == on_cpu(frame, size)).all()
+
+
+def test_a_tile_that_is_new_to_the_view_is_dimmed_at_once():
+    scene, _ = watched(field())
+    scene.fog.reveal()
+    view, ground = whole_view(scene), scene.tilemap.layers["ground"]
+    for turn in range(4):
+        shown(view, (480, 192))
+        ground[20, 10] = sheet(block((250 - turn, 0, 0)), name=f"red {turn}")[0]
+        assert middle(shown(view, (480, 192)), (20, 10)) == pytest.approx((102, 0, 0), abs=2)
 
 
 def pillars(tilemap):

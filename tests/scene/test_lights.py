@@ -1,7 +1,9 @@
+import numpy as np
 import pygame
 import pytest
 
 import tilewright as tw
+from tests.motion.maps import GRIDS, SIGHT, drawn
 from tests.scene.tiled import thing, write_tmj
 
 ROWS = "......... ......#.. ........."
@@ -51,6 +53,43 @@ def test_a_wall_casts_a_shadow_until_it_goes(tmp_path):
     ground = scene.tilemap.layers["ground"]
     ground[6, 1] = ground[0, 0]
     assert color_at(scene, 120) == FLOOR
+
+
+@pytest.mark.parametrize("zoom", [1, 0.5])
+@pytest.mark.parametrize("name", ["orthogonal", "isometric", "hexagonal x"])
+def test_light_falls_where_the_lamp_can_be_seen(name, zoom):
+    rng = np.random.default_rng(1)
+    glyphs = rng.choice(list("........#gs/"), (12, 12))
+    tilemap = drawn(" ".join(map("".join, glyphs)), SIGHT, GRIDS[name])
+    tilemap.layers[0].visible, depth = False, tilemap.grid.tile_height / 2
+    scene, size = tw.Scene(tilemap), round(200 * zoom)
+    view, surface = (
+        tw.View(scene, zoom, clamp=False, background="white"),
+        pygame.Surface((size,) * 2),
+    )
+    scene.ambient, outcomes = (0, 0, 0), []
+    for y, x in np.argwhere(glyphs == ".")[::9]:
+        lamp = np.floor(scene.room.center_of((x, y))) // 2 * 2
+        scene.lights[:], view.center = [tw.Light(lamp, 100, "#ffffff", shadows=True)], lamp
+        view.draw(surface)
+        for pixel in rng.integers(size // 4, 3 * size // 4, (60, 2)).tolist():
+            way = np.add(pixel, 0.5) / zoom - 100
+            ends = lamp + way + np.array([(0, 0), (2, 2), (2, -2), (-2, 2), (-2, -2)]) / zoom
+            short = ends - way / np.hypot(*way) * depth  # Light goes that far into a wall.
+            in_sight = {scene.can_see(lamp, end) for end in (*ends, *short)}
+            if len(in_sight) == 1 and np.hypot(*way) > depth + 4:  # It is near no edge.
+                outcomes.append((in_sight.pop(), surface.get_at(pixel)[0] > 0))
+    assert {*outcomes} == {(True, True), (False, False)}
+
+
+def test_an_opaque_actor_casts_a_shadow_but_not_from_its_own_lamp(tmp_path):
+    scene = lit(tmp_path, ambient="#404040")
+    cloud, bearer = (scene.spawn(at=(x, 32), size=(8, 16)) for x in (40, 16))
+    scene.lights.append(tw.Light(bearer, 400, "#ffffff", shadows=True))
+    cloud.opaque = bearer.opaque = True
+    assert (color_at(scene, 30), color_at(scene, 60)) == (FLOOR, DARK)
+    cloud.move(0, 16)
+    assert color_at(scene, 60) == FLOOR
 
 
 def test_a_fixed_layer_is_not_darkened(tmp_path):

@@ -186,7 +186,7 @@ class View(Camera):
         batch = gather((texts, actors, list_sprites(drawn)), viewport, self._sprite_atlas)
         overlays = []
         if rooms is not None:
-            lighting = rooms.scene._display.lighting(canvas, rooms.moment)
+            lighting = rooms.scene._display.lighting(canvas, rooms.moment, viewport.mip_level)
             overlays = self._overlays.passes(lighting, cover, stacks, self.room, viewport, actors)
         own_background = self.clear and self.background is None
         frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)

@@ -51,6 +51,13 @@ def blend_code(blend: str) -> int:
     return code
 
 
+def glow_of(radius: int, red: float, green: float, blue: float) -> PackedPixels:
+    """The square round a lamp, as 0xAARRGGBB."""
+    pixels = np.empty((2 * radius, 2 * radius), np.uint32)
+    lib.tw_draw_glow(address(pixels), radius, red, green, blue)
+    return pixels
+
+
 def _with_room(items: NDArray[_Item], needed: int) -> NDArray[_Item]:
     """`items`, or a longer copy of it that starts on a cache line and ends in zeros."""
     if needed <= len(items):
@@ -118,12 +125,6 @@ class Atlas:
         `soft_top` exempts the upper edge.
         """
         self._put(index, source.raw, x, y, gain, soft_top)
-
-    def put_blank(self, index: int, width: int, height: int) -> PackedPixels:
-        """Store an unshrunk picture, and return its premultiplied pixels for the caller to fill."""
-        offset, _, _ = self._allot(width, height)
-        self.pictures[index] = _SOFT, offset, width, height, 0, 0, width, height
-        return self.pixels[offset : self.pixels_used]
 
     def add_blank_tiles(self, count: int, stored: tuple[int, int], size: tuple[int, int]) -> None:
         """Add pictures for the caller to fill, each the one variant of the tile with its index.

@@ -26,7 +26,7 @@ NO_CLIP = (-(2**31), -(2**31), 2**31 - 1, 2**31 - 1)
 STAMP = np.dtype(
     [(name, "i4") for name in ("x", "y", "width", "height")]
     + [("tile", "u4"), ("variant", "u1"), ("opacity", "u1"), ("source", "u2")]
-    + [("u", "f8", 3), ("v", "f8", 3), ("inverse_color", "u4"), ("padding", "u4")]
+    + [("u", "f8", 3), ("v", "f8", 3), ("inverse_color", "u4"), ("mask", "u4")]
 )
 
 
@@ -81,7 +81,7 @@ class Pass:
     """One layer's cells, then its stamps, and the sprites drawn among them.
 
     With an `ambient` colour it is a light: its stamps are painted on a field of that colour, which
-    then multiplies the canvas.
+    then multiplies the canvas. `masks` hold their shadows.
     """
 
     def __init__(
@@ -92,9 +92,10 @@ class Pass:
         stamps: Stamps | None = None,
         ambient: int = 0,
         has_flat_tiles: bool = False,
+        masks: PackedPixels | None = None,
     ) -> None:
         self.atlas, self.paint, self.grid, self.stamps = atlas, paint, grid, stamps
-        self.ambient = ambient
+        self.ambient, self.masks = ambient, masks
         self.sprites: Sprites | None = None
         self.colors: GridColors | None = None
         self.x = self.y = 0
@@ -114,6 +115,8 @@ class Pass:
             layout = (address(cells), column_stride // 4, row_stride // 4, width, height)
             geometry = (grid.indices, grid.anchors, *grid.bounds, grid.spread)
             struct.grid = self._grid = ffi.new("tw_grid *", (*layout, *geometry))
+        if masks is not None:
+            struct.masks, struct.mask_words = address(masks), len(masks)
         if stamps is not None:
             struct.stamps, struct.stamp_count = address(stamps), len(stamps)
 

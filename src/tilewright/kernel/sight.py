@@ -1,4 +1,4 @@
-"""Lines of sight, fields of view and the outlines of light. c/sight/api.h defines each field."""
+"""Lines of sight, fields of view and the shadows of lamps. c/sight/api.h defines each field."""
 
 from collections.abc import Sequence
 from struct import Struct
@@ -12,11 +12,10 @@ from tilewright.kernel.space import Box, Pair, Space
 Position = tuple[float, float]
 
 RING: int = lib.TW_RING
-_RAYS_A_PIXEL = 8  # Of radius. They are then at most a pixel apart at the rim.
 _EYE, _EYES = Struct("4d f 4i 2B 0d"), ffi.typeof("tw_eye[1]")
 _LIGHT, _LIGHTS = Struct("4d 2f i B 0d"), ffi.typeof("tw_light[1]")
 _OBSCURES: int = lib.TW_OBSCURES
-_BYTES, _FLOATS = ffi.typeof("uint8_t[]"), ffi.typeof("float[]")
+_BYTES, _WORDS = ffi.typeof("uint8_t[]"), ffi.typeof("uint32_t[]")
 
 
 class Surroundings:
@@ -62,14 +61,20 @@ def field_of_view(
     return seen
 
 
-def outline_of_light(
-    space: Space, lamp: Position, holder: Position, radius: int, depth: float, plane: int
-) -> NDArray[np.float32] | None:
-    """The corners of what a lamp lights, from the lamp. `None` if nothing casts a shadow."""
-    outline = np.empty((rays := _RAYS_A_PIXEL * max(radius, 8), 2), np.float32)
-    light = ffi.from_buffer(_LIGHTS, _LIGHT.pack(*lamp, *holder, radius, depth, rays, plane))
-    count = space.ask(lib.tw_outline_light, light, ffi.from_buffer(_FLOATS, outline))
-    return outline if count else None
+def cast_shadows(
+    space: Space,
+    lamp: Position,
+    holder: Position,
+    radius: int,
+    depth: float,
+    plane: int,
+    mip_level: int,
+) -> NDArray[np.uint32] | None:
+    """A stamp's mask of what a lamp lights. `None` if nothing casts a shadow."""
+    side = -(-2 * radius >> mip_level)
+    mask = np.empty((side + 31) // 32 * side, np.uint32)
+    light = ffi.from_buffer(_LIGHTS, _LIGHT.pack(*lamp, *holder, radius, depth, side, plane))
+    return mask if space.ask(lib.tw_cast_shadows, light, ffi.from_buffer(_WORDS, mask)) else None
 
 
 def has_opaque_bodies(space: Space) -> bool:

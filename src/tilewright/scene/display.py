@@ -83,7 +83,7 @@ class Display:
         (positions := self._interpolation.positions_in(zone)).set_moment(*moment)
         return sprites_in(zone, area, positions, self._fog, grid.tile_height)
 
-    def lighting(self, area: Rect, moment: Moment) -> Lighting | None:
+    def lighting(self, area: Rect, moment: Moment, mip_level: int) -> Lighting | None:
         state, tilemap, collision = self._state, self._state.room.tilemap, self._zone.collision
         asked = state.ambient or tilemap.traits.ambient
         ambient = Color(*light_color(asked)[:3]) if asked else _WHITE
@@ -91,6 +91,7 @@ class Display:
             return None
         glows, (left, top, right, bottom) = [], area.edges
         wall_depth, period = tilemap.grid.tile_height / 2, tilemap._period
+        collision.refresh()
         for light in list(state.lights):
             at, reach = light._position(collision), light._reach
             if at is None or (isinstance(light.at, Actor) and self._fog._hides(light.at)):
@@ -99,11 +100,11 @@ class Display:
                 at = target.center
             if period:
                 for dx, dy in period.shifts((*at, 1, 1), area.grown(reach, reach)):
-                    glow = light._glow(at, collision, wall_depth)
+                    glow = light._glow(at, reach, collision, wall_depth, mip_level)
                     glows.append(glow._replace(x=glow.x + dx, y=glow.y + dy))
             # Not `area.grown(...).holds(...)`, whose new Rect for every lamp shows in a profile.
             elif left - reach <= at[0] < right + reach and top - reach <= at[1] < bottom + reach:
-                glows.append(light._glow(at, collision, wall_depth))
+                glows.append(light._glow(at, reach, collision, wall_depth, mip_level))
         return Lighting(ambient, glows)
 
     def spots_at(self, point: Point) -> list[Spot]:

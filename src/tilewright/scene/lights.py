@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from tilewright.draw.lighting import MAX_RADIUS, Glow
-from tilewright.kernel.lamps import Outline
-from tilewright.kernel.sight import has_opaque_bodies, opaque_bodies_near, outline_of_light
+from tilewright.kernel.atlas import PackedPixels
+from tilewright.kernel.sight import cast_shadows, has_opaque_bodies, opaque_bodies_near
 from tilewright.model.objects import MapObject
 from tilewright.model.values import Color, ColorLike, Point, PointLike, as_point
 from tilewright.model.world import Room
@@ -47,7 +47,7 @@ class Light:
     """A room. If given, the lamp shines only while that room's space is shown."""
     source: MapObject | None = None
     """An object of `room` that it goes with, in place of `at`."""
-    _cast: tuple[object, Outline | None] | None = field(default=None, init=False, repr=False)
+    _cast: tuple[object, PackedPixels | None] | None = field(default=None, init=False, repr=False)
 
     @property
     def _reach(self) -> int:
@@ -67,19 +67,21 @@ class Light:
         shines = self.source.layer is not None and self.source.visible
         return self.source.rect.moved(*self.room.position).center if shines else None
 
-    def _glow(self, at: Point, collision: CollisionWorld, wall_depth: float) -> Glow:
+    def _glow(
+        self, at: Point, radius: int, collision: CollisionWorld, wall_depth: float, mip_level: int
+    ) -> Glow:
         """Light goes `wall_depth` pixels into a wall, so that the wall's face shows."""
-        x, y, radius = math.floor(at[0]), math.floor(at[1]), self._reach
+        lamp = x, y = math.floor(at[0]), math.floor(at[1])
         if not self.shadows:
             return Glow(x, y, radius, light_color(self.color), None)
-        holder, plane, space = (x + 0.0, y + 0.0), 0, collision.space
+        holder, plane, space = at, 0, collision.space
         if isinstance(self.at, Actor):
             holder, plane = self.at.center, self.at.plane
-        collision.refresh()
-        bodies = has_opaque_bodies(space) and opaque_bodies_near(space, (x, y), (radius, radius))
-        state = x, y, radius, plane, collision, collision.version, bodies
+        bodies = has_opaque_bodies(space) and opaque_bodies_near(space, lamp, (radius, radius))
+        state = lamp, radius, plane, mip_level, collision, collision.version, bodies
         if self._cast is None or self._cast[0] != state:
-            self._cast = state, outline_of_light(space, (x, y), holder, radius, wall_depth, plane)
+            mask = cast_shadows(space, lamp, holder, radius, wall_depth, plane, mip_level)
+            self._cast = state, mask
         return Glow(x, y, radius, light_color(self.color), self._cast[1])
 
 

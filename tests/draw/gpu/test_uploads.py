@@ -94,13 +94,15 @@ def test_moving_lamps_send_only_their_places(gpu, count):
     assert sent(gpu, view, levels=1) == count * STAMP_BYTES
 
 
-def test_a_moving_lamp_with_shadows_sends_only_what_is_in_sight(small_gpu):
-    scene = tw.Scene(noisy_map())
+def test_shadows_are_sent_as_a_bit_a_pixel_and_only_when_they_move(gpu):
+    scene = tw.Scene(tilemap := noisy_map())
+    tilemap.layers.add(tw.ObjectLayer("walls")).add(tw.MapObject("", 60, 40, 9, 9))
     scene.ambient, view = (60, 70, 110), tw.View(scene)
-    scene.lights.append(torch := tw.Light((50, 50), 400, shadows=True))
-    sent(small_gpu, view, levels=1, size=(60, 40))
-    for torch.at in [(51, 50), (52, 50), (53, 49)]:
-        assert sent(small_gpu, view, levels=1, size=(60, 40)) < 1.2 * 4 * 60 * 40
+    scene.lights.append(torch := tw.Light((50, 50), 64, shadows=True))
+    sent(gpu, view, levels=1)
+    assert sent(gpu, view, levels=1) == STAMP_BYTES
+    torch.at = 51, 50
+    assert sent(gpu, view, levels=1) == STAMP_BYTES + 128 * 128 // 8
 
 
 def test_the_drivers_work_does_not_grow_with_the_cells_in_sight(gpu, monkeypatch):

@@ -127,7 +127,7 @@ class CellsCopy(Copy):
 
 
 class ArrayCopy(Copy):
-    """An array that never changes: the sprites of one pass, or the colours of its cells."""
+    """An array that never changes: a pass's sprites, the colours of its cells, or its masks."""
 
     def __init__(self, table: Table, items: Sprites | PackedPixels) -> None:
         self.tables = (table,)
@@ -147,6 +147,7 @@ class StampsCopy(Copy):
         if sampled:
             floats = vectors.view(np.float32)
             floats[:, 8:11], floats[:, 12:15] = (stamps[name].clip(-1e30, 1e30) for name in "uv")
+        vectors[:, 11] = stamps["mask"]
         table.update(vectors)
 
 
@@ -181,8 +182,8 @@ class Copies:
     def sprites(self, sprites: Sprites) -> Table:
         return self._of(sprites, lambda: ArrayCopy(self._table(VECTORS), sprites)).tables[0]
 
-    def colors(self, inverse: PackedPixels) -> Table:
-        return self._of(inverse, lambda: ArrayCopy(self._table(WORDS), inverse)).tables[0]
+    def words(self, words: PackedPixels) -> Table:
+        return self._of(words, lambda: ArrayCopy(self._table(WORDS), words)).tables[0]
 
     def recycle(self) -> None:
         """Free textures, once a frame: originals die on any thread, but these on the context's."""

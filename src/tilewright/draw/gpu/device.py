@@ -43,6 +43,7 @@ class Unit(IntEnum):
     CANVAS = 7
     INDEX = 8
     COLORS = 9
+    MASKS = 10
 
 
 class Program:

@@ -240,7 +240,7 @@ class PassDrawer:
         defines = self._fine if colors is None else (*self._fine, "COLORED")
         program = reader = self._program(drawn, blender, *_SHADERS[method], *defines)
         if colors is not None:
-            self._copies.colors(colors.inverse).use(Unit.COLORS)
+            self._copies.words(colors.inverse).use(Unit.COLORS)
             program.set(color_area=(*colors.first, *colors.inverse.shape[::-1]))
         self._aim(program, shown, drawn.phase)
         if method == "index":
@@ -273,6 +273,9 @@ class PassDrawer:
     def _stamps(self, index: int, stamps: Stamps) -> Items:
         table, needed = self._copies.stamps(stamps)
         table.use(Unit.ITEMS)
+        if (masks := self._frame.passes[index].masks) is not None:
+            self._copies.words(masks).use(Unit.MASKS)
+            needed += ("MASKED",)
         defines, sources = needed + self._fine, stamps["source"]
         changes = (np.flatnonzero(sources[1:] != sources[:-1]) + 1).tolist()
         ready: tuple[int, Program] | None = None

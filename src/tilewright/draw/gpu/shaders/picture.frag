@@ -9,6 +9,10 @@ flat in vec3 to_column, to_row;
 flat in ivec2 bounds;
 flat in float fade;
 #endif
+#ifdef MASKED
+uniform usampler2DArray masks;
+flat in ivec3 mask;
+#endif
 
 void main() {
 #if defined(FINE) && defined(SPRITES_VERT)
@@ -17,6 +21,13 @@ void main() {
     ivec2 at = canvas_pixel(spot) - counted_from;
 #else
     ivec2 at = ivec2(spot);
+#endif
+#ifdef MASKED
+    if (mask.x >= 0) {
+        int bit = mask.z + at.x;
+        uint word = texelFetch(masks, texel(mask.x + at.y * mask.y + (bit >> 5)), 0).x;
+        if ((word >> uint(bit & 31) & 1u) == 0u) discard;
+    }
 #endif
 #ifdef SAMPLED
     vec3 whole = vec3(at, 1.0);

@@ -14,6 +14,10 @@ vec3 sampler_of(ivec4 bits, vec2 first, int side) {
 }
 #endif
 
+#ifdef MASKED
+flat out ivec3 mask; // The word that starts the first row shown, or -1; a row's words; a first bit.
+#endif
+
 ivec4 field(int number) { return texelFetch(items, texel(4 * quad_number() + number), 0); }
 
 void main() {
@@ -21,6 +25,11 @@ void main() {
     ivec2 corner = origin + box.xy;
     Picture picture = picture_at(picture_of(look.x, look.y));
     show(picture, box_of(picture, corner, ivec2(0)));
+#ifdef MASKED
+    ivec2 hidden = max(clip.xy - to_canvas(corner), 0);
+    int first_word = field(2).w - 1, words = (picture.stored.x + 31) >> 5;
+    mask = ivec3(first_word < 0 ? -1 : first_word + hidden.y * words, words, hidden.x);
+#endif
 #ifdef COLORED
     own_color = color_from(uint(look.w));
 #endif

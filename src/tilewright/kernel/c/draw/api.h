@@ -85,7 +85,10 @@ typedef struct {
     uint8_t variant, opacity;
     uint16_t source;
     double u[3], v[3];
-    uint32_t inverse_color, padding; /* As in tw_cell_colors. */
+    uint32_t inverse_color; /* As in tw_cell_colors. */
+    /* In a light: unless 0, one more than the index in the pass's `masks` of a bit for each pixel
+     * of its picture, lowest first. Each row starts a new word. Only pixels with a 1 are added. */
+    uint32_t mask;
 } tw_stamp;
 
 /* Drawn just before line (with no grid, stamp) number `before`, without the pass's paint.
@@ -115,6 +118,8 @@ typedef struct {
      * grid, in which no tiles overlap. They are then painted in runs, to within a level. */
     uint8_t has_flat_tiles;
     tw_cell_colors colors;
+    const uint32_t *masks;
+    uint32_t mask_words;
 } tw_pass;
 
 /* compose.py packs these fields in this order. */
@@ -170,17 +175,6 @@ TW_API uint32_t tw_shrink(const uint32_t *pixels, uint32_t width, uint32_t heigh
 
 /* Fill a square of side 2 * radius with a lamp's light. Channels are from 0 to 255. */
 TW_API void tw_draw_glow(uint32_t *pixels, int32_t radius, float red, float green, float blue);
-
-/* lamps.py packs these fields in this order. */
-typedef struct {
-    int32_t radius, corner_count;
-    int32_t left, top, width, height; /* A part of its square. */
-} tw_lamp;
-
-/* Write the part of a glow, clear outside an outline whose corners are x and y from its middle.
- * Returns 0, or -1 when out of memory. */
-TW_API int tw_draw_shadows(const tw_lamp *lamp, const uint32_t *glow, const float *outline,
-                           uint32_t *out);
 
 /* World pixels. `left` and `top` are the target's corner, from the canvas's. Unless `step` is 0,
  * positions round down to multiples of it. sprites.py packs these fields in this order. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "colors.h"
+#include "lamps.h"
 
 enum { SAMPLE_RUN = 256 };
 
@@ -129,6 +130,8 @@ INLINE void run_job(const band *strip, const job *work, slice rows) {
             fill_light(rows, work->width, work->ambient);
         else if (work->kind == SHINE_LIGHT)
             shine_light(rows, work->width);
+        else if (work->kind == PAINT_LIGHT && work->stamp->mask)
+            paint_masked_lamp(work, to, part, strip->frame->mip_level);
         else
             paint_sampled(work, to, part, strip->frame->mip_level);
         return;

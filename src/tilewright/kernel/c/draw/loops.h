@@ -185,6 +185,35 @@ static void shade_row(uint32_t *to, const uint32_t *from, ptrdiff_t width, uint3
         to[x] = first_of(times_plus(all_of(from[x]), through, (pack_wide){start.low, start.high}));
 }
 
+#define OWN_BIT(at) 1u << (at) / 4
+
+/* A pack of pixels, with those added whose bits, from bit `first` of `bits`, are 1. */
+INLINE pack added_if(pack under, pack over, words bits, int first) {
+    const words own = {EACH_PIXEL(OWN_BIT)};
+    return blend(TW_ADD, over & (pack)((bits & own << first) != 0), under);
+}
+
+static void add_masked(uint32_t *restrict to, const uint32_t *restrict from, const uint32_t *bits,
+                       size_t first, size_t width) {
+    for (size_t count; width; width -= count, first += count, to += count, from += count) {
+        const uint32_t word = bits[first / 32] >> first % 32;
+        count = 32 - first % 32 < width ? 32 - first % 32 : width;
+        if (!word) continue;
+        size_t x = 0;
+        if (count == 32) {
+            pack line[32 / PACK];
+            for (int i = 0; i < 32; i += PACK)
+                line[i / PACK] = added_if(load(to + i), load(from + i), word, i);
+            for (int i = 0; i < 32; i += PACK) store(to + i, line[i / PACK]);
+            continue;
+        }
+        for (; x + PACK <= count; x += PACK)
+            store(to + x, added_if(load(to + x), load(from + x), word >> x, 0));
+        for (; x < count; x++)
+            to[x] = first_of(added_if(all_of(to[x]), all_of(from[x]), word >> x, 0));
+    }
+}
+
 /* A picture of one colour, at one spot. */
 static void over_flat(const blit *job) {
     uint32_t *to = job->to;
@@ -244,4 +273,5 @@ const loop_set LOOPS = {
     .scale_row = scale_row,
     .swap_row = swap_row,
     .shade_row = shade_row,
+    .add_masked = add_masked,
 };

@@ -2,6 +2,7 @@
 
 #include "colors.h"
 #include "flat_tiles.h"
+#include "lamps.h"
 
 #define FAR (1ll << 30) /* Times any 32-bit step, still far inside 64 bits. */
 
@@ -280,7 +281,7 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
 
 /* Jobs run from last to first, so the field is filled last in the queue. */
 static void offer_light(band *strip, const pass_in_view *seen) {
-    enter_pass(strip, seen);
+    const box clip = enter_pass(strip, seen);
     job *shine = queue_job(strip, (box){0, strip->top, strip->width, strip->bottom});
     if (!shine) return;
     job fill = *shine;
@@ -289,7 +290,11 @@ static void offer_light(band *strip, const pass_in_view *seen) {
     const size_t first_lamp = strip->jobs.count;
     for (size_t i = seen->stamp_count; i--;) {
         const tw_stamp *lamp = &seen->pass->stamps[seen->stamps[i].index];
-        if (touches(strip, &seen->stamps[i]) && !lamp->source) offer_stamp(strip, seen, lamp);
+        if (!touches(strip, &seen->stamps[i]) || lamp->source) continue;
+        if (lamp->mask)
+            offer_masked_lamp(strip, seen->pass, lamp, clip);
+        else
+            offer_stamp(strip, seen, lamp);
     }
     for (size_t i = first_lamp; i < strip->jobs.count; i++) strip->jobs.items[i].kind = PAINT_LIGHT;
     if (HAS_ROOM(strip, jobs, 1)) strip->jobs.items[strip->jobs.count++] = fill;

@@ -45,13 +45,13 @@ typedef struct {
     double x, y;
     double holder_x, holder_y; /* A body that is here casts no shadow. */
     float radius, depth;       /* Light goes `depth` pixels into what stops it. */
-    int32_t rays;              /* A multiple of 4. */
+    int32_t side;              /* Of its mask, which covers the square round it. */
     uint8_t upper;
 } tw_light;
 
-/* Write the outline of what a lamp lights: x and y from the lamp, for the end of each ray. Returns
- * the number of those, or 0 if nothing casts a shadow. */
-TW_API int32_t tw_outline_light(tw_space *space, const tw_light *light, float *outline);
+/* Write what a lamp lights, as the mask of a tw_stamp. Returns 1; or 0, with nothing written, if
+ * nothing casts a shadow. */
+TW_API int32_t tw_cast_shadows(tw_space *space, const tw_light *light, uint32_t *mask);
 
 /* Fog of war. What is known of a cell is its level. */
 enum { TW_UNSEEN, TW_REMEMBERED, TW_VISIBLE, TW_NO_ROOM };
