@@ -182,7 +182,7 @@ class TallStamps(TallTiles):
     def __init__(self, room: Room, index: int, painter: Painter, lattice: Lattice) -> None:
         super().__init__(room, index, painter, lattice)
         self._stamps: Stamps | None = None
-        self._pixels = _NOWHERE
+        self._window = _NOWHERE
         self._outlines: dict[object, Outline] = {}  # By look.
         self._placed: set[tuple[int, int, int, int, object]] = set()  # Boxes, and their looks.
 
@@ -192,9 +192,11 @@ class TallStamps(TallTiles):
             self._painter.drawn.stamps,
             self._painter.drawn.atlas,
         )
-        if stamps is None and not self._placed:
+        if window == self._window and stamps is self._stamps:
             return None
-        if (pixels := self._lattice.pixels_of(window)) == self._pixels and stamps is self._stamps:
+        pixels, old_pixels = map(self._lattice.pixels_of, (window, self._window))
+        self._stamps, self._window = stamps, window
+        if stamps is None and not self._placed:
             return None
         (left, top), (dx, dy) = self._room.position, map(round, painter.offset)
         left, top, grid, placed = left + dx, top + dy, painter.layer.grid, set()
@@ -212,21 +214,17 @@ class TallStamps(TallTiles):
             feet = x + width / 2 - 0.25, y + height - grid.tile_height / 4
             kinds = np.array([numbers[look] for look in looks], np.int64)
             self._stand((x, y + height), cells_at(grid, *feet), kinds)
-            boxes = (each.tolist() for each in (x + left, y + top, width, height))
-            placed = set(zip(*boxes, looks, strict=True))
+            fields = (each.tolist() for each in (x + left, y + top, width, height))
+            placed = set(zip(*fields, looks, strict=True))
         elif self._placed:
             self._set_outlines([])
             self.layer.set(np.zeros((0, 6), np.int32), _NO_OUTLINE, _NOWHERE.edges)
         # What only came into the window, or left it, changes nothing that is worked out and kept.
-        kept = pixels.overlap(self._pixels)
-        edits = [Rect(*each[:4]) for each in placed ^ self._placed if kept]
-        edits = [box for box in edits if box.overlap(pixels) and box.overlap(self._pixels)]
-        self._stamps, self._pixels, self._placed = stamps, pixels, placed
-        return (
-            Rect.around(edits).grown(*(round(by) + 1 for by in self._lattice.step))
-            if edits
-            else None
-        )
+        boxes, self._placed = [Rect(*each[:4]) for each in placed ^ self._placed], placed
+        across, down = (round(step) + 1 for step in self._lattice.step)
+        edits = [box.grown(across, down) for box in boxes]
+        edits = [box for box in edits if box.overlap(pixels) and box.overlap(old_pixels)]
+        return Rect.around(edits) if edits else None
 
     def _candidates(self, stamps: Stamps | None, area: Rect) -> Stamps | None:
         """Those in an area that are high enough to overhang a cell; `None` if there are none."""
