@@ -37,7 +37,9 @@ def files_in(folder):
 def test_a_picture_gives_binaries_sources_and_a_budget(tmp_path, source, capsys):
     assert export("art.png --target snes -o build/snes") == 0
     files = files_in(tmp_path / "build/snes")
-    assert set(files) == {f"art.{k}" for k in ("tiles", "palette", "map", "h", "inc", "console")}
+    assert set(files) == {
+        f"art.{k}" for k in ("tiles", "palette", "map", "h", "c", "inc", "console")
+    }
     hardware.assert_shows("snes", files, source)
     assert "32 of 128" in capsys.readouterr().out
 

@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import PIL.Image
 
 import tilewright as tw
 
@@ -61,6 +62,14 @@ def recolored(seed, shapes=12, palettes=4, size=4, **grid):
     sets = [every[at::palettes] for at in range(palettes)]
     cells = [cell(each, 1000 * seed + shape) for shape in range(shapes) for each in sets]
     return scattered(cells, seed, **grid)
+
+
+def indexed(path, indices, palette, clear=None):
+    """Saves a picture of `indices` into `palette`, of which entry `clear` is transparent."""
+    image = PIL.Image.fromarray(np.asarray(indices, np.uint8))
+    image.putpalette([channel for color in palette for channel in color])
+    image.save(path, **{} if clear is None else {"transparency": clear})
+    return path
 
 
 def tileset(cells, **properties):

@@ -90,7 +90,7 @@ def test_distinct_behaviours_are_numbered_from_one():
     tilemap = art.tilemap(tiles, low=[[0, 1, 2, 3, 1]], high=[[None, None, None, None, 2]])
     files = consoles.export(tilemap, "snes").files
     assert [files["art.behaviour"][block] for block in files["art.blockmap"]] == [0, 1, 2, 1, 3]
-    assert b'art_on_use[4] = {\n    "",\n    "a",\n    "",\n    "a",\n};' in files["art.h"]
+    assert b'art_on_use[4] = {\n    "",\n    "a",\n    "",\n    "a",\n};' in files["art.c"]
 
 
 @pytest.mark.parametrize("count", [255, 256])

@@ -172,7 +172,7 @@ def test_a_tileset_is_built_from_tiles_palettes_and_blocks(town):
 def test_damaged_files_give_a_map_error(tmp_path, town):
     loaded_back(tmp_path, town)
     for path in sorted(
-        set(tmp_path.iterdir()) - {tmp_path / f"art.{k}" for k in ("h", "inc", "map")}
+        set(tmp_path.iterdir()) - {tmp_path / f"art.{k}" for k in ("h", "c", "inc", "map")}
     ):
         whole = path.read_bytes()
         worse = [b"\xff" * len(whole)] * (path.suffix not in (".tiles", ".palette", ".collision"))
@@ -186,7 +186,9 @@ def test_damaged_files_give_a_map_error(tmp_path, town):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
+        ({"depth": 3}, "no tiles of depth 3"),
+        ({"compressed": ["tiles"]}, "compressed"),
         ({"target": "nes"}, "no target 'nes'"),
         ({"name": "other"}, "other.tiles does not exist"),
         ({"maps": [{"columns": 2**24, "rows": 2**24}]}, "exceeds the limit"),

@@ -9,6 +9,7 @@ import tilewright as tw
 from tests.places import DATA
 from tests.sheets import KEEP, write
 from tilewright import consoles
+from tilewright.consoles.toolchains import TOOLCHAINS
 
 EXPORTS = DATA / "exports"  # Written by version 0.1.0, from KEEP.
 
@@ -36,16 +37,36 @@ def test_an_export_of_format_1_is_known(old, new, export, tmp_path):
 
 
 @pytest.mark.parametrize("old", ["snes", "gba", "gbc", "md", "spectrum"])
-@pytest.mark.parametrize("deleted", ["", "h", "inc", "console", "asm"])
+@pytest.mark.parametrize("deleted", ["", "h", "c", "inc", "console", "asm"])
 def test_nothing_is_left_of_the_last_export(old, deleted, export, tmp_path):
     export(old, per_layer=True)
     (tmp_path / "out" / f"keep.{deleted}").unlink(missing_ok=True)
     assert export("gba", blocks=False) == export("gba", "fresh", blocks=False)
 
 
+@pytest.mark.parametrize("toolchain", TOOLCHAINS)
+def test_a_toolchain_s_files_replace_and_give_way_to_others(toolchain, export, tmp_path):
+    shutil.copytree(EXPORTS / "gbc", tmp_path / "out")
+    target, other = TOOLCHAINS[toolchain].targets[-1], KEEP.replace("170", "160")
+    for text in KEEP, other:
+        options = {"text": text, "toolchain": toolchain}
+        assert export(target, **options) == export(target, "fresh", **options)
+    assert export("gba", compress="lz77") == export("gba", "last", compress="lz77")
+    assert export("md") == export("md", "very last")
+
+
+def test_a_source_file_of_the_user_s_beside_an_export_of_format_1_is_kept(export, tmp_path):
+    shutil.copytree(EXPORTS / "gbc", tmp_path / "out")
+    write(tmp_path / "out" / "keep.c", '#include "keep.h"')
+    before = files_in(tmp_path / "out")
+    with pytest.raises(tw.MapError, match=r"keep\.c: the export would replace"):
+        export("gbc")
+    assert files_in(tmp_path / "out") == before
+
+
 def test_line_ends_changed_by_git(export, tmp_path):
     for name, data in export("spectrum").items():
-        if name.endswith((".h", ".inc", ".asm")):
+        if name.endswith((".h", ".c", ".inc", ".asm")):
             write(tmp_path / "out" / name, data.replace(b"\n", b"\r\n"))
     assert export("snes") == export("snes", "fresh")
 
@@ -53,7 +74,7 @@ def test_line_ends_changed_by_git(export, tmp_path):
 @pytest.mark.parametrize(
     ("target", "kind"),
     [
-        *(("snes", kind) for kind in ("h", "inc", "map", "palette", "console")),
+        *(("snes", kind) for kind in ("h", "c", "inc", "map", "palette", "console")),
         *(("spectrum", kind) for kind in ("asm", "tap", "scr", "hall.scr", "solid")),
         ("packed", "packed"),
     ],

@@ -30,8 +30,22 @@ class Exporting(ExportOptions):
     """A map for this layer or group; a+b flattens two. Repeat it for more maps."""
     blocks: Annotated[bool | None, Parameter(negative="--no-blocks")] = None
     """Also 16x16 blocks, with collision and animation. The default for maps."""
+    map: Annotated[bool, Parameter(name="--map", negative="--no-map")] = True
+    """The map of 8x8 entries. A game that draws from blocks, or only loads tiles, needs none."""
+    flips: Annotated[bool, Parameter(negative="--no-flips")] = True
+    """Let a cell use another's tile, mirrored."""
+    share: Annotated[bool, Parameter(negative="--no-share")] = True
+    """Let alike cells use one tile. Otherwise each has its own, in reading order."""
     backdrop: str | None = None  # type: ignore[assignment]
     """RRGGBB: the colour behind everything."""
+    color_key: str | None = None  # type: ignore[assignment]
+    """RRGGBB: a colour that stands for clear pixels."""
+    palette: Path | None = None
+    """The only palettes to use: the machine's bytes, a picture or a paint program's palette."""
+    tileset: Path | None = None
+    """The machine's bytes of tiles to reuse. They keep their numbers, and new ones follow."""
+    extend: Path | None = None
+    """An earlier export's .console file, whose tiles, colours and blocks keep their numbers."""
 
     def __post_init__(self) -> None:
         """Nothing: the export checks them, and the command reports that as a wrong call."""
@@ -39,10 +53,12 @@ class Exporting(ExportOptions):
     @property
     def options(self) -> ExportKeywords:
         options = asdict(self)
-        if self.backdrop is not None:
-            if not re.fullmatch(r"#?[0-9a-fA-F]{6}", self.backdrop):
-                raise UsageError(f"--backdrop must be RRGGBB in hex, not {quoted(self.backdrop)}")
-            options["backdrop"] = tuple(bytes.fromhex(self.backdrop[-6:]))
+        for name in "backdrop", "color_key":
+            if (text := options[name]) is not None:
+                if not re.fullmatch(r"#?[0-9a-fA-F]{6}", text):
+                    flag = f"--{name.replace('_', '-')}"
+                    raise UsageError(f"{flag} must be RRGGBB in hex, not {quoted(text)}")
+                options[name] = tuple(bytes.fromhex(text[-6:]))
         return cast(ExportKeywords, options)
 
 
@@ -89,7 +105,7 @@ def export(
     except consoles.DoesNotFit as error:
         report, remedy = error.report, error.remedy
         if report.picture is not None:
-            remedy += _mark_problems(report.picture, output, name, Guard(art))
+            remedy += _mark_problems(report.picture, output, name, Guard(art, exporting.palette))
         _show(report, f"{source} does not fit {target}.", [], json)
         raise MapError(error.place, error.cause, remedy) from None
     paths = built.write(output)

@@ -3,6 +3,7 @@
 from tilewright.consoles.options import ExportKeywords, ExportOptions
 from tilewright.consoles.report import DoesNotFit, Export, Report, Usage
 from tilewright.consoles.targets import TARGETS, budget, export, load_export
+from tilewright.formats.console.compression import decompress
 from tilewright.formats.console.decoding import decode, tileset_of
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Usage",
     "budget",
     "decode",
+    "decompress",
     "export",
     "load_export",
     "tileset_of",

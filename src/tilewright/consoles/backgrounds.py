@@ -1,58 +1,63 @@
 """The targets with tiled backgrounds: SNES, GBA, Game Boy Color, Game Boy and Mega Drive."""
 
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tilewright.consoles.animations import refuse_loopless
 from tilewright.consoles.blocks import BlockSet
-from tilewright.consoles.colors import reduce_colors
+from tilewright.consoles.colors import name_of, reduce_colors
 from tilewright.consoles.diagnostics import ExportDiagnostics
-from tilewright.consoles.fitting import TileFit, TileFitter
-from tilewright.consoles.hidden_pictures import refuse_hidden_pictures
-from tilewright.consoles.listings import (
-    CA65,
-    GNU_AS,
-    MOTOROLA,
-    RGBASM,
-    Listing,
-    assembler_include,
-    c_header,
-)
-from tilewright.consoles.options import ExportOptions, OptionError
+from tilewright.consoles.fitting import TileFitter
+from tilewright.consoles.given import Given, read_given
+from tilewright.consoles.hidden_pictures import pictures_on, refuse_hidden_pictures
+from tilewright.consoles.indexed import IndexedCells, IndexedPalette, OrderLost
+from tilewright.consoles.options import ExportOptions, OptionError, compression_methods
 from tilewright.consoles.palette_order import CLEAR
 from tilewright.consoles.plane_builder import PlaneBuilder
-from tilewright.consoles.planes import TilePlane
-from tilewright.consoles.report import Art, Export, Report
+from tilewright.consoles.planes import Mask, TilePlane, number_apart
+from tilewright.consoles.report import Art, Export, Report, Usage
+from tilewright.consoles.toolchains import TOOLCHAINS
+from tilewright.consoles.writer import ExportWriter
+from tilewright.errors import MapError, Place
 from tilewright.formats.console import encoding
-from tilewright.formats.console.machines import MACHINES, Machine
-from tilewright.formats.console.manifest import FORMAT, SUFFIX, Manifest, MapRecord
-from tilewright.model.images import Image
-from tilewright.model.keywords import HANDLERS
+from tilewright.formats.console.machines import MACHINES, Machine, depths_of
+from tilewright.model.images import Image, Pixels
 from tilewright.model.values import Color
 from tilewright.model.world import World
 
-ASSEMBLERS = {"snes": CA65, "gba": GNU_AS, "gbc": RGBASM, "gb": RGBASM, "md": MOTOROLA}
+
+class _Cells(NamedTuple):
+    """Art as planes of numbered cells, and what each number stands for."""
+
+    planes: list[TilePlane]
+    pixels: Pixels
+    priority: Mask
+    bottom: Mask
+    indexed: IndexedCells | None = None
 
 
 def build(art: Art, target: str, options: ExportOptions) -> Export:
-    machine, report = MACHINES[target], Report(target)
-    if options.first_tile >= machine.tiles or options.first_palette >= machine.palettes:
-        last = f"tile is {machine.tiles - 1} and its last palette {machine.palettes - 1}"
-        raise OptionError(f"the {machine.title}'s last {last}")
+    machine, report = _machine_for(target, options), Report(target)
     if options.blocks is None:
         options = replace(options, blocks=not isinstance(art, Image))
-    builder = PlaneBuilder(machine, options, report)
-    if isinstance(art, Image):
-        builder.add_picture(art)
-    else:
-        builder.add_world(world := World.of(art))
-        refuse_hidden_pictures([world], builder.pictures, ExportDiagnostics(report))
+    if options.layout is None and options.toolchain and machine.bank_bit is not None:
+        options = replace(options, layout="split")  # As rgbgfx and png2asset have it.
+    given = read_given(machine, options, report)
+    builder = _drawn(art, machine, options, report)
+    if not isinstance(art, Image):
+        refuse_hidden_pictures([World.of(art)], builder.pictures, ExportDiagnostics(report))
         if not report.fits:  # Go no further, as a picture of other problems would show it.
             return Export(report)
-    planes, (pixels, priority, bottom) = builder.planes, builder.bank.contents()
+    cells = _cells_of(builder, options)
+    if options.fewest is None and not (machine.grey and options.shades):
+        try:
+            cells = _with_indices(cells, art, builder, machine, options)
+        except OrderLost as reason:
+            if not len(given.palettes):
+                report._note(f"The indexed palette's order is not kept: {reason}.")
+    planes, pixels, priority, bottom, indexed = cells if options.share else _unshared(cells)
     diagnostics = ExportDiagnostics(report, planes, pixels)
 
     chosen = None if options.backdrop is None else Color(*options.backdrop)
@@ -60,113 +65,121 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
     codes = reduce_colors(machine, pixels, behind, options, diagnostics)
     opaque = machine.transparent and not (codes[bottom] == CLEAR).any()
     # Opaque art hides the map's own background, so any of its colours can be the backdrop.
-    color = chosen if opaque else behind
-    backdrop = None if color is None else int(encoding.color_codes(machine, color))
-    # Index 0 would let sprites show through a cell with priority.
-    floor = bottom & ~priority & opaque
-    fit = TileFitter(machine, options, codes, priority, diagnostics).fit(floor, backdrop)
+    backdrop = _backdrop(chosen if opaque else behind, options, given, report)
+    # Index 0 shows colour 0 of palette 0, and would let sprites through a cell with priority.
+    floor = bottom & ~priority & (opaque and not options.first_palette)
+    fitter = TileFitter(machine, options, given, codes, priority, diagnostics)
+    fit = fitter.fit(floor, backdrop, indexed)
     refuse_loopless(planes, diagnostics)
 
     files = {}
     if fit is not None:
-        writer = _Writer(machine, options, fit, planes, opaque)
+        writer = ExportWriter(machine, options, fit, planes, opaque)
         if options.blocks:
-            writer.add_blocks(BlockSet(planes, writer.words, diagnostics))
+            writer.add_blocks(BlockSet(planes, writer.words, given, diagnostics))
+        if kept := len(given.tiles):
+            used = len(np.unique(fit.entries.tile[fit.entries.tile < kept]))
+            report._note(
+                f"{used} of {kept} given tiles are used, and {len(fit.tiles) - kept} added."
+            )
+        _count_bytes(writer.rom_bytes, machine, options, Place(art.path), report)
         files = writer.files() if report.fits else {}
     diagnostics.add_picture()
-    return Export(report, files)
+    return Export(report, files, _given=given.files)
 
 
-class _Writer:
-    """The files of an export. Each binary is also an array in the header and the include."""
+def _machine_for(target: str, options: ExportOptions) -> Machine:
+    """The machine at the chosen depth, once it is known to suit the other options."""
+    title, depths = MACHINES[target].title, depths_of(target)
+    if options.depth is not None and options.depth not in depths:
+        known = " or ".join(map(str, depths))
+        raise OptionError(f"the {title}'s depth is {known} bits a pixel, not {options.depth}")
+    machine = MACHINES[target] if options.depth is None else depths[options.depth]
+    palettes = machine.palettes * machine.palette_sets
+    if options.first_tile >= machine.tiles or options.first_palette >= palettes:
+        last = f"tile is {machine.tiles - 1} and its last palette {palettes - 1}"
+        raise OptionError(f"the {title}'s last {last}")
+    toolchains = [name for name, each in TOOLCHAINS.items() if target in each.targets]
+    if options.toolchain not in (None, *toolchains):
+        known = " or ".join(toolchains)
+        raise OptionError(f"the {title}'s toolchain is {known}, not {options.toolchain!r}")
+    for is_asked, what, targets in (
+        (options.layout == "split", "the split layout", ["gbc"]),
+        (options.bank is not None, "a bank", ["gb", "gbc"]),
+        (bool(compression_methods(options)), "compression", ["gba"]),
+    ):
+        if is_asked and target not in targets:
+            raise OptionError(f"{what} is for {' and '.join(targets)}, not {target}")
+    return machine
 
-    def __init__(
-        self,
-        machine: Machine,
-        options: ExportOptions,
-        fit: TileFit,
-        planes: list[TilePlane],
-        opaque: bool,
-    ) -> None:
-        self._machine, self._files = machine, dict[str, bytes]()
-        self._listing = Listing(options.name)
-        self._manifest = Manifest(
-            FORMAT,
-            target=machine.name,
-            name=options.name,
-            layout=options.layout,
-            first_tile=options.first_tile,
-            first_palette=options.first_palette,
-            maps=[],
-        )
-        entries = fit.entries._replace(
-            tile=fit.entries.tile + options.first_tile,
-            palette=fit.entries.palette + options.first_palette,
-        )
-        self.words = encoding.encode_entries(machine, entries)
-        """The map entry of each cell in the bank."""
-        self._add_tiles(fit, options)
-        first = encoding.Entries(*np.array([options.first_tile, options.first_palette, 0, 0]))
-        for plane in planes:
-            self._add_map(plane, opaque, int(encoding.encode_entries(machine, first)))
 
-    def add_blocks(self, blocks: BlockSet) -> None:
-        machine = self._machine
-        entries, collision, behaviour, _ = zip(*blocks.numbers, strict=True)
-        self._define(block_count=len(blocks), behaviour_count=len(blocks.behaviours) - 1)
-        self._define(animation_count=len(blocks.animations))
-        self._add("blocks", np.array(entries, machine.entry_type))
-        self._add("collision", np.array(collision, machine.word_type))
-        self._add("behaviour", np.array(behaviour).astype(np.uint8))
-        if blocks.animations:
-            self._add("animations", np.array(blocks.animation_table()).astype(machine.word_type))
-        for plane, numbers in blocks.maps.items():
-            self._define(plane.name, block_columns=numbers.shape[1], block_rows=len(numbers))
-            number_type = encoding.block_number_type(machine, len(blocks))
-            self._add("blockmap", numbers.astype(number_type), plane.name)
-        for event, texts in zip(HANDLERS, zip(*blocks.behaviours, strict=True), strict=True):
-            if any(texts):
-                self._listing.texts[event] = list(texts)
-        self._manifest.blocks, self._manifest.animated = True, bool(blocks.animations)
-        self._manifest.behaviours = [
-            {event: text for event, text in zip(HANDLERS, texts, strict=True) if text}
-            for texts in blocks.behaviours[1:]
-        ]
+def _drawn(art: Art, machine: Machine, options: ExportOptions, report: Report) -> PlaneBuilder:
+    builder = PlaneBuilder(machine, options, report)
+    if isinstance(art, Image):
+        builder.add_picture(art)
+    else:
+        builder.add_world(World.of(art))
+    return builder
 
-    def files(self) -> dict[str, bytes]:
-        name = self._manifest.name
-        return self._files | {
-            f"{name}.h": c_header(self._listing),
-            f"{name}.inc": assembler_include(self._listing, ASSEMBLERS[self._machine.name]),
-            f"{name}{SUFFIX}": self._manifest.to_bytes(),
-        }
 
-    def _add_tiles(self, fit: TileFit, options: ExportOptions) -> None:
-        machine = self._machine
-        self._define(tile_count=len(fit.tiles), first_tile=options.first_tile)
-        self._define(palette_count=len(fit.palettes), first_palette=options.first_palette)
-        # The 32-bit machines copy tiles by words, so C must align them.
-        unit = "u1" if machine.pixel_order == "planes" else f"{machine.byte_order}u4"
-        self._add("tiles", np.frombuffer(encoding.encode_tiles(machine, fit.tiles), unit))
-        self._add("palette", encoding.encode_palettes(machine, fit.palettes))
+def _cells_of(builder: PlaneBuilder, options: ExportOptions) -> _Cells:
+    pixels, priority, bottom = builder.bank.contents()
+    if options.color_key is not None:
+        keyed = (pixels[..., :3] == options.color_key).all(axis=-1, keepdims=True)
+        pixels = np.where(keyed, np.uint8(0), pixels)
+    return _Cells(builder.planes, pixels, priority, bottom)
 
-    def _add_map(self, plane: TilePlane, opaque: bool, padding: int) -> None:
-        machine, layout, (rows, columns) = self._machine, self._manifest.layout, plane.cells.shape
-        self._define(plane.name, columns=columns, rows=rows)
-        if period := plane.tilemap and plane.tilemap._cell_period:
-            self._define(plane.name, wraps_across=int(period.x > 0), wraps_down=int(period.y > 0))
-        if layout == "screens":
-            width, across, down = encoding.screens_for(machine, columns, rows)
-            self._define(plane.name, screen_columns=width, screens_across=across, screens_down=down)
-        words = self.words[plane.cells]
-        self._add("map", encoding.encode_map(machine, words, layout, padding), plane.name)
-        record = MapRecord(name=plane.name, columns=columns, rows=rows, level=plane.level)
-        record.position, record.opaque = plane.position, opaque and plane.bottom
-        self._manifest.maps.append(record)
 
-    def _define(self, plane: str = "", **constants: int) -> None:
-        self._listing.constants |= {f"{plane} {name}": value for name, value in constants.items()}
+def _with_indices(
+    cells: _Cells, art: Art, builder: PlaneBuilder, machine: Machine, options: ExportOptions
+) -> _Cells:
+    """The cells with their indices, if they are cut from indexed pictures."""
+    images = {art} if isinstance(art, Image) else set().union(*map(pictures_on, builder.layers))
+    if (palette := IndexedPalette.of(images, options.color_key)) is None:
+        return cells
+    indexed = palette.cells(cells.pixels)
+    if palette.has_repeats:
+        with palette.marking(builder.layers):
+            marked = palette.marked(art) if isinstance(art, Image) else art
+            cells = _cells_of(_drawn(marked, machine, options, Report(machine.name)), options)
+        if isinstance(art, Image):
+            cells.planes[0].place = builder.planes[0].place
+        indexed = palette.cells(cells.pixels)
+    return cells._replace(pixels=indexed.pixels, indexed=indexed)
 
-    def _add(self, kind: str, data: NDArray[Any], plane: str = "") -> None:
-        self._files[self._manifest.file(kind, plane)] = data.tobytes()
-        self._listing.arrays[f"{plane} {kind}"] = data
+
+def _unshared(cells: _Cells) -> _Cells:
+    old, indexed = number_apart(cells.planes), cells.indexed
+    indexed = indexed and indexed._replace(indices=indexed.indices[old])
+    return _Cells(cells.planes, cells.pixels[old], cells.priority[old], cells.bottom[old], indexed)
+
+
+def _backdrop(
+    color: Color | None, options: ExportOptions, given: Given, report: Report
+) -> int | None:
+    """The code of the backdrop's colour, unless it is free to choose."""
+    machine = given.machine
+    wanted = None if color is None else int(encoding.color_codes(machine, color))
+    if not machine.transparent:
+        return wanted
+    if options.first_palette and color is not None:
+        report._note(f"The backdrop, {color}, is for the game to load as colour 0 of palette 0.")
+    if options.first_palette or not len(given.palettes):
+        return wanted
+    if wanted not in (None, first := int(given.codes[0, 0])):
+        report._note(f"The backdrop is the given palette's {name_of(machine, first)}, not {color}.")
+    return first
+
+
+def _count_bytes(
+    size: int, machine: Machine, options: ExportOptions, place: Place, report: Report
+) -> None:
+    """Only a chosen bank is a limit: without one, a game may spread the binaries over several."""
+    if machine.rom_bank_bytes is None:
+        return
+    usage = Usage("bytes a bank", size, machine.rom_bank_bytes, guideline=options.bank is None)
+    report.usage.append(usage)
+    if usage.over and not usage.guideline:
+        cause = f"the data is {size:,} bytes, and the limit of a bank is {usage.allowed:,}"
+        remedy = "Leave out what the game does not use with --no-map or --no-blocks, or split it."
+        report.problems.append(MapError(place, cause, remedy))

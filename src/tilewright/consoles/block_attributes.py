@@ -1,6 +1,6 @@
 """A block's collision word and behaviour byte, from the tiles and numbers under it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -33,8 +33,8 @@ class BlockAttributes(NamedTuple):
 class AttributeReader:
     """A reader of maps' block attributes. In its shared `behaviours`, number 0 is none."""
 
-    def __init__(self, report: Report) -> None:
-        self.behaviours = {NO_BEHAVIOUR: 0}
+    def __init__(self, report: Report, given: Sequence[Behaviour] = ()) -> None:
+        self.behaviours = {each: number for number, each in enumerate([NO_BEHAVIOUR, *given])}
         self._texts, self._report = {"": 0}, report
 
     def read(self, tilemap: TileMap, rows: int, columns: int) -> BlockAttributes:

@@ -1,30 +1,19 @@
 """The block set: each distinct 16x16 of four map entries, a collision word and a behaviour."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from tilewright.consoles.animations import LONGEST_FRAME_MS
 from tilewright.consoles.block_attributes import AttributeReader
 from tilewright.consoles.diagnostics import ExportDiagnostics
-from tilewright.consoles.planes import Mask, Numbers, TilePlane, in_blocks
+from tilewright.consoles.given import Given
+from tilewright.consoles.planes import Block, Mask, Numbers, TilePlane, in_blocks
 from tilewright.consoles.report import Usage
 from tilewright.formats.console.encoding import Words
 
 MOST_BLOCKS = 4096  # A 12-bit number, which leaves a game four bits of its own.
 MOST_BEHAVIOURS = 255
-
-
-class Block(NamedTuple):
-    """A 16x16 metatile: four map entries, with collision, a behaviour and any animation."""
-
-    entries: tuple[int, ...]
-    """NW, NE, SW and SE."""
-    collision: int = 0
-    behaviour: int = 0
-    frames: tuple[tuple[tuple[int, ...], int], ...] = ()
-    """Entries and milliseconds. A block that moves is never the same as one that does not."""
 
 
 class BlockSet:
@@ -34,10 +23,15 @@ class BlockSet:
     """
 
     def __init__(
-        self, planes: Sequence[TilePlane], words: Words, diagnostics: ExportDiagnostics
+        self,
+        planes: Sequence[TilePlane],
+        words: Words,
+        given: Given,
+        diagnostics: ExportDiagnostics,
     ) -> None:
-        self._words, self._attributes = words, AttributeReader(diagnostics.report)
-        self.numbers: dict[Block, int] = {}
+        self._words = words
+        self._attributes = AttributeReader(diagnostics.report, given.behaviours)
+        self.numbers = {block: number for number, block in enumerate(given.blocks)}
         self.maps = {plane: self._add(plane) for plane in planes}
         self.animations = {
             number: self._frames_of(block)
@@ -71,20 +65,20 @@ class BlockSet:
         for y, row in enumerate(np.dstack([entries, attributes])):
             for x, (*corners, collision, behaviour) in enumerate(row.tolist()):
                 frames = tuple(
-                    (tuple(words[cell] for cell in cells), ms)
+                    (tuple(words[cell] for cell in cells), min(left, LONGEST_FRAME_MS))
                     for cells, ms in plane.animations.get((x, y), ())
+                    for left in range(ms, 0, -LONGEST_FRAME_MS) or [0]  # Each part fits a word.
                 )
                 numbers[y, x] = self._number(Block(tuple(corners), collision, behaviour, frames))
         return numbers
 
     def _frames_of(self, block: Block) -> list[tuple[int, int]]:
-        """A frame is a block with the same attributes. A long one is split, to fit a word."""
+        """A frame is a block with the same attributes."""
         frames, own = [], self.numbers[block]
         for entries, ms in block.frames:
             still = block._replace(entries=entries, frames=())
             number = own if entries == block.entries else self._number(still)
-            parts = range(ms, 0, -LONGEST_FRAME_MS) or [0]
-            frames += [(number, min(left, LONGEST_FRAME_MS)) for left in parts]
+            frames.append((number, ms))
         return frames
 
     def _check(self, diagnostics: ExportDiagnostics) -> None:

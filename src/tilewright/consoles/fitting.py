@@ -1,34 +1,36 @@
 """From cells of colour codes to tiles, palettes and a map entry for each cell."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 
+from tilewright.consoles.assembly import TileFit, assemble
+from tilewright.consoles.colors import name_of
 from tilewright.consoles.diagnostics import ExportDiagnostics
+from tilewright.consoles.given import Given, room_for
+from tilewright.consoles.indexed import IndexedCells, OrderLost
 from tilewright.consoles.options import ExportOptions
-from tilewright.consoles.palette_order import BACKDROP, CLEAR, INDEX_ZERO, Arrangement, arrange
+from tilewright.consoles.palette_order import (
+    BACKDROP,
+    BARRED,
+    CLEAR,
+    INDEX_ZERO,
+    Arrangement,
+    PaletteSlots,
+    Start,
+    arrange,
+)
 from tilewright.consoles.palette_packing import FULL_EFFORT, ColorSet, PalettePacker
-from tilewright.consoles.planes import Mask, Numbers
+from tilewright.consoles.planes import Coloring, Mask, Numbers
 from tilewright.consoles.report import COLOR_GUIDELINE, Usage
 from tilewright.consoles.tile_shapes import TileShapes
-from tilewright.formats.console.encoding import Codes, Entries, Tiles
+from tilewright.formats.console.encoding import Codes, Tiles, mirrored
 from tilewright.formats.console.machines import Machine
 
 _MOST_ENTRIES = 1 << 16
 _BACKDROPS_TRIED = 6
 _PACKINGS_TRIED = 5
-
-
-class TileFit(NamedTuple):
-    """Tiles, palettes and map entries that a machine can hold."""
-
-    tiles: Tiles
-    palettes: Codes
-    entries: Entries
-    """One for each cell."""
-    backdrop: int | None
 
 
 class TileFitter:
@@ -38,61 +40,110 @@ class TileFitter:
         self,
         machine: Machine,
         options: ExportOptions,
+        given: Given,
         codes: Codes,
         priority: Mask,
         diagnostics: ExportDiagnostics,
     ) -> None:
         self._machine, self._options, self._diagnostics = machine, options, diagnostics
-        self._codes, self._priority = codes, priority
+        self._given, self._codes, self._priority = given, codes, priority
         self._sets: list[ColorSet] = []
-        self._tiles_allowed = _allowed(machine.tiles, options.first_tile, options.max_tiles)
-        self._palettes_allowed = _allowed(
-            machine.palettes, options.first_palette, options.max_palettes
-        )
+        self._tiles_allowed, self._palettes_allowed = room_for(machine, options)
 
-    def fit(self, floor: Mask, backdrop: int | None) -> TileFit | None:
+    def fit(
+        self, floor: Mask, backdrop: int | None, indexed: IndexedCells | None
+    ) -> TileFit | None:
         """Add the budget to the report. Gives `None` if anything is over it.
 
         Cells of the `floor` have nothing but the backdrop behind them, so they get its colour for
-        free. A `backdrop` of `None` is chosen to save palettes.
+        free. A `backdrop` of `None` is chosen to save palettes. Cells that are `indexed` keep
+        their indices if they can.
         """
+        report = self._diagnostics.report
+        if self._refuse_vast():
+            return None
+        if indexed is not None and report.fits:
+            try:
+                return self._keep_order(indexed, floor, backdrop)
+            except OrderLost as reason:
+                if not len(self._given.palettes):
+                    report._note(f"The indexed palette's order is not kept: {reason}.")
+        if self._machine.grey and not len(self._given.palettes):
+            # Index and shade are the same, as Game Boy programs expect.
+            shades = np.arange(self._machine.slots, dtype=np.uint16)
+            self._given = self._given.with_colors(shades)
+        return self._search(floor, backdrop)
+
+    def _keep_order(self, indexed: IndexedCells, floor: Mask, backdrop: int | None) -> TileFit:
+        given, coloring, notes = indexed.colored(self._codes, self._given, floor, backdrop)
+        fit = assemble(self._options, given, self._codes, coloring, self._priority, backdrop)
+        tiles = Usage("tiles", len(fit.tiles), self._tiles_allowed)
+        palettes = Usage("palettes", len(fit.palettes), self._palettes_allowed)
+        for usage in tiles, palettes:
+            if usage.over:
+                raise OrderLost(f"it takes {usage.used} {usage.name} of {usage.allowed}")
+        for note in notes:
+            self._diagnostics.report._note(note)
+        holes = self._machine.transparent & (coloring.indices == 0)
+        self._add_usage(tiles, palettes, _colors_in_each(np.where(holes, CLEAR, self._codes)))
+        return fit
+
+    def _search(self, floor: Mask, backdrop: int | None) -> TileFit | None:
         machine, report = self._machine, self._diagnostics.report
-        colors = int(np.count_nonzero(np.unique(self._codes) < CLEAR))
         counts = _colors_in_each(self._codes)
         # Cells that are beyond any backdrop's help take no further part, which spares photographs.
         crowded = counts > machine.slots
         codes = np.where(crowded[:, None, None], CLEAR, self._codes)
-        if self._refuse_vast(codes):
-            return None
         self._sets = [frozenset(cell.ravel().tolist()) - INDEX_ZERO for cell in codes]
         backdrop, packer = self._pack(floor, backdrop)
         free = floor[:, None, None] & (self._codes == backdrop)
         counts -= free.max(axis=(1, 2))
         self._check_cells(counts)
         self._check_palettes(self._sets_with(floor, backdrop), packer)
-        shapes = TileShapes(
-            np.where(free & (codes != CLEAR), BACKDROP, codes), bool(machine.flip_bits)
-        )
+        shapes = TileShapes(np.where(free & (codes != CLEAR), BACKDROP, codes), self._can_flip)
         tiles = Usage("tiles", len(shapes), self._tiles_allowed, at_least=True)
         needed = len(packer) if packer.complete else max(packer.fewest_possible, len(packer) + 1)
         partial = not packer.complete or int(counts.max()) > machine.own_colors
         palettes = Usage("palettes", needed, self._palettes_allowed, at_least=partial)
         fit = None
         if report.fits and tiles.used <= 2 * machine.tiles:
-            fit = self._assemble(shapes, self._arrange(shapes, packer), backdrop)
+            coloring = self._coloring(shapes, self._arrange(shapes, packer))
+            if self._options.share:
+                self._given.repeat_entries(np.where(free, CLEAR, codes), coloring)
+            fit = assemble(self._options, self._given, codes, coloring, self._priority, backdrop)
             tiles = Usage("tiles", len(fit.tiles), self._tiles_allowed)
             palettes = palettes._replace(used=len(fit.palettes))
-        shape_of = np.array([variant.shape for variant in shapes.variants])[shapes.variant_of]
-        self._check_tiles(tiles, fit.entries.tile if fit else shape_of)
-        room = self._palettes_allowed * machine.own_colors + machine.transparent
-        report.usage += [
+            self._check_tiles(tiles, fit.entries.tile, kept=len(self._given.tiles))
+        else:
+            shape_of = np.array([variant.shape for variant in shapes.variants])[shapes.variant_of]
+            self._check_tiles(tiles, shape_of)
+        self._add_usage(tiles, palettes, counts)
+        return fit if report.fits else None
+
+    @property
+    def _can_flip(self) -> bool:
+        return self._options.flips and bool(self._machine.flip_bits)
+
+    def _add_usage(self, tiles: Usage, palettes: Usage, colors_in_each: Numbers) -> None:
+        machine, colors = self._machine, int(np.count_nonzero(np.unique(self._codes) < CLEAR))
+        has_backdrop = machine.transparent and not self._options.first_palette
+        self._diagnostics.report.usage += [
             tiles,
             palettes,
-            Usage("colours", colors, room),
-            Usage("colours a cell", int(counts.max()), machine.own_colors),
+            Usage("colours", colors, self._palettes_allowed * machine.own_colors + has_backdrop),
+            Usage("colours a cell", int(colors_in_each.max()), machine.own_colors),
             Usage("colours a tileset", colors, COLOR_GUIDELINE, guideline=True),
         ]
-        return fit if report.fits else None
+
+    def _given_slots(self) -> list[PaletteSlots]:
+        given, every = self._given, list[PaletteSlots]()
+        for codes, spare in zip(given.codes.tolist(), given.spare.tolist(), strict=True):
+            unset = BARRED if given.fixed else None
+            slots = [
+                unset if is_spare else code for code, is_spare in zip(codes, spare, strict=True)
+            ]
+            every.append([CLEAR, *slots[1:]] if self._machine.transparent else slots)
+        return every
 
     def _sets_with(self, floor: Mask, backdrop: int | None) -> list[ColorSet]:
         """The colours that each cell needs of its palette."""
@@ -102,10 +153,17 @@ class TileFitter:
     def _pack(self, floor: Mask, backdrop: int | None) -> tuple[int | None, PalettePacker]:
         capacity = self._machine.own_colors
         packers = {}
+        given = [
+            (
+                frozenset(code for code in slots if code is not None and code < CLEAR),
+                slots.count(None),
+            )
+            for slots in self._given_slots()
+        ]
         for color in self._backdrops(floor) if backdrop is None else [backdrop]:
             sets = self._sets_with(floor, color)
             packers[color] = PalettePacker(
-                (each for each in sets if len(each) <= capacity), capacity
+                (each for each in sets if len(each) <= capacity), capacity, given
             )
         # A quick trial at every backdrop, then a long one at those that might still do better.
         for effort in FULL_EFFORT // 30, FULL_EFFORT // len(packers):
@@ -127,59 +185,69 @@ class TileFitter:
         return [*likely[:_BACKDROPS_TRIED]] or [None]
 
     def _arrange(self, shapes: TileShapes, packer: PalettePacker) -> Arrangement:
-        machine = self._machine
-        blank: list[int | None] = [CLEAR] * machine.transparent + [None] * machine.own_colors
-        if machine.grey:  # Index and shade are the same, as Game Boy tools expect.
-            return Arrangement(shapes.variants, packer.palettes, range(machine.slots), 0)
+        machine, options, given = self._machine, self._options, self._given
+        blank: PaletteSlots = [CLEAR] * machine.transparent + [None] * machine.own_colors
+        start = Start(blank, self._given_slots(), self._given_tiles(shapes))
         packings = chain([packer.palettes], packer.alternatives(_PACKINGS_TRIED))
-        best = arrange(shapes.variants, packings, blank)
-        enough = len(shapes) if self._options.fewest == "tiles" else self._tiles_allowed
+        best = arrange(shapes.variants, packings, start)
+        least = len(shapes) - len(start.tiles)
+        enough = least if options.fewest == "tiles" else self._tiles_allowed - len(given.tiles)
         for spare in range(1, self._palettes_allowed - len(packer) + 1):
-            if best.tile_count <= enough or len(shapes) > enough:
+            if best.tile_count <= enough or least > enough or given.fixed or not options.share:
                 break
-            roomier = arrange(shapes.variants, [packer.palettes + [frozenset()] * spare], blank)
+            roomier = arrange(shapes.variants, [packer.palettes + [frozenset()] * spare], start)
             best = min(best, roomier, key=lambda each: each.tile_count)
         return best
 
-    def _assemble(self, shapes: TileShapes, arranged: Arrangement, backdrop: int | None) -> TileFit:
-        in_use = arranged.palettes
-        palette_numbers = {key: number for number, key in enumerate(in_use)}
-        chosen = [arranged.choices[variant] for variant in shapes.variant_of]
-        keys = [
-            (shapes.variants[variant].shape, choice.slots)
-            for variant, choice in zip(shapes.variant_of, chosen, strict=True)
-        ]
-        # In order of appearance, but a blank tile is first: zeroed video memory then shows it.
-        order = sorted(dict.fromkeys(keys), key=lambda key: any(key[1]))
-        numbers = {key: number for number, key in enumerate(order)}
-        tiles = np.array([np.array(slots, np.uint8)[shapes.regions[s]] for s, slots in order])
-        entries = Entries(
-            np.array([numbers[key] for key in keys]),
-            np.array([palette_numbers[choice.palette] for choice in chosen]),
-            np.array([flips[c.colors] for flips, c in zip(shapes.flips_of, chosen, strict=True)]),
-            self._priority,
+    def _given_tiles(self, shapes: TileShapes) -> dict[int, list[tuple[int, ...]]]:
+        """For each shape that some have, their indices region by region."""
+        numbers = {regions.tobytes(): shape for shape, regions in enumerate(shapes.regions)}
+        theirs, found = (
+            TileShapes(self._given.tiles.astype(np.uint16), self._can_flip),
+            defaultdict(list),
         )
-        palettes = np.array([[color or 0 for color in row] for row in in_use.values()], np.uint16)
-        palettes[palettes >= CLEAR] = backdrop or 0
-        if not self._machine.transparent and self._priority.any():
-            _spare_index_zero(tiles, palettes, entries)
-        return TileFit(tiles, palettes, entries, backdrop)
+        for variant in theirs.variants:
+            if (shape := numbers.get(theirs.regions[variant.shape].tobytes())) is not None:
+                found[shape].append(variant.orders[0])
+        return found
 
-    def _refuse_vast(self, codes: Codes) -> bool:
-        """Stop early if there are more distinct cells than any machine has map entries."""
-        numbers: dict[bytes, int] = {}
-        number_of = np.array([numbers.setdefault(cell.tobytes(), len(numbers)) for cell in codes])
-        if len(numbers) <= _MOST_ENTRIES:
-            return False
-        least = -(-len(numbers) // (4 * self._machine.palettes))
-        tiles = Usage("tiles", least, self._tiles_allowed, at_least=True)
-        self._check_tiles(tiles, number_of)
+    def _coloring(self, shapes: TileShapes, arranged: Arrangement) -> Coloring:
+        chosen = [arranged.choices[variant] for variant in shapes.variant_of]
+        indices = np.empty(self._codes.shape, np.uint8)
+        for cell, (variant, choice) in enumerate(zip(shapes.variant_of, chosen, strict=True)):
+            regions = shapes.regions[shapes.variants[variant].shape]
+            tile = np.array(choice.slots, np.uint8)[regions]
+            indices[cell] = mirrored(tile, shapes.flips_of[cell][choice.colors])
+        is_free = not (len(self._given.palettes) or len(self._given.tiles))
+        if is_free and not self._machine.transparent and self._priority.any():
+            _spare_index_zero(indices, self._priority, self._machine.slots)
+        return Coloring(indices, np.array([choice.palette for choice in chosen]))
+
+    def _refuse_vast(self) -> bool:
+        """Stop early if there are far more cells than could ever have tiles."""
+        if self._options.share:
+            if len(self._codes) <= _MOST_ENTRIES:
+                return False
+            numbers: dict[bytes, int] = {}
+            tile_of = np.array([numbers.setdefault(c.tobytes(), len(numbers)) for c in self._codes])
+            if len(numbers) <= _MOST_ENTRIES:  # No machine has more distinct map entries.
+                return False
+            least = -(-len(numbers) // (4 * self._machine.palettes))
+            tiles = Usage("tiles", least, self._tiles_allowed, at_least=True)
+        else:
+            tile_of = len(self._given.tiles) + np.arange(len(self._codes))
+            tiles = Usage("tiles", int(tile_of[-1]) + 1, self._tiles_allowed)
+            if not tiles.over:
+                return False
+        self._check_tiles(tiles, tile_of, kept=0 if self._options.share else len(self._given.tiles))
         self._diagnostics.report.usage.append(tiles)
         return True
 
     def _check_cells(self, counts: Numbers) -> None:
         machine = self._machine
-        besides = " besides the backdrop" * machine.transparent
+        besides = " besides the backdrop" * (
+            machine.transparent and not self._options.first_palette
+        )
         self._diagnostics.refuse_cells(
             counts > machine.own_colors,
             lambda cell: (
@@ -192,14 +260,20 @@ class TileFitter:
     def _check_palettes(self, sets: list[ColorSet], packer: PalettePacker) -> None:
         """Blame the cells that are left over when the most useful palettes are kept."""
         allowed, capacity = self._palettes_allowed, self._machine.own_colors
-        if len(packer) <= allowed:
+        given = packer.palettes[: len(self._given.palettes)]
+        if self._given.fixed:
+            self._check_fixed_palettes(sets, given)
+        if self._given.fixed or len(packer) <= allowed:
             return
         homeless: Counter[ColorSet] = Counter()
         for colors, uses in zip(sets, self._diagnostics.uses().tolist(), strict=True):
             homeless[colors] += max(uses, 1)
         palettes = packer.palettes
-        for _ in range(allowed):
-            kept = max(palettes, key=lambda held: sum(n for s, n in homeless.items() if s <= held))
+        for number in range(allowed):
+            kept = max(
+                given[number : number + 1] or palettes,
+                key=lambda held: sum(n for s, n in homeless.items() if s <= held),
+            )
             homeless = Counter({s: uses for s, uses in homeless.items() if not s <= kept})
         needed = f"{len(packer)}" if packer.complete else f"more than {len(packer)}"
         self._diagnostics.refuse_cells(
@@ -211,9 +285,28 @@ class TileFitter:
             "Repaint such cells with colours that other cells use together.",
         )
 
-    def _check_tiles(self, tiles: Usage, tile_of: Numbers) -> None:
-        """Blame the least used tiles, and of those the last."""
-        uses = np.bincount(tile_of, self._diagnostics.uses())
+    def _check_fixed_palettes(self, sets: list[ColorSet], palettes: list[ColorSet]) -> None:
+        def cause(cell: int) -> str:
+            nearest = min(range(len(palettes)), key=lambda at: len(sets[cell] - palettes[at]))
+            lacking = (
+                name_of(self._machine, code) for code in sorted(sets[cell] - palettes[nearest])
+            )
+            return (
+                "no given palette has all its colours: the nearest, "
+                f"number {nearest}, lacks {', '.join(lacking)}"
+            )
+
+        where = ", after its transparent index 0" * self._machine.transparent
+        self._diagnostics.refuse_cells(
+            np.array([not any(colors <= held for held in palettes) for colors in sets]),
+            cause,
+            f"Repaint such cells, or add the colours to a palette{where}.",
+        )
+
+    def _check_tiles(self, tiles: Usage, tile_of: Numbers, kept: int = 0) -> None:
+        """Blame the least used tiles, and of those the last, but none of the first `kept`."""
+        uses = np.bincount(tile_of, self._diagnostics.uses()).astype(float)
+        uses[:kept] = np.inf
         self._diagnostics.refuse_cells(
             np.isin(tile_of, np.argsort(-uses, kind="stable")[tiles.allowed :]),
             lambda _: (
@@ -224,10 +317,6 @@ class TileFitter:
         )
 
 
-def _allowed(total: int, first: int, most: int | None) -> int:
-    return min(total - first, most or total)
-
-
 def _colors_in_each(codes: Codes) -> Numbers:
     ordered = np.sort(codes.reshape(len(codes), -1))
     counts: Numbers = 1 + (ordered[:, 1:] != ordered[:, :-1]).sum(axis=1)
@@ -235,10 +324,9 @@ def _colors_in_each(codes: Codes) -> Numbers:
     return counts
 
 
-def _spare_index_zero(tiles: Tiles, palettes: Codes, entries: Entries) -> None:
+def _spare_index_zero(indices: Tiles, priority: Mask, slots: int) -> None:
     """Sprites show through index 0 despite priority, so swap it with the index least in the way."""
-    raised = tiles[entries.tile[entries.priority]]
-    rarest = int(np.bincount(raised.ravel(), minlength=palettes.shape[1]).argmin())
-    swap = np.arange(palettes.shape[1], dtype=np.uint8)
+    rarest = int(np.bincount(indices[priority].ravel(), minlength=slots).argmin())
+    swap = np.arange(slots, dtype=np.uint8)
     swap[[0, rarest]] = rarest, 0
-    tiles[:], palettes[:] = swap[tiles], palettes[:, swap]
+    indices[:] = swap[indices]

@@ -7,7 +7,7 @@ need be; otherwise it gets a new tile at home. The best of many orders of turns 
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,9 +18,10 @@ from tilewright.consoles.tile_shapes import Colors, Variant
 CLEAR = 0x8000
 BACKDROP = 0x8001
 INDEX_ZERO = frozenset({CLEAR, BACKDROP})
+BARRED = 0x8002  # In a slot that may be neither used nor filled.
 
 Slots = tuple[int, ...]  # A tile: the index that each region of its shape has.
-BlankPalette = Sequence[int | None]
+PaletteSlots = Sequence[int | None]  # A palette: each slot's colour, if it has one yet.
 
 _MOST_ATTEMPTS = 60
 # These two keep a shape with thousands of variants from taking quadratic time.
@@ -37,10 +38,20 @@ class Choice(NamedTuple):
     colors: Colors
 
 
+class Start(NamedTuple):
+    """What there is before any variant is placed."""
+
+    blank: PaletteSlots
+    """A new palette."""
+    palettes: Sequence[PaletteSlots]
+    tiles: Mapping[int, Sequence[Slots]]
+    """By shape."""
+
+
 class _Palette:
-    def __init__(self, blank: BlankPalette) -> None:
-        self.slots = list(blank)
-        self.placed = {color: slot for slot, color in enumerate(blank) if color is not None}
+    def __init__(self, slots: PaletteSlots) -> None:
+        self.slots = list(slots)
+        self.placed = {color: slots.index(color) for color in slots if color is not None}
         if CLEAR in self.placed:
             self.placed[BACKDROP] = self.placed[CLEAR]
         self.owed: Counter[int] = Counter()
@@ -92,26 +103,22 @@ class Arrangement:
         self,
         variants: Sequence[Variant],
         packing: Sequence[ColorSet],
-        blank: BlankPalette,
+        start: Start,
         seed: int,
     ) -> None:
         self._variants, self._random = variants, random.Random(seed)
-        self._palettes = [_Palette(blank) for _ in packing]
+        every = [*start.palettes, *[start.blank] * (len(packing) - len(start.palettes))]
+        self._palettes = [_Palette(slots) for slots in every]
         self._homes = [self._find_home(variant, packing) for variant in variants]
         self.choices: dict[int, Choice] = {}
         self.tile_count, self.work = 0, len(variants) * len(packing)
+        """The count is of new tiles."""
         families = defaultdict(list)
         for index in self._shuffled(range(len(variants))):
             families[variants[index].shape].append(index)
         # A shape with one variant has nothing to share, so it takes the slots that are left.
-        for family in sorted(families.values(), key=lambda family: len(family) == 1):
-            self._place(family)
-
-    @property
-    def palettes(self) -> dict[int, list[int | None]]:
-        """Those in use, by the number that `choices` has for them."""
-        used = sorted({choice.palette for choice in self.choices.values()})
-        return {number: self._palettes[number].slots for number in used}
+        for shape in sorted(families, key=lambda s: len(families[s]) == 1 and s not in start.tiles):
+            self._place(families[shape], start.tiles.get(shape, ()))
 
     def _shuffled(self, items: Iterable[int]) -> list[int]:
         # Python promises the same numbers in every version for `random()` alone.
@@ -123,8 +130,9 @@ class Arrangement:
         self._palettes[home].promise(variant.orders[0], 1)
         return home
 
-    def _place(self, family: list[int]) -> None:
-        tiles: dict[Slots, None] = {}
+    def _place(self, family: list[int], given: Sequence[Slots]) -> None:
+        tiles = dict.fromkeys(given)
+        self.tile_count -= len(tiles)
         for turn, index in enumerate(family):
             variant = self._variants[index]
             self._palettes[self._homes[index]].promise(variant.orders[0], -1)
@@ -170,15 +178,15 @@ class Arrangement:
 
 
 def arrange(
-    variants: Sequence[Variant], packings: Iterable[Sequence[ColorSet]], blank: BlankPalette
+    variants: Sequence[Variant], packings: Iterable[Sequence[ColorSet]], start: Start
 ) -> Arrangement:
     """The arrangement with the fewest tiles found for any of the packings."""
-    shapes = len({variant.shape for variant in variants})
+    shapes = len({variant.shape for variant in variants} - start.tiles.keys())
     best: Arrangement | None = None
     for packing in packings:
         work = 0
         for seed in range(_MOST_ATTEMPTS):
-            attempt = Arrangement(variants, packing, blank, seed)
+            attempt = Arrangement(variants, packing, start, seed)
             if best is None or attempt.tile_count < best.tile_count:
                 best = attempt
             if best.tile_count == shapes:

@@ -6,7 +6,7 @@ No clock is read, so a picture gives the same palettes on every machine.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import reduce
 from operator import and_
 
@@ -20,20 +20,26 @@ _RESTARTS = 3
 
 
 class PalettePacker:
-    """A search for the fewest palettes of `capacity` colours. Inside, a set is a bit mask."""
+    """A search for the fewest palettes of `capacity` colours. Inside, a set is a bit mask.
 
-    def __init__(self, sets: Iterable[ColorSet], capacity: int) -> None:
-        largest = _without_subsets(sets)
+    `given` palettes come first, each as its colours and its number of spare slots. The search is
+    for the sets that find no room in those.
+    """
+
+    def __init__(
+        self, sets: Iterable[ColorSet], capacity: int, given: Sequence[tuple[ColorSet, int]] = ()
+    ) -> None:
+        self._given, largest = _fill(given, _without_subsets(sets))
         self._capacity = capacity
         self._colors = sorted(frozenset().union(*largest))
         bits = {color: 1 << at for at, color in enumerate(self._colors)}
         self._sets = [sum(bits[color] for color in each) for each in largest]
-        self.fewest_possible = self._lower_bound()
+        self.fewest_possible = len(given) + (self._lower_bound() if largest or not given else 0)
         """No packing has fewer palettes. There may be none with so few."""
-        self._best, self.complete = self._greedy()
+        self._best, self.complete = self._greedy() if largest or not given else ([], True)
 
     def __len__(self) -> int:
-        return len(self._best)
+        return len(self._given) + len(self._best)
 
     @property
     def palettes(self) -> list[ColorSet]:
@@ -52,8 +58,8 @@ class PalettePacker:
 
     def alternatives(self, count: int) -> Iterator[list[ColorSet]]:
         """Up to `count` other packings with as many palettes."""
-        for seed in range(count if len(self) > 1 else 0):
-            if not (found := self._search([0] * len(self), FULL_EFFORT // 100, seed)):
+        for seed in range(count if len(self._best) > 1 else 0):
+            if not (found := self._search([0] * len(self._best), FULL_EFFORT // 100, seed)):
                 return
             yield self._as_colors(found)
 
@@ -106,7 +112,23 @@ class PalettePacker:
         return max(-(-slots // self._capacity), len(apart), 1)
 
     def _as_colors(self, palettes: list[int]) -> list[ColorSet]:
-        return [frozenset(self._colors[at] for at in _members(each)) for each in palettes]
+        found = [frozenset(self._colors[at] for at in _members(each)) for each in palettes]
+        return self._given + found
+
+
+def _fill(
+    given: Sequence[tuple[ColorSet, int]], sets: Iterable[ColorSet]
+) -> tuple[list[ColorSet], list[ColorSet]]:
+    """The given palettes once each set has joined the one that it adds least to, and the rest."""
+    palettes, rest = [colors for colors, _ in given], []
+    sizes = [len(colors) + spare for colors, spare in given]
+    for each in sets:
+        fits = [at for at, held in enumerate(palettes) if len(held | each) <= sizes[at]]
+        if fits:
+            palettes[min(fits, key=lambda at: len(each - palettes[at]))] |= each
+        else:
+            rest.append(each)
+    return palettes, rest
 
 
 def _members(bits: int) -> Iterator[int]:

@@ -31,6 +31,8 @@ class PlaneBuilder:
         self.planes: list[TilePlane] = []
         self.pictures: set[Image] = set()
         """Those of layers that are drawn apart, and so may show more than the map does."""
+        self.layers: list[Layer] = []
+        """Those that are drawn."""
 
     def add_picture(self, image: Image) -> None:
         (width, height), place = image.size, Place(image.path)
@@ -65,6 +67,7 @@ class PlaneBuilder:
         for index, (name, layers) in enumerate(groups):
             within = place.within(f"layer {quoted(name)}") if name else place
             self.pictures.update(*map(pictures_on, layers if name else ()))
+            self.layers += layers
             priority = self._priority(tilemap, layers)
             # Alone, a layer has nothing to blend with: the game sets that up in the hardware.
             with _showing(tilemap, layers), self._unblended(layers[:1] if name else []):
@@ -136,7 +139,10 @@ class PlaneBuilder:
 
     def _name_planes(self) -> None:
         if len(self.planes) > 1:
-            names = distinct_names((f"{each.level} {each.name}" for each in self.planes), "layer")
+            # Otherwise the `block_columns` of "a" and the `columns` of "a block" are one symbol.
+            endings = "_block", "_screen"
+            wanted = (f"{each.level} {each.name}" for each in self.planes)
+            names = distinct_names(wanted, "layer", endings)
             for plane, name in zip(self.planes, names, strict=True):
                 plane.name = name
 

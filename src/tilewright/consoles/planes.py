@@ -1,5 +1,6 @@
 """Art as grids of numbered 8x8 cells: one plane for each map that the machine will hold."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -21,6 +22,24 @@ class BlockFrame(NamedTuple):
 
     cells: tuple[int, ...]
     ms: int
+
+
+class Block(NamedTuple):
+    """A 16x16 metatile: four map entries, with collision, a behaviour and any animation."""
+
+    entries: tuple[int, ...]
+    """NW, NE, SW and SE."""
+    collision: int = 0
+    behaviour: int = 0
+    frames: tuple[tuple[tuple[int, ...], int], ...] = ()
+    """Entries and milliseconds. A block that moves is never the same as one that does not."""
+
+
+class Coloring(NamedTuple):
+    """How each cell is shown: its pixels' indices, `[cell, y, x]`, and the palette for them."""
+
+    indices: NDArray[np.uint8]
+    palette: Numbers
 
 
 @dataclass(eq=False)
@@ -85,6 +104,33 @@ class CellBank:
         data, priority, bottom = zip(*self._numbers, strict=True)
         pixels = np.frombuffer(b"".join(data), np.uint8).reshape(-1, TILE, TILE, 4)
         return pixels, np.array(priority), np.array(bottom)
+
+
+def number_apart(planes: Sequence[TilePlane]) -> Numbers:
+    """Give every place in the planes a cell of its own, in reading order. Frames' cells follow.
+
+    Returns the old number of each new one.
+    """
+    before = [plane.cells for plane in planes]
+    placed, in_frames = np.concatenate([cells.ravel() for cells in before]), dict[int, int]()
+    first = 0
+    for plane, old in zip(planes, before, strict=True):
+        plane.cells = first + np.arange(old.size).reshape(old.shape)
+        first += old.size
+        for block, frames in plane.animations.items():
+            own = plane.cells[plane.spots_of(block)].tolist()
+            plane.animations[block] = tuple(
+                frame._replace(
+                    cells=tuple(
+                        number
+                        if placed[number] == cell
+                        else in_frames.setdefault(cell, len(placed) + len(in_frames))
+                        for number, cell in zip(own, frame.cells, strict=True)
+                    )
+                )
+                for frame in frames
+            )
+    return np.concatenate([placed, np.array(list(in_frames), np.intp)])
 
 
 def cut(picture: Pixels) -> Pixels:

@@ -21,9 +21,10 @@ MARK_COLOR = 255, 0, 64, 255
 """Of the frames round the cells at fault, in a picture of problems."""
 
 _BINARY = re.compile(
-    r"tiles|palette|solid|blocks|collision|behaviour|animations|(\w+\.)?(map|blockmap)"
+    r"tiles|palette|solid|blocks|collision|behaviour|animations|(\w+\.)?(map|attributes|blockmap)"
 )
 _SPECTRUM = re.compile(r"asm|tap|(\w+\.)?scr")
+_LISTINGS = ".h", ".c", ".inc", "_data.as"
 _LARGEST = 2**28
 
 
@@ -52,7 +53,9 @@ class PreviousExport:
         """Their names, but for listings and packed files, which are whole by themselves."""
         if _is_marked_picture(self._read(problems_name(name))):
             self.files.add(problems_name(name))
-        self._listings = [each for each in (f"{name}.h", f"{name}.inc") if self._is_whole(each)]
+        self._listings = [
+            each for each in (name + end for end in _LISTINGS) if self._is_whole(each)
+        ]
 
     def may_replace(self, file: str, data: bytes) -> bool:
         return file in self.files or self._is_whole(file) or self._read(file) == data
@@ -73,7 +76,7 @@ class PreviousExport:
     def _binaries(self) -> Iterator[str]:
         """Those that hold what a listing holds or, if no listing is left, that a manifest names."""
         name = self._name
-        arrays = {data for kind in ("h", "inc") for data in arrays_in(self._read(f"{name}.{kind}"))}
+        arrays = {data for end in _LISTINGS for data in arrays_in(self._read(name + end))}
         yield from (file for file in self._named(_BINARY) if self._read(file) in arrays)
         with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
             file = f"{name}{manifest.SUFFIX}"

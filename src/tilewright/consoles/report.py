@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tilewright.consoles.previous_export import PreviousExport, spectrum_record
 from tilewright.errors import MapError, Place
-from tilewright.formats.guard import Guard
+from tilewright.formats.guard import Guard, same_file
 from tilewright.formats.writing import making_folder
 from tilewright.model.images import Image, Pixels
 from tilewright.model.tilemap import TileMap
@@ -41,7 +41,7 @@ class Usage(NamedTuple):
 
     def __str__(self) -> str:
         used, share = f"{'at least ' * self.at_least}{self.used:,}", self.used / self.allowed
-        line = f"{self.name:<17}{used:>15} of {self.allowed:<5,} {share:>5.0%}"
+        line = f"{self.name:<17}{used:>15} of {self.allowed:<6,} {share:>5.0%}"
         remarks = ["guideline"] * self.guideline + ["over"] * self.over
         return f"{line}  {', '.join(remarks)}".rstrip()
 
@@ -119,6 +119,8 @@ class Export:
     """The stem of the files."""
     source: Art | None = field(default=None, repr=False)
     """The art that it was made from, whose files `write` never replaces."""
+    _given: dict[Path, bytes] = field(default_factory=dict, repr=False)
+    """The palette and tileset files that it read, with their bytes."""
 
     def write(self, folder: Path | str) -> list[Path]:
         """Write all the files or none into a folder, which is made if need be.
@@ -128,7 +130,13 @@ class Export:
         folder = Path(folder)
         earlier = PreviousExport(folder, self.name)
         files = self.files | spectrum_record(self.name, self.files)
-        write_over(earlier, files, Guard(self.source), remove=earlier.outdated_by(files))
+        # A given file may grow where it is, since nothing of it is lost.
+        inputs = [
+            path
+            for path, old in self._given.items()
+            if not any(same_file(path, folder / f) and files[f].startswith(old) for f in files)
+        ]
+        write_over(earlier, files, Guard(self.source, *inputs), remove=earlier.outdated_by(files))
         return [folder / name for name in self.files]
 
 

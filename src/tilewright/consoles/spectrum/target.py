@@ -7,7 +7,14 @@ from numpy.typing import NDArray
 
 from tilewright.consoles.diagnostics import ExportDiagnostics, UseSite
 from tilewright.consoles.hidden_pictures import refuse_hidden_pictures
-from tilewright.consoles.listings import Z80, Listing, assembler_include, c_header, distinct_names
+from tilewright.consoles.listings import (
+    Z80,
+    Listing,
+    assembler_include,
+    c_header,
+    c_source,
+    distinct_names,
+)
 from tilewright.consoles.options import ExportOptions
 from tilewright.consoles.planes import CellBank, TilePlane, cut
 from tilewright.consoles.report import Art, Export, Report, Usage
@@ -171,5 +178,6 @@ def _data_files(game: SpectrumGame, packed: list[bytes], name: str) -> dict[str,
     listing = Listing(name, constants, binaries)
     return {f"{name}.{kind}": data.tobytes() for kind, data in binaries.items()} | {
         f"{name}.h": c_header(listing),
+        f"{name}.c": c_source(listing),
         f"{name}.inc": assembler_include(listing, Z80),
     }

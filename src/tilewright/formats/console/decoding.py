@@ -6,8 +6,8 @@ import numpy as np
 
 from tilewright.errors import NOWHERE, MapError, Place, quoted
 from tilewright.formats.console import encoding
-from tilewright.formats.console.encoding import Layout, Words
-from tilewright.formats.console.machines import BLOCK, MACHINES, TILE, Machine
+from tilewright.formats.console.encoding import Entries, Layout, Words
+from tilewright.formats.console.machines import BLOCK, MACHINES, TILE, Machine, depths_of
 from tilewright.limits import Limits
 from tilewright.model.images import Image, Pixels
 from tilewright.model.tiles import Tileset
@@ -23,31 +23,51 @@ def decode(
     rows: int | None = None,
     layout: Layout = "rows",
     backdrop: bool = True,
+    attributes: bytes | None = None,
+    depth: int | None = None,
+    first_tile: int = 0,
+    first_palette: int = 0,
 ) -> Pixels:
     """The RGBA picture of a map that is `columns` entries wide.
 
     `rows` is by default all that there are. Without the `backdrop`, index 0 is clear on the
-    machines where it is transparent.
+    machines where it is transparent. With `attributes`, a Game Boy Color's `map` is only its tile
+    bytes. `depth`, `first_tile` and `first_palette` are as in `ExportOptions`.
     """
-    machine = machine_called(target)
+    machine = machine_called(target, depth)
+    if attributes is not None:
+        check_length(attributes, len(map), "the attribute map")
+        map, layout = map + attributes, "split"
+    elif layout == "split":
+        raise ValueError("a split map needs its attributes")
     if columns < 1 or (rows is not None and rows < 1):
         raise ValueError("a map has at least one column and one row")
     if rows is None:
-        band = 1 if layout == "rows" else encoding.SCREEN_ROWS
+        band = encoding.SCREEN_ROWS if layout == "screens" else 1
         rows = band * count_in(map, encoding.map_bytes(machine, columns, band, layout), "the map")
     words = map_words(machine, map, columns, rows, layout)
     Limits().check("picture_pixels", words.size * TILE * TILE, NOWHERE, "the picture's area")
-    return joined(Graphics(machine, tiles, palette).draw(words, backdrop))
+    graphics = Graphics(machine, tiles, palette, (first_tile, first_palette))
+    return joined(graphics.draw(words, backdrop))
 
 
 def tileset_of(
-    target: str, tiles: bytes, palette: bytes, blocks: bytes, *, backdrop: bool = True
+    target: str,
+    tiles: bytes,
+    palette: bytes,
+    blocks: bytes,
+    *,
+    backdrop: bool = True,
+    depth: int | None = None,
+    first_tile: int = 0,
+    first_palette: int = 0,
 ) -> Tileset:
     """A tileset of 16x16 tiles: one for each block of four map entries, NW, NE, SW and SE."""
-    machine = machine_called(target)
+    machine = machine_called(target, depth)
     words = block_words(machine, blocks)
     Limits().check("image_pixels", len(words) * BLOCK * BLOCK, NOWHERE, "the blocks' area")
-    return sheet_of("blocks", joined(Graphics(machine, tiles, palette).draw(words, backdrop)))
+    graphics = Graphics(machine, tiles, palette, (first_tile, first_palette))
+    return sheet_of("blocks", joined(graphics.draw(words, backdrop)))
 
 
 class Graphics:
@@ -63,22 +83,30 @@ class Graphics:
     ) -> None:
         count_in(tiles, machine.tile_bytes, "the tile data", place)
         count_in(palette, 1 if machine.grey else 2 * machine.slots, "the palette data", place)
-        self.machine, self._first, self._place = machine, first, place
-        self._tiles = encoding.decode_tiles(machine, tiles)
-        self.colors = encoding.colors_of(machine, encoding.decode_palettes(machine, palette))
+        self.machine, self._place = machine, place
+        self._first = first[0], first[1] % machine.palettes
+        self.tiles = encoding.decode_tiles(machine, tiles)
+        self.palettes = encoding.decode_palettes(machine, palette)
+        self.colors = encoding.colors_of(machine, self.palettes)
         """`[palette, index, RGBA]`."""
+
+    def entries(self, words: Words) -> Entries:
+        """Map entries, with their tiles and palettes counted from the first that are loaded."""
+        entries = encoding.decode_entries(self.machine, words)
+        return entries._replace(
+            tile=self._checked(entries.tile, "tile", self._first[0], len(self.tiles)),
+            palette=self._checked(entries.palette, "palette", self._first[1], len(self.colors)),
+        )
 
     def draw(self, words: Words, backdrop: bool) -> Pixels:
         """Map entries `[...]` as pixels `[..., y, x, RGBA]`."""
         distinct, entry_of = np.unique(words, return_inverse=True)
-        entries = encoding.decode_entries(self.machine, distinct)
-        tile = self._checked(entries.tile, "tile", self._first[0], len(self._tiles))
-        palette = self._checked(entries.palette, "palette", self._first[1], len(self.colors))
+        tile, palette, flips, _ = self.entries(distinct)
         colors = self.colors.copy()
         if self.machine.transparent:
             colors[:, 0] = colors[0, 0] if backdrop else 0
-        flipped = np.stack([encoding.mirrored(self._tiles, flips) for flips in range(4)])
-        cells: Pixels = colors[palette[:, None, None], flipped[entries.flips, tile]]
+        flipped = np.stack([encoding.mirrored(self.tiles, each) for each in range(4)])
+        cells: Pixels = colors[palette[:, None, None], flipped[flips, tile]]
         return cells[entry_of.reshape(words.shape)]
 
     def _checked(self, numbers: Words, what: str, first: int, count: int) -> Words:
@@ -92,11 +120,16 @@ class Graphics:
         return numbers - first
 
 
-def machine_called(target: str, place: Place = NOWHERE) -> Machine:
+def machine_called(target: str, depth: int | None, place: Place = NOWHERE) -> Machine:
     if target not in MACHINES:
         cause = f"there is no target {quoted(target)}"
         raise MapError(place, cause, f"Choose one of {', '.join(MACHINES)}.")
-    return MACHINES[target]
+    if depth is None:
+        return MACHINES[target]
+    if depth not in (depths := depths_of(target)):
+        cause = f"the {MACHINES[target].title} has no tiles of depth {quoted(depth)}"
+        raise MapError(place, cause, f"Choose from {', '.join(map(str, depths))}.")
+    return depths[depth]
 
 
 def count_in(data: bytes, size: int, what: str, place: Place = NOWHERE) -> int:
@@ -116,6 +149,9 @@ def check_length(data: bytes, expected: int, what: str, place: Place = NOWHERE) 
 def map_words(
     machine: Machine, data: bytes, columns: int, rows: int, layout: Layout, place: Place = NOWHERE
 ) -> Words:
+    if layout == "split" and machine.bank_bit is None:
+        cause = f"maps of the {machine.title} have no attribute bytes to keep apart"
+        raise MapError(place, cause, "Check the target.")
     expected = encoding.map_bytes(machine, columns, rows, layout)
     check_length(data, expected, f"the {columns}x{rows} map", place)
     return encoding.decode_map(machine, data, columns, rows, layout)

@@ -14,8 +14,8 @@ from tilewright.model.images import Pixels
 Codes = NDArray[np.uint16]
 Tiles = NDArray[np.uint8]  # [tile, y, x] of colour indices.
 Words = NDArray[np.uint16]
-Layout = Literal["rows", "screens"]
-"""The order of a console map's entries: row by row, or as in video memory."""
+Layout = Literal["rows", "screens", "split"]
+"""The order of a console map: row by row, as in video memory, or with its attributes apart."""
 
 SCREEN_ROWS = 32
 DARKEST = 3  # Shade 0 is white.
@@ -60,6 +60,8 @@ def encode_tiles(machine: Machine, tiles: Tiles) -> bytes:
         shifts = np.arange(machine.pixel_bits, dtype=np.uint8).reshape(-1, 1, 2, 1)
         # [tile, pair of planes, y, plane, x]
         return np.packbits(tiles[:, None, :, None, :] >> shifts & 1, axis=-1).tobytes()
+    if machine.pixel_order == "bytes":
+        return tiles.tobytes()
     left, right = tiles[..., 0::2], tiles[..., 1::2]
     low, high = (left, right) if machine.pixel_order == "low nibble first" else (right, left)
     return (high << 4 | low).astype(np.uint8).tobytes()
@@ -71,6 +73,8 @@ def decode_tiles(machine: Machine, data: bytes) -> Tiles:
         shifts = np.arange(machine.pixel_bits, dtype=np.uint8).reshape(-1, 1, 2, 1)
         bits = np.unpackbits(raw).reshape(-1, len(shifts), TILE, 2, TILE)
         return np.asarray((bits << shifts).sum(axis=(1, 3)), np.uint8)
+    if machine.pixel_order == "bytes":
+        return raw.reshape(-1, TILE, TILE)
     nibbles = [raw & 15, raw >> 4][:: 1 if machine.pixel_order == "low nibble first" else -1]
     return np.stack(nibbles, axis=-1).astype(np.uint8).reshape(-1, TILE, TILE)
 
@@ -122,12 +126,17 @@ def screens_for(machine: Machine, columns: int, rows: int) -> tuple[int, int, in
 
 def map_bytes(machine: Machine, columns: int, rows: int, layout: Layout) -> int:
     width, across, down = screens_for(machine, columns, rows)
-    entries = columns * rows if layout == "rows" else width * SCREEN_ROWS * across * down
+    entries = width * SCREEN_ROWS * across * down if layout == "screens" else columns * rows
     return entries * np.dtype(machine.entry_type).itemsize
 
 
 def encode_map(machine: Machine, words: Words, layout: Layout, padding: int = 0) -> NDArray[Any]:
-    """Entries `[y, x]` in the order of the file, and of its type."""
+    """Entries `[y, x]` in the order of the file, and of its type.
+
+    A split map is all its tile bytes and then all its attribute bytes.
+    """
+    if layout == "split":
+        return np.concatenate([words & 255, words >> 8]).astype(np.uint8).ravel()
     if layout == "rows":
         return words.astype(machine.entry_type).ravel()
     rows, columns = words.shape
@@ -142,6 +151,9 @@ def encode_map(machine: Machine, words: Words, layout: Layout, padding: int = 0)
 
 
 def decode_map(machine: Machine, data: bytes, columns: int, rows: int, layout: Layout) -> Words:
+    if layout == "split":
+        tiles, attributes = np.frombuffer(data, np.uint8).reshape(2, rows, columns)
+        return np.asarray(attributes.astype(np.uint16) << 8 | tiles, np.uint16)
     if layout == "rows":
         return np.frombuffer(data, machine.entry_type).astype(np.uint16).reshape(rows, columns)
     width, across, down = screens_for(machine, columns, rows)

@@ -1,6 +1,6 @@
 """What each console's background hardware holds, and where it keeps each bit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 TILE = 8  # Pixels on a side.
@@ -15,8 +15,10 @@ class Machine:
     title: str
     tiles: int
     palettes: int
+    palette_sets: int = 1
+    """Sets of `palettes` in colour memory. A background uses one of them."""
     pixel_bits: int = 4
-    pixel_order: Literal["planes", "low nibble first", "high nibble first"] = "planes"
+    pixel_order: Literal["planes", "low nibble first", "high nibble first", "bytes"] = "planes"
     byte_order: Literal["<", ">"] = "<"
     channel_bits: int = 5
     channel_shifts: tuple[int, int, int] | None = (0, 5, 10)
@@ -30,6 +32,8 @@ class Machine:
     bank_bit: int | None = None
     screen_widths: tuple[int, ...] = (32,)
     """How many entries a row of the map can have in video memory."""
+    rom_bank_bytes: int | None = None
+    """How much of a cartridge the processor sees in one piece, if not all of it."""
 
     @property
     def slots(self) -> int:
@@ -67,6 +71,7 @@ _ALL = (
         palette_shift=10,
         flip_bits=(14, 15),
         priority_bit=13,
+        rom_bank_bytes=0x8000,  # LoROM.
     ),
     Machine(
         name="gba",
@@ -89,6 +94,7 @@ _ALL = (
         flip_bits=(13, 14),
         priority_bit=15,
         bank_bit=11,
+        rom_bank_bytes=0x4000,
     ),
     Machine(
         name="gb",
@@ -99,6 +105,7 @@ _ALL = (
         channel_bits=2,
         channel_shifts=None,
         transparent=False,
+        rom_bank_bytes=0x4000,
     ),
     Machine(
         name="md",
@@ -116,3 +123,16 @@ _ALL = (
     ),
 )
 MACHINES = {machine.name: machine for machine in _ALL}
+"""Each machine at its usual depth."""
+
+_OTHER_DEPTHS = (
+    replace(MACHINES["snes"], pixel_bits=2, palette_sets=4),  # Mode 0 has a set per background.
+    replace(MACHINES["snes"], pixel_bits=8, palettes=1),
+    replace(MACHINES["gba"], pixel_bits=8, palettes=1, pixel_order="bytes"),
+)
+
+
+def depths_of(target: str) -> dict[int, Machine]:
+    """A machine at each number of bits a pixel that it has."""
+    every = sorted((*_ALL, *_OTHER_DEPTHS), key=lambda machine: machine.pixel_bits)
+    return {machine.pixel_bits: machine for machine in every if machine.name == target}

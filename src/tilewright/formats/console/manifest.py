@@ -7,7 +7,8 @@ import msgspec
 from tilewright.formats.console.encoding import Layout
 
 SUFFIX = ".console"
-FORMAT = 1
+FORMAT = 2
+"""Format 1 is the same with only the usual depths, and no split, compressed or absent maps."""
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=0xFFFF)]
 _Side = Annotated[int, msgspec.Meta(ge=1, le=2**24)]
@@ -37,15 +38,22 @@ class Manifest(Version, kw_only=True):
     """The contents of a `.console` file."""
 
     target: str
+    depth: int | None = None
     name: str
     layout: Layout
     first_tile: _Count
     first_palette: _Count
     maps: Annotated[list[MapRecord], msgspec.Meta(min_length=1)]
+    entries: bool = True
+    """Whether there are maps of 8x8 entries."""
     blocks: bool = False
     animated: bool = False
     behaviours: list[dict[str, str]] = []
     """From number 1."""
+    compressed: list[str] = []
+    """The kinds of file that are packed for the GBA's BIOS."""
+    spare_colors: list[_Count] = []
+    """The colours in the palette file that are only padding, which a later export may fill."""
 
     def file(self, kind: str, plane: str = "") -> str:
         return ".".join(filter(None, [self.name, plane, kind]))
@@ -54,7 +62,8 @@ class Manifest(Version, kw_only=True):
         """The names of the binaries."""
         kinds = ["tiles", "palette", *["blocks", "collision", "behaviour"] * self.blocks]
         whole = [self.file(kind) for kind in kinds + ["animations"] * self.animated]
-        per_map = ["map", *["blockmap"] * self.blocks]
+        halves = ["map", "attributes"] if self.layout == "split" else ["map"]
+        per_map = halves * self.entries + ["blockmap"] * self.blocks
         return whole + [self.file(kind, each.name) for each in self.maps for kind in per_map]
 
     def to_bytes(self) -> bytes:

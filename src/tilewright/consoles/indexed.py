@@ -1,0 +1,167 @@
+"""Indexed pictures, whose pixels keep their indices: games cycle and swap colours by index."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tilewright.consoles.colors import name_of
+from tilewright.consoles.given import Given
+from tilewright.consoles.palette_order import CLEAR
+from tilewright.consoles.planes import Coloring, Mask
+from tilewright.formats.console.encoding import Codes, color_codes
+from tilewright.model.images import Image, Pixels
+from tilewright.model.layers import ImageLayer, Layer
+from tilewright.model.tiles import TileInfo, Tileset
+
+_NONE = -1  # The index of a clear pixel.
+# Changes to the three bits of each channel that no machine keeps.
+_NUDGES = [r | g << 8 | b << 16 for b in range(8) for g in range(8) for r in range(8)]
+
+
+class OrderLost(Exception):
+    """The reason why cells cannot keep their indices."""
+
+
+class IndexedPalette:
+    """The one palette of some indexed images.
+
+    Art is drawn in RGBA, so a pixel's index is found from its colour. Where several indices have
+    one colour, the art is drawn from `marked` images, in which each has a colour of its own.
+    """
+
+    def __init__(
+        self, images: dict[Image, tuple[NDArray[np.uint8], Pixels]], key: tuple[int, ...] | None
+    ) -> None:
+        self._images = images
+        self.colors = max((colors for _, colors in images.values()), key=len).copy()
+        if not all(np.array_equal(c, self.colors[: len(c)]) for _, c in images.values()):
+            raise OrderLost("the pictures have different palettes")
+        if key is not None:
+            self.colors[(self.colors[:, :3] == key).all(axis=1), 3] = 0
+        words = _words(self.colors).tolist()
+        used = np.unique(np.concatenate([np.unique(indices) for indices, _ in images.values()]))
+        self._index_of: dict[int, int] = {}
+        self._marks = np.zeros(len(words), np.uint32)
+        for index in used[self.colors[used, 3] > 0].tolist():
+            if (word := words[index]) in self._index_of:
+                nudged = (word ^ nudge for nudge in _NUDGES)
+                word = next(w for w in nudged if w not in self._index_of and w not in words)
+                self._marks[index] = word ^ words[index]
+            self._index_of[word] = index
+
+    @classmethod
+    def of(cls, images: Iterable[Image], key: tuple[int, ...] | None) -> "IndexedPalette | None":
+        """`None` if no image is indexed. Entries of the colour `key` are clear."""
+        found = {image: indexed for image in images if (indexed := image._indexed())}
+        return cls(found, key) if found else None
+
+    @property
+    def has_repeats(self) -> bool:
+        return bool(self._marks.any())
+
+    def marked(self, image: Image) -> Image:
+        words = _words(image.pixels) ^ self._marks[self._images[image][0]]
+        return Image(words.astype("<u4")[..., None].view(np.uint8))
+
+    @contextmanager
+    def marking(self, layers: Iterable[Layer]) -> Iterator[None]:
+        """Have the layers' maps show marked images for a while."""
+        holders: list[Tileset | TileInfo | ImageLayer] = []
+        for tilemap in {layer.tilemap for layer in layers}:
+            holders += tilemap.layers.of(ImageLayer)
+            for tileset in tilemap.tilesets:
+                holders += [tileset, *tileset.tiles.values()]
+        before = [(each, each.image) for each in holders if each.image in self._images]
+        marked = {image: self.marked(image) for image in self._images}
+        try:
+            for holder, image in before:
+                holder.image = image and marked[image]
+            yield
+        finally:
+            for holder, image in before:
+                holder.image = image
+
+    def cells(self, pixels: Pixels) -> "IndexedCells":
+        """The indices of `[cell, y, x, RGBA]`."""
+        words, word_of = np.unique(_words(pixels), return_inverse=True)
+        if any(word >> 24 and word not in self._index_of for word in words.tolist()):
+            raise OrderLost("the art has colours that are not in it")
+        table = np.array([self._index_of.get(word, _NONE) for word in words.tolist()], np.int16)
+        return IndexedCells(table[word_of.reshape(pixels.shape[:-1])], self.colors)
+
+
+class IndexedCells(NamedTuple):
+    """Cells as indices, `[cell, y, x]`, into RGBA `colors`."""
+
+    indices: NDArray[np.int16]
+    colors: Pixels
+
+    @property
+    def pixels(self) -> Pixels:
+        return np.where(self.indices[..., None] == _NONE, np.uint8(0), self.colors[self.indices])
+
+    def colored(
+        self, codes: Codes, given: Given, floor: Mask, backdrop: int | None
+    ) -> tuple[Given, Coloring, list[str]]:
+        """The palettes, the cells' indices in them, and notes of any colour that had to move.
+
+        The picture's palette is cut into the machine's, unless palettes are `given`.
+        """
+        machine, clear = given.machine, self.indices == _NONE
+        numbers, slots = np.divmod(np.maximum(self.indices, 0), machine.slots)
+        own = ~clear & ((slots > 0) | (not machine.transparent))
+        palette_of = np.where(own, numbers, _NONE).max(axis=(1, 2))
+        if (own & (numbers != palette_of[:, None, None])).any():
+            raise OrderLost(f"a cell mixes indices from two runs of {machine.slots}")
+        palette_of = np.where(palette_of == _NONE, numbers.max(axis=(1, 2)), palette_of)
+        is_given, count = bool(len(given.palettes)), int(palette_of.max()) + 1
+        given = given.with_palettes(count) if is_given else self._palettes(given, count, backdrop)
+        held, spots = given.codes, palette_of[:, None, None] * machine.slots + slots
+        fillable = given.spare & (not given.fixed)
+        agrees = (held.take(spots) == codes) & ~given.spare.take(spots)
+        if (own & ~agrees & ~fillable.take(spots)).any():
+            raise OrderLost("the given palettes have other colours")
+
+        # What is left is index 0, or clear, where the machine would show another colour for it.
+        homeless = ~own & (codes != CLEAR) & ~(floor[:, None, None] & (codes == held[0, 0]))
+        unused, notes = ~np.isin(np.arange(held.size), spots[own]).reshape(held.shape), []
+        unused[:, 0] &= not machine.transparent
+        holes = np.isin(np.arange(held.size), np.flatnonzero(self.colors[:, 3] == 0))
+        palettes = np.broadcast_to(palette_of[:, None, None], slots.shape)
+        wanted = np.unique([palettes[homeless], codes[homeless]], axis=1).T.tolist()
+        for palette, code in wanted:
+            alike = (held[palette] == code) & ~given.spare[palette]
+            alike[0] &= not machine.transparent
+            hole = holes.reshape(held.shape)[palette]
+            choices = [alike, unused[palette] & fillable[palette]]
+            if not is_given:
+                choices = [unused[palette] & hole, choices[1], alike, unused[palette]]
+            slot = next((int(each.argmax()) for each in choices if each.any()), None)
+            if slot is None:
+                raise OrderLost(f"palette {palette} has no index left for {name_of(machine, code)}")
+            unused[palette, slot] = False
+            if not alike[slot]:
+                given.spare[palette, slot] = True  # Filled from the cells, like any spare slot.
+            slots[homeless & (palettes == palette) & (codes == code)] = slot
+            if machine.transparent:
+                where = f"index {slot} of palette {palette}"
+                notes.append(f"Index 0 is transparent, so its {name_of(machine, code)} is {where}.")
+        if machine.grey and (held[0] != np.arange(machine.slots)).any() and not is_given:
+            notes.append("The shades are in the picture's order, so load the palette into BGP.")
+        return given, Coloring(slots.astype(np.uint8), palette_of.astype(np.intp)), notes
+
+    def _palettes(self, given: Given, count: int, backdrop: int | None) -> Given:
+        machine = given.machine
+        table = color_codes(machine, self.colors[: count * machine.slots])
+        if machine.transparent and backdrop is not None:
+            table[0] = backdrop
+        if machine.grey:
+            table = np.append(table, np.arange(len(table), machine.slots, dtype=np.uint16))
+        return given.with_colors(table, fixed=False)
+
+
+def _words(pixels: Pixels) -> NDArray[np.uint32]:
+    return np.ascontiguousarray(pixels).view("<u4")[..., 0]
