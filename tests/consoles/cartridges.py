@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 OTHER_BACKDROP = b"\x0a\x0a"  # Loaded first, as if by another export. No test's art has it.
-BIOS_CALLS = {0x10: 0x12, 0x24: 0x13, 0x30: 0x15}  # By a file's first byte: those for video memory.
+# By a file's first byte: the calls that suit video memory.
+BIOS_CALLS = {0x10: 0x12, 0x24: 0x13, 0x28: 0x13, 0x30: 0x15}
 
 
 def at(address, data):

@@ -9,6 +9,7 @@ from tests.consoles import art, cartridges
 from tests.consoles.hardware import reduced
 from tests.places import SHARED, needs_shared
 from tilewright import consoles
+from tilewright.formats.console.compression import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore:Using SDL2 binaries")
 ROMS = {"snes": cartridges.snes_rom, "gba": cartridges.gba_rom, "md": cartridges.mega_drive_rom}
@@ -129,8 +130,9 @@ def test_opaque_art_in_later_palettes_over_another_backdrop(tmp_path, target, lo
 
 
 @pytest.mark.parametrize("depth", [4, 8])
-@pytest.mark.parametrize("method", ["lz77", "rle", "huffman"])
-def test_the_gba_s_bios_unpacks_into_video_memory(tmp_path, method, depth):
+@pytest.mark.parametrize(("method", "form"), [(m, form) for m in METHODS for form in METHODS[m]])
+def test_the_gba_s_bios_unpacks_into_video_memory(tmp_path, monkeypatch, method, form, depth):
+    monkeypatch.setitem(METHODS, method, {form: METHODS[method][form]})
     pixels = screenful(3, 15).pixels.copy()
     pixels[16:64] = pixels[16:64, :1]  # Runs, which tempt a copy of the byte just before.
     kinds = "tiles", "map", "palette"

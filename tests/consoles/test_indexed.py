@@ -107,6 +107,18 @@ def test_a_clear_entry_keeps_its_index_on_a_game_boy_color(tmp_path):
     ).all()
 
 
+def test_priority_on_a_game_boy_color_keeps_the_order_and_says_what_shows_through(tmp_path):
+    path = art.indexed(tmp_path / "art.png", art.pattern(4, 0), art.colors(4))
+    assert "Sprites show through index 0" in consoles.budget(path, "gbc", priority=True).notes[0]
+
+
+def test_a_given_palette_s_repeated_colours_follow_the_picture_s_indices(tmp_path):
+    path = art.indexed(tmp_path / "art.png", art.pattern(4, 0), art.colors(2) * 4)
+    files = consoles.export(path, "gbc", palette=path).files
+    assert (indices_in("gbc", files, 1) == art.pattern(4, 0)).all()
+    assert len(files["art.palette"]) == 16
+
+
 def test_a_game_boy_is_told_to_load_an_unusual_order(tmp_path):
     path = art.indexed(
         tmp_path / "art.png", art.pattern(4, 0), [art.GREYS[n] for n in (2, 0, 3, 1)]

@@ -215,6 +215,19 @@ def test_compression_loses_nothing(method, data):
     assert len(packed) % 4 == 0
 
 
+@pytest.mark.parametrize("skew", [1, 2, 6])
+def test_huffman_lays_out_a_tree_of_all_256_bytes(skew):
+    chance = np.random.default_rng(skew)
+    data = (
+        bytes(range(256))
+        + chance.permutation(256)
+        .astype("u1")[(chance.random(9000) ** skew * 256).astype(int)]
+        .tobytes()
+    )
+    stream = METHODS["huffman"][0x28](data)
+    assert consoles.decompress((len(data) << 8 | 0x28).to_bytes(4, "little") + stream) == data
+
+
 def test_lz77_reaches_back_as_far_as_it_may_and_never_one_byte():
     noise = np.random.default_rng(0).bytes(4097)
     near, far = (compress(noise[:n] + noise[:1800], "lz77") for n in (4096, 4097))

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tilewright.consoles.animations import refuse_loopless
-from tilewright.consoles.blocks import BlockSet
 from tilewright.consoles.colors import name_of, reduce_colors
 from tilewright.consoles.diagnostics import ExportDiagnostics
 from tilewright.consoles.fitting import TileFitter
@@ -76,6 +75,8 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
     if fit is not None:
         writer = ExportWriter(machine, options, fit, planes, opaque)
         if options.blocks:
+            from tilewright.consoles.blocks import BlockSet  # A picture needs no collision code.
+
             writer.add_blocks(BlockSet(planes, writer.words, given, diagnostics))
         if kept := len(given.tiles):
             used = len(np.unique(fit.entries.tile[fit.entries.tile < kept]))

@@ -82,6 +82,8 @@ class TileFitter:
         for usage in tiles, palettes:
             if usage.over:
                 raise OrderLost(f"it takes {usage.used} {usage.name} of {usage.allowed}")
+        if not self._machine.transparent and not coloring.indices[self._priority].all():
+            notes.append("Sprites show through index 0, which some cells with priority use.")
         for note in notes:
             self._diagnostics.report._note(note)
         holes = self._machine.transparent & (coloring.indices == 0)

@@ -110,48 +110,56 @@ class IndexedCells(NamedTuple):
 
         The picture's palette is cut into the machine's, unless palettes are `given`.
         """
-        machine, clear = given.machine, self.indices == _NONE
+        machine, is_given = given.machine, bool(len(given.palettes))
         numbers, slots = np.divmod(np.maximum(self.indices, 0), machine.slots)
-        own = ~clear & ((slots > 0) | (not machine.transparent))
-        palette_of = np.where(own, numbers, _NONE).max(axis=(1, 2))
+        # The pixels that tie a cell to one palette: a transparent index 0 is the same in all.
+        own = (self.indices != _NONE) & ((slots > 0) | (not machine.transparent))
+        palette_of = np.where(own, numbers, _NONE).max(axis=(1, 2)).astype(np.intp)
         if (own & (numbers != palette_of[:, None, None])).any():
             raise OrderLost(f"a cell mixes indices from two runs of {machine.slots}")
         palette_of = np.where(palette_of == _NONE, numbers.max(axis=(1, 2)), palette_of)
-        is_given, count = bool(len(given.palettes)), int(palette_of.max()) + 1
+        count = int(palette_of.max()) + 1
         given = given.with_palettes(count) if is_given else self._palettes(given, count, backdrop)
         held, spots = given.codes, palette_of[:, None, None] * machine.slots + slots
-        fillable = given.spare & (not given.fixed)
-        agrees = (held.take(spots) == codes) & ~given.spare.take(spots)
-        if (own & ~agrees & ~fillable.take(spots)).any():
+        is_usable = np.where(given.spare.take(spots), not given.fixed, held.take(spots) == codes)
+        if (own & ~is_usable).any():
             raise OrderLost("the given palettes have other colours")
 
-        # What is left is index 0, or clear, where the machine would show another colour for it.
-        homeless = ~own & (codes != CLEAR) & ~(floor[:, None, None] & (codes == held[0, 0]))
+        # The rest are clear or index 0. They move if the machine would show another colour there.
+        moving = ~own & (codes != CLEAR) & ~(floor[:, None, None] & (codes == held[0, 0]))
         unused, notes = ~np.isin(np.arange(held.size), spots[own]).reshape(held.shape), []
-        unused[:, 0] &= not machine.transparent
-        holes = np.isin(np.arange(held.size), np.flatnonzero(self.colors[:, 3] == 0))
         palettes = np.broadcast_to(palette_of[:, None, None], slots.shape)
-        wanted = np.unique([palettes[homeless], codes[homeless]], axis=1).T.tolist()
-        for palette, code in wanted:
-            alike = (held[palette] == code) & ~given.spare[palette]
-            alike[0] &= not machine.transparent
-            hole = holes.reshape(held.shape)[palette]
-            choices = [alike, unused[palette] & fillable[palette]]
-            if not is_given:
-                choices = [unused[palette] & hole, choices[1], alike, unused[palette]]
-            slot = next((int(each.argmax()) for each in choices if each.any()), None)
-            if slot is None:
-                raise OrderLost(f"palette {palette} has no index left for {name_of(machine, code)}")
-            unused[palette, slot] = False
-            if not alike[slot]:
-                given.spare[palette, slot] = True  # Filled from the cells, like any spare slot.
-            slots[homeless & (palettes == palette) & (codes == code)] = slot
+        for palette, code in np.unique([palettes[moving], codes[moving]], axis=1).T.tolist():
+            slot = self._take_slot(given, palette, code, unused[palette], may_replace=not is_given)
+            slots[moving & (palettes == palette) & (codes == code)] = slot
             if machine.transparent:
-                where = f"index {slot} of palette {palette}"
-                notes.append(f"Index 0 is transparent, so its {name_of(machine, code)} is {where}.")
+                notes.append(
+                    f"Index 0 is transparent, so its {name_of(machine, code)} is index {slot} of "
+                    f"palette {palette}. If it stands for clear, use --color-key."
+                )
         if machine.grey and (held[0] != np.arange(machine.slots)).any() and not is_given:
             notes.append("The shades are in the picture's order, so load the palette into BGP.")
-        return given, Coloring(slots.astype(np.uint8), palette_of.astype(np.intp)), notes
+        return given, Coloring(slots.astype(np.uint8), palette_of), notes
+
+    def _take_slot(
+        self, given: Given, palette: int, code: int, unused: Mask, may_replace: bool
+    ) -> int:
+        """The slot that is least missed, for a colour that has to move. It is then not `unused`."""
+        machine, spare = given.machine, given.spare[palette]
+        alike = (given.codes[palette] == code) & ~spare
+        choices = [alike, unused & spare & (not given.fixed)]
+        if may_replace:
+            indices = palette * machine.slots + np.arange(machine.slots)
+            is_clear = np.isin(indices, np.flatnonzero(self.colors[:, 3] == 0))
+            # An index of the same colour may be one that the game cycles.
+            choices = [unused & is_clear, unused & spare, alike, unused]
+        for choice in choices:
+            for slot in np.flatnonzero(choice).tolist():
+                if slot or not machine.transparent:
+                    # As a spare slot, it is filled from the cells that use it.
+                    unused[slot], spare[slot] = False, not alike[slot]
+                    return int(slot)
+        raise OrderLost(f"palette {palette} has no index left for {name_of(machine, code)}")
 
     def _palettes(self, given: Given, count: int, backdrop: int | None) -> Given:
         machine = given.machine

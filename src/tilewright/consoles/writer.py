@@ -1,12 +1,11 @@
 """The files of an export to a machine with tiled backgrounds."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.consoles.assembly import TileFit
-from tilewright.consoles.blocks import BlockSet
 from tilewright.consoles.listings import Listing
 from tilewright.consoles.options import ExportOptions, OptionError, compression_methods
 from tilewright.consoles.planes import TilePlane
@@ -15,6 +14,9 @@ from tilewright.formats.console import compression, encoding
 from tilewright.formats.console.machines import Machine
 from tilewright.formats.console.manifest import FORMAT, SUFFIX, Manifest, MapRecord
 from tilewright.model.keywords import HANDLERS
+
+if TYPE_CHECKING:
+    from tilewright.consoles.blocks import BlockSet
 
 
 class ExportWriter:
@@ -56,7 +58,7 @@ class ExportWriter:
         for plane in planes:
             self._add_map(plane, opaque, int(encoding.encode_entries(machine, first)))
 
-    def add_blocks(self, blocks: BlockSet) -> None:
+    def add_blocks(self, blocks: "BlockSet") -> None:
         machine = self._machine
         entries, collision, behaviour, _ = zip(*blocks.numbers, strict=True)
         self._define(block_count=len(blocks), behaviour_count=len(blocks.behaviours) - 1)

@@ -8,6 +8,8 @@ import heapq
 import struct
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,14 +22,20 @@ _SHORTEST_COPY, _LONGEST_COPY, _WINDOW = 3, 18, 4096
 # Video memory is written two bytes at a time, so the byte just before is not there to copy yet.
 _NEAREST_COPY = 2
 _SHORTEST_RUN, _LONGEST_RUN, _MOST_LITERALS = 3, 130, 128
+_REACH = 64  # A Huffman node has six bits for the offset of its children.
 
-_Tree = int | tuple["_Tree", "_Tree"]
+
+class _Node(NamedTuple):
+    leaves: int
+    symbol: int
+    children: "tuple[_Node, ...]" = ()
 
 
 def compress(data: bytes, method: str) -> bytes:
-    """Up to `MOST_BYTES`, packed by one of `METHODS`."""
-    kind, pack = METHODS[method]
-    packed = struct.pack("<I", len(data) << 8 | kind) + pack(data)
+    """Up to `MOST_BYTES`, packed by one of `METHODS`, in the shortest of its forms."""
+    forms = ((kind, pack(data)) for kind, pack in METHODS[method].items())
+    whole = [struct.pack("<I", len(data) << 8 | kind) + b for kind, b in forms if b is not None]
+    packed = min(whole, key=len)
     return packed + bytes(-len(packed) % 4)
 
 
@@ -131,32 +139,52 @@ def _unpack_rle(data: bytes, size: int) -> bytearray:
     return plain
 
 
-def _pack_huffman(data: bytes) -> bytes:
-    """Of four-bit symbols, whose tree always suits the six bits that a node has for an offset."""
+def _pack_huffman(data: bytes, width: int) -> bytes | None:
+    """With symbols of 4 or 8 bits. `None` if the tree cannot be laid out; one for 4 always can."""
     padded = np.frombuffer(data + bytes(-len(data) % 4), np.uint8)  # The BIOS writes whole words.
-    symbols: list[int] = np.stack([padded & 15, padded >> 4], axis=1).ravel().tolist()
+    split = padded if width == 8 else np.stack([padded & 15, padded >> 4], axis=1)
+    symbols: list[int] = split.ravel().tolist()
     counts = Counter(symbols)
     if len(counts) < 2:  # A tree has at least two leaves.
         counts.update([0, 1])
-    heap: list[tuple[int, int, _Tree]] = sorted((n, symbol, symbol) for symbol, n in counts.items())
+    heap = sorted((count, symbol, _Node(1, symbol)) for symbol, count in counts.items())
     while len(heap) > 1:
         (a, tie, left), (b, _, right) = heapq.heappop(heap), heapq.heappop(heap)
-        heapq.heappush(heap, (a + b, tie, (left, right)))
-    # Breadth first, after the table's size. A node's children are a pair at an even position.
-    table, queue, codes = bytearray(1), [(heap[0][2], "")], {}
-    for node, code in queue:
-        if isinstance(node, int):
-            codes[node] = code
-            table.append(node)
-        else:
-            offset = (len(queue) + 1) // 2 - len(table) // 2 - 1
-            table.append(isinstance(node[0], int) << 7 | isinstance(node[1], int) << 6 | offset)
-            queue += [(node[0], code + "0"), (node[1], code + "1")]
-    table += bytes(-len(table) % 4)
-    table[0] = len(table) // 2 - 1
+        heapq.heappush(heap, (a + b, tie, _Node(left.leaves + right.leaves, 0, (left, right))))
+    if (laid_out := _huffman_table(heap[0][2])) is None:
+        return None
+    table, codes = laid_out
     stream = "".join(codes[symbol] for symbol in symbols)
     words = (int(stream[at : at + 32].ljust(32, "0"), 2) for at in range(0, len(stream), 32))
-    return bytes(table) + np.fromiter(words, "<u4").tobytes()
+    return table + np.fromiter(words, "<u4").tobytes()
+
+
+def _huffman_table(root: _Node) -> tuple[bytes, dict[int, str]] | None:
+    """The tree as pairs of bytes, the first being the table's size and the root; and the codes.
+
+    A node's children are a pair at most `_REACH` pairs after its own. Small subtrees go first,
+    which keeps few nodes waiting, unless that would put some node's children out of its reach.
+    """
+    table, codes, waiting = bytearray(2), {}, [(1, root, "")]  # Each with its place in the table.
+    while waiting:
+        pair = len(table) // 2
+        is_urgent = any(at // 2 + _REACH <= pair + turn for turn, (at, *_) in enumerate(waiting))
+        chosen = waiting[0] if is_urgent else min(waiting, key=lambda each: each[1].leaves)
+        waiting.remove(chosen)
+        at, node, code = chosen
+        if pair > at // 2 + _REACH:
+            return None
+        table[at] = pair - at // 2 - 1
+        for bit, child in enumerate(node.children):
+            if child.children:
+                waiting.append((len(table), child, f"{code}{bit}"))
+            else:
+                table[at] |= 0x80 >> bit
+                codes[child.symbol] = f"{code}{bit}"
+            table.append(child.symbol)
+    table += bytes(-len(table) % 4)
+    table[0] = len(table) // 2 - 1
+    return bytes(table), codes
 
 
 def _unpack_huffman(data: bytes, size: int) -> bytearray:
@@ -178,10 +206,10 @@ def _unpack_huffman(data: bytes, size: int) -> bytearray:
     return bytearray(low & 15 | (high & 15) << 4 for low, high in pairs)
 
 
-METHODS: dict[str, tuple[int, Callable[[bytes], bytes]]] = {
-    "lz77": (_LZ77, _pack_lz77),
-    "rle": (_RLE, _pack_rle),
-    "huffman": (_HUFFMAN | 4, _pack_huffman),
+METHODS: dict[str, dict[int, Callable[[bytes], bytes | None]]] = {
+    "lz77": {_LZ77: _pack_lz77},
+    "rle": {_RLE: _pack_rle},
+    "huffman": {_HUFFMAN | width: partial(_pack_huffman, width=width) for width in (4, 8)},
 }
 _UNPACKERS = {
     _LZ77: _unpack_lz77,
