@@ -16,6 +16,14 @@ from tilewright.model.images import Pixels
 
 _MOST_SWATCHES = 256
 _BOM = b"\xef\xbb\xbf"
+_UNREADABLE = (
+    b"RIFF",
+    *(
+        f"\ufeff{title}".encode(codec)
+        for title in ("GIMP", "JASC")
+        for codec in ("utf-16le", "utf-16be")
+    ),
+)
 _DECIMAL = re.compile(r"(\d{1,3})\s+(\d{1,3})\s+(\d{1,3})(?:\s.*)?", re.ASCII)
 _HEX = re.compile(r"#?([0-9a-f]{2})([0-9a-f]{2})([0-9a-f]{2})", re.IGNORECASE)
 
@@ -25,6 +33,9 @@ def read_palette(machine: Machine, path: Path, files: Files) -> Codes:
     if is_picture(path):
         return encoding.color_codes(machine, _colors_in(ImageFile(path, files, NOWHERE)))
     data, place = files.read(path, "palette"), Place(path)
+    if data.startswith(_UNREADABLE):
+        cause = "this is a RIFF palette or UTF-16 text, and not the machine's own bytes"
+        raise MapError(place, cause, "Save it as a PNG, or as a GIMP or JASC palette in UTF-8.")
     if (colors := _listed_colors(data.removeprefix(_BOM), path)) is None:
         return palette_words(machine, data, place)
     if not colors:
@@ -34,9 +45,6 @@ def read_palette(machine: Machine, path: Path, files: Files) -> Codes:
 
 def palette_words(machine: Machine, data: bytes, place: Place = NOWHERE) -> Codes:
     """The colours in a machine's own bytes, of which the last palette may be short."""
-    if data.startswith((b"RIFF", b"\xff\xfeG\0", b"\xff\xfeJ\0")):
-        cause = "this is a RIFF palette or UTF-16 text, and not the machine's own bytes"
-        raise MapError(place, cause, "Save it as a PNG, or as a GIMP or JASC palette in UTF-8.")
     decoding.count_in(data, 1 if machine.grey else 2, "the palette data", place)
     if machine.grey:
         return encoding.decode_palettes(machine, data).ravel()
@@ -62,12 +70,13 @@ def _listed_colors(data: bytes, path: Path) -> list[list[int]] | None:
     if path.suffix.lower() == ".act":
         count = int.from_bytes(data[768:770]) or 256
         return [list(data[at : at + 3]) for at in range(0, min(3 * count, 768, len(data) - 2), 3)]
-    lines = list(enumerate((line.strip().decode("latin-1") for line in data.splitlines()), 1))
-    pattern, base = _DECIMAL, 10
-    if data.startswith(b"GIMP Palette"):
-        lines = [(at, line) for at, line in lines[1:] if not re.match(r"#|\w+:", line)]
-    elif data.startswith(b"JASC-PAL"):
-        lines = lines[3:]
+    numbered = enumerate((line.strip().decode("latin-1") for line in data.splitlines()), 1)
+    lines = [(number, line) for number, line in numbered if line]
+    title, pattern, base = lines[0][1] if lines else "", _DECIMAL, 10
+    if title == "JASC-PAL":
+        lines = lines[3:]  # After its version and its count.
+    elif title == "GIMP Palette" or path.suffix.lower() == ".gpl":
+        lines = [(at, line) for at, line in lines if not re.match(r"GIMP Palette|#|\w+:", line)]
     elif path.suffix.lower() == ".hex":
         pattern, base = _HEX, 16
     else:
@@ -77,7 +86,7 @@ def _listed_colors(data: bytes, path: Path) -> list[list[int]] | None:
         match = pattern.fullmatch(line)
         if match and max(color := [int(each, base) for each in match.groups()]) <= 255:
             colors.append(color)
-        elif line:
+        else:
             cause = f"{quoted(line)} is not a colour"
             raise MapError(Place(path, number), cause, "Give red, green and blue, each a byte.")
     return colors
