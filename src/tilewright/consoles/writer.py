@@ -103,6 +103,8 @@ class ExportWriter:
     def _add_map(self, plane: TilePlane, opaque: bool, padding: int) -> None:
         machine, layout, (rows, columns) = self._machine, self._manifest.layout, plane.cells.shape
         self._define(plane.name, columns=columns, rows=rows)
+        if period := plane.tilemap and plane.tilemap._cell_period:
+            self._define(plane.name, wraps_across=int(period.x > 0), wraps_down=int(period.y > 0))
         if layout == "screens":
             width, across, down = encoding.screens_for(machine, columns, rows)
             self._define(plane.name, screen_columns=width, screens_across=across, screens_down=down)
