@@ -29,6 +29,7 @@ MAY_IMPORT = {
     "terrain": BASE | {"model", "formats"},
     "scene": BASE | {"model", "script", "autotile", "formats", "draw", "motion"},
     "checks": BASE | {"model", "script", "autotile", "formats", "motion", "scene"},
+    "web": {"errors", "model", "formats", "scene"},
     "consoles": BASE | {"model", "script", "formats", "draw", "motion", "scene"},
 }
 
@@ -112,7 +113,8 @@ def test_the_library_imports_its_own_root_only_for_the_type_of_an_actors_scene()
 
 def test_only_the_kernel_touches_cffi():
     for path in set(SOURCE.rglob("*.py")) - set(files_of("kernel")):
-        words = {word for name in names_imported_by(path) for word in name.split(".")}
+        names = [name for name in names_imported_by(path) if not name.startswith("pyodide.")]
+        words = {word for name in names for word in name.split(".")}
         assert words.isdisjoint({"cffi", "_cffi_backend", "ffi", "_ffi", "lib"}), path
 
 

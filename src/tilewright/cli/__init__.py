@@ -5,8 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cyclopts import App, CycloptsError, Parameter
-
 from tilewright.cli.common import UsageError
 from tilewright.errors import MapError, printable
 
@@ -21,10 +19,13 @@ COMMANDS = {
     "export": "Export a map or picture for an old machine.",
     "terrain": "Explore one of The Sentinel's landscapes.",
     "new": "Start a small game.",
+    "web": "Make a game or a map into a site.",
 }
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    from cyclopts import App, CycloptsError, Parameter  # The player on a page does without it.
+
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

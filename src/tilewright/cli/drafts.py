@@ -22,7 +22,7 @@ from tilewright import (
     rules_path,
     save_rules,
 )
-from tilewright.cli.loading import Loading
+from tilewright.cli.map_options import MapOptions
 from tilewright.formats.files import Files, absolute
 from tilewright.formats.writing import write_file
 
@@ -33,7 +33,7 @@ _SUFFIX = rules_path("_").name[1:]
 class Drafts:
     """One draft for each map file that play reaches. They outlive a reload."""
 
-    def __init__(self, first: Path, loading: Loading, movement: Movement | None) -> None:
+    def __init__(self, first: Path, loading: MapOptions, movement: Movement | None) -> None:
         self._first, self._loading, self._movement = absolute(first), loading, movement
         self._named = absolute(loading.rules) if loading.rules else None
         self._guesses: dict[Path, list[Rule]] = {}

@@ -1,6 +1,6 @@
 from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, collect_submodules
 
-_NOT_FOR_GAMES = ("tilewright.cli", "tilewright.__main__", "tilewright.freezing")
+_NOT_FOR_GAMES = ("tilewright.cli", "tilewright.__main__", "tilewright.freezing", "tilewright.web")
 
 # Most public names are imported on first use, which PyInstaller cannot see.
 hiddenimports = [

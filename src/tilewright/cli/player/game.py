@@ -17,7 +17,7 @@ from tilewright import (
     Stepper,
 )
 from tilewright.cli.drafts import Drafts
-from tilewright.cli.loading import Loading
+from tilewright.cli.map_options import MapOptions
 from tilewright.cli.player import heroes
 from tilewright.cli.player.oversize_shapes import drop_oversize_shapes
 
@@ -25,7 +25,7 @@ from tilewright.cli.player.oversize_shapes import drop_oversize_shapes
 @dataclass(frozen=True)
 class Options:
     path: Path
-    loading: Loading
+    loading: MapOptions
     movement: Movement | None = None
     at: str | None = None
     picture: Path | None = None

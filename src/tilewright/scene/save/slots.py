@@ -50,7 +50,7 @@ class SaveSlots:
             self._decode(data, target)  # Never replace a good save with one that cannot be read.
         except (Unsavable, Damaged, RecursionError, UnicodeError) as error:
             raise TypeError(f"the scene cannot be saved: {error}") from None
-        if not _is_save(target):
+        if not is_save(target):
             Guard(*self._parts.rooms.loader.worlds.values()).check(target)
         write_file(target, data)
 
@@ -136,7 +136,7 @@ class SaveSlots:
                 self._parts.first_values[made] = mutable
 
 
-def _is_save(path: Path) -> bool:
+def is_save(path: Path) -> bool:
     try:
         if not path.is_file():
             return False

@@ -1,0 +1,45 @@
+"""The notices and licence texts of all that a site passes on."""
+
+import re
+import sys
+import sysconfig
+from collections.abc import Iterable
+from email import message_from_bytes
+from pathlib import Path
+
+from tilewright.web import runtime
+from tilewright.web.packages import Package
+
+_LICENCE_FILE = re.compile(
+    r"\.dist-info/licenses/|(^|/)(licen[cs]e|copying|notice|lgpl)[^/]*$", re.I
+)
+
+
+def take_licences(packages: Iterable[Package], python: str) -> bytes:
+    """One text file. The texts leave the packages, so players do not wait for them."""
+    notices = Path(__file__).with_name("notices.txt").read_text(encoding="utf-8")
+    parts = [notices.format(pyodide=runtime.VERSION, python=python).encode()]
+    parts += [_heading("Python"), _python_licence()]
+    for package in packages:
+        parts.append(_heading(f"{package.name} {package.version}"))
+        for name in sorted(package.files):
+            if name.endswith(".dist-info/METADATA"):
+                fields = message_from_bytes(package.files[name])
+                said = fields["License-Expression"] or fields["License"]
+                parts += [f"Licence: {said}\n".encode(errors="replace")] if said else []
+            elif _LICENCE_FILE.search(name) and not name.endswith((".py", ".so")):
+                parts.append(f"--- {name} ---\n\n".encode() + package.files[name])
+                if ".dist-info/" in name:
+                    del package.files[name]
+    return b"\n".join(parts)
+
+
+def _heading(title: str) -> bytes:
+    return f"\n{'=' * 80}\n{title}\n{'=' * 80}\n".encode()
+
+
+def _python_licence() -> bytes:
+    """It is the same for every version, so the copy beside this Python serves."""
+    folders = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)
+    found = [path for folder in folders for path in sorted(folder.glob("LICENSE*.txt"))]
+    return found[0].read_bytes() if found else b"https://docs.python.org/3/license.html\n"
