@@ -14,7 +14,7 @@ from benchmarks.chart import chart
 from benchmarks.measure import Row, stolen_s
 from tilewright.kernel.library import ffi, lib
 
-GROUPS = ["games", "crowds", "drawing", "threads", "gpu", "gpu_calls"]
+GROUPS = ["games", "crowds", "enemies", "drawing", "threads", "gpu", "gpu_calls"]
 GROUPS += ["loading", "ldtk", "moving", "rooms", "endless", "autotiling", "fog", "sight"]
 GROUPS += ["saves", "terrain", "consoles"]
 CHARTED = {"games", "crowds"}

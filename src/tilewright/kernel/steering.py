@@ -70,11 +70,12 @@ def run_batch(
     indices: NDArray[np.uint32],
     deliver: Callable[[list[Report]], None],
     help_body: Help,
-    take_over: Callable[[int], None],
+    take_over: Callable[[int], bool],
 ) -> None:
     """Call `step` with a `tw_batch` until it is through.
 
-    `take_over` is given the place in `indices` of each body that the kernel cannot step.
+    `take_over` is given the place in `indices` of each body that the kernel cannot step, and
+    returns whether the kernel is to try that one again.
     """
     batch, struct = ffi.new("tw_batch *", {"count": len(indices)}), space.struct
     while batch.done < batch.count:
@@ -91,8 +92,7 @@ def run_batch(
             rises = help_body(int(indices[batch.done]))
             batch.rises = address(rises)
         elif result == lib.TW_NOT_BUILT_IN:
-            take_over(batch.done)
-            batch.done += 1
+            batch.done += not take_over(batch.done)
         elif result == lib.TW_NOT_FINITE:
             raise ValueError(_NOT_FINITE)
 
@@ -105,7 +105,7 @@ def steer_many(
     blocked: NDArray[np.int8],
     deliver: Callable[[list[Report]], None],
     help_body: Help,
-    take_over: Callable[[int], None],
+    take_over: Callable[[int], bool],
 ) -> None:
     """Step each body by its row of `CONTROLS`, and fill in its row of `blocked`."""
     arguments = address(indices), address(controls), ms, address(blocked)

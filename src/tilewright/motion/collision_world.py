@@ -57,6 +57,8 @@ class CollisionWorld:
         self.edit_watchers: list[Callable[[Rect | None, int, int], None]] = []
         """The same, with the flags that have gone and come, but only when `version` rises."""
         self._is_unchanged = False
+        self.joining: Room | None = None
+        """A room that is being loaded, while that is all that watchers are being told of."""
         self._cell_layers: set[CellColliders] = set()
         self.space = Space(self._catch_up, self._load_wanted, self._rebind_bodies)
         self._on_load, self._skipped = on_load, skipped
@@ -94,7 +96,11 @@ class CollisionWorld:
         if is_back and list(self._edited) == [colliders]:
             with self._keeping_version():
                 self.refresh()
-        self.refresh()
+        self.joining = room if list(self._edited) == [colliders] else None
+        try:
+            self.refresh()
+        finally:
+            self.joining = None
 
     @locked
     def unload(self, room: Room) -> None:

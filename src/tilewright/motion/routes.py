@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from tilewright.kernel.space import BodyRecord, RouteRecord, set_route
 from tilewright.model.values import Pixel, Point
@@ -15,6 +15,8 @@ Repeat = Literal["once", "loop", "back"]
 @dataclass
 class Route:
     """A patrol or a path. `corners` are places for the box's top left."""
+
+    _is_steered: ClassVar[bool] = False  # By the actor's own controller, as a jump path is.
 
     corners: list[Pixel]
     """The world pixels that the box's top left goes through."""
@@ -31,6 +33,11 @@ class Route:
     waits: list[float] = field(default_factory=list)
     """The milliseconds that it waits at each corner; none if it waits at none."""
     _plan: Plan | None = field(default=None, init=False, repr=False, compare=False)
+
+    @property
+    def _is_over(self) -> bool:
+        """Whether it has been given up, and only lasts until the actor has landed."""
+        return False
 
     @property
     def _leg(self) -> tuple[Pixel, Pixel]:

@@ -154,6 +154,7 @@ class BuiltinController:
     """What the engine asks of its own controllers, besides `step`."""
 
     _by_cell: ClassVar[bool] = False
+    _jumps: ClassVar[bool] = False
 
     def _detach(self, actor: Actor) -> None:
         """Undo `attach`."""
@@ -520,7 +521,8 @@ class Actor:
     @property
     def route(self) -> Route | None:
         """The patrol or path that it is on, as that stands now."""
-        return self._entity.route
+        route = self._entity.route
+        return None if route is None or route._is_over else route
 
     def patrol(
         self,
@@ -562,11 +564,16 @@ class Actor:
 
         `speed` is in pixels a second, and `avoid` is as for `Scene.path`. It finds the way again
         if the map changes, and goes round solid actors. It ends in `arrived` or `blocked`.
+        An actor that has a `Platformer` is steered by it, and runs, jumps and climbs there.
         """
         entity, pace = self._entity, None if speed is None else float(speed)
         end, host = cell_or_body(goal, entity.room), entity.host
         boxes = boxes_to_avoid(avoid, entity.room, host, self, goal)
         is_there = is_in_space(goal, host)
+        if entity.jumps:
+            if not (has_way := is_there and host.jumps.set_off(entity, end, pace, boxes)):
+                self.stop()
+            return has_way
         entity.reroute(host.find_route(entity, end, pace, diagonal, boxes) if is_there else None)
         entity.state.credit = max(entity.state.credit, 0)  # It ends a pause.
         return entity.route is not None
@@ -581,6 +588,21 @@ class Actor:
         entity.follow(entity.host.paths.route_along(entity, cells, pace) if cells else None)
         return entity.route is not None
 
+    def chase(self, target: Actor, speed: Number | None = None) -> None:
+        """Run, jump and climb after another actor until `stop`. This one must have a `Platformer`.
+
+        Like chasers share their searches, so a crowd of them costs little more than one.
+        """
+        entity = self._entity
+        if not isinstance(target, Actor) or target is self:
+            raise TypeError(f"expected another actor to chase, not {target!r}")
+        if not (self.controller and entity.jumps):
+            raise TypeError(
+                f"{self!r} needs a Platformer to chase, and must be no ghost; "
+                "seen from above, use scene.distance_field"
+            )
+        entity.host.jumps.chase(entity, target._entity, None if speed is None else float(speed))
+
     def pause(self, ms: Number) -> None:
         """Stand still for a while, then go on with the patrol or path."""
         if not 0 <= ms < math.inf:
@@ -590,8 +612,10 @@ class Actor:
             state.credit = min(state.credit, -route.speed * float(ms) / 1000)
 
     def stop(self) -> None:
-        """Give up any patrol or path."""
-        if self._entity.route is not None:
+        """Give up any patrol, path or chase. One that is in a jump of its path lands first."""
+        if (route := self._entity.route) is not None and route._is_steered:
+            self._entity.host.jumps.give_up(self._entity)
+        elif route is not None:
             self._entity.follow(None)
 
     # How it looks.
@@ -673,6 +697,16 @@ class Actor:
         return x + round(lag_x), y + round(lag_y)
 
 
+class JumpPlanner(Protocol):
+    """What an actor needs of its zone's `JumpPaths`."""
+
+    def set_off(
+        self, entity: Entity, goal: Cell | Entity, speed: float | None, avoid: list[Rect]
+    ) -> bool: ...
+    def chase(self, entity: Entity, target: Entity, speed: float | None) -> None: ...
+    def give_up(self, entity: Entity) -> None: ...
+
+
 class Host(Protocol):
     """What an actor needs of the zone that it is in."""
 
@@ -682,6 +716,8 @@ class Host(Protocol):
 
     @property
     def time_ms(self) -> float: ...
+    @property
+    def jumps(self) -> JumpPlanner: ...
     def note(self, entity: Entity) -> None: ...
     def note_look(self, entity: Entity) -> None: ...
     def note_removal(self, entity: Entity) -> None: ...
@@ -751,7 +787,7 @@ class Entity(Body):
 
     def send_route(self) -> None:
         """Give the kernel its route, after any change to that."""
-        if (route := self.route) is not None:
+        if (route := self.route) is not None and not route._is_steered:
             self._corners, self._is_reversed = write_route(route, self.state), False
 
     @property
@@ -764,8 +800,15 @@ class Entity(Body):
         return room.tilemap.wrapped(cell) if self.host.collision.period else cell
 
     @property
+    def jumps(self) -> bool:
+        """Whether its paths are jump paths. A ghost has no floors to jump from."""
+        return self.builtin._jumps and not self.passes(Flag.SOLID)
+
+    @property
     def lag(self) -> Point:
-        """From the box to the picture, while that glides between cells."""
+        """From the box to the picture, while that glides between cells or ticks."""
+        if self._route is not None and self._route._is_steered:
+            return self.state.look.lag_x, self.state.look.lag_y
         return self.builtin._lag(self.host.time_ms)
 
     @property
@@ -823,7 +866,7 @@ class Entity(Body):
 
     def translate(self, dx: int, dy: int) -> None:
         super().translate(dx, dy)
-        if (route := self.route) is not None:
+        if (route := self.route) is not None and not route._is_steered:
             route.corners = [(x + dx, y + dy) for x, y in route.corners]
             if route.goal is not None:
                 route.goal = route.goal[0] + dx, route.goal[1] + dy
@@ -879,6 +922,8 @@ class Entity(Body):
         look.lag_x = look.lag_y = 0
         steering.set_controller(self.state, None)
         self.builtin._bind(self)
+        if self._route is not None and self._route._is_steered and not self.builtin._jumps:
+            self.follow(None)
         self.host.note(self)
 
     def follow(self, route: Route | None) -> None:

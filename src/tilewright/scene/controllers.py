@@ -49,7 +49,7 @@ class Platformer(KernelController):
     Down drops through a one-way platform.
     """
 
-    _kind = PLATFORMER
+    _kind, _jumps = PLATFORMER, True
     _settings = (
         "speed", "acceleration", "gravity", "jump_height", "fall_speed", "climb_speed",
         "coyote_ms", "buffer_ms", "corner_correction",

@@ -69,11 +69,12 @@ class Crowd:
         rows["any_way"] = table[:, :4].any(axis=1)
         steered_alone = set()
 
-        def take_over(row: int) -> None:
+        def take_over(row: int) -> bool:
             *ways, jumps, uses = table[row].tolist()
             held = Controls(*ways)._replace(jump=bool(jumps), use=bool(uses))
             blocked[row] = _sides_of(self.bodies[row].steer(held, ms))
             steered_alone.add(row)
+            return False
 
         listeners = partial(deliver_moves, host), partial(help_body, host), take_over
         steering.steer_many(space, self._indices, rows, float(ms), blocked, *listeners)

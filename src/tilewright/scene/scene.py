@@ -454,15 +454,20 @@ class Scene:
 
         They are those that the centre of an actor's box, or one of `size` pixels, goes through.
         It keeps off the cells and actors in `avoid`, but for an actor that it starts or ends at.
+        For an actor that has a `Platformer`, they are those where it stands or climbs.
         """
         room = self._room_for(start, goal)
         zone = self._rooms.zone_of(room)
         if not (is_in_space(start, zone) and is_in_space(goal, zone)):
             return None
         ends = cell_or_body(start, room), cell_or_body(goal, room)
-        graph = zone.paths.graph(room, _agent(start, room, size, swims), *ends)
+        agent = _agent(start, room, size, swims)
         boxes = boxes_to_avoid(avoid, room, zone, start, goal)
-        return zone.paths.path(graph, *ends, diagonal, boxes)
+        if isinstance(start, Actor) and start._entity.jumps:
+            return zone.jumps.path(
+                start._entity, ends[1], None if size is None else agent.size, boxes
+            )
+        return zone.paths.path(zone.paths.graph(room, agent, *ends), *ends, diagonal, boxes)
 
     def reachable(
         self,

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,9 @@ from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.key_order import KeyOrder
 from tilewright.scene.navigator import Navigator
 from tilewright.scene.triggers import TriggerTracker, in_order
+
+if TYPE_CHECKING:
+    from tilewright.scene.jump_paths import JumpPaths
 
 FEW_ACTORS = 16  # Up to this many, a loop is quicker than NumPy.
 _MOST_CORNERS = 1000  # For one walker in one update. It makes up the rest in the next.
@@ -49,6 +53,7 @@ class Zone:
         """The actors that set off behaviours. Time passes in a zone while it has any."""
         self._on_routes: dict[Entity, None] = {}
         self.platforms: dict[Entity, None] = {}
+        self._jumps: JumpPaths | None = None
         self._riders: list[Entity] = []
         self._steered: dict[Entity, None] = {}
         self.order, self.appearances = KeyOrder(), Appearances(collision.space)
@@ -57,6 +62,14 @@ class Zone:
     @property
     def time_ms(self) -> float:
         return self._clock.ms
+
+    @property
+    def jumps(self) -> "JumpPaths":
+        if self._jumps is None:
+            from tilewright.scene.jump_paths import JumpPaths  # Most games never need it.
+
+            self._jumps = JumpPaths(self, self._events)
+        return self._jumps
 
     @property
     def actors(self) -> list[Actor]:
@@ -102,8 +115,12 @@ class Zone:
         """Keep the lists in step with an actor."""
         route, self._update_order = entity.route, None
         is_going = route is not None and not entity.asleep
-        carries = is_going and entity.is_platform
-        entity.state.speed = route.speed / 1000 if route and is_going and not carries else 0
+        is_steered = route is not None and route._is_steered
+        carries = is_going and entity.is_platform and not is_steered
+        glides = is_going and not (carries or is_steered)
+        entity.state.speed = route.speed / 1000 if route and glides else 0
+        if is_steered or self._jumps is not None:
+            self.jumps.note(entity)
         entity.send_route()
         self.navigator.note(entity)
         self.order.note(entity)
@@ -169,6 +186,8 @@ class Zone:
         self.collision.refresh()
         for generator in self.collision.generators:
             generator.tick()
+        if self._jumps is not None:  # Where a game's own `steer` would come.
+            self._jumps.run(self.order.indices, ms)
         self._triggers.begin_update(self)
         self.navigator.follow_edits()
         if self.platforms or self._riders:

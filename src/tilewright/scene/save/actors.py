@@ -69,6 +69,16 @@ class PlanRecord(Struct, omit_defaults=True):
     nearest: Real | None = None
 
 
+class JumpRecord(Struct, omit_defaults=True):
+    """A `JumpRoute`."""
+
+    progress: dict[str, int | float | bool]
+    target: str | None = None
+    """The key of the actor that it is going to."""
+    is_chasing: bool = False
+    avoid: list[tuple[Pair, tuple[_Side, _Side]]] = []
+
+
 class RouteRecord(Struct, omit_defaults=True):
     corners: Annotated[list[Pair], Meta(min_length=1)]
     speed: Annotated[float, Meta(ge=0, lt=MAX_COORDINATE)]
@@ -83,6 +93,7 @@ class RouteRecord(Struct, omit_defaults=True):
     """An edit since the way was found concerns it."""
     held_ms: Time = 0
     plan: PlanRecord | None = None
+    jumps: JumpRecord | None = None
 
 
 class SensesRecord(Struct, omit_defaults=True):
@@ -226,7 +237,7 @@ def is_same_patrol(one: Fields, other: Fields, shift: Pixel = (0, 0)) -> bool:
     """Whether two states of an actor are on one line at one pace, however far along each is."""
 
     def patrol(fields: Fields, dx: int, dy: int) -> object:
-        if not (route := fields.get("route")) or route["goal"]:
+        if not (route := fields.get("route")) or route["goal"] or route.get("jumps"):
             return None
         corners = sorted((x + dx, y + dy) for x, y in route["corners"])
         return corners, route["speed"], route["repeat"], sorted(route.get("waits", ()))
@@ -255,6 +266,10 @@ def check_place(fields: Fields, origin: Pixel, key: str) -> None:
         route["index"] >= len(route["corners"])
         or len(route.get("waits", ())) not in (0, len(route["corners"]))
     )
+    if route is not None and route.get("jumps"):
+        from tilewright.scene.jump_route import JumpRoute
+
+        off_route |= not JumpRoute._can_restore(route["jumps"]["progress"], origin)
     if off_route or max(map(abs, Rect(*fields["box"]).moved(*origin).edges)) >= MAX_COORDINATE:
         raise Damaged(f"actor {key!r} is out of range")
 
@@ -324,8 +339,16 @@ def _bits(names: Iterable[str]) -> int:
 def _route_of(entity: Entity, room: Room) -> Fields | None:
     if (route := entity.route) is None:
         return None
+    jumps = None
+    if route._is_steered:
+        from tilewright.scene.jump_route import JumpRoute
+
+        assert isinstance(route, JumpRoute)
+        entity.host.collision.refresh()
+        avoid = [(_from(room, box.topleft), box.size) for box in route._avoid]
+        jumps = JumpRecord(*route._saved(room.position), avoid)
     record = RouteRecord(
-        corners=[_from(room, each) for each in route.corners],
+        corners=[_from(room, each) for each in ([entity.rect.topleft] if jumps else route.corners)],
         speed=route.speed,
         repeat=route.repeat,
         index=route.index,
@@ -337,6 +360,7 @@ def _route_of(entity: Entity, room: Room) -> Fields | None:
         outdated=entity.host.is_outdated(entity),
         held_ms=entity.state.held_ms,
         plan=_plan_record(route._plan, room) if route._plan else None,
+        jumps=jumps,
     )
     fields: Fields = msgspec.to_builtins(record)
     return fields
@@ -371,6 +395,15 @@ def _follow(entity: Entity, fields: Fields | None, origin: Pixel) -> None:
     )
     if goal:
         route._plan = _plan_from(record.plan or PlanRecord(), origin, record.outdated)
+    if (jumps := record.jumps) is not None:
+        from tilewright.scene.jump_route import JumpRoute
+
+        saved = jumps.progress, jumps.target, jumps.is_chasing
+        if not entity.builtin._jumps:
+            entity.follow(None)
+            return
+        route = JumpRoute._restored(record.speed, *saved, origin)
+        route._avoid = [Rect(*corner, *size).moved(*origin) for corner, size in jumps.avoid]
     entity.follow(route)
     entity.state.credit, entity.state.held_ms = record.credit, record.held_ms
     if record.asleep:

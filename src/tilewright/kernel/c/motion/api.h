@@ -107,6 +107,7 @@ typedef struct {
     void *controller; /* Null unless the kernel can step it. */
     void *follower;   /* Null unless it is on a jump path. */
     uint8_t has_route;
+    uint8_t is_fixture; /* Jump paths take it to be part of the map. */
 } tw_steering;
 
 /* What tells whether an edit concerns a path. A vector's length in steps is the greatest of its

@@ -146,7 +146,8 @@ INLINE void gather_layer(broadphase *near, int32_t index) {
 static void gather_body(void *context, int32_t index) {
     broadphase *near = context;
     const tw_body *body = &near->space->bodies[index];
-    if (body == near->self || (body->is_body && !near->with_bodies)) return;
+    const bool counts = near->with_bodies || (near->with_fixtures && body->steering.is_fixture);
+    if (body == near->self || (body->is_body && !counts)) return;
     if (body->flags & TW_UNLOADED) near->space->wanted = index + 1, near->failed = true;
     if (body->mask.count)
         return add_mask(near, body->mask, (far_point){body->x, body->y}, TW_FROM_BODY, index, 0);

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     tw_space *space;
     const tw_body *self; /* Left out. */
-    bool with_bodies;
+    bool with_bodies, with_fixtures;
     bool failed;
     rect area;
     uint32_t flags; /* Of all the pieces together. */

@@ -101,8 +101,16 @@ static offset fraction_of(broadphase *near, const tw_body *body) {
     return own;
 }
 
+/* Back to the whole pixel that a box which is ahead of the clock had got to by then. */
+static double lag_of_box(double lag, double rest) {
+    return lag < 0 ? __builtin_floor(lag + rest) : lag > 0 ? __builtin_ceil(lag + rest) : 0;
+}
+
 offset offset_now(broadphase *near, const tw_body *body, const tw_moment *moment) {
     const tw_look *look = &body->look;
+    if (!moment->is_smooth && body->steering.follower)
+        return (offset){lag_of_box(look->lag_x, body->rest_x),
+                        lag_of_box(look->lag_y, body->rest_y)};
     if (!moment->is_smooth)
         return (offset){__builtin_rint(look->lag_x), __builtin_rint(look->lag_y)};
     const offset fraction = fraction_of(near, body);

@@ -1,7 +1,5 @@
 #include "mover.h"
 
-enum { ROOM_TO_MOVE = 4 }; /* Pixels round a body, which hold most frames' moves. */
-
 uint8_t move_by(mover *self, double dx, double dy) {
     if (!__builtin_isfinite(dx) || !__builtin_isfinite(dy)) self->trouble = TW_NOT_FINITE;
     sweep *run = &self->run;
@@ -47,8 +45,7 @@ int32_t steer(mover *self, tw_controller *controller, tw_controls controls, doub
     const tw_body body_before = *body;
     const tw_controller before = *controller;
     const uint32_t reports = near->space->report_count;
-    const rect area = grown(box_of(body), ROOM_TO_MOVE, ROOM_TO_MOVE);
-    if (!holds(near->area, area)) gather(near, area);
+    gather_round(self);
     ms = __builtin_fmin(ms, LONGEST_MS);
     if (controller->kind == TW_WALKER)
         *met = step_walker(self, controller, controls, ms);

@@ -8,6 +8,7 @@ enum { LONGEST_MS = 100 }; /* A longer frame, as after a pause, counts as this. 
 
 #define LONG_AGO_MS 1e9
 #define HELD 0.5      /* How far a stick must be pushed to count as a key. */
+#define CUT_JUMP 0.4  /* The share of its speed that a jump keeps when the key is let go. */
 #define WATER_RUN 0.6 /* The share of its speed that a platformer keeps in water. */
 
 typedef struct {
@@ -59,6 +60,12 @@ INLINE bool is_over_ladder(broadphase *near, rect box) {
 /* Whether what is underfoot is a platform that it may drop through. */
 INLINE bool can_drop(broadphase *near, rect box) {
     return (flags_in(near, ahead_of(box, 0, 1)) & (TW_ONE_WAY | TW_FIRM)) == TW_ONE_WAY;
+}
+
+INLINE void gather_round(mover *self) {
+    enum { ROOM_TO_MOVE = 4 }; /* Pixels, which hold most frames' moves. */
+    const rect area = grown(box_of(self->body), ROOM_TO_MOVE, ROOM_TO_MOVE);
+    if (!holds(self->run.near.area, area)) gather(&self->run.near, area);
 }
 
 INLINE bool fits(mover *self, int32_t dx, int32_t dy) {

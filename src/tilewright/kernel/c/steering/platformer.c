@@ -3,7 +3,6 @@
 
 enum { SLICE_MS = 20, WIDEST_CORRECTION = 4096 };
 
-#define CUT_JUMP 0.4   /* The share of its speed that a jump keeps when the key is let go. */
 #define WATER_JUMP 0.7 /* Shares of the usual speeds. */
 #define WATER_FALL 0.3
 
