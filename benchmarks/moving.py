@@ -37,11 +37,15 @@ def spawn_on(scene: tw.Scene, cells: list[tuple[int, int]]) -> list[tw.Actor]:
     return [scene.spawn(None, (x * TILE + 8, y * TILE + 11), BOX) for x, y in cells]
 
 
+def joined_cells(tilemap: tw.TileMap, walls: Mask) -> Mask:
+    fields = (tw.Scene(tilemap).distance_field(cell) for cell in random_cells(~walls, 5, 1))
+    return max((np.isfinite(field.distances[0]) for field in fields), key=np.sum)
+
+
 def paths() -> Iterator[Row]:
     walls, tilemap = walled(1024)
     weights = np.where(walls, np.inf, 1).astype(np.float32)
-    fields = (tw.Scene(tilemap).distance_field(cell) for cell in random_cells(~walls, 5, 1))
-    joined = max((np.isfinite(field.distances[0]) for field in fields), key=np.sum)
+    joined = joined_cells(tilemap, walls)
     ends = random_cells(joined, 60, 2)
     cases = {
         "paths": list(zip(ends[::2], ends[1::2], strict=True)),
@@ -172,7 +176,35 @@ def updates(scenes: Path) -> Iterator[Row]:
     )
 
 
+def far_edits() -> Iterator[Row]:
+    """A wall comes and goes in a corner that none of the walkers' paths is near."""
+    walls, tilemap = walled(256)
+    scene, layer = tw.Scene(tilemap), tilemap.tile_layer("walls")
+    inland = joined_cells(tilemap, walls)
+    inland[:64] = inland[:, :64] = False
+    [far] = random_cells(~walls[:16, :16], 1, 8)
+    starts = random_cells(inland, 5000, 9)
+    for number, (walker, (x, y)) in enumerate(zip(spawn_on(scene, starts), starts, strict=True)):
+        near = inland[y - 24 : y + 24, x - 24 : x + 24]
+        [(dx, dy)] = random_cells(near, 1, number)
+        walker.walk_to((x - 24 + dx, y - 24 + dy), speed=30)
+
+    def with_edit(number: int) -> None:
+        layer[far] = None if number % 2 else tilemap.tilesets[0][0]
+        scene.update(1000 / 60)
+
+    times = time_steps({"edit": with_edit, "plain": lambda _: scene.update(1000 / 60)}, 60)
+    yield Row(
+        "5,000 walkers, update after a far edit",
+        f"{times['edit']} against {times['plain']}",
+        times["edit"].mean / times["plain"].mean,
+        "x the time",
+        most=4,
+    )
+
+
 def rows(scenes: Path) -> Iterator[Row]:
     yield from paths()
+    yield from far_edits()
     yield from moves()
     yield from updates(scenes)

@@ -57,6 +57,14 @@ def test_a_walk_finds_another_way_when_a_door_shuts():
     assert box.cell == (4, 0)
 
 
+def test_an_edit_nearby_leaves_the_cost_of_a_cell_as_it_is():
+    for far in range(1, 12):
+        scene = scene_of(" ".join([".5..........."] + ["." * 13] * 2))
+        assert (1, 0) not in scene.path((0, 0), (2, 0))
+        scene.tilemap.layers[0][far, 2] = tile(scene.tilemap, "#")
+        assert (1, 0) not in scene.path((0, 0), (2, 0))
+
+
 def test_a_field_follows_its_goal_and_has_a_limit():
     scene = scene_of(".....")
     prey = box_on(scene, (4, 0))

@@ -1,6 +1,8 @@
 """Short ways round solid bodies, in pixels, that rejoin a path."""
 
 import dataclasses
+import itertools
+import math
 
 from tilewright.kernel.navigation import Query
 from tilewright.model.values import Pixel, Rect
@@ -44,9 +46,25 @@ def detour(collision: CollisionWorld, body: Body, route: Route) -> Route | None:
     query = graph.avoiding(query._replace(diagonal=True), route._plan.avoid)
     if (found := graph.nodes.find_path(query)) is None or not len(found.corners):
         return None
-    corners = [box.topleft, *((x, y) for x, y in found.corners.tolist())]
-    new = dataclasses.replace(
-        route, corners=corners + route.corners[route.index + last + 1 :], index=1
-    )
-    new._plan = dataclasses.replace(route._plan, rejoins=len(corners) - 1)
+    return _rejoining(route, [box.topleft, *((x, y) for x, y in found.corners.tolist())], last + 1)
+
+
+def retreat(body: Body, route: Route) -> Route | None:
+    """A path that first backs away from its next corner, to make room; `None` if it cannot."""
+    (x, y, width, height), (to_x, to_y) = body.rect, route._leg[1]
+    back = math.atan2(y - to_y, x - to_x)
+    for lengths, eighths in itertools.product((3, 1), (1, -1, 0, 2, -2)):
+        angle = back + eighths * math.tau / 8
+        dx, dy = round(lengths * width * math.cos(angle)), round(lengths * height * math.sin(angle))
+        if body.can_move(dx, dy):
+            return _rejoining(route, [(x, y), (x + dx, y + dy), (x, y)], 0)
+    return None
+
+
+def _rejoining(route: Route, corners: list[Pixel], skipped: int) -> Route:
+    assert route._plan is not None
+    rest = route.corners[route.index + skipped :]
+    new = dataclasses.replace(route, corners=corners + rest, index=1)
+    # A retreat rejoins its path between two corners.
+    new._plan = dataclasses.replace(route._plan, rejoins=len(corners) - (skipped > 0))
     return new

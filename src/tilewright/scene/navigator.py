@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tilewright.kernel.space import Report
 from tilewright.model.values import Cell, Rect
 from tilewright.motion.bodies import Body
-from tilewright.motion.detours import bodies_across, detour
+from tilewright.motion.detours import bodies_across, detour, retreat
 from tilewright.motion.footprints import corner_on
 from tilewright.motion.paths import Pathfinder
 from tilewright.motion.plans import Plan, PlanWatcher
@@ -15,9 +15,10 @@ from tilewright.scene.actor import Entity, Spot, spot_of
 from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.triggers import in_order
 
-# Levels of a hold-up, which the kernel reports: 1 is a sixteenth of a second, and each doubles.
-_HALF_A_SECOND, _A_SECOND, _TWO_SECONDS = 4, 5, 6
-_MOST_TRIES = 48  # In a row, with no gain, so that no two walkers dodge each other for ever.
+# Stages of a hold-up, as routes.c counts them: 1/16 s, 1/8 s, and then each quarter.
+_HALF_A_SECOND, _A_SECOND, _EIGHT_SECONDS = 4, 6, 34
+_MOST_TRIES = 64  # New ways with no gain, so that no two walkers dodge each other for ever.
+_LONGEST_QUEUE = 8  # That is followed to its head.
 _MOST_MET = 16
 
 
@@ -88,17 +89,16 @@ class Navigator:
         held, self._held = self._held, {}
         dodging: set[Body] = set()
         for entity in in_order(held):
-            route, before, level = entity.route, held[entity].x, held[entity].y
+            route, before, stage = entity.route, held[entity].x, held[entity].y
             if route is None or not entity.alive or not entity.state.held_ms:
                 continue
             if route._plan is None:  # A patrol keeps to its line.
-                if before < _A_SECOND <= level:
-                    self._report(entity, self._obstacle(entity, route))
-            elif self._free(entity, route, before, level, dodging):
+                self._report(entity, self._obstacle(entity, route))
+            elif self._free(entity, route, before, stage, dodging):
                 dodging.add(entity)
 
     def _free(
-        self, entity: Entity, route: Route, before: int, level: int, dodging: set[Body]
+        self, entity: Entity, route: Route, before: int, stage: int, dodging: set[Body]
     ) -> bool:
         """Returns whether it has been given a new way."""
         plan = route._plan
@@ -110,29 +110,57 @@ class Navigator:
             return False
         if (far := math.dist(entity.center, route.goal)) < plan.nearest - 1:
             plan.nearest, plan.tries = far, 0
-        plan.tries += 1
-        is_walking = other is not None and other.route is not None
-        patience = _TWO_SECONDS if is_walking else _A_SECOND
-        new = None
-        if plan.tries <= _MOST_TRIES and before < patience:
-            waits = is_walking and level < _HALF_A_SECOND
-            new = self._way_round(entity, route, other, waits)
-        if new is not None:
+        patience = _EIGHT_SECONDS if other is not None and _is_under_way(other) else _A_SECOND
+        may_try = plan.tries < _MOST_TRIES and before < patience
+        new = self._way_round(entity, route, other, before, stage) if may_try else None
+        if new is not None and new._plan is not None:
+            new._plan.tries += 1
             entity.reroute(new)
-        elif level >= patience or plan.tries > _MOST_TRIES:
+        elif stage >= patience or not may_try:
             self._give_up(entity, obstacle)
         return new is not None
 
     def _way_round(
-        self, entity: Entity, route: Route, other: Entity | None, waits: bool
+        self, entity: Entity, route: Route, other: Entity | None, before: int, stage: int
     ) -> Route | None:
-        """Close by if it can; or else, unless it `waits` for the other to move, by any way."""
         if other is None:
             return self._route_again(entity)
-        if other.route is None and entity.keeps_to_cells:
+        if _is_under_way(other):
+            return self._way_past_walker(entity, route, other, before, stage)
+        if entity.keeps_to_cells:
             return self._far_round(entity, route, other) or detour(self._collision, entity, route)
         near = detour(self._collision, entity, route)
-        return near if near or waits else self._far_round(entity, route, other)
+        return near or self._far_round(entity, route, other)
+
+    def _way_past_walker(
+        self, entity: Entity, route: Route, other: Entity, before: int, stage: int
+    ) -> Route | None:
+        """It waits its turn in a queue, and makes room in a deadlock."""
+        deadlock = self._deadlock_ahead(entity)
+        is_in_it, is_new_second = entity in deadlock, stage // 4 > max(before // 4, 1)
+        if deadlock and not is_in_it and min(each.state.held_ms for each in deadlock) > 500:
+            return retreat(entity, route)
+        looks = is_in_it or is_new_second or before < _HALF_A_SECOND
+        if looks and (near := detour(self._collision, entity, route)):
+            return near
+        has_right_of_way = not _gives_way(entity) and any(map(_gives_way, deadlock))
+        must_yield = is_in_it and (stage >= 2 * _A_SECOND or not has_right_of_way)
+        if must_yield and (back := retreat(entity, route)):
+            return back
+        may_stay = is_in_it or other.route is None or other.route.goal is None  # As a patrol may.
+        return self._far_round(entity, route, other) if may_stay and is_new_second else None
+
+    def _deadlock_ahead(self, entity: Entity) -> list[Entity]:
+        """The ring of walkers, each waiting for the next, that it is in or queues behind."""
+        queue = [entity]
+        while len(queue) < _LONGEST_QUEUE and (route := queue[-1].route):
+            ahead = self._obstacle(queue[-1], route).body
+            if ahead is None:
+                break
+            if ahead._entity in queue:
+                return queue[queue.index(ahead._entity) :]
+            queue.append(ahead._entity)
+        return []
 
     def _far_round(self, entity: Entity, route: Route, other: Entity) -> Route | None:
         plan = route._plan
@@ -193,6 +221,17 @@ class Navigator:
 
     def _report(self, entity: Entity, obstacle: Spot) -> None:
         self._events.report(Event("blocked", "", entity.actor, obstacle))
+
+
+def _is_under_way(entity: Entity) -> bool:
+    return entity.route is not None and entity.route.speed > 0 and not entity.asleep
+
+
+def _gives_way(entity: Entity) -> bool:
+    """All who are bound left or up make room for the others, so that one side gets through."""
+    goal = entity.route.goal if entity.route else None
+    (x, y), (to_x, to_y) = entity.center, goal or entity.center
+    return max(to_x - x, to_y - y, key=abs) < 0
 
 
 def _key_of(body: Body) -> str:

@@ -74,15 +74,13 @@ static bool turn_corner(tw_body *body) {
     return true;
 }
 
-/* 0 until it has been held for a sixteenth of a second, and one more each time that doubles. */
-static int32_t level_of(double held_ms) {
-    int32_t level = 0;
-    for (double ms = 62.5; ms <= held_ms && level < 64; ms *= 2) level++;
-    return level;
+/* The stages of a hold-up begin after a sixteenth of a second, an eighth, and then each quarter. */
+static int32_t stage_of(double held_ms) {
+    return (held_ms >= 62.5) + (held_ms >= 125) + floor_of(held_ms / 250);
 }
 
-/* Time a hold-up, and report each rise in its level, from x to y. Sliding along what is in the way
- * does not end one. */
+/* Time a hold-up, and report each new stage, from x to y; for a patrol, only that of one second.
+ * Sliding along what is in the way does not end one. */
 static void note_progress(tw_space *space, uint32_t index, tw_point from, double ms) {
     tw_body *body = &space->bodies[index];
     const int64_t was_x = llabs((int64_t)body->goal.x - from.x),
@@ -94,9 +92,9 @@ static void note_progress(tw_space *space, uint32_t index, tw_point from, double
         return;
     }
     if (!(body->held_ms > 0) && x + y < was_x + was_y) return;
-    const int32_t before = level_of(body->held_ms), now = level_of(body->held_ms += ms);
+    const int32_t before = stage_of(body->held_ms), now = stage_of(body->held_ms += ms);
     broadphase near = nothing_near(space, body, true);
-    if (now > before)
+    if (now > before && (body->plan || (before < stage_of(1000) && now >= stage_of(1000))))
         add_report(&near,
                    (tw_report){.body = (int32_t)index, .what = TW_HELD, .x = before, .y = now});
 }
