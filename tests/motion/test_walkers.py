@@ -26,7 +26,8 @@ def put(scene, cell, glyph):
 def disturbed_by(scene, walkers, edit):
     routes = [each.route for each in walkers]
     edit()
-    scene.update(0)
+    for _ in range(4):
+        scene.update(0)
     return [each for each, route in zip(walkers, routes, strict=True) if each.route is not route]
 
 
@@ -81,6 +82,26 @@ def test_after_any_edit_every_walker_has_a_cheapest_path(name, diagonal):
             cheapest = scene.distance_field(goal, diagonal, like=walker, limit=60).distance(walker)
             assert walker.route._plan.cost == pytest.approx(cheapest, abs=0.02)
     assert spared > 200
+
+
+def test_a_horde_takes_turns_to_find_a_shortcut(tmp_path):
+    def start():
+        scene = scene_of("......... ########. .........")
+        for number in range(30):
+            assert box_on(scene, (0, 0), name=str(number)).walk_to((0, 2), 10)
+        return scene
+
+    def shortened(scene):
+        scene.update(FRAME_MS)
+        return sorted(each.name for each in scene.actors if len(each.route.corners) < 9)
+
+    scene, restored = start(), start()
+    put(scene, (1, 1), ".")
+    for count in (8, 16, 24, 30):
+        scene.save(tmp_path / "game.json")
+        restored.restore(tmp_path / "game.json")
+        assert (names := shortened(scene)) == shortened(restored)
+        assert len(names) == count
 
 
 def test_a_walker_whose_last_way_is_shut_is_blocked():

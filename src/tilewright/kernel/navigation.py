@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tilewright.kernel.library import address, ffi, lib
 from tilewright.kernel.lock import locked
-from tilewright.kernel.space import REMOVED, Edges, Lattice, Pair, Space
+from tilewright.kernel.space import BUMPED, REMOVED, Edges, Lattice, Pair, Space
 
 _NODE_BYTES: int = ffi.sizeof("tw_node")
 _MOST_RESTARTS = 32
@@ -139,6 +139,11 @@ class NodeGraph:
         cells, corners = places[:count][::-1], places[count:]
         return FoundPath(cells, corners, record.cost, record.end_plane, record.end_part)
 
+    @locked
+    def stands(self, cell: Pair, plane: int) -> bool:
+        """Whether the body has room on a cell."""
+        return self._ask(False, lib.tw_stands, cell, plane) > 0
+
     def gets_to(self, start: Pair, plane: int, end: Pair) -> bool:
         """Whether no wall is in the way of a straight move between two positions."""
         return bool(self._space.ask(lib.tw_gets_to, self._struct, start, plane, end))
@@ -192,12 +197,18 @@ class NodeGraph:
         moves = np.zeros((len(indices), 2))
         arrays = address(indices), address(lengths), address(moves), len(indices)
         prey = REMOVED if prey is None else prey
-        self._search(diagonal, lib.tw_chase, _field_of(field), prey, *arrays)
+        self._ask(diagonal, lib.tw_chase, _field_of(field), prey, *arrays)
         return moves
 
     def _search(
         self, diagonal: bool, function: Callable[..., int], *arguments: object
     ) -> Waypoints:
+        if not (count := self._ask(diagonal, function, *arguments)):
+            return np.zeros(0, _WAYPOINT)
+        written = ffi.buffer(self._space.struct.reports, count * _WAYPOINT.itemsize)
+        return np.frombuffer(written[:], _WAYPOINT)
+
+    def _ask(self, diagonal: bool, function: Callable[..., int], *arguments: object) -> int:
         struct, restarts = self._struct, itertools.count(1)
 
         def attempt(space: object) -> int:
@@ -212,10 +223,7 @@ class NodeGraph:
                     self._load_all()
             return answer
 
-        if not (count := self._space.ask(attempt)):
-            return np.zeros(0, _WAYPOINT)
-        written = ffi.buffer(self._space.struct.reports, count * _WAYPOINT.itemsize)
-        return np.frombuffer(written[:], _WAYPOINT)
+        return self._space.ask(attempt)
 
 
 def _record_of(query: Query) -> tuple[Any, object]:
@@ -248,10 +256,15 @@ def clear_plan(body: Any) -> None:
 
 
 @locked
-def find_concerned(space: Space, edits: list[tuple[int, ...]], first: int) -> list[int]:
-    """The bodies whose paths some edits concern. Each has its edges, and whether it opens."""
+def find_concerned(
+    space: Space, edits: list[tuple[int, ...]], first: int
+) -> list[tuple[int, bool]]:
+    """The bodies whose paths edits concern, each with whether it crosses one.
+
+    An edit has its edges, and whether it may have opened a way.
+    """
     records = ffi.new("tw_edit[]", edits)
     count = lib.tw_find_concerned(space.struct, records, len(edits), first, space.least_cost)
     if count < 0:
         raise MemoryError("out of memory while comparing edits with paths")
-    return [space.struct.reports[index].body for index in range(count)]
+    return [(report.body, report.what == BUMPED) for report in space._reports(count)]

@@ -16,7 +16,6 @@ from tilewright.model.periods import Period
 from tilewright.model.values import Cell, Point, Rect, Size
 from tilewright.model.world import Room
 from tilewright.motion.collision_world import CollisionWorld
-from tilewright.motion.neighbours import axes_of, steps_from, straight_count
 
 MAX_RADIUS = 256
 
@@ -124,7 +123,7 @@ def _window(grid: Grid, column: int, row: int, reach: int) -> _Window:
     xs, ys = xs - x, ys - y
     reach_x, reach_y = (math.ceil(abs(each[away <= reach]).max()) for each in (xs, ys))
     corners = ((ringed.x + dx, ringed.y + dy) for dy in (0, 1) for dx in (0, 1))
-    steps = [steps_from(grid, cell, diagonal=True) for cell in corners]
+    steps = [grid._steps_from(cell, diagonal=True) for cell in corners]
     right, below = grid.center(column + 2, row), grid.center(column, row + 2)
     cells = sight.Surroundings(xs, ys, away, (reach_x, reach_y), steps)
     across, down = (right[0] - x, right[1] - y), (below[0] - x, below[1] - y)
@@ -134,9 +133,9 @@ def _window(grid: Grid, column: int, row: int, reach: int) -> _Window:
 
 
 def _distances(grid: Grid, own: Cell, x: Indices, y: Indices) -> NDArray[np.float64]:
-    """In cells. `axes_of` is plain arithmetic, so it takes arrays."""
-    (u, v), (own_u, own_v) = axes_of(grid, x, y), axes_of(grid, *own)  # type: ignore[arg-type]
+    """In cells. `_axes` is plain arithmetic, so it takes arrays."""
+    (u, v), (own_u, own_v) = grid._axes(x, y), grid._axes(*own)  # type: ignore[arg-type]
     du, dv = np.asarray(u - own_u, float), np.asarray(v - own_v, float)
-    if straight_count(grid) == 6:
+    if grid._edge_count == 6:
         return np.asarray(np.abs([du, dv, du + dv]).max(axis=0))
     return np.asarray(np.sqrt(du * du + dv * dv))

@@ -131,7 +131,7 @@ class NavGraph:
         """A body's cell or, if there is no room to stand on that, the nearest where there is."""
         own, box = self.room.cell_at(body.center), body.rect
         local = self.local(own)
-        if local is not None and self.nodes.find_path(Query(local, local, plane=body.plane)):
+        if local is not None and self.nodes.stands(local, body.plane):
             return own
         around = self.grid.neighbors(own, True)
         near = box.grown(self.grid.tile_width // 2, self.grid.tile_height // 2)
@@ -152,7 +152,7 @@ class NavGraph:
         if not isinstance(start, Body):
             if (local := self.local(start)) is None:
                 return None
-            is_upper = self.nodes.find_path(Query(local, local)) is None
+            is_upper = not self.nodes.stands(local, 0)
             return query._replace(start=local, plane=int(is_upper))
         cell = self.cell_of(start, True)
         if (local := self.local(cell)) is None:

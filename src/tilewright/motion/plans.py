@@ -37,6 +37,11 @@ class Plan:
     nearest: float = math.inf
     """In pixels."""
     is_outdated: bool = False
+    """Whether an edit lies on it."""
+    may_shorten: bool = False
+    """Whether an edit may have opened a cheaper way."""
+    queued_at: float | None = None
+    """The time at which it began to wait its turn to look for that."""
     edits_seen: int | None = None
 
 
@@ -59,7 +64,7 @@ class PlanWatcher:
             body.state, plan.edits_seen, plan.cost, plan.span, _gauges(grid, diagonal)
         )
         self._plans[body] = plan, record
-        if plan.is_outdated:
+        if plan.is_outdated or plan.may_shorten:
             self._outdated[body] = None
         else:
             self._outdated.pop(body, None)
@@ -72,7 +77,7 @@ class PlanWatcher:
 
     @locked
     def refresh(self) -> None:
-        """Bring every plan's `is_outdated` up to date."""
+        """Bring every plan's marks up to date."""
         self._collision.refresh()
         if self._edits:
             self._compare()
@@ -80,12 +85,15 @@ class PlanWatcher:
     def _compare(self) -> None:
         edits, first = self._edits, self._earlier_edits
         self._edits, self._earlier_edits = [], first + len(edits)
-        for index in find_concerned(self._collision.space, edits, first):
+        for index, crosses in find_concerned(self._collision.space, edits, first):
             body = self._collision.bodies[index]
-            self._plans[body][0].is_outdated, self._outdated[body] = True, None
+            plan = self._plans[body][0]
+            if crosses or not plan.may_shorten:
+                plan.is_outdated |= crosses
+                plan.may_shorten, self._outdated[body] = True, None
 
     def take_outdated(self) -> list[Body]:
-        """Each is given once, until it is watched again."""
+        """Those whose plans are marked. Each is given once, until it is watched again."""
         self.refresh()
         bodies, self._outdated = list(self._outdated), {}
         return bodies

@@ -11,7 +11,6 @@ from tilewright.kernel.steering import PLATFORMER, WALKER
 from tilewright.model.keywords import Movement
 from tilewright.model.values import Direction, Pixel, Point
 from tilewright.motion.controls import Controls
-from tilewright.motion.neighbours import steps_from, straight_count
 from tilewright.scene.actor import Actor, BuiltinController, Contact, Controller, Entity
 from tilewright.scene.kernel_controller import KernelController, kept_in_kernel
 
@@ -218,8 +217,8 @@ class Stepper(BuiltinController):
 def _step_towards(actor: Actor, direction: Direction, diagonal: bool) -> tuple[Pixel, float]:
     """The pixels to a neighbour, and the step's length in cells."""
     grid, (x, y) = actor.room.tilemap.grid, actor.cell
-    here, straights = grid.anchor(x, y), straight_count(grid)
-    anchors = (grid.anchor(x + dx, y + dy) for dx, dy in steps_from(grid, (x, y), diagonal))
+    here, straights = grid.anchor(x, y), grid._edge_count
+    anchors = (grid.anchor(x + dx, y + dy) for dx, dy in grid._steps_from((x, y), diagonal))
     steps = [(to_x - here[0], to_y - here[1]) for to_x, to_y in anchors]
     # Turned a little clockwise, so that each key has its own side of a diamond.
     angle = math.atan2(direction[1], direction[0]) + 0.05

@@ -1,5 +1,7 @@
 """Keeping walkers on their way: after an edit, and when something holds them up."""
 
+import heapq
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -20,6 +22,7 @@ _HALF_A_SECOND, _A_SECOND, _EIGHT_SECONDS = 4, 6, 34
 _MOST_TRIES = 64  # New ways with no gain, so that no two walkers dodge each other for ever.
 _LONGEST_QUEUE = 8  # That is followed to its head.
 _MOST_MET = 16
+_SHORTCUTS_AN_UPDATE = 8  # So that a door that opens before a horde holds up no frame.
 
 
 class Navigator:
@@ -29,6 +32,8 @@ class Navigator:
         self._paths, self._collision, self._events = paths, paths.collision, events
         self._plans = PlanWatcher(paths.collision)
         self._held: dict[Entity, Report] = {}
+        self._queue: list[tuple[float, str, int, Entity]] = []  # A heap, of those with shortcuts.
+        self._tickets = itertools.count()
 
     def note(self, entity: Entity) -> None:
         """Keep in step with an actor's route."""
@@ -72,15 +77,29 @@ class Navigator:
             return detour(self._collision, entity, route) or route
         return route
 
-    def follow_edits(self) -> None:
-        """Have the walkers that edits concern find their ways again."""
-        if outdated := self._plans.take_outdated():
-            awake = (each for each in outdated if isinstance(each, Entity) and not each.asleep)
-            for entity in in_order(awake):
-                if route := self._route_again(entity):
-                    entity.reroute(route)
-                else:
-                    self._give_up(entity, Spot())
+    def follow_edits(self, now_ms: float) -> None:
+        """Find new ways: at once for walkers with an edit in their way, in turn for the rest."""
+        if not (outdated := self._plans.take_outdated()) and not self._queue:
+            return
+        due = []
+        for entity in outdated:
+            if isinstance(entity, Entity) and (plan := _waking_plan(entity)):
+                if plan.is_outdated:
+                    due.append(entity)
+                    continue
+                plan.queued_at = now_ms if plan.queued_at is None else plan.queued_at
+                heapq.heappush(
+                    self._queue, (plan.queued_at, entity.key, next(self._tickets), entity)
+                )
+        for entity in in_order(due):
+            self._repath(entity)
+        left = _SHORTCUTS_AN_UPDATE
+        while left and self._queue:
+            queued_at, _, _, entity = heapq.heappop(self._queue)
+            plan = _waking_plan(entity) if entity.host.paths is self._paths else None
+            if plan is not None and plan.queued_at == queued_at:
+                self._repath(entity)
+                left -= 1
 
     def free_held(self) -> None:
         """Find a way round for each walker that has been held up, or report it."""
@@ -174,6 +193,12 @@ class Navigator:
             new._plan.tries, new._plan.nearest = plan.tries, plan.nearest
         return new
 
+    def _repath(self, entity: Entity) -> None:
+        if route := self._route_again(entity):
+            entity.reroute(route)
+        else:
+            self._give_up(entity, Spot())
+
     def _route_again(self, entity: Entity) -> Route | None:
         if (route := entity.route) is None or route.goal is None or route._plan is None:
             return None
@@ -221,6 +246,10 @@ class Navigator:
 
     def _report(self, entity: Entity, obstacle: Spot) -> None:
         self._events.report(Event("blocked", "", entity.actor, obstacle))
+
+
+def _waking_plan(entity: Entity) -> Plan | None:
+    return entity.route._plan if entity.route and entity.alive and not entity.asleep else None
 
 
 def _is_under_way(entity: Entity) -> bool:

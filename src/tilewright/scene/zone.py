@@ -189,7 +189,7 @@ class Zone:
         if self._jumps is not None:  # Where a game's own `steer` would come.
             self._jumps.run(self.order.indices, ms)
         self._triggers.begin_update(self)
-        self.navigator.follow_edits()
+        self.navigator.follow_edits(self.time_ms)
         if self.platforms or self._riders:
             self._run_platforms(ms)
         self._triggers.apply_pushes(self, ms)

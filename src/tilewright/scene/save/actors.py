@@ -67,6 +67,8 @@ class PlanRecord(Struct, omit_defaults=True):
     rejoins: Count = 0
     tries: Count = 0
     nearest: Real | None = None
+    may_shorten: bool = False
+    queued_at: Real | None = None
 
 
 class JumpRecord(Struct, omit_defaults=True):
@@ -371,7 +373,17 @@ def _plan_record(plan: Plan, room: Room) -> PlanRecord:
         [(_from(room, box.topleft), box.size) for box in boxes] for boxes in (plan.avoid, plan.met)
     )
     cost, nearest = (each if each < math.inf else None for each in (plan.cost, plan.nearest))
-    return PlanRecord(cost, plan.span, avoid, met, plan.rejoins, plan.tries, nearest)
+    return PlanRecord(
+        cost,
+        plan.span,
+        avoid,
+        met,
+        plan.rejoins,
+        plan.tries,
+        nearest,
+        plan.may_shorten,
+        plan.queued_at,
+    )
 
 
 def _plan_from(record: PlanRecord, origin: Pixel, is_outdated: bool) -> Plan:
@@ -380,7 +392,8 @@ def _plan_from(record: PlanRecord, origin: Pixel, is_outdated: bool) -> Plan:
         for boxes in (record.avoid, record.met)
     )
     cost, nearest = (math.inf if each is None else each for each in (record.cost, record.nearest))
-    return Plan(cost, record.span, avoid, met, record.rejoins, record.tries, nearest, is_outdated)
+    marks = is_outdated, record.may_shorten, record.queued_at
+    return Plan(cost, record.span, avoid, met, record.rejoins, record.tries, nearest, *marks)
 
 
 def _follow(entity: Entity, fields: Fields | None, origin: Pixel) -> None:

@@ -377,6 +377,8 @@ typedef struct {
 TW_API void tw_forget_regions(tw_graph *graph, tw_span cells);
 TW_API void tw_release_graph(tw_graph *graph);
 
+/* Whether the graph's body has room on a cell. */
+TW_API int32_t tw_stands(tw_space *space, tw_graph *graph, tw_point cell, uint8_t upper);
 /* Whether the graph's body gets straight from one position to another. */
 TW_API int32_t tw_gets_to(tw_space *space, tw_graph *graph, tw_point from, uint8_t upper,
                           tw_point to);
@@ -410,7 +412,8 @@ typedef struct {
     int32_t opens; /* It may have made a way, or a cheaper one. */
 } tw_edit;
 
-/* Report each body with a plan whose way on passes over an edit, or could be cheaper by way of one.
- * `first` is the number of edits before these. Returns the number of reports. */
+/* Report each body with a plan whose way on passes over an edit, as TW_BUMPED; or could be cheaper
+ * by way of one, as TW_PASSED. `first` is the number of edits before these. Returns the number of
+ * reports. */
 TW_API int32_t tw_find_concerned(tw_space *space, const tw_edit *edits, uint32_t count,
                                  int64_t first, double least_weight);

@@ -103,10 +103,13 @@ static float aim_by_regions(chaser *run, tw_point from, tw_point *aim) {
     if (!on) return aim_off_the_field(run, at, aim);
 
     const region *own = &cell->regions[part];
-    const link *by = on->link < 0 ? NULL : link_at(map, at, part, on->link);
+    const link *by = on->link < 0 ? NULL : link_at(links_from(map, at, part), on->link);
     const spot next = by ? beyond(graph, at, by->direction) : at;
     const cell_regions *end = regions_at(map, next);
     const region *last = by && by->region < end->count ? &end->regions[by->region] : own;
+    const tw_point anchor = plus(corner_of(graph, next), last->anchor);
+    if (joins(map, stance_at(graph, from, own->upper), stance_at(graph, anchor, last->upper)))
+        return *aim = anchor, on->distance;
     run->way.count = 0;
     add_stance(map, &run->way, stance_at(graph, from, own->upper));
     if (by) take_link(map, &run->way, at, own, by);

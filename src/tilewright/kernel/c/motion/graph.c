@@ -1,4 +1,4 @@
-#include "graph.h"
+#include "regions.h"
 
 /* Whether the body gets from a spot to the next cell, and on which plane it arrives. */
 static __attribute__((noinline)) bool sweep_to(survey *map, spot from, int direction, spot *to) {
@@ -57,6 +57,16 @@ void find_steps(survey *map, spot at, int wanted) {
     node->known |= KNOWS_STRAIGHTS;
     if (wanted == KNOWS_DIAGONALS) find_diagonals(map, at, node);
     node->known |= wanted;
+}
+
+int32_t tw_stands(tw_space *space, tw_graph *graph, tw_point cell, uint8_t upper) {
+    survey map = survey_of(space, graph);
+    const spot at = {cell.x, cell.y, upper};
+    if (!in_graph(graph, at)) return false;
+    bool stands = !graph->by_regions && can_stand(&map, at);
+    const cell_regions *own = graph->by_regions ? regions_at(&map, at) : NULL;
+    for (uint32_t i = 0; own && i < own->count; i++) stands |= own->regions[i].upper == at.upper;
+    return map.near.failed ? TW_AGAIN : stands;
 }
 
 int32_t tw_gets_to(tw_space *space, tw_graph *graph, tw_point from, uint8_t upper, tw_point to) {

@@ -114,7 +114,8 @@ INLINE bool runs_hold(const tw_interval *runs, int32_t top, int32_t rows, tw_poi
 INLINE bool gets_to(broadphase *near, const tw_body *body, stance *at, tw_point to) {
     const rect end = shifted(at->box, to.x - at->box.left, to.y - at->box.top);
     if (!holds(near->area, around(at->box, end))) gather(near, around(at->box, end));
-    if (at->upper || near->flags & (body->collision_mask | HAS_UPPER))
+    if (at->upper || near->flags & HAS_UPPER ||
+        flags_in(near, around(at->box, end)) & body->collision_mask)
         return try_line(near, body, at, line_of(to.x - at->box.left, to.y - at->box.top));
     return at->box = end, true;
 }

@@ -106,7 +106,7 @@ static link_list *find_diagonals(survey *map, const block *round, spot at, uint3
     return list;
 }
 
-const link_list *links_of(survey *map, spot at, uint32_t part, bool diagonal) {
+const link_list *find_links(survey *map, spot at, uint32_t part, bool diagonal) {
     const tw_graph *graph = map->graph;
     cell_regions *cell = regions_at(map, at);
     if (part >= cell->count) return &no_links;
@@ -130,14 +130,6 @@ const link_list *links_of(survey *map, spot at, uint32_t part, bool diagonal) {
                      : find_region_steps(map, &round, &cell->regions[part]);
     if (all_open && (*list)->count) (*shared = *list)->is_shared = true;
     return *list;
-}
-
-const link *link_at(survey *map, spot at, uint32_t part, uint32_t index) {
-    const link_list *list = links_of(map, at, part, false);
-    if (index < list->count) return &list->links[index];
-    if (!map->graph->diagonals) return NULL;
-    index -= list->count, list = links_of(map, at, part, true);
-    return index < list->count ? &list->links[index] : NULL;
 }
 
 void add_stance(survey *map, stances *way, stance at) {

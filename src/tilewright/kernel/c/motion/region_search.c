@@ -55,7 +55,7 @@ INLINE int reverse_of(const tw_graph *graph, int direction) {
     return direction == SAME_CELL ? direction : opposite(graph, direction);
 }
 
-static uint64_t length_of_link(search *run, spot at, const link *by) {
+INLINE uint64_t length_of_link(search *run, spot at, const link *by) {
     const tw_graph *graph = run->map.graph;
     if (by->direction == SAME_CELL) return 0;
     const float weight = regions_at(&run->map, beyond(graph, at, by->direction))->weight;
@@ -108,25 +108,30 @@ static void offer_start(frontier *open, uint64_t key) {
     if (part >= 0) offer(open, (move){at, part, part, NO_LINK, AT_START}, key);
 }
 
-/* With a compass it is A*, which of two equal ways prefers that through the middles of cells. */
+/* With a compass it is A*. Of equal moves the last offered is taken first, so those to the middles
+ * of cells are offered last. */
 static void offer_links(frontier *open, move from, uint64_t distance, const compass *way) {
     search *run = open->run;
     const tw_graph *graph = run->map.graph;
     const region *own = region_of(run, from.at, from.part);
     const link *by;
-    for (uint32_t i = 0; (by = link_at(&run->map, from.at, from.part, i)); i++) {
-        const spot to = cell_beyond(graph, from.at, by->direction);
-        const cell_regions *cell = regions_at(&run->map, to);
-        if (by->region >= cell->count || cell->regions[by->region].visit == graph->visit) continue;
-        if (run->query->avoided_box_count && meets_avoided(run, from.at, own, by)) continue;
-        uint64_t key = distance + length_of_link(run, from.at, by);
-        if (way)
-            key += (squared(cell->regions[by->region].anchor) != 0) +
-                   least_estimate(graph, *way, to, false, graph->wraps_x | graph->wraps_y);
-        else if ((double)key > run->query->limit * TW_STEP)
-            continue;
-        offer(open, (move){to, by->region, from.part, i, reverse_of(graph, by->direction)}, key);
-    }
+    const all_links links = links_from(&run->map, from.at, from.part);
+    for (int centred = 0; centred < 2; centred++)
+        for (uint32_t i = 0; (by = link_at(links, i)); i++) {
+            const spot to = cell_beyond(graph, from.at, by->direction);
+            const cell_regions *cell = regions_at(&run->map, to);
+            if (by->region >= cell->count || cell->regions[by->region].visit == graph->visit)
+                continue;
+            if ((squared(cell->regions[by->region].anchor) == 0) != centred) continue;
+            if (run->query->avoided_box_count && meets_avoided(run, from.at, own, by)) continue;
+            uint64_t key = distance + length_of_link(run, from.at, by);
+            if (way)
+                key += least_estimate(graph, *way, to, false, graph->wraps_x | graph->wraps_y);
+            else if ((double)key > run->query->limit * TW_STEP)
+                continue;
+            offer(open, (move){to, by->region, from.part, i, reverse_of(graph, by->direction)},
+                  key);
+        }
 }
 
 static void add_corners(search *run, tw_query *query, stances *way) {
@@ -149,7 +154,7 @@ static void report_corners(search *run, tw_query *query, const move *moves, size
     bool is_visited = true;
     for (size_t i = count - 1; i; i--) {
         const region *own = region_of(run, at, moves[i].part);
-        const link *by = link_at(map, at, moves[i].part, moves[i - 1].from_link);
+        const link *by = link_at(links_from(map, at, moves[i].part), moves[i - 1].from_link);
         if (!by) break;
         const bool is_last_in_cell = by->direction != SAME_CELL;
         if (!is_visited && !query->is_detour && (is_last_in_cell || !squared(own->anchor))) {
@@ -244,7 +249,8 @@ static void offer_sources(frontier *open, move to, uint64_t distance) {
         const link *by;
         for (uint32_t part = 0; part < cell->count; part++) {
             if (cell->regions[part].visit == graph->visit) continue;
-            for (uint32_t i = 0; (by = link_at(&run->map, at, part, i)); i++) {
+            const all_links links = links_from(&run->map, at, part);
+            for (uint32_t i = 0; (by = link_at(links, i)); i++) {
                 if (by->direction != back || by->region != to.part) continue;
                 const uint64_t key = distance + length_of_link(run, at, by);
                 if ((double)key <= run->query->limit * TW_STEP)

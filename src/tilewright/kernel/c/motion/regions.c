@@ -206,7 +206,7 @@ static cell_regions *look_at(survey *map, spot at) {
     return cell;
 }
 
-cell_regions *regions_at(survey *map, spot at) {
+cell_regions *find_regions(survey *map, spot at) {
     tw_graph *graph = map->graph;
     at = brought_in(graph, at);
     if (!in_graph(graph, at)) return &no_regions;

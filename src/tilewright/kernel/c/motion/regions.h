@@ -54,11 +54,39 @@ typedef struct {
     size_t count, room;
 } stances;
 
+cell_regions *find_regions(survey *map, spot at);
+const link_list *find_links(survey *map, spot at, uint32_t part, bool diagonal);
+
 /* Any spot may be given. One outside the graph has no regions. */
-cell_regions *regions_at(survey *map, spot at);
-const link_list *links_of(survey *map, spot at, uint32_t part, bool diagonal);
-/* Steps and diagonals are counted as one list. Null past its end. */
-const link *link_at(survey *map, spot at, uint32_t part, uint32_t index);
+INLINE cell_regions *regions_at(survey *map, spot at) {
+    const region_store *store = map->graph->regions;
+    if (!store || !in_graph(map->graph, at)) return find_regions(map, at);
+    cell_regions *cell = store->cells[(size_t)at.y * map->graph->width + at.x];
+    return cell ? cell : find_regions(map, at);
+}
+
+INLINE const link_list *links_of(survey *map, spot at, uint32_t part, bool diagonal) {
+    const cell_regions *cell = regions_at(map, at);
+    const link_list *list = part < cell->count ? cell->regions[part].lists[diagonal] : NULL;
+    return list ? list : find_links(map, at, part, diagonal);
+}
+
+/* A region's steps and diagonals, which are counted as one list. */
+typedef struct {
+    const link_list *steps, *diagonals;
+} all_links;
+
+INLINE all_links links_from(survey *map, spot at, uint32_t part) {
+    return (all_links){links_of(map, at, part, false),
+                       map->graph->diagonals ? links_of(map, at, part, true) : NULL};
+}
+
+/* Null past the end. */
+INLINE const link *link_at(all_links all, uint32_t index) {
+    if (index < all.steps->count) return &all.steps->links[index];
+    index -= all.steps->count;
+    return all.diagonals && index < all.diagonals->count ? &all.diagonals->links[index] : NULL;
+}
 
 /* The index of the region that holds a position, or -1. */
 INLINE int32_t region_holding(const cell_regions *cell, tw_point at, bool upper) {
