@@ -3,6 +3,7 @@
 import tempfile
 import time
 import tracemalloc
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -20,8 +21,13 @@ FINITE = 2048, 128
 TRACK = 60  # The row that the runner keeps to, above the highest hill.
 
 
-def make_land(endless: bool) -> tw.TileMap:
-    """Hills of solid earth with caves, in front of a wall that fills the screen."""
+def make_land(
+    endless: bool, objects: bool = False, fill_ms: list[float] | None = None
+) -> tw.TileMap:
+    """Hills of solid earth with caves, in front of a wall that fills the screen.
+
+    With `objects`, each chunk has a picture and a chest. `fill_ms` collects the time of each fill.
+    """
     pixels = np.random.default_rng(0).integers(0, 256, (SIDE, 16 * SIDE, 4), np.uint8)
     pixels[..., 3] = 255
     sheet = tw.Tileset("sheet", SIDE, SIDE, tw.Image(pixels))
@@ -33,13 +39,22 @@ def make_land(endless: bool) -> tw.TileMap:
     tilemap.tilesets.add(sheet)
     wall, earth = map(tilemap.add_tile_layer, ["wall", "earth"])
 
+    things = tilemap.layers.add(tw.ObjectLayer("things")) if objects else None
+
     def fill(area: tw.Rect) -> None:
+        start = time.perf_counter()
         y, x = np.ogrid[area.top : area.bottom, area.left : area.right]
         solid = (y > TRACK + 10 + 6 * np.sin(x / 17)) & (np.sin(x / 5) * np.cos(y / 3) < 0.7)
         with wall.edit(area) as cells:
             cells[:] = 9 + (x * 7 ^ y * 13) % 8
         with earth.edit(area) as cells:
             cells[:] = solid * (1 + (x * 5 ^ y * 3) % 8)
+        if things is not None:
+            left, top = tilemap.grid.center(*area.center)
+            things.add(tw.MapObject(x=left - 64, y=top, tile=sheet[14]))
+            things.add(tw.MapObject(x=left, y=top, tile=sheet[15], class_name="chest"))
+        if fill_ms is not None:
+            fill_ms.append((time.perf_counter() - start) * 1000)
 
     if endless:
         tilemap.generate(fill)
@@ -48,8 +63,9 @@ def make_land(endless: bool) -> tw.TileMap:
     return tilemap
 
 
-def runner() -> tuple[tw.Scene, Callable[[], None]]:
-    scene, screen = tw.Scene(make_land(endless=True)), pygame.Surface(SCREEN)
+def runner(objects: bool) -> tuple[tw.Scene, Callable[[], None]]:
+    scene = tw.Scene(make_land(True, objects), actors={"chest": lambda chest: None})
+    screen = pygame.Surface(SCREEN)
     hero = scene.spawn(pygame.Surface((12, 24)), at=(0, TRACK * SIDE))
     view = tw.View(scene, follow=hero)
 
@@ -61,24 +77,25 @@ def runner() -> tuple[tw.Scene, Callable[[], None]]:
     return scene, frame
 
 
-def long_run() -> Iterator[Row]:
-    (scene, frame), times = runner(), []
+def long_run(objects: bool) -> Iterator[Row]:
+    (scene, frame), times = runner(objects), []
     for _ in range(FRAMES):
         start = time.perf_counter()
         frame()
         times.append((time.perf_counter() - start) * 1000)
-    assert scene.actors[0].cell[0] == CELLS
+    assert scene.hero is not None
+    assert scene.hero.cell[0] == CELLS
     timing = Timing(float(np.mean(times)), *map(float, np.percentile(times, [50, 99])))
-    yield steadiness("A run of 25,000 cells", timing, most=5)
+    yield steadiness("A run of 25,000 cells" + ", with objects" * objects, timing, most=5)
     scene.tilemap.tile_layer("earth")[CELLS, TRACK + 30] = scene.tilemap.tilesets[0][15]
     with tempfile.TemporaryDirectory() as folder:
         scene.save(slot := Path(folder) / "slot")
         yield Row("Its save, with one edit", "", slot.stat().st_size / 1000, "kB", most=10)
 
 
-def growth() -> Row:
+def growth(objects: bool) -> Row:
     """In a run of its own, since tracing slows it. NumPy's arrays are traced too."""
-    _, frame = runner()
+    _, frame = runner(objects)
     tracemalloc.start()
     for number in range(FRAMES):
         if number == FRAMES // 10:
@@ -90,22 +107,28 @@ def growth() -> Row:
     return Row("Its memory, after the first tenth", "", (peak - early) / 2**20, "MiB", most=20)
 
 
-def against_finite(speed: int, most: float | None) -> Row:
+def against_finite(speed: int, most: float | None) -> Iterator[Row]:
     screen = pygame.Surface(SCREEN)
 
     def draw(view: tw.View, number: int) -> None:
         view.topleft = speed * number, (TRACK - 34) * SIDE
         view.draw(screen)
+        frames[view] += 1
 
-    views = {endless: tw.View(make_land(endless)) for endless in (False, True)}
+    fill_ms: list[float] = []
+    views = {False: tw.View(make_land(False)), True: tw.View(make_land(True, fill_ms=fill_ms))}
+    frames = Counter[tw.View]()
     times = time_steps({str(key): partial(draw, view) for key, view in views.items()}, turn=50)
     name = f"Drawing at {speed} pixels a frame, with filling, a finite map"
     detail = f"{times['True']} against {times['False']}"
-    return Row(name, detail, times["True"].mean / times["False"].mean, THE_TIME, most=most)
+    yield Row(name, detail, times["True"].mean / times["False"].mean, THE_TIME, most=most)
+    own = times["True"].mean - sum(fill_ms) / frames[views[True]]
+    yield Row("The same, less the time inside fill", "", own / times["False"].mean, THE_TIME)
 
 
 def rows(scenes: Path) -> Iterator[Row]:
-    yield from long_run()
-    yield growth()
-    yield against_finite(4, 1.2)
-    yield against_finite(SPEED, None)
+    for objects in False, True:
+        yield from long_run(objects)
+        yield growth(objects)
+    yield from against_finite(4, 1.2)
+    yield from against_finite(SPEED, None)

@@ -142,7 +142,7 @@ class Land:
     def drop_chunks(self):
         for _ in range(3):
             self.map._generator._sweep()
-            self.map._generator.objects.tick(all_at_once=True)
+            self.map._generator.objects.see_off()
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ class Wilds:
             self.scene.update(16)
             self.view.draw(self.screen)
             self.map._generator._sweep()
-            self.map._generator.objects.tick(all_at_once=True)
+            self.map._generator.objects.see_off()
 
     def come_back(self):
         self.scene.teleport(self.hero, (8, 400))

@@ -59,14 +59,27 @@ class CellWindow:
             if count == len(layer.values):
                 break
         if self._generator is not None and self._needed.overlap(needed):
-            dx, dy = (np.sign(np.subtract(needed.center, self._needed.center)) * _AHEAD).tolist()
-            self._generator.expect(needed.moved(dx, dy))
+            (x, y), (from_x, from_y) = needed.center, self._needed.center
+            dx, dy = (x > from_x) - (x < from_x), (y > from_y) - (y < from_y)
+            self._generator.expect(self._covered.moved(dx * _AHEAD, dy * _AHEAD))
+            if grid.orientation == "orthogonal" and not self._is_zoomed_out:
+                pixels = self._stretched(pixels, needed, dx, dy)
         self._pixels, self._needed, self._value_count = pixels, needed, count
         return self.cells is not before[0] or count != before[1]
 
     def read(self, area: Rect) -> Cells:
         """Any cells of the layer, as they are drawn."""
         return self._period.read(self._layer.read, area) if self._period else self._layer.read(area)
+
+    def _stretched(self, pixels: Rect, needed: Rect, dx: int, dy: int) -> Rect:
+        """As far ahead as the copy serves, since the chunks after that are on their way."""
+        grid, covered = self._layer.grid, self._covered
+        return Rect.from_edges(
+            pixels.left - (dx < 0) * (needed.left - covered.left) * grid.tile_width,
+            pixels.top - (dy < 0) * (needed.top - covered.top) * grid.tile_height,
+            pixels.right + (dx > 0) * (covered.right - needed.right) * grid.tile_width,
+            pixels.bottom + (dy > 0) * (covered.bottom - needed.bottom) * grid.tile_height,
+        )
 
     def _cells_for(self, pixels: Rect, bounds: Rect) -> Rect:
         xs = pixels.left - bounds.right, pixels.right - bounds.left

@@ -185,7 +185,7 @@ class CellLayer(Layer):
         yield draft
         self._admit(draft, part.topleft)
         if self._chunks is not None:
-            old = self._chunks.read(part)
+            old = 0 if self._is_draft else self._chunks.read(part)
             self._chunks.write(part.x, part.y, draft)
             self._announce_in_chunks(part, old)
             return
@@ -317,7 +317,8 @@ class CellLayer(Layer):
 
     def _grow_to(self, wanted: Rect) -> None:
         if self._is_draft:
-            self._check_size(wanted)
+            if wanted.w * wanted.h > MOST_DENSE:
+                self._check_size(wanted)
             return
         tilemap, old, old_cells, limit = self._home, self.area, self._cells, self._bounds
         if not tilemap.infinite and limit.overlap(wanted) != wanted:

@@ -65,8 +65,13 @@ class Chunks(Generic[_Value]):
 
     def read(self, area: Rect) -> NDArray[_Value]:
         """A copy, `[y, x]`."""
-        values = self._blanks(area.h, area.w)
+        values, side, (left, top, width, height) = self._blanks(area.h, area.w), self.side, area
+        is_aligned = not (left % side or top % side or width % side or height % side)
         for key in self.keys_in(area):
+            if is_aligned:
+                x, y = key[0] * side - left, key[1] * side - top
+                values[y : y + side, x : x + side] = self.arrays[key]
+                continue
             outer, inner = self._shared(key, area)
             values[outer] = self.arrays[key][inner]
         return values

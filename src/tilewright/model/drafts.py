@@ -48,6 +48,19 @@ class Draft(Chunks[np.uint32]):
         self._steps: Steps = []
         self._painted: Cells | int = 0  # The cells as the last stroke left them.
 
+    def read(self, area: Rect) -> Cells:
+        if not area.w == area.h == self.side or area.x % self.side or area.y % self.side:
+            return super().read(area)
+        cells = self.arrays.get((area.x // self.side, area.y // self.side))
+        return np.zeros(area.size, np.uint32) if cells is None else cells.copy()
+
+    def write(self, x: int, y: int, values: Cells) -> None:
+        side = self.side
+        if values.shape == (side, side) and not (x % side or y % side):
+            self.arrays[x // side, y // side] = values.copy()
+        else:
+            super().write(x, y, values)
+
     @contextmanager
     def painting(self, masks: list[CellMask], terrain: str | None, between: bool) -> Iterator[None]:
         writing = self._writing()

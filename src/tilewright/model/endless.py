@@ -31,6 +31,7 @@ MAX_CHUNK = 1024
 
 _GENERATION = 2**16  # Cells filled between sweeps, in 16 to 256 chunks.
 _OVERDUE = 16  # Generations' worth, after which a read sweeps without waiting for a frame.
+_FEW_EXPECTED = 6  # Chunks.
 _UNUSED = -1  # In place of a generation, for a chunk that is ready but was never asked for.
 _RULE_REACH = 4  # Cells. A tile that follows numbers depends on none further off.
 _STROKE_REACH = 8  # Cells. The same for the strokes of a terrain set.
@@ -129,6 +130,7 @@ class Generator:
         self._near_players: list[Rect] = []
         self._unclaimed: list[Cell] = []
         self._is_filling = self._withholds_objects = self._has_withheld = False
+        self._has_worked = False
         self._new_count, self._sweep_at = 0, min(max(_GENERATION // side**2, 16), 256)
         for layer in cell_layers():
             if DerivedTiles.of(layer) is not None:
@@ -152,7 +154,7 @@ class Generator:
             self.last_read = area
             if self._new_count >= _OVERDUE * self._sweep_at:
                 self._sweep()
-                self.objects.tick(all_at_once=True)
+                self.objects.see_off()
         try:
             for key in chunks_in(area, self.side):
                 if key not in self.ready:
@@ -200,12 +202,18 @@ class Generator:
         self._expected.update((key, None) for key in keys if key not in self.ready)
 
     def tick(self) -> None:
-        """Once a frame: drop what is long unused, and fill one chunk ahead of need."""
+        """Drop what is long unused, and fill one chunk ahead of need.
+
+        An update and a draw both call it, so it rests after each piece of work, unless much waits.
+        """
+        has_worked, self._has_worked = self._has_worked, False
+        if has_worked and len(self._expected) <= _FEW_EXPECTED:
+            return
         if self._new_count >= self._sweep_at and self._new_count >= len(self._filled) // 4:
             self._sweep()
-        if not self._withholds_objects:
+        if self.objects.is_busy and not self._withholds_objects:
             self.objects.announce()
-            self.objects.tick()
+            self._has_worked = self.objects.tick(is_idle=not self._expected)
         while self._expected:
             if (key := next(iter(self._expected))) in self.ready:
                 del self._expected[key]
@@ -216,6 +224,7 @@ class Generator:
             else:
                 del self._expected[key]
                 self.need(self.area_of(key), may_sweep=False)
+            self._has_worked = True
             break
 
     @contextmanager
@@ -254,7 +263,7 @@ class Generator:
         """The chunks that must be filled before one can be finished."""
         reach = _STROKE_REACH if self._has_terrain_sets() else 0
         reach = reach or _RULE_REACH * any(map(TileRules.of, self._layers))
-        return list(chunks_in(self.area_of(key).grown(reach, reach), self.side))
+        return list(chunks_in(self.area_of(key).grown(reach, reach), self.side)) if reach else [key]
 
     def _has_terrain_sets(self) -> bool:
         return any(tileset.wang_sets for tileset in self._tilesets)

@@ -15,7 +15,7 @@ from tilewright.model.holders import held_among, is_weak_key
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.values import Cell, Rect
 
-_BACKLOG = 32  # Frames, over which the objects of one sweep leave.
+_BACKLOG = 128  # Chunks. With more waiting to leave, their objects go sooner.
 _RETRIES = 8  # Chunks at each sweep, and one more for each that leaves, whose objects had to stay.
 
 
@@ -109,6 +109,11 @@ class GeneratedObjects:
         self._lingering: dict[Cell, None] = {}  # Far too, but some of theirs could not.
         self._new: list[MapObject] = []
 
+    @property
+    def is_busy(self) -> bool:
+        """Whether `announce` or `tick` has anything to do."""
+        return bool(self._new or self._far)
+
     def bring(self, key: Cell, batch: Batch) -> None:
         """Put a chunk's objects in the map, but for those that it has."""
         self._far.pop(key, None)
@@ -144,11 +149,17 @@ class GeneratedObjects:
             self._lingering.pop(key, None)
             self._far[key] = None
 
-    def tick(self, all_at_once: bool = False) -> None:
-        count = len(self._far) if all_at_once else len(self._far) // _BACKLOG + 1
-        for key in list(islice(self._far, count)):
+    def tick(self, is_idle: bool) -> bool:
+        """Have one chunk's objects leave if there is time, and more if many wait. True if any."""
+        count = min(len(self._far) // _BACKLOG + is_idle, len(self._far))
+        self.see_off(count)
+        return count > 0
+
+    def see_off(self, chunks: int | None = None) -> None:
+        """Have the objects of some far chunks leave, or of all."""
+        for key in list(islice(self._far, chunks)):
             del self._far[key]
-            self._see_off(key)
+            self._try_to_drop(key)
             if key in self.by_chunk:
                 self._lingering[key] = None
             else:
@@ -175,7 +186,7 @@ class GeneratedObjects:
             if not known:
                 del self.by_chunk[origin.chunk]
 
-    def _see_off(self, key: Cell) -> None:
+    def _try_to_drop(self, key: Cell) -> None:
         """No variable here may hold an object while holders are looked for."""
         departures = [
             Departure(thing, self.origins[thing], self._firsts[thing], [thing, thing.properties])

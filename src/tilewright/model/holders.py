@@ -6,6 +6,8 @@ import weakref
 from collections import Counter
 from collections.abc import Collection
 
+_ATOMS = frozenset({str, int, float, bool, type(None), type})  # These lead to nothing watched.
+
 
 def held_among(root: object, watched: Collection[int]) -> set[int]:
     """The ids of those watched objects that can be reached other than through `root`.
@@ -24,7 +26,7 @@ def held_among(root: object, watched: Collection[int]) -> set[int]:
 
     while pending:
         key = pending.pop()
-        edges[key] = targets = _note_referents(nodes[key], nodes, watched)
+        edges[key] = targets = _note_referents(nodes[key], nodes)
         inside.update(targets)
         for target in targets:
             if target not in edges and (target in watched or is_private(target)):
@@ -52,7 +54,7 @@ def is_weak_key(thing: object) -> bool:
     return any(each.__callback__ for each in weakref.getweakrefs(thing))
 
 
-def _note_referents(node: object, nodes: dict[int, object], watched: Collection[int]) -> list[int]:
-    found = [each for each in gc.get_referents(node) if gc.is_tracked(each) or id(each) in watched]
+def _note_referents(node: object, nodes: dict[int, object]) -> list[int]:
+    found = [each for each in gc.get_referents(node) if type(each) not in _ATOMS]
     nodes.update(zip(keys := list(map(id, found)), found, strict=True))
     return keys

@@ -13,7 +13,6 @@ from tilewright.model.snapshots import (
     restore_attribute,
     same_value,
 )
-from tilewright.model.tiles import Tile
 from tilewright.scene import targets
 from tilewright.scene.actor import LOOK_SETTINGS, Actor, Entity
 from tilewright.scene.save import actors
@@ -175,7 +174,7 @@ class ActorReader:
         return {name: value for name, value in fields.items() if name not in actors.WHEREABOUTS}
 
     def _set_actor(self, entity: Entity, changed: Fields) -> None:
-        parts, actor, is_partial = self._parts, entity.actor, self._save.from_format_1
+        parts = self._parts
         start = parts.starts.get(entity)
         key_of = parts.rooms.loader.key_of
         if start is None and not changed:
@@ -183,9 +182,7 @@ class ActorReader:
         is_at_start = not changed and same_value(actors.state_of(entity, key_of), start)
         if is_at_start and not entity.state.is_sensor:
             return
-        fields = completed(changed, start or actors.DEFAULTS)
-        if is_partial and start is None:
-            fields["image_offset"] = actor.image_offset
+        fields = completed(changed, start or self._defaults_for(entity))
         room = self._refs.room(fields["room"])
         if (zone := parts.rooms.zone_around(room)) is not entity.host or not entity.alive:
             entity.enter(zone)
@@ -198,11 +195,18 @@ class ActorReader:
             home = self._refs.room(checkpoint[0])
             x, y = self._refs.origin(home) if "checkpoint" in changed else home.position
             entity.checkpoint = home, (checkpoint[1][0] + x, checkpoint[1][1] + y)
-        if not is_partial:
-            self._set_attributes(entity, fields["attributes"], changed.get("attributes"))
+        self._set_attributes(entity, fields["attributes"], changed.get("attributes"))
         parts.triggers.set_state(entity, fields["senses"] or TriggerState())
         if not fields["alive"]:
             entity.leave()
+
+    def _defaults_for(self, entity: Entity) -> Fields:
+        """What a spawned actor has where its record is silent."""
+        return actors.DEFAULTS
+
+    def _is_controller(self, controller: object, name: str, kind: type | None) -> bool:
+        """Whether it is of a saved class, of which `kind` is the one that the game now has."""
+        return type(controller).__qualname__ == name
 
     def _set_attributes(self, entity: Entity, wanted: Fields, patch: Patch | None) -> None:
         """One that the game gave it at the start stays, since an older save may not know of it."""
@@ -217,8 +221,7 @@ class ActorReader:
 
     def _set_image(self, entity: Entity, look: Any) -> None:
         if not isinstance(look, LookRecord):  # As the actor began.
-            keeps_own = self._save.from_format_1 and not isinstance(look, Tile)
-            entity.set_image(entity.own_image if keeps_own else look)
+            entity.set_image(look)
         elif look.value is not None or (look.is_none and not look.as_spawned):
             entity.set_image(look.value)
         else:
@@ -226,9 +229,8 @@ class ActorReader:
 
     def _set_controller(self, entity: Entity, saved: Any) -> None:
         """The game's own object is kept, since the game may hold it."""
-        live, is_partial = entity.controller, self._save.from_format_1
         if saved is None:
-            entity.set_controller(live if is_partial else None)
+            entity.set_controller(None)
             return
         if isinstance(saved, ControllerRecord):
             kind = actors.controller_class(saved.cls, self._parts.classes)
@@ -236,14 +238,12 @@ class ActorReader:
         else:  # As the actor began.
             (kind, attributes), can_be_made, name = saved, True, saved[0].__qualname__
 
-        def is_it(each: object) -> bool:
-            return type(each).__qualname__ == name or (is_partial and isinstance(each, kind or ()))
-
         def likeness(each: object) -> int:
             members = members_of(each).items()
             return sum(same_value(value, attributes.get(name)) for name, value in members)
 
-        options = filter(is_it, (live, *entity.earlier_controllers))
+        own = entity.controller, *entity.earlier_controllers
+        options = (each for each in own if self._is_controller(each, name, kind))
         controller = max(options, key=likeness, default=None)
         if controller is None and kind is not None and can_be_made:
             controller = actors.new_controller(kind)

@@ -1,17 +1,35 @@
-"""Migrating a save of format 1 to the present format."""
+"""Saves of format 1: migrating one to the present format, and restoring no more than it holds.
 
+Format 1 knew nothing of much that a scene now saves. Its games set that up in code, so a restore
+must leave it as it is, where a present save that is silent means "as the map began".
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 
+from tilewright.model.objects import MapObject
+from tilewright.model.snapshots import Fields, set_fields
+from tilewright.model.tiles import Tile
+from tilewright.scene.actor import Entity
+from tilewright.scene.save.actor_reader import ActorReader
+from tilewright.scene.save.actors import LookRecord
 from tilewright.scene.save.errors import Damaged
+from tilewright.scene.save.fields import Patch
 from tilewright.scene.save.format import VERSION, Save
+from tilewright.scene.save.reader import SaveReader
+from tilewright.scene.save.room_reader import RoomReader
+from tilewright.scene.save.tiles import TileReader
 from tilewright.scene.save.values import Encoder
 
 Json = dict[str, Any]
 
 _RENAMED = ("airborne_ms", "pressed_ms", "jump_held")  # Each has gained an underscore.
 _DROPPED = ("waiting_ms", "last_step")  # A glide between two cells, which is simply over.
+_FIELDS = frozenset(
+    "visible opacity offset tint x y width height rotation tile properties".split()  # noqa: SIM905
+)
 
 
 def migrate(old: Json) -> Save:
@@ -190,3 +208,52 @@ def _index(table: list[Json], entry: Json) -> int:
     if entry not in table:
         table.append(entry)
     return table.index(entry)
+
+
+class _RoomReader(RoomReader):
+    def _set_layers_and_fields(self, is_data: Callable[[object], bool]) -> None:
+        firsts: dict[Any, Fields] = {**self._baseline.layers}
+        firsts |= self._baseline.objects
+        for thing, fields in (firsts | self._fields).items():
+            if thing in firsts:
+                set_fields(thing, {name: fields[name] for name in fields if name in _FIELDS})
+            elif isinstance(thing, MapObject):
+                set_fields(thing, fields, drop=is_data)
+
+    def _set_colors(self) -> None:
+        pass
+
+
+class _ActorReader(ActorReader):
+    def _defaults_for(self, entity: Entity) -> Fields:
+        return super()._defaults_for(entity) | {"image_offset": entity.actor.image_offset}
+
+    def _set_attributes(self, entity: Entity, wanted: Fields, patch: Patch | None) -> None:
+        pass
+
+    def _set_image(self, entity: Entity, look: Any) -> None:
+        is_held = isinstance(look, LookRecord | Tile)
+        super()._set_image(entity, look if is_held else entity.own_image)
+
+    def _set_controller(self, entity: Entity, saved: Any) -> None:
+        if saved is not None:
+            super()._set_controller(entity, saved)
+
+    def _is_controller(self, controller: object, name: str, kind: type | None) -> bool:
+        """It named a game's subclass by its built-in base."""
+        return super()._is_controller(controller, name, kind) or isinstance(controller, kind or ())
+
+
+class Format1Reader(SaveReader):
+    """Restores a migrated save."""
+
+    _ROOM_READER, _ACTOR_READER = _RoomReader, _ActorReader
+
+    def _set_tiles(self, readers: list[RoomReader], tiles: TileReader) -> None:
+        pass
+
+    def _set_worlds_and_lights(self) -> None:
+        pass
+
+    def _set_shared(self) -> None:
+        pass

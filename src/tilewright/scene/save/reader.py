@@ -9,8 +9,8 @@ from tilewright.model.baseline import baseline_of
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
-from tilewright.model.snapshots import make_equal
-from tilewright.model.world import Room
+from tilewright.model.snapshots import Fields, make_equal
+from tilewright.model.world import Room, World
 from tilewright.model.world_baseline import EmptyBaseline, keep_world_baseline
 from tilewright.scene import targets
 from tilewright.scene.actor import Spot
@@ -35,10 +35,12 @@ from tilewright.script.names import Clip, Fill
 class SaveReader:
     """Restores one save. Making one loads its rooms and checks it all; `apply` cannot refuse."""
 
+    _ROOM_READER, _ACTOR_READER = RoomReader, ActorReader
+
     def __init__(self, parts: SceneParts, save: Save, place: Place) -> None:
         self._parts, self._save = parts, save
-        self._refs = refs = References(parts, save, place)
-        self._actors, self._lights = ActorReader(refs), LightReader(refs)
+        self._refs = refs = References(parts, save, place, self._ROOM_READER)
+        self._actors, self._lights = self._ACTOR_READER(refs), LightReader(refs)
 
         refs.tiles.prepare(refs.decoder)
         for reader in refs.readers.values():
@@ -66,17 +68,29 @@ class SaveReader:
         parts.rooms.set_time(save.time_ms)
         self._actors.apply()
         self._set_game()
-        if not save.from_format_1:
-            self._lights.apply()
+        self._set_worlds_and_lights()
         self._set_queues()
         self._set_fog()
-        if not save.from_format_1:
-            set_shared(parts, self._shared)
+        self._set_shared()
         parts.state.room, parts.state.hero = refs.current_room, refs.actor(save.hero)
         parts.state.teleport_count += 1
         parts.spawner.recount_sleepers()
         for part in (refs, *refs.readers.values()):  # Their cycles would hold every object.
             vars(part).clear()
+
+    def _set_worlds_and_lights(self) -> None:
+        parts = self._parts
+        for world in parts.rooms.loader.worlds.values():
+            first = {"properties": keep_world_baseline(world).properties}
+            saved = completed(self._worlds.get(world, {}), first)
+            make_equal(world.properties, saved["properties"])
+        parts.state.hidden.clear()
+        parts.state.hidden.update((parts.spawner.usually_hidden | self._hidden) - self._shown)
+        parts.state.hidden.drops += 1
+        self._lights.apply()
+
+    def _set_shared(self) -> None:
+        set_shared(self._parts, self._shared)
 
     def _as_it_began(self, room: Room, tiles: TileReader) -> RoomReader:
         reader = self._refs.new_reader(room, RoomRecord())
@@ -132,18 +146,19 @@ class SaveReader:
     def _set_maps(self, readers: list[RoomReader], tiles: TileReader) -> None:
         for reader in readers:
             reader.revert_cells()
-
-        def forget_values() -> None:
-            for reader in readers:
-                reader.forget_values()
-
-        if not self._save.from_format_1:
-            own = (each for reader in readers for each in baseline_of(reader.room.tilemap).tilesets)
-            tiles.apply(own, forget_values)
+        self._set_tiles(readers, tiles)
         for reader in readers:
             reader.apply(is_data)
         for reader in readers:
             reader.drop_unwanted_tilesets()
+
+    def _set_tiles(self, readers: list[RoomReader], tiles: TileReader) -> None:
+        def forget_values() -> None:
+            for reader in readers:
+                reader.forget_values()
+
+        own = (each for reader in readers for each in baseline_of(reader.room.tilemap).tilesets)
+        tiles.apply(own, forget_values)
 
     def _read_game(self) -> Callable[[], None]:
         parts, save, decode = self._parts, self._save, self._refs.decoder.decode
@@ -151,13 +166,13 @@ class SaveReader:
         if not (isinstance(data, dict) and isinstance(flags, dict)):
             raise Damaged("its data and flags must be tables")
         check_light(ambient or (0, 0, 0), None)
-        worlds = {}
+        self._worlds: dict[World, Fields] = {}
         for key, record in save.worlds.items():
             world = parts.rooms.loader.world_of(self._refs.room(key))
-            worlds[world] = read_fields(
+            self._worlds[world] = read_fields(
                 self._refs.decoder, record, {"properties": Patch}, "the world"
             )
-        hidden, shown = (
+        self._hidden, self._shown = (
             set(filter(None, map(self._hideable, each))) for each in (save.hidden, save.shown)
         )
 
@@ -167,13 +182,6 @@ class SaveReader:
             for own, saved in ((state.data, data), (state.flags, flags)):
                 own.clear()  # The game may hold these very dictionaries.
                 own.update(saved)
-            if save.from_format_1:
-                return
-            for world in parts.rooms.loader.worlds.values():
-                first = {"properties": keep_world_baseline(world).properties}
-                make_equal(world.properties, completed(worlds.get(world, {}), first)["properties"])
-            state.hidden.clear()
-            state.hidden.update((parts.spawner.usually_hidden | hidden) - shown)
 
         return set_game
 

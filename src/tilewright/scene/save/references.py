@@ -41,7 +41,10 @@ def listed_room(parts: SceneParts, place: Place, key: str) -> Room:
 class References:
     """What the names in one save mean in a scene. Making one loads the save's rooms."""
 
-    def __init__(self, parts: SceneParts, save: Save, place: Place) -> None:
+    def __init__(
+        self, parts: SceneParts, save: Save, place: Place, room_reader: type[RoomReader]
+    ) -> None:
+        self._room_reader = room_reader
         self.parts, self.save, self._place = parts, save, place
         self.current_room = self.room(save.room)
         self.readers: dict[Room, RoomReader] = {}
@@ -110,7 +113,7 @@ class References:
         def is_maps_own(thing: MapObject) -> bool:
             return any(thing in each for each in firsts)
 
-        return RoomReader(room, record, self.parts.added, is_maps_own, self.save.from_format_1)
+        return self._room_reader(room, record, self.parts.added, is_maps_own)
 
     def new_tile_reader(self, save: Save, games_own: list[Tileset]) -> TileReader:
         return TileReader(save, self._tilesets_of, games_own, self.parts.art, self.parts.limits)

@@ -43,10 +43,6 @@ from tilewright.scene.save.room_writer import kept_without
 from tilewright.scene.save.tiles import TileReader, set_infos
 from tilewright.scene.save.values import Decoder
 
-_FORMAT_1_FIELDS = frozenset(
-    "visible opacity offset tint x y width height rotation tile properties".split()  # noqa: SIM905
-)
-
 
 class RoomReader:
     """Takes a room to the state in its record. An empty record gives the room as it began.
@@ -61,9 +57,8 @@ class RoomReader:
         record: RoomRecord,
         added: Added,
         is_maps_own: Callable[[MapObject], bool],
-        from_format_1: bool,
     ) -> None:
-        self.room, self.record, self._is_partial = room, record, from_format_1
+        self.room, self.record = room, record
         self._map, self._baseline = room.tilemap, baseline_of(room.tilemap)
         identities = Identities(self._map, knows_chunks=record.land is not None)
         own = {key: each.identity for key, each in record.layers.items() if each.identity}
@@ -168,27 +163,25 @@ class RoomReader:
 
     def apply(self, is_data: Callable[[object], bool]) -> None:
         """After `revert_cells`, and once the tilesets are as the save has them."""
-        baseline = self._baseline
-        if not self._is_partial:
-            self._set_tilesets()
-            set_tree(self._tree)
-        firsts: dict[Any, Fields] = {self._map: baseline.fields, **baseline.layers}
-        for thing, fields in (firsts | baseline.objects | self._fields).items():
-            if self._is_partial and (thing in firsts or thing in baseline.objects):
-                fields = {name: value for name, value in fields.items() if name in _FORMAT_1_FIELDS}
-            if self._is_partial and (
-                thing is self._map or (isinstance(thing, Layer) and thing not in firsts)
-            ):
-                continue
-            set_fields(thing, fields, drop=is_data)
-        if not self._is_partial:
-            for data, infos in (baseline.meanings | self._meanings).items():
-                set_infos(data.meanings, infos)
+        self._set_layers_and_fields(is_data)
         for layer, things in self._plan_objects().items():
             if layer.objects != things:
                 layer.set_objects(things)
         self._set_cells()
-        for each in () if self._is_partial else {*baseline.layers, *self.layers.values()}:
+        self._set_colors()
+
+    def _set_layers_and_fields(self, is_data: Callable[[object], bool]) -> None:
+        baseline = self._baseline
+        self._set_tilesets()
+        set_tree(self._tree)
+        firsts: dict[Any, Fields] = {self._map: baseline.fields, **baseline.layers}
+        for thing, fields in (firsts | baseline.objects | self._fields).items():
+            set_fields(thing, fields, drop=is_data)
+        for data, infos in (baseline.meanings | self._meanings).items():
+            set_infos(data.meanings, infos)
+
+    def _set_colors(self) -> None:
+        for each in {*self._baseline.layers, *self.layers.values()}:
             if isinstance(each, TileLayer):
                 each.colors._replace(self._colors.get(each) or self._first_colors(each))
 

@@ -69,7 +69,8 @@ class SaveSlots:
                 self._withholding_objects(),
                 land_of(save, self._parts, room_of),
             ):
-                reader = SaveReader(self._parts, save, Place(source))
+                kind = format_1.Format1Reader if save.from_format_1 else SaveReader
+                reader = kind(self._parts, save, Place(source))
         except (Damaged, RecursionError) as error:
             raise MapError(
                 Place(source), f"the save is damaged: {error}", "Use another save."
