@@ -106,7 +106,7 @@ static link_list *find_diagonals(survey *map, const block *round, spot at, uint3
     return list;
 }
 
-const link_list *find_links(survey *map, spot at, uint32_t part, bool diagonal) {
+const link_list *link_region(survey *map, spot at, uint32_t part, bool diagonal) {
     const tw_graph *graph = map->graph;
     cell_regions *cell = regions_at(map, at);
     if (part >= cell->count) return &no_links;

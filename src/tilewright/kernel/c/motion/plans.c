@@ -52,7 +52,7 @@ static bool could_shorten(const tw_body *body, const tw_space *space, rect area,
 }
 
 /* TW_BUMPED if it passes over an edit, else TW_PASSED if one might shorten it, else -1. */
-static int32_t concern_of(const tw_body *body, tw_point period, const tw_edit *edits,
+static int32_t concern_of(const tw_body *body, const tw_space *space, const tw_edit *edits,
                           uint32_t first, uint32_t count, double least_weight) {
     int32_t concern = -1;
     rect ahead = box_of(body);
@@ -60,8 +60,8 @@ static int32_t concern_of(const tw_body *body, tw_point period, const tw_edit *e
         ahead = around(ahead, box_on_corner(body, i));
     for (uint32_t i = first; i < count; i++) {
         const rect area = {edits[i].left, edits[i].top, edits[i].right, edits[i].bottom};
-        if (meets_a_copy(period, ahead, area) && passes_over(body, period, area)) return TW_BUMPED;
-        if (edits[i].opens && could_shorten(body, period, area, least_weight)) concern = TW_PASSED;
+        if (meets_a_copy(space, ahead, area) && passes_over(body, space, area)) return TW_BUMPED;
+        if (edits[i].opens && could_shorten(body, space, area, least_weight)) concern = TW_PASSED;
     }
     return concern;
 }
@@ -74,7 +74,7 @@ int32_t tw_find_concerned(tw_space *space, const tw_edit *edits, uint32_t count,
         const tw_body *body = &space->bodies[index];
         if (!body->used || !body->plan || !body->route.count) continue;
         const uint32_t unseen = (uint32_t)lesser(greater(body->plan->edits_seen - first, 0), count);
-        const int32_t what = concern_of(body, space->period, edits, unseen, count, least_weight);
+        const int32_t what = concern_of(body, space, edits, unseen, count, least_weight);
         if (what >= 0) add_report(&near, (tw_report){.body = (int32_t)index, .what = what});
     }
     return near.failed ? TW_AGAIN : (int32_t)space->report_count;

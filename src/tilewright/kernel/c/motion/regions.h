@@ -55,7 +55,7 @@ typedef struct {
 } stances;
 
 cell_regions *find_regions(survey *map, spot at);
-const link_list *find_links(survey *map, spot at, uint32_t part, bool diagonal);
+const link_list *link_region(survey *map, spot at, uint32_t part, bool diagonal);
 
 /* Any spot may be given. One outside the graph has no regions. */
 INLINE cell_regions *regions_at(survey *map, spot at) {
@@ -68,7 +68,7 @@ INLINE cell_regions *regions_at(survey *map, spot at) {
 INLINE const link_list *links_of(survey *map, spot at, uint32_t part, bool diagonal) {
     const cell_regions *cell = regions_at(map, at);
     const link_list *list = part < cell->count ? cell->regions[part].lists[diagonal] : NULL;
-    return list ? list : find_links(map, at, part, diagonal);
+    return list ? list : link_region(map, at, part, diagonal);
 }
 
 /* A region's steps and diagonals, which are counted as one list. */
