@@ -335,3 +335,11 @@ def test_a_save_that_holds_generated_objects_whole_still_loads(tmp_path):
         assert (chest(game).hp, game.scene.actor("chest 2").hp) == (1, 2)
         game.scene.save(slot := tmp_path / "slot")
         game = Wilds(early=True)
+
+
+def test_a_fill_that_does_not_repeat_itself_is_refused_at_the_save(tmp_path):
+    game = Wilds()
+    game.come_back()
+    game.seed = 2
+    with pytest.raises(TypeError, match="fill does not make the chunk at cell"):
+        game.scene.save(tmp_path / "slot")

@@ -25,13 +25,14 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.save.context import SceneParts
-from tilewright.scene.save.errors import Damaged, NoLongerFits, OtherLand
+from tilewright.scene.save.errors import Damaged, NoLongerFits, OtherLand, Unsavable
 from tilewright.scene.save.format import LandRecord, RoomRecord, Save
 from tilewright.scene.save.identity import Identities
 from tilewright.scene.save.landmarks import token_of
 from tilewright.scene.save.values import THING_TAGS, Decoder
 
 _AROUND = 32  # Cells round the hero, or else a chunk if that is less.
+_TRIED_AGAIN = 16  # Chunks, by which a save finds out that `fill` is not repeatable.
 
 
 def write_land(
@@ -55,6 +56,14 @@ def write_land(
             keys.update(map(tuple, np.unique(changed, axis=0).tolist()))
     land = LandRecord(side, sorted(keys))
     fillings = [generator.filling_of(key) for key in land.chunks]
+    step = -(-len(fillings) // _TRIED_AGAIN)
+    for key, filling in zip(land.chunks[::step], fillings[::step], strict=True):
+        if not _is_same(filling, generator.try_fill(key)[0]):
+            raise Unsavable(
+                f"fill does not make the chunk at cell {generator.area_of(key).topleft} as it did"
+                " before, so no restore could. Seed its dice by the area, and change the seed"
+                " only after scene.reset()"
+            )
     for layer in baseline_of(tilemap).cells:
         if any(sums := _checksums(layer, fillings)):
             land.layers[key_of(layer)] = sums
@@ -193,6 +202,13 @@ class _Land:
         where = f"in the chunk at cell {self._generator.area_of(key).topleft}"
         room = f" of room {quoted(self.room.name)}" if self.room.name else ""
         return OtherLand(f"it was made on other land: fill now makes {what}, {where}{room}")
+
+
+def _is_same(one: Filling, other: Filling) -> bool:
+    layers = one.cells.keys() | other.cells.keys()
+    return one.objects == other.objects and all(
+        np.all(one.cells.get(layer, 0) == other.cells.get(layer, 0)) for layer in layers
+    )
 
 
 def _chunks_of_objects(record: RoomRecord) -> set[Cell]:
