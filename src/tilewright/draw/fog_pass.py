@@ -32,6 +32,8 @@ UNSEEN, REMEMBERED, VISIBLE = range(3)
 
 _FEW_SPRITES = 16
 _SPARE = 4  # Tiles round the view, so that the window lasts for some frames.
+# Pixels of a cell. Dimmed copies of larger tiles cost more in the cache than they save.
+_MOST_DIMMED = 32 * 32
 _NO_TILES = Rect(0, 0, 0, 0)
 _MOST_PIXELS, _MOST_PICTURES = 1 << 23, 1 << 14  # Then the atlas starts afresh.
 
@@ -181,7 +183,10 @@ class FogPass:
             self._tiles.set_tall([each.layer for each in self._tall])
             self._window = self._pixels = _NO_TILES
         self._look, self._places = look, places
-        self._atlases = {atlas for each in self._painters if (atlas := each.drawn.atlas)}
+        is_small = layout.fits_cells and layout.stored[0] * layout.stored[1] <= _MOST_DIMMED
+        self._atlases = {
+            atlas for each in self._painters if is_small and (atlas := each.drawn.atlas)
+        }
 
     def _note_size(self) -> None:
         atlas = self._tiles.atlas

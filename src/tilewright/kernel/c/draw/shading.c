@@ -36,7 +36,6 @@ static const uint32_t *shaded_source(const choice *it, const job *work) {
 /* Choose the columns that runs of one colour cover from top to bottom. Returns how many. */
 static int32_t choose_columns(const band *strip, choice *it) {
     const job *first = NULL;
-    memset(it->chosen, 0, strip->column_count * sizeof *it->chosen);
     for (const job *run = strip->jobs.items; run < strip->jobs.items + it->first_job; run++) {
         if (!is_flat_run(run) || *run->from != *(first = first ? first : run)->from) continue;
         const int32_t end = strip->column_of[run->left + run->width], rows = run->bottom - run->top;
@@ -49,6 +48,12 @@ static int32_t choose_columns(const band *strip, choice *it) {
     for (int32_t column = 0; column < columns; column++)
         count += it->chosen[column] = it->chosen[column] == (uint32_t)height;
     return count;
+}
+
+static bool has_shaded_atlas(const choice *it) {
+    for (size_t i = 0; i < it->pass_count; i++)
+        if (it->passes[i]->atlas && it->passes[i]->atlas->shaded) return true;
+    return false;
 }
 
 /* With every column chosen, it does not matter where the tiles lie. */
@@ -123,11 +128,14 @@ void take_over_flat_runs(band *strip, size_t count, const tw_pass *const *passes
         return;
     uint32_t *background = strip->shading_room.items, *chosen = background + size;
     choice it = {passes, pass_count, count, 0, chosen, background};
-    const int32_t chosen_count = choose_columns(strip, &it);
-    for (int32_t x = 0; x < size; x++) background[x] = strip->frame->background;
-    loops->shade_row(background, background, size, it.color);
-    if (chosen_count && !(chosen_count == columns && shade_whole_band(strip, &it)))
-        shade_columns(strip, &it, chosen + columns);
+    memset(chosen, 0, columns * sizeof *chosen);
+    const int32_t chosen_count = has_shaded_atlas(&it) ? choose_columns(strip, &it) : 0;
+    if (chosen_count) {
+        for (int32_t x = 0; x < size; x++) background[x] = strip->frame->background;
+        loops->shade_row(background, background, size, it.color);
+        if (chosen_count < columns || !shade_whole_band(strip, &it))
+            shade_columns(strip, &it, chosen + columns);
+    }
     for (job *run = strip->jobs.items; run < strip->jobs.items + count; run++) {
         if (!is_flat_run(run) || !HAS_ROOM(strip, shades, columns)) continue;
         const int32_t right = run->left + run->width, last = strip->column_of[right - 1];
