@@ -25,6 +25,7 @@ from tests.draw.maps import (
 )
 from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Pass
+from tilewright.kernel.fog import sample
 from tilewright.model.cell_sampling import cells_at, centers_of
 
 UNSEEN, REMEMBERED, VISIBLE = tw.Visibility
@@ -173,6 +174,20 @@ def test_the_interface_is_over_the_fog_and_the_edge_of_the_map_does_not_fade():
     tilemap.add_tile_layer("ui", fixed=True)[20, 0] = sheet(block(RED), name="ui")[0]
     picture = shown(whole_view(watched(tilemap, (0, 5))[0]), (480, 192))
     assert (middle(picture, (20, 0)), at(picture, 0, 88)) == (RED, WHITE)
+
+
+@pytest.mark.parametrize("grid", GRIDS.values(), ids=GRIDS)
+@pytest.mark.parametrize("far", [0, 100_000])
+def test_the_kernel_samples_the_cell_that_is_at_each_point(grid, far):
+    scene = tw.Scene(tw.TileMap(0, 0, grid, infinite=True))
+    area, random = tw.Rect(far - 40, -far - 40, 80, 80), np.random.default_rng(0)
+    scene.fog.enabled = True
+    scene.fog.reveal(tw.VisibleCells(known := random.random((80, 80)) < 0.5, area.topleft))
+    left, top = np.add(grid.center(far, -far), (-90.317, -70.683))
+    levels = sample(scene.fog._cover().for_kernel([scene.room]), (left, top), (3, 2), (60, 70))
+    y, x = np.indices(levels.shape) + 0.5
+    columns, rows = cells_at(grid, left + 3 * x, top + 2 * y)
+    assert np.array_equal(levels, known[rows - area.y, columns - area.x])
 
 
 def test_a_corridor_still_shows_from_far_out():
@@ -466,6 +481,16 @@ def test_shading_tiles_and_stored_rows_gives_the_pixels_of_painting(name, extra)
     # Under a pass that changes nothing, the fog is painted like any other layer.
     frame.passes = [*frame.passes, Pass(Atlas(), ambient=0xFFFF_FFFF)]
     assert (shaded == on_cpu(frame, size)).all()
+
+
+def test_remembered_land_is_dimmed_over_a_layer_between_pixels():
+    tilemap = field()
+    tilemap.layers["ground"].parallax = 0.5, 1
+    scene, _ = watched(tilemap, (0, 0), 0)
+    scene.fog.reveal()
+    view = tw.View(scene, 3, clamp=False)
+    view.topleft = 101, 50
+    assert (shown(view, (300, 90)) == DIM).all()
 
 
 def test_a_tile_that_is_new_to_the_view_is_dimmed_at_once():

@@ -48,7 +48,7 @@ class TallTiles(ABC):
         self.overhang = _NOWHERE
         """The box of pixels round a point of a cell that a thing standing in it may cover."""
         self._rows, self._reach = _NO_OUTLINE, _NOWHERE  # All outlines, and the box round them.
-        self._runs = np.zeros((0, 2), np.int64)  # Each one's first row, and how many.
+        self._runs = np.zeros((2, 0), np.int64)  # Each one's first row, and how many.
 
     @abstractmethod
     def catch_up(self, window: Rect) -> Rect | None:
@@ -56,7 +56,7 @@ class TallTiles(ABC):
 
     def _set_outlines(self, outlines: list[Outline]) -> None:
         counts = np.array([len(each) for each in outlines], np.int64)
-        self._runs = np.column_stack([counts.cumsum() - counts, counts])
+        self._runs = np.array([counts.cumsum() - counts, counts])
         self._rows = rows = np.concatenate([_NO_OUTLINE, *outlines])
         self._reach = self.overhang = _NOWHERE
         if len(rows):
@@ -74,8 +74,9 @@ class TallTiles(ABC):
                 anchors, self._room.position, *self._lattice, strict=True
             )
         )
-        tiles = np.column_stack([x, y, *cells, self._runs[kinds]])[y.argsort(kind="stable")]
-        self.layer.set(tiles.astype(np.int32), self._rows, self._reach.edges)
+        order = y.argsort(kind="stable")
+        tiles = np.array([x, y, *cells, *self._runs.take(kinds, axis=1)], np.int32)
+        self.layer.set(tiles.take(order, axis=1).T, self._rows, self._reach.edges)
 
     def _outline(self, solid: NDArray[np.bool_], left: float, top: float, pixel: int) -> Outline:
         """The samples that a picture mostly covers. Empty unless some are above its cell."""
@@ -125,7 +126,7 @@ class TallCells(TallTiles):
         reach = max(-over.left, over.right), max(-over.top, over.bottom)
         area = cells_under(grid, pixels.moved(-left, -top).grown(*reach))
         cells = painter.read(area)
-        filled = np.flatnonzero(cells)
+        filled = np.flatnonzero(cells != 0)
         values = cells.take(filled)
         kinds = self._values.searchsorted(values).clip(0, len(self._values) - 1)
         is_tall = self._values[kinds] == values

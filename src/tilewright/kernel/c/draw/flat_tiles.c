@@ -39,8 +39,7 @@ static bool offer_flat_run(band *strip, const grid_in_view *grid, box clip, line
     const box area = overlap(whole, clip);
     if (is_empty(area)) return true;
     const bool opaque = picture->kind == TW_OPAQUE;
-    if (!*row)
-        *row = repeated(strip, pass->atlas->pixels[picture->offset], opaque ? strip->width : 1);
+    if (!*row) *row = repeated(strip, pass->atlas->pixels[picture->offset], strip->width);
     if (!*row) return false;
     job *queued = queue_job(strip, area);
     if (!queued) return true;

@@ -7,6 +7,7 @@
 #include "shading.h"
 
 enum { SLICE_PIXELS = 4096 }; /* Half of a 32 KiB cache. */
+enum { PAGE_PIXELS = 1024 };
 
 /* The mesh line at or before 0. */
 static int32_t mesh_start(int32_t origin, int32_t size) { return (origin % size - size) % size; }
@@ -143,6 +144,14 @@ static void write_slice(const worker_state *worker, slice rows, range target_row
     }
 }
 
+/* Touch each page of some target rows, so that the processor finds them while a slice is painted.
+ */
+static void prefetch_pages(const tw_frame *frame, range rows) {
+    for (int64_t y = rows.first; y < rows.end; y++)
+        for (int32_t x = 0; x < frame->width; x += PAGE_PIXELS)
+            __builtin_prefetch(frame->pixels + y * frame->stride + x, 1, 2);
+}
+
 static void paint_band(worker_state *worker) {
     const band *strip = &worker->strip;
     const tw_frame *frame = strip->frame;
@@ -153,6 +162,7 @@ static void paint_band(worker_state *worker) {
         if (strip->has_off_grid_jobs) next = (int32_t)min64(next, first + FINE_ROWS);
         const int32_t bottom = canvas_pixel(frame->y, next - 1, frame->scale) + 1;
         const slice rows = {worker->scratch, worker->light, worker->stride, top, bottom};
+        prefetch_pages(frame, (range){first, next});
         if (strip->has_off_grid_jobs)
             paint_fine_slice(&worker->fine, strip, rows, (range){first, next});
         else

@@ -7,7 +7,7 @@
 
 /* Of a cell. It puts a sample that is exactly on a border in the later cell, whatever the rounding.
  */
-static const double TIE = 1e-7;
+static const double TIE = 1e-5;
 
 void tw_mark_fog(const tw_chunks *levels, int32_t left, int32_t top, int32_t width, int32_t height,
                  const uint8_t *mask, uint8_t level, uint8_t lowers) {
@@ -58,22 +58,33 @@ static tw_point staggered_cell_at(tw_stagger grid, double x, double y) {
     return grid.lines_are_columns ? (tw_point){line, place} : (tw_point){place, line};
 }
 
-static void sample_room(reader it, tw_samples samples, tw_area area, uint8_t *levels) {
+/* 32.32 fixed point, which wraps. */
+INLINE uint64_t fixed(double value) {
+    return (uint64_t)(int64_t)(__builtin_fmin(__builtin_fmax(value, -2e9), 2e9) * 4294967296.0);
+}
+
+/* Cells step from sample 0 of each row, so that a sample has the same cell in any area. */
+INLINE void sample_room(reader it, tw_samples samples, tw_area area, uint8_t *levels,
+                        bool is_plain) {
     const tw_fog_room room = it.room;
-    const bool wraps = room.period.x | room.period.y;
+    const double left = samples.x - room.x + samples.across / 2;
+    const uint64_t du = fixed(samples.across * room.column[0]),
+                   dv = fixed(samples.across * room.row[0]);
     for (int64_t j = area.top; j < (int64_t)area.top + area.height; j++) {
         const double y = samples.y - room.y + (j + 0.5) * samples.down;
-        const double columns = y * room.column[1] + TIE, rows = y * room.row[1] + TIE;
-        for (int64_t i = area.left; i < (int64_t)area.left + area.width; i++, levels++) {
-            const double x = samples.x - room.x + (i + 0.5) * samples.across;
-            tw_point cell = room.stagger.half ? staggered_cell_at(room.stagger, x, y)
-                                              : (tw_point){floor_of(x * room.column[0] + columns),
-                                                           floor_of(x * room.row[0] + rows)};
-            if (wraps)
+        uint64_t u = fixed(left * room.column[0] + y * room.column[1] + TIE) + du * area.left;
+        uint64_t v = fixed(left * room.row[0] + y * room.row[1] + TIE) + dv * area.left;
+        for (int64_t i = area.left; i < (int64_t)area.left + area.width;
+             i++, levels++, u += du, v += dv) {
+            tw_point cell = {(int32_t)(u >> 32), (int32_t)(v >> 32)};
+            if (!is_plain) {
+                if (room.stagger.half)
+                    cell = staggered_cell_at(room.stagger, left + i * samples.across, y);
                 cell = (tw_point){(int32_t)wrapped(cell.x, room.period.x),
                                   (int32_t)wrapped(cell.y, room.period.y)};
-            if ((cell.x >= room.left) & (cell.x < room.right) & (cell.y >= room.top) &
-                (cell.y < room.bottom))
+            }
+            if ((uint32_t)cell.x - room.left < (uint32_t)room.right - room.left &&
+                (uint32_t)cell.y - room.top < (uint32_t)room.bottom - room.top)
                 *levels = level_of(&it, cell.x, cell.y);
         }
     }
@@ -83,8 +94,11 @@ void tw_sample_fog(const tw_fog_room *rooms, uint32_t count, const tw_samples *s
                    tw_area *area, uint8_t *levels) {
     if (area->width <= 0 || area->height <= 0) return;
     memset(levels, TW_NO_ROOM, (size_t)area->width * area->height);
-    for (uint32_t i = 0; i < count; i++)
-        sample_room((reader){.room = rooms[i]}, *samples, *area, levels);
+    for (const tw_fog_room *room = rooms; room < rooms + count; room++)
+        if (room->stagger.half || room->period.x || room->period.y)
+            sample_room((reader){.room = *room}, *samples, *area, levels, false);
+        else
+            sample_room((reader){.room = *room}, *samples, *area, levels, true);
 }
 
 void paint_tall_tiles(const tw_tall_layer *shared, const tw_fog_room *room, tw_area area,

@@ -19,6 +19,14 @@ INLINE occluder seen_from(vector eye, rect area) {
     return (occluder){area.left - eye.x, area.top - eye.y, area.right - eye.x, area.bottom - eye.y};
 }
 
+/* Join a box to the one on its left, if together they are a box, as a row of walls is. */
+INLINE bool extend(occluder *last, occluder box) {
+    const bool joins =
+        (last->right == box.left) & (last->top == box.top) & (last->bottom == box.bottom);
+    last->right = joins ? box.right : last->right;
+    return joins;
+}
+
 /* Take a hole out of the boxes from `first` on. */
 static bool cut_out(occluders *list, size_t first, occluder hole) {
     for (size_t i = list->count; i-- > first;) {
@@ -73,8 +81,10 @@ bool gather_occluders(occluders *list, tw_space *space, rect area, vector eye, v
             continue;
         }
         const size_t first = list->count;
+        const bool is_whole = !(near.flags & cancels);
+        if (is_whole && first && extend(&list->items[first - 1], box)) continue;
         if (!append(list, box)) return false;
-        if (!(near.flags & cancels)) continue;
+        if (is_whole) continue;
         for (const piece *hole = near.pieces; hole < end; hole++)
             if (hole->flags & cancels && meets(hole->area, found->area) &&
                 !cut_out(list, first, seen_from(eye, hole->area)))
