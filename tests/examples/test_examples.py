@@ -14,6 +14,7 @@ PLAYED_ELSEWHERE = {"keep.toml": "test_keep.py", "blaze": "test_blaze.py", "clif
 PLAYED_ELSEWHERE |= {"farm": "test_farm.py", "farm.py": "test_farm.py"}
 PLAYED_ELSEWHERE |= {"rogue": "test_rogue.py", "rogue.py": "test_rogue.py"}
 PLAYED_ELSEWHERE |= {"dig": "test_dig.py", "dig.py": "test_dig.py"}
+PLAYED_ELSEWHERE |= {"horde": "test_horde.py", "horde.py": "test_horde.py"}
 
 
 def test_every_example_has_a_plan():

@@ -171,3 +171,15 @@ def test_the_squares_that_hold_a_crowd_are_found_on_both_sides_of_the_origin():
         scene.spawn(None, (x, y + 1), (1, 1))
     scene.spawn(None, (5000, 5000), (1, 1)).triggers = False
     assert scene._zone.player_squares(256) == {(x // 256, y // 256) for x, y in places}
+
+
+@pytest.mark.parametrize("way", [(1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_a_crowd_that_presses_on_a_wall_is_drawn_still(way):
+    scene = scene_of("### #.# ###")
+    crowd, view = scene.crowd([scene.spawn(FRAMES[0], (24, 30), (12, 12))]), tw.View(scene, zoom=4)
+    frames = []
+    for push in [0.3] * 20 + [-0.3] * 5:
+        crowd.move(np.multiply(way, push))
+        frames.append(pixels(view).tobytes())
+    assert len(set(frames[11:22])) == 1
+    assert len(set(frames[21:])) == 4, "it leaves by fractions"

@@ -164,14 +164,25 @@ int32_t tw_move(tw_space *space, uint32_t index, double dx, double dy) {
     return done ? (int32_t)space->report_count : TW_AGAIN;
 }
 
+/* A crowd's moves do not look for walls that a fraction of a pixel points into. So one that has
+ * been stopped counts as flush until it moves or leans away, or it would be drawn trembling. The
+ * value is the sign of that direction. */
+static uint8_t still_flush(uint8_t before, int32_t stopped, int32_t moved, double rest) {
+    return stopped ? (uint8_t)stopped : !moved && (int8_t)before * rest >= 0 ? before : 0;
+}
+
 uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *deltas,
                       int8_t *blocked, uint32_t first, uint32_t count) {
     for (size_t i = first; i < count; i++) {
         tw_point stopped = {0, 0};
         const uint32_t index = (uint32_t)indices[i];
         if (index >= space->body_count) continue;
-        const stride move = stride_for(&space->bodies[index], deltas[2 * i], deltas[2 * i + 1]);
+        tw_body *body = &space->bodies[index];
+        const tw_point from = {body->x, body->y}, flush = {body->flush_x, body->flush_y};
+        const stride move = stride_for(body, deltas[2 * i], deltas[2 * i + 1]);
         if (!move_body(space, index, move, false, &stopped)) return (uint32_t)i;
+        body->flush_x = still_flush((uint8_t)flush.x, stopped.x, body->x - from.x, body->rest_x);
+        body->flush_y = still_flush((uint8_t)flush.y, stopped.y, body->y - from.y, body->rest_y);
         blocked[2 * i] = (int8_t)stopped.x, blocked[2 * i + 1] = (int8_t)stopped.y;
     }
     return count;
