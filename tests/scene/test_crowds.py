@@ -14,6 +14,7 @@ from tests.scene.crowds import SIZE, Busy, surface
 from tests.scene.making import start, write_map
 from tests.scene.plain_sprites import PlainSprites
 from tilewright.draw import fog_pass
+from tilewright.draw.sprites import Sprite
 from tilewright.scene import travel
 
 FIELD = " ".join(["." * 40] * 30)
@@ -183,3 +184,16 @@ def test_a_crowd_that_presses_on_a_wall_is_drawn_still(way):
         frames.append(pixels(view).tobytes())
     assert len(set(frames[11:22])) == 1
     assert len(set(frames[21:])) == 4, "it leaves by fractions"
+
+
+@pytest.mark.parametrize("own_layer", [None, "main"])
+@pytest.mark.parametrize("actors_layer", [None, "main"])
+def test_a_games_own_sprites_are_drawn_among_its_actors(own_layer, actors_layer):
+    scene = scene_of(FIELD)
+    actor, view = scene.spawn(FRAMES[0], (20, 30)), tw.View(scene)
+    actor.map_layer = actors_layer
+    own = Sprite(FRAMES[1], (18, 14, 8, 20), own_layer)
+    together, actor.visible = pixels(view, sprites=[own]), False
+    stand_in = Sprite(FRAMES[0], actor.image_rect, actors_layer)
+    assert (together == pixels(view, sprites=[stand_in, own])).all()
+    assert (together != pixels(view, sprites=[own])).any()

@@ -254,7 +254,7 @@ def _by_depth(
     """The sprites at each depth, in the order given. The room that one stands in decides."""
     if (slots := sprites.slot_numbers) is None:
         return {LOWER: sprites}
-    present = np.flatnonzero(np.bincount(slots)).tolist()
+    present = np.flatnonzero(np.bincount(slots.astype(np.intp))).tolist()
     depths = {slot: _depths_of(sprites.slots[slot], rooms, strict) for slot in present}
     used = sorted({at for each in depths.values() for at in each})
     if len(used) == 1:

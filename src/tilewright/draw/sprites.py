@@ -67,23 +67,20 @@ class SpriteList(NamedTuple):
     @classmethod
     def joined(cls, parts: Sequence["SpriteList"]) -> "SpriteList":
         """One after another, with no fog."""
-        images: list[Any] = []
-        slots: dict[Slot, int] = {None: 0}
-        pictures, numbers = [], []
-        for part in parts:
+        images, pictures = [*parts[0].images], [parts[0].pictures]
+        for part in parts[1:]:
             pictures.append(part.pictures + np.uint32(len(images)))
             images += part.images
+        rects = np.concatenate([part.rects for part in parts])
+        if all(part.slot_numbers is None for part in parts):
+            return cls(images, np.concatenate(pictures), rects, [None], None)
+        slots: dict[Slot, int] = {None: 0}
+        numbers = []
+        for part in parts:
             new = np.array([slots.setdefault(each, len(slots)) for each in part.slots], np.uint32)
             own = part.slot_numbers
-            numbers.append(np.zeros_like(part.pictures) if own is None else new.take(own))
-        has_slots = any(part.slot_numbers is not None for part in parts)
-        return cls(
-            images,
-            np.concatenate(pictures),
-            np.concatenate([part.rects for part in parts]),
-            [*slots],
-            np.concatenate(numbers) if has_slots else None,
-        )
+            numbers.append(np.zeros_like(part.pictures) if own is None else new[own])
+        return cls(images, np.concatenate(pictures), rects, [*slots], np.concatenate(numbers))
 
 
 def size_of(image: ImageLike) -> Size:

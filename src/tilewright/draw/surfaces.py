@@ -151,7 +151,7 @@ def gather(
     if not len(rows):
         return None
     if len(rows) < len(pictures) or len(rows) < len(images):
-        numbers = None if numbers is None else numbers.take(indices)
+        numbers = None if numbers is None else numbers[indices]
         uses = np.bincount(rows[:, 2], minlength=len(images)).tolist()
         images = [image if used else None for image, used in zip(images, uses, strict=True)]
     read_images(images, atlas)

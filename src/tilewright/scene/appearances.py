@@ -211,7 +211,7 @@ def _sizes_of(picture: ImageLike) -> Iterator[Size]:
 
 def _is_custom(entity: Entity) -> bool:
     kind, image = type(entity.actor), entity.image
-    if isinstance(image, Poses) and type(image).frame is not Poses.frame:
+    if isinstance(image, Poses) and type(image) is not Poses:
         return True
     return kind is not Actor and any(
         getattr(kind, name) is not getattr(Actor, name) for name in _DRAWN_FROM

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Protocol, TypeAlias
 
 from tilewright.draw.sprites import ImageLike
@@ -33,8 +34,7 @@ class Poses:
     def __init__(
         self, frames: Mapping[str, ImageLike | Sequence[ImageLike]], ms: float = 140
     ) -> None:
-        self._ms = ms
-        self._retimed: Signal[()] = Signal()
+        self.ms = ms
         self._frames: dict[str, Sequence[ImageLike]] = {
             normalize(name): list(each)
             if isinstance(each, Sequence) and not isinstance(each, Mirrored)
@@ -52,9 +52,12 @@ class Poses:
 
     @ms.setter
     def ms(self, ms: float) -> None:
-        if ms != self._ms:
-            self._ms = ms
-            self._retimed.send()
+        self._ms = ms
+        self._retimed.send()
+
+    @cached_property
+    def _retimed(self) -> Signal[()]:
+        return Signal()
 
     @property
     def _key(self) -> object:
@@ -97,7 +100,7 @@ class Poses:
         if (state, facing) not in self._chosen:
             self._chosen[state, facing] = self._choose(normalize(state), _WAYS.get(facing, "down"))
         frames = self._chosen[state, facing]
-        return frames[int(ms // self._ms) % len(frames)]
+        return frames[int(ms // self.ms) % len(frames)]
 
     def _choose(self, state: str, way: str) -> Sequence[ImageLike]:
         wanted: str | None = state
