@@ -28,9 +28,24 @@ static bool stopped(broadphase *near, const tw_body *body, stance at, int dx, in
            crosses_rail(near, ahead, dx, dy, at.upper);
 }
 
+/* `stopped`, where nothing near has to do with planes or cancels a wall. */
+INLINE bool stopped_on_ground(broadphase *near, uint32_t mask, rect box, int dx, int dy) {
+    const rect ahead = ahead_of(box, dx, dy);
+    const uint32_t there = near->flags & mask ? flags_in(near, ahead) & mask : 0;
+    if (there & (WALLS | EDGES)) return true;
+    if (dy <= 0) return false;
+    return there & TW_ONE_WAY ||
+           (there & TW_LADDER && !(flags_in(near, shifted(ahead, 0, -1)) & TW_LADDER));
+}
+
 bool try_step(broadphase *near, const tw_body *body, stance *at, int dx, int dy) {
+    enum { UNUSUAL = DECK | TW_STAIRS | TW_UPPER_GROUND | TW_UPPER_BODY | TW_PASSABLE };
     const stance moved = {shifted(at->box, dx, dy), at->upper}, other = {at->box, !at->upper};
     if (!is_in_range(moved.box)) return false;
+    reach(near, around(at->box, moved.box));
+    if (!at->upper && !(near->flags & UNUSUAL))
+        return !stopped_on_ground(near, body->collision_mask, at->box, dx, dy) &&
+               (*at = moved, true);
     if (!stopped(near, body, *at, dx, dy)) return *at = moved, true;
     if (!(near->flags & TW_STAIRS) || (flags_in(near, at->box) & (TW_STAIRS | DECK)) != TW_STAIRS)
         return false;

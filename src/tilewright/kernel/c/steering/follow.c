@@ -76,7 +76,7 @@ static outcome rehearse(turn *self, const tw_leap *leap, tw_point anchor, tw_fli
     it->body.x = body->x, it->body.y = body->y;
     it->body.rest_x = body->rest_x, it->body.rest_y = body->rest_y;
     meet_bodies(it, true);
-    const outcome result = try_leap(it, *self->controller, leap, anchor, flight);
+    const outcome result = try_leap(it, *self->controller, leap, anchor, flight, INT32_MAX);
     meet_bodies(it, false);
     it->body.upper = it->graph->body.upper;
     return result;

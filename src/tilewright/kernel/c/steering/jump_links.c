@@ -20,6 +20,7 @@ typedef struct {
     bool is_hazard[2]; /* Whether what lies next costs more, or is to be avoided. */
     int32_t run_up[2]; /* The `start` of a leap in each direction. */
     int32_t lowest;    /* That any leap has gone, from `from`. */
+    int32_t highest;   /* That the latest jumps have, and whether they met a ceiling. */
     bool bumped_head;
 } survey;
 
@@ -57,10 +58,17 @@ static bool attempt(survey *self, tw_leap leap, const floor_span *wanted) {
     tw_controller controller = {*self->settings, .kind = TW_PLATFORMER};
     it->body.x = start.x, it->body.y = start.y, it->body.upper = it->graph->body.upper;
     come_to_rest(&it->body, &controller, self->hangs);
-    const outcome result = try_leap(it, controller, &leap, self->from, (tw_flight){0});
+    /* From an edge there may be water below, or another floor worth knowing of. */
+    const bool is_edge = self->is_edge[0] || self->is_edge[1];
+    const int32_t missed =
+        wanted && !is_edge && !self->swims
+            ? self->from.y + wanted->lowest + floor_of(self->settings->corner_correction) + 1
+            : INT32_MAX;
+    const outcome result = try_leap(it, controller, &leap, self->from, (tw_flight){0}, missed);
     it->body.upper = it->graph->body.upper;
     self->lowest = (int32_t)greater(self->lowest, result.lowest - self->from.y);
     self->bumped_head |= result.bumps_head;
+    self->highest = (int32_t)lesser(self->highest, result.highest - self->from.y);
     if (!result.lands) return false;
     const double ticks = result.ticks * (leap.kind == TW_JUMP ? JUMP_WEIGHT : 1);
     const double pixels = ticks * TICK * self->settings->speed + abs(leap.start) / 2.0;
@@ -113,7 +121,7 @@ static bool jump_to(survey *self, const floor_span *floor, tw_leap leap, int32_t
     const double far = abs(leap.aim.x), least_height = greater(-leap.aim.y, 0);
     const double slack = settings->corner_correction + 2 * speed * TICK;
     if (!self->swims && !(abs(edge) <= full_range + slack)) return false;
-    self->bumped_head = false;
+    self->bumped_head = false, self->highest = 0;
 
     /* No higher or faster than it need be, which looks the most natural. */
     const double height = least_height + self->it->body.height / 2.0 + far / 4;
@@ -124,14 +132,17 @@ static bool jump_to(survey *self, const floor_span *floor, tw_leap leap, int32_t
         hop.hold = hold_for(settings, height);
         hop.pace = __builtin_fmax(far / (speed * seconds), 0.4);
         if (attempt(self, hop, floor)) return true;
-        if (self->bumped_head && self->lowest <= 0 && least_height > 0 && !floor->is_open)
-            return false;
     }
     if ((self->swims || abs(edge) <= full_range + slack - speed * lag / 3) &&
         attempt(self, leap, floor))
         return true;
+    /* A ceiling that keeps it far too low is there for every jump. */
+    if (self->bumped_head && self->highest > leap.aim.y + self->it->graph->pitch.y &&
+        !floor->is_ladder)
+        return false;
     if (leap.via) leap = with_run_up(self, leap);
     if (leap.start && attempt(self, leap, floor)) return true;
+    if (self->highest > leap.aim.y + settings->corner_correction) return false;
     /* Under a low ceiling a lower jump goes further. */
     for (int quarters = 2; self->bumped_head && leap.via && quarters >= 0; quarters--) {
         const double spare = settings->jump_height - least_height;

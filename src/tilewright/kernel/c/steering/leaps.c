@@ -80,10 +80,10 @@ flight_status pilot(mover *self, const tw_controller *controller, const tw_leap 
 }
 
 outcome try_leap(scout *it, tw_controller controller, const tw_leap *leap, tw_point anchor,
-                 tw_flight flight) {
+                 tw_flight flight, int32_t missed) {
     mover *self = &it->mover;
     const tw_body *body = &it->body;
-    outcome result = {.lowest = body->y};
+    outcome result = {.highest = body->y, .lowest = body->y};
     tw_controls controls;
     flight_status status;
     self->trouble = TW_STEPPED;
@@ -94,7 +94,10 @@ outcome try_leap(scout *it, tw_controller controller, const tw_leap *leap, tw_po
         if (near_of(it)->flags & TW_COSTLY)
             result.toll +=
                 (weight_at(it, corner_of_body(body)) - 1) * controller.settings.speed * TICK;
+        result.highest = (int32_t)lesser(result.highest, body->y);
         note_seen(it);
+        if (body->y > missed && controller.vy > 0 && !(near_of(it)->flags & TW_WATER))
+            return result;
         if (has_failed(it) || self->trouble || trespasses(it, before, corner_of_body(body)) ||
             body->y > near_of(it)->space->bounds.bottom)
             return result;

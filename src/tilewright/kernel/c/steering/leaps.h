@@ -19,11 +19,12 @@ void come_to_rest(tw_body *body, tw_controller *controller, bool hangs);
 
 typedef struct {
     tw_point foothold; /* If it `lands`. */
-    int32_t ticks, lowest;
+    int32_t ticks, highest, lowest;
     double toll; /* The pixels that the `cost` of what it goes through adds. */
     bool lands, lands_on_body, bumps_head;
 } outcome;
 
-/* Go through the rest of a leap with the stand-in, from where that is. */
+/* Go through the rest of a leap with the stand-in, from where that is. It gives up if it falls
+ * past y = `missed`. */
 outcome try_leap(scout *it, tw_controller controller, const tw_leap *leap, tw_point anchor,
-                 tw_flight flight);
+                 tw_flight flight, int32_t missed);

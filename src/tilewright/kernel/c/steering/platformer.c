@@ -108,6 +108,14 @@ static uint8_t fly(mover *self, const tw_controller *it, double dx, double dy) {
     return met;
 }
 
+/* Press on it, so that it is a contact. Where nobody would hear, there is often no need. */
+static uint8_t meet_floor(mover *self, bool has_walked) {
+    const bool is_heard =
+        self->run.near.flags & self->run.reported || self->run.reported == UINT32_MAX;
+    const bool changes_nothing = has_walked && self->body->rest_y == 0 && !self->run.embedded;
+    return changes_nothing && !is_heard ? BELOW : shift_by(self, 0, 1);
+}
+
 static uint8_t step_slice(mover *self, tw_controller *it, tw_controls controls, double ms) {
     broadphase *near = &self->run.near;
     const tw_body *body = self->body;
@@ -132,8 +140,7 @@ static uint8_t step_slice(mover *self, tw_controller *it, tw_controls controls, 
     if (grounded) {
         it->vy = 0;
         met = move_by(self, it->vx * seconds, 0);
-        /* So that the floor is a contact. */
-        if (is_supported(near, body, stance_of(body))) met |= shift_by(self, 0, 1);
+        if (is_supported(near, body, stance_of(body))) met |= meet_floor(self, it->vx != 0);
     } else {
         const double dy = fall(it, controls, seconds, swimming);
         met = fly(self, it, it->vx * seconds, dy);
