@@ -44,6 +44,7 @@ class _Drawer:
             layers = room.tilemap.layers
             self._hidden.update(e for e in layers if e.fixed or e.total_parallax != (1, 1))
         frame = self._builder.frame(viewport, self._builder.prepare(viewport, 0, rooms))
+        self._hidden.clear()  # Or an endless map could not drop its far objects.
         if len(self.world) == 1 and (color := self.world.start.tilemap.background):
             frame.background = premultiplied(color)
         Presenter().present(frame, surface, over=False)

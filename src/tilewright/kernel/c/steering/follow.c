@@ -514,7 +514,7 @@ void tw_alert_followers(tw_space *space, tw_span area) {
         const int32_t cells = now->state == LEAPING ? IN_FLIGHT : NEARBY;
         const rect ahead = rect_at(now->anchor.x, now->anchor.y, body->width, body->height);
         const rect concern = grown(around(box_of(body), ahead), cells * pitch.x, cells * pitch.y);
-        now->is_shaken |= has_copy_meeting(space->period, area, concern);
+        now->is_shaken |= has_copy_meeting(space, area, concern);
     }
 }
 

@@ -19,11 +19,11 @@ void meet_bodies(scout *it, bool all) {
 }
 
 bool trespasses(scout *it, tw_point from, tw_point to) {
-    const tw_point period = near_of(it)->space->period;
+    const tw_space *space = near_of(it)->space;
     const rect before = box_on(it, from), swept = around(before, box_on(it, to));
     for (uint32_t i = 0; i < it->graph->avoid_count; i++) {
         const tw_span box = it->graph->avoid[i];
-        if (has_copy_meeting(period, box, swept) && !has_copy_meeting(period, box, before))
+        if (has_copy_meeting(space, box, swept) && !has_copy_meeting(space, box, before))
             return true;
     }
     return false;

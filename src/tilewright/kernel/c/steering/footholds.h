@@ -27,10 +27,8 @@ INLINE bool is_same(tw_point a, tw_point b) { return a.x == b.x && a.y == b.y; }
 INLINE tw_point corner_of_body(const tw_body *body) { return (tw_point){body->x, body->y}; }
 
 /* Whether a box meets an area, even across a seam. */
-INLINE bool has_copy_meeting(tw_point period, tw_span box, rect area) {
-    const rect copies =
-        copies_meeting(period, (rect){box.left, box.top, box.right, box.bottom}, area);
-    return copies.left < copies.right && copies.top < copies.bottom;
+INLINE bool has_copy_meeting(const tw_space *space, tw_span box, rect area) {
+    return meets_a_copy(space, (rect){box.left, box.top, box.right, box.bottom}, area);
 }
 
 INLINE rect box_on(const scout *it, tw_point at) {

@@ -67,7 +67,7 @@ void tw_forget_jumps(const tw_space *space, tw_jump_graph *graph, tw_span area) 
     if (!kept) return;
     memset(kept->targets, 0, sizeof kept->targets);
     for (node *each = kept->nodes; each < kept->nodes + kept->node_count; each++) {
-        if (!each->is_linked || !has_copy_meeting(space->period, area, each->seen)) continue;
+        if (!each->is_linked || !has_copy_meeting(space, area, each->seen)) continue;
         free(each->links);
         each->links = NULL, each->link_count = 0, each->is_linked = false;
         forget_estimates(kept);
@@ -108,8 +108,10 @@ static bool grow_nodes(store *kept) {
 
 /* It may move the nodes. NO_NODE if memory ran out. */
 static int64_t node_for(scout *it, store *kept, tw_point at) {
-    const tw_point period = near_of(it)->space->period;
-    at = (tw_point){(int32_t)wrapped(at.x, period.x), (int32_t)wrapped(at.y, period.y)};
+    const tw_space *space = near_of(it)->space;
+    at = space->is_slanted ? minus(at, laps_in(space, at.x, at.y))
+                           : (tw_point){(int32_t)wrapped(at.x, space->period.x),
+                                        (int32_t)wrapped(at.y, space->period.y)};
     if (kept->node_count == kept->node_room && !grow_nodes(kept))
         return near_of(it)->failed = true, NO_NODE;
     uint32_t *slot = slot_of(kept, at);

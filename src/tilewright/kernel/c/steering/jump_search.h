@@ -18,7 +18,6 @@ bool locate_target(scout *it, uint32_t index, tw_point *foothold, tw_point *plac
 
 /* The shorter way round, on a map that wraps. */
 INLINE tw_point displacement(const tw_space *space, tw_point from, tw_point to) {
-    const tw_point by = minus(to, from), period = space->period;
-    return (tw_point){(int32_t)wrapped((int64_t)by.x + period.x / 2, period.x) - period.x / 2,
-                      (int32_t)wrapped((int64_t)by.y + period.y / 2, period.y) - period.y / 2};
+    const tw_point by = minus(to, from);
+    return minus(by, laps_in(space, by.x, by.y));
 }
