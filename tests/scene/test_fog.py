@@ -485,12 +485,12 @@ def test_shading_tiles_and_stored_rows_gives_the_pixels_of_painting(name, extra)
 
 def test_remembered_land_is_dimmed_over_a_layer_between_pixels():
     tilemap = field()
-    tilemap.layers["ground"].parallax = 0.5, 1
+    tilemap.add_tile_layer("far", parallax=(0.5, 1))[9, 4] = sheet(block(WHITE), name="far")[0]
     scene, _ = watched(tilemap, (0, 0), 0)
     scene.fog.reveal()
     view = tw.View(scene, 3, clamp=False)
-    view.topleft = 101, 50
-    assert (shown(view, (300, 90)) == DIM).all()
+    view.topleft = 101.4, 50
+    assert (shown(view, (600, 90)) == DIM).all()
 
 
 def test_a_tile_that_is_new_to_the_view_is_dimmed_at_once():
