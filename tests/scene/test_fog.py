@@ -299,6 +299,16 @@ def test_among_moving_objects_a_view_that_keeps_up_shows_what_a_new_one_does(zoo
         assert (shown(view, size) == shown(tw.View(scene, zoom, hero), size)).all()
 
 
+def test_all_of_a_wide_house_lights_up_when_its_foot_is_seen():
+    tilemap, house = field(), sheet(block(RED, 208, 48), name="house")[0]
+    things = tilemap.layers.add(tw.ObjectLayer("things", properties={"y_sort": True}))
+    things.add(tw.MapObject("", 0, 96, 208, 48, shape="tile", tile=house))
+    scene, hero = watched(tilemap, (25, 5), 0)
+    assert middle(shown(view := whole_view(scene), (480, 192)), (1, 4)) == BLACK
+    scene.warp(hero, (6, 5))
+    assert {middle(shown(view, (480, 192)), (x, 4)) for x in (1, 11)} == {RED}
+
+
 def test_a_wide_picture_that_is_not_sorted_by_depth_is_ground():
     tilemap = field((12, 12))
     floor = sheet(block(RED, 192, 192), name="floor")[0]

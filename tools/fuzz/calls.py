@@ -121,6 +121,7 @@ class Game:
             lambda: scene.distance_field(actor, n(1), limit=n()),
             lambda: scene.raycast(xy(), xy(), n(1)),
             lambda: scene.field_of_view(xy(4), n(4) % 20),
+            lambda: scene.can_see(xy(), xy()),
             lambda: (scene.is_solid(xy()), scene.actors_in(self.box())),
         ]
 

@@ -215,6 +215,8 @@ class TallStamps(TallTiles):
             feet = x + width / 2 - 0.25, y + height - grid.tile_height / 4
             kinds = np.array([numbers[look] for look in looks], np.int64)
             self._stand((x, y + height), cells_at(grid, *feet), kinds)
+            # Outlines are measured from a corner, which need not be in that cell.
+            self.overhang = self.overhang.grown(int(width.max()) // 2, grid.tile_height // 4)
             fields = (each.tolist() for each in (x + left, y + top, width, height))
             placed = set(zip(*fields, looks, strict=True))
         elif self._placed:

@@ -42,6 +42,7 @@ def _structs_of(rooms: Sequence[FogRoom]) -> object:
     return ffi.new("tw_fog_room[]", rows)
 
 
+@locked
 def mark(levels: ChunkTable, area: Box, mask: NDArray[np.bool_], level: int, lowers: bool) -> None:
     """Raise, or lower, the cells of a mask to a level."""
     assert mask.shape == (area[3], area[2])
