@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tilewright.draw.sprites import size_of
-from tilewright.model.contents import Contents, has_instance, has_members, members_of
+from tilewright.model.contents import IMMUTABLE, Contents, has_instance, has_members, members_of
 from tilewright.model.holders import private_values
 from tilewright.model.keywords import normalize
 from tilewright.model.objects import MapObject
@@ -127,13 +127,15 @@ class ActorRegistry:
     def finish_setup_of(self, entity: Entity) -> None:
         self._being_set_up.pop(entity, None)
         attributes = vars(entity.actor)
-        if attributes or entity.actor.properties or type(entity.actor) is not Actor:
+        values = *attributes.values(), *entity.actor.properties.values()
+        if type(entity.actor) is not Actor or not IMMUTABLE.issuperset(map(type, values)):
             self._note_contents(entity)
+        self._private.pop(entity, None)
         entity.first_attributes = copy_value(attributes)
 
     def _note_contents(self, entity: Entity) -> None:
         """Note what its instances hold. One that holds the scene, and is shared, is the game."""
-        private = self._private.pop(entity, None) or private_values(vars(entity.actor))
+        private = self._private.get(entity) or private_values(vars(entity.actor))
         values = members_of(entity.actor) | {"properties": dict(entity.actor.properties)}
 
         def is_game(value: object) -> bool:

@@ -224,6 +224,8 @@ def state_of(entity: Entity, key_of: Callable[[Room], str]) -> Fields:
 
 def attributes_of(entity: Entity) -> Fields:
     """What the game has added to an actor."""
+    if type(entity.actor) is Actor:
+        return dict(vars(entity.actor))
     own = *Actor.__slots__, *LOOK_SETTINGS
     return {name: value for name, value in members_of(entity.actor).items() if name not in own}
 

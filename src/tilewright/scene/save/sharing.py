@@ -119,7 +119,7 @@ def _shared_in(parts: SceneParts, tables: list[_Table]) -> list[list[_Place]]:
                 own += [_Place(path, value, is_changed)] * (is_known_data or not own)
                 if own[0].path is not path:
                     continue
-            items = (parts_of(value) or {}).items()
+            items = enumerate(value) if type(value) is list else (parts_of(value) or {}).items()
             waiting += [
                 ((*path, name), each, is_known_data)
                 for name, each in items
@@ -139,6 +139,8 @@ def _is_changed(parts: SceneParts, table: _Table, key: object) -> bool:
 
 
 def _is_mutable(value: object) -> bool:
+    if type(value) in (list, dict):
+        return True
     if getattr(getattr(value, "__dataclass_params__", None), "frozen", False):
         return False
     return is_flat(value) or (not isinstance(value, tuple) and parts_of(value) is not None)
