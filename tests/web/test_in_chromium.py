@@ -254,7 +254,7 @@ def test_every_way_of_waiting_leaves_the_page_alive_and_an_error_is_text(publish
 @pytest.mark.parametrize("prelude", ["", NO_JSPI], ids=["jspi", "no-jspi"])
 def test_pygbags_style_runs_with_or_without_jspi(publish, new_tab, prelude):
     game = """
-        import asyncio, pathlib
+        import asyncio, pathlib, sys
         import pygame
 
         screen, clock = pygame.display.set_mode((64, 64)), pygame.time.Clock()
@@ -274,9 +274,11 @@ def test_pygbags_style_runs_with_or_without_jspi(publish, new_tab, prelude):
                 pygame.display.update()
                 ticks.append(clock.tick(20))
                 await asyncio.sleep(0)
+            sys.exit()
 
-        if __name__ == "__main__":
+        try:
             asyncio.run(main())
+        finally:
             file.write_text(str(visits + 1))
     """
     tab = new_tab(prelude)
@@ -313,7 +315,7 @@ def test_saves_outlast_uploads_and_belong_to_one_game(publish, new_tab):
             files = [*pathlib.Path().rglob("*.txt*"), *pathlib.Path.home().rglob("*.txt")]
             return {path.name: path.read_text() for path in files}
 
-        found = texts()
+        found, misspelt = texts(), os.path.exists(r"ART\\hero.png")
         if "made.txt" not in found:
             os.mkdir("draft")
             for name in "draft/made.txt", "level.txt", "options.txt", pathlib.Path.home() / "é.txt":
@@ -325,10 +327,11 @@ def test_saves_outlast_uploads_and_belong_to_one_game(publish, new_tab):
     """
     long = f"{'long ' * 30}名.txt"
     shipped = dict.fromkeys(["level.txt", "options.txt", "intro.txt", "other.txt", long], "old")
-    write("jam", shipped)
+    write("jam", shipped | {"Art/Hero.png": ""})
     tab = new_tab()
     tab.open(publish(script(game)), state="ended")
     assert tab.python("found") == shipped
+    assert tab.python("misspelt")
 
     write("second", {"jam/intro.txt": "its own"})
     tab.open(publish(script(game, "second/jam"), at="second"), state="ended")

@@ -42,6 +42,7 @@ def test_private_files_are_left_out_and_both_kinds_are_listed(web):
     private = {".env": "", ".ssh/id": "", "art/.token": "", "env/pyvenv.cfg": "", "env/x.py": ""}
     private |= {"conda/conda-meta/x": "", "__pycache__/a.pyc": "", "game.py~": "", "prod.env": ""}
     private |= {"id_rsa": "-----BEGIN OPENSSH PRIVATE KEY-----", "a.SAV": "", "saves/1.json": ""}
+    private |= {"art/SaveGame_2.dat": ""}
     write("jam", GAME | private)
     tw.Scene(tw.load(STARTER / "meadow.tmx")).save("jam/slot.json")
     said = web("jam/game.py")
@@ -51,10 +52,11 @@ def test_private_files_are_left_out_and_both_kinds_are_listed(web):
         assert line in said
 
 
-def test_a_package_called_saves_is_code(web):
+def test_code_and_art_about_saving_are_not_saves(web):
     write("jam", files := {"game.py": "import saves.slots", "saves/slots.py": ""})
+    write("jam", more := {"save.png": "", "ui/save/icon.png": "", "save_room.json": ""})
     web("jam/game.py")
-    assert published() == set(files)
+    assert published() == {*files, *more}
 
 
 @needs_git

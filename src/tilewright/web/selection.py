@@ -1,6 +1,7 @@
 """Which of a game's files are published, and why each of the others is not."""
 
 import os
+import re
 import stat
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -17,6 +18,7 @@ from tilewright.web.output import is_site
 
 _SAVE_SUFFIXES = ".save", ".sav"
 _SAVE_FOLDERS = "save", "saves", "savegame", "savegames", "savedata"
+_SAVE_NAME = re.compile(r"(auto|quick|game)?[ _-]?save[ds]?[ _-]?(game|data|file|slot)?[ _-]?\d*")
 _DATA_SUFFIXES = "", ".json", ".dat", ".bin", ".txt", ".pkl", ".pickle", ".db", ".ini", ".xml"
 _SECRET_SUFFIXES = ".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk"
 _CLUTTER = "__pycache__", "node_modules", "*.pyc", "*~", "*.bak", "thumbs.db", "desktop.ini"
@@ -153,8 +155,10 @@ class Selection:
 
     def _is_save(self, path: Path) -> bool:
         in_saves = self._home in path.parent.parents and path.parent.name.lower() in _SAVE_FOLDERS
-        in_saves = in_saves and path.suffix.lower() in _DATA_SUFFIXES
-        return in_saves or path.suffix.lower() in _SAVE_SUFFIXES or is_save(path)
+        suffix = path.suffix.lower()
+        if (in_saves or _SAVE_NAME.fullmatch(path.stem.lower())) and suffix in _DATA_SUFFIXES:
+            return path.is_file()
+        return suffix in _SAVE_SUFFIXES or is_save(path)
 
     def _matches(self, path: Path, patterns: Sequence[str]) -> bool:
         names = (path.name, self.name_of(path)) if patterns else ()

@@ -7,7 +7,8 @@ frame's wait is put off until the next `asyncio.sleep(0)`, and a game that has n
 import asyncio
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from types import FrameType
 from typing import TypeVar, cast
 
@@ -55,6 +56,7 @@ class Waiter:
     def install(self) -> None:
         webloop.scheduleCallback = self.page.schedule
         asyncio.sleep = asyncio.tasks.sleep = self._sleep_async  # type: ignore[assignment]
+        asyncio.run = self._run  # type: ignore[assignment]
         time.sleep = self.sleep  # type: ignore[assignment]
         signal.signal(signal.SIGUSR2, self._on_long_turn)
         self._watch(_STUCK_LOADING_MS)
@@ -117,6 +119,24 @@ class Waiter:
         self.page.call_after(wake, wait)
         return future
 
+    def _run(self, main: Awaitable[_Result], **options: object) -> _Result:
+        """Pyodide's own sends errors through JavaScript, which takes `sys.exit` for a crash."""
+        results: list[_Result] = []
+        errors: list[BaseException] = []
+
+        async def finish() -> None:
+            try:
+                results.append(await main)
+            except BaseException as error:
+                errors.append(error)
+
+        if not self.has_jspi:
+            raise NeedsJspi
+        run_sync(finish())
+        if errors:
+            raise errors[0]
+        return results[0]
+
     async def _sleep_async(self, delay: float, result: _Result | None = None) -> _Result | None:
         owed, self._owed = self._owed, None
         if delay <= 0:
@@ -131,4 +151,5 @@ class Waiter:
         if not self.has_jspi:
             raise NeedsJspi
         if can_run_sync():
-            self._wait([0])
+            with suppress(SystemError):  # Pyodide's yes is wrong while it reports a task's error.
+                self._wait([0])

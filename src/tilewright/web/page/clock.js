@@ -1,6 +1,7 @@
 // Time, and every way in which Python waits. All of it stands still while the tab is hidden.
 
 const SHORTEST_TIMER_MS = 1;
+const LONGEST_FRAME_MS = 250;
 const CLOSING_MS = 1500; // How long a game may take to quit.
 
 let hiddenSince = document.hidden ? performance.now() : undefined;
@@ -35,7 +36,8 @@ export function callAfter(callback, ms) {
 // Runs one of asyncio's callbacks, but not while the game is in a plain call that waits.
 export function schedule(callback, ms) {
   const run = () => (callbacksHeld ? onReleased.push(() => schedule(callback, 0)) : callback());
-  callAfter(run, ms);
+  // A long timer is part of the game's rules, and must not go off early as the page closes.
+  ms > LONGEST_FRAME_MS ? after(ms, () => callAfter(run, 0)) : callAfter(run, ms);
 }
 
 export function holdCallbacks(held) {

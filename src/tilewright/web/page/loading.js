@@ -43,22 +43,31 @@ export async function loadPython(settings, showProgress) {
   return pyodide;
 }
 
-// Starts every download at once, and gives a promise of each file's bytes.
+// Gives a promise of each file's bytes. Python comes first, so that it starts while the rest load.
 function downloadAll(downloads, showProgress) {
   const received = new Map();
   const sum = (numbers) => [...numbers].reduce((a, b) => a + b, 0);
   const total = sum(Object.values(downloads).map(({ size }) => size));
-  const files = {};
-  for (const [name, { url, size }] of Object.entries(downloads)) {
-    files[name] = download(url, (bytes) => {
-      received.set(name, Math.min(bytes, size));
+  const start = ({ url, size }, earlier = []) => {
+    const onProgress = (bytes) => {
+      received.set(url, Math.min(bytes, size));
       showProgress(sum(received.values()), total);
-    }).catch((error) => {
+    };
+    const arrived = Promise.allSettled(earlier).then(() => download(url, onProgress));
+    const bytes = arrived.then(unpacked).catch((error) => {
       throw new Error(`${url}: ${error.message}`);
     });
-    files[name].catch(() => {}); // It is reported when it is awaited.
-  }
-  return files;
+    bytes.catch(() => {}); // It is reported when it is awaited.
+    return { arrived, bytes };
+  };
+  const [wasm, stdlib] = [start(downloads.wasm), start(downloads.stdlib)];
+  const later = (file) => start(file, [wasm.arrived, stdlib.arrived]).bytes;
+  return {
+    wasm: wasm.bytes,
+    stdlib: stdlib.bytes,
+    packages: later(downloads.packages),
+    game: later(downloads.game),
+  };
 }
 
 async function download(url, onProgress) {
@@ -71,8 +80,11 @@ async function download(url, onProgress) {
     onProgress((bytes += piece.length));
   }
   onProgress(Infinity);
-  // Some hosts send a .gz file so that the browser has unpacked it already.
-  const file = new Blob(pieces);
+  return new Blob(pieces);
+}
+
+// Some hosts send a .gz file in such a way that the browser has unpacked it already.
+async function unpacked(file) {
   const isPacked = new DataView(await file.slice(0, 2).arrayBuffer()).getUint16(0) === 0x1f8b;
   const stream = isPacked ? file.stream().pipeThrough(new DecompressionStream("gzip")) : file;
   return new Uint8Array(await new Response(stream).arrayBuffer());

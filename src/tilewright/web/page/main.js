@@ -6,6 +6,7 @@ import { loadPython } from "./loading.js";
 import * as panel from "./panel.js";
 import { Saves } from "./saves.js";
 import * as screen from "./screen.js";
+import { forgiveSpelling } from "./spelling.js";
 import { offerTouchControls } from "./touch.js";
 
 const settings = JSON.parse(document.getElementById("settings").textContent);
@@ -29,15 +30,11 @@ function pageFor(pyodide) {
   };
 }
 
-// Browsers allow sound only after a click or a key. It pauses with the game.
-function manageSound(pyodide) {
-  const update = () => {
-    const audio = pyodide._module.SDL2?.audioContext;
-    if (audio && audio.state !== "closed") document.hidden ? audio.suspend() : audio.resume();
-  };
-  for (const type of ["pointerup", "keydown", "visibilitychange"]) {
-    addEventListener(type, update, true);
-  }
+// Browsers allow sound only after a click or a key. It pauses and ends with the game.
+function updateSound(pyodide) {
+  const audio = pyodide._module.SDL2?.audioContext;
+  const isHeard = !document.hidden && ["loading", "playing"].includes(document.body.dataset.state);
+  if (audio && audio.state !== "closed") isHeard ? audio.resume() : audio.suspend();
 }
 
 async function play() {
@@ -50,10 +47,13 @@ async function play() {
   ]);
   globalThis.pyodide = pyodide; // For the browser's console.
   saves.attach(pyodide.FS);
+  forgiveSpelling(pyodide.FS);
   pyodide.canvas.setCanvas2D(screen.canvas);
   pyodide._api.on_fatal = (error) => panel.showEnd("failed", String(error));
   pyodide._api.scheduleCallback = clock.schedule; // Each step of a task passes through it.
-  manageSound(pyodide);
+  for (const type of ["pointerup", "keydown", "visibilitychange"]) {
+    addEventListener(type, () => updateSound(pyodide), true);
+  }
   addEventListener("pagehide", () => {
     saves.close();
     clock.close();
@@ -62,7 +62,9 @@ async function play() {
   const { launch } = pyodide.pyimport("tilewright.web.browser.launch");
   const ending = await launch(pageFor(pyodide), settings.script, settings.folder, settings.title);
   pyodide.setInterruptBuffer(undefined);
+  clock.holdCallbacks(true); // Tasks that the game left running.
   panel.showEnd(...ending.toJs());
+  updateSound(pyodide);
 }
 
 // The game was told to quit as the page was left, so one that the Back button revives starts anew.
