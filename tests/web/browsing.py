@@ -71,14 +71,14 @@ class Tab:
 
     def open(self, url=None, state="playing"):
         self.page.goto(url) if url else self.page.reload()
-        self.wait(lambda: self.state != "loading")
+        self.wait(lambda: self.state != "loading", every_ms=250)
         assert self.state == state, (self.text("message"), self.text("details"))
 
-    def wait(self, condition):
+    def wait(self, condition, every_ms=20):
         deadline = time.monotonic() + PATIENCE_S
         while not condition():
             assert time.monotonic() < deadline, "it never happened"
-            self.page.wait_for_timeout(15)
+            self.page.wait_for_timeout(every_ms)
 
     def until(self, expression):
         def holds():

@@ -3,6 +3,7 @@
 The screenshots go to build/screenshots. No frame rate is asserted, as the machine may be busy.
 """
 
+import functools
 import re
 import shutil
 from contextlib import ExitStack
@@ -17,11 +18,13 @@ from tests.wasm.runtime import RUNTIME, needs_runtime, update_kernel
 from tests.web.browsing import FLAGS, Tab, serving
 from tests.web.sites import write
 from tilewright.cli import main
+from tilewright.web import site
 
 pytestmark = needs_runtime
 
 PICTURES = ROOT / "build" / "screenshots"
 PHONE = {"viewport": {"width": 844, "height": 390}, "has_touch": True, "is_mobile": True}
+PACKED_ONCE = functools.lru_cache(8)(site._packed)  # Most of each site is the same.
 NO_JSPI = "delete WebAssembly.Suspending; delete WebAssembly.promising;"
 GAMEPADS = """
     const pad = (mapping, axes) =>
@@ -70,8 +73,9 @@ def host(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def publish(host):
+def publish(host, monkeypatch):
     """Bundles a game or a map, and gives its address."""
+    monkeypatch.setattr(site, "_packed", PACKED_ONCE)
 
     def publish(game, *options, at="game"):
         assert main(["web", str(game), "-o", f"www/{at}", "--runtime", str(RUNTIME), *options]) == 0

@@ -56,7 +56,7 @@ class Waiter:
     def install(self) -> None:
         webloop.scheduleCallback = self.page.schedule
         asyncio.sleep = asyncio.tasks.sleep = self._sleep_async  # type: ignore[assignment]
-        asyncio.run = self._run  # type: ignore[assignment]
+        asyncio.run = self._run
         time.sleep = self.sleep  # type: ignore[assignment]
         signal.signal(signal.SIGUSR2, self._on_long_turn)
         self._watch(_STUCK_LOADING_MS)
