@@ -49,6 +49,7 @@ WASM_LINK = [
 # The little that the kernel uses of the C library is declared alike for WASI and Emscripten.
 WASM_FLAGS = [
     *("-msimd128", "-D__wasi__"),
+    *("-mllvm", "-unroll-threshold=600"),  # By default a tile's row of four vectors stays a loop.
     *("-isystem", ZIG_LIBRARY / "libc/include/wasm-wasi-musl"),
     *("-isystem", ZIG_LIBRARY / "libc/include/generic-musl"),
 ]

@@ -27,6 +27,8 @@ const char *tw_instruction_set(void) {
     return "neon";
 #elif defined(__SSE2__)
     return loops == &baseline_loops ? "sse2" : "avx2";
+#elif defined(__wasm_simd128__)
+    return "simd128";
 #else
     return "plain";
 #endif

@@ -59,7 +59,7 @@ typedef struct {
 typedef struct {
     blit_loop *blits[MODES][STYLES];
     void (*scale_row)(uint32_t *to, const uint32_t *from, scaling how);
-    void (*swap_row)(uint32_t *row, int32_t width); /* Red and blue. */
+    void (*swap_row)(uint32_t *to, const uint32_t *from, int32_t width); /* Red and blue. */
     void (*shade_row)(uint32_t *to, const uint32_t *from, ptrdiff_t width, uint32_t color);
     /* Add the pixels whose bits are 1, counting those from bit `first`. */
     void (*add_masked)(uint32_t *to, const uint32_t *from, const uint32_t *bits, size_t first,

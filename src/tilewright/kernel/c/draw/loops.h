@@ -53,12 +53,12 @@ INLINE pack blend(int mode, pack s, pack d) {
     switch (mode) {
     case COPY: return s;
     case MASK: return (pack)((signed_words)s < 0 ? (words)s : (words)d);
-    case MULTIPLY_ON_OPAQUE: return times(d, s + ~ALPHAS(s));
+    case MULTIPLY_ON_OPAQUE: return times(d, s + ~alphas_of(s));
     case MULTIPLY_OPAQUES: return times(d, s);
-    case TW_NORMAL: return s + times(d, ~ALPHAS(s));
+    case TW_NORMAL: return s + times(d, ~alphas_of(s));
     case TW_ADD: return __builtin_elementwise_add_sat(s, d);
     case TW_SUBTRACT: return __builtin_elementwise_sub_sat(d, s & all_of(~ALPHA_BITS));
-    case TW_MULTIPLY: return sum_of_products(d, s + ~ALPHAS(s), s, ~ALPHAS(d));
+    case TW_MULTIPLY: return sum_of_products(d, s + ~alphas_of(s), s, ~alphas_of(d));
     case TW_SCREEN: return s + times(d, ~s);
     default: return blend_in_floats(mode, s, d);
     }
@@ -69,7 +69,7 @@ INLINE pack painted(int mode, int style, pack s, pack d, pack tint, pack opacity
     if (mode == COPY && style == TINTED) return times(s, tint);
     if (mode == OVER_COLORED) return blend(TW_NORMAL, times(s, tint), d);
     /* Tiled multiplies the tint onto the picture as if on white, then restores its alpha. */
-    if (style == TINTED) s = times(times(tint, s + ~ALPHAS(s)), ALPHAS(s));
+    if (style == TINTED) s = times(times(tint, s + ~alphas_of(s)), alphas_of(s));
     if (style == PLAIN) return blend(mode, s, d);
     if (mode == TW_NORMAL) return blend(mode, times(s, opacity), d);
     return sum_of_products(blend(mode, s, d), opacity, d, ~opacity);
@@ -168,7 +168,7 @@ RARE_MODES(DEFINE_RARE)
 /* Dividing by 256 takes half the instructions of 255. Rounding up keeps what is opaque so.
  * `to` may be `from`. */
 static void shade_row(uint32_t *to, const uint32_t *from, ptrdiff_t width, uint32_t color) {
-    const pack over = all_of(color), through = ~ALPHAS(over);
+    const pack over = all_of(color), through = ~alphas_of(over);
     const pack_wide wide = widened(over);
     /* As in `times`. */
     const volatile pack_wide start = {wide.low << 8 | 255, wide.high << 8 | 255};
@@ -221,7 +221,7 @@ static void over_flat(const blit *job) {
         shade_row(to, to, job->width, *job->from);
 }
 
-#if defined(__aarch64__) || defined(WITH_AVX2)
+#if defined(__aarch64__) || defined(WITH_AVX2) || defined(__wasm_simd128__)
 INLINE void scale_runs(uint32_t *restrict to, const uint32_t *restrict from, scaling how, int run) {
 #pragma clang loop unroll_count(2)
     for (ptrdiff_t first = 0; first < how.picked; first += run) {
@@ -232,6 +232,10 @@ INLINE void scale_runs(uint32_t *restrict to, const uint32_t *restrict from, sca
             const __m128i picks = _mm_srli_epi32(_mm_loadu_si128((const void *)(how.picks + x)), 2);
             const __m256i four =
                 _mm256_permutevar8x32_epi32(load(eight), _mm256_castsi128_si256(picks));
+#elif defined(__wasm_simd128__)
+            const pack picks = load(how.picks + x); /* A pick that is out of range gives 0. */
+            const pack four = (pack)wasm_i8x16_swizzle(load(eight), picks) |
+                              (pack)wasm_i8x16_swizzle(load(eight + 4), picks - 16);
 #else
             const pack four =
                 vqtbl2q_u8((uint8x16x2_t){{load(eight), load(eight + 4)}}, load(how.picks + x));
@@ -244,7 +248,7 @@ INLINE void scale_runs(uint32_t *restrict to, const uint32_t *restrict from, sca
 
 static void scale_row(uint32_t *restrict to, const uint32_t *restrict from, scaling how) {
     int32_t x = 0;
-#if defined(__aarch64__) || defined(WITH_AVX2)
+#if defined(__aarch64__) || defined(WITH_AVX2) || defined(__wasm_simd128__)
     if (how.run == 16)
         scale_runs(to, from, how, 16);
     else if (how.run == 8)
@@ -256,10 +260,16 @@ static void scale_row(uint32_t *restrict to, const uint32_t *restrict from, scal
     for (; x < how.width; x++) to[x] = from[how.source_of[x]];
 }
 
-static void swap_row(uint32_t *row, int32_t width) {
+/* `to` may be `from`. */
+static void swap_row(uint32_t *to, const uint32_t *from, int32_t width) {
     int32_t x = 0;
-    for (; x + PACK <= width; x += PACK) store(row + x, swap_red_and_blue(load(row + x)));
-    for (; x < width; x++) row[x] = first_of(swap_red_and_blue(all_of(row[x])));
+    for (; x + 16 <= width; x += 16) {
+        pack line[16 / PACK];
+        for (int i = 0; i < 16; i += PACK) line[i / PACK] = swap_red_and_blue(load(from + x + i));
+        for (int i = 0; i < 16; i += PACK) store(to + x + i, line[i / PACK]);
+    }
+#pragma clang loop unroll(disable) vectorize(disable)
+    for (; x < width; x++) to[x] = first_of(swap_red_and_blue(all_of(from[x])));
 }
 
 const loop_set LOOPS = {

@@ -7,6 +7,8 @@
 #include <arm_neon.h>
 #elif defined(__SSE2__)
 #include <immintrin.h>
+#elif defined(__wasm_simd128__)
+#include <wasm_simd128.h>
 #endif
 
 #ifdef WITH_AVX2
@@ -47,20 +49,40 @@ INLINE pack all_of(uint32_t pixel) { return (pack)(words)pixel; }
 
 INLINE uint32_t first_of(pack pixels) { return ((words)pixels)[0]; }
 
-INLINE pack swap_red_and_blue(pack v) {
-    return __builtin_shufflevector(v, v, EACH_PIXEL(SWAPPED_LANES));
-}
+#ifdef __wasm_simd128__
+/* V8 builds a constant shuffle's pattern afresh at each use, which takes longer than a load. */
+#define SHUFFLED(v, lanes) \
+    ({ \
+        static const volatile pack PATTERN = {EACH_PIXEL(lanes)}; \
+        (pack) wasm_i8x16_swizzle(v, PATTERN); \
+    })
+#else
+#define SHUFFLED(v, lanes) __builtin_shufflevector(v, v, EACH_PIXEL(lanes))
+#endif
+
+INLINE pack alphas_of(pack v) { return SHUFFLED(v, ALPHA_LANES); }
+
+INLINE pack swap_red_and_blue(pack v) { return SHUFFLED(v, SWAPPED_LANES); }
 
 INLINE pack_wide widened(pack v) {
 #ifdef __SSE2__
     const pack zero = 0;
     return (pack_wide){(half_wide)X86(unpacklo_epi8)(v, zero),
                        (half_wide)X86(unpackhi_epi8)(v, zero)};
+#elif defined(__wasm_simd128__)
+    return (pack_wide){(half_wide)wasm_u16x8_extend_low_u8x16(v),
+                       (half_wide)wasm_u16x8_extend_high_u8x16(v)};
 #else
     return (pack_wide){__builtin_convertvector(v.lo, half_wide),
                        __builtin_convertvector(v.hi, half_wide)};
 #endif
 }
+
+#ifdef __wasm_simd128__
+INLINE pack high_bytes(half_wide low, half_wide high) {
+    return wasm_i8x16_shuffle(low, high, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+}
+#endif
 
 /* Rounds to nearest, exactly, up to 255 * 255. Clang does not find these instructions by itself. */
 INLINE pack over_255(half_wide low, half_wide high) {
@@ -71,6 +93,9 @@ INLINE pack over_255(half_wide low, half_wide high) {
     const half_wide factor = 257;
     return (pack)X86(packus_epi16)(X86(mulhi_epu16)(low + 128, factor),
                                    X86(mulhi_epu16)(high + 128, factor));
+#elif defined(__wasm_simd128__)
+    low += 128, high += 128;
+    return high_bytes(low + (low >> 8), high + (high >> 8));
 #else
     pack result;
     low += 128, high += 128;
@@ -101,6 +126,9 @@ INLINE pack times(pack a, pack b) {
 INLINE pack times_plus(pack a, pack b, pack_wide sum) {
 #ifdef __aarch64__
     return vuzp2q_u8((pack)vmlal_u8(sum.low, a.lo, b.lo), (pack)vmlal_high_u8(sum.high, a, b));
+#elif defined(__wasm_simd128__)
+    const pack_wide A = widened(a), B = widened(b);
+    return high_bytes(A.low * B.low + sum.low, A.high * B.high + sum.high);
 #else
     const pack_wide A = widened(a), B = widened(b);
     const half_wide low = (A.low * B.low + sum.low) >> 8, high = (A.high * B.high + sum.high) >> 8;

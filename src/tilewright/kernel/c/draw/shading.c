@@ -140,7 +140,7 @@ void take_over_flat_runs(band *strip, size_t count, const tw_pass *const *passes
         if (!is_flat_run(run) || !HAS_ROOM(strip, shades, columns)) continue;
         const int32_t right = run->left + run->width, last = strip->column_of[right - 1];
         uint32_t color = *run->from;
-        if (strip->frame->red_first) loops->swap_row(&color, 1);
+        if (strip->frame->red_first) loops->swap_row(&color, &color, 1);
         for (int32_t first = strip->column_of[run->left], end; first <= last; first = end + 1) {
             for (end = first; end <= last && !chosen[end];) end++;
             if (end == first) continue;

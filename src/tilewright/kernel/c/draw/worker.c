@@ -97,7 +97,7 @@ static uint32_t unpremultiplied(uint32_t pixel) {
 INLINE void convert(const tw_frame *frame, uint32_t *pixels, int32_t count) {
     if (frame->straight && frame->background < ALPHA_BITS)
         for (int32_t x = 0; x < count; x++) pixels[x] = unpremultiplied(pixels[x]);
-    if (frame->red_first) loops->swap_row(pixels, count);
+    if (frame->red_first) loops->swap_row(pixels, pixels, count);
 }
 
 /* A row of the canvas, as the target wants it. */
@@ -119,8 +119,26 @@ static void patch_row(const fine_slice *fine, const tw_frame *frame, int64_t y, 
     }
 }
 
+/* Whether a canvas row reaches the target as it is, but for the order of its channels. */
+static bool stores_directly(const worker_state *worker) {
+    const tw_frame *frame = worker->strip.frame;
+    return !worker->scaling.source_of && !worker->strip.has_off_grid_jobs &&
+           !(frame->straight && frame->background < ALPHA_BITS);
+}
+
+/* A browser's screen has red first, so there the swap is worth doing as part of the store. */
+static void write_swapped(const tw_frame *frame, slice rows, range target_rows) {
+    for (int64_t next = target_rows.first; next < target_rows.end; next++) {
+        const int32_t y = canvas_pixel(frame->y, (int32_t)next, frame->scale);
+        loops->swap_row(frame->pixels + next * frame->stride,
+                        rows.pixels + (y - rows.top) * rows.stride, frame->width);
+    }
+}
+
 static void write_slice(const worker_state *worker, slice rows, range target_rows) {
     const tw_frame *frame = worker->strip.frame;
+    if (frame->red_first && stores_directly(worker) && !worker->strip.shades.count)
+        return write_swapped(frame, rows, target_rows);
     const fine_slice *fine = &worker->fine;
     const bool all_fine = fine->promoted.count && fine->promoted.items[0].first == 0 &&
                           fine->promoted.items[0].end == worker->strip.width;
@@ -170,13 +188,6 @@ static void paint_band(worker_state *worker) {
         write_slice(worker, rows, (range){first, next});
         first = next;
     }
-}
-
-/* Whether a canvas row reaches the target as it is, but for the order of its channels. */
-static bool stores_directly(const worker_state *worker) {
-    const tw_frame *frame = worker->strip.frame;
-    return !worker->scaling.source_of && !worker->strip.has_off_grid_jobs &&
-           !(frame->straight && frame->background < ALPHA_BITS);
 }
 
 void compose_band(worker_state *worker, int32_t number) {
