@@ -127,8 +127,8 @@ class ActorRegistry:
     def finish_setup_of(self, entity: Entity) -> None:
         self._being_set_up.pop(entity, None)
         attributes = vars(entity.actor)
-        values = *attributes.values(), *entity.actor.properties.values()
-        if type(entity.actor) is not Actor or not IMMUTABLE.issuperset(map(type, values)):
+        kinds = {*map(type, attributes.values()), *map(type, entity.actor.properties.values())}
+        if type(entity.actor) is not Actor or not kinds <= IMMUTABLE:
             self._note_contents(entity)
         self._private.pop(entity, None)
         entity.first_attributes = copy_value(attributes)
