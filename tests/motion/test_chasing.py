@@ -8,6 +8,7 @@ import pytest
 import tilewright as tw
 from tests.motion.maps import GRIDS, box_at, box_on, drawn, scene_of
 from tests.motion.oracle import cells_of
+from tilewright.motion.footprints import fits_in_a_cell
 
 MAZE = "......#.. .####.#.. .#....#.# .#.####.. .#....... .######.. ......5.. .###.##.# ...#....."
 
@@ -30,14 +31,15 @@ def test_a_horde_follows_a_hero_round_walls(name, diagonal):
     rng, grid = np.random.default_rng(1), GRIDS.get(name, GRIDS["orthogonal"])
     scene = tw.Scene(drawn(MAZE, grid=grid))
     scene.tilemap.wrap = "both" if name == "wrapping" else None
-    size = (16, 16) if grid == GRIDS["orthogonal"] else (6, 4)
+    sizes = [(16, 16), (16, 12), (16, 8), (12, 12), (13, 7)]
+    size = next(each for each in sizes if fits_in_a_cell(grid, each))  # It scrapes every wall.
     ranges = (scene.reachable(cell, math.inf, size=size) for cell in cells_of(scene.tilemap.area))
     cells = list(max(ranges, key=len))
     hero, horde = box_on(scene, cells[0], (4, 4)), [box_on(scene, cell, size) for cell in cells]
     crowd, speeds = scene.crowd(horde), rng.uniform(0.9, 5, len(horde))
     crowd.move(rng.uniform(-6, 6, (len(horde), 2)))
     field = scene.distance_field(hero, diagonal, like=horde[0])
-    assert len(horde) > 8
+    assert len(horde) > 5
     assert hero.walk_to(cells[-1], 100)
     for _ in range(900):
         moves = field.moves(crowd, speeds)

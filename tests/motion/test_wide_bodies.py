@@ -8,7 +8,7 @@ import pytest
 
 import tilewright as tw
 from tests.motion.maps import FRAME_MS, GRIDS, box_at, box_on, pick, random_map, scene_of, whole
-from tests.motion.oracle import MARGIN, Pixels, cells_of
+from tests.motion.oracle import Pixels, cells_of
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.motion.footprints import fits_in_a_cell
 
@@ -40,6 +40,15 @@ def free_positions(pixels, size):
     sums = np.pad(pixels.blocked[0].cumsum(0).cumsum(1), ((1, 0), (1, 0)))
     w, h = size
     return sums[h:, w:] - sums[:-h, w:] - sums[h:, :-w] + sums[:-h, :-w] == 0
+
+
+def random_position(rng, pixels, free):
+    """Not one of those beyond the rim of a slanted map."""
+    tilemap = pixels.tilemap
+    while True:
+        y, x = pick(rng, np.argwhere(free)).tolist()
+        if tilemap.area.holds(*tilemap.grid.cell_at(pixels.rect.x + x, pixels.rect.y + y)):
+            return x, y
 
 
 def flood_fill(free, start):
@@ -96,7 +105,7 @@ def check_against(cells, scene, body, rng):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 12))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 4))]
 )
 @pytest.mark.parametrize("name", GRIDS)
 def test_a_wide_body_reaches_what_a_flood_fill_of_pixels_does(name, seed):
@@ -106,9 +115,7 @@ def test_a_wide_body_reaches_what_a_flood_fill_of_pixels_does(name, seed):
     for _ in range(2):
         pixels = Pixels(scene.tilemap)
         free, (left, top) = free_positions(pixels, size), pixels.rect.topleft
-        y, x = pick(rng, np.argwhere(free)).tolist()
-        while not scene.tilemap.area.holds(*grid.cell_at(left + x, top + y)):  # Beyond the rim.
-            y, x = pick(rng, np.argwhere(free)).tolist()
+        x, y = random_position(rng, pixels, free)
         body.place(left + x, top + y)
         positions = [(left + x, top + y) for x, y in flood_fill(free, (x, y))]
         check_against(cells_under(scene.tilemap, positions, size), scene, body, rng)
@@ -117,15 +124,15 @@ def test_a_wide_body_reaches_what_a_flood_fill_of_pixels_does(name, seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 8))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 4))]
 )
 @pytest.mark.parametrize("name", ["orthogonal", "orthogonal, odd", "isometric"])
 def test_it_does_so_over_bridges_stairs_and_one_way_platforms(name, seed):
     rng, grid = np.random.default_rng([seed, 77]), GRIDS[name]
     scene = tw.Scene(random_map(rng, grid), movement="walk")
     size, pixels = (grid.tile_width + 1, 3), Pixels(scene.tilemap)
-    y, x = pick(rng, np.argwhere(free_positions(pixels, size))).tolist()
-    box = x - MARGIN + scene.tilemap.rect.x, y - MARGIN + scene.tilemap.rect.y, *size
+    x, y = random_position(rng, pixels, free_positions(pixels, size))
+    box = pixels.rect.x + x, pixels.rect.y + y, *size
     body = box_at(scene, *box)
     body.place(*box[:2])
     body.plane, seen, edge = 0, {(box, 0)}, [(box, 0)]

@@ -261,7 +261,7 @@ def find_concerned(
 ) -> list[tuple[int, bool]]:
     """The bodies whose paths edits concern, each with whether it crosses one.
 
-    An edit has its edges, and whether it may have opened a way.
+    An edit has its edges, whether it may have opened a way, and whether it may have closed one.
     """
     records = ffi.new("tw_edit[]", edits)
     count = lib.tw_find_concerned(space.struct, records, len(edits), first, space.least_cost)

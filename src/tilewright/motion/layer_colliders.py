@@ -160,7 +160,10 @@ class CellColliders(_LayerColliders):
             box = layer.grid.bounds(area).moved(*self._shift)
             masks = ((self.masks.get(value, NO_MASK) for value in each) for each in values)
             gone, come = map(self._shapes.space.flags_of, masks)
-            self._shapes.changed(box.grown(max(-left, right), max(-top, bottom)), gone, come)
+            if layer.grid.orientation == "orthogonal":  # Only what overhangs a cell is outside it.
+                right, top = right - layer.grid.tile_width, top + layer.grid.tile_height
+            box = box.grown(max(-left, right, 0), max(-top, bottom, 0))
+            self._shapes.changed(box, gone, come)
         return new
 
     def note_loose(self, removed: Sequence[PlacedTile], added: Sequence[PlacedTile]) -> bool:

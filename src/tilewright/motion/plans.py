@@ -102,7 +102,8 @@ class PlanWatcher:
         if not self._plans or not (gone | come) & (_BLOCKING | _OPENING):
             return
         opens = bool(gone & (_BLOCKING | _OPENING) or come & _OPENING)
-        self._edits.append((*(area or _EVERYWHERE).edges, opens))
+        closes = bool(come & (_BLOCKING | _OPENING) or gone & _OPENING)
+        self._edits.append((*(area or _EVERYWHERE).edges, opens, closes))
         if len(self._edits) >= _MOST_EDITS:
             self._compare()
 

@@ -196,6 +196,8 @@ class Navigator:
     def _repath(self, entity: Entity) -> None:
         if route := self._route_again(entity):
             entity.reroute(route)
+        elif (plan := _waking_plan(entity)) and not plan.is_outdated:  # Its own way is still open.
+            plan.may_shorten, plan.queued_at = False, None
         else:
             self._give_up(entity, Spot())
 

@@ -409,7 +409,7 @@ TW_API int32_t tw_chase(tw_space *space, tw_graph *graph, const tw_field *field,
 
 typedef struct {
     int32_t left, top, right, bottom;
-    int32_t opens; /* It may have made a way, or a cheaper one. */
+    int32_t opens, closes; /* It may have made a way cheaper; dearer. */
 } tw_edit;
 
 /* Report each body with a plan whose way on passes over an edit, as TW_BUMPED; or could be cheaper

@@ -32,9 +32,17 @@ static ptrdiff_t index_of(const tw_graph *graph, spot at) {
     return in_graph(graph, at) ? (ptrdiff_t)at.y * graph->width + at.x : -1;
 }
 
+/* A chaser strays a pixel from a slanting line, and slides along what it then grazes. So between
+ * slanted cells it is tried a pixel smaller, or it would turn back again and again. */
 static bool is_clear_to(chaser *run, tw_point to) {
-    stance at = {box_of(run->body), run->body->upper};
-    return gets_to(&run->map.near, run->body, &at, minus(to, run->inset));
+    const tw_graph *graph = run->map.graph;
+    const rect box = box_of(run->body);
+    const int32_t slack =
+        !graph->snug && !graph->by_regions && lesser(run->body->width, run->body->height) > 2;
+    stance at = {{box.left + slack, box.top + slack, box.right - slack, box.bottom - slack},
+                 run->body->upper};
+    return gets_to(&run->map.near, run->body, &at,
+                   plus(minus(to, run->inset), (tw_point){slack, slack}));
 }
 
 static const tw_waypoint *waypoint_of(const chaser *run, spot at, int32_t part) {
@@ -92,29 +100,79 @@ static float aim_by_cells(chaser *run, tw_point from, tw_point *aim) {
     return aim_off_the_field(run, at, aim);
 }
 
+/* The step that leaves least to go. Beside a diagonal, that is always nearer than its start. */
+static const link *best_step(chaser *run, spot at, uint32_t part) {
+    const link_list *steps = links_of(&run->map, at, part, false);
+    const link *best = NULL;
+    float least = __builtin_inff();
+    for (const link *each = steps->links; each < steps->links + steps->count; each++) {
+        const tw_waypoint *on =
+            waypoint_of(run, beyond(run->map.graph, at, each->direction), (int32_t)each->region);
+        if (on && on->distance < least && each->direction != SAME_CELL)
+            least = on->distance, best = each;
+    }
+    return best;
+}
+
+INLINE bool is_simple(const cell_regions *cell) { return cell->count == 1 && !cell->is_directed; }
+
+/* Aim for the next anchor, if no way towards it meets a wall or a region that is off the way. */
+static bool aim_straight(survey *map, spot at, stance here, const link *by, tw_point *aim) {
+    const tw_graph *graph = map->graph;
+    const spot next = beyond(graph, at, by->direction);
+    const cell_regions *end = regions_at(map, next);
+    if (!is_simple(regions_at(map, at)) || !is_simple(end)) return false;
+    for (int side = 0; side < 2 && by->direction >= graph->straights; side++)
+        if (!is_simple(regions_at(map, beyond(graph, at, (by->direction + side) % 4))))
+            return false;
+    const tw_point anchor = plus(corner_of(graph, next), end->regions[0].anchor);
+    const rect area = around(here.box, stance_at(graph, anchor, here.upper).box);
+    if (!holds(map->near.area, area)) gather(&map->near, area);
+    if (blocks(&map->near, area, graph->body.collision_mask, here.upper)) return false;
+    return *aim = anchor, true;
+}
+
+/* Whether a region holds every position in the box round two. */
+static bool holds_between(const region *own, tw_point a, tw_point b) {
+    for (int32_t y = (int32_t)lesser(a.y, b.y); y <= greater(a.y, b.y); y++)
+        if (!runs_hold(own->runs, own->top, own->rows, (tw_point){a.x, y}) ||
+            !runs_hold(own->runs, own->top, own->rows, (tw_point){b.x, y}))
+            return false;
+    return true;
+}
+
+/* A chaser has no memory, and strays from a slanting line. So that it never turns back, it is
+ * aimed only where any way that heads there leaves its region for a better one. */
 static float aim_by_regions(chaser *run, tw_point from, tw_point *aim) {
     survey *map = &run->map;
     const tw_graph *graph = map->graph;
     const spot at = cell_holding(graph, from);
-    const tw_point corner = corner_of(graph, at);
+    const tw_point corner = corner_of(graph, at), offset = minus(from, corner);
     const cell_regions *cell = regions_at(map, at);
-    const int32_t part = region_holding(cell, minus(from, corner), run->body->upper);
+    const int32_t part = region_holding(cell, offset, run->body->upper);
     const tw_waypoint *on = waypoint_of(run, at, part);
     if (!on) return aim_off_the_field(run, at, aim);
 
     const region *own = &cell->regions[part];
+    const stance here = stance_at(graph, from, own->upper);
     const link *by = on->link < 0 ? NULL : link_at(links_from(map, at, part), on->link);
-    const spot next = by ? beyond(graph, at, by->direction) : at;
-    const cell_regions *end = regions_at(map, next);
-    const region *last = by && by->region < end->count ? &end->regions[by->region] : own;
-    const tw_point anchor = plus(corner_of(graph, next), last->anchor);
-    if (joins(map, stance_at(graph, from, own->upper), stance_at(graph, anchor, last->upper)))
-        return *aim = anchor, on->distance;
+    if (by && aim_straight(map, at, here, by, aim)) return on->distance;
+    if (by && by->is_diagonal && (by = best_step(run, at, part)) &&
+        aim_straight(map, at, here, by, aim))
+        return on->distance;
     run->way.count = 0;
-    add_stance(map, &run->way, stance_at(graph, from, own->upper));
-    if (by) take_link(map, &run->way, at, own, by);
-    cross_region(map, &run->way, last, corner_of(graph, next), last->anchor);
-    if (run->way.count > 1) *aim = top_left(run->way.items[last_in_line(map, &run->way, 0)]);
+    add_stance(map, &run->way, here);
+    if (by)
+        take_link(map, &run->way, at, own, by);
+    else
+        cross_region(map, &run->way, own, corner, own->anchor);
+    for (size_t i = 1; i < run->way.count; i++) {
+        const tw_point next = top_left(run->way.items[i]);
+        const bool goes_on =
+            (next.x == from.x && aim->x == from.x) || (next.y == from.y && aim->y == from.y);
+        if (i > 1 && !goes_on && !holds_between(own, offset, minus(next, corner))) break;
+        *aim = next;
+    }
     return on->distance;
 }
 

@@ -60,7 +60,8 @@ static int32_t concern_of(const tw_body *body, const tw_space *space, const tw_e
         ahead = around(ahead, box_on_corner(body, i));
     for (uint32_t i = first; i < count; i++) {
         const rect area = {edits[i].left, edits[i].top, edits[i].right, edits[i].bottom};
-        if (meets_a_copy(space, ahead, area) && passes_over(body, space, area)) return TW_BUMPED;
+        if (edits[i].closes && meets_a_copy(space, ahead, area) && passes_over(body, space, area))
+            return TW_BUMPED;
         if (edits[i].opens && could_shorten(body, space, area, least_weight)) concern = TW_PASSED;
     }
     return concern;
