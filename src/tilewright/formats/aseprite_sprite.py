@@ -5,7 +5,7 @@ import struct
 import zlib
 from collections import Counter
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,6 @@ from tilewright.errors import Place
 from tilewright.formats.aseprite_blending import NORMAL, paint
 from tilewright.limits import Limits, check_nesting
 from tilewright.model.images import Pixels
-
-if TYPE_CHECKING:
-    pass
 
 _FILE_MAGIC, _FRAME_MAGIC = 0xA5E0, 0xF1FA
 _OLD_PALETTE, _SIX_BIT_PALETTE, _LAYER, _CEL, _PALETTE, _TILESET = (
@@ -58,15 +55,19 @@ class _Cel(NamedTuple):
 class Sprite:
     """A reader of a file's frames, one after another."""
 
-    def __init__(self, data: memoryview, limits: Limits, place: Place) -> None:
+    def __init__(
+        self, data: memoryview, limits: Limits, place: Place, as_indices: bool = False
+    ) -> None:
+        """With `as_indices`, an indexed sprite is drawn with each pixel's index as its red."""
+        self._as_indices = as_indices
         header = struct.unpack_from("<4xHHHHHI10xB", data)
-        magic, self.frame_count, width, height, depth, self._flags, self._clear_index = header
+        magic, self.frame_count, width, height, depth, self._flags, self.clear_index = header
         if magic != _FILE_MAGIC or depth not in (8, 16, 32) or 0 in header[1:4]:
             raise ValueError("it does not start as Aseprite's files do")
         self.size, self._pixel_bytes = (width, height), depth // 8
         self._rest, self._limits, self._place = data[128:], limits, place
         self._palette = np.zeros((256, 4), np.uint8)
-        self._has_new_palette = False
+        self._has_new_palette, self._palette_length = False, 0
         self._layers: list[_Layer] = []
         self._groups = [_Layer(-1, True)]  # Those open, outermost first.
         self._ranks: list[int] = []  # By layer: its place among those that it is flattened with.
@@ -74,6 +75,11 @@ class Sprite:
         self._tilesets: dict[int, NDArray[np.uint8]] = {}
         self._frames: list[dict[int, _Cel]] = []
         self._decoded = 0
+
+    @property
+    def palette(self) -> Pixels | None:
+        """An indexed sprite's RGBA colours as of the last frame read."""
+        return self._palette[: self._palette_length] if self._pixel_bytes == 1 else None
 
     def next_frame(self, blends: bool) -> Pixels:
         cels = self._read_chunks()
@@ -166,7 +172,7 @@ class Sprite:
     def _read_palette(self, body: memoryview) -> None:
         self._has_new_palette = True
         first, last = struct.unpack_from("<4xII", body)
-        at = 20
+        at, self._palette_length = 20, max(self._palette_length, last + 1)
         for index in range(first, min(last, 255) + 1):
             named, *self._palette[index] = struct.unpack_from("<H4B", body, at)
             at += 8 + struct.unpack_from("<H", body, at + 6)[0] if named & 1 else 6
@@ -179,6 +185,7 @@ class Sprite:
             self._palette[index : index + count, :3] = colors.astype(int) * 255 // brightest
             self._palette[index : index + count, 3] = 255
             index, at = index + count, at + 2 + 3 * count
+            self._palette_length = max(self._palette_length, index)
 
     def _read_tileset(self, body: memoryview) -> None:
         number, flags, count, width, height, name_length = struct.unpack_from("<IIIHH16xH", body)
@@ -215,8 +222,10 @@ class Sprite:
         if self._pixel_bytes > 1:
             return values.take([0, 0, 0, 1] if self._pixel_bytes == 2 else [0, 1, 2, 3], axis=2)
         palette = self._palette.copy()
+        if self._as_indices:
+            palette[:, 0] = np.arange(len(palette))
         if not layer.background:
-            palette[self._clear_index] = 0
+            palette[self.clear_index] = 0
         return palette.take(values[..., 0], axis=0)
 
     def _inflate(self, packed: memoryview, shape: tuple[int, ...]) -> NDArray[np.uint8]:
