@@ -1,12 +1,17 @@
 """The smallest cartridges that show an export, and emulators to run them on."""
 
 import ctypes
+import io
 import os
+import shutil
 import struct
+import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 import pytest
 
 OTHER_BACKDROP = b"\x0a\x0a"  # Loaded first, as if by another export. No test's art has it.
@@ -179,15 +184,39 @@ class _Game(ctypes.Structure):
     )
 
 
-CORES = {"snes": "bsnes_mercury_performance", "gba": "mgba", "gbc": "mgba", "md": "genesis_plus_gx"}
+CORES = {"snes": "bsnes_mercury_performance", "gba": "mgba", "gbc": "mgba"}
 _BUTTONS = {"up": 4, "down": 5, "left": 6, "right": 7}
 
 
-def run_libretro(target, folder, rom):
+def run(target, folder, rom):
     """The screen after some frames."""
     (path := folder / f"art.{target}").write_bytes(rom)
+    if target == "md":
+        return _run_mednafen(path)
     with libretro(target, path) as play:
         return play(20)
+
+
+def _run_mednafen(rom, frame=8):
+    """Debian has no libretro core for the Mega Drive, so this records a film of PNG frames."""
+    if not (program := shutil.which("mednafen") or shutil.which("/usr/games/mednafen")):
+        pytest.skip("mednafen is not installed")
+    film, frames = rom.with_suffix(".mov"), []
+    options = "-sound 0 -video.driver softfb -md.xscale 1 -md.yscale 1 -qtrecord.vcodec png"
+    command = [program, *options.split(), "-qtrecord", film, rom]
+    env = os.environ | {"MEDNAFEN_HOME": str(rom.parent), "SDL_VIDEODRIVER": "dummy"}
+    signature, deadline = b"\x89PNG", time.monotonic() + 60
+    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL) as emulator:
+        try:
+            while len(frames) < frame + 2:
+                assert emulator.poll() is None, "mednafen stopped"
+                assert time.monotonic() < deadline, "mednafen records nothing"
+                time.sleep(0.05)
+                frames = film.read_bytes().split(signature) if film.exists() else []
+        finally:
+            emulator.kill()
+    picture = PIL.Image.open(io.BytesIO(signature + frames[frame]))
+    return np.asarray(picture.resize((320, 224), PIL.Image.Resampling.NEAREST)) >> 5
 
 
 @contextmanager
@@ -214,8 +243,7 @@ def libretro(target, path):
             core.retro_run()
         data, width, height = last
         word, shifts = ("<u4", [19, 11, 3]) if target == "snes" else ("<u2", [11, 6, 0])
-        screen = np.frombuffer(data, word).reshape(height, -1)[:, :width, None] >> shifts & 31
-        return screen >> 2 if target == "md" else screen
+        return np.frombuffer(data, word).reshape(height, -1)[:, :width, None] >> shifts & 31
 
     callbacks = {
         "environment": ctypes.CFUNCTYPE(ctypes.c_bool, number, pointer)(

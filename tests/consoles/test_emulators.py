@@ -79,7 +79,7 @@ def test_two_layers_of_four_screens(tmp_path, target):
     maps, (x, y) = ["art.ground.map", "art.above.map"], (131, 170)
     # Where entries have priority, the ground is in front, so that only priority lifts the other.
     rom = ROMS[target](files, maps[::-1] if target == "gba" else maps, (x, y))
-    screen = cartridges.run_libretro(target, tmp_path, rom)
+    screen = cartridges.run(target, tmp_path, rom)
     expected = tw.render(tilemap, (x, y, screen.shape[1], len(screen)))
     np.testing.assert_array_equal(screen, reduced(expected, target))
 
@@ -90,7 +90,7 @@ def assert_runs(folder, source, target, options=None, **loaded):
     compressed = {"compressed": loaded.pop("compressed")} if "compressed" in loaded else {}
     files = consoles.export(source, target, **options, **loaded).files
     rom = ROMS[target](files, ["art.map"], (5, 3), **loaded, **compressed)
-    screen = cartridges.run_libretro(target, folder, rom)
+    screen = cartridges.run(target, folder, rom)
     expected = source.pixels[3 : 3 + len(screen), 5 : 5 + screen.shape[1]]
     np.testing.assert_array_equal(screen, reduced(expected, target))
 

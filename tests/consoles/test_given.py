@@ -49,6 +49,8 @@ def test_a_given_palette_is_written_as_it_is(tmp_path, name):
         ("a.hex", b"\n", "has no colours"),
         ("a.pal", b"RIFF\0\0", "a RIFF palette"),
         ("a.gpl", "GIMP Palette\n1 2 3".encode("utf-16"), "UTF-16"),
+        ("a.txt", b";paint.net Palette File\r\nFF102030\r\n\n", "this is text"),
+        ("a.hex", "102030\n405060\n".encode("utf-16"), "UTF-16"),
         ("a.pal", b"abc", "3 bytes"),
         ("a.png", b"abc", "no known format"),
     ],
@@ -161,3 +163,26 @@ def test_a_given_file_may_grow_but_loses_nothing(tmp_path):
     with pytest.raises(tw.MapError, match="not as an export left it"):
         consoles.export(second, "gba", **given).write(tmp_path)
     assert given["tileset"].read_bytes() == tiles[::-1]
+
+
+def test_a_compressed_export_s_tiles_and_palette_can_be_given(tmp_path):
+    picture = tw.Image(art.cell(COLORS))
+    consoles.export(picture, "gba", compress="tiles=lz77,palette=rle").write(tmp_path)
+    given = {"tileset": tmp_path / "art.tiles", "palette": tmp_path / "art.palette"}
+    assert (
+        consoles.export(picture, "gba", **given).files["art.tiles"]
+        == (consoles.export(picture, "gba").files["art.tiles"])
+    )
+
+
+def test_source_text_is_not_taken_for_tiles(tmp_path):
+    write(tmp_path / "font.c", b"const char font[] = {1, 2, 3 };\n")
+    with pytest.raises(tw.MapError, match="the machine's own bytes"):
+        consoles.export(tw.Image(art.cell(COLORS)), "gba", tileset=tmp_path / "font.c")
+
+
+@pytest.mark.parametrize("target", ["spectrum", "packed"])
+@pytest.mark.parametrize("option", [{"palette": WORDS}, {"toolchain": "gbdk"}, {"depth": 8}])
+def test_a_target_refuses_what_it_would_not_do(target, option):
+    with pytest.raises(ValueError, match=f"is not an option of the {target} target"):
+        consoles.export(tw.Image(art.cell(COLORS[:1])), target, **option)

@@ -1,5 +1,6 @@
 """Indexed pictures keep their indices."""
 
+import struct
 import tempfile
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 import tilewright as tw
 from tests.consoles import art, hardware
+from tests.formats.test_aseprite import cel, chunk, layer, sprite
 from tests.sheets import write
 from tilewright import consoles
 
@@ -133,7 +135,7 @@ def test_a_game_boy_is_told_to_load_an_unusual_order(tmp_path):
 @pytest.mark.parametrize(
     ("used", "options", "reason"),
     [
-        ([[3, 4]], {}, "a cell mixes indices from two runs of 4"),
+        ([[3, 4]], {}, "a cell mixes indices from two runs of 4, first at pixel (0, 0)"),
         ([[1, 2], [33, 34]], {}, "it takes 9 palettes of 8"),
         ([[0, 1], [2, 3]], {"max_tiles": 1}, "it takes 2 tiles of 1"),
     ],
@@ -151,3 +153,68 @@ def test_asking_for_the_fewest_repacks(tmp_path):
     path = art.indexed(tmp_path / "art.png", indices, art.colors(16))
     counts = [consoles.budget(path, "gbc", fewest=it)["palettes"].used for it in (None, "palettes")]
     assert counts == [4, 1]
+
+
+def test_the_note_names_the_first_cell_that_mixes_runs_even_with_a_given_palette(tmp_path):
+    indices = np.hstack([np.array(each)[art.pattern(2, 0)] for each in ([0, 1], [0, 5])])
+    path = art.indexed(tmp_path / "art.png", indices, art.colors(4) * 2)
+    assert "first at pixel (8, 0)" in consoles.budget(path, "gbc", palette=path).notes[0]
+
+
+@pytest.mark.parametrize("length", [4, 16])
+def test_a_colour_that_moved_stays_there_when_its_export_is_extended(tmp_path, length):
+    palette = art.colors(length)
+    palette[1] = palette[0]
+    path = art.indexed(tmp_path / "art.png", art.pattern(3, 0), palette)
+    old = consoles.export(path, "snes", priority=True)
+    new = consoles.export(path, "snes", priority=True, extend=old.write(tmp_path)[-1])
+    assert new.files == old.files
+
+
+def aseprite(path, palette, *frames):
+    colors = b"".join(struct.pack("<H4B", 0, *color, 255) for color in palette)
+    first = chunk(0x2019, struct.pack("<III8x", len(palette), 0, len(palette) - 1) + colors)
+    path.write_bytes(sprite([first, *frames[0]], *frames[1:], size=(8, 8), depth=8))
+    return path
+
+
+@pytest.mark.parametrize("background", [False, True])
+def test_an_indexed_aseprite_file_keeps_its_indices_through_layers(tmp_path, background):
+    under, over, palette = art.pattern(6, 0), 7 * art.pattern(2, 1), art.colors(3) * 3
+    frame = [layer(1 | 8 * background), layer(), cel(0, under), cel(1, over)]
+    path = aseprite(tmp_path / "art.aseprite", palette, frame)
+    for given_palette in None, path:
+        files = consoles.export(path, "gba", palette=given_palette).files
+        np.testing.assert_array_equal(indices_in("gba", files, 1), np.where(over, over, under))
+        assert colors_in("gba", files, 4, 9) == hardware.reduced(palette, "gba").tolist()
+
+
+def test_the_gap_after_an_aseprite_background_s_frames_is_clear(tmp_path):
+    indices = art.pattern(3, 0)
+    frames = [layer(1 | 8), cel(0, indices)], [cel(0, indices)]
+    path = aseprite(tmp_path / "art.aseprite", art.colors(3), *frames)
+    found = indices_in("gba", consoles.export(path, "gba").files, 2)
+    np.testing.assert_array_equal(found[:8, :8], np.where(indices, indices, 3))
+    assert not found[8:].any()
+
+
+def test_an_aseprite_file_with_a_translucent_layer_is_packed_by_its_colours(tmp_path):
+    frame = [layer(), layer(opacity=128), cel(0, np.full((8, 8), 1)), cel(1, np.full((8, 8), 3))]
+    path = aseprite(tmp_path / "art.ase", [(0, 0, 0)] * 3 + [(200, 0, 0)], frame)
+    files = consoles.export(path, "gba").files
+    hardware.assert_shows("gba", files, art.cell([(100, 0, 0)]))
+
+
+@pytest.mark.parametrize("options", [{}, {"share": False}, {"palette": b"\x1f\x7c\0\0\xff\x7f"}])
+def test_a_picture_s_clear_pixels_are_index_zero_for_a_game_boy_color_s_sprites(options):
+    picture = art.picture([art.cell([(0, 0, 0), None, (255, 255, 255)], n) for n in range(3)])
+    files = consoles.export(tw.Image(picture), "gbc", **options).files
+    hardware.assert_shows("gbc", files, picture)
+    np.testing.assert_array_equal(indices_in("gbc", files, 3) % 4 == 0, picture[..., 3] == 0)
+
+
+def test_clear_pixels_are_white_where_index_zero_cannot_be_spared():
+    picture = art.picture([art.cell(art.colors(4)), art.cell([None, (0, 0, 0)])])
+    result = consoles.export(tw.Image(picture), "gbc")
+    hardware.assert_shows("gbc", result.files, np.where(picture[..., 3:], picture, 255))
+    assert len(result.report.usage) == len({line.name for line in result.report.usage})

@@ -126,6 +126,33 @@ def test_gbdk_data_lands_in_its_bank_under_png2asset_s_names(tmp_path, source):
         assert areas_of(tmp_path / "Town.rel") == {"_CODE_3": budget.used}
 
 
+def test_gbdk_code_for_either_game_boy_builds_without_a_chosen_bank(tmp_path):
+    export_to(tmp_path, "gb", toolchain="gbdk")
+    (tmp_path / "gbdk").mkdir()
+    (tmp_path / "gbdk/platform.h").write_text("#define BANKREF(x) const void __at(0) __bank_##x;\n")
+    (tmp_path / "game.c").write_text(
+        '#include "art.h"\nconst unsigned short *const colors = art_palettes;\n'
+        "int main(void) { return (unsigned char)&__bank_art + art_palette[0]; }\n"
+    )
+    run(tmp_path, "sdcc", "-msm83", "--Werror", "-I.", "-c", "art.c")
+    run(tmp_path, "sdcc", "-msm83", "--Werror", "game.c", "art.rel")
+    assert "0x7FFF,0x56B5,0x294A,0x0000" in (tmp_path / "art.c").read_text()
+
+
+@pytest.mark.parametrize("toolchain", [None, *TOOLCHAINS])
+def test_a_name_with_no_ascii_letters(toolchain):
+    target = TOOLCHAINS[toolchain].targets[-1] if toolchain else "gbc"
+    result = consoles.export(tw.Image(art.cell(art.GREYS)), target, name="町", toolchain=toolchain)
+    assert "町.inc" in result.files
+    assert "--name" in result.report.notes[-1]
+
+
+def test_an_sgdk_image_is_not_named_as_a_keyword():
+    picture = tw.Image(art.cell(art.GREYS))
+    files = consoles.export(picture, "md", name="continue", toolchain="sgdk").files
+    assert b"extern const Image continue_image;" in files["continue.h"]
+
+
 def test_only_a_chosen_bank_is_a_limit():
     tiles = art.tileset([art.cell(art.GREYS, 0, 16)])
     large = art.tilemap(tiles, ground=[[0] * 64] * 32)

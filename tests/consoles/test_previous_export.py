@@ -99,6 +99,14 @@ def test_only_its_own_files_are_removed(export, tmp_path):
     assert export("snes").items() >= (others | mine).items()
 
 
+def test_another_export_s_map_and_a_copy_stay_though_they_have_the_same_bytes(export, tmp_path):
+    export("snes", name="keep.night")
+    write(tmp_path / "out" / "keep.old.map", export("snes")["keep.map"])
+    before = files_in(tmp_path / "out")
+    assert {"keep.night.map", "keep.night.blockmap"} < before.keys()
+    assert export("snes") == before
+
+
 def test_a_packed_file_and_a_machines_files_stand_together(export):
     names = export("snes").keys() | export("packed").keys()
     assert "keep.packed" in names

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import PIL.Image
 import pytest
 
 import tilewright as tw
@@ -35,6 +36,14 @@ TOUR = [
 ]
 
 
+def make(folder):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    options = {"cwd": folder, "env": os.environ | {"PATH": path}, "capture_output": True}
+    made = subprocess.run("make", **options, text=True)
+    assert (made.returncode, made.stderr) == (0, "")
+    assert subprocess.run(["make", "-q"], **options).returncode == 0
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folders = {}
@@ -45,11 +54,7 @@ def built(tmp_path_factory):
         if target not in folders:
             folder = tmp_path_factory.mktemp("my game")
             assert main(["new", str(folder), "--target", target]) == 0
-            path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-            options = {"cwd": folder, "env": os.environ | {"PATH": path}, "capture_output": True}
-            made = subprocess.run("make", **options, text=True)
-            assert (made.returncode, made.stderr) == (0, "")
-            assert subprocess.run(["make", "-q"], **options).returncode == 0
+            make(folder)
             folders[target] = folder
         return folders[target]
 
@@ -113,6 +118,23 @@ def test_every_frame_of_a_walk_round_the_level_and_into_its_walls(built, target,
         for frame in range(103):
             feet = screens.follow(feet, play(1, *["left", "down"] * (frame < 100)))
         assert tuple(feet) == (60, 196)  # The wall was in the way for the first ten.
+
+
+def test_a_small_room_with_a_wall_at_the_start_and_a_hero_saved_in_full_colour(built, tmp_path):
+    folder = shutil.copytree(built("gbc"), tmp_path / "game")
+    glyphs = (folder / "level.toml").read_text().partition("map = ")[0]
+    (folder / "level.toml").write_text(f"{glyphs}map = '''\n####\n#..#\n####\n'''\n")
+    hero = tw.load_image(folder / "hero.png").pixels
+    hero = np.where((hero[..., :1] > 240) & (hero[..., 3:] > 0), np.uint8(255), hero)
+    PIL.Image.fromarray(hero).save(folder / "hero.png")  # With white, as well as clear pixels.
+    make(folder)
+    level = tw.render(tw.load(folder / "level.toml"))
+    expected = np.tile(level[:16, :16], (9, 10, 1))
+    expected[:48, :64] = level
+    expected[6:22, 35:51][hero[..., 3] > 0] = hero[hero[..., 3] > 0]
+    with cartridges.libretro("gbc", folder / "game.gbc") as play:
+        play(120)
+        np.testing.assert_array_equal(play(40, "right"), reduced(expected, "gbc"))
 
 
 def test_the_gba_header_has_its_check_byte(built):

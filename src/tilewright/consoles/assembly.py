@@ -38,8 +38,7 @@ def assemble(
         palettes[spare[:, 0], 0], spare[:, 0] = backdrop or 0, False
     slots = palette_of[:, None, None] * given.machine.slots + coloring.indices
     filled = spare.take(slots)
-    palettes.put(slots[filled], codes[filled])
-    spare.put(slots[filled], False)
+    whole.fill(slots[filled], codes[filled])
 
     if options.share:
         can_flip = options.flips and bool(given.machine.flip_bits)

@@ -54,21 +54,20 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
         try:
             cells = _with_indices(cells, art, builder, machine, options)
         except OrderLost as reason:
-            if not len(given.palettes):
-                report._note(f"The indexed palette's order is not kept: {reason}.")
+            report._note(reason.note())
     planes, pixels, priority, bottom, indexed = cells if options.share else _unshared(cells)
     diagnostics = ExportDiagnostics(report, planes, pixels)
 
     chosen = None if options.backdrop is None else Color(*options.backdrop)
     behind = chosen or (planes[0].tilemap.background if planes[0].tilemap else None)
-    codes = reduce_colors(machine, pixels, behind, options, diagnostics)
+    codes = reduce_colors(machine, pixels, options, diagnostics)
     opaque = machine.transparent and not (codes[bottom] == CLEAR).any()
     # Opaque art hides the map's own background, so any of its colours can be the backdrop.
     backdrop = _backdrop(chosen if opaque else behind, options, given, report)
     # Index 0 shows colour 0 of palette 0, and would let sprites through a cell with priority.
     floor = bottom & ~priority & (opaque and not options.first_palette)
     fitter = TileFitter(machine, options, given, codes, priority, diagnostics)
-    fit = fitter.fit(floor, backdrop, indexed)
+    fit = fitter.fit(floor, backdrop, indexed, isinstance(art, Image))
     refuse_loopless(planes, diagnostics)
 
     files = {}
@@ -83,10 +82,10 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
             report._note(
                 f"{used} of {kept} given tiles are used, and {len(fit.tiles) - kept} added."
             )
-        _count_bytes(writer.rom_bytes, machine, options, Place(art.path), report)
         files = writer.files() if report.fits else {}
+        _count_bytes(writer.rom_bytes, machine, options, Place(art.path), report)
     diagnostics.add_picture()
-    return Export(report, files, _given=given.files)
+    return Export(report, files if report.fits else {}, _given=given.files)
 
 
 def _machine_for(target: str, options: ExportOptions) -> Machine:

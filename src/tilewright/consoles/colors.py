@@ -12,20 +12,12 @@ from tilewright.model.images import Pixels
 from tilewright.model.values import Color
 
 _LUMA = np.array([299, 587, 114])  # ITU-R BT.601, in thousandths.
-_WHITE = 255, 255, 255
 
 
 def reduce_colors(
-    machine: Machine,
-    pixels: Pixels,
-    behind: Color | None,
-    options: ExportOptions,
-    diagnostics: ExportDiagnostics,
+    machine: Machine, pixels: Pixels, options: ExportOptions, diagnostics: ExportDiagnostics
 ) -> Codes:
-    """The machine's colour codes for cells, `[cell, y, x]`.
-
-    Clear pixels are `CLEAR` or, if the machine has none, the colour `behind`.
-    """
+    """The machine's colour codes for cells, `[cell, y, x]`. Clear pixels are `CLEAR`."""
     alpha, note = pixels[..., 3], diagnostics.report._note
     clear = alpha == 0
     diagnostics.refuse_cells(
@@ -45,9 +37,6 @@ def reduce_colors(
             note(f"At {depth}, {len(colors):,} colours become {left:,}.")
     codes = np.full(alpha.shape, CLEAR, np.uint16)
     codes[~clear] = table[color_of]
-    if clear.any() and not machine.transparent:
-        codes[clear] = code = color_codes(machine, behind or _WHITE)
-        note(f"The {machine.title} has no clear pixels, so they are {name_of(machine, int(code))}.")
     return codes
 
 

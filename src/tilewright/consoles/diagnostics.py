@@ -77,7 +77,7 @@ class ExportDiagnostics(Diagnostics):
     ) -> None:
         super().__init__(collect=True)
         self.report, self.found = report, report.problems
-        self._planes, self._cells = planes, cells
+        self.planes, self._cells = planes, cells
         self._marked: defaultdict[Room, list[Rect]] = defaultdict(list)
         self._marked_cells: dict[TilePlane, Mask] = {}
 
@@ -91,16 +91,20 @@ class ExportDiagnostics(Diagnostics):
             if len(self._marked[site.room]) < _MOST_MARKED:
                 self._marked[site.room] += site.rects()
 
+    def trial(self) -> "ExportDiagnostics":
+        """For the same cells, with a report of its own."""
+        return ExportDiagnostics(Report(self.report.target), self.planes, self._cells)
+
     def uses(self) -> Numbers:
         """How often each cell of the bank is in the planes, at rest."""
-        every = np.concatenate([plane.cells.ravel() for plane in self._planes])
+        every = np.concatenate([plane.cells.ravel() for plane in self.planes])
         return np.bincount(every, minlength=len(self._cells))
 
     def refuse_cells(self, offenders: Mask, cause: str | Callable[[int], str], remedy: str) -> None:
         """Refuse some cells of the bank, if any. A function is given the one that is named."""
         if not offenders.any():
             return
-        where = {plane: plane.showing(offenders) for plane in self._planes}
+        where = {plane: plane.showing(offenders) for plane in self.planes}
         plane, x, y = _first(where)
         corner = 2 * (y % 2) + x % 2
         frames = plane.animations.get((x // 2, y // 2), ())

@@ -1,6 +1,7 @@
 """From cells of colour codes to tiles, palettes and a map entry for each cell."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -25,12 +26,13 @@ from tilewright.consoles.palette_packing import FULL_EFFORT, ColorSet, PalettePa
 from tilewright.consoles.planes import Coloring, Mask, Numbers
 from tilewright.consoles.report import COLOR_GUIDELINE, Usage
 from tilewright.consoles.tile_shapes import TileShapes
-from tilewright.formats.console.encoding import Codes, Tiles, mirrored
+from tilewright.formats.console.encoding import Codes, Tiles, color_codes, mirrored
 from tilewright.formats.console.machines import Machine
 
 _MOST_ENTRIES = 1 << 16
 _BACKDROPS_TRIED = 6
 _PACKINGS_TRIED = 5
+_WHITE = 255, 255, 255
 
 
 class TileFitter:
@@ -51,28 +53,46 @@ class TileFitter:
         self._tiles_allowed, self._palettes_allowed = room_for(machine, options)
 
     def fit(
-        self, floor: Mask, backdrop: int | None, indexed: IndexedCells | None
+        self, floor: Mask, backdrop: int | None, indexed: IndexedCells | None, is_picture: bool
     ) -> TileFit | None:
         """Add the budget to the report. Gives `None` if anything is over it.
 
         Cells of the `floor` have nothing but the backdrop behind them, so they get its colour for
         free. A `backdrop` of `None` is chosen to save palettes. Cells that are `indexed` keep
-        their indices if they can.
+        their indices if they can. Where index 0 is opaque, clear pixels get the `backdrop`.
         """
-        report = self._diagnostics.report
+        machine, report, clear = self._machine, self._diagnostics.report, self._codes == CLEAR
         if self._refuse_vast():
             return None
+        code = int(color_codes(machine, _WHITE)) if backdrop is None else backdrop
+        is_filled, with_holes = not machine.transparent and clear.any(), self._codes
+        if is_filled:
+            self._codes = np.where(clear, np.uint16(code), with_holes)
+        fit = None
         if indexed is not None and report.fits:
             try:
-                return self._keep_order(indexed, floor, backdrop)
+                fit = self._keep_order(indexed, floor, backdrop)
             except OrderLost as reason:
-                if not len(self._given.palettes):
-                    report._note(f"The indexed palette's order is not kept: {reason}.")
-        if self._machine.grey and not len(self._given.palettes):
-            # Index and shade are the same, as Game Boy programs expect.
-            shades = np.arange(self._machine.slots, dtype=np.uint16)
-            self._given = self._given.with_colors(shades)
-        return self._search(floor, backdrop)
+                report._note(reason.note(self._diagnostics.planes))
+        may_be_sprite = is_filled and is_picture and backdrop is None and not machine.grey
+        if not fit and may_be_sprite and report.fits and (fit := self._as_sprite(with_holes, code)):
+            report._note(
+                "Clear pixels are index 0, which a background shows and a sprite does not."
+            )
+        elif is_filled:
+            report._note(
+                f"The {machine.title} has no clear pixels, so they are {name_of(machine, code)}."
+            )
+        return fit or self._search(floor, backdrop)
+
+    def _as_sprite(self, codes: Codes, behind: int) -> TileFit | None:
+        """With index 0 kept for clear pixels, if the rest fit. Otherwise nothing is reported."""
+        machine, trial = replace(self._machine, transparent=True), self._diagnostics.trial()
+        given = replace(self._given, machine=machine)
+        fitter = TileFitter(machine, self._options, given, codes, self._priority, trial)
+        if fit := fitter._search(np.zeros(len(codes), bool), behind):
+            self._diagnostics.report.usage += trial.report.usage
+        return fit
 
     def _keep_order(self, indexed: IndexedCells, floor: Mask, backdrop: int | None) -> TileFit:
         given, coloring, notes = indexed.colored(self._codes, self._given, floor, backdrop)
@@ -92,6 +112,9 @@ class TileFitter:
 
     def _search(self, floor: Mask, backdrop: int | None) -> TileFit | None:
         machine, report = self._machine, self._diagnostics.report
+        if machine.grey and not len(self._given.palettes):
+            # Index and shade are the same, as Game Boy programs expect.
+            self._given = self._given.with_colors(np.arange(machine.slots, dtype=np.uint16))
         counts = _colors_in_each(self._codes)
         # Cells that are beyond any backdrop's help take no further part, which spares photographs.
         crowded = counts > machine.slots

@@ -4,19 +4,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tilewright.consoles.options import ExportOptions
 from tilewright.consoles.palette_order import CLEAR
 from tilewright.consoles.planes import Block, Coloring, Mask
 from tilewright.consoles.report import Report
 from tilewright.errors import NOWHERE, MapError, Place
-from tilewright.formats.console import decoding, encoding, palette_files
+from tilewright.formats.console import decoding, encoding, given_files
 from tilewright.formats.console.encoding import Codes, Entries, Tiles
 from tilewright.formats.console.machines import TILE, Machine
-from tilewright.formats.console.manifest import SUFFIX
 from tilewright.formats.console.stored import StoredExport
 from tilewright.formats.files import Files, absolute
-from tilewright.formats.images import is_picture
 from tilewright.limits import Limits
 from tilewright.model.keywords import HANDLERS
 
@@ -59,6 +58,12 @@ class Given:
         spare = np.pad(self.spare, more, constant_values=True)
         return replace(self, palettes=np.pad(self.palettes, more), spare=spare)
 
+    def fill(self, slots: ArrayLike, codes: ArrayLike) -> None:
+        """Put colours in some slots, which are numbered through all the palettes."""
+        at = np.asarray(slots, np.intp)
+        self.palettes.put(at, codes)
+        self.spare.put(at, False)
+
     def repeat_entries(self, codes: Codes, coloring: Coloring) -> None:
         """Colour the cells that an earlier export showed as it did, so that their entries stay.
 
@@ -95,9 +100,9 @@ def read_given(machine: Machine, options: ExportOptions, report: Report) -> Give
         given, place = _earlier_export(machine, options, stored), stored.place
     if (palette := options.palette) is not None:
         if isinstance(palette, bytes):
-            colors = palette_files.palette_words(machine, palette)
+            colors = given_files.palette_words(machine, palette)
         else:
-            colors = palette_files.read_palette(machine, path := absolute(palette), files)
+            colors = given_files.read_palette(machine, path := absolute(palette), files)
             given.files[path] = files.read(path, "palette")
         if len(colors) > (most := most_palettes * machine.slots):
             report._note(f"There is room for the first {most} of the {len(colors)} given colours.")
@@ -105,10 +110,8 @@ def read_given(machine: Machine, options: ExportOptions, report: Report) -> Give
     if (tileset := options.tileset) is not None:
         if not isinstance(tileset, bytes):
             place = Place(path := absolute(tileset))
-            given.files[path] = tileset = files.read(path, "tileset")
-            if is_picture(path) or path.suffix in (SUFFIX, ".tsx", ".tsj"):
-                cause = "a tileset to reuse is the machine's own bytes, such as a .tiles file"
-                raise MapError(place, cause, "Export this first, or use --extend with a .console.")
+            given.files[path] = files.read(path, "tileset")
+            tileset = given_files.read_tiles(path, files)
         decoding.count_in(tileset, machine.tile_bytes, "the tile data", place)
         given = replace(given, tiles=encoding.decode_tiles(machine, tileset))
     counts = ("tiles", given.tiles, most_tiles), ("palettes", given.palettes, most_palettes)

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from tilewright.consoles.colors import name_of
 from tilewright.consoles.given import Given
 from tilewright.consoles.palette_order import CLEAR
-from tilewright.consoles.planes import Coloring, Mask
+from tilewright.consoles.planes import Coloring, Mask, TilePlane
 from tilewright.formats.console.encoding import Codes, color_codes
+from tilewright.formats.console.machines import TILE
 from tilewright.model.images import Image, Pixels
 from tilewright.model.layers import ImageLayer, Layer
 from tilewright.model.tiles import TileInfo, Tileset
@@ -22,7 +23,20 @@ _NUDGES = [r | g << 8 | b << 16 for b in range(8) for g in range(8) for r in ran
 
 
 class OrderLost(Exception):
-    """The reason why cells cannot keep their indices."""
+    """The reason why cells cannot keep their indices, and the `cells` at fault if it is theirs."""
+
+    def __init__(self, reason: str, cells: Mask | None = None) -> None:
+        super().__init__(reason)
+        self.cells = cells
+
+    def note(self, planes: Iterable[TilePlane] = ()) -> str:
+        """A sentence for the report, with the first place at fault."""
+        text = f"The indexed palette's order is not kept: {self}"
+        for plane in planes:
+            if self.cells is not None and (where := plane.showing(self.cells)).any():
+                y, x = np.argwhere(where)[0] * TILE
+                return f"{text}, first at pixel ({x}, {y}){f' of {plane.name}' * bool(plane.name)}."
+        return f"{text}."
 
 
 class IndexedPalette:
@@ -115,15 +129,17 @@ class IndexedCells(NamedTuple):
         # The pixels that tie a cell to one palette: a transparent index 0 is the same in all.
         own = (self.indices != _NONE) & ((slots > 0) | (not machine.transparent))
         palette_of = np.where(own, numbers, _NONE).max(axis=(1, 2)).astype(np.intp)
-        if (own & (numbers != palette_of[:, None, None])).any():
-            raise OrderLost(f"a cell mixes indices from two runs of {machine.slots}")
+        if (mixed := (own & (numbers != palette_of[:, None, None])).any(axis=(1, 2))).any():
+            raise OrderLost(f"a cell mixes indices from two runs of {machine.slots}", mixed)
         palette_of = np.where(palette_of == _NONE, numbers.max(axis=(1, 2)), palette_of)
         count = int(palette_of.max()) + 1
         given = given.with_palettes(count) if is_given else self._palettes(given, count, backdrop)
         held, spots = given.codes, palette_of[:, None, None] * machine.slots + slots
         is_usable = np.where(given.spare.take(spots), not given.fixed, held.take(spots) == codes)
-        if (own & ~is_usable).any():
-            raise OrderLost("the given palettes have other colours")
+        if (differing := (own & ~is_usable).any(axis=(1, 2))).any():
+            raise OrderLost("the given palettes have other colours", differing)
+        filled = own & given.spare.take(spots)
+        given.fill(spots[filled], codes[filled])
 
         # The rest are clear or index 0. They move if the machine would show another colour there.
         moving = ~own & (codes != CLEAR) & ~(floor[:, None, None] & (codes == held[0, 0]))
@@ -137,7 +153,9 @@ class IndexedCells(NamedTuple):
                     f"Index 0 is transparent, so its {name_of(machine, code)} is index {slot} of "
                     f"palette {palette}. If it stands for clear, use --color-key."
                 )
-        if machine.grey and (held[0] != np.arange(machine.slots)).any() and not is_given:
+        if not machine.transparent and (zero := slots[self.indices == _NONE]).any():
+            notes.append(f"Clear pixels are index {zero.max()}, and a sprite's must be index 0.")
+        if machine.grey and (given.codes[0] != np.arange(machine.slots)).any() and not is_given:
             notes.append("The shades are in the picture's order, so load the palette into BGP.")
         return given, Coloring(slots.astype(np.uint8), palette_of), notes
 
@@ -146,19 +164,21 @@ class IndexedCells(NamedTuple):
     ) -> int:
         """The slot that is least missed, for a colour that has to move. It is then not `unused`."""
         machine, spare = given.machine, given.spare[palette]
+        first = palette * machine.slots
         alike = (given.codes[palette] == code) & ~spare
-        choices = [alike, unused & spare & (not given.fixed)]
-        if may_replace:
-            indices = palette * machine.slots + np.arange(machine.slots)
-            is_clear = np.isin(indices, np.flatnonzero(self.colors[:, 3] == 0))
-            # An index of the same colour may be one that the game cycles.
-            choices = [unused & is_clear, unused & spare, alike, unused]
-        for choice in choices:
-            for slot in np.flatnonzero(choice).tolist():
-                if slot or not machine.transparent:
-                    # As a spare slot, it is filled from the cells that use it.
-                    unused[slot], spare[slot] = False, not alike[slot]
-                    return int(slot)
+        is_allowed = alike | unused & (may_replace | spare & (not given.fixed))
+        is_allowed[0] &= not machine.transparent
+        # By the picture alone, so that an export which extends this one makes the same choice.
+        run, slots = self.colors[first : first + machine.slots], np.arange(machine.slots)
+        is_clear = np.isin(slots, np.flatnonzero(run[:, 3] == 0))
+        is_same = np.isin(slots, np.flatnonzero(color_codes(machine, run) == code))
+        # An index of the same colour may be one that the game cycles.
+        for choice in unused & is_clear, slots >= len(run), is_same, unused, alike:
+            for slot in np.flatnonzero(choice & is_allowed).tolist():
+                unused[slot] = False
+                if not alike[slot]:
+                    given.fill(first + slot, code)
+                return int(slot)
         raise OrderLost(f"palette {palette} has no index left for {name_of(machine, code)}")
 
     def _palettes(self, given: Given, count: int, backdrop: int | None) -> Given:

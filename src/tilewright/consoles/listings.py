@@ -57,7 +57,7 @@ class Listing:
         if name in self.symbols:
             return self.symbols[name]
         symbol = identifier(f"{self.prefix}_{name}")
-        return symbol if symbol[0].isalpha() else f"map_{symbol}"
+        return symbol if symbol[:1].isalpha() else f"map_{symbol}"
 
     def definitions(self) -> dict[str, int]:
         """The constants, and each array's size in bytes, by symbol."""

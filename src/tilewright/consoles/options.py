@@ -1,4 +1,4 @@
-"""The choices that an export takes. A target ignores those that mean nothing to it."""
+"""The choices that an export takes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

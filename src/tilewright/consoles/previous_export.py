@@ -13,7 +13,7 @@ from pathlib import Path
 
 import msgspec
 
-from tilewright.consoles.listings import arrays_in, distinct_names, is_listing
+from tilewright.consoles.listings import Listing, arrays_in, distinct_names, is_listing
 from tilewright.formats import packed
 from tilewright.formats.console import manifest
 
@@ -76,8 +76,15 @@ class PreviousExport:
     def _binaries(self) -> Iterator[str]:
         """Those that hold what a listing holds or, if no listing is left, that a manifest names."""
         name = self._name
-        arrays = {data for end in _LISTINGS for data in arrays_in(self._read(name + end))}
-        yield from (file for file in self._named(_BINARY) if self._read(file) in arrays)
+        listings = [self._read(name + end) for end in _LISTINGS]
+        arrays = {data for listing in listings for data in arrays_in(listing)}
+        for file in self._named(_BINARY):
+            # `town.night.map` may be a copy, or another export's, with the bytes of `town.map`.
+            plane = file.removeprefix(f"{name}.").rpartition(".")[0]
+            constant = Listing(name).symbol(f"{plane} columns").upper().encode()
+            is_listed = not plane or any(constant in listing for listing in listings)
+            if is_listed and self._read(file) in arrays:
+                yield file
         with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
             file = f"{name}{manifest.SUFFIX}"
             old = msgspec.json.decode(self._read(file), type=manifest.Manifest)

@@ -8,6 +8,7 @@ from typing import Unpack, cast
 from tilewright.consoles.options import ExportKeywords, ExportOptions, OptionError
 from tilewright.consoles.report import Art, DoesNotFit, Export, Report
 from tilewright.errors import NOWHERE
+from tilewright.formats.console.machines import MACHINES
 from tilewright.formats.console.reader import read_export
 from tilewright.formats.files import StrPath, absolute
 from tilewright.formats.images import is_picture
@@ -27,6 +28,8 @@ TARGETS = {
     "packed": "tilewright.consoles.packed.target",
 }
 """The names of the targets, each with the module that builds it."""
+# Options that the other targets would otherwise leave out without a word.
+_FOR_BACKGROUNDS = "toolchain bank compress depth color_key palette tileset extend"
 
 
 def open_art(path: StrPath, level: str | None = None, **options: Unpack[LoadOptions]) -> Art:
@@ -58,8 +61,15 @@ def load_export(path: StrPath, files: FileOptions | None = None) -> TileMap | Wo
 def _build(source: Art | StrPath, target: str, options: ExportOptions) -> Export:
     if target not in TARGETS:
         raise OptionError(f"target must be one of {', '.join(TARGETS)}; not {target!r}")
+    if target not in MACHINES:
+        for name in _FOR_BACKGROUNDS.split():
+            if getattr(options, name) is not None:
+                flag = name.replace("_", "-")
+                raise OptionError(f"--{flag} is not an option of the {target} target")
     art = open_art(source) if isinstance(source, str | os.PathLike) else source
     options = replace(options, name=options.name or (art.path.stem if art.path else "art"))
     built: Export = import_module(TARGETS[target]).build(art, target, options)
+    if built.files and any(each.isalnum() and not each.isascii() for each in options.name):
+        built.report._note("Symbols have only the name's ASCII letters. Choose them with --name.")
     built.name, built.source = options.name, art
     return built

@@ -7,10 +7,17 @@ from typing import NamedTuple
 from tilewright.consoles import listings
 from tilewright.consoles.listings import Listing, assembler_include, c_header, c_source
 from tilewright.formats.console import encoding
-from tilewright.formats.console.machines import TILE, Machine
+from tilewright.formats.console.machines import MACHINES, TILE, Machine
 from tilewright.formats.console.manifest import Manifest
 
 SourceFiles = dict[str, bytes]  # By what follows the export's name.
+# Words that a picture may well be named, and a C variable may not.
+_RESERVED = re.findall(
+    r"\w+",
+    """asm auto bool break case char const continue default do double else enum extern false float
+    for goto if inline int long main random register restrict return short signed sizeof static
+    struct switch true typedef typeof union unsigned void volatile while""",
+)
 
 
 class Sources(NamedTuple):
@@ -64,11 +71,13 @@ def _any(sources: Sources) -> SourceFiles:
 def _gbdk(sources: Sources) -> SourceFiles:
     """With png2asset's names."""
     listing, manifest, stem, bank = sources.listing, sources.manifest, sources.stem(), sources.bank
-    renamed = dict(
-        sources.rename(
-            tiles="_tiles", palette="_palettes", map="_map", attributes="_map_attributes"
-        )
-    )
+    endings = {"tiles": "_tiles", "map": "_map", "attributes": "_map_attributes"}
+    if sources.machine.grey:  # Beside the byte for BGP, the colours for a Game Boy Color.
+        shades = encoding.decode_palettes(sources.machine, listing.arrays[" palette"].tobytes())
+        greys = encoding.colors_of(sources.machine, shades)
+        listing.arrays[" palettes"] = encoding.color_codes(MACHINES["gbc"], greys).astype("<u2")
+    endings["palettes" if sources.machine.grey else "palette"] = "_palettes"
+    renamed = dict(sources.rename(**endings))
     palettes, colors = listing.constants[" palette_count"], sources.machine.slots
     constants: dict[str, object] = {
         f"{stem}_TILE_ORIGIN": manifest.first_tile,
@@ -84,10 +93,13 @@ def _gbdk(sources: Sources) -> SourceFiles:
         constants[f"{start}_WIDTH"] = record.columns * TILE
         constants[f"{start}_HEIGHT"] = record.rows * TILE
         constants[f"{start}_MAP_ATTRIBUTES"] = attributes or 0
-        if attributes:
-            constants[f"{start}_MAP_ATTRIBUTES_WIDTH"] = record.columns
-            constants[f"{start}_MAP_ATTRIBUTES_HEIGHT"] = record.rows
+        for part in ["MAP_ATTRIBUTES", "MAP_ATTRIBUTES_PACKED"] if attributes else []:
+            constants[f"{start}_{part}_WIDTH"] = record.columns
+            constants[f"{start}_{part}_HEIGHT"] = record.rows
     declaration, pragma = _sdcc_bank(stem, bank)
+    if bank is None:  # The project's own flags may choose one, which only GBDK's macro can tell.
+        declaration = [f"extern const void __bank_{stem};"]
+        pragma = ["#include <gbdk/platform.h>", "", f"BANKREF({stem})"]
     area = [f"    .area _CODE_{bank}", f"___bank_{stem} == {bank}"] if bank else []
     return {
         ".h": c_header(listing, [f"#define {n} {v}" for n, v in constants.items()] + declaration),
@@ -131,7 +143,7 @@ def _sgdk(sources: Sources) -> SourceFiles:
         structs[f"TileMap {image}_tilemap"] = (
             f"COMPRESSION_NONE, {size}, (u16 *){listing.symbol(name)}"
         )
-        structs[f"Image {image}"] = (
+        structs[f"Image {image}_image" if image in _RESERVED else f"Image {image}"] = (
             f"(Palette *)&{stem}_pal, (TileSet *)&{stem}_tileset, (TileMap *)&{image}_tilemap"
         )
     include = ["#include <genesis.h>"]

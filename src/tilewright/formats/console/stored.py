@@ -28,7 +28,7 @@ class StoredExport:
 
     def __init__(self, path: Path, files: Files) -> None:
         self._files, self.place = files, Place(path)
-        self.manifest = manifest = _parse(files.read(path, "map"), self.place)
+        self.manifest = manifest = parse_manifest(files.read(path, "map"), self.place)
         self.machine = decoding.machine_called(manifest.target, manifest.depth, self.place)
         tiles, palette = self._read("tiles")[0], self._read("palette")[0]
         first = manifest.first_tile, manifest.first_palette
@@ -104,7 +104,7 @@ class StoredExport:
         return unpacked(data, place) if kind in self.manifest.compressed else data, place
 
 
-def _parse(data: bytes, place: Place) -> Manifest:
+def parse_manifest(data: bytes, place: Place) -> Manifest:
     try:
         text = data.decode("utf-8-sig")
         if not 1 <= (version := msgspec.json.decode(text, type=Version).format) <= FORMAT:

@@ -55,6 +55,14 @@ static bool step(int dx, int dy) {
     return true;
 }
 
+/* If the start is in a wall or outside the level, takes the first free place from the top. */
+static void place_hero(void) {
+    if (step(0, 0)) return;
+    for (hero_y = 0; hero_y < LEVEL_HEIGHT; hero_y += 8)
+        for (hero_x = 0; hero_x < LEVEL_WIDTH; hero_x += 8)
+            if (step(0, 0)) return;
+}
+
 static void walk(uint8_t pad) {
     int dx = !!(pad & RIGHT) - !!(pad & LEFT), dy = !!(pad & DOWN) - !!(pad & UP);
     if (dx && dy) {
@@ -73,12 +81,15 @@ static void follow_hero(void) {
     camera_y = clamp(hero_y + (FEET_HEIGHT - SCREEN_HEIGHT) / 2, LEVEL_HEIGHT - SCREEN_HEIGHT);
 }
 
+/* A level that is smaller than the screen has its edges repeated. */
 static void draw_blocks(int left, int top, int columns, int rows) {
-    int right = min(left + columns, LEVEL_BLOCK_COLUMNS);
-    int bottom = min(top + rows, LEVEL_BLOCK_ROWS);
-    for (int row = top; row < bottom; row++)
-        for (int column = left; column < right; column++)
-            draw_block(column, row, &level_blocks[4 * block_at(column, row)]);
+    for (int row = top; row < top + rows; row++) {
+        int y = min(row, LEVEL_BLOCK_ROWS - 1);
+        for (int column = left; column < left + columns; column++) {
+            int x = min(column, LEVEL_BLOCK_COLUMNS - 1);
+            draw_block(column, row, &level_blocks[4 * block_at(x, y)]);
+        }
+    }
 }
 
 /* Draws the column or row of blocks that is about to come into view. */
@@ -95,6 +106,7 @@ static void scroll(void) {
 
 int main(void) {
     start_console();
+    place_hero();
     follow_hero();
     draw_blocks(camera_x >> 4, camera_y >> 4, VIEW_COLUMNS, VIEW_ROWS);
     for (;;) {
