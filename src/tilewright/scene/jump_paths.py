@@ -219,10 +219,9 @@ class JumpPaths:
             self._events.report(Event("arrived", "", actor))
         elif follower.news == jumps.NO_WAY:
             self._events.report(Event("blocked", "", actor, _spot_in_the_way(entity)))
-            if follower.is_chasing:
-                return True
             if entity.state.y <= self._host.collision.bounds.bottom:
-                self.give_up(entity)
+                if not follower.is_chasing:
+                    self.give_up(entity)
                 return True
         entity.follow(None)
         return False

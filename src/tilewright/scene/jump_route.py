@@ -61,7 +61,7 @@ class JumpRoute(Route):
             Follower(0).write(progress, origin)
         except (TypeError, OverflowError):
             return False
-        sizes = (abs(number) for name, number in progress.items() if name != "least_left")
+        sizes = (abs(number) for name, number in progress.items() if "left" not in name)
         return (
             all(size < MAX_COORDINATE for size in sizes) and abs(progress.get("owed_ms", 0)) < 1000
         )

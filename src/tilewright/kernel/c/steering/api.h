@@ -102,6 +102,7 @@ typedef struct {
     double last_dx, last_dy; /* The move of its last tick. */
     double owed_ms;          /* Not positive between updates: the body is ahead of the clock. */
     double least_left;       /* The least cost that it has had left to go. */
+    double left_at_leap;     /* The cost that was left at its last leap. */
     uint16_t still_ticks, resting_ticks;
     uint8_t state, setbacks;
     bool has_goal, is_on_ladder, may_turn, has_tried, is_shaken, was_shaken, is_blocked, is_over;

@@ -116,6 +116,22 @@ tw_point nearest_foothold(scout *it, tw_point at) {
     return is_on_row(it, at) ? at : nearer_end(it, at, 0, 1);
 }
 
+static tw_point walked_to(scout *it, tw_point at, int32_t x) {
+    while (at.x != x && step_along(it, &at, at.x < x ? 1 : -1, 0) == MOVED_ON) continue;
+    return at;
+}
+
+tw_point foothold_before(scout *it, tw_point *place) {
+    const tw_point nearest = nearest_foothold(it, *place);
+    if (!stands_at(it, *place)) return nearest;
+    /* Where a ramp meets a platform, the way back may be on the other of the two. */
+    const tw_point reached = walked_to(it, nearest, place->x);
+    if (is_same(reached, *place)) return nearest;
+    const tw_point other = next_foothold(it, *place, nearest.x < place->x ? 1 : -1, 0);
+    if (is_same(walked_to(it, other, place->x), *place)) return other;
+    return *place = reached, nearest;
+}
+
 bool foothold_at_rest(scout *it, const tw_body *body, double vx, tw_point *found) {
     const int way = sign_of(vx);
     const double far = braking_distance(&it->graph->settings, vx * way) + body->rest_x * way;

@@ -75,6 +75,8 @@ bool is_on_column(scout *it, tw_point at);
 tw_point next_foothold(scout *it, tw_point at, int dx, int dy);
 /* The foothold nearest to a place where it stands or hangs. */
 tw_point nearest_foothold(scout *it, tw_point at);
+/* One from which it can get to a place, which is moved if there is none. */
+tw_point foothold_before(scout *it, tw_point *place);
 /* The foothold nearest to where a body comes to rest if it lets go. False if it slides off. */
 bool foothold_at_rest(scout *it, const tw_body *body, double vx, tw_point *found);
 

@@ -265,7 +265,7 @@ bool locate_target(scout *it, uint32_t index, tw_point *foothold, tw_point *plac
         target found = {.box = box};
         meet_bodies(it, false);
         found.is_found = place_under(it, body, &found.place);
-        if (found.is_found) found.foothold = nearest_foothold(it, found.place);
+        if (found.is_found) found.foothold = foothold_before(it, &found.place);
         if (has_failed(it)) return false;
         *known = found;
     }
