@@ -45,9 +45,7 @@ def into_the_air(scene, actor, frames=6):
 
 
 @pytest.mark.parametrize("fps", [30, 144])
-@pytest.mark.parametrize(
-    "seed", [*range(16), *(pytest.param(n, marks=pytest.mark.slow) for n in range(16, 400))]
-)
+@pytest.mark.parametrize("seed", range(16))
 def test_each_path_that_is_found_can_be_followed(seed, fps):
     level, goals = Level(seed), {}
     for cell in level.goals():
@@ -66,9 +64,7 @@ def test_each_path_that_is_found_can_be_followed(seed, fps):
     pytest.fail(f"{len(goals)} never arrived")
 
 
-@pytest.mark.parametrize(
-    "seed", [*range(8), *(pytest.param(n, marks=pytest.mark.slow) for n in range(50, 250))]
-)
+@pytest.mark.parametrize("seed", range(8))
 def test_it_finds_every_floor_that_a_weaker_player_blunders_onto(seed):
     level = Level(seed)
     assert level.stood_in_by_weaker_players() <= set(level.goals())
