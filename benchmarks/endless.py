@@ -16,7 +16,7 @@ from benchmarks.measure import THE_TIME, Row, Timing, steadiness, time_steps
 
 SIDE, SCREEN = 16, (1920, 1080)
 CELLS, SPEED = 25_000, 40  # The length of the run, and its pixels a frame.
-FRAMES = CELLS * SIDE // SPEED
+CELLS_WITH_OBJECTS = 6_000  # Shorter, since tracing their memory is slow.
 FINITE = 2048, 128
 TRACK = 60  # The row that the runner keeps to, above the highest hill.
 
@@ -77,28 +77,28 @@ def runner(objects: bool) -> tuple[tw.Scene, Callable[[], None]]:
     return scene, frame
 
 
-def long_run(objects: bool) -> Iterator[Row]:
+def long_run(cells: int, objects: bool) -> Iterator[Row]:
     (scene, frame), times = runner(objects), []
-    for _ in range(FRAMES):
+    for _ in range(cells * SIDE // SPEED):
         start = time.perf_counter()
         frame()
         times.append((time.perf_counter() - start) * 1000)
     assert scene.hero is not None
-    assert scene.hero.cell[0] == CELLS
+    assert scene.hero.cell[0] == cells
     timing = Timing(float(np.mean(times)), *map(float, np.percentile(times, [50, 99])))
-    yield steadiness("A run of 25,000 cells" + ", with objects" * objects, timing, most=5)
-    scene.tilemap.tile_layer("earth")[CELLS, TRACK + 30] = scene.tilemap.tilesets[0][15]
+    yield steadiness(f"A run of {cells:,} cells" + ", with objects" * objects, timing, most=5)
+    scene.tilemap.tile_layer("earth")[cells, TRACK + 30] = scene.tilemap.tilesets[0][15]
     with tempfile.TemporaryDirectory() as folder:
         scene.save(slot := Path(folder) / "slot")
         yield Row("Its save, with one edit", "", slot.stat().st_size / 1000, "kB", most=10)
 
 
-def growth(objects: bool) -> Row:
+def growth(cells: int, objects: bool) -> Row:
     """In a run of its own, since tracing slows it. NumPy's arrays are traced too."""
-    _, frame = runner(objects)
+    (_, frame), frames = runner(objects), cells * SIDE // SPEED
     tracemalloc.start()
-    for number in range(FRAMES):
-        if number == FRAMES // 10:
+    for number in range(frames):
+        if number == frames // 10:
             early = tracemalloc.get_traced_memory()[0]
             tracemalloc.reset_peak()
         frame()
@@ -127,8 +127,8 @@ def against_finite(speed: int, most: float | None) -> Iterator[Row]:
 
 
 def rows(scenes: Path) -> Iterator[Row]:
-    for objects in False, True:
-        yield from long_run(objects)
-        yield growth(objects)
+    for cells, objects in (CELLS, False), (CELLS_WITH_OBJECTS, True):
+        yield from long_run(cells, objects)
+        yield growth(cells, objects)
     yield from against_finite(4, 1.2)
     yield from against_finite(SPEED, None)
