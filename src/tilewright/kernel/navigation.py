@@ -130,6 +130,10 @@ class NodeGraph:
         self.is_used, self._struct.visit = False, 0
 
     @locked
+    def forget_steps(self, cells: Edges) -> None:
+        lib.tw_forget_steps(self._struct, cells)
+
+    @locked
     def find_path(self, query: Query) -> FoundPath | None:
         record, _kept = _record_of(query)
         points = self._search(query.diagonal, lib.tw_find_path, record)
@@ -139,7 +143,6 @@ class NodeGraph:
         cells, corners = places[:count][::-1], places[count:]
         return FoundPath(cells, corners, record.cost, record.end_plane, record.end_part)
 
-    @locked
     def stands(self, cell: Pair, plane: int) -> bool:
         """Whether the body has room on a cell."""
         return self._ask(False, lib.tw_stands, cell, plane) > 0

@@ -108,9 +108,14 @@ class NavGraph:
             self.nodes.forget()
             return
         cells = cells_of(self.room, changed.grown(*self.agent.size)).grown(3, 3)
-        for shift in self.period.shifts(cells, self.area) if self.period else [(0, 0)]:
-            if near := cells.moved(*shift).overlap(self.area):
-                self.nodes.forget(near.moved(-self.area.x, -self.area.y).edges)
+        # A search takes the cost of a cell as known if a step into it is. A step may be two cells.
+        for area, forget in (
+            (cells, self.nodes.forget),
+            (cells.grown(2, 2), self.nodes.forget_steps),
+        ):
+            for shift in self.period.shifts(area, self.area) if self.period else [(0, 0)]:
+                if near := area.moved(*shift).overlap(self.area):
+                    forget(near.moved(-self.area.x, -self.area.y).edges)
 
     def footing(self, cell: Cell, plane: int) -> Pixel | None:
         """The body's top left when it stands on a cell, if it can."""
@@ -188,7 +193,8 @@ class NavGraph:
         )
 
     def cells_along(self, found: FoundPath) -> list[Cell]:
-        return list(zip(*(found.cells + self.area.topleft).T.tolist(), strict=True))
+        xs, ys = found.cells[:, 0] + self.area.x, found.cells[:, 1] + self.area.y
+        return list(zip(xs.tolist(), ys.tolist(), strict=True))
 
     def corners_along(self, found: FoundPath, start: Pixel) -> list[Pixel]:
         """The positions to walk through. They go on over a seam, and do not jump back."""

@@ -373,7 +373,8 @@ typedef struct {
     float distance;
 } tw_waypoint;
 
-/* Drop the regions of some cells. Dropping them all frees all that the graph holds. */
+/* Have the steps from some cells found again. */
+TW_API void tw_forget_steps(tw_graph *graph, tw_span cells);
 TW_API void tw_forget_regions(tw_graph *graph, tw_span cells);
 TW_API void tw_release_graph(tw_graph *graph);
 

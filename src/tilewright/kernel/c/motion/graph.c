@@ -59,6 +59,15 @@ void find_steps(survey *map, spot at, int wanted) {
     node->known |= wanted;
 }
 
+void tw_forget_steps(tw_graph *graph, tw_span cells) {
+    const survey map = {.graph = graph, .plane_size = (size_t)graph->width * graph->height};
+    for (int32_t y = (int32_t)greater(cells.top, 0); y < lesser(cells.bottom, graph->height); y++)
+        for (int32_t x = (int32_t)greater(cells.left, 0); x < lesser(cells.right, graph->width);
+             x++)
+            for (int upper = 0; upper < 2; upper++)
+                node_at(&map, (spot){x, y, upper})->known &= ~(KNOWS_STRAIGHTS | KNOWS_DIAGONALS);
+}
+
 int32_t tw_stands(tw_space *space, tw_graph *graph, tw_point cell, uint8_t upper) {
     survey map = survey_of(space, graph);
     const spot at = {cell.x, cell.y, upper};

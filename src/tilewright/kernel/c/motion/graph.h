@@ -10,7 +10,7 @@ enum {
     STANDS_UPPER = 0x8,
     BARE = 0x10, /* Nothing in the cell could stop the body or change its plane. */
     WEIGHTED = 0x20,
-    KNOWS_STRAIGHTS = 0x40,
+    KNOWS_STRAIGHTS = 0x40, /* Then the cells that it leads to have been looked at. */
     KNOWS_DIAGONALS = 0x80,
 };
 

@@ -32,12 +32,10 @@ INLINE bool settle(search *run, arrival *next) {
     return false;
 }
 
-/* Of a step into a cell, which an edit may have had forgotten since the step was found. */
-INLINE uint64_t length_into(survey *map, const tw_graph *graph, spot to, bool diagonal) {
+/* Of a step into a cell that has been looked at. */
+INLINE uint64_t length_into(const tw_graph *graph, spot to, bool diagonal) {
     const size_t cell = (size_t)to.y * graph->width + to.x;
-    const bool is_plain = (graph->nodes[cell].known & (LOOKED_AT | WEIGHTED)) == LOOKED_AT;
-    if (!__builtin_expect(is_plain, true) && ground_at(map, to) & WEIGHTED)
-        return length_of(diagonal, graph->weights[cell]);
+    if (graph->nodes[cell].known & WEIGHTED) return length_of(diagonal, graph->weights[cell]);
     return diagonal ? length_of(true, 1) : length_of(false, 1);
 }
 
@@ -114,8 +112,7 @@ INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, 
             const size_t index = to.upper * plane_size + (size_t)to.y * graph.width + to.x;
             if (graph.nodes[index].visit == graph.visit) continue;
             if (avoids && cuts_avoided(run, at, direction)) continue;
-            const uint64_t length =
-                length_into(&run->map, &graph, to, !plain && direction >= graph.straights);
+            const uint64_t length = length_into(&graph, to, !plain && direction >= graph.straights);
             offer(run, to, direction | flips * FLIPPED,
                   distance + length + least_estimate(&graph, way, to, plain, round));
         }
@@ -166,7 +163,7 @@ static void reach_cells(search *run, spot start) {
             const spot to = neighbour(graph, at, direction, flips);
             if (!(node.open >> direction & 1) || !in_graph(graph, to)) continue;
             const uint64_t distance =
-                next.key + length_into(&run->map, graph, to, direction >= graph->straights);
+                next.key + length_into(graph, to, direction >= graph->straights);
             if ((double)distance <= run->query->limit * TW_STEP &&
                 !cuts_avoided(run, at, direction))
                 offer(run, to, direction | flips * FLIPPED, distance);
@@ -191,7 +188,7 @@ INLINE void offer_sources(search *run, arrival next, double limit, bool round) {
     for (int direction = 0; direction < run->directions; direction++) {
         const int back = opposite(graph, direction);
         const uint64_t distance =
-            next.key + length_into(&run->map, graph, next.at, direction >= graph->straights);
+            next.key + length_into(graph, next.at, direction >= graph->straights);
         for (int flips = 0; flips < 2 && (double)distance <= limit * TW_STEP; flips++) {
             const spot from = step_on(graph, next.at, direction, flips, round);
             if (!in_graph(graph, from) || !can_stand(&run->map, from)) continue;
