@@ -46,6 +46,15 @@ static void bake(const paint *paint, const uint32_t *from, const tw_picture *siz
         for (size_t x = 0; x < width; x++) to[width + x] = (~to[x] >> 24) * 0x01010101u;
 }
 
+uint32_t *room_to_bake(band *strip, uint64_t size) {
+    const uint32_t offset = strip->baked_count;
+    if (offset + size + 2 * LINE_PIXELS > BAKED_PIXELS) return NULL;
+    if (!strip->baked && !(strip->baked = malloc(BAKED_PIXELS * sizeof *strip->baked))) return NULL;
+    /* A spare line between tiles spreads their rows over the cache's sets. */
+    strip->baked_count += (uint32_t)(size / LINE_PIXELS + 1) * LINE_PIXELS;
+    return baked_in(strip) + offset;
+}
+
 /* A faded or tinted tile is baked: painted once a frame, not at every cell, while there is room. */
 uint32_t treatment_of(band *strip, const grid_in_view *grid, uint32_t cell) {
     const tw_pass *pass = grid->pass;
@@ -55,14 +64,10 @@ uint32_t treatment_of(band *strip, const grid_in_view *grid, uint32_t cell) {
     if (picture->offset & TREATMENT_BITS ||
         memcmp(&picture->columns, &grid->shape.columns, compared))
         return BY_ITSELF;
-    const uint64_t size = 2ull * picture->columns * picture->rows, offset = strip->baked_count;
     const bool styled = pass->blend == TW_NORMAL && (pass->opacity < 255 || pass->tint != NO_TINT);
-    if (!styled || grid->tiny || offset + size + 2 * LINE_PIXELS > BAKED_PIXELS)
-        return picture->offset | picture->kind;
-    if (!strip->baked && !(strip->baked = malloc(BAKED_PIXELS * sizeof *strip->baked)))
-        return picture->offset | picture->kind;
-    bake(&grid->paint, pass->atlas->pixels + picture->offset, picture, baked_in(strip) + offset);
-    /* A spare line between tiles spreads their rows over the cache's sets. */
-    strip->baked_count += (uint32_t)(size / LINE_PIXELS + 1) * LINE_PIXELS;
-    return (uint32_t)offset | BAKED;
+    if (!styled || grid->tiny) return picture->offset | picture->kind;
+    uint32_t *baked = room_to_bake(strip, 2ull * picture->columns * picture->rows);
+    if (!baked) return picture->offset | picture->kind;
+    bake(&grid->paint, pass->atlas->pixels + picture->offset, picture, baked);
+    return (uint32_t)(baked - baked_in(strip)) | BAKED;
 }

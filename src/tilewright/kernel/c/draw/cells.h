@@ -15,6 +15,7 @@ typedef struct {
     paint paint;
     tw_picture shape; /* What a picture that fills the box round them all looks like. */
     bool tiny;        /* Such pictures are tiny, and abut along a line. */
+    const uint32_t *flat_rows[TW_FLAT_TILES]; /* A band's width of each flat tile, once made. */
     struct {
         uint32_t cell, treatment;
     } memo[MEMO_SIZE];
@@ -49,6 +50,9 @@ void prepare_grid(grid_in_view *grid, const tw_pass *pass, paint paint, int mip_
 void offer_cells(band *strip, const grid_in_view *grid, box clip, line cells, range places);
 
 uint32_t treatment_of(band *strip, const grid_in_view *grid, uint32_t cell);
+
+/* Room for some pixels, which lasts for this frame. Null if there is none. */
+uint32_t *room_to_bake(band *strip, uint64_t size);
 
 /* From the first whole cache line. */
 INLINE uint32_t *baked_in(const band *strip) {

@@ -27,9 +27,17 @@ static void cover_in_part(band *strip, box area) {
     }
 }
 
-/* `row` is kept for the next run of the same tile. Returns whether the run is dealt with. */
-static bool offer_flat_run(band *strip, const grid_in_view *grid, box clip, line run,
-                           const uint32_t **row) {
+/* A band's width of a flat tile's colour. It is made once a frame, if there is room. */
+static const uint32_t *row_of(band *strip, grid_in_view *grid, uint32_t tile, uint32_t color) {
+    if (grid->flat_rows[tile - 1]) return grid->flat_rows[tile - 1];
+    uint32_t *row = room_to_bake(strip, strip->width);
+    if (!row) return repeated(strip, color, strip->width);
+    for (int32_t x = 0; x < strip->width; x++) row[x] = color;
+    return grid->flat_rows[tile - 1] = row;
+}
+
+/* Returns whether the run is dealt with. */
+static bool offer_flat_run(band *strip, grid_in_view *grid, box clip, line run) {
     const tw_pass *pass = grid->pass;
     const tw_picture *picture = picture_in(pass->atlas, *run.cells);
     if (!picture || !picture->columns || !picture->rows) return true;
@@ -39,12 +47,12 @@ static bool offer_flat_run(band *strip, const grid_in_view *grid, box clip, line
     const box area = overlap(whole, clip);
     if (is_empty(area)) return true;
     const bool opaque = picture->kind == TW_OPAQUE;
-    if (!*row) *row = repeated(strip, pass->atlas->pixels[picture->offset], strip->width);
-    if (!*row) return false;
+    const uint32_t *row = row_of(strip, grid, *run.cells, pass->atlas->pixels[picture->offset]);
+    if (!row) return false;
     job *queued = queue_job(strip, area);
     if (!queued) return true;
     queued->loop = loops->blits[opaque ? COPY : OVER_FLAT][PLAIN];
-    queued->paint = &grid->paint, queued->from = *row, queued->from_stride = 0;
+    queued->paint = &grid->paint, queued->from = row, queued->from_stride = 0;
     if (opaque) cover_in_part(strip, area);
     return true;
 }
@@ -62,7 +70,6 @@ void offer_flat_line(band *strip, grid_in_view *grid, box clip, line cells) {
     const bool is_plain = grid->paint.loops[TW_SOFT] == loops->blits[TW_NORMAL][PLAIN];
     if (step.x <= 0 || step.y || strip->map || !is_plain)
         return offer_line(strip, grid, clip, cells);
-    const uint32_t *rows[TW_FLAT_TILES] = {0};
     for (int64_t first = 0, end; first < cells.count; first = end) {
         const uint32_t tile = cells.cells[first * cells.cell_step];
         const bool flat = tile - 1 < TW_FLAT_TILES;
@@ -74,7 +81,6 @@ void offer_flat_line(band *strip, grid_in_view *grid, box clip, line cells) {
             if (flat ? next != tile : next - 1 < TW_FLAT_TILES) break;
         }
         const line run = part_of(cells, step, (range){first, end});
-        if (!flat || !offer_flat_run(strip, grid, clip, run, &rows[tile - 1]))
-            offer_line(strip, grid, clip, run);
+        if (!flat || !offer_flat_run(strip, grid, clip, run)) offer_line(strip, grid, clip, run);
     }
 }

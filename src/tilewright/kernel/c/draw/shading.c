@@ -91,18 +91,15 @@ static void rule_out(const band *strip, uint32_t *chosen, const job *work) {
 static void split_job(band *strip, const choice *it, job *work, const uint32_t *shaded) {
     const int32_t *column_of = strip->column_of, left = work->left;
     const uint32_t *chosen = it->chosen;
-    spot *kept = strip->spots.items + work->first_spot,
-         *first = strip->spots.items + strip->spots.count;
-    spot *next = first;
-    for (const spot *at = kept, *end = at + work->spot_count; at < end; at++) {
-        const uint32_t moves = chosen[column_of[max64(left + (int32_t)at->to, 0)]];
-        *next = *kept = *at;
-        next += moves, kept += !moves;
+    spot *first = strip->spots.items + work->first_spot, *kept = first + work->spot_count;
+    for (spot *at = kept; at-- > first;) { /* Those that stay gather at the end. */
+        if (chosen[column_of[max64(left + (int32_t)at->to, 0)]]) continue;
+        const spot stays = *at;
+        *at = *--kept, *kept = stays;
     }
     job moved = *work;
-    moved.from = shaded, moved.first_spot = (uint32_t)strip->spots.count;
-    moved.spot_count = (int32_t)(next - first), work->spot_count -= moved.spot_count;
-    strip->spots.count += moved.spot_count;
+    moved.from = shaded, moved.spot_count = (int32_t)(kept - first);
+    work->first_spot += moved.spot_count, work->spot_count -= moved.spot_count;
     if (moved.spot_count) strip->jobs.items[strip->jobs.count++] = moved;
 }
 
@@ -121,10 +118,9 @@ static void shade_columns(band *strip, const choice *it, uint32_t *fits) {
 
 void take_over_flat_runs(band *strip, size_t count, const tw_pass *const *passes,
                          size_t pass_count) {
-    const size_t spots = strip->spots.count, jobs = strip->jobs.count;
+    const size_t jobs = strip->jobs.count;
     const int32_t columns = strip->column_count, size = strip->frame->mesh_size.x;
-    if (!HAS_ROOM(strip, spots, spots + 1) || !HAS_ROOM(strip, jobs, jobs) ||
-        !HAS_ROOM(strip, shading_room, size + columns + jobs))
+    if (!HAS_ROOM(strip, jobs, jobs) || !HAS_ROOM(strip, shading_room, size + columns + jobs))
         return;
     uint32_t *background = strip->shading_room.items, *chosen = background + size;
     choice it = {passes, pass_count, count, 0, chosen, background};
