@@ -17,6 +17,7 @@ SIDES = {(1, 0): 1, (-1, 0): 2, (0, 1): 4, (0, -1): 8}
 """The bit of a `MOVED` report's flags, for each normal of a bump."""
 CONTROLS = _dtype_of(ffi.typeof("tw_controls"))
 _NOT_FINITE = "a move must be finite: check the controls, the time and the controller's settings"
+_steer, _NULL = lib.tw_steer, ffi.NULL
 
 Help = Callable[[int], NDArray[np.float64]]
 """Gets a body out of any wall, and returns how fast each body is rising as a platform."""
@@ -41,26 +42,31 @@ def set_controller(body: BodyRecord, controller: ControllerRecord | None) -> Non
     body.steering.controller = controller or ffi.NULL
 
 
-@locked
 def steer(
     space: Space,
     index: int,
     controller: ControllerRecord,
-    controls: tuple[float, float, bool],
+    x: float,
+    y: float,
+    jump: bool,
     ms: float,
-    help_body: Help,
-) -> list[Report]:
-    """Step one body. A `MOVED` report ends those of each of its moves."""
-    result = space.ask(lib.tw_steer, index, controller, *controls, ms, ffi.NULL)
-    while result == lib.TW_NEEDS_HELP:
-        rises = help_body(index)
-        result = lib.tw_steer(space.struct, index, controller, *controls, ms, address(rises))
-        if result == lib.TW_AGAIN:  # The room may bring more bodies than `rises` holds.
-            space._load_wanted()
-            result = lib.TW_NEEDS_HELP
-    if result == lib.TW_NOT_FINITE:
-        raise ValueError(_NOT_FINITE)
-    return space._reports(space.struct.report_count)
+    rises: NDArray[np.float64] | None = None,
+) -> list[Report] | None:
+    """Step one body. The caller holds `LOCK`, which is the quicker for so common a call.
+
+    A `MOVED` report ends those of each move. `None` means: call again after `Help`.
+    """
+    if space.is_stale:
+        space._catch_up()
+    struct, pointer = space.struct, _NULL if rises is None else address(rises)
+    while result := _steer(struct, index, controller, x, y, jump, ms, pointer):
+        if result == lib.TW_NOT_FINITE:
+            raise ValueError(_NOT_FINITE)
+        if result == lib.TW_NEEDS_HELP:
+            return None
+        space._load_wanted()
+        pointer = _NULL  # The room may have brought more bodies than `rises` holds.
+    return space._reports(count) if (count := struct.report_count) else []
 
 
 @locked

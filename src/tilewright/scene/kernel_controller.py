@@ -1,16 +1,15 @@
 """Controllers whose steps the kernel takes: their records there, and what their steps report."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.kernel import steering
-from tilewright.kernel.lock import locked
+from tilewright.kernel.lock import LOCK
 from tilewright.kernel.space import BUMPED, Report
-from tilewright.kernel.steering import MOVED, SIDES, ControllerRecord
+from tilewright.kernel.steering import MOVED, SIDES, ControllerRecord, steer
 from tilewright.model.contents import members_of
 from tilewright.motion.controls import Controls
 from tilewright.scene.actor import Actor, BuiltinController, Contact, Entity, Host
@@ -30,7 +29,15 @@ class KernelController(BuiltinController):
 
     def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
         """Move the actor for one frame, and return what it met."""
-        return _step(actor._entity, self._record, controls, ms)
+        entity, (left, right, up, down, jump, _) = actor._entity, controls
+        space, index, x, y, rises = entity.space, entity.index, right - left, down - up, None
+        LOCK.acquire()  # Half the time of `with`.
+        try:
+            while (met := steer(space, index, self._record, x, y, bool(jump), ms, rises)) is None:
+                rises = help_body(entity.host, index)
+            return _contacts_in(entity, met) if met else []
+        finally:
+            LOCK.release()
 
     @property
     def _record(self) -> ControllerRecord:
@@ -87,13 +94,10 @@ def kept_in_kernel(*names: str) -> Callable[[_Kind], _Kind]:
     return decorate
 
 
-@locked
-def _step(entity: Entity, record: ControllerRecord, controls: Controls, ms: float) -> list[Contact]:
-    held, helper = (controls.x, controls.y, bool(controls.jump)), partial(help_body, entity.host)
+def _contacts_in(entity: Entity, moves: list[Report]) -> list[Contact]:
+    """Hear the reports of a step, and pick those that stopped or turned it."""
     bumps = []
-    for reports, end in moves_in(
-        steering.steer(entity.space, entity.index, record, held, ms, helper)
-    ):
+    for reports, end in moves_in(moves):
         if entity.state.is_sensor:
             entity.on_reports(reports)
         for each in reports:

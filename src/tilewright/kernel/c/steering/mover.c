@@ -40,6 +40,7 @@ void nudge(mover *self, int32_t dx, int32_t dy) {
 int32_t steer(mover *self, tw_controller *controller, tw_controls controls, double ms,
               uint8_t *met) {
     if (ms != ms || !__builtin_isfinite(controls.x + controls.y)) return TW_NOT_FINITE;
+    if (controller->kind == TW_WALKER && controls.x == 0 && controls.y == 0) return TW_STEPPED;
     broadphase *near = &self->run.near;
     tw_body *body = self->body;
     const tw_body body_before = *body;

@@ -34,7 +34,7 @@ uint8_t step_walker(mover *self, const tw_controller *walker, tw_controls contro
     const double distance =
         walker->settings.speed * ms / 1000 / __builtin_fmax(__builtin_sqrt(x * x + y * y), 1);
     const double dx = x * distance, dy = y * distance;
-    if (x == 0 || y == 0) return x != 0 || y != 0 ? move_by(self, dx, dy) : 0;
+    if (x == 0 || y == 0) return move_by(self, dx, dy);
 
     const tw_point sign = {sign_of(x), sign_of(y)};
     const double longer = __builtin_fmax(__builtin_fabs(dx), __builtin_fabs(dy));
