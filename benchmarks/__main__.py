@@ -16,7 +16,7 @@ from tilewright.kernel.library import ffi, lib
 
 GROUPS = ["games", "crowds", "enemies", "drawing", "threads", "gpu", "gpu_calls"]
 GROUPS += ["loading", "ldtk", "moving", "rooms", "endless", "autotiling", "fog", "sight"]
-GROUPS += ["saves", "terrain", "consoles"]
+GROUPS += ["saves", "terrain", "consoles", "browser"]
 CHARTED = {"games", "crowds"}
 CHART = Path(__file__).parents[1] / "docs/images/speed.svg"
 

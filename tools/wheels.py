@@ -1,4 +1,7 @@
-"""Build the sdist and every system's wheel, on any one machine: ``python -m tools.wheels``."""
+"""Build the sdist and every system's wheel, on any one machine: ``python -m tools.wheels``.
+
+With names, such as `wasm` for the wheel that Pyodide installs, it builds only those wheels.
+"""
 
 import os
 import subprocess
@@ -12,8 +15,11 @@ ROOT = Path(__file__).parent.parent
 
 def main() -> None:
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", ROOT / "dist", ROOT]
-    subprocess.run([*build, "--sdist"], check=True)
-    for name in TARGETS:
+    if unknown := set(sys.argv[1:]) - set(TARGETS):
+        raise SystemExit(f"there is no {min(unknown)} wheel, only {', '.join(TARGETS)}")
+    if not sys.argv[1:]:
+        subprocess.run([*build, "--sdist"], check=True)
+    for name in sys.argv[1:] or TARGETS:
         subprocess.run(
             [*build, "--wheel"], check=True, env=os.environ | {"TILEWRIGHT_TARGET": name}
         )

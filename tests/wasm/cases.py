@@ -19,8 +19,11 @@ COLORS = (200, 40, 40), (40, 200, 40, 130), (40, 40, 200)
 
 
 def composed(frame, size):
-    compose(frame, RenderTarget(pixels := np.empty(size[::-1], np.uint32)))
-    return pixels.ravel()
+    """With blue first, and then with red first as on a browser's screen."""
+    both = np.empty((2, *size[::-1]), np.uint32)
+    for red_first, pixels in enumerate(both):
+        compose(frame, RenderTarget(pixels, bool(red_first)))
+    return both.ravel()
 
 
 def seen(view, **more):
@@ -38,15 +41,16 @@ def random_frames():
 
 
 def orientations():
-    sprites = [sprite("yellow", 20 + 9 * n, 10 + 7 * n, 10, 14) for n in range(8)]
     for name, grid in GRIDS.items():
+        x, y = grid.center(4, 4)
+        sprites = [sprite("yellow", x + 9 * n, y + 7 * n, 10, 14) for n in range(-4, 4)]
         tilemap = tw.TileMap(12, 12, grid)
         tilemap.tilesets.add(cell_shaped(grid, *COLORS))
         with tilemap.add_tile_layer("ground").edit() as cells:
             cells[:] = np.arange(cells.size).reshape(cells.shape) * 7 // 3 % 4
         for zoom in (0.3, 1, 1.7, 3):
             view = tw.View(tilemap, zoom=zoom)
-            view.center = np.add(grid.center(4, 4), (0.25, 0.5)).tolist()
+            view.center = x + 0.25, y + 0.5
             yield f"{name} at {zoom}", seen(view, sprites=sprites)
 
 

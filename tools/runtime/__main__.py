@@ -19,11 +19,11 @@ import zipfile
 from pathlib import Path
 
 import hatch_build
+from tilewright.web.runtime import VERSION as PYODIDE
 from tools.runtime import toolchain
 from tools.runtime.sources import Sources, making
 from tools.runtime.stand_ins import RECIPES
 
-PYODIDE = "314.0.8"
 BUILD = Path(__file__).parents[2] / "build"
 # None is the version in Pyodide's lock file. PyPI's wasm wheels begin with later ones.
 FROM_PYPI = {"numpy": "2.6.0", "msgspec": "0.23.0", "pycparser": None, "tomli-w": None}
@@ -37,7 +37,7 @@ def pack_wheel(site: Path, name: str, version: str, tag: str, folder: Path) -> N
     toolchain.write(site / f"{stem}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
     toolchain.write(site / f"{stem}.dist-info/RECORD", "")
     with zipfile.ZipFile(folder / f"{stem}-{tag}.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
-        for file in sorted(site.rglob("*.*")) + sorted(site.glob("*.dist-info/*")):
+        for file in sorted(site.rglob("*")):
             if file.is_file():
                 wheel.write(file, file.relative_to(site))
 

@@ -3,20 +3,25 @@
 //     node tools/runtime/python.mjs RUNTIME [-m] PROGRAM [ARGUMENT...]
 //
 // It sees the working folder, the temporary one and those on PYTHONPATH, at their own paths.
+import { readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 
-const PACKAGES = ["cffi", "lxml", "msgspec", "numpy", "pillow", "pygame-ce", "regex", "tomli-w"];
+const PACKAGES = ["cffi", "lxml", "numpy", "pillow", "pygame-ce", "regex", "tomli-w"];
 
 const [runtime, ...command] = process.argv.slice(2);
 const { loadPyodide } = await import(pathToFileURL(join(runtime, "pyodide.mjs")));
 const paths = (process.env.PYTHONPATH ?? "").split(delimiter).filter(Boolean).map((p) => resolve(p));
 
+// Pyodide's own msgspec is too old for tilewright, so a newer wheel may lie beside it.
+const msgspec = readdirSync(runtime).filter((name) => /^msgspec-.*\.whl$/.test(name)).sort().at(-1);
+const packages = [...PACKAGES, resolve(runtime, msgspec)];
+
 // SDL asks for these even with its dummy drivers.
 globalThis.navigator ??= { userAgent: "Node.js" };
 const env = { SDL_VIDEODRIVER: "dummy", SDL_AUDIODRIVER: "dummy", PYGAME_HIDE_SUPPORT_PROMPT: "1" };
-const pyodide = await loadPyodide({ env, packages: PACKAGES, stdout: () => {} });
+const pyodide = await loadPyodide({ env, packages, stdout: () => {} });
 pyodide.setStdout();
 
 const mounted = [];

@@ -13,8 +13,16 @@ __all__ = ["address", "ffi", "lib"]
 
 _SUFFIX = {"win32": ".dll", "darwin": ".dylib", "emscripten": ".wasm"}.get(sys.platform, ".so")
 _PATH = str(Path(__file__).with_name(f"libkernel{_SUFFIX}"))
-lib = ffi.dlopen(_PATH)
-if sys.platform != "emscripten":
+if sys.platform == "emscripten":
+    try:
+        lib = ffi.dlopen(_PATH)
+    except OSError as error:
+        raise ImportError(
+            "tilewright's kernel cannot be loaded here. It needs a browser with WebAssembly SIMD, "
+            f"a Python that can load shared libraries, as Pyodide can, and the file {_PATH}"
+        ) from error
+else:
+    lib = ffi.dlopen(_PATH)
     ctypes.CDLL(_PATH)  # Unlike cffi this never unloads it, which at exit would strand its threads.
 
 
