@@ -158,3 +158,14 @@ def test_tiles_painted_in_tiled_replace_the_visual_bytes(load, tmp_path):
     [lost] = save(edited, tmp_path / "back.map", drop=True)
     assert lost == "the values [1] of layer 'visual'"
     assert (tmp_path / "back.map").read_bytes() == mage([[7, 2]], [[0, 5]])
+
+
+def test_the_same_tiles_show_where_numpy_has_32_bit_indices(load, monkeypatch):
+    def unique(*arguments, whole=np.unique, **options):
+        found = whole(*arguments, **options)
+        return (*found[:-1], found[-1].astype(np.int32)) if options.get("return_inverse") else found
+
+    data = mage([[1, 7, 9, 7]], [[0, 0, 3, 3]])
+    expected = drawn(load(data, RULES))
+    monkeypatch.setattr(np, "unique", unique)
+    assert drawn(load(data, RULES)) == expected == [[0, 6, 8, 6]]

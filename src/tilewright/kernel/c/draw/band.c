@@ -8,8 +8,8 @@
 enum { SAMPLE_RUN = 256 };
 
 bool grow(band *strip, void **items, size_t *room, size_t needed, size_t item_size) {
-    size_t larger = 2 * needed + 256;
-    void *moved = realloc(*items, larger * item_size);
+    const uint64_t larger = 2 * (uint64_t)needed + 256; /* In 32 bits the size could wrap round. */
+    void *moved = larger <= SIZE_MAX / item_size ? realloc(*items, larger * item_size) : NULL;
     if (!moved) {
         strip->failed = true;
         return false;
