@@ -423,6 +423,7 @@ def test_islands_far_apart_keep_only_what_was_seen(tmp_path):
     tilemap.add_tile_layer("ground")[-3, -2] = sheet(block(WHITE))[0]
     scene, hero = watched(tilemap, (-3, -2))
     scene.fog.reveal([(10**6, 10**6)])
+    scene.fog.reveal(tw.Rect(2**40, 0, 2, 2))  # No map has such cells.
     scene.save(path := tmp_path / "slot.json")
     scene.restore(path)
     assert path.stat().st_size < 3000

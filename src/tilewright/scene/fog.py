@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tilewright.draw.fog_levels import FogLevels
 from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE, FogCover
 from tilewright.kernel.sight import has_opaque_bodies, opaque_bodies_near
+from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_colors import as_color
 from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
 from tilewright.model.cell_sampling import cells_at, cells_under, centers_of, indices_in
@@ -40,6 +41,7 @@ from tilewright.scene.game_state import GameState
 from tilewright.scene.rooms import Rooms
 
 UNSEEN_COLOR, REMEMBERED_COLOR = Color(0, 0, 0), Color(0, 0, 0, 150)
+_ANY_CELL = Rect(0, 0, 1, 1).grown(MAX_COORDINATE, MAX_COORDINATE)
 _CHANGES_KEPT = 32  # A view that has missed more works all its fog out again.
 
 
@@ -256,7 +258,7 @@ class Fog:
 
 def _masks_in(room: Room, cells: CellsLike) -> list[CellMask]:
     tilemap = room.tilemap
-    bounds = None if tilemap.infinite else tilemap.area
+    bounds = _ANY_CELL if tilemap.infinite else tilemap.area
     return masks_of(cells, tilemap.area.topleft, bounds, tilemap.limits)
 
 
