@@ -186,3 +186,10 @@ def test_source_text_is_not_taken_for_tiles(tmp_path):
 def test_a_target_refuses_what_it_would_not_do(target, option):
     with pytest.raises(ValueError, match=f"is not an option of the {target} target"):
         consoles.export(tw.Image(art.cell(COLORS[:1])), target, **option)
+
+
+def test_entries_stay_where_the_backdrop_s_colour_also_has_an_index_of_its_own(tmp_path):
+    path = art.indexed(tmp_path / "art.png", art.pattern(3, 0), [COLORS[0], *COLORS[:2]])
+    old = consoles.export(path, "gba")
+    new = consoles.export(path, "gba", fewest="palettes", extend=old.write(tmp_path)[-1])
+    assert new.files == old.files

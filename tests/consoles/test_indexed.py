@@ -218,3 +218,8 @@ def test_clear_pixels_are_white_where_index_zero_cannot_be_spared():
     result = consoles.export(tw.Image(picture), "gbc")
     hardware.assert_shows("gbc", result.files, np.where(picture[..., 3:], picture, 255))
     assert len(result.report.usage) == len({line.name for line in result.report.usage})
+
+
+def test_a_clear_entry_that_a_sprite_would_show_is_noted(tmp_path):
+    path = art.indexed(tmp_path / "art.png", art.pattern(4, 0), art.colors(4), clear=3)
+    assert "Clear pixels are index 3" in consoles.budget(path, "gbc").notes[0]

@@ -67,7 +67,7 @@ def build(art: Art, target: str, options: ExportOptions) -> Export:
     # Index 0 shows colour 0 of palette 0, and would let sprites through a cell with priority.
     floor = bottom & ~priority & (opaque and not options.first_palette)
     fitter = TileFitter(machine, options, given, codes, priority, diagnostics)
-    fit = fitter.fit(floor, backdrop, indexed, isinstance(art, Image))
+    fit = fitter.fit(floor, backdrop, indexed)
     refuse_loopless(planes, diagnostics)
 
     files = {}

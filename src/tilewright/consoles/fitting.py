@@ -49,11 +49,14 @@ class TileFitter:
     ) -> None:
         self._machine, self._options, self._diagnostics = machine, options, diagnostics
         self._given, self._codes, self._priority = given, codes, priority
-        self._sets: list[ColorSet] = []
+        self._clear, self._sets = codes == CLEAR, list[ColorSet]()
+        # A picture, unlike a map, may be meant for sprites, whose index 0 is always transparent.
+        is_picture = diagnostics.planes[0].tilemap is None
+        self._may_be_sprite = is_picture and not machine.transparent and options.backdrop is None
         self._tiles_allowed, self._palettes_allowed = room_for(machine, options)
 
     def fit(
-        self, floor: Mask, backdrop: int | None, indexed: IndexedCells | None, is_picture: bool
+        self, floor: Mask, backdrop: int | None, indexed: IndexedCells | None
     ) -> TileFit | None:
         """Add the budget to the report. Gives `None` if anything is over it.
 
@@ -61,37 +64,39 @@ class TileFitter:
         free. A `backdrop` of `None` is chosen to save palettes. Cells that are `indexed` keep
         their indices if they can. Where index 0 is opaque, clear pixels get the `backdrop`.
         """
-        machine, report, clear = self._machine, self._diagnostics.report, self._codes == CLEAR
+        machine, report = self._machine, self._diagnostics.report
         if self._refuse_vast():
             return None
-        code = int(color_codes(machine, _WHITE)) if backdrop is None else backdrop
-        is_filled, with_holes = not machine.transparent and clear.any(), self._codes
-        if is_filled:
-            self._codes = np.where(clear, np.uint16(code), with_holes)
+        behind = int(color_codes(machine, _WHITE)) if backdrop is None else backdrop
+        if is_filled := not machine.transparent and self._clear.any():
+            self._codes = np.where(self._clear, np.uint16(behind), self._codes)
         fit = None
         if indexed is not None and report.fits:
             try:
                 fit = self._keep_order(indexed, floor, backdrop)
             except OrderLost as reason:
                 report._note(reason.note(self._diagnostics.planes))
-        may_be_sprite = is_filled and is_picture and backdrop is None and not machine.grey
-        if not fit and may_be_sprite and report.fits and (fit := self._as_sprite(with_holes, code)):
-            report._note(
-                "Clear pixels are index 0, which a background shows and a sprite does not."
-            )
-        elif is_filled:
-            report._note(
-                f"The {machine.title} has no clear pixels, so they are {name_of(machine, code)}."
-            )
+        if is_filled:
+            if not fit and (sprite := self._as_sprite(behind)):
+                return sprite
+            color = name_of(machine, behind)
+            report._note(f"The {machine.title} has no clear pixels, so they are {color}.")
         return fit or self._search(floor, backdrop)
 
-    def _as_sprite(self, codes: Codes, behind: int) -> TileFit | None:
+    def _as_sprite(self, behind: int) -> TileFit | None:
         """With index 0 kept for clear pixels, if the rest fit. Otherwise nothing is reported."""
-        machine, trial = replace(self._machine, transparent=True), self._diagnostics.trial()
-        given = replace(self._given, machine=machine)
+        report, trial = self._diagnostics.report, self._diagnostics.trial()
+        if not self._may_be_sprite or self._machine.grey or not report.fits:
+            return None
+        machine = replace(self._machine, transparent=True)
+        given, codes = (
+            replace(self._given, machine=machine),
+            np.where(self._clear, CLEAR, self._codes),
+        )
         fitter = TileFitter(machine, self._options, given, codes, self._priority, trial)
         if fit := fitter._search(np.zeros(len(codes), bool), behind):
-            self._diagnostics.report.usage += trial.report.usage
+            report.usage += trial.report.usage
+            report._note("Clear pixels are index 0, which only a sprite does not show.")
         return fit
 
     def _keep_order(self, indexed: IndexedCells, floor: Mask, backdrop: int | None) -> TileFit:
@@ -104,6 +109,8 @@ class TileFitter:
                 raise OrderLost(f"it takes {usage.used} {usage.name} of {usage.allowed}")
         if not self._machine.transparent and not coloring.indices[self._priority].all():
             notes.append("Sprites show through index 0, which some cells with priority use.")
+        if self._may_be_sprite and (index := coloring.indices[self._clear].max(initial=0)):
+            notes.append(f"Clear pixels are index {index}, and a sprite's must be index 0.")
         for note in notes:
             self._diagnostics.report._note(note)
         holes = self._machine.transparent & (coloring.indices == 0)
@@ -134,7 +141,7 @@ class TileFitter:
         if report.fits and tiles.used <= 2 * machine.tiles:
             coloring = self._coloring(shapes, self._arrange(shapes, packer))
             if self._options.share:
-                self._given.repeat_entries(np.where(free, CLEAR, codes), coloring)
+                self._given.repeat_entries(codes, floor, coloring)
             fit = assemble(self._options, self._given, codes, coloring, self._priority, backdrop)
             tiles = Usage("tiles", len(fit.tiles), self._tiles_allowed)
             palettes = palettes._replace(used=len(fit.palettes))

@@ -64,22 +64,24 @@ class Given:
         self.palettes.put(at, codes)
         self.spare.put(at, False)
 
-    def repeat_entries(self, codes: Codes, coloring: Coloring) -> None:
+    def repeat_entries(self, codes: Codes, floor: Mask, coloring: Coloring) -> None:
         """Colour the cells that an earlier export showed as it did, so that their entries stay.
 
-        In `codes`, whatever is to be a transparent index 0 is `CLEAR`.
+        A transparent index 0 shows the backdrop in cells of the `floor`, and is `CLEAR` in others.
         """
         if self.entries is None:
             return
-        shown, known = self.codes, dict[bytes, tuple[Tiles, int]]()
-        if self.machine.transparent:
-            shown[:, 0] = CLEAR
-        for tile, palette, flips, _ in zip(*self.entries, strict=True):
-            indices = encoding.mirrored(self.tiles[tile], flips)
-            known.setdefault(shown[palette][indices].tobytes(), (indices, palette))
-        for cell, colors in enumerate(codes):
-            if found := known.get(colors.tobytes()):
-                coloring.indices[cell], coloring.palette[cell] = found
+        shown = self.codes
+        for cells, behind in (floor, shown[0, 0]), (~floor, CLEAR):
+            known: dict[bytes, tuple[Tiles, int]] = {}
+            if self.machine.transparent:
+                shown[:, 0] = behind
+            for tile, palette, flips, _ in zip(*self.entries, strict=True):
+                indices = encoding.mirrored(self.tiles[tile], flips)
+                known.setdefault(shown[palette][indices].tobytes(), (indices, palette))
+            for cell in np.flatnonzero(cells):
+                if found := known.get(codes[cell].tobytes()):
+                    coloring.indices[cell], coloring.palette[cell] = found
 
 
 def room_for(machine: Machine, options: ExportOptions) -> tuple[int, int]:

@@ -153,8 +153,6 @@ class IndexedCells(NamedTuple):
                     f"Index 0 is transparent, so its {name_of(machine, code)} is index {slot} of "
                     f"palette {palette}. If it stands for clear, use --color-key."
                 )
-        if not machine.transparent and (zero := slots[self.indices == _NONE]).any():
-            notes.append(f"Clear pixels are index {zero.max()}, and a sprite's must be index 0.")
         if machine.grey and (given.codes[0] != np.arange(machine.slots)).any() and not is_given:
             notes.append("The shades are in the picture's order, so load the palette into BGP.")
         return given, Coloring(slots.astype(np.uint8), palette_of), notes
