@@ -84,6 +84,17 @@ def test_after_any_edit_every_walker_has_a_cheapest_path(name, diagonal):
     assert spared > 200
 
 
+def test_a_far_room_that_loads_disturbs_no_walker():
+    rooms = [
+        tw.Room(str(n), lambda: drawn("#..... ......"), (96 * n, 0), (96, 32)) for n in range(9)
+    ]
+    scene = tw.Scene(tw.World(rooms))
+    walker = box_on(scene, (0, 1))
+    assert walker.walk_to((2, 0))
+    assert disturbed_by(scene, [walker], lambda: scene.is_solid((96 * 7 + 1, 1))) == []
+    assert scene.is_solid((96 * 7 + 1, 1))
+
+
 def test_a_horde_takes_turns_to_find_a_shortcut(tmp_path):
     def start():
         scene = scene_of("......... ########. .........")

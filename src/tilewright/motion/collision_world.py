@@ -270,11 +270,14 @@ class CollisionWorld:
         finally:
             self._is_unchanged = was_unchanged
 
-    def _changed(self, area: Rect | None, gone: int = -1, come: int = -1) -> None:
+    def _changed(
+        self, area: Rect | None, gone: int = -1, come: int = -1, near: Rect | None = None
+    ) -> None:
+        """`near` is all that walkers need hear of a change that might reach anywhere."""
         if not self._is_unchanged:
             self.version += 1
             for edit_watcher in self.edit_watchers:
-                edit_watcher(area, gone, come)
+                edit_watcher(area or near, gone, come)
         for watcher in self.watchers:
             watcher(area)
 
@@ -294,7 +297,12 @@ class CollisionWorld:
         # A layer that an edit has given its first wall has told where that is.
         told = known.difference(self._in_kernel)
         if [each for each in layers if each not in told] != self._in_kernel:
-            self._changed(None)
+            joined = {each.room for each in every} - {each.room for each in known}
+            others = [each for each in layers if each not in told and each.room not in joined]
+            is_local = len(self.world) > 1 and others == self._in_kernel
+            self._changed(
+                None, near=Rect.around(room.rect for room in joined) if is_local else None
+            )
         self._in_kernel, self._published = layers, state
         self._endless = [each for each in layers if isinstance(each, EndlessColliders)]
         self.generators = list(dict.fromkeys(each.generator for each in self._endless))

@@ -42,7 +42,8 @@ class Plan:
     """Whether an edit may have opened a cheaper way."""
     queued_at: float | None = None
     """The time at which it began to wait its turn to look for that."""
-    edits_seen: int | None = None
+    edits_seen: int | None = field(default=None, repr=False, compare=False)
+    """Its place in the watcher's count of edits, which is not saved."""
 
 
 class PlanWatcher:
