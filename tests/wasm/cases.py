@@ -144,6 +144,12 @@ def jumps_and_crowds():
     for step in range(20):
         crowd.move((noise(50, 1, step)[0, :, :2] - 127.5) / 9)
     yield "crowd", crowd.rects
+    chasers = [scene.spawn(None, at=(x, 32), size=(10, 14)) for x in range(40, 360, 40)]
+    for each in chasers:
+        each.chase(hero)
+    for _ in range(240):
+        scene.update(1000 / 60)
+    yield "chase", scene.crowd(chasers).rects
 
 
 def whole_pictures():
