@@ -10,7 +10,7 @@ import pytest
 
 import tilewright as tw
 from tests.motion.maps import scene_of
-from tests.scene.crowds import SIZE, Busy, surface
+from tests.scene.crowds import SIZE, Busy, Overhead, surface
 from tests.scene.making import start, write_map
 from tests.scene.plain_sprites import PlainSprites
 from tilewright.draw import fog_pass
@@ -70,6 +70,7 @@ IMAGES = {
     "a surface": lambda scene: FRAMES[0],
     "a tile": lambda scene: scene.tilemap.tilesets[0][1],
     "equal poses": lambda scene: tw.Poses({"walk": FRAMES}),
+    "poses cut again": lambda scene: tw.Poses.from_sheet(FRAMES[0], (8, 10), walk=[0, 1]),
 }
 
 
@@ -97,6 +98,100 @@ def test_a_frame_makes_no_call_for_each_actor(image_for, has_fog):
     assert calls(500) < calls(100) + 100
 
 
+def test_a_frame_makes_no_call_for_each_stretched_object():
+    def calls(count):
+        tilemap = scene_of(FIELD).tilemap
+        things = tilemap.layers.add(tw.ObjectLayer("crates"))
+        for number in range(count):
+            thing = tw.MapObject("", 20, 60, 20 + number % 30, 16, shape="tile")
+            thing.tile, thing.properties["actor"] = tilemap.tilesets[0][1], True
+            things.add(thing)
+        pixels(view := tw.View(tw.Scene(tilemap)))
+        return calls_in(lambda: pixels(view))
+
+    assert calls(150) == calls(30)
+
+
+def test_what_is_made_from_a_tile_follows_edits_to_its_tileset():
+    scene = scene_of(FIELD)
+    tileset = tw.Tileset("people", 4, 4, tw.Image(np.full((4, 8, 4), 9, np.uint8)))
+    thing = tw.MapObject("", 0, 0, 8, 8, shape="tile")
+    thing.tile, tileset[0].properties["pose"] = tileset[0], "idle"
+    before = scene.spawn(thing, (9, 9)), scene.spawn(tileset[0], (9, 9))
+    tileset.image = tw.Image(np.full((4, 8, 4), 200, np.uint8))
+    tileset[1].properties["pose"] = "walk"
+    stretched, posed = scene.spawn(thing, (9, 9)), scene.spawn(tileset[0], (9, 9))
+    assert [each.image.pixels.max() for each in (before[0], stretched)] == [9, 200]
+    assert [each.image.frame("walk", (1, 0), 0).id for each in (before[1], posed)] == [0, 1]
+
+
+def paletted():
+    sheet = pygame.Surface((8, 8), depth=8)
+    sheet.set_palette([(200, 0, 0)])
+    return sheet
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda sheet, actor: actor.picture.set_alpha(80),
+        lambda sheet, actor: actor.image.frame("idle", (0, 1), 0).set_colorkey((200, 0, 0)),
+        lambda sheet, actor: sheet.set_alpha(80),
+        lambda sheet, actor: sheet.set_colorkey((200, 0, 0)),
+        lambda sheet, actor: sheet.set_palette([(0, 0, 200)]),
+        lambda sheet, actor: sheet.fill(1),
+    ],
+)
+def test_poses_cut_from_one_sheet_act_as_subsurfaces_of_their_own(change):
+    def frames(cut):
+        scene, sheet = scene_of(FIELD), paletted()
+        view, actors = tw.View(scene), [scene.spawn(cut(sheet), (x, 20)) for x in (10, 30)]
+        before = pixels(view)
+        change(sheet, actors[0])
+        scene.spawn(cut(sheet), (50, 20))
+        return np.array([before, pixels(view)])
+
+    own = frames(lambda sheet: tw.Poses({"idle": sheet.subsurface((0, 0, 8, 8))}))
+    assert (frames(lambda sheet: tw.Poses.from_sheet(sheet, (8, 8), idle=[0])) == own).all()
+
+
+def test_a_sheet_is_let_go_with_its_poses():
+    scene, sheet = scene_of(FIELD), paletted()
+    actor, view = scene.spawn(tw.Poses.from_sheet(sheet, (8, 8), idle=[0]), (9, 9)), tw.View(scene)
+    pixels(view)
+    held, sheet = weakref.ref(sheet), None
+    actor.remove()
+    scene.reset()
+    del actor
+    gc.collect()
+    assert held() is None
+
+
+@pytest.mark.parametrize("cls", [tw.Actor, Overhead])
+def test_a_tile_that_actors_have_given_up_may_be_deleted(cls):
+    scene, props = scene_of(FIELD), tw.Tileset("props", 8, 8)
+    for tile in range(2):
+        props.info(tile).image = tw.Image(np.full((8, 8, 3), 200, np.uint8))
+    actor, view = scene.spawn(props[1], (20, 20), cls=cls), tw.View(scene)
+    actor.map_layer = None
+    before, actor.image = pixels(view), props[0]
+    del props.tiles[1]
+    assert (pixels(view) == before).all()
+
+
+def test_an_actor_that_removes_itself_when_asked_for_its_picture_leaves_nothing():
+    class Spark(tw.Actor):
+        @property
+        def picture(self):
+            self.remove()
+            return self.image
+
+    scene = scene_of(FIELD)
+    scene.spawn(FRAMES[0], (20, 30), cls=Spark)
+    pixels(tw.View(scene))
+    assert not scene._zone.appearances.by_number
+
+
 def test_actors_out_of_sight_are_not_asked_for_their_pictures():
     def calls(count):
         view = tw.View(horde(count, lambda scene: pygame.Surface((8, 8)), left=400))
@@ -117,12 +212,13 @@ def test_a_picture_that_no_actor_shows_is_let_go():
     assert held() is None
 
 
-def test_a_faulty_picture_is_refused_until_it_is_put_right():
+@pytest.mark.parametrize("faulty", ["hero.png", ["hero.png"]])
+def test_a_faulty_picture_is_refused_until_it_is_put_right(faulty):
     scene = scene_of(FIELD)
     actor, view = scene.spawn(FRAMES[0], (20, 30)), tw.View(scene)
-    before, actor.image = pixels(view), "hero.png"
+    before, actor.image = pixels(view), faulty
     for _ in range(2):
-        with pytest.raises(TypeError, match=r"must be a surface, Tile or Image, not 'hero\.png'"):
+        with pytest.raises(TypeError, match=r"must be a surface, Tile or Image, not .?'hero\.png'"):
             pixels(view)
     actor.image = FRAMES[0]
     assert (pixels(view) == before).all()

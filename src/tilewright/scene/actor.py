@@ -894,9 +894,9 @@ class Entity(Body):
     def set_image(self, image: ActorImage | None) -> None:
         if image is not self.image:
             if isinstance(self.image, Poses):
-                self.image._retimed.unsubscribe(self.note_look)
+                self.image._changed.unsubscribe(self.note_look)
             if isinstance(image, Poses):
-                image._retimed.subscribe(self.note_look)
+                image._changed.subscribe(self.note_look)
             self.image = image
             self.note_look()
         if not isinstance(image, Tile):

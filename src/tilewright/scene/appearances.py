@@ -1,6 +1,5 @@
 """What a zone's actors look like. Those that look alike share an entry, and so share its cost."""
 
-import copy
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from tilewright.model.objects import MapObject, ObjectChanged
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Size
 from tilewright.scene.actor import Actor, Entity
-from tilewright.scene.poses import ActorImage, Poses, picture_at
+from tilewright.scene.poses import ActorImage, Poses, picture_at, revision_of
 
 # If a game's class has its own form of one of these, its actors are asked in every frame.
 _DRAWN_FROM = (
@@ -102,15 +101,17 @@ class Appearances:
         """Before drawing."""
         if self._steered:
             self.poll_controllers()
-        for tileset, revision in self._revisions.items():
-            if revision != _revision_of(tileset):
-                self._measure_again(tileset)
-        for entity in [*self._changed]:
-            self._read(entity)
-            self._changed.pop(entity, None)  # One whose picture is faulty is tried again.
+        if self._changed:
+            for entity in [*self._changed]:
+                self._read(entity)
+                self._changed.pop(entity, None)  # One whose picture is faulty is tried again.
         for entity in [*self._custom]:
             if entity.alive:
                 self._ask(entity)
+        # Last, since an edit may have deleted a tile that actors have just given up.
+        for tileset, revision in self._revisions.items():
+            if revision != revision_of(tileset):
+                self._measure_again(tileset)
 
     def _read(self, entity: Entity) -> None:
         self._parked.pop(entity, None)
@@ -134,7 +135,9 @@ class Appearances:
         actor = entity.actor
         picture, offset = actor.picture if actor.visible else None, actor.image_offset
         entity.state.look.offset_x, entity.state.look.offset_y = offset
-        self._show(entity, self._number_of(picture, None, actor.map_layer, False))
+        layer = actor.map_layer
+        if entity.alive:  # The game's code has just run.
+            self._show(entity, self._number_of(picture, None, layer, False))
 
     def _number_of(
         self, image: ActorImage | None, pose: str | None, map_layer: str | None, is_animated: bool
@@ -142,7 +145,11 @@ class Appearances:
         if image is None:
             return 0
         key = _Key(image._key if isinstance(image, Poses) else image, pose, map_layer, is_animated)
-        return self._numbers.get(key) or self._add(key, image)
+        try:
+            return self._numbers.get(key) or self._add(key, image)
+        except TypeError:
+            _largest_size(image)  # It says more than "unhashable" of a list of frames.
+            raise
 
     def _add(self, key: _Key, image: ActorImage) -> int:
         size, is_posed = _largest_size(image), isinstance(image, Poses)
@@ -151,9 +158,9 @@ class Appearances:
         tilesets = {each.tileset for each in _pictures_of(image) if isinstance(each, Tile)}
         for tileset in tilesets:
             self._tileset_users[tileset] += 1
-            self._revisions.setdefault(tileset, _revision_of(tileset))
-        # Poses are copied, since the `ms` of this one may change while equal ones keep theirs.
-        own = copy.copy(image) if is_posed else image
+            self._revisions.setdefault(tileset, revision_of(tileset))
+        # Poses are copied, since this one may change while equal ones do not.
+        own = image._snapshot() if isinstance(image, Poses) else image
         self.by_number[number] = Appearance(key, own, tilesets)
         return number
 
@@ -181,17 +188,13 @@ class Appearances:
             if tileset in each.tilesets:
                 is_posed = isinstance(each.image, Poses)
                 self.stage.set_appearance(number, _largest_size(each.image), is_posed)
-        self._revisions[tileset] = _revision_of(tileset)
+        self._revisions[tileset] = revision_of(tileset)
 
     def _on_map_change(self, change: Change) -> None:
         if type(change) is not ObjectChanged or change.field != "traits":
             return
         if entity := self._by_object.get(change.object):  # It may have a new `sort_offset`.
             self._changed[entity] = None
-
-
-def _revision_of(tileset: Tileset) -> tuple[int, int]:
-    return tileset._revision, tileset._table._revision
 
 
 def _pictures_of(image: ActorImage) -> list[ImageLike]:

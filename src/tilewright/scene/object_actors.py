@@ -1,6 +1,8 @@
 """What an object's keywords, tile and shapes make of its actor."""
 
-from functools import lru_cache
+from collections.abc import Callable, Hashable
+from typing import TypeVarTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -15,7 +17,12 @@ from tilewright.model.values import Rect, Size
 from tilewright.model.world import Room
 from tilewright.motion.bodies import MAX_SIDE, check_position
 from tilewright.scene.actor import Entity, Host
-from tilewright.scene.poses import ActorImage, Poses
+from tilewright.scene.poses import ActorImage, Poses, revision_of
+
+_Rest = TypeVarTuple("_Rest")
+
+# Actors that look alike must have the same image, to be drawn in bulk.
+_in_use: WeakValueDictionary[Hashable, Image] = WeakValueDictionary()
 
 
 def build(entity: Entity, thing: MapObject, room: Room, zone: Host, side_view: bool) -> None:
@@ -66,7 +73,9 @@ def image_of(thing: MapObject) -> ActorImage | None:
         return _fitted(tile, fit, (width, height))
     if thing.tile is None or (width, height) == tile.size:
         return Poses.of_tile(tile) or tile
-    return _stretched(tile, (width, height))
+    if not all(tile.size):
+        return None
+    return _shared(_stretched, tile, (width, height))
 
 
 def _size_of(thing: MapObject) -> Size:
@@ -82,18 +91,23 @@ def _fit_of(thing: MapObject) -> IconFit | None:
     return thing.icon_fit
 
 
-@lru_cache(maxsize=16)
+def _shared(make: Callable[[Tile, *_Rest], Image], tile: Tile, *rest: *_Rest) -> Image:
+    if (image := _in_use.get(key := (tile, revision_of(tile.tileset), *rest))) is None:
+        _in_use[key] = image = make(tile, *rest)
+    return image
+
+
 def _fitted(icon: Tile, fit: IconFit, size: Size) -> Tile | Image:
     own = icon.tileset.nominal_size(icon.id)
     is_whole = fit.mode in ("FitInside", "FullSizeCropped", "FullSizeUncropped")
-    return icon if is_whole and fit.area(own, size).size == own else FittedIcon(icon, fit, size)
+    if is_whole and fit.area(own, size).size == own:
+        return icon
+    return _shared(FittedIcon, icon, fit, size)
 
 
-@lru_cache(maxsize=16)
-def _stretched(tile: Tile, size: Size) -> Image | None:
+def _stretched(tile: Tile, size: Size) -> Image:
     """By the nearest pixel."""
-    if not (pixels := pixels_of(tile)).size:
-        return None
+    pixels = pixels_of(tile)
     rows = (np.arange(size[1]) + 0.5) * pixels.shape[0] // size[1]
     columns = (np.arange(size[0]) + 0.5) * pixels.shape[1] // size[0]
     return Image(pixels[np.ix_(rows.astype(int), columns.astype(int))])
