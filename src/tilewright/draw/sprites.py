@@ -64,23 +64,19 @@ class SpriteList(NamedTuple):
     fog_levels: NDArray[np.uint8] | None = None
     """For each that is taller than a cell, the fog of the cell that it stands in; otherwise 0."""
 
-    @classmethod
-    def joined(cls, parts: Sequence["SpriteList"]) -> "SpriteList":
-        """One after another, with no fog."""
-        images, pictures = [*parts[0].images], [parts[0].pictures]
-        for part in parts[1:]:
-            pictures.append(part.pictures + np.uint32(len(images)))
-            images += part.images
-        rects = np.concatenate([part.rects for part in parts])
-        if all(part.slot_numbers is None for part in parts):
-            return cls(images, np.concatenate(pictures), rects, [None], None)
+    def followed_by(self, other: "SpriteList") -> "SpriteList":
+        """These sprites and then the other's, with no fog."""
+        images, rects = [*self.images, *other.images], np.concatenate((self.rects, other.rects))
+        pictures = np.concatenate((self.pictures, other.pictures + len(self.images)))
+        if self.slot_numbers is None and other.slot_numbers is None:
+            return SpriteList(images, pictures, rects, [None], None)
         slots: dict[Slot, int] = {None: 0}
         numbers = []
-        for part in parts:
+        for part in (self, other):
             new = np.array([slots.setdefault(each, len(slots)) for each in part.slots], np.uint32)
             own = part.slot_numbers
             numbers.append(np.zeros_like(part.pictures) if own is None else new[own])
-        return cls(images, np.concatenate(pictures), rects, [*slots], np.concatenate(numbers))
+        return SpriteList(images, pictures, rects, [*slots], np.concatenate(numbers))
 
 
 def size_of(image: ImageLike) -> Size:

@@ -3,6 +3,7 @@
 import struct
 from array import array
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
@@ -143,7 +144,7 @@ def gather(
     """Read the sprites in sight into `atlas`, each distinct image once."""
     if not (parts := [each for each in lists if each is not None]):
         return None
-    images, pictures, rects, slots, numbers, _ = SpriteList.joined(parts) if parts[1:] else parts[0]
+    images, pictures, rects, slots, numbers, _ = reduce(SpriteList.followed_by, parts)
     sizes = [*map(_size_of, images)]
     canvas, zoom, step = viewport.canvas, viewport.zoom, viewport.step
     camera = *canvas, viewport.left - canvas.x, viewport.top - canvas.y, zoom, step

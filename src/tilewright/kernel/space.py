@@ -419,7 +419,8 @@ class Space:
     @locked
     def find_fallen(self) -> list[int]:
         """The steered bodies that have dropped below the bounds since the last call."""
-        return [each.body for each in self._reports(lib.tw_find_fallen(self.struct))]
+        count = lib.tw_find_fallen(self.struct)
+        return [each.body for each in self._reports(count)] if count else []
 
     def can_move(self, index: int, dx: int, dy: int) -> bool:
         return bool(self.ask(lib.tw_can_move, index, dx, dy))
@@ -490,7 +491,8 @@ class Space:
             struct.report_count = 0
             done = function(struct, *arguments, done, count)
             wanted, struct.wanted = struct.wanted, 0  # `deliver` may ask questions of its own.
-            deliver(self._reports(struct.report_count))
+            if struct.report_count:
+                deliver(self._reports(struct.report_count))
             if done < count:
                 struct.wanted = wanted
                 self._load_wanted()

@@ -187,6 +187,9 @@ class SquareGrid(Grid):
         return int(column // area), int(row // area)
 
     def bounds(self, cells: Rect) -> Rect:
+        if not self.skew:  # A camera asks in every frame.
+            (x, y, columns, rows), width, height = cells, self.tile_width, self.tile_height
+            return Rect(x * width, y * height, columns * width, rows * height)
         left, top, right, bottom = cells.edges
         corners = [self._corner(x, y) for x in (left, right) for y in (top, bottom)]
         xs, ys = zip(*corners, strict=True)

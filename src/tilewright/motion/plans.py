@@ -95,6 +95,8 @@ class PlanWatcher:
 
     def take_outdated(self) -> list[Body]:
         """Those whose plans are marked. Each is given once, until it is watched again."""
+        if not self._plans:
+            return []
         self.refresh()
         bodies, self._outdated = list(self._outdated), {}
         return bodies

@@ -18,6 +18,7 @@ from tilewright.scene.fog import Fog
 from tilewright.scene.zone import FEW_ACTORS, Zone
 
 _DECK = int(Flag.DECK)
+_KERNEL_SLOTS: dict[Slot, int] = {None: 0, Plane.UPPER: 1}
 
 
 def sprites_in(
@@ -39,7 +40,7 @@ def sprites_in(
         levels = every[shown]
 
     images: dict[ImageLike, int] = {}
-    slots: dict[Slot, int] = {None: 0, Plane.UPPER: 1}
+    slots: dict[Slot, int] = _KERNEL_SLOTS.copy()
     cels: list[int] = []
     for number, pose in variants:
         appearance = appearances.by_number[number]
@@ -47,17 +48,14 @@ def sprites_in(
         cels += size_of(picture)
         cels += images.setdefault(picture, len(images)), slots.setdefault(layer, len(slots))
     found = stage.sort(cels, bool(collision.space.flags & _DECK), len(slots))
-    decks = (collision.subject_of(each) for each in found.decks)
-    under = [
-        Under(each.layer) if isinstance(each, Collider) and each.layer else None for each in decks
-    ]
+    places = [*slots]
+    for deck in map(collision.subject_of, found.decks):
+        places.append(Under(deck.layer) if isinstance(deck, Collider) and deck.layer else None)
     of_tall = None
     if levels is not None and max(cels[1::4]) > cell_height:
         is_tall = np.array([size_of(each)[1] > cell_height for each in images])
         of_tall = np.asarray(levels, np.uint8)[stage.figures_of(found)] * is_tall[found.pictures]
-    return SpriteList(
-        [*images], found.pictures, found.rects, [*slots, *under], found.slots, of_tall
-    )
+    return SpriteList([*images], found.pictures, found.rects, places, found.slots, of_tall)
 
 
 def _hide_few(fog: Fog, zone: Zone, stage: Stage) -> list[int]:

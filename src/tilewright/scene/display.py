@@ -61,7 +61,9 @@ class Display:
         return not thing.alive or thing._entity.host is not self._zone or self._fog._hides(thing)
 
     def note_update(self, ms: float) -> None:
-        self._interpolation.record(ms, self._zone)
+        self._interpolation.step_ms = ms
+        if self._interpolation.is_wanted:
+            self._interpolation.record(self._zone)
 
     def time_at(self, alpha: float) -> float:
         """The clock, that share of the way through the last update."""
@@ -84,14 +86,14 @@ class Display:
         return sprites_in(zone, area, positions, self._fog, grid.tile_height)
 
     def lighting(self, area: Rect, moment: Moment, mip_level: int) -> Lighting | None:
-        state, tilemap, collision = self._state, self._state.room.tilemap, self._zone.collision
+        state, tilemap = self._state, self._state.room.tilemap
         asked = state.ambient or tilemap.traits.ambient
         ambient = Color(*light_color(asked)[:3]) if asked else _WHITE
         if ambient == _WHITE:
             return None
         glows, (left, top, right, bottom) = [], area.edges
         wall_depth, period = tilemap.grid.tile_height / 2, tilemap._period
-        collision.refresh()
+        (collision := self._zone.collision).refresh()
         for light in list(state.lights):
             at, reach = light._position(collision), light._reach
             if at is None or (isinstance(light.at, Actor) and self._fog._hides(light.at)):

@@ -2,7 +2,7 @@
 
 from tilewright.draw.room_camera import Moment
 from tilewright.kernel.figures import Positions
-from tilewright.kernel.lock import LOCK, locked
+from tilewright.kernel.lock import locked
 from tilewright.model.values import Point
 from tilewright.scene.actor import Entity
 from tilewright.scene.zone import Zone
@@ -16,13 +16,11 @@ class Interpolation:
         self.is_wanted = False
         self._positions: Positions | None = None
 
-    def record(self, ms: float, zone: Zone) -> None:
+    @locked
+    def record(self, zone: Zone) -> None:
         """Note the end of an update."""
-        self.step_ms = ms
-        if self.is_wanted:
-            with LOCK:
-                zone.appearances.poll_controllers()
-                self.positions_in(zone).record()
+        zone.appearances.poll_controllers()
+        self.positions_in(zone).record()
 
     def positions_in(self, zone: Zone) -> Positions:
         """Of the zone that the scene is in. Those of the last one are forgotten."""

@@ -76,6 +76,8 @@ class TriggerTracker:
         self.near_exits.pop(entity, None)
 
     def active_in(self, zone: Host) -> list[Entity]:
+        if not self._active:
+            return []
         here = [entity for entity in self._active if entity.host is zone]
         return in_order(here) if len(here) > 1 else here
 
