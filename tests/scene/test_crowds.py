@@ -1,5 +1,6 @@
 """Actors move and are drawn in bulk, just as they would be one at a time."""
 
+import copy
 import gc
 import sys
 import weakref
@@ -238,6 +239,67 @@ def test_the_kernel_turns_corners_as_a_platform_does(repeat, ms):
         assert np.abs(np.subtract(walker.center, lift.center)).max() <= 1
         if step % 7 == 0:  # Between readings it turns many corners, and turns back.
             assert walker.route == lift.route
+
+
+def guard_on_a_square(is_platform=False, **options):
+    scene = scene_of(FIELD)
+    guard = scene.spawn(None, (20, 22), (4, 4), solid=is_platform and "one_way")
+    guard.patrol([(20, 20), (60, 20), (60, 60)], 100, **options)
+    return scene, guard
+
+
+def test_a_route_that_is_kept_follows_its_actor():
+    scene, guard = guard_on_a_square()
+    route, before = guard.route, copy.deepcopy(guard.route)
+    scene.update(900)
+    assert (route.index, route.corners) == (1, before.corners[::-1])
+    assert route is guard.route
+    assert before == tw.Route([(18, 18), (58, 18), (58, 58)], 100, "back")
+    guard.patrol([(50, 100)], 10)
+    route.speed = 500
+    assert guard.route.speed == 10
+
+
+@pytest.mark.parametrize("is_platform", [False, True])
+@pytest.mark.parametrize(
+    ("edit", "ms", "center"),
+    [
+        (lambda route: setattr(route, "speed", 20), 500, (60, 40)),
+        (lambda route: setattr(route, "repeat", "once"), 900, (60, 60)),
+        (lambda route: setattr(route, "index", 1), 100, (60, 20)),
+        (lambda route: setattr(route, "waits", [0, 0, 200]), 600, (60, 50)),
+        (lambda route: route.corners.append((8, 58)), 500, (40, 60)),
+        (lambda route: route.corners.pop(), 300, (40, 20)),
+    ],
+)
+def test_an_edit_to_a_route_counts_at_once(edit, ms, center, is_platform):
+    scene, guard = guard_on_a_square(is_platform)
+    route = guard.route
+    scene.update(500)
+    edit(route)
+    scene.update(ms)
+    assert guard.center == center
+
+
+def test_a_change_of_speed_keeps_the_length_of_a_wait():
+    scene, guard = guard_on_a_square(wait_ms=[1000, 0, 0])
+    scene.update(500)
+    guard.route.speed *= 2
+    scene.update(600)
+    assert guard.center == (40, 20)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"speed": -1}, {"repeat": "twice"}, {"index": 3}, {"corners": []}, {"waits": [5]}],
+    ids=str,
+)
+def test_a_faulty_edit_to_a_route_changes_nothing(edit):
+    _, guard = guard_on_a_square()
+    before = copy.copy(guard.route)
+    with pytest.raises(ValueError, match="must be"):
+        setattr(guard.route, *edit.popitem())
+    assert guard.route == before
 
 
 ROOMS = {"a": {"map": "....... " * 6 + "@......", "east": "b"}, "b": {"map": "....... " * 7}}

@@ -150,6 +150,21 @@ class ShapeList(list[_Item]):
         self._changed("shapes")
 
 
+class EditedList(list[_Item]):
+    """A copy of a list, which hands itself to a function after each edit."""
+
+    def __init__(self, items: list[_Item], on_edit: Callable[[list[_Item]], None]) -> None:
+        super().__init__(items)
+        self._on_edit = on_edit
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (), None, iter(self)
+
+    def _report(self) -> None:
+        self._on_edit(self)
+
+
 _LIST_EDITS = "__setitem__ __delitem__ __iadd__ append extend insert pop remove clear sort reverse"
 for _name in _LIST_EDITS.split():
     setattr(ShapeList, _name, _followed_by(ShapeList._adopt_all, getattr(list, _name)))
+    setattr(EditedList, _name, _followed_by(EditedList._report, getattr(list, _name)))

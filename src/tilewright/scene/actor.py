@@ -47,7 +47,8 @@ from tilewright.motion.controls import Controls
 from tilewright.motion.groups import GroupsLike, names_of, share_a_name
 from tilewright.motion.layer_colliders import Collider
 from tilewright.motion.paths import Pathfinder
-from tilewright.motion.routes import Repeat, Route, read_route, write_route
+from tilewright.motion.routed_bodies import RoutedBody
+from tilewright.motion.routes import Repeat, Route
 from tilewright.scene.poses import ActorImage, Poses, picture_at
 
 if TYPE_CHECKING:
@@ -520,8 +521,8 @@ class Actor:
 
     @property
     def route(self) -> Route | None:
-        """The patrol or path that it is on, as that stands now."""
-        route = self._entity.route
+        """The patrol or path that it is on. Edits count at once, but for those to a jump path."""
+        route = self._entity.live_route
         return None if route is None or route._is_over else route
 
     def patrol(
@@ -737,7 +738,7 @@ class Host(Protocol):
     def usual_controller(self, room: Room) -> Controller: ...
 
 
-class Entity(Body):
+class Entity(RoutedBody):
     """The engine's side of an actor. Nothing here is for games, so no name of theirs can clash."""
 
     host: Host
@@ -773,22 +774,6 @@ class Entity(Body):
         self.made_by: tuple[Entity, int] | None = None
         """The actor whose constructor spawned it, and how many it had spawned before."""
         self.builtin = _NO_CONTROLLER
-        self._route: Route | None = None
-        self._corners: object = None  # The kernel's copy of them.
-        self._is_reversed = False
-        self._carrier: Body | None = None
-        self.asleep = False
-
-    @property
-    def route(self) -> Route | None:
-        if (route := self._route) is not None and (record := self.state.route).has_turned:
-            self._is_reversed = read_route(route, record, self._is_reversed)
-        return route
-
-    def send_route(self) -> None:
-        """Give the kernel its route, after any change to that."""
-        if (route := self.route) is not None and not route._is_steered:
-            self._corners, self._is_reversed = write_route(route, self.state), False
 
     @property
     def room(self) -> Room:
@@ -817,35 +802,6 @@ class Entity(Body):
         return self.state.look.jump_count
 
     @property
-    def carrier(self) -> Body | None:
-        """The platform that it was riding at the last update."""
-        return self._carrier
-
-    @carrier.setter
-    def carrier(self, body: Body | None) -> None:
-        self._carrier, look = body, self.state.look
-        if body is None or not body.alive:
-            look.carrier = 0
-        else:
-            look.carrier, look.carrier_serial = body.index + 1, body.state.look.serial
-
-    def rides(self) -> bool:
-        """Whether it still stands on something, as it does while it has not jumped off."""
-        return (
-            self.alive
-            and self.carrier is not None
-            and self.carrier.alive
-            and not self.can_move(0, 1)
-        )
-
-    def rise(self) -> float:
-        """The pixels a second at which its route is taking it up."""
-        if self.route is None or self.asleep or self.state.credit < 0:
-            return 0
-        here, goal = self.rect.topleft, self.route._leg[1]
-        return self.route.speed * max(here[1] - goal[1], 0) / (math.dist(here, goal) or 1)
-
-    @property
     def keeps_to_cells(self) -> bool:
         return self.builtin._by_cell
 
@@ -863,14 +819,6 @@ class Entity(Body):
 
     def _count_jump(self) -> None:
         self.state.look.jump_count = self.jump_count % (2**32 - 1) + 1
-
-    def translate(self, dx: int, dy: int) -> None:
-        super().translate(dx, dy)
-        if (route := self.route) is not None and not route._is_steered:
-            route.corners = [(x + dx, y + dy) for x, y in route.corners]
-            if route.goal is not None:
-                route.goal = route.goal[0] + dx, route.goal[1] + dy
-            self.send_route()
 
     def leave(self) -> None:
         if self.alive:
@@ -926,25 +874,7 @@ class Entity(Body):
             self.follow(None)
         self.host.note(self)
 
-    def follow(self, route: Route | None) -> None:
-        if route is not None and not 0 <= route.speed < math.inf:
-            raise ValueError(f"speed must be finite and not negative, not {route.speed}")
-        self.state.credit = self.state.held_ms = self.state.route.has_turned = 0
-        self._route, self.asleep = route, False
-        self.state.steering.has_route = route is not None
-        self.host.note(self)
-
-    def reroute(self, route: Route | None) -> None:
-        """Change paths with no change of pace, even if that is done in every frame."""
-        old, pace = self.route, (self.state.credit, self.state.held_ms)
-        if old and route and old.goal and old._leg[1] == route._leg[1]:
-            route.corners[route.index - 1] = old._leg[0]  # It keeps to the line that it is on.
-        self.follow(route)
-        self.state.credit, self.state.held_ms = pace if old and route else (0, 0)
-
-    def sleep(self) -> None:
-        """Keep its route, but wait until it is given it again."""
-        self.asleep = True
+    def on_route_change(self) -> None:
         self.host.note(self)
 
     def on_reports(self, reports: list[Report]) -> None:
