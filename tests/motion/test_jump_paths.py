@@ -45,7 +45,7 @@ def into_the_air(scene, actor, frames=6):
 
 
 @pytest.mark.parametrize("fps", [30, 144])
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", [*range(16), 149])  # That has a ramp under a platform's end.
 def test_each_path_that_is_found_can_be_followed(seed, fps):
     level, goals = Level(seed), {}
     for cell in level.goals():

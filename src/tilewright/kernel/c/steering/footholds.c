@@ -170,7 +170,10 @@ bool place_in_cell(scout *it, rect cell, tw_point *found) {
                     middle_of(box) >= cell.left && middle_of(box) < cell.right;
                 const bool is_held = choice < 2 ? stands_over(it, at, cell)
                                                 : is_in_column && is_at_ladder(near_of(it), box);
-                if (is_held && fits_at(it, at)) return *found = at, true;
+                if (!is_held || !fits_at(it, at)) continue;
+                *found = at;
+                foothold_before(it, found);
+                if (is_same(*found, at)) return true;
             }
     return false;
 }
