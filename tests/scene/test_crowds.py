@@ -241,6 +241,15 @@ def test_the_kernel_turns_corners_as_a_platform_does(repeat, ms):
             assert walker.route == lift.route
 
 
+def test_a_platformer_is_drawn_climbing_just_while_it_climbs_though_it_takes_no_step():
+    scene, poses = scene_of(FIELD), tw.Poses({"jump": FRAMES[0], "climb": FRAMES[1]})
+    actor, view = scene.spawn(poses, (20, 30), controller=tw.Platformer()), tw.View(scene)
+    falling, actor.controller.climbing = pixels(view), True
+    assert (pixels(view) != falling).any()
+    actor.controller.launch(0, -50)
+    assert (pixels(view) == falling).all()
+
+
 def guard_on_a_square(is_platform=False, **options):
     scene = scene_of(FIELD)
     guard = scene.spawn(None, (20, 22), (4, 4), solid=is_platform and "one_way")

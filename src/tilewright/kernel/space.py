@@ -85,8 +85,7 @@ class LookRecord(Protocol):
     serial: int
     jump_count: int
     is_steered: int
-    has_platform_poses: int
-    is_climbing: int
+    is_climbing: object
     offset_x: float
     offset_y: float
     lag_x: float

@@ -42,6 +42,12 @@ def set_controller(body: BodyRecord, controller: ControllerRecord | None) -> Non
     body.steering.controller = controller or ffi.NULL
 
 
+def set_platform_poses(body: BodyRecord, platformer: Any) -> None:
+    """Say which record, if any, tells whether a body is drawn climbing. The caller keeps it."""
+    flag = ffi.addressof(platformer, "climbing") if platformer else ffi.NULL
+    body.look.is_climbing = ffi.cast("uint8_t *", flag)
+
+
 def steer(
     space: Space,
     index: int,

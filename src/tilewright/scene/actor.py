@@ -174,7 +174,7 @@ class BuiltinController:
         return 0, 0
 
     def _publish(self, entity: Entity) -> bool:
-        """Write its part of the actor's `look`. Returns whether that may change unannounced."""
+        """Write the actor's lag in its `look`. Returns whether that is still changing."""
         return False
 
 
@@ -866,9 +866,10 @@ class Entity(RoutedBody):
         self.controller = controller
         self.builtin = controller if isinstance(controller, BuiltinController) else _NO_CONTROLLER
         look = self.state.look
-        look.is_steered, look.has_platform_poses = controller is not None, False
+        look.is_steered = controller is not None
         look.lag_x = look.lag_y = 0
         steering.set_controller(self.state, None)
+        steering.set_platform_poses(self.state, None)
         self.builtin._bind(self)
         if self._route is not None and self._route._is_steered and not self.builtin._jumps:
             self.follow(None)

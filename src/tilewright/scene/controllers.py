@@ -7,7 +7,7 @@ import math
 from dataclasses import dataclass, field
 
 from tilewright.kernel.space import Flag
-from tilewright.kernel.steering import PLATFORMER, WALKER
+from tilewright.kernel.steering import PLATFORMER, WALKER, set_platform_poses
 from tilewright.model.keywords import Movement
 from tilewright.model.values import Direction, Pixel, Point
 from tilewright.motion.controls import Controls
@@ -106,10 +106,9 @@ class Platformer(KernelController):
             return "climb"
         return None if actor.on_ground else "swim" if actor.in_water else "jump"
 
-    def _publish(self, entity: Entity) -> bool:
-        look = entity.state.look
-        look.has_platform_poses, look.is_climbing = True, bool(self.climbing)
-        return False  # Each step keeps it true.
+    def _bind(self, entity: Entity) -> None:
+        super()._bind(entity)
+        set_platform_poses(entity.state, self._record)
 
     def launch(self, vx: float, vy: float) -> None:
         """Throw the actor, as a spring does. A speed of 0 leaves that axis alone."""

@@ -96,10 +96,11 @@ typedef struct {
     uint32_t appearance;         /* Its index in the stage's `appearances`; 0 if it is not drawn. */
     uint32_t serial, jump_count; /* If either changes, it is not drawn on the way. */
     uint32_t carrier, carrier_serial; /* The platform that it last rode. The index is plus one. */
-    uint8_t is_steered, has_platform_poses, is_climbing;
-    double offset_x, offset_y; /* From the box's bottom centre to the picture's. */
-    double lag_x, lag_y;       /* More of that, while the picture glides after the box. */
-    double sort_offset;        /* From the picture's bottom to the line that it is sorted by. */
+    uint8_t is_steered;
+    const uint8_t *is_climbing; /* In its controller. Null unless it has a platformer's poses. */
+    double offset_x, offset_y;  /* From the box's bottom centre to the picture's. */
+    double lag_x, lag_y;        /* More of that, while the picture glides after the box. */
+    double sort_offset;         /* From the picture's bottom to the line that it is sorted by. */
 } tw_look;
 
 /* What steers a body. See ../steering/api.h. */

@@ -9,8 +9,8 @@ enum { FACINGS = 9, RADIX = 256 };
 
 static uint32_t activity_of(broadphase *near, const tw_body *body) {
     const tw_look *look = &body->look;
-    if (look->has_platform_poses && look->is_climbing) return TW_CLIMBING;
-    if (look->has_platform_poses && !is_on_ground(near, body)) {
+    if (look->is_climbing && *look->is_climbing) return TW_CLIMBING;
+    if (look->is_climbing && !is_on_ground(near, body)) {
         const rect middle = rect_at(body->x + body->width / 2, body->y + body->height / 2, 1, 1);
         return flags_at(near, middle) & TW_WATER ? TW_SWIMMING : TW_JUMPING;
     }

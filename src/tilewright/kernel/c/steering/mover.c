@@ -59,7 +59,6 @@ int32_t steer(mover *self, tw_controller *controller, tw_controls controls, doub
         *body = body_before, *controller = before, near->space->report_count = reports;
         return near->failed ? TW_AGAIN : self->trouble;
     }
-    body->look.is_climbing = controller->climbing;
     if (body->x != body_before.x || body->y != body_before.y)
         tw_update_spatial_hash(near->space, (uint32_t)self->run.index);
     return TW_STEPPED;
