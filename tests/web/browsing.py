@@ -16,7 +16,20 @@ FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--autoplay-policy=document-user-activation-required",
+    # These sample a few processes' allocations, and can walk off the end of a JSPI stack.
+    "--disable-features=GwpAsanMalloc,GwpAsanPartitionAlloc,LightweightUafDetector,"
+    "ExtremeLightweightUAFDetector,HeapProfilerReporting",
 ]
+_LOOKOUT = """
+def look(flip=pygame.display.flip):
+    global seen
+    seen = seen or bool({})
+    if seen:
+        pygame.display.flip = flip
+    flip()
+globals().update(seen=False)
+pygame.display.flip = look
+"""
 PATIENCE_S = 120  # A busy machine is slow, and that is no fault.
 
 
@@ -47,6 +60,7 @@ class Tab:
         self._devtools = page.context.new_cdp_session(page)
         self.requests, self.crashes = [], []
         page.set_default_timeout(PATIENCE_S * 1000)
+        page.on("crash", lambda _: page.close())  # Or `js` would wait for ever.
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("pageerror", lambda error: self.crashes.append(error.stack or error.message))
 
@@ -80,12 +94,23 @@ class Tab:
             assert time.monotonic() < deadline, "it never happened"
             self.page.wait_for_timeout(every_ms)
 
+    def frames(self, count):
+        for _ in range(count):
+            self.js("new Promise(requestAnimationFrame)")
+
     def until(self, expression):
         def holds():
             assert self.state == "playing", self.text("details")
             return self.python(f"bool({expression})")
 
         self.wait(holds)
+
+    @contextmanager
+    def expecting(self, expression):
+        """Waits for something that may last only a few frames, so the game itself looks for it."""
+        self.python(f"exec({_LOOKOUT.format(expression)!r})")
+        yield
+        self.until("seen")
 
     def hold(self, key, until):
         self.page.keyboard.down(key)

@@ -113,6 +113,21 @@ def colours_in(picture):
         return len(image.getcolors(2**24))
 
 
+def hide_for_a_while(tab):
+    """The sound stops, and the game's clock with it."""
+    hide = """Object.defineProperty(document, "hidden", {{ value: {}, configurable: true }});
+              document.dispatchEvent(new Event("visibilitychange", {{ bubbles: true }}));"""
+    tab.js(hide.format("true"))
+    tab.wait(lambda: tab.js("meter.context.state") == "suspended")
+    tab.frames(4)
+    count = tab.python("len(ticks)")
+    tab.page.wait_for_timeout(400)
+    assert tab.python("len(ticks)") == count
+    tab.js(hide.format("false"))
+    tab.until(f"len(ticks) > {count}")
+    tab.wait(lambda: tab.js("meter.context.state") == "running")
+
+
 def test_the_starter_is_played_and_keeps_its_gem_across_a_reload(publish, new_tab):
     assert main(["new", "meadow"]) == 0
     # It saves as the tutorial has it: after the loop, which only closing the window ends.
@@ -128,9 +143,12 @@ def test_the_starter_is_played_and_keeps_its_gem_across_a_reload(publish, new_ta
     assert box == {"x": 20, "y": 30, "width": 960, "height": 540}  # Pixel for pixel.
     assert not tab.page.locator("#touch").is_visible()
     tab.picture("starter")
-    tab.hold("ArrowUp", until="hero.rect.centery <= 108")
+    while not 98 <= (y := tab.python("hero.rect.centery")) <= 110:  # The gem's row.
+        tab.page.keyboard.press("ArrowUp" if y > 110 else "ArrowDown", delay=40)
+        tab.frames(2)
     tab.hold("d", until="scene.flags['gems'] == 1")
     tab.until("not scene.tilemap.tile_layer('props')[11, 6]")
+    tab.frames(3)
     place = tab.python("hero.rect")
 
     tab.open()
@@ -171,11 +189,13 @@ def test_the_platformer_is_played_by_keys_and_with_two_thumbs(publish, new_tab):
     tab.until("hero.on_ground")
     x, y = tab.python("hero.rect.topleft")
     tab.hold("ArrowRight", until=f"hero.rect.left > {x + 8}")
-    tab.hold("Space", until="not hero.on_ground")
+    with tab.expecting("not hero.on_ground"):
+        tab.page.keyboard.down("Space")
+    tab.page.keyboard.up("Space")
     tab.until("hero.on_ground and not any(tw.read_controls())")
     x, y = tab.python("hero.rect.topleft")
-    tab.touch("[data-key=ArrowLeft]", "[data-key=Space]")
-    tab.until(f"hero.rect.left < {x} and hero.rect.top < {y}")
+    with tab.expecting(f"hero.rect.left < {x} and hero.rect.top < {y}"):
+        tab.touch("[data-key=ArrowLeft]", "[data-key=Space]")
     assert tab.python("tw.read_controls() == tw.Controls.held('left', 'jump')")
     assert colours_in(tab.picture("platformer")) > 20
     tab.touch()
@@ -241,6 +261,8 @@ def test_every_way_of_waiting_leaves_the_page_alive_and_an_error_is_text(publish
 
     for step in "flip", "update", "tick", "sleep", "wait", "nothing", "event.wait":
         tab.until(f"step == {step!r} and (step != 'tick' or len(ticks) > 8)")
+        if step == "tick":
+            hide_for_a_while(tab)
         tab.page.keyboard.press("Enter")
     tab.until("step == 'spin'")
     assert tab.python("timed") == [7, 7, 7]

@@ -84,6 +84,14 @@ def test_a_wrong_call_is_one_message_and_writes_nothing(web, arguments, status, 
     assert list(files_in(".")) == ["jam/game.py"]
 
 
+@pytest.mark.parametrize("folder", ["home", "home/Desktop", "."])
+def test_a_folder_of_personal_files_is_not_taken_for_a_games(web, monkeypatch, folder):
+    monkeypatch.setattr(Path, "home", lambda: Path("home").absolute())
+    write(folder, {"game.py": ""})
+    assert "a folder of its own" in web(f"{folder}/game.py", status=1)
+    web(f"{folder}/game.py", "--folder", folder)
+
+
 def test_the_users_text_stays_text(web):
     title = '</title></script><img src=x> $code & "é"'
     web("jam/game.py", "--title", title)
@@ -112,7 +120,7 @@ def test_serving_alone_writes_nothing_and_listens_on_loopback(web, monkeypatch):
 
 def test_the_preview_serves_the_site_and_nothing_else():
     def get(path, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", server.server_port)
+        connection = http.client.HTTPConnection("127.0.0.1", server.port)
         connection.request("GET", path, headers=headers)
         with connection.getresponse() as response:
             response.read()
@@ -135,6 +143,6 @@ def test_a_port_in_use_is_avoided_unless_it_was_asked_for(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         monkeypatch.setattr("tilewright.web.server.USUAL_PORT", port := taken.getsockname()[1])
         with Preview.open({}, "a", None) as server:
-            assert server.server_port != port
+            assert server.port != port
         with pytest.raises(MapError, match="--port"):
             Preview.open({}, "a", port)

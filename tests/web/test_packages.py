@@ -8,6 +8,8 @@ import pytest
 
 from tests.web.sites import archive_of, library_of, packages_of, settings_of, write
 from tilewright.web import engine
+from tilewright.web.licences import take_licences
+from tilewright.web.packages import Package
 
 ENGINES = {"tilewright", "pygame", "numpy", "PIL", "lxml", "msgspec", "tomlkit", "tomli_w"}
 
@@ -104,6 +106,11 @@ def test_pure_python_comes_from_the_environment_with_what_it_needs(web, install,
     licences = Path("site/licences.txt").read_text(encoding="utf-8")
     for text in "Be kind", "The licence of pygame-ce", "Mozilla Public", "MIT License", "Python":
         assert text in licences
+
+
+def test_a_licence_that_a_wheel_lacks_comes_from_the_installed_copy():
+    texts = take_licences([Package("pygame-ce", "9.0", {})], "3.14.2")
+    assert b"GNU LESSER GENERAL PUBLIC LICENSE" in texts
 
 
 def test_the_users_own_library_keeps_its_secrets(web, monkeypatch):

@@ -30,6 +30,7 @@ Files = Parameter(group="Files")
 Map = Parameter(group="For a bare map")
 
 _NAMELESS_SCRIPTS = "game", "main", "__main__", "app", "run", "play"
+_PERSONAL_FOLDERS = "Desktop", "Documents", "Downloads"
 _MOST_PORT = 65535
 _PLAYER = """\
 import asyncio
@@ -120,6 +121,10 @@ def web(
     elif zoom or options != player.Options(path, AS_USUAL):
         raise UsageError("the options for a map and its hero do not apply to a script")
     else:
+        if folder is None and _is_personal(home):
+            cause = "all of this folder would be published with the game"
+            remedy = "Move the game to a folder of its own, or confirm with --folder."
+            raise MapError(Place(home), cause, remedy)
         chosen = _script_game(path, selection)
     program = chosen.program()
     title = title or (home.name if path.stem.lower() in _NAMELESS_SCRIPTS else path.stem)
@@ -132,6 +137,12 @@ def web(
         with Preview.open(site.files, site.id, port) as server, suppress(KeyboardInterrupt):
             say(f"Play it at {server.url}  (Ctrl+C stops)")
             server.serve_forever()
+
+
+def _is_personal(folder: Path) -> bool:
+    home, folder = Path.home().resolve(), folder.resolve()
+    is_in_home = home in folder.parents[:2]  # OneDrive puts them one level down.
+    return home.is_relative_to(folder) or (is_in_home and folder.name in _PERSONAL_FOLDERS)
 
 
 def _script_game(script: Path, selection: Selection) -> Game:

@@ -1,5 +1,6 @@
 """The notices and licence texts of all that a site passes on."""
 
+import glob
 import re
 import sys
 import sysconfig
@@ -8,7 +9,7 @@ from email import message_from_bytes
 from pathlib import Path
 
 from tilewright.web import runtime
-from tilewright.web.packages import Package
+from tilewright.web.packages import Package, installed_as
 
 _LICENCE_FILE = re.compile(
     r"\.dist-info/licenses/|(^|/)(licen[cs]e|copying|notice|lgpl)[^/]*$", re.I
@@ -22,16 +23,26 @@ def take_licences(packages: Iterable[Package], python: str) -> bytes:
     parts += [_heading("Python"), _python_licence()]
     for package in packages:
         parts.append(_heading(f"{package.name} {package.version}"))
-        for name in sorted(package.files):
-            if name.endswith(".dist-info/METADATA"):
-                fields = message_from_bytes(package.files[name])
-                said = fields["License-Expression"] or fields["License"]
-                parts += [f"Licence: {said}\n".encode(errors="replace")] if said else []
-            elif _LICENCE_FILE.search(name) and not name.endswith((".py", ".so")):
-                parts.append(f"--- {name} ---\n\n".encode() + package.files[name])
-                if ".dist-info/" in name:
-                    del package.files[name]
+        for name in [each for each in package.files if each.endswith(".dist-info/METADATA")]:
+            fields = message_from_bytes(package.files[name])
+            said = fields["License-Expression"] or fields["License"]
+            parts += [f"Licence: {said}\n".encode(errors="replace")] if said else []
+        texts = {name: data for name, data in package.files.items() if _is_licence(name)}
+        package.drop(*(glob.escape(name) for name in texts if ".dist-info/" in name))
+        for name, text in sorted((texts or _texts_installed_here(package.name)).items()):
+            parts.append(f"--- {name} ---\n\n".encode() + text)
     return b"\n".join(parts)
+
+
+def _is_licence(name: str) -> bool:
+    return bool(_LICENCE_FILE.search(name)) and not name.endswith((".py", ".pyc", ".so"))
+
+
+def _texts_installed_here(name: str) -> dict[str, bytes]:
+    """pygame-ce keeps its licence with its manual, which the build for Pyodide leaves out."""
+    files = (installed.files if (installed := installed_as(name)) else None) or []
+    paths = {each.name: Path(str(each.locate())) for each in files if _is_licence(each.as_posix())}
+    return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
 
 def _heading(title: str) -> bytes:

@@ -18,7 +18,7 @@ from tilewright.web.selection import Filters, Selection
 
 _NATIVE_SUFFIXES = ".so", ".pyd", ".dylib", ".dll"
 _NEVER_RUN = ["*.pyi", "*.pyc", "*.pxd", "*.pxi", "*.pyx", "*.h", "*.a", "*.dist-info/RECORD"]
-_NEVER_RUN += ["*/tests/*", "pygame/docs/*/*", "pygame/examples/*", "numpy/f2py/*"]
+_NEVER_RUN += ["*/tests/*", "pygame/examples/*", "numpy/f2py/*"]
 _ALIASES = {"pygame": "pygame-ce"}
 
 
@@ -89,7 +89,7 @@ class Packages:
             try:
                 if name == "tilewright":
                     self.engine_modules.add(name)
-                elif is_certain or _installed(name):  # Otherwise it is for another platform.
+                elif is_certain or installed_as(name):  # Otherwise it is for another platform.
                     self._add(self._named(name))
             except _Unavailable as reason:
                 if is_certain:
@@ -114,7 +114,7 @@ class Packages:
         name = _ALIASES.get(name, name)
         if name in self.chosen:
             return self.chosen[name]
-        installed = _installed(name)
+        installed = installed_as(name)
         if installed and installed.files and not any(map(_is_native, installed.files)):
             package = _from_environment(name, installed)
         elif name in self._runtime.packages:
@@ -169,7 +169,7 @@ class Packages:
         return dict(metadata.packages_distributions())
 
 
-def _installed(name: str) -> metadata.Distribution | None:
+def installed_as(name: str) -> metadata.Distribution | None:
     return next(iter(metadata.distributions(name=name)), None)
 
 

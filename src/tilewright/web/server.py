@@ -1,10 +1,12 @@
 """A preview of a site, for this computer alone."""
 
 import errno
+import os
 from collections.abc import Mapping
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import PurePosixPath
+from socketserver import ThreadingTCPServer
 from urllib.parse import quote, urlsplit
 
 from tilewright.errors import NOWHERE, MapError
@@ -14,11 +16,14 @@ HOST, USUAL_PORT = "127.0.0.1", 8000
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".txt": "text/plain"}
 
 
-class Preview(ThreadingHTTPServer):
+class Preview(ThreadingTCPServer):
     """Serves the site's files from memory, so nothing else on the disk can be asked for.
 
     Each game has an address of its own, and so its own saves.
     """
+
+    daemon_threads = True
+    allow_reuse_address = os.name != "nt"  # On Windows it would take a port that is in use.
 
     def __init__(self, files: Mapping[str, bytes], id: str, port: int) -> None:
         self.home = f"/{quote(id, safe='')}/"
@@ -37,8 +42,12 @@ class Preview(ThreadingHTTPServer):
             raise MapError(NOWHERE, cause, "Choose another with --port.") from None
 
     @property
+    def port(self) -> int:
+        return self.server_address[1]
+
+    @property
     def url(self) -> str:
-        return f"http://{HOST}:{self.server_port}{self.home}"
+        return f"http://{HOST}:{self.port}{self.home}"
 
 
 class _Handler(BaseHTTPRequestHandler):

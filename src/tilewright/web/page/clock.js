@@ -101,6 +101,7 @@ function runAll(callbacks) {
 
 function onFrame(time) {
   requestAnimationFrame(onFrame);
+  if (document.hidden) return;
   const interval = time - hiddenMs - latestFrame;
   if (interval > 0) intervals = [...intervals.slice(-31), interval];
   latestFrame = time - hiddenMs;
