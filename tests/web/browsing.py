@@ -88,10 +88,10 @@ class Tab:
         self.wait(lambda: self.state != "loading", every_ms=250)
         assert self.state == state, (self.text("message"), self.text("details"))
 
-    def wait(self, condition, every_ms=20):
+    def wait(self, condition, every_ms=20, what="it"):
         deadline = time.monotonic() + PATIENCE_S
         while not condition():
-            assert time.monotonic() < deadline, "it never happened"
+            assert time.monotonic() < deadline, f"{what} never happened"
             self.page.wait_for_timeout(every_ms)
 
     def frames(self, count):
@@ -103,7 +103,7 @@ class Tab:
             assert self.state == "playing", self.text("details")
             return self.python(f"bool({expression})")
 
-        self.wait(holds)
+        self.wait(holds, what=expression)
 
     @contextmanager
     def expecting(self, expression):

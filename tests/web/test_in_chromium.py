@@ -211,10 +211,10 @@ def test_every_way_of_waiting_leaves_the_page_alive_and_an_error_is_text(publish
         screen = pygame.display.set_mode((320, 180), pygame.SCALED | pygame.RESIZABLE, vsync=1)
         pygame.display.set_caption("<b>Waiting</b>")
         pygame.mixer.Sound(array.array("h", [9000] * 200 + [-9000] * 200)).play(-1)
-        clock, ticks, typed, clicks = pygame.time.Clock(), [], "", []
+        clock, ticks, typed, clicks, presses = pygame.time.Clock(), [], "", [], 0
 
         def loop(name, wait):
-            global step, typed
+            global step, typed, presses
             step = name
             while True:
                 for event in pygame.event.get():
@@ -222,6 +222,7 @@ def test_every_way_of_waiting_leaves_the_page_alive_and_an_error_is_text(publish
                         typed += event.text
                     elif event.type == pygame.MOUSEBUTTONDOWN:
                         clicks.append(event.pos)
+                presses += pygame.key.get_just_pressed()[pygame.K_b]
                 if pygame.key.get_just_pressed()[pygame.K_RETURN]:
                     return
                 wait()
@@ -263,6 +264,9 @@ def test_every_way_of_waiting_leaves_the_page_alive_and_an_error_is_text(publish
         tab.until(f"step == {step!r} and (step != 'tick' or len(ticks) > 8)")
         if step == "tick":
             hide_for_a_while(tab)
+        for count in range(8 * (step == "nothing")):  # However it is suspended, no key is lost.
+            tab.page.keyboard.press("b")
+            tab.until(f"presses == {count + 1}")
         tab.page.keyboard.press("Enter")
     tab.until("step == 'spin'")
     assert tab.python("timed") == [7, 7, 7]

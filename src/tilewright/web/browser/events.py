@@ -65,11 +65,12 @@ class Events:
     def _pumping(self, call: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
         @wraps(call)
         def pumping(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
-            if pygame.display.get_init():
-                self._post_due()
-                if options.get("pump", arguments[1] if len(arguments) > 1 else True):
-                    self._states = [read() for read in self._readers]
-            return call(*arguments, **options)
+            with self._waiter.uninterrupted():  # A key that came in between would be cleared.
+                if pygame.display.get_init():
+                    self._post_due()
+                    if options.get("pump", arguments[1] if len(arguments) > 1 else True):
+                        self._states = [read() for read in self._readers]
+                return call(*arguments, **options)
 
         return pumping
 

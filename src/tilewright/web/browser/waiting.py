@@ -7,9 +7,8 @@ frame's wait is put off until the next `asyncio.sleep(0)`, and a game that has n
 import asyncio
 import signal
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from types import FrameType
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TypeVar, cast
 
 from pyodide import webloop
@@ -46,7 +45,7 @@ _AT_ONCE = cast(asyncio.AbstractEventLoop, _AtOnce())
 class Waiter:
     def __init__(self, page: Page) -> None:
         self.page, self.has_jspi = page, can_run_sync()
-        self.is_playing = False
+        self.is_playing = self._is_uninterrupted = self._is_turn_due = False
         self._resumed = self._paced = float("-inf")
         self._owed: Waits | None = None
         self._owed_since = 0.0
@@ -87,6 +86,17 @@ class Waiter:
             return
         if is_whole_frame or now - self._resumed > page.refresh_ms() / 2:
             self._wait(self._owed or [NEXT_FRAME])
+
+    @contextmanager
+    def uninterrupted(self) -> Iterator[None]:
+        """If the browser's turn comes within the block, it is taken at the end."""
+        self._is_uninterrupted = True
+        try:
+            yield
+        finally:
+            self._is_uninterrupted = False
+        if self._is_turn_due:
+            self._on_long_turn()
 
     def _show_picture(self) -> None:
         if not self.is_playing and self.page.show_picture():
@@ -147,9 +157,10 @@ class Waiter:
             self._paced = self.page.now()
         return result
 
-    def _on_long_turn(self, number: int, frame: FrameType | None) -> None:
+    def _on_long_turn(self, *signalled: object) -> None:
         if not self.has_jspi:
             raise NeedsJspi
-        if can_run_sync():
+        self._is_turn_due = self._is_uninterrupted
+        if not self._is_turn_due and can_run_sync():
             with suppress(SystemError):  # Pyodide's yes is wrong while it reports a task's error.
                 self._wait([0])
