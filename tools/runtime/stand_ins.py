@@ -78,6 +78,8 @@ def pillow(source: Path, version: str, site: Path, sources: Sources, tools: Tool
     tools.add((source / f"src/{name}.c" for name in names), "-O0", *flags)
     tools.add(source.glob("src/libImaging/*.c"), "-O0", *flags)
     tools.link(site / "PIL/_imaging.so")
+    tools.add([source / "src/_imagingmath.c"], "-O0", *flags)  # GIF needs it.
+    tools.link(site / "PIL/_imagingmath.so")
     _copy_python(source / "src/PIL", site / "PIL")
 
 

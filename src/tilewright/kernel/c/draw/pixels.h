@@ -50,19 +50,21 @@ INLINE pack all_of(uint32_t pixel) { return (pack)(words)pixel; }
 INLINE uint32_t first_of(pack pixels) { return ((words)pixels)[0]; }
 
 #ifdef __wasm_simd128__
-/* V8 builds a constant shuffle's pattern afresh at each use, which takes longer than a load. */
-#define SHUFFLED(v, lanes) \
-    ({ \
-        static const volatile pack PATTERN = {EACH_PIXEL(lanes)}; \
-        (pack) wasm_i8x16_swizzle(v, PATTERN); \
-    })
+/* V8 builds a constant shuffle's pattern afresh at each use. A weak symbol's value is unknown to
+ * the compiler, so these are loaded instead, once for a whole loop. */
+__attribute__((weak)) const pack ALPHA_PATTERN = {EACH_PIXEL(ALPHA_LANES)};
+__attribute__((weak)) const pack SWAPPED_PATTERN = {EACH_PIXEL(SWAPPED_LANES)};
+
+INLINE pack alphas_of(pack v) { return wasm_i8x16_swizzle(v, ALPHA_PATTERN); }
+
+INLINE pack swap_red_and_blue(pack v) { return wasm_i8x16_swizzle(v, SWAPPED_PATTERN); }
 #else
-#define SHUFFLED(v, lanes) __builtin_shufflevector(v, v, EACH_PIXEL(lanes))
+INLINE pack alphas_of(pack v) { return ALPHAS(v); }
+
+INLINE pack swap_red_and_blue(pack v) {
+    return __builtin_shufflevector(v, v, EACH_PIXEL(SWAPPED_LANES));
+}
 #endif
-
-INLINE pack alphas_of(pack v) { return SHUFFLED(v, ALPHA_LANES); }
-
-INLINE pack swap_red_and_blue(pack v) { return SHUFFLED(v, SWAPPED_LANES); }
 
 INLINE pack_wide widened(pack v) {
 #ifdef __SSE2__
