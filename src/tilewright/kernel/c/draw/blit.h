@@ -4,6 +4,14 @@
 
 #include "api.h"
 
+/* The height of a slice of a wide picture. In wasm, finding each tile costs more, so there taller
+ * slices are worth the cache that they take. */
+#ifdef __wasm__
+enum { FEWEST_ROWS = 4 };
+#else
+enum { FEWEST_ROWS = 2 };
+#endif
+
 #define ALPHA_BITS 0xFF000000u
 #define NO_TINT 0xFFFFFFFFu
 

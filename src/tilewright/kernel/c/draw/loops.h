@@ -125,7 +125,7 @@ INLINE void paint_spots(int mode, int style, const blit *shared, int32_t width, 
  * height of a slice. */
 #define FIXED_WIDTH(mode, style, width) \
     case width: \
-        if (job->height == 2) return paint_spots(mode, style, job, width, 2); \
+        if (job->height == FEWEST_ROWS) return paint_spots(mode, style, job, width, FEWEST_ROWS); \
         return paint_spots(mode, style, job, width, job->height);
 #define USUAL_WIDTHS(name, mode, style) \
     static void name(const blit *job) { \

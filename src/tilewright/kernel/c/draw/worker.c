@@ -51,7 +51,7 @@ void prepare_worker(worker_state *worker, const plan *work) {
 
     /* Rows share their margins. An odd number of cache lines keeps them in different cache sets. */
     worker->stride = (((width + MARGIN) / LINE_PIXELS + 1) | 1) * LINE_PIXELS;
-    worker->slice_rows = 2;
+    worker->slice_rows = FEWEST_ROWS;
     while (worker->slice_rows < MAX_MESH && 2 * worker->slice_rows * worker->stride <= SLICE_PIXELS)
         worker->slice_rows *= 2;
     const size_t slice_pixels = (size_t)worker->stride * worker->slice_rows + MARGIN + LINE_PIXELS;
