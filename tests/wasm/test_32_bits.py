@@ -4,6 +4,7 @@ import numpy as np
 
 import tilewright as tw
 from tests.draw.maps import GRIDS, noise, shown
+from tilewright.autotile.islands import all_of, united
 
 MOST_BYTES = 2**31 - 1
 
@@ -17,3 +18,8 @@ def test_a_repeating_image_needs_no_array_that_32_bits_cannot_count():
     assert np.array_equal(shown(view, (70, 50)), np.tile(pixels[..., :3], (10, 10, 1)))
     [grid] = [each.grid for each in view.frame((70, 50)).passes if each.grid]
     assert grid.cells.nbytes <= MOST_BYTES
+
+
+def test_nor_does_automapping_all_of_a_vast_map():
+    assert all_of(tw.Rect(0, 0, 10**6, 10**6)).mask.nbytes <= MOST_BYTES
+    assert united(tw.Rect(0, 0, 9, 9), [all_of(tw.Rect(1, 2, 3, 4))]).mask.sum() == 12

@@ -46,5 +46,5 @@ def united(area: Rect, masks: Iterable[CellMask]) -> CellMask:
 
 
 def all_of(area: Rect) -> CellMask:
-    """It takes no memory, so its size can be checked later."""
-    return CellMask(area, np.broadcast_to(True, (area.h, area.w)))
+    """For `united`, which broadcasts the one value. So the area's size can be checked later."""
+    return CellMask(area, np.ones((1, 1), np.bool_))
