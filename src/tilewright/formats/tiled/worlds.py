@@ -3,8 +3,8 @@
 import math
 import re
 import time
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import get_args
 
@@ -99,7 +99,8 @@ def _entries(
 
 def matching_maps(root: JsonNode, names: list[str]) -> Iterator[tuple[str, Rect, JsonNode]]:
     """The file names that a world's patterns take in, each with its place and its pattern."""
-    deadline = time.process_time() + _PATTERN_SECONDS
+    # It is set at the first search, since in a browser importing `regex` can take as long.
+    deadline = cache(lambda: time.process_time() + _PATTERN_SECONDS)
     found = [(node, list(_matches(node, names, deadline))) for node in root.each("patterns")]
     for node, matches in found:
         across, down = node.integer("multiplierX", 1), node.integer("multiplierY", 1)
@@ -109,7 +110,9 @@ def matching_maps(root: JsonNode, names: list[str]) -> Iterator[tuple[str, Rect,
             yield name, Rect(left + x * across, top + y * down, *size), node
 
 
-def _matches(node: JsonNode, names: list[str], deadline: float) -> Iterator[tuple[str, int, int]]:
+def _matches(
+    node: JsonNode, names: list[str], deadline: Callable[[], float]
+) -> Iterator[tuple[str, int, int]]:
     import regex  # Unlike `re`, it can give up on a pattern that would run for ever.
 
     text = node.text("regexp", None)
@@ -123,7 +126,7 @@ def _matches(node: JsonNode, names: list[str], deadline: float) -> Iterator[tupl
         if pattern.groups != 2:
             raise ValueError(f"it has {pattern.groups} groups")
         for name in sorted(names, key=str.casefold):
-            if match := pattern.search(name, timeout=max(deadline - time.process_time(), 0)):
+            if match := pattern.search(name, timeout=max(deadline() - time.process_time(), 0)):
                 yield name, int(match[1]), int(match[2])
     except (regex.error, ValueError, TypeError, TimeoutError, RecursionError) as error:
         remedy = r"Give it two groups that match whole numbers, as in map_(-?\d+)_(-?\d+)\.tmx."
