@@ -29,9 +29,9 @@ static void travel_leg(sweep *run, line way) {
     const rect last = shifted(run->at.box, by.x, by.y);
     rect swept = around(run->at.box, last);
     swept.bottom += run->body->climb != 0; /* What it stands on may slope away. */
-    swept = around(shifted(swept, -1, -1), shifted(swept, 1, 1)); /* For `lean` and `is_flush`. */
     const bool is_gathered = holds(run->near.area, swept);
-    if (!is_gathered) gather(&run->near, swept);
+    /* The spare pixel saves `lean` and `is_flush` from gathering again. */
+    if (!is_gathered) gather(&run->near, around(shifted(swept, -1, -1), shifted(swept, 1, 1)));
     const uint32_t in_the_way = is_gathered ? flags_in(&run->near, swept) : run->near.flags;
     if (!in_the_way && !run->at.upper && is_in_range(last)) {
         run->at.box = last;
