@@ -20,6 +20,9 @@ _SOLID, _ONE_WAY = int(Flag.SOLID), int(Flag.ONE_WAY)
 class Body:
     """A box in world pixels: a row of its space's array, once a `CollisionWorld` has added it."""
 
+    # CPython reads an instance's dictionary more slowly once it has over 30 names.
+    __slots__ = ("__dict__", "__weakref__", "index", "serial", "space", "state")
+
     space: Space
     groups: frozenset[str] = frozenset()
     passed_groups: frozenset[str] = frozenset()

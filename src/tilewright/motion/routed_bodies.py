@@ -11,6 +11,8 @@ from tilewright.motion.routes import Route, read_route, write_route
 class RoutedBody(Body):
     """A body that can follow a route, and ride a platform."""
 
+    __slots__ = ("_carrier", "_corners", "_is_reversed", "_live_route", "_route", "asleep")
+
     def __init__(self, rect: Rect, serial: int) -> None:
         super().__init__(rect, serial)
         self.asleep = False
