@@ -343,3 +343,62 @@ def test_a_fill_that_does_not_repeat_itself_is_refused_at_the_save(tmp_path):
     game.seed = 2
     with pytest.raises(TypeError, match="fill does not make the chunk at cell"):
         game.scene.save(tmp_path / "slot")
+
+
+def seasonal():
+    """A world whose `fill` reads a tile, a layer and a flag from the scene."""
+    land = tw.TileMap(0, 0, tw.SquareGrid(16, 16), infinite=True)
+    land.tilesets.add(tiles := sheet())
+    floor = land.add_tile_layer("floor")
+
+    def fill(area):
+        is_snowy = scene.flags.get("snow") == area.x // 32
+        scene.data["layer"][area.topleft] = tiles[3] if is_snowy else scene.data["grass"]
+
+    land.generate(fill)
+    scene = tw.Scene(land)
+    scene.data.update(layer=floor, grass=tiles[1])
+    scene.spawn(at=(40, 40), size=(4, 4))
+    return scene, floor, tiles
+
+
+def test_fill_is_checked_with_just_the_saves_data_and_flags(tmp_path):
+    scene, floor, tiles = seasonal()
+    scene.save(tmp_path / "slot")
+    scene.flags["snow"], scene.data["grass"] = 0, tiles[2]
+    scene.restore(tmp_path / "slot")
+    assert (floor[0, 0], scene.flags) == (tiles[1], {})
+
+
+@pytest.mark.parametrize("chunk", [20, 21])
+def test_a_save_tries_every_chunk_that_its_restore_will(chunk, tmp_path):
+    scene, floor, tiles = seasonal()
+    for x in range(40):
+        floor[x * 32, 9] = tiles[2]
+    scene.flags["snow"] = chunk
+    with pytest.raises(TypeError, match=rf"cell \({chunk * 32}, 0\)"):
+        scene.save(tmp_path / "slot")
+
+
+def test_a_generated_objects_sprite_leaves_with_it_unless_it_has_changed(tmp_path):
+    class Sign:
+        def __init__(self, thing):
+            self.thing, self.picture, self.reads = thing, pygame.Surface((1, 1)), 0
+
+    class Signposted(Wilds):
+        def fill(self, area):
+            if area.y == 0:
+                thing = self.things.add(tw.MapObject(f"sign {area.x // 32}", area.x * 16, 0))
+                thing.sign = Sign(thing)
+
+    game, later = Signposted(), Signposted()
+    game.come_back()
+    game.things["sign 1"].sign.reads = 2
+    game.go_away()
+    assert [thing.name for thing in game.things] == ["sign 1"]
+    game.scene.save(tmp_path / "slot")
+    later.come_back()
+    later.things["sign 2"].sign.reads = 5
+    later.scene.restore(tmp_path / "slot")
+    later.come_back()
+    assert [later.things[f"sign {n}"].sign.reads for n in range(3)] == [0, 2, 0]

@@ -46,6 +46,11 @@ def all_layers(tilemap: TileMap) -> list[Layer]:
     return [*layers, *filter(None, behind)]
 
 
+def things_of(tilemap: TileMap) -> list[TileMap | Layer | MapObject]:
+    """A map, its layers and its objects."""
+    return [tilemap, *all_layers(tilemap), *tilemap.objects]
+
+
 class FirstCells:
     """What a layer's edited blocks first held. The cost follows the edits, not the layer."""
 

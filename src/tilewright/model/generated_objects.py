@@ -238,7 +238,8 @@ class GeneratedObjects:
 
 
 def _state_of(thing: MapObject) -> dict[str, object]:
-    return {name: each for name, each in vars(thing).items() if name not in ("_layer", "_traits")}
+    engines = "_layer", "_traits", "_first_contents"
+    return {name: each for name, each in vars(thing).items() if name not in engines}
 
 
 def cells_of(batch: Batch) -> Rect:

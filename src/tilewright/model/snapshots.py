@@ -67,7 +67,7 @@ def set_fields(
     """Set those that differ. An attribute that is left out goes if `drop` says so of its value."""
     now = fields_of(thing)
     for name, value in fields.items():
-        if same_value(now[name], value):
+        if now[name] is value or same_value(now[name], value):
             continue
         if name == "properties":
             make_equal(getattr(thing, name), value)
@@ -124,7 +124,7 @@ def copy_value(value: Any, copies: dict[int, Any] | None = None) -> Any:
             twin[key] = item if type(item) in IMMUTABLE else copy_value(item, copies)
         return twin
     if isinstance(value, list | deque):
-        items = copies[id(value)] = copy.copy(value)
+        items = copies[id(value)] = [] if type(value) is list else copy.copy(value)
         items.clear()
         items.extend(copy_value(item, copies) for item in value)
         return items
@@ -145,9 +145,15 @@ def same_value(one: Any, other: Any) -> bool:
         return True
     if type(one) is not type(other):
         return False
+    if type(one) in IMMUTABLE:
+        return bool(one == other) or (one != one and other != other)
     if isinstance(one, dict):
-        alike = one.keys() == other.keys() and members_of(one) == members_of(other)
-        return alike and all(same_value(item, other[key]) for key, item in one.items())
+        if one.keys() != other.keys():
+            return False
+        for key, item in one.items():
+            if item is not other[key] and not same_value(item, other[key]):
+                return False
+        return type(one) is dict or members_of(one) == members_of(other)
     if isinstance(one, list | tuple | deque):
         return len(one) == len(other) and all(map(same_value, one, other))
     if isinstance(one, np.ndarray):

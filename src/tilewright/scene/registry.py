@@ -2,18 +2,27 @@
 
 import itertools
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from tilewright.draw.sprites import size_of
-from tilewright.model.contents import IMMUTABLE, Contents, has_instance, has_members, members_of
+from tilewright.model.contents import (
+    IMMUTABLE,
+    Contents,
+    has_instance,
+    has_members,
+    members_of,
+    parts_of,
+)
 from tilewright.model.holders import private_values
 from tilewright.model.keywords import normalize
 from tilewright.model.objects import MapObject
-from tilewright.model.snapshots import copy_value
+from tilewright.model.observable import Observable
+from tilewright.model.snapshots import added_attributes, copy_value
 from tilewright.model.values import Rect
-from tilewright.scene.actor import Actor, Entity
+from tilewright.scene.actor import Actor, BuiltinController, Entity
 from tilewright.scene.poses import ActorImage, first_picture
+from tilewright.scene.save.values import is_data
 
 Setup = Callable[[Actor], object]
 
@@ -32,6 +41,12 @@ def holds_scene(value: object, scene: object) -> bool:
     return has_members(value) and any(each is scene for each in members_of(value).values())
 
 
+def first_contents(thing: Observable) -> Contents | None:
+    """Of the instances with pictures that a map, layer or object had when play reached it."""
+    contents: Contents | None = vars(thing).get("_first_contents")
+    return contents
+
+
 class ActorRegistry:
     """Makes actors and finds them again.
 
@@ -41,7 +56,7 @@ class ActorRegistry:
     """
 
     def __init__(self, setups: Mapping[str, Setup] | None, owner: Any) -> None:
-        self._owner = owner  # Only handed on to games, as `Actor.scene`.
+        self.owner = owner  # Only handed on to games, as `Actor.scene`.
         self.setups = {normalize(name): setup for name, setup in (setups or {}).items()}
         self.by_key: dict[str, Entity] = {}
         self.by_object: dict[MapObject, Entity] = {}
@@ -50,6 +65,9 @@ class ActorRegistry:
         self.spawned = 0
         self._before_restoring: set[str] | None = None  # The keys when it first restored.
         self._being_set_up: dict[Entity, None] = {}
+        self.things_being_set_up: list[Observable] = []
+        """Maps, layers and objects whose room play has only just reached."""
+        self._spawned_in_play: dict[Entity, object] = {}  # With the controller given to `spawn`.
         self._private: dict[Entity, set[int]] = {}  # As set up, before any snapshot shared them.
         self._serials = itertools.count()
         self._sweep_at = _SPAWNS_BETWEEN_SWEEPS
@@ -87,7 +105,7 @@ class ActorRegistry:
             raise TypeError(f"{cls.__name__} must be hashable; for a dataclass, pass eq=False")
         actor = cls.__new__(cls)
         actor._entity = Entity(actor, box, key, next(self._serials))
-        actor.scene, actor.properties = self._owner, {}
+        actor.scene, actor.properties = self.owner, {}
         for name, value in _DEFAULTS.items():
             if not hasattr(actor, name):  # A subclass may have its own.
                 setattr(actor, name, value)
@@ -95,7 +113,13 @@ class ActorRegistry:
         return actor._entity
 
     def for_spawning(
-        self, cls: type[Actor], box: Rect, name: str, time_ms: float, image: ActorImage | None
+        self,
+        cls: type[Actor],
+        box: Rect,
+        name: str,
+        time_ms: float,
+        image: ActorImage | None,
+        controller: object,
     ) -> Entity:
         """A new actor, or the saved one that a constructor is spawning again."""
         made_by = None
@@ -108,6 +132,8 @@ class ActorRegistry:
         else:
             entity = self.allocate(cls, box, self._next_key(name, time_ms, box, image))
         entity.made_by = made_by
+        if made_by is None and (time_ms or self._before_restoring is not None):
+            self._spawned_in_play[entity] = controller
         return entity
 
     def construct(self, entity: Entity) -> None:
@@ -118,35 +144,61 @@ class ActorRegistry:
         finally:
             self._constructing.pop()
         entity.first_image = entity.image
+        if entity in self._spawned_in_play and type(entity.actor) is not Actor:
+            self._note_contents(entity, self._spawned_in_play[entity])
 
     def finish_setup(self) -> None:
-        """When play goes on: note the attributes that the game has given its new actors."""
+        """When play goes on: note what the game has given its new actors and rooms."""
         while self._being_set_up:
             self.finish_setup_of(self._being_set_up.popitem()[0])
+        if self.things_being_set_up:
+            self.finish_setup_of_things(self.things_being_set_up)
+            self.things_being_set_up.clear()
 
     def finish_setup_of(self, entity: Entity) -> None:
+        """One spawned during play may be made again, with only what its class then gives it."""
         self._being_set_up.pop(entity, None)
-        attributes = vars(entity.actor)
-        kinds = {*map(type, attributes.values()), *map(type, entity.actor.properties.values())}
-        if type(entity.actor) is not Actor or not kinds <= IMMUTABLE:
+        is_late = entity in self._spawned_in_play
+        self._spawned_in_play.pop(entity, None)
+        if not is_late or (self.setups and normalize(entity.actor.class_name) in self.setups):
             self._note_contents(entity)
         self._private.pop(entity, None)
-        entity.first_attributes = copy_value(attributes)
+        entity.first_attributes = copy_value(vars(entity.actor))
 
-    def _note_contents(self, entity: Entity) -> None:
-        """Note what its instances hold. One that holds the scene, and is shared, is the game."""
-        private = self._private.get(entity) or private_values(vars(entity.actor))
-        values = members_of(entity.actor) | {"properties": dict(entity.actor.properties)}
+    def finish_setup_of_things(self, things: Iterable[Any]) -> None:
+        is_game = self._is_game_unless(set())
+        for thing in things:
+            attributes = added_attributes(thing)
+            is_plain = not attributes and IMMUTABLE.issuperset(map(type, thing.properties.values()))
+            if is_plain or first_contents(thing):
+                continue
+            own = _mixed(attributes, is_game)
+            if properties := _mixed(thing.properties, is_game):
+                own["properties"] = properties
+            if own:
+                vars(thing)["_first_contents"] = Contents(own, is_game)
 
-        def is_game(value: object) -> bool:
-            return id(value) not in private and holds_scene(value, self._owner)
-
+    def _note_contents(self, entity: Entity, passed_over: object = None) -> None:
+        """Note what its instances hold, and those of its controller unless that is passed over."""
+        actor = entity.actor
+        controller = None if entity.controller is passed_over else entity.controller
+        kinds = {*map(type, vars(actor).values()), *map(type, actor.properties.values())}
+        kinds.update(map(type, _given_to(controller).values()))
+        if type(actor) is Actor and kinds <= IMMUTABLE:
+            return
+        is_game = self._is_game_unless(self._private.get(entity) or _private_to(entity))
         own = {
             name: value
-            for name, value in values.items()
+            for name, value in (members_of(actor) | {"properties": dict(actor.properties)}).items()
             if name not in ("_entity", "scene") and has_instance(value) and not is_game(value)
         }
+        if mixed := _mixed(_given_to(controller), is_game):
+            own["controller"] = mixed
         entity.first_contents = Contents(own, is_game) if own else None
+
+    def _is_game_unless(self, private: set[int]) -> Callable[[object], bool]:
+        """An instance that holds the scene, and is held from elsewhere too, is the game."""
+        return lambda value: id(value) not in private and holds_scene(value, self.owner)
 
     def may_be(self, entity: Entity, saved_key: str) -> bool:
         """Whether an actor is the one that a save has under another key of the same number.
@@ -178,7 +230,7 @@ class ActorRegistry:
         """Call the game's function for its class."""
         if setup := self.setups.get(normalize(actor.class_name)):
             setup(actor)
-            if private := private_values(vars(actor)):
+            if private := _private_to(actor._entity):
                 self._private[actor._entity] = private
 
     def clear(self) -> None:
@@ -194,3 +246,26 @@ class ActorRegistry:
             if entity.alive or entity.source or key in self.in_saves
         }
         self._sweep_at = 2 * len(self.by_key) + _SPAWNS_BETWEEN_SWEEPS
+
+
+def _given_to(controller: object) -> Mapping[str, object]:
+    """The members that may be the game's. Those that the kernel holds are slow to read."""
+    is_builtin = controller is None or isinstance(controller, BuiltinController)
+    members = getattr(controller, "__dict__", {}) if is_builtin else members_of(controller)
+    return {name: value for name, value in members.items() if name[0] != "_"}
+
+
+def _private_to(entity: Entity) -> set[int]:
+    own = private_values(vars(entity.actor))
+    return own | private_values(getattr(entity.controller, "__dict__", {}))
+
+
+def _mixed(values: Mapping[Any, object], is_game: Callable[[object], bool]) -> dict[Any, Any]:
+    """The containers and instances that hold something that is not data."""
+    return {
+        name: value
+        for name, value in values.items()
+        if type(value) not in IMMUTABLE
+        and parts_of(value) is not None
+        and not (is_game(value) or is_data(value))
+    }

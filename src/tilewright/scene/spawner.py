@@ -8,7 +8,7 @@ from os import PathLike
 
 from tilewright.draw.sprites import size_of
 from tilewright.errors import MapError, UnknownNameError, quoted
-from tilewright.model.baseline import baseline_of, tileset_baseline
+from tilewright.model.baseline import baseline_of, things_of, tileset_baseline
 from tilewright.model.changes import Signal
 from tilewright.model.conventions import actor_objects, start_of
 from tilewright.model.generated_objects import Origin
@@ -82,7 +82,9 @@ class Spawner:
             x, y = feet_at(marker, room, (width, height))
         box = Rect(math.floor(x) - width // 2, math.floor(y) - height, width, height)
         zone = self._rooms.zone_of(room)
-        entity = self._registry.for_spawning(cls, box, name, self._state.time_ms, picture)
+        entity = self._registry.for_spawning(
+            cls, box, name, self._state.time_ms, picture, controller
+        )
         entity.state.is_sensor = True
         entity.state.climb = STEEPEST if self._rooms.movement_of(room) == "platform" else 0
         entity.enter(zone)
@@ -120,6 +122,7 @@ class Spawner:
             state.hidden.update(layer for layer in tilemap.layers if layer.is_scaffolding)
             self.changed_first |= dict.fromkeys(self._changed_in(tilemap), room)
             tilemap._objects_generated.subscribe(self._populate_generated)
+            self._registry.things_being_set_up += things_of(tilemap)
         self._make_for([each for each in tilemap.objects if only is None or each in only], room)
 
     def _make_for(self, things: list[MapObject], room: Room, in_play: bool = False) -> None:
@@ -275,6 +278,7 @@ class Spawner:
             changed = filter(baseline_of(tilemap).has_changed, new)
             self.changed_first |= {each: room for each in changed if each not in self.map_lights}
             self._make_for([each for each in things if each.layer is not None], room, in_play=True)
+            self._registry.finish_setup_of_things(things)
 
     def _changed_in(self, tilemap: TileMap) -> set[MapObject]:
         """The objects that would not give the actors and lights that they did as the map began."""

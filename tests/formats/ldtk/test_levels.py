@@ -80,6 +80,13 @@ def test_an_int_grid_holds_named_numbers(tmp_path):
     assert fine.meanings[2].properties == {"color": tw.Color(0, 0, 255), "walls": True}
 
 
+def test_an_int_grid_from_before_0_8_is_refused_as_that(tmp_path):
+    old = layer("walls", "IntGrid", intGrid=[{"coordId": 3, "v": 0}])
+    old.pop("intGridCsv", None)
+    with pytest.raises(tw.MapError, match=r"(?s)older than 0\.8.*save it again"):
+        tw.load(save(tmp_path, level("A", old)))
+
+
 def test_a_tile_smaller_than_its_cell_is_placed_by_the_pivot(tmp_path):
     ground = layer("ground", side=8, gridTiles=[tile(8, 0, 1)])
     path = save(tmp_path, level("A", ground), definition={"tilePivotX": 0.5, "tilePivotY": 0})

@@ -37,17 +37,34 @@ class Pet:
     fed = 0
 
 
+class Flight:
+    def __init__(self):
+        self.anim = Animator()
+
+    def step(self, actor, controls, ms):
+        self.anim.index += 1
+
+
+class Bat(tw.Actor):
+    def __init__(self):
+        self.wings, self.controller = Animator(), Flight()
+
+
 class Game:
     def __init__(self):
         self.map = tw.TileMap(8, 8, tw.SquareGrid(8, 8))
         things = self.map.layers.add(tw.ObjectLayer("things"))
         for name in "abc":
             things.add(tw.MapObject(name, class_name="chest", properties={"items": ["key"]}))
+        self.sign = things.add(tw.MapObject("sign", properties={"glow": Animator()}))
         self.scene, self.menu = tw.Scene(self.map, actors={"chest": self.set_up}), "closed"
         self.hero = hero = self.scene.spawn(at=(20, 20), size=(4, 4))
         hero.anims = {"idle": Animator(), "run": Animator()}
         hero.anim, hero.body, hero.weapon, hero.game = hero.anims["idle"], Body(), Weapon(), self
         hero.brain, hero.pet = Brain(self.scene), Pet()
+        hero.controller, self.map.clouds = Flight(), Animator()
+        self.sign.anims = [Animator(), Animator()]
+        self.sign.anim, self.sign.game = self.sign.anims[0], self
         self.group = pygame.sprite.Group(hero.body)
         self.scene.update(16)
 
@@ -115,10 +132,41 @@ def test_the_data_in_an_instance_with_pictures_is_put_back_in_place(tmp_path):
         assert each.menu == menu
 
 
-def spawn_a_bullet(game):
-    (bullet := game.scene.spawn(at=(9, 9), size=(1, 1))).anim = Animator()
-    game.scene.update(16)
-    bullet.anim.index = 1
+def test_so_is_that_on_a_controller_a_map_or_an_object(tmp_path):
+    def animators(game):
+        properties = game.sign.properties
+        return game.hero.controller.anim, game.map.clouds, game.sign.anim, properties["glow"]
+
+    game = Game()
+    game.sign.anim = game.sign.anims[1]
+    for number, each in enumerate(animators(game), 1):
+        each.index = number
+    game.scene.save(tmp_path / "slot")
+    game.sign.anim, game.sign.anims[1].index, game.menu = game.sign.anims[0], 9, "loading"
+    for each in game, Game():
+        each.scene.restore(tmp_path / "slot")
+        assert [anim.index for anim in animators(each)] == [1, 2, 3, 4]
+        assert each.sign.anim is each.sign.anims[1]
+    game.scene.reset()
+    assert game.sign.anim is game.sign.anims[0]
+    assert (game.sign.anims[1].index, game.map.clouds.index, game.menu) == (0, 0, "loading")
+
+
+def test_an_actor_that_is_made_again_gets_the_data_of_what_its_class_gives_it(tmp_path):
+    game = Game()
+    bat = game.scene.spawn(at=(9, 9), size=(1, 1), name="bat", cls=Bat)
+    bat.wings.index, bat.controller.anim.index = 1, 2
+    for each in there_and_back(game, tmp_path):
+        bat = each.scene.actor("bat")
+        assert (bat.wings.index, bat.controller.anim.index) == (1, 2)
+
+
+def spawn_a_bullet(game, **how):
+    game.scene.spawn(at=(9, 9), size=(1, 1), **how).anim = Animator()
+
+
+def add_a_thing(game):
+    game.map.layers["things"].add(tw.MapObject("new")).anim = Animator()
 
 
 @pytest.mark.parametrize(
@@ -127,7 +175,13 @@ def spawn_a_bullet(game):
         (lambda game: setattr(game.hero, "weapon", Weapon(ammo=1)), r"\.weapon holds data too"),
         (lambda game: setattr(game.hero, "shield", Animator()), r"\.shield holds data too"),
         (lambda game: game.hero.anim.frames.pop(), r"\.frames holds data too"),
-        (spawn_a_bullet, r"\.anim holds data beside what is not data"),
+        (spawn_a_bullet, r"\.anim holds data too"),
+        (lambda game: spawn_a_bullet(game, name="boss"), r"\.anim holds data too"),
+        (lambda game: spawn_a_bullet(game, cls=Bat), r"\.anim holds data too"),
+        (lambda game: game.scene.spawn(at=(9, 9), controller=Flight()), r"controller\.anim holds"),
+        (lambda game: setattr(game.hero.controller, "anim", Animator()), r"controller\.anim holds"),
+        (lambda game: setattr(game.sign, "anim", Animator()), r"'sign'\.anim holds"),
+        (add_a_thing, r"'new'\.anim holds"),
     ],
 )
 def test_data_that_could_not_be_put_back_is_refused(change, named, tmp_path):

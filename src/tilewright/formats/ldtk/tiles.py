@@ -82,6 +82,9 @@ def settle(tiles: PlacedTiles, cells: Cells, side: int) -> PlacedTiles:
 def read_values(layer: JsonNode, cells: Cells) -> None:
     """Fill `cells` from an IntGrid."""
     values, name = layer.array("intGridCsv"), layer.text("__identifier")
+    if layer.has("intGrid") and not layer.has("intGridCsv"):
+        cause = f"layer {name!r} was saved by an LDtk older than 0.8, so it has no intGridCsv"
+        raise layer.error(cause, "Open the project in a newer LDtk, and save it again.")
     if len(values) != cells.size:
         raise layer.error(
             f"layer {name!r} is {cells.shape[1]}x{cells.shape[0]}, so it needs {cells.size:,} "

@@ -21,7 +21,7 @@ from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRec
 from tilewright.scene.save.errors import Damaged
 from tilewright.scene.save.fields import Patch, completed, read_fields
 from tilewright.scene.save.format import ActorRecord
-from tilewright.scene.save.instances import Instances, read_instances, set_instances
+from tilewright.scene.save.instances import Instances, read_instances, set_actors_instances
 from tilewright.scene.save.references import References
 from tilewright.scene.save.values import is_data, is_plain_class
 from tilewright.scene.spawn_point import find_footing
@@ -74,8 +74,9 @@ class ActorReader:
                 entity.first_contents.put_back()
         for entity in dict.fromkeys([*changed, *registry.by_object.values()]):
             self._set_actor(entity, changed.get(entity, {}))
-        for entity, instances in self._instances.items():
-            set_instances(entity, instances)
+        for entity in dict.fromkeys([*registry.by_object.values(), *changed]):
+            if entity.first_contents is not None:
+                set_actors_instances(entity, self._instances.get(entity))
         for key, entity in self._refs.entities.items():
             if save.actors[key].is_clear and entity.alive:
                 _get_out_of_walls(entity)

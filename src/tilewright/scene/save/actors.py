@@ -49,6 +49,7 @@ from tilewright.scene.save.values import holds_instance, loaded_class
 # By name, since the kernel's bits may change.
 _Blocker = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top", "edge_bottom"]
 _BodyFlag = Literal["solid", "one_way", "trigger", "obscures"]
+_BITS = {name: Flag[name.upper()].value for name in (*get_args(_Blocker), *get_args(_BodyFlag))}
 _Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 _BUILT_IN: tuple[type[Any], ...] = (Walker, Platformer, Stepper)
 _SIGNED = ("vx", "vy")
@@ -333,11 +334,11 @@ def _from(room: Room, position: Pixel) -> Pixel:
 
 
 def _names_of(flags: int, known: Any) -> list[str]:
-    return [name for name in get_args(known) if flags & Flag[name.upper()].value]
+    return [name for name in get_args(known) if flags & _BITS[name]]
 
 
 def _bits(names: Iterable[str]) -> int:
-    return sum(Flag[name.upper()].value for name in set(names))
+    return sum(_BITS[name] for name in set(names))
 
 
 def _route_of(entity: Entity, room: Room) -> Fields | None:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from tilewright.errors import quoted
-from tilewright.model.contents import is_pygame_value
+from tilewright.model.contents import IMMUTABLE, is_pygame_value
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.figures import Shape
 from tilewright.model.grids import Grid
@@ -120,6 +120,8 @@ def write_fields(
     """The fields that differ. `owner` is what a message calls their owner."""
     record: FieldsRecord = {}
     for name, value in now.items():
+        if type(value) in IMMUTABLE and name in before and value is before[name]:
+            continue
         may_differ = schema.get(name) is Patch and holds_instance(value)
         if name in before and same_value(value, before[name]) and not may_differ:
             continue

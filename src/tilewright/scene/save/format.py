@@ -279,7 +279,7 @@ class SpotRecord(Record):
 
 
 class InstanceRecord(Record):
-    """Part of an actor's attribute that is not all data: see `instances.py`."""
+    """Part of an attribute that is not all data: see `instances.py`."""
 
     at: Value
     data: Value
@@ -376,6 +376,8 @@ class Save(Header, omit_defaults=True, forbid_unknown_fields=True):
     images: dict[str, ImageRecord] = {}
     shared: list[Value] = []
     """The places of values that were held in several: see `sharing.py`."""
+    instances: list[tuple[Value, list[InstanceRecord]]] = []
+    """Those of maps, layers and objects, each list with its owner."""
     from_format_1: bool = False
     """What format 1 could not hold is then left as it is."""
 

@@ -255,5 +255,5 @@ class Format1Reader(SaveReader):
     def _set_worlds_and_lights(self) -> None:
         pass
 
-    def _set_shared(self) -> None:
+    def _set_games_values(self) -> None:
         pass

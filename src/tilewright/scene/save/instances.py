@@ -1,42 +1,109 @@
-"""Instances in an actor's attributes that hold data beside pictures, sounds and the like.
+"""Instances that hold data beside pictures, sounds and the like.
 
 No save can make such an instance again. It holds the data, which a restore puts back into the
-instance that the game set the actor up with. Each is named by the path at which it was then.
+instance that the game set its owner up with. Each is named by the path at which it was then.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
+from tilewright.errors import quoted
+from tilewright.model.baseline import baseline_of, things_of
 from tilewright.model.contents import (
     IMMUTABLE,
     SEQUENCES,
     Contents,
     are_alike,
+    has_instance,
     has_members,
     is_flat,
+    members_of,
     parts_of,
     set_part,
 )
-from tilewright.model.snapshots import copy_value, same_value
+from tilewright.model.layers import Layer
+from tilewright.model.objects import MapObject
+from tilewright.model.snapshots import added_attributes, copy_value, same_value
+from tilewright.model.tilemap import TileMap
 from tilewright.scene.actor import Entity
-from tilewright.scene.registry import holds_scene
+from tilewright.scene.registry import first_contents, holds_scene
 from tilewright.scene.save.actors import attributes_of
-from tilewright.scene.save.errors import Damaged, Unsavable
-from tilewright.scene.save.format import InstanceRecord
+from tilewright.scene.save.context import SceneParts
+from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
+from tilewright.scene.save.format import InstanceRecord, Value
 from tilewright.scene.save.values import Decoder, Encoder, is_data
 
 Path = tuple[Any, ...]
 Instances = list[tuple[Path, dict[Any, Any], dict[Any, Path]]]
 """`InstanceRecord`s, decoded."""
+Thing = TileMap | Layer | MapObject
 
-_REMEDY = "Start the attribute's name with an underscore to have it left alone"
+_REMEDY = (
+    "Give it at the start of the game, or in an actor's __init__ or actors= function. Or start"
+    " the attribute's name with an underscore to have it left alone"
+)
+_NOTHING = Contents({})
 
 
-def write_instances(
-    entity: Entity, encoder: Encoder, owner: str, is_set_up_again: bool
-) -> list[InstanceRecord]:
+class _Table(NamedTuple):
+    """Attributes or properties. One that is not data may stay if it is the same in `before`."""
+
+    values: Mapping[Any, Any]
+    before: Mapping[Any, Any]
+
+
+def write_actors_instances(entity: Entity, encoder: Encoder, owner: str) -> list[InstanceRecord]:
     """Raises `Unsavable` if some data could not be put back."""
-    attributes, first = attributes_of(entity), entity.first_contents or Contents({})
+    first, properties = entity.first_contents or _NOTHING, entity.actor.properties
+    lists = {k: v for k, v in (entity.first_attributes or {}).items() if not has_instance(v)}
+    tables: dict[Path, _Table] = {(): _Table(_public(attributes_of(entity)), lists)}
+    if "properties" in first.root:
+        tables["properties",] = _Table(properties, properties)
+    if entity.controller is not None:
+        tables["controller",] = _Table(_public(members_of(entity.controller)), {})
+    return _write(tables, first, entity.actor.scene, encoder, owner)
+
+
+def write_things_instances(
+    parts: SceneParts, encoder: Encoder
+) -> list[tuple[Value, list[InstanceRecord]]]:
+    """Those of maps, layers and objects. A generated object that is as it was made has none."""
+    entries = []
+    for room in sorted(parts.rooms.loaded, key=parts.rooms.loader.key_of):
+        baseline, things = baseline_of(room.tilemap), things_of(room.tilemap)
+        if room not in parts.rooms.populated:
+            parts.registry.finish_setup_of_things(things)
+        for thing in things:
+            first, attributes = first_contents(thing), added_attributes(thing)
+            if first is None and IMMUTABLE.issuperset(map(type, attributes.values())):
+                continue
+            if not (thing is room.tilemap or thing in baseline.objects or thing in baseline.layers):
+                first = None  # It was added in code, so a restore makes it anew.
+            elif first and thing in baseline.generated and _is_as_set_up(thing, first):
+                continue
+            tables: dict[Path, _Table] = {(): _Table(attributes, {})}
+            if first and "properties" in first.root:
+                tables["properties",] = _Table(thing.properties, thing.properties)
+            owner = f"{type(thing).__name__} {quoted(thing.name)}"
+            records = _write(tables, first or _NOTHING, parts.registry.owner, encoder, owner)
+            if first:
+                entries.append((encoder.encode(thing, owner), records))
+    return entries
+
+
+def _public(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name[0] != "_"}
+
+
+def _is_as_set_up(thing: Thing, first: Contents) -> bool:
+    names = first.root.keys() - {"properties"}
+    now = {name: each for name, each in added_attributes(thing).items() if not is_data(each)}
+    return are_alike(now, {name: first.root[name] for name in names}) and not first.has_changed()
+
+
+def _write(
+    tables: dict[Path, _Table], first: Contents, scene: object, encoder: Encoder, owner: str
+) -> list[InstanceRecord]:
     paths = dict(_first_paths(first))
     records: list[InstanceRecord] = []
     seen: set[int] = set()
@@ -44,36 +111,35 @@ def write_instances(
     def visit(path: Path, parts: Mapping[Any, Any], before: Mapping[Any, Any], label: str) -> None:
         data, links = {}, {}
         for key, value in parts.items():
-            name = f"{label}.{key}" if isinstance(key, str) else f"{label}[{key!r}]"
-            if is_data(value):
+            if type(value) in IMMUTABLE or is_data(value):
                 data[key] = value
-            elif id(value) in paths:
+                continue
+            name = f"{label}.{key}" if isinstance(key, str) else f"{label}[{key!r}]"
+            if id(value) in paths:
                 links[key] = paths[id(value)]
                 enter(value, name)
-            elif not same_value(value, before.get(key)) and _has_state(value, entity):
+            elif not same_value(value, before.get(key)) and _has_state(value, scene):
                 _refuse(value, name, encoder)
-        if (data and path) or links:
-            values = data if path else {}, links
-            records.append(InstanceRecord(*(encoder.encode(v, label) for v in (path, *values))))
+        if path in tables:  # Their data is saved with their owner's fields.
+            data = {}
+        if data or links:
+            records.append(InstanceRecord(*(encoder.encode(v, label) for v in (path, data, links))))
 
     def enter(value: object, name: str) -> None:
-        if id(value) not in seen:
+        if id(value) in paths and id(value) not in seen:
             seen.add(id(value))
             parts, before = parts_of(value) or {}, first.parts_in(value) or {}
             if not has_members(value):
-                if not are_alike(parts, before) and _has_state(value, entity):
+                if not are_alike(parts, before) and _has_state(value, scene):
                     _refuse(value, name, encoder)
                 parts = {key: each for key, each in parts.items() if type(each) not in IMMUTABLE}
             visit(paths[id(value)], parts, before, name)
 
-    public = {name: value for name, value in attributes.items() if name[0] != "_"}
-    visit((), public, entity.first_attributes or {}, owner)
-    if records and not is_set_up_again and first.has_changed():
-        name = next(name for name, value in public.items() if id(value) in seen)
-        raise Unsavable(
-            f"{owner}.{name} holds data beside what is not data, and a restore could not make it."
-            f" Set it in the __init__ of a subclass of Actor. Or else: {_REMEDY.lower()}"
-        )
+    for path, table in tables.items():
+        visit(path, *table, ".".join((owner, *path)))
+    if ("controller",) in tables:  # The one that it began with may be taken up again.
+        for name, value in first.root.get("controller", {}).items():
+            enter(value, f"{owner}.controller.{name}")
     return records
 
 
@@ -82,29 +148,75 @@ def read_instances(records: list[InstanceRecord], decoder: Decoder) -> Instances
     for path, data, links in found:
         is_sound = isinstance(data, dict) and isinstance(links, dict)
         if not (is_sound and all(isinstance(each, tuple) for each in (path, *links.values()))):
-            raise Damaged("an attribute of an actor is not as any is saved")
+            raise Damaged("an attribute is not as any is saved")
     return found
 
 
-def set_instances(entity: Entity, saved: Instances) -> None:
-    """What the game no longer sets the actor up with is passed over."""
-    if (first := entity.first_contents) is None or not saved:
-        return
-    for path, data, links in saved:
-        holder = _first_at(first, path) if path else entity.actor
-        if (before := first.parts_in(holder if path else first.root)) is None:
+def read_things_instances(
+    entries: list[tuple[Value, list[InstanceRecord]]], decoder: Decoder
+) -> dict[Thing, Instances]:
+    """Without the owners that the maps have lost."""
+    found = {}
+    for value, records in entries:
+        try:
+            owner = decoder.decode(value)
+        except NoLongerFits:
             continue
-        is_instance, now = not path or has_members(holder), parts_of(holder) or {}
+        if isinstance(owner, Thing):
+            found[owner] = read_instances(records, decoder)
+    return found
+
+
+def set_actors_instances(entity: Entity, saved: Instances | None) -> None:
+    """`None` is for one that was as it had been set up."""
+    tables = {("properties",): entity.actor.properties, ("controller",): entity.controller}
+    _set({(): entity.actor, **tables}, entity.first_contents, saved)
+
+
+def set_things_instances(parts: SceneParts, saved: dict[Thing, Instances]) -> None:
+    things = [each for room in parts.rooms.loaded for each in things_of(room.tilemap)]
+    owners = {thing: first for thing in things if (first := first_contents(thing))}
+    for thing, first in owners.items():
+        if thing not in saved:
+            first.put_back()
+    for thing, first in owners.items():
+        _set({(): thing, ("properties",): thing.properties}, first, saved.get(thing))
+
+
+def _set(tables: dict[Path, Any], first: Contents | None, saved: Instances | None) -> None:
+    """What the game no longer sets the owner up with is passed over."""
+    if first is None:
+        return
+    if saved is None:
+        saved = list(_first_links(tables, first))
+    for path, data, links in saved:
+        holder = tables[path] if path in tables else _first_at(first, path)
+        if holder is None:
+            continue
+        now = parts_of(holder) or {}
+        is_instance = not isinstance(holder, (dict, *SEQUENCES))
         values = {k: copy_value(v) for k, v in data.items() if not same_value(v, now.get(k, now))}
         linked = {key: _first_at(first, to) for key, to in links.items()}
         values |= {key: each for key, each in linked.items() if each is not None}
         for key, value in values.items():
             has_place = isinstance(key, str) if is_instance else key in now
-            if has_place and not isinstance(holder, tuple) and (path or key[:1] != "_"):
+            is_engines = path in tables and is_instance and str(key)[:1] == "_"
+            if has_place and not (is_engines or isinstance(holder, tuple)):
                 _set_if_possible(holder, key, value)
-        for name in now.keys() - before.keys() - data.keys() if is_instance else ():
-            if is_data(now[name]):
-                object.__delattr__(holder, name)
+        if is_instance and path not in tables:
+            for name in now.keys() - (first.parts_in(holder) or {}).keys() - data.keys():
+                if is_data(now[name]):
+                    object.__delattr__(holder, name)
+
+
+def _first_links(
+    tables: dict[Path, Any], first: Contents
+) -> Iterator[tuple[Path, dict[Any, Any], dict[Any, Path]]]:
+    """Records that put each instance back under the name that it first had."""
+    for path in tables:
+        values = first.root.get(path[0], {}) if path else first.root
+        names = (key for key in values if (*path, key) not in tables and not is_data(values[key]))
+        yield path, {}, {name: (*path, name) for name in names}
 
 
 def _set_if_possible(holder: object, key: object, value: object) -> None:
@@ -133,13 +245,13 @@ def _first_at(first: Contents, path: Path) -> Any:
     return value if first.parts_in(value) is not None else None
 
 
-def _has_state(value: object, entity: Entity) -> bool:
+def _has_state(value: object, scene: object) -> bool:
     """Whether there are numbers or text anywhere in it."""
     waiting, seen = [value], set()
     while waiting:
         if isinstance(each := waiting.pop(), int | float | str) or is_flat(each):
             return True
-        if id(each) not in seen and not holds_scene(each, entity.actor.scene):
+        if id(each) not in seen and not holds_scene(each, scene):
             seen.add(id(each))
             waiting += (parts_of(each) or {}).values()
     return False
@@ -149,6 +261,6 @@ def _refuse(value: object, name: str, encoder: Encoder) -> None:
     try:
         encoder.encode(value, name)
     except Unsavable as error:
-        what = "changed" if isinstance(value, (dict, *SEQUENCES)) else "been made"
+        what = "changed" if isinstance(value, (dict, *SEQUENCES)) else "been given"
         cause = f"{name} holds data too, and has {what} during play"
         raise Unsavable(f"{error}; {cause}. {_REMEDY}") from None

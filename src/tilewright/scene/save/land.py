@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -24,15 +25,15 @@ from tilewright.model.snapshots import fields_of, same_value
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
+from tilewright.scene.save.art import art_resolvers, games_tilesets, tile_reader
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits, OtherLand, Unsavable
-from tilewright.scene.save.format import LandRecord, RoomRecord, Save
+from tilewright.scene.save.format import LandRecord, RoomRecord, Save, ThingRef
 from tilewright.scene.save.identity import Identities
 from tilewright.scene.save.landmarks import token_of
 from tilewright.scene.save.values import THING_TAGS, Decoder
 
 _AROUND = 32  # Cells round the hero, or else a chunk if that is less.
-_TRIED_AGAIN = 16  # Chunks, by which a save finds out that `fill` is not repeatable.
 
 
 def write_land(
@@ -56,13 +57,12 @@ def write_land(
             keys.update(map(tuple, np.unique(changed, axis=0).tolist()))
     land = LandRecord(side, sorted(keys))
     fillings = [generator.filling_of(key) for key in land.chunks]
-    step = -(-len(fillings) // _TRIED_AGAIN)
-    for key, filling in zip(land.chunks[::step], fillings[::step], strict=True):
+    for key, filling in zip(land.chunks, fillings, strict=True):
         if not _is_same(filling, generator.try_fill(key)[0]):
             raise Unsavable(
                 f"fill does not make the chunk at cell {generator.area_of(key).topleft} as it did"
-                " before, so no restore could. Seed its dice by the area, and change the seed"
-                " only after scene.reset()"
+                " before, so no restore could. Seed its dice by the area, and change what it"
+                " reads only after scene.reset()"
             )
     for layer in baseline_of(tilemap).cells:
         if any(sums := _checksums(layer, fillings)):
@@ -84,7 +84,7 @@ def land_of(save: Save, parts: SceneParts, room_of: Callable[[str], Room]) -> It
             raise NoLongerFits(f"room {quoted(room.name)} {cause}")
     with ExitStack() as stack:
         if rooms:
-            stack.enter_context(_with_saved_values(save, parts))
+            stack.enter_context(_with_saved_values(save, parts, room_of))
         lands = [_Land(room, records.get(room, RoomRecord())) for room in rooms]
         for land in lands:
             stack.enter_context(land.with_saved_objects(parts))
@@ -102,15 +102,27 @@ def clear_land(parts: SceneParts) -> None:
 
 
 @contextmanager
-def _with_saved_values(save: Save, parts: SceneParts) -> Iterator[None]:
-    """What they hold of the scene's own things is `None`, until the save is applied."""
-    decode = Decoder(dict.fromkeys(THING_TAGS, lambda _: None), parts.folder).decode
+def _with_saved_values(
+    save: Save, parts: SceneParts, room_of: Callable[[str], Room]
+) -> Iterator[None]:
+    """The objects, actors and lights in them are `None`, until the save is applied."""
+    tiles = tile_reader(parts, save, room_of, games_tilesets(parts))
+
+    def layer(ref: ThingRef) -> Layer | None:
+        identity = save.rooms[ref[0]].layers[ref[1]].identity
+        wanted = {ref[1]: identity} if identity else {}
+        return Identities(room_of(ref[0]).tilemap).find_layers(wanted).get(ref[1])
+
+    resolvers: dict[str, Callable[[Any], object]] = dict.fromkeys(THING_TAGS, lambda _: None)
+    resolvers |= art_resolvers(tiles) | {"layer": layer}
+    decode = Decoder(resolvers, parts.folder).decode
     tables, saved = (parts.state.data, parts.state.flags), (decode(save.data), decode(save.flags))
     if not all(isinstance(each, dict) for each in saved):
         raise Damaged("its data and flags must be tables")
     before = [dict(table) for table in tables]
     try:
         for table, values in zip(tables, saved, strict=True):
+            table.clear()
             table.update(values)
         yield
     except BaseException:

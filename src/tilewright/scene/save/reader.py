@@ -22,6 +22,7 @@ from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.fields import Patch, completed, read_fields
 from tilewright.scene.save.fog import read_fog
 from tilewright.scene.save.format import EventRecord, ObjectRecord, PlayingRecord, RoomRecord, Save
+from tilewright.scene.save.instances import read_things_instances, set_things_instances
 from tilewright.scene.save.light_reader import LightReader, check_light
 from tilewright.scene.save.references import References
 from tilewright.scene.save.room_reader import RoomReader
@@ -48,6 +49,7 @@ class SaveReader:
         self._actors.prepare()
         self._set_game = self._read_game()
         self._lights.prepare()
+        self._instances = read_things_instances(save.instances, refs.decoder)
         self._shared = read_shared(save.shared, refs.decoder)
         self._set_queues, self._set_fog = self._read_queues(), read_fog(refs)
         for room in parts.rooms.loaded:
@@ -71,7 +73,7 @@ class SaveReader:
         self._set_worlds_and_lights()
         self._set_queues()
         self._set_fog()
-        self._set_shared()
+        self._set_games_values()
         parts.state.room, parts.state.hero = refs.current_room, refs.actor(save.hero)
         parts.state.teleport_count += 1
         parts.spawner.recount_sleepers()
@@ -89,7 +91,8 @@ class SaveReader:
         parts.state.hidden.drops += 1
         self._lights.apply()
 
-    def _set_shared(self) -> None:
+    def _set_games_values(self) -> None:
+        set_things_instances(self._parts, self._instances)
         set_shared(self._parts, self._shared)
 
     def _as_it_began(self, room: Room, tiles: TileReader) -> RoomReader:

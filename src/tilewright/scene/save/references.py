@@ -9,22 +9,20 @@ from tilewright.errors import MissingFileError, Place, UnknownNameError, quoted
 from tilewright.model.baseline import baseline_of
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.objects import MapObject
-from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.tiles import Tileset
 from tilewright.model.values import Pixel
 from tilewright.model.world import Room, RoomCell
 from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.lights import Light
-from tilewright.scene.poses import first_picture
+from tilewright.scene.save.art import art_resolvers, games_tilesets, tile_reader
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.format import (
-    Count,
     Pair,
     RoomRecord,
     Save,
     SpotRecord,
     ThingRef,
-    TileRef,
 )
 from tilewright.scene.save.room_reader import RoomReader
 from tilewright.scene.save.tiles import TileReader
@@ -55,7 +53,7 @@ class References:
             for key, record_of_object in reader.record.objects.items():
                 if record_of_object.moved_from is not None:
                     reader.objects[key] = self.map_object(record_of_object.moved_from)
-        self.tiles = self.new_tile_reader(save, self._games_tilesets())
+        self.tiles = self.new_tile_reader(save, games_tilesets(parts))
         self.decoder = Decoder(self._resolvers(), parts.folder)
         self.entities: dict[str, Entity] = {}
         """By key in the save. Filled before any value is decoded, as `own_lights` is."""
@@ -116,38 +114,12 @@ class References:
         return self._room_reader(room, record, self.parts.added, is_maps_own)
 
     def new_tile_reader(self, save: Save, games_own: list[Tileset]) -> TileReader:
-        return TileReader(save, self._tilesets_of, games_own, self.parts.art, self.parts.limits)
-
-    def _tilesets_of(self, key: str) -> list[Tileset]:
-        """A room's own first. Another may have taken the tileset over, or lent it."""
-        try:
-            rooms = [self.room(key)]
-        except NoLongerFits:
-            rooms = []
-        rooms += self.parts.rooms.loaded
-        found = [each for room in rooms for each in baseline_of(room.tilemap).tilesets]
-        if self.save.from_format_1:
-            found += self._games_tilesets()
-        return list(dict.fromkeys(found))
-
-    def _games_tilesets(self) -> list[Tileset]:
-        """Those in use that no map began with."""
-        rooms, entities = self.parts.rooms.loaded, self.parts.registry.by_key.values()
-        tiles = [first_picture(each.image) for each in entities]
-        tiles += [thing.tile for room in rooms for thing in room.tilemap.objects]
-        used = [each for room in rooms for each in room.tilemap.tilesets]
-        used += [tile.tileset for tile in tiles if isinstance(tile, Tile)]
-        maps_own = {each for room in rooms for each in baseline_of(room.tilemap).tilesets}
-        originals = dict.fromkeys(each._original for each in used)
-        return [each for each in originals if each not in maps_own]
+        return tile_reader(self.parts, save, self.room, games_own)
 
     def _resolvers(self) -> dict[str, Callable[[Any], object]]:
         """By the tag that a value has in the save."""
         convert = msgspec.convert
-        return {
-            "tile": lambda ref: self.tiles.tile(convert(ref, TileRef)),
-            "tileset": lambda index: self.tiles.tileset(convert(index, Count)),
-            "image": self.tiles.image,
+        return art_resolvers(self.tiles) | {
             "spot": lambda record: self.spot(convert(record, SpotRecord)) or Spot(),
             "actor": lambda key: self.actor(convert(key, str)),
             "light": self._light,

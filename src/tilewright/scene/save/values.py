@@ -7,7 +7,7 @@ import os
 import random
 import sys
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from datetime import date, datetime
 from enum import Enum
 from functools import reduce
@@ -21,7 +21,7 @@ import numpy as np
 from tilewright.errors import quoted
 from tilewright.limits import MAX_NESTING
 from tilewright.model.animation import Animation
-from tilewright.model.contents import is_games_base, is_pygame_value, members_of
+from tilewright.model.contents import IMMUTABLE, is_games_base, is_pygame_value, members_of
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image, Mirrored
@@ -222,23 +222,17 @@ def is_data(value: object) -> bool:
 
 def holds_instance(value: object) -> bool:
     """Whether it has a part that a snapshot shares rather than copies, so may change unseen."""
-    return any(_is_shared(type(each)) for each in _leaves(value))
-
-
-def _leaves(value: object) -> Iterator[object]:
     waiting, seen = [value], set()
     while waiting:
-        each = waiting.pop()
-        if not (isinstance(each, _CONTAINERS) or is_record(each)):
-            yield each
-        elif id(each) not in seen:
+        if type(each := waiting.pop()) in IMMUTABLE or id(each) in seen:
+            continue
+        if isinstance(each, _CONTAINERS) or is_record(each):
             seen.add(id(each))
             items = each if isinstance(each, _CONTAINERS) else members_of(each)
             waiting += items.values() if isinstance(items, dict) else items
-
-
-def _is_shared(kind: type) -> bool:
-    return kind in (random.Random, SimpleNamespace) or is_plain_class(kind)
+        elif type(each) in (random.Random, SimpleNamespace) or is_plain_class(type(each)):
+            return True
+    return False
 
 
 def is_plain_class(kind: type) -> bool:

@@ -7,7 +7,6 @@ import msgspec
 from tilewright.errors import quoted
 from tilewright.model.baseline import baseline_of, tileset_baseline
 from tilewright.model.images import Image
-from tilewright.model.keywords import normalize
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields, same_value
@@ -36,7 +35,7 @@ from tilewright.scene.save.format import (
     SpotRecord,
     ThingRef,
 )
-from tilewright.scene.save.instances import write_instances
+from tilewright.scene.save.instances import write_actors_instances, write_things_instances
 from tilewright.scene.save.layouts import write_layouts
 from tilewright.scene.save.room_writer import RoomWriter
 from tilewright.scene.save.sharing import write_shared
@@ -92,6 +91,7 @@ class SaveWriter:
         save.fog = write_fog(parts, self._key_of, self._placed_in)
         self._write_hidden(save)
         self._write_queues(save)
+        save.instances = write_things_instances(parts, self._encoder)
         self._write_actors(save)
         self._placed_in.update(
             room for room, each in self._rooms.items() if each.record != RoomRecord()
@@ -343,13 +343,7 @@ class SaveWriter:
             self._placed_in.add(entity.room)
         if entity.checkpoint and state["checkpoint"] != before["checkpoint"]:
             self._placed_in.add(entity.checkpoint[0])
-        is_set_up_again = (
-            "-" not in entity.key
-            or entity.source is not None
-            or type(actor) is not Actor
-            or normalize(actor.class_name) in self._parts.registry.setups
-        )
-        record.instances = write_instances(entity, self._encoder, owner, is_set_up_again)
+        record.instances = write_actors_instances(entity, self._encoder, owner)
         records: Fields = {}
         if not same_value(state["image"], before["image"]):
             records["image"] = self._look(entity, owner)
