@@ -416,3 +416,11 @@ def test_any_wrong_value_in_the_description_raises_only_map_error(tmp_path, sour
         except tw.MapError:
             refused += 1
     assert 30 < refused < 100
+
+
+def test_a_dual_grid_adds_no_margin(tmp_path):
+    island = tw.TileMap(4, 3, tw.SquareGrid(8, 8))
+    ground, pixels = island.add_tile_layer("ground"), np.full((32, 32, 4), 255, np.uint8)
+    tw.add_terrain(ground, "sand", tw.Tileset("sand", 8, 8, tw.Image(pixels)), "dual_grid")
+    ground.paint([(0, 0), (3, 2)], "sand")
+    assert np.array_equal(tw.render(packed(island, tmp_path)), tw.render(island))

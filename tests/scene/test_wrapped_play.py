@@ -8,6 +8,7 @@ import pytest
 
 import tilewright as tw
 from tests.autotile.making import noise
+from tests.motion.maps import box_on, drawn
 
 SIZE, SIDE = np.array([16, 12]), 16
 KINDS = [
@@ -86,3 +87,55 @@ def test_a_game_does_not_notice_the_seams(movement, seed, tmp_path):
         first, second = (game.step(tw.Controls.held(*keys), pointer) for game in games)
         assert first[:-1] == second[:-1], frame
         assert (np.abs(first[-1] - second[-1]) > 2).sum() == 0, frame
+
+
+ISLANDS = "...##... ...##... ...##... ######## ...##... ...##..."  # Joined only over the seams.
+GRIDS = {
+    "square": tw.SquareGrid(16, 16),
+    "oblique": tw.SquareGrid(16, 16, skew=(6, 0)),
+    "isometric": tw.IsometricGrid(32, 16),
+}
+
+
+@pytest.mark.parametrize("diagonal", [False, True])
+@pytest.mark.parametrize("name", GRIDS)
+def test_chasers_follow_a_distance_field_over_the_seams(name, diagonal):
+    scene = tw.Scene(drawn(ISLANDS, grid=GRIDS[name], properties={"wrap": "both"}))
+    hero = box_on(scene, (1, 1), (4, 4))
+    horde = [box_on(scene, cell, (4, 4)) for cell in [(6, 1), (1, 4), (6, 4), (7, 5), (0, 0)]]
+    crowd, field = scene.crowd(horde), scene.distance_field(hero, diagonal, like=horde[0])
+    assert (field.distance((6, 1)), field.distance((1, 4))) == (3, 3)
+    assert (field.next_cell((7, 1)), field.next_cell((1, 5))) == ((0, 1), (1, 0))
+    for goal in (1, 1), (5, 4):
+        hero.walk_to(goal, 100)
+        for _ in range(150):
+            crowd.move(field.moves(crowd, 1.5))
+            scene.update(16)
+        assert hero.cell == goal
+        assert set(hero.overlapping()) == set(horde)
+
+
+LEVELS = {
+    "a pit on the seam": ("....#.... ....#.... ....#.... ....#.... .#######.", "across"),
+    "a wall on the seam": ("....#.... ....#.... ....#.... #...#...# #########", "across"),
+    "a fall over the seam": ("......... ....##### ....#...# ....#...# ##.####.#", "down"),
+}
+
+
+@pytest.mark.parametrize("chases", [False, True])
+@pytest.mark.parametrize("skew", [0, 4])
+@pytest.mark.parametrize("level", LEVELS)
+def test_a_jumper_finds_its_way_over_a_seam(level, skew, chases):
+    rows, wrap = LEVELS[level]
+    grid = tw.SquareGrid(16, 16, skew=(skew, 0))
+    scene = tw.Scene(drawn(rows, grid=grid, properties={"wrap": wrap}), movement="platform")
+    start = (6, 3) if wrap == "across" else (5, 3)
+    goal = (2, 3) if wrap == "across" else (6, 0)
+    hero, enemy = box_on(scene, goal), box_on(scene, start, controller=tw.Platformer())
+    for each in hero, enemy:
+        each.move(0, 8)
+    assert scene.path(enemy, goal)[-1] == goal
+    enemy.chase(hero) if chases else enemy.walk_to(goal)
+    kinds = [each.kind for _ in range(250) for each in scene.update(16) if each.actor is enemy]
+    assert kinds == ([] if chases else ["arrived"])
+    assert hero.overlapping() == [enemy]

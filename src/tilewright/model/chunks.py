@@ -67,11 +67,12 @@ class Chunks(Generic[_Value]):
         """A copy, `[y, x]`."""
         values, side, (left, top, width, height) = self._blanks(area.h, area.w), self.side, area
         is_aligned = not (left % side or top % side or width % side or height % side)
+        if is_aligned:
+            squares = values.reshape(height // side, side, width // side, side).swapaxes(1, 2)
+            for key in self.keys_in(area):
+                squares[key[1] - top // side, key[0] - left // side] = self.arrays[key]
+            return values
         for key in self.keys_in(area):
-            if is_aligned:
-                x, y = key[0] * side - left, key[1] * side - top
-                values[y : y + side, x : x + side] = self.arrays[key]
-                continue
             outer, inner = self._shared(key, area)
             values[outer] = self.arrays[key][inner]
         return values

@@ -80,7 +80,7 @@ class GeneratedChunks(Chunks[np.uint32]):
         """Store what was generated for a chunk, under what was authored there."""
         if (authored := self.authored.arrays.get(key)) is not None:
             cells = np.where(authored != 0, authored, cells)
-        if cells.any():
+        if np.count_nonzero(cells):  # Quicker than `any` on so few.
             self.arrays[key] = cells
         else:
             self.arrays.pop(key, None)
@@ -270,12 +270,9 @@ class Generator:
 
     def _fill_chunk(self, key: Cell) -> None:
         (drafts, batch), keeps_steps = self._run_fill(key), self._has_terrain_sets()
-        self._fillings[key] = filling = _filling(key, drafts, batch)
+        self._fillings[key] = _filling(key, drafts, batch)
         for layer, chunks in self._layers.items():
-            cells = filling.cells.get(layer)
-            chunks.put(
-                key, np.zeros((self.side,) * 2, np.uint32) if cells is None else cells.copy()
-            )
+            chunks.put(key, drafts[layer].read(drafts[layer].area))
             if keeps_steps and isinstance(layer, TileLayer):
                 chunks.steps[key] = drafts[layer].steps
         if batch or key in self.objects.by_chunk:
@@ -326,6 +323,8 @@ class Generator:
                 self._fill_chunk(each)
             self._filled[each] = self.generation
         for layer, chunks in self._layers.items():
+            if sources == [key] and not chunks.authored.arrays:  # Nothing is autotiled.
+                continue
             steps = [step for each in sources for step in chunks.steps.get(each, ())]
             if is_painted := any(isinstance(step, Stroke) for step in steps):
                 draft = Draft(self.side, area.grown(_STROKE_REACH, _STROKE_REACH))
@@ -410,7 +409,7 @@ class Generator:
 
 def _filling(key: Cell, drafts: dict[CellLayer, Draft], batch: Batch) -> Filling:
     cells = {layer: draft.arrays[key] for layer, draft in drafts.items() if key in draft.arrays}
-    return Filling(cells, checksums_of(batch))
+    return Filling(cells, checksums_of(batch) if batch else {})
 
 
 def generator_of(layer: CellLayer) -> Generator | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tilewright.model.changes import Signal
 from tilewright.model.contents import Contents, are_alike
-from tilewright.model.holders import held_among, is_weak_key
+from tilewright.model.holders import held_among, is_weak_key, mutable_among, private_parts
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.values import Cell, Rect
 
@@ -39,13 +39,20 @@ Batch = dict[MapObject, Origin]
 """What one call of `fill` made, not yet on the layers."""
 
 
+class _First(NamedTuple):
+    """An object as it was made, and the ids of the values that were then its alone."""
+
+    contents: Contents
+    private: set[int]
+
+
 @dataclass(eq=False)
 class Departure:
     """An object that is about to go. Each listener takes out what it made of it, or says no."""
 
     thing: MapObject
     origin: Origin
-    first: Contents
+    first: _First
     parts: list[object]
     """What the game could hold it by."""
     may_go: bool = True
@@ -104,7 +111,7 @@ class GeneratedObjects:
         self.taken_off: Signal[()] = Signal()
         """The leaving objects are off their layers, so caches must let go of them."""
         self._arrived = arrived
-        self._firsts: dict[MapObject, Contents] = {}
+        self._firsts: dict[MapObject, _First] = {}
         self._far: dict[Cell, None] = {}  # Chunks whose objects are to leave.
         self._lingering: dict[Cell, None] = {}  # Far too, but some of theirs could not.
         self._new: list[MapObject] = []
@@ -127,8 +134,9 @@ class GeneratedObjects:
         if new and key not in self.barren:
             self.by_chunk[key] = known | {each.token: thing for thing, each in new.items()}
             self.origins |= new
+            private = {thing: private_parts(vars(thing), thing.properties) for thing in new}
             self._put_on_layers(list(new))
-            self._firsts |= {thing: Contents(_state_of(thing)) for thing in new}
+            self._firsts |= {each: _First(Contents(_state_of(each)), private[each]) for each in new}
             self.unannounced.add(key)
 
     def claim(self, key: Cell) -> None:
@@ -189,7 +197,7 @@ class GeneratedObjects:
     def _try_to_drop(self, key: Cell) -> None:
         """No variable here may hold an object while holders are looked for."""
         departures = [
-            Departure(thing, self.origins[thing], self._firsts[thing], [thing, thing.properties])
+            Departure(thing, self.origins[thing], self._firsts[thing], self._parts_of(thing))
             for thing in self.by_chunk.get(key, {}).values()
             if self._is_unchanged(thing) and not is_weak_key(thing)
         ]
@@ -206,8 +214,12 @@ class GeneratedObjects:
             for undo in each.undo:
                 undo()
 
+    def _parts_of(self, thing: MapObject) -> list[object]:
+        values = mutable_among(self._firsts[thing].private, vars(thing), thing.properties)
+        return [thing, thing.properties, *values]
+
     def _is_unchanged(self, thing: MapObject) -> bool:
-        first, is_home = self._firsts[thing], thing.layer is self.origins[thing].layer
+        first, is_home = self._firsts[thing].contents, thing.layer is self.origins[thing].layer
         return is_home and are_alike(_state_of(thing), first.root) and not first.has_changed()
 
     def _put_on_layers(self, things: list[MapObject]) -> None:

@@ -6,6 +6,8 @@ import weakref
 from collections import Counter
 from collections.abc import Collection
 
+from tilewright.model.contents import is_flat, parts_of
+
 _ATOMS = frozenset({str, int, float, bool, type(None), type})  # These lead to nothing watched.
 
 
@@ -47,6 +49,31 @@ def private_values(table: dict[str, object]) -> set[int]:
     alone = sys.getrefcount(probe[""])
     names = [name for name in table if sys.getrefcount(table[name]) <= alone]
     return {id(table[name]) for name in names if gc.is_tracked(table[name])}
+
+
+def private_parts(*tables: object) -> set[int]:
+    """The ids of what nothing but some tables holds, at any depth."""
+    found, waiting, probe = set(), list(tables), [object()]
+    alone = sys.getrefcount(probe[0]) + 1  # The list of referents holds it too.
+    while waiting:
+        parts = gc.get_referents(waiting.pop())
+        for index in range(len(parts)):
+            if type(parts[index]) not in _ATOMS and sys.getrefcount(parts[index]) <= alone:
+                found.add(id(parts[index]))
+                waiting.append(parts[index])
+    return found
+
+
+def mutable_among(ids: Collection[int], *tables: object) -> list[object]:
+    """Those of `private_parts` that the tables still hold, and that could be changed in place."""
+    found, waiting = {}, list(tables)
+    while waiting:
+        for part in gc.get_referents(waiting.pop()):
+            is_new = id(part) in ids and id(part) not in found
+            if is_new and (is_flat(part) or parts_of(part) is not None):
+                found[id(part)] = part
+                waiting.append(part)
+    return [each for each in found.values() if not isinstance(each, tuple)]
 
 
 def is_weak_key(thing: object) -> bool:

@@ -5,6 +5,7 @@ import dataclasses
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from operator import attrgetter
 from types import MemberDescriptorType
 from typing import Any
 
@@ -42,11 +43,12 @@ _STATE: dict[type, str] = {
 def fields_of(thing: Observable) -> Fields:
     """A copy of all that a game can set on a map, layer, object, tileset or tile's entry."""
     names = _names_of(thing.__class__)[0]  # type: ignore[arg-type]
-    fields = {name: getattr(thing, name) for name in names}
+    fields = dict(zip(names, attrgetter(*names)(thing), strict=True))
     for name in ("points", "wang_sets"):
         if isinstance(fields.get(name), list):
             fields[name] = copy_value(fields[name])
-    fields["properties"] = copy_value(dict(getattr(thing, "properties", {})))
+    own = dict(getattr(thing, "properties", {}))
+    fields["properties"] = own if IMMUTABLE.issuperset(map(type, own.values())) else copy_value(own)
     added = added_attributes(thing)
     fields["attributes"] = copy_value(added) if added else added
     if isinstance(thing, TileInfo):
@@ -124,10 +126,13 @@ def copy_value(value: Any, copies: dict[int, Any] | None = None) -> Any:
             twin[key] = item if type(item) in IMMUTABLE else copy_value(item, copies)
         return twin
     if isinstance(value, list | deque):
-        items = copies[id(value)] = [] if type(value) is list else copy.copy(value)
-        items.clear()
-        items.extend(copy_value(item, copies) for item in value)
+        items = copies[id(value)] = value[:] if type(value) is list else copy.copy(value)
+        if not IMMUTABLE.issuperset(map(type, value)):
+            items.clear()
+            items.extend(copy_value(item, copies) for item in value)
         return items
+    if type(value) is tuple and IMMUTABLE.issuperset(map(type, value)):
+        return value
     if isinstance(value, tuple):
         return tuple.__new__(type(value), [copy_value(item, copies) for item in value])
     if is_record(value):

@@ -346,7 +346,8 @@ class TileMap(Observable):
             if not layer.repeat_y:
                 top, bottom = min(top, math.floor(y)), max(bottom, math.ceil(y + height))
         # A dual grid's offset is no reason for a margin: its layer is larger than the map.
-        offsets = [each.total_offset for each in self.layers.of(TileLayer) if not each._rules]
+        layers = self.layers.of(TileLayer)
+        offsets = [each.total_offset for each in layers if not (each._rules or each.own_grid)]
         xs, ys = zip((0, 0), *offsets, strict=True)
         left, top = left + math.floor(min(xs)), top + math.floor(min(ys))
         return Rect.from_edges(left, top, right + math.ceil(max(xs)), bottom + math.ceil(max(ys)))

@@ -4,7 +4,7 @@ from functools import partial
 
 from tilewright.model.endless import Generator
 from tilewright.model.generated_objects import Departure
-from tilewright.model.holders import is_weak_key
+from tilewright.model.holders import is_weak_key, mutable_among
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields, same_value
 from tilewright.model.values import Cell, Rect
@@ -106,7 +106,7 @@ class GeneratedActors:
                 and (light is None or self._is_light_unchanged(light))
             )
             if each.may_go and entity is not None:
-                each.parts += entity, entity.actor, entity.actor.properties
+                each.parts += self._parts_of(entity)
                 each.undo.append(partial(self._put_back, entity, parts.starts.pop(entity)))
                 self._patrols.pop(entity, None)
                 parts.registry.in_saves.discard(entity.key)
@@ -118,6 +118,12 @@ class GeneratedActors:
                 start = parts.light_starts.pop(light)
                 each.undo.append(partial(self._relight, each.thing, room, light, start))
                 parts.spawner.forget_light(each.thing)
+
+    def _parts_of(self, entity: Entity) -> list[object]:
+        """What the game could hold it by."""
+        actor, private = entity.actor, self._parts.spawner.private_values.get(entity, ())
+        values = mutable_among(private, vars(actor), actor.properties)
+        return [entity, actor, actor.properties, *values]
 
     def _put_back(self, entity: Entity, start: Fields) -> None:
         parts = self._parts

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Container
 from functools import cache
 from os import PathLike
+from weakref import WeakKeyDictionary
 
 from tilewright.draw.sprites import size_of
 from tilewright.errors import MapError, UnknownNameError, quoted
@@ -12,6 +13,7 @@ from tilewright.model.baseline import baseline_of, things_of, tileset_baseline
 from tilewright.model.changes import Signal
 from tilewright.model.conventions import actor_objects, start_of
 from tilewright.model.generated_objects import Origin
+from tilewright.model.holders import private_parts
 from tilewright.model.keywords import MapTraits
 from tilewright.model.layers import Layer
 from tilewright.model.objects import EntityRef, MapObject
@@ -62,6 +64,8 @@ class Spawner:
         """The light that each object was given, whether or not the scene still has it."""
         self.changed_first: dict[MapObject, Room] = {}
         """The objects that had changed before their room was populated, as for a second scene."""
+        self.private_values: WeakKeyDictionary[Entity, set[int]] = WeakKeyDictionary()
+        """For a generated object's actor, the ids of the values that were at first its alone."""
         self._squares: dict[tuple[Zone, int], set[Cell]] = {}  # Where players were, at two scales.
         self._sleepers: dict[Room, list[Entity]] = {}
 
@@ -201,6 +205,9 @@ class Spawner:
         for entity in entities:
             self._registry.set_up(entity.actor)
             entity.first_image = entity.image
+            if origin_of(entity):
+                actor = entity.actor
+                self.private_values[entity] = private_parts(vars(actor), actor.properties)
             if in_play:
                 self._registry.finish_setup_of(entity)
             if entity.route is not None and origin_of(entity):

@@ -174,7 +174,7 @@ def set_actors_instances(entity: Entity, saved: Instances | None) -> None:
 
 
 def set_things_instances(parts: SceneParts, saved: dict[Thing, Instances]) -> None:
-    things = [each for room in parts.rooms.loaded for each in things_of(room.tilemap)]
+    things = (each for room in parts.rooms.loaded for each in things_of(room.tilemap))
     owners = {thing: first for thing in things if (first := first_contents(thing))}
     for thing, first in owners.items():
         if thing not in saved:

@@ -82,7 +82,8 @@ def set_shared(parts: SceneParts, groups: list[list[Path]]) -> None:
     listed = list(_tables(parts, parts.registry.by_key.values()))
     saved = {path: number for number, group in enumerate(groups) for path in group}
     tables = {(each.owner, each.name): each for each in listed}
-    for first, *others in _shared_in(parts, listed):
+    kept = [each for each in listed if each.owner is not None]  # The scene's own are new.
+    for first, *others in _shared_in(parts, kept):
         for path, value, is_changed in others:
             is_kept = path in saved and saved[path] == saved.get(first.path)
             if is_changed and not is_kept and not has_members(value):
@@ -98,18 +99,17 @@ def set_shared(parts: SceneParts, groups: list[list[Path]]) -> None:
 def _shared_in(parts: SceneParts, tables: list[_Table]) -> list[list[_Place]]:
     """Those that a save must tell of. What is unchanged is looked through first."""
     places: dict[int, list[_Place]] = {}
-    tops: list[tuple[bool, _Table, Any, object]] = []
-    for table in tables:
-        if table.holder is table.values:
-            place = _Place((table.owner, table.name), table.holder, table.first is None)
-            places.setdefault(id(table.holder), []).append(place)
-        for key, value in table.values.items():
-            if type(value) not in IMMUTABLE and (is_flat(value) or parts_of(value) is not None):
-                tops.append((_is_changed(parts, table, key), table, key, value))
-    for is_changed, table, key, top in sorted(tops, key=lambda each: each[0]):
+    dictionaries = [each for each in tables if each.holder is each.values]
+    tops = [(_is_changed(parts, *each), *each) for each in _suspects(tables)]
+    if not tops and len({id(each.holder) for each in dictionaries}) == len(dictionaries):
+        return []
+    for table in dictionaries:
+        place = _Place((table.owner, table.name), table.holder, table.first is None)
+        places.setdefault(id(table.holder), []).append(place)
+    for is_changed, table, key in sorted(tops, key=lambda each: each[0]):
         first = table.entity.first_contents if table.entity else None
         start: Path = table.owner, table.name, key
-        waiting = [(start, top, table.holder is table.values)]
+        waiting = [(start, table.values[key], table.holder is table.values)]
         for path, value, is_known_data in waiting:
             is_known_data = is_known_data or is_data(value)
             if not is_known_data and (first is None or first.parts_in(value) is None):
@@ -126,6 +126,37 @@ def _shared_in(parts: SceneParts, tables: list[_Table]) -> list[list[_Place]]:
                 if type(each) not in IMMUTABLE and (is_known_data or is_data(name))
             ]
     return [each for each in places.values() if any(place.is_changed for place in each[1:])]
+
+
+def _suspects(tables: list[_Table]) -> list[tuple[_Table, Any]]:
+    """The entries that lead to something that is reached twice. This is far quicker than paths."""
+    entries = [
+        (table, key)
+        for table in tables
+        for key, value in table.values.items()
+        if type(value) not in IMMUTABLE
+    ]
+    reached_from = {id(table.holder): -1 for table in tables if table.holder is table.values}
+    suspects: set[int] = set()
+    for number, (table, key) in enumerate(entries):
+        first = table.entity.first_contents if table.entity else None
+        waiting = [table.values[key]]
+        while waiting:
+            if (kind := type(value := waiting.pop())) in IMMUTABLE:
+                continue
+            if kind is not tuple:
+                if id(value) in reached_from:
+                    suspects.update((number, reached_from[id(value)]))
+                    continue
+                if _is_mutable(value):
+                    reached_from[id(value)] = number
+            if kind in (list, tuple, dict):
+                waiting += value.values() if kind is dict else value
+            elif (inside := parts_of(value)) and (
+                (first and first.parts_in(value) is not None) or is_data(value)
+            ):
+                waiting += inside.values()
+    return [entries[number] for number in sorted(suspects - {-1})]
 
 
 def _is_changed(parts: SceneParts, table: _Table, key: object) -> bool:

@@ -250,11 +250,11 @@ class Decoder:
 
     def decode(self, value: Value) -> Any:
         if isinstance(value, list):
-            return [self.decode(item) for item in value]
+            return [each if type(each) in IMMUTABLE else self.decode(each) for each in value]
         if not isinstance(value, dict):
             return value
         if "$" not in value:
-            return {key: self.decode(item) for key, item in value.items()}
+            return {k: v if type(v) in IMMUTABLE else self.decode(v) for k, v in value.items()}
         try:
             label, contents = value["$"], value["v"]
             if label in self._resolvers:
