@@ -68,7 +68,7 @@ def mutable_among(ids: Collection[int], *tables: object) -> list[object]:
     """Those of `private_parts` that the tables still hold, and that could be changed in place."""
     found, waiting = {}, list(tables)
     while waiting:
-        for part in gc.get_referents(waiting.pop()):
+        for part in (parts_of(waiting.pop()) or {}).values():
             is_new = id(part) in ids and id(part) not in found
             if is_new and (is_flat(part) or parts_of(part) is not None):
                 found[id(part)] = part
