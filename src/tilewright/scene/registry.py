@@ -183,8 +183,9 @@ class ActorRegistry:
         actor = entity.actor
         controller = None if entity.controller is passed_over else entity.controller
         kinds = {*map(type, vars(actor).values()), *map(type, actor.properties.values())}
-        kinds.update(map(type, _given_to(controller).values()))
-        if type(actor) is Actor and kinds <= IMMUTABLE:
+        if controller is not None:
+            kinds.update(map(type, _given_to(controller).values()))
+        if kinds <= IMMUTABLE and type(actor).__slots__ is Actor.__slots__:
             return
         is_game = self._is_game_unless(self._private.get(entity) or _private_to(entity))
         own = {

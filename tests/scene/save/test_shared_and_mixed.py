@@ -132,13 +132,16 @@ def test_the_data_in_an_instance_with_pictures_is_put_back_in_place(tmp_path):
         assert each.menu == menu
 
 
-def test_so_is_that_on_a_controller_a_map_or_an_object(tmp_path):
+@pytest.mark.parametrize("is_taken_off", [False, True])
+def test_so_is_that_on_a_controller_a_map_or_an_object(is_taken_off, tmp_path):
     def animators(game):
         properties = game.sign.properties
         return game.hero.controller.anim, game.map.clouds, game.sign.anim, properties["glow"]
 
     game = Game()
     game.sign.anim = game.sign.anims[1]
+    if is_taken_off:
+        game.sign.layer.remove(game.sign)
     for number, each in enumerate(animators(game), 1):
         each.index = number
     game.scene.save(tmp_path / "slot")

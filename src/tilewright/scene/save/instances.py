@@ -25,6 +25,7 @@ from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import added_attributes, copy_value, same_value
 from tilewright.model.tilemap import TileMap
+from tilewright.model.world import Room
 from tilewright.scene.actor import Entity
 from tilewright.scene.registry import first_contents, holds_scene
 from tilewright.scene.save.actors import attributes_of
@@ -68,27 +69,36 @@ def write_things_instances(
     parts: SceneParts, encoder: Encoder
 ) -> list[tuple[Value, list[InstanceRecord]]]:
     """Those of maps, layers and objects. A generated object that is as it was made has none."""
-    entries = []
-    for room in sorted(parts.rooms.loaded, key=parts.rooms.loader.key_of):
-        baseline, things = baseline_of(room.tilemap), things_of(room.tilemap)
+    entries, rooms = [], sorted(parts.rooms.loaded, key=parts.rooms.loader.key_of)
+    for room in rooms:
         if room not in parts.rooms.populated:
-            parts.registry.finish_setup_of_things(things)
-        for thing in things:
-            first, attributes = first_contents(thing), added_attributes(thing)
-            if first is None and IMMUTABLE.issuperset(map(type, attributes.values())):
-                continue
-            if not (thing is room.tilemap or thing in baseline.objects or thing in baseline.layers):
-                first = None  # It was added in code, so a restore makes it anew.
-            elif first and thing in baseline.generated and _is_as_set_up(thing, first):
-                continue
-            tables: dict[Path, _Table] = {(): _Table(attributes, {})}
-            if first and "properties" in first.root:
-                tables["properties",] = _Table(thing.properties, thing.properties)
-            owner = f"{type(thing).__name__} {quoted(thing.name)}"
-            records = _write(tables, first or _NOTHING, parts.registry.owner, encoder, owner)
-            if first:
-                entries.append((encoder.encode(thing, owner), records))
+            parts.registry.finish_setup_of_things(things_of(room.tilemap))
+    own = dict.fromkeys(_first_things(rooms))
+    generated = {thing for room in rooms for thing in baseline_of(room.tilemap).generated}
+    for thing in own | dict.fromkeys(each for room in rooms for each in things_of(room.tilemap)):
+        first = first_contents(thing) if thing in own else None  # Any other is made anew.
+        attributes = added_attributes(thing)
+        if first is None and IMMUTABLE.issuperset(map(type, attributes.values())):
+            continue
+        if first and thing in generated and _is_as_set_up(thing, first):
+            continue
+        tables: dict[Path, _Table] = {(): _Table(attributes, {})}
+        if first and "properties" in first.root:
+            tables["properties",] = _Table(thing.properties, thing.properties)
+        owner = f"{type(thing).__name__} {quoted(thing.name)}"
+        records = _write(tables, first or _NOTHING, parts.registry.owner, encoder, owner)
+        if first:
+            entries.append((encoder.encode(thing, owner), records))
     return entries
+
+
+def _first_things(rooms: list[Room]) -> Iterator[Thing]:
+    """The maps, and the layers and objects that they began with, wherever those are now."""
+    for room in rooms:
+        baseline = baseline_of(room.tilemap)
+        yield room.tilemap
+        yield from baseline.layers
+        yield from baseline.objects
 
 
 def _public(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -174,7 +184,7 @@ def set_actors_instances(entity: Entity, saved: Instances | None) -> None:
 
 
 def set_things_instances(parts: SceneParts, saved: dict[Thing, Instances]) -> None:
-    things = (each for room in parts.rooms.loaded for each in things_of(room.tilemap))
+    things = _first_things(parts.rooms.loaded)
     owners = {thing: first for thing in things if (first := first_contents(thing))}
     for thing, first in owners.items():
         if thing not in saved:
