@@ -16,6 +16,7 @@ FLAGS = [
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--autoplay-policy=document-user-activation-required",
+    "--js-flags=--wasm-tiering-budget=500000000",  # Optimising costs more than a short visit gains.
     # These sample a few processes' allocations, and can walk off the end of a JSPI stack.
     "--disable-features=GwpAsanMalloc,GwpAsanPartitionAlloc,LightweightUafDetector,"
     "ExtremeLightweightUAFDetector,HeapProfilerReporting",

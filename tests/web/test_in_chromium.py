@@ -90,6 +90,7 @@ def new_tab(chromium, host):
     tabs = []
 
     def new_tab(prelude="", **options):
+        options.setdefault("viewport", {"width": 480, "height": 320})  # Small is cheap to draw.
         context = stack.enter_context(chromium.new_context(**options))
         context.add_init_script(prelude)
         tabs.append(Tab(context.new_page(), PICTURES))
