@@ -28,7 +28,8 @@ static bool is_outdated(const tw_space *space, const tw_follower *follower, cons
     const tw_body *model = &graph->body;
     return body->width != model->width || body->height != model->height ||
            body->collision_mask != model->collision_mask || body->climb != model->climb ||
-           body->upper != model->upper ||
+           body->upper != model->upper || body->groups != model->groups ||
+           body->passes != model->passes ||
            memcmp(&graph->settings, &follower->controller->settings, sizeof graph->settings);
 }
 

@@ -6,6 +6,10 @@
 
 enum { LEAP_PENALTY = 10 };                    /* Pixels, so that it walks where it can. */
 enum { LEAST_ROWS_DOWN = 8, MOST_CELLS = 48 }; /* How far it looks for floors. */
+/* For the leaps from one foothold, counting each tick and each quarter of a cell that is moved.
+ * Only a controller with a vast reach or a very slow fall meets it, and loses its furthest floors.
+ */
+enum { MOST_WORK = 4000 };
 
 #define JUMP_WEIGHT 1.25 /* So that it jumps no higher than it must. */
 
@@ -22,6 +26,7 @@ typedef struct {
     int32_t lowest;    /* That any leap has gone, from `from`. */
     int32_t highest;   /* That the latest jumps have, and whether they met a ceiling. */
     bool bumped_head;
+    double work;
 } survey;
 
 /* Under a sixteenth of a pixel. With no ties, a path does not depend on earlier searches. */
@@ -53,6 +58,7 @@ static void add_link(survey *self, tw_point to, double pixels, tw_leap leap) {
 static bool attempt(survey *self, tw_leap leap, const floor_span *wanted) {
     scout *it = self->it;
     tw_point start = self->from;
+    if (self->work > MOST_WORK) return false;
     while (start.x != self->from.x + leap.start)
         if (step_along(it, &start, sign_of(leap.start), 0) != MOVED_ON) return false;
     tw_controller controller = {*self->settings, .kind = TW_PLATFORMER};
@@ -68,6 +74,7 @@ static bool attempt(survey *self, tw_leap leap, const floor_span *wanted) {
     it->body.upper = it->graph->body.upper;
     self->lowest = (int32_t)greater(self->lowest, result.lowest - self->from.y);
     self->bumped_head |= result.bumps_head;
+    self->work += result.ticks + 4 * (result.pixels + abs(leap.start)) / it->graph->pitch.x;
     self->highest = (int32_t)lesser(self->highest, result.highest - self->from.y);
     if (!result.lands) return false;
     const double ticks = result.ticks * (leap.kind == TW_JUMP ? JUMP_WEIGHT : 1);
@@ -316,6 +323,22 @@ static rect area_in_reach(const survey *self) {
                   (int32_t)down + 1};
 }
 
+static int32_t distance_to(const floor_span *floor) {
+    return (int32_t)(greater(greater(floor->ends[0].x, -floor->ends[1].x), 0) +
+                     greater(greater(floor->highest, -floor->lowest), 0));
+}
+
+/* An insertion sort, since `qsort` may order equals differently on each system. */
+static void put_nearest_first(floor_span *floors, uint32_t count) {
+    for (uint32_t i = 1; i < count; i++) {
+        const floor_span floor = floors[i];
+        uint32_t at = i;
+        for (; at && distance_to(&floors[at - 1]) > distance_to(&floor); at--)
+            floors[at] = floors[at - 1];
+        floors[at] = floor;
+    }
+}
+
 uint32_t find_links(scout *it, tw_point from, jump_link links[MOST_LINKS]) {
     const tw_settings *settings = &it->graph->settings;
     survey self = {.it = it, .settings = settings, .from = from, .links = links};
@@ -331,6 +354,9 @@ uint32_t find_links(scout *it, tw_point from, jump_link links[MOST_LINKS]) {
         if (self.is_hazard[way > 0]) leap_over(&self, way);
     floor_span floors[MOST_FLOORS];
     const uint32_t count = find_floors(it, from, area_in_reach(&self), floors);
-    for (uint32_t i = 0; i < count && !has_failed(it); i++) leap_at(&self, &floors[i]);
+    put_nearest_first(floors, count);
+    self.work = 0; /* Long falls must not use up what the floors nearby need. */
+    for (uint32_t i = 0; i < count && self.work <= MOST_WORK && !has_failed(it); i++)
+        leap_at(&self, &floors[i]);
     return self.count;
 }

@@ -91,6 +91,7 @@ outcome try_leap(scout *it, tw_controller controller, const tw_leap *leap, tw_po
         const tw_point before = corner_of_body(body);
         result.bumps_head |= (step_platformer(self, &controller, controls, TICK_MS) & ABOVE) != 0;
         result.ticks++, result.lowest = (int32_t)greater(result.lowest, body->y);
+        result.pixels += (double)abs(body->x - before.x) + abs(body->y - before.y);
         if (near_of(it)->flags & TW_COSTLY)
             result.toll +=
                 (weight_at(it, corner_of_body(body)) - 1) * controller.settings.speed * TICK;

@@ -20,6 +20,7 @@ void come_to_rest(tw_body *body, tw_controller *controller, bool hangs);
 typedef struct {
     tw_point foothold; /* If it `lands`. */
     int32_t ticks, highest, lowest;
+    double pixels; /* That it moves, across and down. */
     double toll; /* The pixels that the `cost` of what it goes through adds. */
     bool lands, lands_on_body, bumps_head;
 } outcome;
