@@ -173,3 +173,14 @@ def test_the_map_behind_a_door_gets_its_own_guess(path, tmp_path):
     assert (user.scene.movement, user.scene.is_solid((40, 40))) == ("walk", True)
     assert tw.Scene(tw.load(hall)).is_solid((40, 40))
     assert not tw.rules_path(path).exists()
+
+
+@pytest.mark.parametrize("down", [-2, 0, 1])
+def test_a_click_sends_a_platformer_to_the_floor_there(tmp_path, down):
+    rows = ["." * 12] * 5 + [".........ggg", "gggg..gggggg"]
+    solid = layer("collision", rows)
+    user = User(write_map(tmp_path, solid, objects("things", box("player", 1, 5))), "platform")
+    position = user.window.view.to_screen(user.scene.room.center_of((10, 4 + down)))
+    user.send(pygame.MOUSEBUTTONUP, button=1, pos=position)
+    user.wait(200)
+    assert user.window.game.hero.cell == (10, 4)

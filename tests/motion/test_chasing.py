@@ -1,4 +1,4 @@
-"""Distance fields in bulk."""
+"""Chasing, seen from above: distance fields in bulk, and `Actor.chase`."""
 
 import math
 
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tilewright as tw
-from tests.motion.maps import GRIDS, box_at, box_on, drawn, scene_of
+from tests.motion.maps import GRIDS, box_at, box_on, drawn, scene_of, tile
 from tests.motion.oracle import cells_of
 from tilewright.motion.footprints import fits_in_a_cell
 
@@ -78,3 +78,92 @@ def test_those_with_no_way_stay_where_they_are():
     assert field.moves(scene.crowd([]), 3).shape == (0, 2)
     with pytest.raises(ValueError, match="negative"):
         field.moves(scene.crowd(chasers), math.nan)
+
+
+def kinds_in(scene, frames):
+    return [event.kind for _ in range(frames) for event in scene.update(20)]
+
+
+@pytest.mark.parametrize("solid", [False, True])
+@pytest.mark.parametrize("controller", [None, tw.Walker, tw.Stepper])
+def test_a_chaser_keeps_catching_a_hero_and_never_arrives(controller, solid):
+    scene = scene_of(MAZE)
+    hero = box_on(scene, (2, 2), (4, 4), solid=solid)
+    enemy = box_on(scene, (0, 0), (4, 4), controller=controller and controller())
+    enemy.chase(hero, 200)
+    for x, y in (33, 33), (139, 75), (1, 139):  # In the corners of cells.
+        hero.place(x, y)
+        assert kinds_in(scene, 150) == []
+        if controller is tw.Stepper:
+            assert scene.grid.distance(hero, enemy) == solid
+            assert enemy.center == scene.room.center_of(enemy.cell)
+        else:
+            assert enemy.rect.grown(solid, solid).overlap(hero.rect)
+
+
+def test_a_chaser_is_blocked_once_waits_and_ends_with_its_target():
+    scene = scene_of("....#... ....#...")
+    hero, enemy = box_on(scene, (7, 0)), box_on(scene, (0, 0))
+    enemy.chase(hero)
+    assert kinds_in(scene, 100) == ["blocked"]
+    scene.tilemap.layers["main"][4, 1] = None
+    assert kinds_in(scene, 30) == []
+    scene.tilemap.layers["main"][4, 1] = tile(scene.tilemap, "#")
+    assert kinds_in(scene, 100) == ["blocked"]
+    scene.tilemap.layers["main"][4, 0] = None
+    assert kinds_in(scene, 150) == []
+    assert hero.overlapping() == [enemy]
+    hero.remove()
+    assert (kinds_in(scene, 5), enemy.route) == (["blocked"], None)
+
+
+@pytest.mark.parametrize("end", ["stop", "walk_to", "steer", "pause"])
+def test_a_chase_can_be_ended_or_paused(end):
+    scene = scene_of("........")
+    hero, enemy = box_on(scene, (1, 0)), box_on(scene, (0, 0))
+    enemy.chase(hero)
+    kinds_in(scene, 30)
+    arguments = {"walk_to": [(0, 0)], "steer": [tw.Controls(left=1), 20], "pause": [1000]}
+    getattr(enemy, end)(*arguments.get(end, []))
+    hero.place(116, 4)
+    kinds_in(scene, 45)
+    assert enemy.cell[0] <= 1
+    kinds_in(scene, 100)
+    assert bool(hero.overlapping()) == (end == "pause")
+
+
+@pytest.mark.parametrize("movement", ["walk", "platform"])
+def test_chase_may_be_called_in_every_frame(movement):
+    places = []
+    for again in False, True:
+        scene = scene_of("........ ...#.... ########", movement=movement)
+        hero, enemy = box_at(scene, 116, 24), box_at(scene, 4, 24)
+        enemy.chase(hero, 60)
+        for _ in range(80):
+            scene.update(20)
+            if again:
+                enemy.chase(hero, 60)
+        places.append(enemy.rect)
+    assert places[0] == places[1]
+    assert places[0].x > 64
+
+
+def test_a_saved_chase_goes_on_as_the_game_would_have(tmp_path):
+    def begun():
+        scene = scene_of(MAZE)
+        hero = box_on(scene, (2, 2), name="hero")
+        hero.walk_to((8, 8), 50)
+        for number in range(20):  # More than search in one update.
+            box_on(scene, (number % 6, 0), name=f"rat {number}").chase(hero, 90 + number)
+        return scene
+
+    def moments(scene, count):
+        return [(kinds_in(scene, 1), [each.rect for each in scene.actors]) for _ in range(count)]
+
+    whole, scene = moments(begun(), 300), begun()
+    for done in range(0, 300, 25):
+        scene.save(tmp_path / "game.json")
+        scene = scene_of(MAZE)
+        scene.restore(tmp_path / "game.json")
+        assert moments(scene, 25) == whole[done : done + 25]
+    assert len(scene.actor("hero").overlapping()) == 20

@@ -174,9 +174,48 @@ def test_speed_slows_its_walk_but_not_its_jumps():
     assert outcome(scene, enemy) == "arrived"
 
 
-def test_an_actor_with_no_platformer_still_flies():
+@pytest.mark.parametrize("solid", [False, True])
+def test_a_plain_actor_in_a_side_view_jumps(solid):
+    scene = scene_of(PIT)
+    enemy = scene.spawn(at=(8, 64), size=(10, 14), solid=solid)
+    path = scene.path(enemy, (11, 3))
+    assert (4, 3) not in path or (5, 3) not in path
+    assert scene.path(enemy, (5, 0)) is None
+    assert enemy.steered_by is None  # A question changes nothing.
+    assert enemy.walk_to((11, 3))
+    assert isinstance(enemy.steered_by, tw.Platformer)
+    assert scene.path(enemy, (11, 3)) == path
+    assert outcome(scene, enemy) == "arrived"
+
+
+def test_a_slanted_grid_is_refused():
+    scene = tw.Scene(drawn(PIT, grid=tw.IsometricGrid(32, 16)), movement="platform")
+    with pytest.raises(ValueError, match="only on a square grid"):
+        jumper(scene, (3, 1)).walk_to((11, 3))
+
+
+@pytest.mark.parametrize("wild", [{"speed": 1e5}, {"fall_speed": 1}, {"jump_height": 1e5}])
+def test_wild_settings_still_find_the_floors_nearby(wild):
+    scene = scene_of(TOWER)
+    assert scene.path(jumper(scene, (9, 7), **wild), (6, 5))
+
+
+def test_a_change_of_groups_opens_a_door():
+    scene = scene_of("######## ........ ########")
+    door = scene.spawn(at=(72, 32), size=(16, 16), solid=True)
+    door.groups, hero, enemy = "doors", jumper(scene, (7, 1)), jumper(scene, (0, 1))
+    enemy.chase(hero)
+    assert [event.kind for event in run(scene, 60)] == ["blocked"]
+    enemy.passes = "doors"
+    run(scene, 120)
+    assert hero.overlapping() == [enemy]
+
+
+def test_walkers_ghosts_lifts_and_patrols_fly():
     scene = scene_of(PIT)
     bat, moth = (scene.spawn(at=(8, 60), size=(8, 8), controller=c) for c in (None, tw.Walker()))
+    bat.ghost, lift = True, scene.spawn(at=(184, 60), size=(8, 8), solid="one_way")
+    assert lift.walk_to((11, 0))
     guard = jumper(scene, (0, 3))
     guard.patrol([guard.center, (8, 8)], 60, "once")
     assert bat.walk_to((5, 0))
@@ -387,15 +426,14 @@ def test_a_chaser_waits_while_its_target_is_out_of_reach_and_ends_when_it_is_gon
     assert enemy.route is None
 
 
-def test_only_a_platformer_chases():
+def test_only_an_actor_is_chased():
     scene = scene_of(PIT)
     hero, bat = jumper(scene, (0, 3)), scene.spawn(size=(8, 8), controller=tw.Walker())
-    with pytest.raises(TypeError, match="needs a Platformer"):
-        bat.chase(hero)
     with pytest.raises(TypeError, match="another actor"):
         hero.chase((1, 1))
-    with pytest.raises(ValueError, match="speed"):
-        hero.chase(bat, speed=-1)
+    for chaser, target in (hero, bat), (bat, hero):
+        with pytest.raises(ValueError, match="speed"):
+            chaser.chase(target, speed=-1)
 
 
 # Larger spaces.

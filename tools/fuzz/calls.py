@@ -30,6 +30,7 @@ LIMITS = tw.Limits(cells=2**20, atlas_pixels=2**22, picture_pixels=2**18, shape_
 ODD = [None, "", "start", (), (1,), [[1, 2]], np.zeros((3, 3)), np.float32(2), 1j]
 CALLS_EACH = 60
 _STUCK_SECONDS = 120
+_SETTINGS = "speed acceleration gravity jump_height fall_speed climb_speed corner_correction vx vy"
 
 
 class Game:
@@ -94,6 +95,7 @@ class Game:
     def move(self) -> list[Callable[[], object]]:
         scene, actor, n, xy = self.scene, self.random.choice(self.actors), self.n, self.xy
         controller = self.random.choice([tw.Walker, tw.Platformer, tw.Stepper])
+        other = self.random.choice(self.actors)
         return [
             lambda: actor.move(*self.stride()),
             lambda: actor.move(*self.stride()),
@@ -103,9 +105,18 @@ class Game:
             lambda: actor.remove(),
             lambda: actor.patrol([xy(), xy()], n()),
             lambda: actor.walk_to(xy(4), n()),
+            lambda: actor.walk_to(other, avoid=[xy(4), self.actors[0]]),
+            lambda: actor.chase(other, self.random.choice([None, n(200)])),
+            lambda: (actor.pause(n(100)), actor.route.corners, actor.stop()),
+            lambda: (setattr(actor, "controller", tw.Platformer()), actor.chase(other)),
+            lambda: self.set(actor.controller, _SETTINGS),
+            lambda: scene.crowd(self.actors).steer(tw.Controls(n(1), n(1), jump=n(1)), n(100)),
+            lambda: scene.crowd([actor, other]).steer([[n(1) for _ in range(6)]] * 2, n(100)),
             lambda: actor.steer(tw.Controls(n(1), n(1), n(1), n(1), n(1), n(1)), n(100)),
             lambda: setattr(actor, "controller", controller(n())),
-            lambda: self.set(actor, "solid plane slide ease climb ghost roams swims", "facing"),
+            lambda: self.set(
+                actor, "solid plane slide ease climb ghost roams swims opaque", "facing"
+            ),
             lambda: self.actors.append(scene.spawn(self.image(), xy(), xy(8), solid=n(1))),
             lambda: self.actors.extend(scene.spawn(at=(9, 9), size=(2, 2)) for _ in range(40)),
             lambda: scene.crowd(self.actors).move(self.stride()),
@@ -124,6 +135,9 @@ class Game:
             lambda: actor.walk_along([xy(4), xy(4)], n()),
             lambda: scene.raycast(xy(), xy(), n(1)),
             lambda: scene.field_of_view(xy(4), n(4) % 20),
+            lambda: scene.fog.reveal(scene.visible_cells(self.random.choice([actor, xy()]), n())),
+            lambda: scene.fog.add_eye(actor, n(), through_walls=n(1)),
+            lambda: (scene.fog.forget(self.box()), scene.fog.read(self.box()), scene.fog[xy()]),
             lambda: scene.can_see(xy(), xy()),
             lambda: (scene.is_solid(xy()), scene.actors_in(self.box())),
         ]
@@ -165,6 +179,7 @@ class Game:
             lambda: self.set(tileset, "margin spacing tile_width tile_height", "offset"),
             lambda: self.set(tilemap, "width height infinite", "parallax_origin"),
             lambda: tileset[1].properties.update(solid=n(1), cost=n(), quarters=f"{n():04x}"),
+            lambda: tileset[0].properties.update(opaque=n(1), ladder=n(1), one_way=n(1)),
             lambda: tileset.animate(n(3), tw.Animation.timed([n(3), n(3)], n())),
             lambda: tilemap.layers.remove(choice(layers)),
             lambda: tilemap.add_tile_layer("more"),

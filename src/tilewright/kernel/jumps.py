@@ -21,10 +21,12 @@ _SHAPE = ("width", "height", "collision_mask", "climb", "upper", "groups", "pass
 _POSITIONS = ("anchor", "goal", "expected")
 
 
-def profile_of(body: BodyRecord, controller: ControllerRecord) -> tuple[tuple[int, ...], bytes]:
-    """All that a jump path depends on, of the body that takes it."""
+def profile_of(
+    body: BodyRecord, controller: ControllerRecord, changes: Mapping[str, int]
+) -> tuple[tuple[int, ...], bytes]:
+    """All that a jump path depends on, of the body that takes it, with some fields changed."""
     settings = ffi.buffer(ffi.addressof(controller, "settings"))[:]
-    return tuple(getattr(body, name) for name in _SHAPE), settings
+    return tuple(changes.get(name, getattr(body, name)) for name in _SHAPE), settings
 
 
 class JumpGraph:

@@ -5,7 +5,7 @@ import math
 from tilewright.model.values import Rect
 from tilewright.motion.bodies import Body
 from tilewright.motion.live_routes import LiveRoute
-from tilewright.motion.routes import Route, read_route, write_route
+from tilewright.motion.routes import Chase, Route, read_route, write_route
 
 
 class RoutedBody(Body):
@@ -16,6 +16,7 @@ class RoutedBody(Body):
     def __init__(self, rect: Rect, serial: int) -> None:
         super().__init__(rect, serial)
         self.asleep = False
+        self.chase: Chase | None = None
         self._route: Route | None = None
         self._live_route: Route | None = None
         self._corners: object = None  # The kernel's copy of them.
@@ -51,13 +52,13 @@ class RoutedBody(Body):
         if (route := self.route) is not None and not route._is_steered:
             self._corners, self._is_reversed = write_route(route, self.state), False
 
-    def follow(self, route: Route | None) -> None:
+    def follow(self, route: Route | None, chase: Chase | None = None) -> None:
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
         if route is not self.route:
             self._live_route = None
         self.state.credit = self.state.held_ms = self.state.route.has_turned = 0
-        self._route, self.asleep = route, False
+        self._route, self.chase, self.asleep = route, chase, False
         self.state.steering.has_route = route is not None
         self.on_route_change()
 
@@ -66,8 +67,15 @@ class RoutedBody(Body):
         old, pace = self.route, (self.state.credit, self.state.held_ms)
         if old and route and old.goal and old._leg[1] == route._leg[1]:
             route.corners[route.index - 1] = old._leg[0]  # It keeps to the line that it is on.
-        self.follow(route)
+        self.follow(route, self.chase if route else None)
         self.state.credit, self.state.held_ms = pace if old and route else (0, 0)
+
+    def end_route(self) -> None:
+        """Stop here. One that is chasing waits, on a route of one corner."""
+        if self.chase is None or self._route is None:
+            self.follow(None)
+        else:
+            self.follow(Route([self.rect.topleft], self._route.speed, "loop"), self.chase)
 
     def sleep(self) -> None:
         """Keep its route, but wait until it is given it again."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from tilewright.kernel.space import BodyRecord, RouteRecord, set_route
-from tilewright.model.values import Pixel, Point
+from tilewright.model.values import Cell, Pixel, Point
+from tilewright.motion.bodies import Body
 from tilewright.motion.plans import Plan
 
 Repeat = Literal["once", "loop", "back"]
@@ -56,6 +57,22 @@ class Route:
 
     def _reverse(self) -> None:
         self.corners, self.waits = self.corners[::-1], self.waits[::-1]
+
+
+@dataclass
+class Chase:
+    """What a body that is chasing keeps from one path to the next."""
+
+    target: Body | str | None
+    """After a restore it is a key, until that has been looked up."""
+    cell: Cell | None = None
+    """Where the target was when the way was last sought."""
+    at: float = -1
+    """The time of that, in milliseconds."""
+    is_cut_off: bool = False
+    """Whether no way was found then."""
+    was_held: bool = False
+    """Whether something has stopped it on its way, since it last caught its target."""
 
 
 def write_route(route: Route, state: BodyRecord) -> object:

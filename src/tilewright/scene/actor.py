@@ -46,9 +46,9 @@ from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.controls import Controls
 from tilewright.motion.groups import GroupsLike, names_of, share_a_name
 from tilewright.motion.layer_colliders import Collider
-from tilewright.motion.paths import Pathfinder
+from tilewright.motion.paths import Pathfinder, usual_speed
 from tilewright.motion.routed_bodies import RoutedBody
-from tilewright.motion.routes import Repeat, Route
+from tilewright.motion.routes import Chase, Repeat, Route
 from tilewright.scene.poses import ActorImage, Poses, picture_at
 
 if TYPE_CHECKING:
@@ -565,7 +565,7 @@ class Actor:
 
         `speed` is in pixels a second, and `avoid` is as for `Scene.path`. It finds the way again
         if the map changes, and goes round solid actors. It ends in `arrived` or `blocked`.
-        An actor that has a `Platformer` is steered by it, and runs, jumps and climbs there.
+        If its `controller` is a `Platformer`, as in a side view, it runs, jumps and climbs there.
         """
         entity, pace = self._entity, None if speed is None else float(speed)
         end, host = cell_or_body(goal, entity.room), entity.host
@@ -576,6 +576,7 @@ class Actor:
                 self.stop()
             return has_way
         entity.reroute(host.find_route(entity, end, pace, diagonal, boxes) if is_there else None)
+        entity.chase = None
         entity.state.credit = max(entity.state.credit, 0)  # It ends a pause.
         return entity.route is not None
 
@@ -590,19 +591,19 @@ class Actor:
         return entity.route is not None
 
     def chase(self, target: Actor, speed: Number | None = None) -> None:
-        """Run, jump and climb after another actor until `stop`. This one must have a `Platformer`.
-
-        Like chasers share their searches, so a crowd of them costs little more than one.
-        """
-        entity = self._entity
+        """Follow another actor until `stop`, by the kind of path that `walk_to` would take."""
+        entity, pace = self._entity, None if speed is None else float(speed)
         if not isinstance(target, Actor) or target is self:
             raise TypeError(f"expected another actor to chase, not {target!r}")
-        if not (self.controller and entity.jumps):
-            raise TypeError(
-                f"{self!r} needs a Platformer to chase, and must be no ghost; "
-                "seen from above, use scene.distance_field"
-            )
-        entity.host.jumps.chase(entity, target._entity, None if speed is None else float(speed))
+        if entity.jumps:
+            entity.host.jumps.chase(entity, target._entity, pace)
+            return
+        chase, pace = entity.chase, usual_speed(entity.room, pace)
+        if chase and chase.target is target._entity and (route := self.route):
+            if route.speed != pace:  # A game may say so in every frame.
+                route.speed = pace
+        else:
+            entity.follow(Route([self.rect.topleft], pace, "loop"), Chase(target._entity))
 
     def pause(self, ms: Number) -> None:
         """Stand still for a while, then go on with the patrol or path."""
@@ -736,6 +737,7 @@ class Host(Protocol):
     def holding_use(self) -> list[Entity]: ...
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]: ...
     def usual_controller(self, room: Room) -> Controller: ...
+    def is_side_view(self, room: Room) -> bool: ...
 
 
 class Entity(RoutedBody):
@@ -786,8 +788,11 @@ class Entity(RoutedBody):
 
     @property
     def jumps(self) -> bool:
-        """Whether its paths are jump paths. A ghost has no floors to jump from."""
-        return self.builtin._jumps and not self.passes(Flag.SOLID)
+        """Whether its paths are jump paths. A ghost has no floors to jump from; a lift is one."""
+        if self.controller is not None:
+            return self.builtin._jumps and not self.passes(Flag.SOLID)
+        is_side_view = self.host.is_side_view(self.room)
+        return is_side_view and not (self.is_platform or self.passes(Flag.SOLID))
 
     @property
     def lag(self) -> Point:

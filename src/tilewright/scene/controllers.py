@@ -89,10 +89,13 @@ class Platformer(KernelController):
     def attach(self, actor: Actor) -> None:
         """Set an actor up for it. Giving an actor the controller calls this."""
         self._could_swim = actor.swims
-        actor.climb, actor.ease, actor.swims = STEEPEST, 0, True
-        actor._entity.state.collision_mask = (actor._entity.state.collision_mask | Flag.LADDER) & ~(
-            Flag.EDGE_TOP | Flag.EDGE_BOTTOM
-        )
+        actor.ease, state = 0, actor._entity.state
+        state.collision_mask, state.climb = self._mask_from(state.collision_mask), STEEPEST
+
+    @staticmethod
+    def _mask_from(mask: int) -> int:
+        """What stops it: the top of a ladder, but not water or the map's top and bottom."""
+        return (mask | int(Flag.LADDER)) & ~int(Flag.WATER | Flag.EDGE_TOP | Flag.EDGE_BOTTOM)
 
     def _detach(self, actor: Actor) -> None:
         actor.swims, actor.roams = self._could_swim, actor.roams

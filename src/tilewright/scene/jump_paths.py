@@ -16,7 +16,7 @@ from tilewright.model.values import Cell, Pixel, Rect, Size
 from tilewright.model.world import Room
 from tilewright.motion.controls import Controls
 from tilewright.scene.actor import Entity, Host, Spot
-from tilewright.scene.controllers import Platformer
+from tilewright.scene.controllers import STEEPEST, Platformer
 from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.fixtures import Fixtures
 from tilewright.scene.jump_route import JumpRoute
@@ -26,6 +26,7 @@ _KEPT_GRAPHS = 8  # Besides those that an actor is following.
 _MARGIN = 64  # Cells round a path's ends, where a world is too large to search whole.
 _MOST_SEARCHED = 2**22  # Cells.
 _LEAST_PITCH = 8  # Pixels between footholds, where tiles are smaller.
+_UPRIGHT = "orthogonal", "oblique"  # On the rest, every floor is a row of peaks.
 _EVERYWHERE = Rect(0, 0, 0, 0).grown(2 * MAX_COORDINATE, 2 * MAX_COORDINATE)
 
 
@@ -65,6 +66,7 @@ class JumpPaths:
         self, entity: Entity, goal: Cell | Entity, speed: float | None, avoid: list[Rect]
     ) -> bool:
         """Start an actor on its way, if there is one."""
+        _give_controller(entity)
         route = self._route_for(entity, speed, goal, avoid)
         if not (
             self._aim(entity, route, goal) and route._follower.has_way(self._space, entity.index)
@@ -75,6 +77,11 @@ class JumpPaths:
 
     @locked
     def chase(self, entity: Entity, target: Entity, speed: float | None) -> None:
+        old = entity.route
+        is_at_it = isinstance(old, JumpRoute) and old._is_chasing(target, speed)
+        if is_at_it and not entity.asleep:  # A game may say so in every frame.
+            return
+        _give_controller(entity)
         route = self._route_for(entity, speed, target, [])
         route._follower.struct.is_chasing = True
         entity.follow(route)
@@ -127,6 +134,11 @@ class JumpPaths:
         """A new route, which goes on with any leap that the actor is making."""
         if speed is not None and not 0 <= speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {speed}")
+        if (orientation := entity.room.tilemap.grid.orientation) not in _UPRIGHT:
+            raise ValueError(
+                f"a platformer finds its way only on a square grid, and this one is {orientation}; "
+                "to go straight there, give it controller=tw.Walker()"
+            )
         usual = min(max(_platformer_of(entity).speed, 1), MAX_COORDINATE - 1)
         route, old = JumpRoute(usual if speed is None else speed), entity.route
         route._follower.progress.is_flat_out = speed is None
@@ -135,7 +147,7 @@ class JumpPaths:
         if isinstance(old, JumpRoute) and old._host is self._host and size is None:
             route._follower.go_on_from(old._follower)
         self._host.collision.load(entity.room)
-        self._refresh_fixtures(route._target, at_once=True)
+        self._refresh_fixtures(entity, route._target, at_once=True)
         self._bind(entity, route, size)
         return route
 
@@ -148,8 +160,12 @@ class JumpPaths:
 
     def _bind(self, entity: Entity, route: JumpRoute, size: Size | None = None) -> None:
         controller, room = _platformer_of(entity), entity.room
-        shape, settings = jumps.profile_of(entity.state, controller._record)
-        grid, profile = room.tilemap.grid, ((*size, *shape[2:]) if size else shape, settings)
+        changes = {"width": size[0], "height": size[1]} if size else {}
+        if entity.controller is None:
+            mask = Platformer._mask_from(entity.state.collision_mask)
+            changes |= {"collision_mask": mask, "climb": STEEPEST}
+        grid = room.tilemap.grid
+        profile = jumps.profile_of(entity.state, controller._record, changes)
         across, down = (
             side * math.ceil(_LEAST_PITCH / side) for side in (grid.tile_width, grid.tile_height)
         )
@@ -226,9 +242,9 @@ class JumpPaths:
         entity.follow(None)
         return False
 
-    def _refresh_fixtures(self, target: Entity | None = None, at_once: bool = False) -> None:
-        """One that is being gone to is no obstacle."""
-        targets = [each.index for each in (*self._targets, target) if each and each.solid]
+    def _refresh_fixtures(self, *ends: Entity | None, at_once: bool = False) -> None:
+        """One that a path starts or ends at is no obstacle."""
+        targets = [each.index for each in (*self._targets, *ends) if each and each.solid]
         for box in self._fixtures.refresh(targets, at_once):
             self._on_change(box)
 
@@ -247,8 +263,15 @@ class JumpPaths:
 
 
 def _platformer_of(entity: Entity) -> Platformer:
-    assert isinstance(entity.controller, Platformer)
-    return entity.controller
+    """Its own, or else the one that it would be given."""
+    controller = entity.controller or entity.host.usual_controller(entity.room)
+    assert isinstance(controller, Platformer)
+    return controller
+
+
+def _give_controller(entity: Entity) -> None:
+    if entity.controller is None:
+        entity.actor.controller = _platformer_of(entity)
 
 
 def _whole_cell(room: Room, box: Rect) -> Rect:

@@ -36,6 +36,12 @@ class JumpRoute(Route):
     def _is_over(self) -> bool:
         return bool(self._follower.progress.is_over)
 
+    def _is_chasing(self, target: Entity, speed: float | None) -> bool:
+        follower = self._follower
+        pace = None if follower.progress.is_flat_out else self.speed
+        is_on = follower.struct.is_chasing and not self._is_over
+        return bool(is_on) and self._target is target and pace == speed
+
     def _saved(self, origin: Pixel) -> tuple[dict[str, float], str | None, bool]:
         """Its progress from `origin`, its target's key, and whether it chases that."""
         key = self._target_key if self._target is None else self._target.key

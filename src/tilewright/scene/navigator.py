@@ -243,10 +243,14 @@ class Navigator:
                 if entity.fits(*corner):
                     entity.place(*corner)
                     break
-        entity.follow(None)
+        entity.end_route()
         self._report(entity, obstacle)
 
     def _report(self, entity: Entity, obstacle: Spot) -> None:
+        if (chase := entity.chase) is not None:  # It says so once, and goes on trying.
+            if chase.was_held or obstacle == Spot():  # Its own next search tells if it is cut off.
+                return
+            chase.was_held = True
         self._events.report(Event("blocked", "", entity.actor, obstacle))
 
 

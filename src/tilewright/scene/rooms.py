@@ -105,6 +105,7 @@ class Rooms:
                 self._triggers,
                 self._events,
                 self.controller_for,
+                self.movement_of,
                 self._clock,
                 self._with_players,
             )

@@ -454,7 +454,7 @@ class Scene:
 
         They are those that the centre of an actor's box, or one of `size` pixels, goes through.
         It keeps off the cells and actors in `avoid`, but for an actor that it starts or ends at.
-        For an actor that has a `Platformer`, they are those where it stands or climbs.
+        For an actor whose `controller` is a `Platformer`, they are where it stands or climbs.
         """
         room = self._room_for(start, goal)
         zone = self._rooms.zone_of(room)

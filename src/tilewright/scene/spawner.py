@@ -316,7 +316,7 @@ class Spawner:
                 self._events.error(error)
             for entity in self._sleepers.pop(room, ()):
                 if entity.asleep:
-                    entity.follow(entity.route)
+                    entity.follow(entity.route, entity.chase)
 
     def _stand_in_for(self, start: MapObject, actor: Actor) -> None:
         """The start's picture gives way to the actor, who takes up its light."""

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.kernel.space import ARRIVED, HELD, Clock, Flag, Report
+from tilewright.model.keywords import Movement
 from tilewright.model.values import Cell, Point, Rect
 from tilewright.model.world import Room
 from tilewright.motion import routes
@@ -22,6 +23,7 @@ from tilewright.scene.navigator import Navigator
 from tilewright.scene.triggers import TriggerTracker, in_order
 
 if TYPE_CHECKING:
+    from tilewright.scene.chases import Chases
     from tilewright.scene.jump_paths import JumpPaths
 
 FEW_ACTORS = 16  # Up to this many, a loop is quicker than NumPy.
@@ -39,11 +41,13 @@ class Zone:
         triggers: TriggerTracker,
         events: EventQueue,
         usual_controller: Callable[[Room], Controller],
+        movement_of: Callable[[Room], Movement],
         clock: Clock,
         with_players: set["Zone"],
     ) -> None:
         self.collision, self.paths = collision, Pathfinder(collision)
         self.navigator = Navigator(self.paths, events)
+        self._movement_of = movement_of
         self.serial = next(_serials)
         self._clock, self._with_players = clock, with_players
         collision.space.set_clock(clock)
@@ -54,6 +58,7 @@ class Zone:
         self._on_routes: dict[Entity, None] = {}
         self.platforms: dict[Entity, None] = {}
         self._jumps: JumpPaths | None = None
+        self._chases: Chases | None = None
         self._riders: list[Entity] = []
         self._steered: dict[Entity, None] = {}
         self.order, self.appearances = KeyOrder(), Appearances(collision.space)
@@ -121,6 +126,8 @@ class Zone:
         entity.state.speed = route.speed / 1000 if route and glides else 0
         if is_steered or self._jumps is not None:
             self.jumps.note(entity)
+        if entity.chase is not None:
+            self._note_chaser(entity)
         entity.send_route()
         self.navigator.note(entity)
         self.order.note(entity)
@@ -138,6 +145,13 @@ class Zone:
         (self._with_players.add if self.players else self._with_players.discard)(self)
         if not entity.alive:
             self._triggers.forget(entity)
+
+    def _note_chaser(self, entity: Entity) -> None:
+        if self._chases is None:
+            from tilewright.scene.chases import Chases
+
+            self._chases = Chases(self.paths, self._events)
+        self._chases.chasers[entity] = None
 
     def note_look(self, entity: Entity) -> None:
         self.appearances.note(entity)
@@ -160,6 +174,9 @@ class Zone:
 
     def usual_controller(self, room: Room) -> Controller:
         return self._usual_controller(room)
+
+    def is_side_view(self, room: Room) -> bool:
+        return self._movement_of(room) == "platform"
 
     def hold_use(self, entity: Entity, held: bool, repeating: bool) -> None:
         self._triggers.hold_use(entity, held, repeating)
@@ -190,6 +207,8 @@ class Zone:
             self._jumps.run(self.order.indices, ms)
         self._triggers.begin_update(self)
         self.navigator.follow_edits(self.time_ms)
+        if self._chases is not None:
+            self._chases.run(self.time_ms)
         if self.platforms or self._riders:
             self._run_platforms(ms)
         self._triggers.apply_pushes(self, ms)
@@ -257,8 +276,9 @@ class Zone:
                 going = np.concatenate([onward, self.player_indices])
 
     def _end_route(self, entity: Entity) -> None:
-        entity.follow(None)
-        self._events.report(Event("arrived", "", entity.actor))
+        entity.end_route()
+        if entity.chase is None:
+            self._events.report(Event("arrived", "", entity.actor))
 
     def _in_update_order(self) -> NDArray[np.uint32]:
         """Players go last, so as to find the others where they have got to."""

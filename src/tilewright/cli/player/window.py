@@ -1,5 +1,6 @@
 """The window of `tilewright play`."""
 
+import contextlib
 import os
 import sys
 import time
@@ -184,10 +185,15 @@ class Window:
         hero, point = self.game.hero, self.view.to_world(position)
         if self.game.scene.click(point) or hero is None:
             return
+        x, y = hero.room.cell_at(point)
         if isinstance(walker := hero.controller, Walker):
-            hero.walk_to(hero.room.cell_at(point), walker.speed, diagonal=True)
-        elif not isinstance(hero.controller, Platformer):
-            hero.walk_to(hero.room.cell_at(point))
+            hero.walk_to((x, y), walker.speed, diagonal=True)
+            return
+        # A platformer needs a floor: that which was clicked, or one a little below.
+        with contextlib.suppress(ValueError):  # It finds no way on a slanted grid.
+            for down in (0, -1, 1, 2, 3) if isinstance(hero.controller, Platformer) else (0,):
+                if hero.walk_to((x, y + down)):
+                    return
 
     def _press(self, key: int) -> None:
         middle = self.screen.get_rect().center

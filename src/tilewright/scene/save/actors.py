@@ -23,7 +23,7 @@ from tilewright.model.values import Pixel, Rect, as_point
 from tilewright.model.world import Room
 from tilewright.motion.bodies import MAX_SIDE
 from tilewright.motion.plans import Plan
-from tilewright.motion.routes import Repeat, Route
+from tilewright.motion.routes import Chase, Repeat, Route
 from tilewright.scene.actor import LOOK_SETTINGS, Actor, Controller, Entity
 from tilewright.scene.controllers import Platformer, Stepper, Walker
 from tilewright.scene.lights import Light, light_color
@@ -82,6 +82,16 @@ class JumpRecord(Struct, omit_defaults=True):
     avoid: list[tuple[Pair, tuple[_Side, _Side]]] = []
 
 
+class ChaseRecord(Struct, omit_defaults=True):
+    """A `Chase`."""
+
+    target: str | None
+    cell: Pair | None
+    at: Real
+    is_cut_off: bool = False
+    was_held: bool = False
+
+
 class RouteRecord(Struct, omit_defaults=True):
     corners: Annotated[list[Pair], Meta(min_length=1)]
     speed: Annotated[float, Meta(ge=0, lt=MAX_COORDINATE)]
@@ -97,6 +107,7 @@ class RouteRecord(Struct, omit_defaults=True):
     held_ms: Time = 0
     plan: PlanRecord | None = None
     jumps: JumpRecord | None = None
+    chase: ChaseRecord | None = None
 
 
 class SensesRecord(Struct, omit_defaults=True):
@@ -242,7 +253,7 @@ def is_same_patrol(one: Fields, other: Fields, shift: Pixel = (0, 0)) -> bool:
     """Whether two states of an actor are on one line at one pace, however far along each is."""
 
     def patrol(fields: Fields, dx: int, dy: int) -> object:
-        if not (route := fields.get("route")) or route["goal"] or route.get("jumps"):
+        if not (route := fields.get("route")) or any(map(route.get, ("goal", "jumps", "chase"))):
             return None
         corners = sorted((x + dx, y + dy) for x, y in route["corners"])
         return corners, route["speed"], route["repeat"], sorted(route.get("waits", ()))
@@ -366,9 +377,18 @@ def _route_of(entity: Entity, room: Room) -> Fields | None:
         held_ms=entity.state.held_ms,
         plan=_plan_record(route._plan, room) if route._plan else None,
         jumps=jumps,
+        chase=_chase_record(entity.chase) if entity.chase else None,
     )
     fields: Fields = msgspec.to_builtins(record)
     return fields
+
+
+def _chase_record(chase: Chase) -> ChaseRecord:
+    target = chase.target
+    if isinstance(target, Entity):
+        target = target.key if target.alive else None
+    key = target if isinstance(target, str) else None
+    return ChaseRecord(key, chase.cell, chase.at, chase.is_cut_off, chase.was_held)
 
 
 def _plan_record(plan: Plan, room: Room) -> PlanRecord:
@@ -420,7 +440,7 @@ def _follow(entity: Entity, fields: Fields | None, origin: Pixel) -> None:
             return
         route = JumpRoute._restored(record.speed, *saved, origin)
         route._avoid = [Rect(*corner, *size).moved(*origin) for corner, size in jumps.avoid]
-    entity.follow(route)
+    entity.follow(route, Chase(*msgspec.structs.astuple(record.chase)) if record.chase else None)
     entity.state.credit, entity.state.held_ms = record.credit, record.held_ms
     if record.asleep:
         entity.sleep()
