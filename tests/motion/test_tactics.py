@@ -190,3 +190,9 @@ def test_cells_carry_on_over_rooms_that_adjoin():
     assert (reach[picked], reach.path(picked)) == (6, [(2, 1), (3, 1), (4, 1)])
     assert scene.grid.distance(unit, picked) == 2
     assert sorted(scene.grid.neighbors((3, 1))) == [(2, 1), (4, 1)]
+
+
+@pytest.mark.parametrize("cost", [0.1, 1.2, 8.1, 33.7])
+def test_a_budget_of_just_the_cost_is_enough(cost):
+    scene = scene_of("ccccc", {"c": {"cost": cost}})
+    assert list(scene.reachable((0, 0), 3 * cost)) == [(x, 0) for x in range(4)]

@@ -247,7 +247,61 @@ def test_in_a_jam_every_walker_arrives_or_is_reported(seed):
             assert walkers[-1].walk_to(goal, 60, True)
     events = run(scene, 1500)
     assert sorted(map(id, walkers)) == sorted(id(event.actor) for event in events)
-    assert kinds(events).count("arrived") >= 12
+    assert kinds(events).count("arrived") >= 16
+
+
+@pytest.mark.parametrize(("side", "diagonal"), [(6, True), (14, False), (16, True)])
+def test_thirty_solid_walkers_all_get_through_a_door_of_one_cell(side, diagonal):
+    rng, wall = np.random.default_rng(side), ["." * 10 + "#" + "." * 14] * 6
+    scene = scene_of(" ".join([*wall, "." * 25, *wall]))
+    starts = rng.permutation(cells_of(tw.Rect(0, 0, 9, 13))).tolist()
+    goals = rng.permutation([(14 + 2 * x, 2 * y) for x, y in cells_of(tw.Rect(0, 0, 6, 7))])
+    for start, goal in zip(starts, goals[:30].tolist(), strict=False):
+        assert box_on(scene, start, (side, side), solid=True).walk_to(goal, 60, diagonal)
+    assert kinds(run(scene, 1200, 33)) == ["arrived"] * 30
+
+
+@pytest.mark.parametrize("length", [5, 20])
+def test_two_that_can_never_pass_give_up_within_half_a_minute(length):
+    scene = scene_of("." * length)
+    for start, goal in [(0, length - 1), (length - 1, 0)]:
+        assert box_on(scene, (start, 0), (12, 12), solid=True).walk_to((goal, 0))
+    assert kinds(run(scene, 900, 33)) == ["blocked"] * 2
+
+
+@pytest.mark.parametrize("upset", ["edit", "guard", "fall"])
+def test_one_sent_to_an_actor_on_a_bridge_does_not_arrive_under_it(upset, tmp_path):
+    def start():
+        scene = scene_of("......... ......... .S^===^S. ......... .........")
+        walker, hero = box_on(scene, (4, 4), name="walker"), box_on(scene, (4, 2), name="hero")
+        hero.plane = 1
+        assert walker.walk_to(hero)
+        return scene
+
+    start().save(tmp_path / "game.json")
+    (scene := start()).restore(tmp_path / "game.json")
+    walker = scene.actor("walker")
+    if upset == "fall":
+        while walker.cell != (4, 2):
+            assert scene.update(FRAME_MS) == []
+        walker.plane = 0
+    for x in (2, 6):
+        for y in (3, 4):
+            if upset == "edit":
+                put(scene, (x, y), "5")
+            elif upset == "guard":
+                box_on(scene, (x, y), (16, 16), solid=True)
+    assert kinds(run(scene, 900)) == ["arrived"]
+    assert (walker.cell, walker.plane) == ((4, 2), 1)
+
+
+@pytest.mark.parametrize("size", [(8, 8), (18, 18)])
+def test_walk_along_steps_straight_into_a_costly_corner(size):
+    scene = scene_of(".... .... ..5. ....")
+    walker = box_on(scene, (1, 1), size)
+    assert walker.walk_along([(1, 1), (2, 2)])
+    assert all(x == y for x, y in walker.route.corners)
+    assert kinds(run(scene)) == ["arrived"]
 
 
 def test_saving_at_any_step_of_a_detour_changes_nothing(tmp_path):

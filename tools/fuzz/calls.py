@@ -133,6 +133,7 @@ class Game:
             lambda: scene.distance_field(xy(4), n(1), like=actor).moves(scene.crowd([actor]), n()),
             lambda: scene.reachable(actor, n(8), n(1), size=xy(), avoid=[xy(4), *self.actors[:3]]),
             lambda: actor.walk_along([xy(4), xy(4)], n()),
+            lambda: actor.walk_to(self.actors[0], n(200), n(1), avoid=[xy(4), self.actors[1]]),
             lambda: scene.raycast(xy(), xy(), n(1)),
             lambda: scene.field_of_view(xy(4), n(4) % 20),
             lambda: scene.fog.reveal(scene.visible_cells(self.random.choice([actor, xy()]), n())),

@@ -16,6 +16,7 @@ _NODE_BYTES: int = ffi.sizeof("tw_node")
 _MOST_RESTARTS = 32
 _MOST_VISITS = 2**16 - 1
 _BOTH_PLANES = 0b11
+LOWEST_PLANE: int = lib.TW_LOWEST_PLANE
 _WAYPOINT = np.dtype(
     [("at", "i4", 2), ("part", "i4"), ("from", "i4", 2), ("from_part", "i4"), ("link", "i4"),
      ("distance", "f4")]
@@ -39,6 +40,10 @@ class Query(NamedTuple):
     avoided_cells: Sequence[Pair] = ()
     avoided_boxes: Sequence[Edges] = ()
     diagonal: bool = False
+
+    def ending_on(self, plane: int | None) -> "Query":
+        """`None` leaves its goal's planes as they are."""
+        return self if plane is None else self._replace(goal_planes=1 << plane)
 
 
 class FoundPath(NamedTuple):
@@ -136,11 +141,11 @@ class NodeGraph:
     @locked
     def find_path(self, query: Query) -> FoundPath | None:
         record, _kept = _record_of(query)
-        points = self._search(query.diagonal, lib.tw_find_path, record)
-        if not len(points):
+        if not (count := self._ask(query.diagonal, lib.tw_find_path, record)):
             return None
-        places, count = points["at"], len(points) - record.corner_count
-        cells, corners = places[:count][::-1], places[count:]
+        points = np.ndarray((count, _WAYPOINT.itemsize // 4), np.int32, self._written(count))
+        last = count - record.corner_count - 1
+        cells, corners = points[last::-1, :2], points[last + 1 :, :2]
         return FoundPath(cells, corners, record.cost, record.end_plane, record.end_part)
 
     def stands(self, cell: Pair, plane: int) -> bool:
@@ -208,8 +213,11 @@ class NodeGraph:
     ) -> Waypoints:
         if not (count := self._ask(diagonal, function, *arguments)):
             return np.zeros(0, _WAYPOINT)
-        written = ffi.buffer(self._space.struct.reports, count * _WAYPOINT.itemsize)
-        return np.frombuffer(written[:], _WAYPOINT)
+        return np.frombuffer(self._written(count), _WAYPOINT)
+
+    def _written(self, count: int) -> bytes:
+        """A copy of the last search's waypoints."""
+        return bytes(ffi.buffer(self._space.struct.reports, count * _WAYPOINT.itemsize))
 
     def _ask(self, diagonal: bool, function: Callable[..., int], *arguments: object) -> int:
         struct, restarts = self._struct, itertools.count(1)

@@ -14,6 +14,7 @@ from tilewright.motion.routes import Route
 _LOOK_AHEAD = 4  # Corners, within which a body is in the way.
 _MOST_SKIPPED = 12  # Corners of the path.
 _MARGIN = 3  # Cells, round what it must get past.
+_MAKES_ROOM_MS = 700  # That one who has backed away waits, for the other to get by.
 
 
 def bodies_across(collision: CollisionWorld, body: Body, start: Pixel, end: Pixel) -> list[Body]:
@@ -57,14 +58,18 @@ def retreat(body: Body, route: Route) -> Route | None:
         angle = back + eighths * math.tau / 8
         dx, dy = round(lengths * width * math.cos(angle)), round(lengths * height * math.sin(angle))
         if body.can_move(dx, dy):
-            return _rejoining(route, [(x, y), (x + dx, y + dy), (x, y)], 0)
+            new = _rejoining(route, [(x, y), (x + dx, y + dy), (x, y)], 0)
+            new.waits = new.waits or [0] * len(new.corners)
+            new.waits[1] = _MAKES_ROOM_MS
+            return new
     return None
 
 
 def _rejoining(route: Route, corners: list[Pixel], skipped: int) -> Route:
     assert route._plan is not None
-    rest = route.corners[route.index + skipped :]
-    new = dataclasses.replace(route, corners=corners + rest, index=1)
+    rest = slice(route.index + skipped, None)
+    waits = [0.0] * len(corners) + route.waits[rest] if route.waits else []
+    new = dataclasses.replace(route, corners=corners + route.corners[rest], waits=waits, index=1)
     # A retreat rejoins its path between two corners.
     new._plan = dataclasses.replace(route._plan, rejoins=len(corners) - (skipped > 0))
     return new

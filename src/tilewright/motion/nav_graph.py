@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from tilewright.kernel.navigation import FoundPath, NodeGraph, Query
+from tilewright.kernel.navigation import LOWEST_PLANE, FoundPath, NodeGraph, Query
 from tilewright.kernel.space import Flag, Lattice
 from tilewright.model.grids import Grid
 from tilewright.model.values import Cell, Pixel, Rect, Size
@@ -15,7 +15,6 @@ from tilewright.motion.bodies import USUAL_MASK, Body
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.footprints import cell_shapes, corner_on, fits_in_a_cell
 
-_BOTH_PLANES = 0b11
 _NOT_LADDERS, _EDGES = ~int(Flag.LADDER), int(Flag.EDGES)
 
 
@@ -157,8 +156,7 @@ class NavGraph:
         if not isinstance(start, Body):
             if (local := self.local(start)) is None:
                 return None
-            is_upper = not self.nodes.stands(local, 0)
-            return query._replace(start=local, plane=int(is_upper))
+            return query._replace(start=local, plane=LOWEST_PLANE)
         cell = self.cell_of(start, True)
         if (local := self.local(cell)) is None:
             return None
@@ -169,12 +167,11 @@ class NavGraph:
         return query._replace(start=local, start_offset=offset, plane=start.plane)
 
     def ending(self, goal: Cell | Body, query: Query) -> Query | None:
-        planes = _BOTH_PLANES
         if isinstance(goal, Body):
-            planes = _BOTH_PLANES if goal.touches(Flag.STAIRS) else 1 << goal.plane
+            query = query.ending_on(plane_to_meet(goal))
             goal = self.cell_of(goal, False)
         local = self.local(goal)
-        return None if local is None else query._replace(goal=local, goal_planes=planes)
+        return None if local is None else query._replace(goal=local)
 
     def avoiding(self, query: Query, boxes: Sequence[Rect]) -> Query:
         """Keep out of the cell that holds each box's centre, and from standing on any of it."""
@@ -193,8 +190,8 @@ class NavGraph:
         )
 
     def cells_along(self, found: FoundPath) -> list[Cell]:
-        xs, ys = found.cells[:, 0] + self.area.x, found.cells[:, 1] + self.area.y
-        return list(zip(xs.tolist(), ys.tolist(), strict=True))
+        cells = found.cells + self.area.topleft if self.area.x or self.area.y else found.cells
+        return list(zip(*cells.T.tolist(), strict=True))
 
     def corners_along(self, found: FoundPath, start: Pixel) -> list[Pixel]:
         """The positions to walk through. They go on over a seam, and do not jump back."""
@@ -210,6 +207,11 @@ class NavGraph:
 
     def _local_corner(self, local: Cell) -> Pixel:
         return self.corner(local[0] + self.area.x, local[1] + self.area.y)
+
+
+def plane_to_meet(body: Body) -> int | None:
+    """`None` on stairs, where either will do."""
+    return None if body.touches(Flag.STAIRS) else body.plane
 
 
 def _cells_in(area: Rect) -> list[Cell]:

@@ -1,5 +1,6 @@
 """Shortest paths, movement ranges and distance fields."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -11,7 +12,7 @@ from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.motion.bodies import Body
 from tilewright.motion.collision_world import CollisionWorld
-from tilewright.motion.nav_graph import NavAgent, NavGraph, all_cells
+from tilewright.motion.nav_graph import NavAgent, NavGraph, all_cells, plane_to_meet
 from tilewright.motion.plans import Plan
 from tilewright.motion.routes import Route
 
@@ -21,6 +22,8 @@ SEARCH_MARGIN = 64  # Cells round a path's ends, where a map is too large to sea
 MOST_SEARCHED = 2**22  # Cells, in such a search.
 _SMALL_WORLD = 2**18  # Cells. In a larger one, a search with a limit looks only as far as that.
 _SNAP = 32  # Its area is of whole squares of this side, so that one graph serves many searches.
+_ROUNDING = 1 + 2**-23  # Costs are kept in 32 bits, which may round one up past a budget.
+_QUERIES = Query(diagonal=False), Query(diagonal=True)
 
 
 class Pathfinder:
@@ -56,7 +59,7 @@ class Pathfinder:
         avoid: Sequence[Rect] = (),
     ) -> list[Cell] | None:
         """The cells from start to goal inclusive, or `None`."""
-        found = _search(graph, start, goal, Query(diagonal=diagonal), avoid)
+        found = _search(graph, start, goal, _QUERIES[bool(diagonal)], avoid)
         return None if found is None else graph.cells_along(found)
 
     @locked
@@ -77,7 +80,7 @@ class Pathfinder:
         while True:
             least_cost = self.collision.space.least_cost
             graph = self.graph(room, agent, start, reach=budget)
-            query = graph.starting(start, Query(limit=budget, diagonal=diagonal))
+            query = graph.starting(start, Query(limit=budget * _ROUNDING, diagonal=diagonal))
             found = None if query is None else graph.nodes.reach(graph.avoiding(query, avoid))
             if least_cost == self.collision.space.least_cost:  # Cheaper ground reaches further.
                 return graph, found
@@ -90,11 +93,13 @@ class Pathfinder:
         speed: float | None,
         diagonal: bool,
         avoid: Sequence[Rect] = (),
+        plane: int | None = None,
     ) -> Route | None:
-        """The shortest way for a body, from just where it is."""
+        """The shortest way for a body, from just where it is. `plane` is that of a goal cell."""
+        plane = plane_to_meet(goal) if isinstance(goal, Body) else plane
         room = self.collision.room_at(body.center)
         graph = self.graph(room, NavAgent.of(body), body, goal)
-        query = Query(wants_corners=True, diagonal=diagonal)
+        query = Query(wants_corners=True, diagonal=diagonal).ending_on(plane)
         if (found := _search(graph, body, goal, query, avoid)) is None:
             return None
         x, y = body.rect.topleft
@@ -108,28 +113,30 @@ class Pathfinder:
         near = self.collision.nearest(last, corners[-1])
         end = math.floor(near[0]), math.floor(near[1])
         route = Route(corners, usual_speed(room, speed), index=1, goal=end, diagonal=diagonal)
-        route._plan = Plan(found.cost, (last[0] - first[0], last[1] - first[1]))
+        route._plan = Plan(found.cost, (last[0] - first[0], last[1] - first[1]), plane=plane)
         return route
 
     @locked
     def route_along(self, body: Body, cells: Sequence[Cell], speed: float | None) -> Route | None:
         """The way through given cells, which is never found again; `None` if it has no way."""
-        room, at, plane = self.collision.room_at(body.center), body.rect.topleft, body.plane
+        room, at = self.collision.room_at(body.center), body.rect.topleft
         span = Rect.around(Rect(*cell, 1, 1) for cell in cells)
         graph = self.graph(room, NavAgent.of(body), body, span.topleft, span.bottomright)
         query = graph.starting(body, Query(wants_corners=True, diagonal=True))
         corners = [at]
-        for index, cell in enumerate(cells):
+        for before, cell in itertools.pairwise([room.cell_at(body.center), *cells]):
             query = query and graph.ending(cell, query)
-            if (
-                query is None
-                or (found := graph.nodes.find_path(query._replace(plane=plane))) is None
-            ):
+            if query is None or (found := graph.nodes.find_path(query)) is None:
                 return None
             onward = graph.corners_along(found, corners[-1])
-            corners += onward if graph.has_regions or not index else onward[1:]
+            is_next = graph.local(cell) in map(graph.local, graph.grid.neighbors(before, True))
+            strays = is_next and len(found.cells) > 2  # Round a corner, if the cell is costly.
+            if strays and graph.nodes.gets_to(corners[-1], query.plane, onward[-1]):
+                corners.append(onward[-1])
+            else:
+                corners += onward if graph.has_regions or len(corners) == 1 else onward[1:]
             start, offset = graph.place_of(corners[-1])
-            query, plane = query._replace(start=start, start_offset=offset), found.plane
+            query = query._replace(start=start, start_offset=offset, plane=found.plane)
         if len(corners) > 2 and at == corners[1]:
             del corners[1]
         return Route(

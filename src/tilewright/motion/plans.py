@@ -33,15 +33,17 @@ class Plan:
     rejoins: int = 0
     """The index of the corner at which its detour ends."""
     tries: int = 0
-    """How often it has been held up since it was last nearer to its goal than ever."""
+    """The stages of hold-ups since it, or one ahead of it, was last nearer its goal than ever."""
     nearest: float = math.inf
-    """In pixels."""
+    """In pixels along its path."""
     is_outdated: bool = False
     """Whether an edit lies on it."""
     may_shorten: bool = False
     """Whether an edit may have opened a cheaper way."""
     queued_at: float | None = None
     """The time at which it began to wait its turn to look for that."""
+    plane: int | None = None
+    """That of the actor that it leads to. A cell may be reached on either."""
     edits_seen: int | None = field(default=None, repr=False, compare=False)
     """Its place in the watcher's count of edits, which is not saved."""
 

@@ -168,5 +168,5 @@ def _as_cells(cells: ArrayLike) -> NDArray[np.int64]:
         return np.zeros((0, 2), np.int64)
     if array.shape[-1:] != (2,) or not np.isfinite(array).all():
         raise ValueError(f"expected rows of finite (x, y), not an array of shape {array.shape}")
-    whole: NDArray[np.int64] = (array // 1).astype(np.int64)
+    whole: NDArray[np.int64] = (array // 1).clip(-(2.0**53), 2.0**53).astype(np.int64)
     return whole

@@ -18,8 +18,8 @@ from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.triggers import in_order
 
 # Stages of a hold-up, as routes.c counts them: 1/16 s, 1/8 s, and then each quarter.
-_HALF_A_SECOND, _A_SECOND, _EIGHT_SECONDS = 4, 6, 34
-_MOST_TRIES = 64  # New ways with no gain, so that no two walkers dodge each other for ever.
+_HALF_A_SECOND, _A_SECOND, _HALF_A_MINUTE = 4, 6, 122
+_MOST_TRIES = 40  # Stages with no gain, so that no two walkers dodge each other for ever.
 _LONGEST_QUEUE = 8  # That is followed to its head.
 _MOST_MET = 16
 _SHORTCUTS_AN_UPDATE = 8  # So that a door that opens before a horde holds up no frame.
@@ -48,6 +48,14 @@ class Navigator:
     def note_held(self, entity: Entity, report: Report) -> None:
         self._held[entity] = report
 
+    def confirm_arrival(self, entity: Entity) -> bool:
+        """False if a detour has left it over or under its goal. It then finds its way again."""
+        if (plan := _waking_plan(entity)) is None or plan.plane in (None, entity.plane):
+            return True
+        plan.is_outdated, plan.tries = True, plan.tries + 1
+        self.note(entity)
+        return False
+
     def is_outdated(self, entity: Entity) -> bool:
         """Whether an edit means that it will find its way again."""
         self._plans.refresh()
@@ -60,14 +68,15 @@ class Navigator:
         speed: float | None,
         diagonal: bool,
         avoid: Sequence[Rect],
+        plane: int | None = None,
     ) -> Route | None:
         """A path that still goes round what the actor is going round."""
         old = entity.route
         past = old._plan if old and old._plan else Plan()
         standing = self._standing_in(entity, past.met)
-        route = self._paths.route(entity, goal, speed, diagonal, [*avoid, *standing])
+        route = self._paths.route(entity, goal, speed, diagonal, [*avoid, *standing], plane)
         if route is None and standing:
-            route = self._paths.route(entity, goal, speed, diagonal, avoid)
+            route = self._paths.route(entity, goal, speed, diagonal, avoid, plane)
         if route is None or route._plan is None:
             return None
         route._plan.avoid, route._plan.met = list(avoid), standing
@@ -122,18 +131,18 @@ class Navigator:
         """Returns whether it has been given a new way."""
         plan = route._plan
         assert plan is not None
-        assert route.goal is not None
         obstacle = self._obstacle(entity, route)
         other = None if obstacle.body is None else obstacle.body._entity
         if other in dodging:  # If both stepped aside, they might meet again.
             return False
-        if (far := math.dist(entity.center, route.goal)) < plan.nearest - 1:
-            plan.nearest, plan.tries = far, 0
-        patience = _EIGHT_SECONDS if other is not None and _is_under_way(other) else _A_SECOND
-        may_try = plan.tries < _MOST_TRIES and before < patience
+        _count_try(entity, route, plan, other)
+        # With nothing in the way, whoever held it up has just moved on.
+        may_clear = obstacle == Spot() if other is None else _is_under_way(other)
+        patience = _HALF_A_MINUTE if may_clear else _A_SECOND
+        # However long it has queued, it looks for a way round one who has now stopped.
+        may_try = plan.tries < _MOST_TRIES and (other is not None or before < patience)
         new = self._way_round(entity, route, other, before, stage) if may_try else None
-        if new is not None and new._plan is not None:
-            new._plan.tries += 1
+        if new is not None:
             entity.reroute(new)
         elif stage >= patience or not may_try:
             self._give_up(entity, obstacle)
@@ -187,25 +196,27 @@ class Navigator:
         assert route.goal is not None
         met = [*self._standing_in(entity, plan.met), other.rect][-_MOST_MET:]
         goal, avoid = entity.room.cell_at(route.goal), [*plan.avoid, *met]
-        new = self._paths.route(entity, goal, route.speed, route.diagonal, avoid)
+        new = self._paths.route(entity, goal, route.speed, route.diagonal, avoid, plan.plane)
         if new is not None and new._plan is not None:
             new._plan.avoid, new._plan.met = plan.avoid, met
             new._plan.tries, new._plan.nearest = plan.tries, plan.nearest
         return new
 
     def _repath(self, entity: Entity) -> None:
-        if route := self._route_again(entity):
+        if (plan := _waking_plan(entity)) is None:
+            return
+        if plan.tries <= _MOST_TRIES and (route := self._route_again(entity)):
             entity.reroute(route)
-        elif (plan := _waking_plan(entity)) and not plan.is_outdated:  # Its own way is still open.
+        elif not plan.is_outdated:  # Its own way is still open.
             plan.may_shorten, plan.queued_at = False, None
         else:
             self._give_up(entity, Spot())
 
     def _route_again(self, entity: Entity) -> Route | None:
-        if (route := entity.route) is None or route.goal is None or route._plan is None:
+        if (route := entity.route) is None or route.goal is None or (plan := route._plan) is None:
             return None
         goal = entity.room.cell_at(route.goal)
-        return self.route(entity, goal, route.speed, route.diagonal, route._plan.avoid)
+        return self.route(entity, goal, route.speed, route.diagonal, plan.avoid, plan.plane)
 
     def _standing_in(self, entity: Entity, boxes: list[Rect]) -> list[Rect]:
         """Those of some boxes that a solid body still fills."""
@@ -252,6 +263,16 @@ class Navigator:
                 return
             chase.was_held = True
         self._events.report(Event("blocked", "", entity.actor, obstacle))
+
+
+def _count_try(entity: Entity, route: Route, plan: Plan, ahead: Entity | None) -> None:
+    """A gain is passed back along a queue, so that no one gives up in a jam that is draining."""
+    rest = route.corners[route.index :]
+    if (left := sum(map(math.dist, [entity.rect.topleft, *rest], rest))) < plan.nearest - 1:
+        plan.nearest, plan.tries = left, 0
+    if ahead is not None and (theirs := _waking_plan(ahead)) and _is_under_way(ahead):
+        plan.tries = min(plan.tries, theirs.tries)
+    plan.tries += 1
 
 
 def _waking_plan(entity: Entity) -> Plan | None:

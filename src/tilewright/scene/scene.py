@@ -657,6 +657,8 @@ def _point_of(place: PointLike | Actor) -> Point:
 def _agent(start: object, room: Room, size: SizeLike | None, swims: bool) -> NavAgent:
     grid = room.tilemap.grid
     usual = NavAgent.of(start._entity) if isinstance(start, Actor) else NavAgent.usual(grid)
+    if size is None and not swims:
+        return usual
     box = usual.size if size is None else as_cell(size)
     if not 0 < min(box) <= max(box) <= MAX_SIDE:
         raise ValueError(f"size must be from 1 to {MAX_SIDE}, not {size}")

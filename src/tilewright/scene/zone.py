@@ -188,7 +188,8 @@ class Zone:
         if entity.state.is_sensor:
             self._triggers.on_collision(entity, reports)
         if reports[-1].what == ARRIVED and entity.route is not None:
-            self._end_route(entity)
+            if self.navigator.confirm_arrival(entity):
+                self._end_route(entity)
         elif reports[-1].what == HELD:
             self.navigator.note_held(entity, reports[-1])
 

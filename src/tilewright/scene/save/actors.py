@@ -51,6 +51,7 @@ _Blocker = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top
 _BodyFlag = Literal["solid", "one_way", "trigger", "obscures"]
 _BITS = {name: Flag[name.upper()].value for name in (*get_args(_Blocker), *get_args(_BodyFlag))}
 _Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
+_Plane = Annotated[int, Meta(ge=0, le=1)]
 _BUILT_IN: tuple[type[Any], ...] = (Walker, Platformer, Stepper)
 _SIGNED = ("vx", "vy")
 
@@ -70,6 +71,7 @@ class PlanRecord(Struct, omit_defaults=True):
     nearest: Real | None = None
     may_shorten: bool = False
     queued_at: Real | None = None
+    plane: _Plane | None = None
 
 
 class JumpRecord(Struct, omit_defaults=True):
@@ -406,6 +408,7 @@ def _plan_record(plan: Plan, room: Room) -> PlanRecord:
         nearest,
         plan.may_shorten,
         plan.queued_at,
+        plan.plane,
     )
 
 
@@ -415,7 +418,7 @@ def _plan_from(record: PlanRecord, origin: Pixel, is_outdated: bool) -> Plan:
         for boxes in (record.avoid, record.met)
     )
     cost, nearest = (math.inf if each is None else each for each in (record.cost, record.nearest))
-    marks = is_outdated, record.may_shorten, record.queued_at
+    marks = is_outdated, record.may_shorten, record.queued_at, record.plane
     return Plan(cost, record.span, avoid, met, record.rejoins, record.tries, nearest, *marks)
 
 

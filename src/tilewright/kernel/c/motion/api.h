@@ -351,6 +351,8 @@ typedef struct {
     uint16_t visit; /* Counts searches. The nodes must be cleared before it wraps. */
 } tw_graph;
 
+enum { TW_LOWEST_PLANE = 2 }; /* To start on: the ground, if the body can stand there. */
+
 typedef struct {
     tw_point start, goal; /* Cells. */
     /* For regions: where the body is, and for a detour where it must end, from those cells'
@@ -389,7 +391,7 @@ TW_API int32_t tw_gets_to(tw_space *space, tw_graph *graph, tw_point from, uint8
  * are wanted, the positions to walk through, from the start. */
 TW_API int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_query *query);
 /* Each part within `limit` of the start, nearest first. */
-TW_API int32_t tw_reach(tw_space *space, tw_graph *graph, const tw_query *query);
+TW_API int32_t tw_reach(tw_space *space, tw_graph *graph, tw_query *query);
 
 /* The way to one goal. A flood of regions gives a waypoint for each, with the link to take. */
 typedef struct {

@@ -10,6 +10,7 @@ typedef struct {
     spot at;
     uint8_t from;
     uint64_t key;
+    tw_node *node;
 } arrival;
 
 INLINE void offer(search *run, spot at, int from, uint64_t key) {
@@ -18,14 +19,14 @@ INLINE void offer(search *run, spot at, int from, uint64_t key) {
 }
 
 /* The next spot whose distance is final. */
-INLINE bool settle(search *run, arrival *next) {
-    const uint16_t visit = run->map.graph->visit;
+INLINE bool settle(search *run, const tw_graph *graph, arrival *next) {
+    const uint16_t visit = graph->visit;
     for (entry item; !run->map.near.failed && pop(&run->waiting, &item);) {
         const spot at = {item.value >> 6 & (SIDE - 1), (int32_t)(item.value >> (6 + SIDE_BITS)),
                          item.value >> 5 & 1};
-        tw_node *node = node_at(&run->map, at);
+        tw_node *node = &graph->nodes[((size_t)at.upper * graph->height + at.y) * graph->width + at.x];
         if (node->visit == visit) continue;
-        *next = (arrival){at, item.value & 31, item.key};
+        *next = (arrival){at, item.value & 31, item.key, node};
         node->visit = visit, node->from = next->from;
         return true;
     }
@@ -92,14 +93,16 @@ INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, 
     const compass way = compass_for(&graph, goal, plain);
     const size_t plane_size = run->map.plane_size;
     offer(run, start, FROM_START, least_estimate(&graph, way, start, plain, round));
-    for (arrival next; settle(run, &next);) {
+    for (arrival next; settle(run, &graph, &next);) {
         const spot at = next.at;
         if (at.x == goal.x && at.y == goal.y && goal_planes >> at.upper & 1) {
             query->cost = (double)next.key / TW_STEP;
             query->end_plane = query->end_part = at.upper;
             return report_path(run, at);
         }
-        const tw_node node = *with_steps(&run->map, at, run->wanted);
+        const int wanted = plain ? KNOWS_STRAIGHTS : run->wanted;
+        if (!(next.node->known & wanted)) find_steps(&run->map, at, wanted);
+        const tw_node node = *next.node;
         const uint64_t distance = next.key - least_estimate(&graph, way, at, plain, round);
 #pragma unroll 4
         for (int direction = 0; direction < (plain ? 4 : run->directions); direction++) {
@@ -119,12 +122,27 @@ INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, 
     }
 }
 
+/* Each is a function of its own, so that its loop has the registers to itself. */
+static __attribute__((noinline)) void seek_plain(search *run, spot start, tw_query *query,
+                                                 uint8_t goal_planes) {
+    seek(run, start, query, goal_planes, true, false);
+}
+
 static __attribute__((noinline)) void seek_round(search *run, spot start, tw_query *query,
                                                  uint8_t goal_planes) {
     seek(run, start, query, goal_planes, false, true);
 }
 
+/* False if it must be tried again. */
+static bool choose_plane(tw_space *space, tw_graph *graph, tw_query *query) {
+    if (query->upper != TW_LOWEST_PLANE) return true;
+    const int32_t stands = tw_stands(space, graph, query->start, false);
+    if (stands != TW_AGAIN) query->upper = !stands;
+    return stands != TW_AGAIN;
+}
+
 int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_query *query) {
+    if (!choose_plane(space, graph, query)) return TW_AGAIN;
     search run;
     const spot first = {query->start.x, query->start.y, query->upper};
     const tw_point goal = query->goal;
@@ -142,7 +160,7 @@ int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_query *query) {
     if (graph->wraps_x || graph->wraps_y)
         seek_round(&run, first, query, goal_planes);
     else if (graph->snug && run.directions == 4)
-        seek(&run, first, query, goal_planes, true, false);
+        seek_plain(&run, first, query, goal_planes);
     else
         seek(&run, first, query, goal_planes, false, false);
     return finish(&run);
@@ -152,7 +170,7 @@ static void reach_cells(search *run, spot start) {
     const tw_graph *graph = run->map.graph;
     avoid_cells(run);
     if (can_stand(&run->map, start)) offer(run, start, FROM_START, 0);
-    for (arrival next; settle(run, &next);) {
+    for (arrival next; settle(run, graph, &next);) {
         const spot at = next.at;
         const spot from = next.from == FROM_START ? at : step_back(graph, at, next.from, true);
         add_waypoint(run, (tw_waypoint){at.x, at.y, at.upper, from.x, from.y, from.upper, 0,
@@ -171,7 +189,8 @@ static void reach_cells(search *run, spot start) {
     }
 }
 
-int32_t tw_reach(tw_space *space, tw_graph *graph, const tw_query *query) {
+int32_t tw_reach(tw_space *space, tw_graph *graph, tw_query *query) {
+    if (!choose_plane(space, graph, query)) return TW_AGAIN;
     search run;
     const spot start = {query->start.x, query->start.y, query->upper};
     if (!begin(&run, space, graph, query) || !in_graph(graph, start)) return 0;
@@ -203,8 +222,8 @@ INLINE void offer_sources(search *run, arrival next, double limit, bool round) {
 
 INLINE void spread(search *run, double limit, float *distances, int32_t *onward, bool round) {
     const tw_graph *graph = run->map.graph;
-    for (arrival next; settle(run, &next);) {
-        const size_t index = node_at(&run->map, next.at) - graph->nodes;
+    for (arrival next; settle(run, graph, &next);) {
+        const size_t index = next.node - graph->nodes;
         const spot to =
             next.from == FROM_START ? next.at : step_back(graph, next.at, next.from, round);
         distances[index] = in_steps(next.key);
