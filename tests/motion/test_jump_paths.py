@@ -490,6 +490,18 @@ def chase_in_the_tower():
     return scene
 
 
+@pytest.mark.parametrize("call", ["chase", "walk_to"])
+def test_an_order_just_after_a_restore_does_what_it_would_have(tmp_path, call):
+    scene, runs = chase_in_the_tower(), []
+    into_the_air(scene, scene.actor("enemy"))
+    scene.save(tmp_path / "game.json")
+    for _ in range(2):
+        getattr(scene.actor("enemy"), call)(scene.actor("hero"), 70)
+        runs.append(list(moments(scene, 40)))
+        scene.restore(tmp_path / "game.json")
+    assert runs[0] == runs[1]
+
+
 def moments(scene, count):
     for _ in range(count):
         kinds = [event.kind for event in scene.update(23)]

@@ -599,7 +599,7 @@ class Actor:
             entity.host.jumps.chase(entity, target._entity, pace)
             return
         chase, pace = entity.chase, usual_speed(entity.room, pace)
-        if chase and chase.target is target._entity and (route := self.route):
+        if chase and chase.target in (target._entity, target._entity.key) and (route := self.route):
             if route.speed != pace:  # A game may say so in every frame.
                 route.speed = pace
         else:

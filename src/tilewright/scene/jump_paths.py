@@ -144,7 +144,7 @@ class JumpPaths:
         route._follower.progress.is_flat_out = speed is None
         route._avoid = [_whole_cell(entity.room, box) for box in avoid]
         route._target = goal if isinstance(goal, Entity) else None
-        if isinstance(old, JumpRoute) and old._host is self._host and size is None:
+        if isinstance(old, JumpRoute) and old._host in (None, self._host) and size is None:
             route._follower.go_on_from(old._follower)
         self._host.collision.load(entity.room)
         self._refresh_fixtures(entity, route._target, at_once=True)

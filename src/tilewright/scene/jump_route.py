@@ -40,7 +40,8 @@ class JumpRoute(Route):
         follower = self._follower
         pace = None if follower.progress.is_flat_out else self.speed
         is_on = follower.struct.is_chasing and not self._is_over
-        return bool(is_on) and self._target is target and pace == speed
+        is_same = self._target is target or self._target_key == target.key
+        return bool(is_on) and is_same and pace == speed
 
     def _saved(self, origin: Pixel) -> tuple[dict[str, float], str | None, bool]:
         """Its progress from `origin`, its target's key, and whether it chases that."""
