@@ -196,3 +196,27 @@ def test_cells_carry_on_over_rooms_that_adjoin():
 def test_a_budget_of_just_the_cost_is_enough(cost):
     scene = scene_of("ccccc", {"c": {"cost": cost}})
     assert list(scene.reachable((0, 0), 3 * cost)) == [(x, 0) for x in range(4)]
+
+
+@pytest.mark.parametrize("size", [(8, 8), (17, 8)])
+def test_a_unit_to_avoid_on_a_bridge_leaves_the_way_under_it_open(size):
+    scene = scene_of("###...### ###...### .S^===^S. ###...### ###...###")
+    unit, troll = box_on(scene, (4, 4), size), box_on(scene, (4, 2), (46, 14))
+    assert scene.path(unit, (4, 0), avoid=[troll]) is None
+    troll.plane = 1
+    assert scene.path(unit, (4, 0), avoid=[troll]) == [(4, y) for y in range(4, -1, -1)]
+    assert scene.reachable(unit, 9, avoid=[troll])[4, 2] == 2
+    assert scene.path((0, 2), (8, 2), avoid=[troll]) is None
+    assert scene.path(unit, (4, 0), avoid=[(3, 2), (4, 2), (5, 2)]) is None
+
+
+def test_a_save_keeps_the_plane_of_a_unit_to_avoid(tmp_path):
+    rows = "###...### ###...### .S^===^S. ###...### ###...###"
+    scene, restored = scene_of(rows), scene_of(rows)
+    unit, troll = box_on(scene, (4, 4), name="unit"), box_on(scene, (4, 2), (46, 14))
+    troll.plane = 1
+    assert unit.walk_to((4, 0), avoid=[troll])
+    scene.save(tmp_path / "game.json")
+    restored.restore(tmp_path / "game.json")
+    restored.tilemap.layers[0][4, 1] = restored.tilemap.layers[0][0, 0]
+    assert [event.kind for event in restored.update(3000)] == ["arrived"]

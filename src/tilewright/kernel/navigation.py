@@ -37,13 +37,15 @@ class Query(NamedTuple):
     wants_corners: bool = False
     is_detour: bool = False
     limit: float = math.inf
-    avoided_cells: Sequence[Pair] = ()
-    avoided_boxes: Sequence[Edges] = ()
+    avoided_cells: Sequence[tuple[int, int, int]] = ()
+    avoided_boxes: Sequence[tuple[int, int, int, int, int]] = ()
+    """Each of these cells and boxes ends with its planes."""
     diagonal: bool = False
 
-    def ending_on(self, plane: int | None) -> "Query":
-        """`None` leaves its goal's planes as they are."""
-        return self if plane is None else self._replace(goal_planes=1 << plane)
+
+def plane_bits(plane: int | None) -> int:
+    """A plane as a set of them. `None` is both."""
+    return _BOTH_PLANES if plane is None else 1 << plane
 
 
 class FoundPath(NamedTuple):
@@ -242,7 +244,7 @@ def _record_of(query: Query) -> tuple[Any, object]:
     record = ffi.new("tw_query *", query[:9])
     if not query.avoided_cells and not query.avoided_boxes:
         return record, None
-    record.avoided_cells = cells = ffi.new("tw_point[]", list(query.avoided_cells))
+    record.avoided_cells = cells = ffi.new("tw_avoided_cell[]", list(query.avoided_cells))
     record.avoided_boxes = boxes = ffi.new("tw_span[]", list(query.avoided_boxes))
     record.avoided_cell_count, record.avoided_box_count = len(cells), len(boxes)
     return record, (cells, boxes)

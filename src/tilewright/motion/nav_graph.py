@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
-from tilewright.kernel.navigation import LOWEST_PLANE, FoundPath, NodeGraph, Query
+from tilewright.kernel.navigation import LOWEST_PLANE, FoundPath, NodeGraph, Query, plane_bits
 from tilewright.kernel.space import Flag, Lattice
 from tilewright.model.grids import Grid
 from tilewright.model.values import Cell, Pixel, Rect, Size
@@ -14,6 +14,7 @@ from tilewright.model.world import Room
 from tilewright.motion.bodies import USUAL_MASK, Body
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.footprints import cell_shapes, corner_on, fits_in_a_cell
+from tilewright.motion.plans import Obstacle
 
 _NOT_LADDERS, _EDGES = ~int(Flag.LADDER), int(Flag.EDGES)
 
@@ -168,26 +169,28 @@ class NavGraph:
 
     def ending(self, goal: Cell | Body, query: Query) -> Query | None:
         if isinstance(goal, Body):
-            query = query.ending_on(plane_to_meet(goal))
+            query = query._replace(goal_planes=plane_bits(plane_to_meet(goal)))
             goal = self.cell_of(goal, False)
         local = self.local(goal)
         return None if local is None else query._replace(goal=local)
 
-    def avoiding(self, query: Query, boxes: Sequence[Rect]) -> Query:
-        """Keep out of the cell that holds each box's centre, and from standing on any of it."""
-        if not boxes:
+    def avoiding(self, query: Query, obstacles: Sequence[Obstacle]) -> Query:
+        """Keep out of the cell that holds each one's centre, and from standing on any of it."""
+        if not obstacles:
             return query
-        cells = {self.room.cell_at((x + w / 2, y + h / 2)) for x, y, w, h in boxes}
-        is_inside = fits_in_a_cell(self.grid, self.agent.size)
-        for box in boxes:
-            if not self.has_regions and not (is_inside and box.size == (1, 1)):
-                near = _cells_in(cells_of(self.room, box.grown(*self.agent.size)).grown(1, 1))
-                size = self.agent.size
-                cells.update(cell for cell in near if box.overlap(Rect(*self.corner(*cell), *size)))
-        return query._replace(
-            avoided_cells=[local for local in map(self.local, cells) if local is not None],
-            avoided_boxes=[box.edges for box in boxes] if self.has_regions else (),
-        )
+        cells, boxes = [], []
+        for box, plane in obstacles:
+            planes = plane_bits(plane)
+            cells += [(*local, planes) for local in map(self.local, self._barred_by(box)) if local]
+            boxes += [(*box.edges, planes)] * self.has_regions
+        return query._replace(avoided_cells=cells, avoided_boxes=boxes)
+
+    def _barred_by(self, box: Rect) -> list[Cell]:
+        own, size = self.room.cell_at((box.x + box.w / 2, box.y + box.h / 2)), self.agent.size
+        if self.has_regions or (box.size == (1, 1) and fits_in_a_cell(self.grid, size)):
+            return [own]
+        near = _cells_in(cells_of(self.room, box.grown(*size)).grown(1, 1))
+        return [own, *(cell for cell in near if box.overlap(Rect(*self.corner(*cell), *size)))]
 
     def cells_along(self, found: FoundPath) -> list[Cell]:
         cells = found.cells + self.area.topleft if self.area.x or self.area.y else found.cells

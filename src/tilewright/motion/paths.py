@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 
 from tilewright.kernel.lock import locked
-from tilewright.kernel.navigation import Field, FoundPath, Query, Waypoints
+from tilewright.kernel.navigation import Field, FoundPath, Query, Waypoints, plane_bits
 from tilewright.model.chunks import whole_chunks
 from tilewright.model.grids import StaggeredGrid
 from tilewright.model.values import Cell, Rect
@@ -13,7 +13,7 @@ from tilewright.model.world import Room
 from tilewright.motion.bodies import Body
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.nav_graph import NavAgent, NavGraph, all_cells, plane_to_meet
-from tilewright.motion.plans import Plan
+from tilewright.motion.plans import Obstacle, Plan
 from tilewright.motion.routes import Route
 
 _KEPT_GRAPHS = 8
@@ -56,7 +56,7 @@ class Pathfinder:
         start: Cell | Body,
         goal: Cell | Body,
         diagonal: bool = False,
-        avoid: Sequence[Rect] = (),
+        avoid: Sequence[Obstacle] = (),
     ) -> list[Cell] | None:
         """The cells from start to goal inclusive, or `None`."""
         found = _search(graph, start, goal, _QUERIES[bool(diagonal)], avoid)
@@ -74,7 +74,7 @@ class Pathfinder:
         start: Cell | Body,
         budget: float,
         diagonal: bool,
-        avoid: Sequence[Rect],
+        avoid: Sequence[Obstacle],
     ) -> tuple[NavGraph, Waypoints | None]:
         """All that is within a budget of a start, in the cells of the graph that was searched."""
         while True:
@@ -92,14 +92,14 @@ class Pathfinder:
         goal: Cell | Body,
         speed: float | None,
         diagonal: bool,
-        avoid: Sequence[Rect] = (),
+        avoid: Sequence[Obstacle] = (),
         plane: int | None = None,
     ) -> Route | None:
         """The shortest way for a body, from just where it is. `plane` is that of a goal cell."""
         plane = plane_to_meet(goal) if isinstance(goal, Body) else plane
         room = self.collision.room_at(body.center)
         graph = self.graph(room, NavAgent.of(body), body, goal)
-        query = Query(wants_corners=True, diagonal=diagonal).ending_on(plane)
+        query = Query(wants_corners=True, diagonal=diagonal, goal_planes=plane_bits(plane))
         if (found := _search(graph, body, goal, query, avoid)) is None:
             return None
         x, y = body.rect.topleft
@@ -175,7 +175,7 @@ def usual_speed(room: Room, speed: float | None) -> float:
 
 
 def _search(
-    graph: NavGraph, start: Cell | Body, goal: Cell | Body, query: Query, avoid: Sequence[Rect]
+    graph: NavGraph, start: Cell | Body, goal: Cell | Body, query: Query, avoid: Sequence[Obstacle]
 ) -> FoundPath | None:
     started = graph.starting(start, query)
     whole = started and graph.ending(goal, started)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from tilewright.kernel.lock import locked
 from tilewright.kernel.navigation import clear_plan, find_concerned, set_plan
@@ -19,6 +20,14 @@ _BLOCKING = int(Flag.SOLID | Flag.SOLID_UPPER | Flag.WATER | Flag.ONE_WAY | Flag
 _OPENING = int(Flag.PASSABLE | Flag.COSTLY | Flag.UPPER_GROUND | Flag.DECK | Flag.STAIRS)
 
 
+class Obstacle(NamedTuple):
+    """A box of world pixels for a path to keep off."""
+
+    box: Rect
+    plane: int | None = None
+    """`None` is both."""
+
+
 @dataclass
 class Plan:
     """How a path was found, which is what it takes to find it again. Boxes are in world pixels."""
@@ -26,7 +35,7 @@ class Plan:
     cost: float = math.inf
     span: Point = (0, 0)
     """From the middle of its first cell to that of its last."""
-    avoid: list[Rect] = field(default_factory=list)
+    avoid: list[Obstacle] = field(default_factory=list)
     """What the game asked it to keep off."""
     met: list[Rect] = field(default_factory=list)
     """Where it has found solid bodies standing in its way."""

@@ -46,7 +46,9 @@ from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.controls import Controls
 from tilewright.motion.groups import GroupsLike, names_of, share_a_name
 from tilewright.motion.layer_colliders import Collider
+from tilewright.motion.nav_graph import plane_to_meet
 from tilewright.motion.paths import Pathfinder, usual_speed
+from tilewright.motion.plans import Obstacle
 from tilewright.motion.routed_bodies import RoutedBody
 from tilewright.motion.routes import Chase, Repeat, Route
 from tilewright.scene.poses import ActorImage, Poses, picture_at
@@ -569,13 +571,16 @@ class Actor:
         """
         entity, pace = self._entity, None if speed is None else float(speed)
         end, host = cell_or_body(goal, entity.room), entity.host
-        boxes = boxes_to_avoid(avoid, entity.room, host, self, goal)
+        obstacles = obstacles_of(avoid, entity.room, host, self, goal)
         is_there = is_in_space(goal, host)
         if entity.jumps:
+            boxes = [each.box for each in obstacles]
             if not (has_way := is_there and host.jumps.set_off(entity, end, pace, boxes)):
                 self.stop()
             return has_way
-        entity.reroute(host.find_route(entity, end, pace, diagonal, boxes) if is_there else None)
+        entity.reroute(
+            host.find_route(entity, end, pace, diagonal, obstacles) if is_there else None
+        )
         entity.chase = None
         entity.state.credit = max(entity.state.credit, 0)  # It ends a pause.
         return entity.route is not None
@@ -729,7 +734,7 @@ class Host(Protocol):
         goal: Cell | Entity,
         speed: float | None,
         diagonal: bool,
-        avoid: list[Rect],
+        avoid: list[Obstacle],
     ) -> Route | None: ...
     def is_outdated(self, entity: Entity) -> bool: ...
     def on_reports(self, entity: Entity, reports: list[Report]) -> None: ...
@@ -935,20 +940,20 @@ def _groups_of(spot: Spot) -> Iterable[str]:
     return [each.class_name for each in (spot.object, spot.tile) if each is not None]
 
 
-def boxes_to_avoid(
+def obstacles_of(
     avoid: Iterable[CellLike | Actor], room: Room, host: Host, *ends: object
-) -> list[Rect]:
+) -> list[Obstacle]:
     """An actor's box, or the pixel in the middle of a cell. Actors at the `ends` are left out."""
-    boxes = []
+    obstacles = []
     for each in avoid:
         if not is_in_space(each, host):
             continue
         if not isinstance(place := cell_or_body(each, room), Entity):
             x, y = room.center_of(place)
-            boxes.append(Rect(math.floor(x), math.floor(y), 1, 1))
+            obstacles.append(Obstacle(Rect(math.floor(x), math.floor(y), 1, 1)))
         elif place.alive and all(each is not end for end in ends):
-            boxes.append(place.rect)
-    return boxes
+            obstacles.append(Obstacle(place.rect, plane_to_meet(place)))
+    return obstacles
 
 
 def _byte(pixels: Number) -> int:

@@ -11,7 +11,7 @@ from tilewright.motion.bodies import Body
 from tilewright.motion.detours import bodies_across, detour, retreat
 from tilewright.motion.footprints import corner_on
 from tilewright.motion.paths import Pathfinder
-from tilewright.motion.plans import Plan, PlanWatcher
+from tilewright.motion.plans import Obstacle, Plan, PlanWatcher
 from tilewright.motion.routes import Route
 from tilewright.scene.actor import Entity, Spot, spot_of
 from tilewright.scene.events import Event, EventQueue
@@ -67,14 +67,16 @@ class Navigator:
         goal: Cell | Body,
         speed: float | None,
         diagonal: bool,
-        avoid: Sequence[Rect],
+        avoid: Sequence[Obstacle],
         plane: int | None = None,
     ) -> Route | None:
         """A path that still goes round what the actor is going round."""
         old = entity.route
         past = old._plan if old and old._plan else Plan()
         standing = self._standing_in(entity, past.met)
-        route = self._paths.route(entity, goal, speed, diagonal, [*avoid, *standing], plane)
+        route = self._paths.route(
+            entity, goal, speed, diagonal, [*avoid, *map(Obstacle, standing)], plane
+        )
         if route is None and standing:
             route = self._paths.route(entity, goal, speed, diagonal, avoid, plane)
         if route is None or route._plan is None:
@@ -195,7 +197,7 @@ class Navigator:
         assert plan is not None
         assert route.goal is not None
         met = [*self._standing_in(entity, plan.met), other.rect][-_MOST_MET:]
-        goal, avoid = entity.room.cell_at(route.goal), [*plan.avoid, *met]
+        goal, avoid = entity.room.cell_at(route.goal), [*plan.avoid, *map(Obstacle, met)]
         new = self._paths.route(entity, goal, route.speed, route.diagonal, avoid, plan.plane)
         if new is not None and new._plan is not None:
             new._plan.avoid, new._plan.met = plan.avoid, met

@@ -44,9 +44,9 @@ from tilewright.scene.actor import (
     Hit,
     Spot,
     actors_of,
-    boxes_to_avoid,
     cell_or_body,
     is_in_space,
+    obstacles_of,
 )
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.behaviours import Behaviours
@@ -462,12 +462,13 @@ class Scene:
             return None
         ends = cell_or_body(start, room), cell_or_body(goal, room)
         agent = _agent(start, room, size, swims)
-        boxes = boxes_to_avoid(avoid, room, zone, start, goal)
+        obstacles = obstacles_of(avoid, room, zone, start, goal)
         if isinstance(start, Actor) and start._entity.jumps:
+            boxes = [each.box for each in obstacles]
             return zone.jumps.path(
                 start._entity, ends[1], None if size is None else agent.size, boxes
             )
-        return zone.paths.path(zone.paths.graph(room, agent, *ends), *ends, diagonal, boxes)
+        return zone.paths.path(zone.paths.graph(room, agent, *ends), *ends, diagonal, obstacles)
 
     def reachable(
         self,
@@ -486,9 +487,9 @@ class Scene:
         zone = self._rooms.zone_of(room)
         if not is_in_space(start, zone):
             return Reachable(room, zone.collision.world, None, None)
-        agent, boxes = _agent(start, room, size, swims), boxes_to_avoid(avoid, room, zone, start)
+        agent, obstacles = _agent(start, room, size, swims), obstacles_of(avoid, room, zone, start)
         place = cell_or_body(start, room)
-        found = zone.paths.reach(room, agent, place, float(budget), diagonal, boxes)
+        found = zone.paths.reach(room, agent, place, float(budget), diagonal, obstacles)
         return Reachable(room, zone.collision.world, *found)
 
     @property

@@ -14,6 +14,7 @@ from tilewright.model.world import Room
 from tilewright.motion import routes
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.paths import Pathfinder
+from tilewright.motion.plans import Obstacle
 from tilewright.motion.platforms import move_platforms
 from tilewright.scene.actor import Actor, Controller, Entity, actors_of, spot_of
 from tilewright.scene.appearances import Appearances
@@ -165,7 +166,7 @@ class Zone:
         goal: Cell | Entity,
         speed: float | None,
         diagonal: bool,
-        avoid: list[Rect],
+        avoid: list[Obstacle],
     ) -> routes.Route | None:
         return self.navigator.route(entity, goal, speed, diagonal, avoid)
 

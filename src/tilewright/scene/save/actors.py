@@ -6,6 +6,7 @@ Positions count from the corner of the actor's room, so that the room may be mov
 import dataclasses
 import math
 from collections.abc import Callable, Iterable, Mapping
+from itertools import chain, repeat
 from typing import Annotated, Any, Literal, get_args
 
 import msgspec
@@ -22,7 +23,7 @@ from tilewright.model.tiles import Tile
 from tilewright.model.values import Pixel, Rect, as_point
 from tilewright.model.world import Room
 from tilewright.motion.bodies import MAX_SIDE
-from tilewright.motion.plans import Plan
+from tilewright.motion.plans import Obstacle, Plan
 from tilewright.motion.routes import Chase, Repeat, Route
 from tilewright.scene.actor import LOOK_SETTINGS, Actor, Controller, Entity
 from tilewright.scene.controllers import Platformer, Stepper, Walker
@@ -72,6 +73,7 @@ class PlanRecord(Struct, omit_defaults=True):
     may_shorten: bool = False
     queued_at: Real | None = None
     plane: _Plane | None = None
+    avoid_planes: list[_Plane | None] = []
 
 
 class JumpRecord(Struct, omit_defaults=True):
@@ -395,7 +397,8 @@ def _chase_record(chase: Chase) -> ChaseRecord:
 
 def _plan_record(plan: Plan, room: Room) -> PlanRecord:
     avoid, met = (
-        [(_from(room, box.topleft), box.size) for box in boxes] for boxes in (plan.avoid, plan.met)
+        [(_from(room, box.topleft), box.size) for box in boxes]
+        for boxes in ([each.box for each in plan.avoid], plan.met)
     )
     cost, nearest = (each if each < math.inf else None for each in (plan.cost, plan.nearest))
     return PlanRecord(
@@ -409,14 +412,16 @@ def _plan_record(plan: Plan, room: Room) -> PlanRecord:
         plan.may_shorten,
         plan.queued_at,
         plan.plane,
+        [each.plane for each in plan.avoid],
     )
 
 
 def _plan_from(record: PlanRecord, origin: Pixel, is_outdated: bool) -> Plan:
-    avoid, met = (
+    avoided, met = (
         [Rect(*corner, *size).moved(*origin) for corner, size in boxes]
         for boxes in (record.avoid, record.met)
     )
+    avoid = list(map(Obstacle, avoided, chain(record.avoid_planes, repeat(None))))
     cost, nearest = (math.inf if each is None else each for each in (record.cost, record.nearest))
     marks = is_outdated, record.may_shorten, record.queued_at, record.plane
     return Plan(cost, record.span, avoid, met, record.rejoins, record.tries, nearest, *marks)

@@ -351,6 +351,11 @@ typedef struct {
     uint16_t visit; /* Counts searches. The nodes must be cleared before it wraps. */
 } tw_graph;
 
+typedef struct {
+    int32_t x, y;
+    uint8_t planes; /* A bit for each. */
+} tw_avoided_cell;
+
 enum { TW_LOWEST_PLANE = 2 }; /* To start on: the ground, if the body can stand there. */
 
 typedef struct {
@@ -362,8 +367,8 @@ typedef struct {
         goal_planes; /* The plane that it starts on; a bit for each that it may end on. */
     uint8_t wants_corners, is_detour;
     double limit;
-    const tw_point *avoided_cells;
-    const tw_span *avoided_boxes; /* For regions: what the body must not stand on. */
+    const tw_avoided_cell *avoided_cells;
+    const tw_span *avoided_boxes; /* For regions: not to be stood on. Their flags are planes. */
     uint32_t avoided_cell_count, avoided_box_count;
     double cost;          /* Of the path that was found. */
     int32_t corner_count; /* How many of the waypoints, at their end, are corners. */

@@ -71,10 +71,11 @@ static void avoid_cells(search *run) {
     const tw_query *query = run->query;
     for (uint32_t i = 0; i < query->avoided_cell_count; i++) {
         const spot at = {query->avoided_cells[i].x, query->avoided_cells[i].y, false};
-        if (at.x == query->start.x && at.y == query->start.y) continue;
+        const bool is_start = at.x == query->start.x && at.y == query->start.y;
+        const int planes = query->avoided_cells[i].planes & ~(is_start << !!query->upper);
         cell_regions *cell = regions_at(&run->map, at);
         for (region *each = cell->regions; each < cell->regions + cell->count; each++)
-            each->visit = run->map.graph->visit;
+            if (planes >> each->upper & 1) each->visit = run->map.graph->visit;
     }
 }
 
@@ -82,13 +83,15 @@ static void avoid_cells(search *run) {
 static bool meets_avoided(search *run, spot at, const region *own, const link *by) {
     const tw_graph *graph = run->map.graph;
     const spot next = beyond(graph, at, by->direction);
-    const tw_point there = plus(corner_of(graph, next), region_of(run, next, by->region)->anchor);
+    const region *end = region_of(run, next, by->region);
+    const tw_point there = plus(corner_of(graph, next), end->anchor);
     const rect from = stance_at(graph, plus(corner_of(graph, at), own->anchor), false).box,
                to = stance_at(graph, there, false).box;
     for (uint32_t i = 0; i < run->query->avoided_box_count; i++) {
         const tw_span span = run->query->avoided_boxes[i];
         const rect box = {span.left, span.top, span.right, span.bottom};
-        if (meets_a_copy(run->map.near.space, box, by->is_diagonal ? around(from, to) : to))
+        if (span.flags >> end->upper & 1 &&
+            meets_a_copy(run->map.near.space, box, by->is_diagonal ? around(from, to) : to))
             return true;
     }
     return false;

@@ -63,9 +63,10 @@ static void report_path(search *run, spot at) {
 static void avoid_cells(search *run) {
     const tw_query *query = run->query;
     for (uint32_t i = 0; i < 2 * query->avoided_cell_count; i++) {
-        const spot at = {query->avoided_cells[i / 2].x, query->avoided_cells[i / 2].y, i % 2};
-        if (!in_graph(run->map.graph, at) || (at.x == query->start.x && at.y == query->start.y))
-            continue;
+        const tw_avoided_cell cell = query->avoided_cells[i / 2];
+        const spot at = {cell.x, cell.y, i % 2};
+        if (!(cell.planes >> at.upper & 1) || !in_graph(run->map.graph, at)) continue;
+        if (at.x == query->start.x && at.y == query->start.y && at.upper == query->upper) continue;
         node_at(&run->map, at)->visit = run->map.graph->visit;
         node_at(&run->map, at)->from = AVOIDED;
     }
@@ -153,9 +154,11 @@ int32_t tw_find_path(tw_space *space, tw_graph *graph, tw_query *query) {
         return 0;
     if (graph->by_regions) return find_path_in_regions(&run, query), finish(&run);
     avoid_cells(&run);
-    for (int plane = 0; plane < 2; plane++)
-        if (!can_stand(&run.map, (spot){goal.x, goal.y, plane})) goal_planes &= ~(1 << plane);
-    if (node_at(&run.map, (spot){goal.x, goal.y, false})->visit == graph->visit) goal_planes = 0;
+    for (int plane = 0; plane < 2; plane++) {
+        const spot end = {goal.x, goal.y, plane};
+        if (!can_stand(&run.map, end) || node_at(&run.map, end)->visit == graph->visit)
+            goal_planes &= ~(1 << plane);
+    }
     if (!goal_planes || !can_stand(&run.map, first)) return finish(&run);
     if (graph->wraps_x || graph->wraps_y)
         seek_round(&run, first, query, goal_planes);
