@@ -36,7 +36,8 @@ INLINE rect grown(rect r, int32_t x, int32_t y) {
     return (rect){r.left - x, r.top - y, r.right + x, r.bottom + y};
 }
 
-INLINE int32_t middle_of(rect box) { return box.left + (box.right - box.left) / 2; }
+/* The wall along an edge of the world may be 2^31 pixels wide. */
+INLINE int32_t middle_of(rect box) { return (int32_t)(((int64_t)box.left + box.right) >> 1); }
 
 INLINE bool is_supported(broadphase *near, const tw_body *body, stance at) {
     return !try_step(near, body, &at, 0, 1);
