@@ -529,3 +529,11 @@ def test_a_damaged_jump_is_refused(tmp_path, wrong):
     path.write_text(json.dumps(save), encoding="utf-8")
     with pytest.raises(tw.MapError, match="out of range"):
         scene.restore(path)
+
+
+def test_a_fall_that_never_ends_is_not_followed_for_ever():
+    scene = scene_of("....... ....... ##...##")
+    scene.tilemap.wrap = "both"
+    enemy = jumper(scene, (0, 1), gravity=-4e9)
+    enemy.place(50, 0)
+    assert not enemy.walk_to((6, 1))

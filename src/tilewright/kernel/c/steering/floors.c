@@ -46,11 +46,12 @@ static uint32_t add_ladders(scout *it, tw_point from, rect area, floor_span *flo
                             uint32_t count) {
     const broadphase *near = near_of(it);
     for (uint32_t i = 0; near->flags & TW_LADDER && i < near->count; i++) {
+        if (!(near->pieces[i].flags & TW_LADDER)) continue;
         const rect r = near->pieces[i].area;
         const int32_t x = middle_of(r) - it->body.width / 2 - from.x;
         const int32_t highest = (int32_t)greater(r.top - it->body.height + 1 - from.y, area.top);
         const int32_t lowest = (int32_t)lesser(r.bottom - 1 - from.y, area.bottom);
-        if (!(near->pieces[i].flags & TW_LADDER) || highest > lowest) continue;
+        if (highest > lowest) continue;
         floor_span *same = floors;
         while (same < floors + count && !(same->is_ladder && same->ends[0].x == x &&
                                           highest <= same->lowest + 1 && lowest >= same->highest))

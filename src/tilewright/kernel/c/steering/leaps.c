@@ -1,6 +1,7 @@
 #include "leaps.h"
 
 enum { LONGEST_TICKS = 20 * TW_TICKS_A_SECOND, LONGEST_LEAVING = 4 * TW_TICKS_A_SECOND };
+enum { FURTHEST = 1024 }; /* Cells, along the way of one leap. */
 enum { MOST_FUTILE_STROKES = 3, SWIMS_ABOVE = 4 /* Pixels over its aim. */ };
 
 double push_for(mover *self, const tw_controller *controller, double distance, double speed) {
@@ -79,6 +80,17 @@ flight_status pilot(mover *self, const tw_controller *controller, const tw_leap 
     return UNDER_WAY;
 }
 
+/* A move takes time for each pixel, and on a map that wraps there may be nothing to end it. */
+static bool is_runaway(const scout *it, const tw_controller *controller, double pixels) {
+    const tw_settings *settings = &controller->settings;
+    const double next = TICK * (__builtin_fabs(controller->vx) + __builtin_fabs(controller->vy) +
+                                __builtin_fabs(settings->climb_speed));
+    const double most = (double)FURTHEST * it->graph->pitch.y;
+    return !(settings->speed >= 0 && settings->acceleration >= 0 && settings->gravity >= 0 &&
+             settings->fall_speed >= 0 && pixels + next < most &&
+             2 * settings->gravity * settings->jump_height * TICK * TICK < most * most);
+}
+
 outcome try_leap(scout *it, tw_controller controller, const tw_leap *leap, tw_point anchor,
                  tw_flight flight, int32_t missed) {
     mover *self = &it->mover;
@@ -88,6 +100,7 @@ outcome try_leap(scout *it, tw_controller controller, const tw_leap *leap, tw_po
     flight_status status;
     self->trouble = TW_STEPPED;
     while ((status = pilot(self, &controller, leap, anchor, &flight, &controls)) == UNDER_WAY) {
+        if (is_runaway(it, &controller, result.pixels)) return result;
         const tw_point before = corner_of_body(body);
         result.bumps_head |= (step_platformer(self, &controller, controls, TICK_MS) & ABOVE) != 0;
         result.ticks++, result.lowest = (int32_t)greater(result.lowest, body->y);
