@@ -332,7 +332,7 @@ def test_a_walker_and_a_faller_go_on_into_new_chunks():
     faller = scene.spawn(size=(2, 2))
     assert faller.rect.bottom == 10 * SIDE
     faller.place(-5000, -60 * SIDE)
-    walker = scene.spawn(at=(2, 3), size=(2, 2))
+    walker = scene.spawn(at=(2, 3), size=(2, 2), controller=tw.Walker())
     assert walker.walk_to((400, 0), speed=400 * SIDE)
     events = []
     for _ in range(300):
