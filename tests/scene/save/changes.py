@@ -358,15 +358,9 @@ def seen(value, deep=False):
             return type(value).__name__, [seen(item) for item in value]
         case set():
             return sorted(map(repr, value))
-        case (
-            Item()
-            | tw.Light()
-            | tw.Route()
-            | tw.Walker()
-            | tw.Platformer()
-            | tw.Stepper()
-            | Drifter()
-        ):
+        case tw.Route():
+            return seen({f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
+        case Item() | tw.Light() | tw.Walker() | tw.Platformer() | tw.Stepper() | Drifter():
             return type(value).__name__, seen(
                 {k: v for k, v in vars(value).items() if k != "_cast"}
             )
