@@ -28,7 +28,7 @@ NEEDS = {
 # `regex` reads text maps and the patterns of Tiled's worlds, which an archive may hold.
 _REGEX_SUFFIXES, _REGEX_NAME = (".toml", ".world", ".zip"), "from_array"
 _NOT_FOR_BROWSERS = ["*.pyc", "*.pyi", "kernel/c/*", "kernel/libkernel.*", "draw/gpu/*/*"]
-_NOT_FOR_BROWSERS += ["starter/*", "freezing/*", "web/page/*", "web/*.txt"]
+_NOT_FOR_BROWSERS += ["starter/*", "freezing/*", "web/page/*", "web/notices/*"]
 
 
 def add_engine(packages: Packages, program: Program, files: Collection[Path]) -> None:
