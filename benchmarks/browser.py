@@ -29,7 +29,7 @@ LOADS = 3
 
 def publish(game: Path, site: Path) -> None:
     runtime = os.environ.get("TILEWRIGHT_TEST_RUNTIME")
-    command = [sys.executable, "-m", "tilewright", "web", game, "-o", site, "--no-git"]
+    command = [sys.executable, "-m", "tilewright", "web", game, "-o", site, "--no-git", "--id=a"]
     options = ["--runtime", runtime] if runtime else []
     subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
 

@@ -186,7 +186,7 @@ def test_a_bare_map_is_played_by_touch_on_a_phone_without_jspi(publish, new_tab)
 
 def test_the_platformer_is_played_by_keys_and_with_two_thumbs(publish, new_tab):
     tab = new_tab(**PHONE)
-    tab.open(publish(ROOT / "examples" / "platformer.py"))
+    tab.open(publish(ROOT / "examples" / "platformer.py", "--id", "platformer"))
     tab.until("hero.on_ground")
     x, y = tab.python("hero.rect.topleft")
     tab.hold("ArrowRight", until=f"hero.rect.left > {x + 8}")
@@ -368,14 +368,16 @@ def test_saves_outlast_uploads_and_belong_to_one_game(publish, new_tab):
     tab.open(publish(script(game, "second/jam"), at="second"), state="ended")
     assert tab.python("found") == {"intro.txt": "its own"}
 
-    # As on itch.io, the new upload has a new address.
-    write("jam", dict.fromkeys(["level.txt", "other.txt", "slots/made.txt"], "new"))
-    tab.open(publish("jam/game.py", at="update"), state="ended")
-    kept = ["made.txt", "options.txt", "level.txt.previous", "é.txt", "unclosed.txt"]
-    expected = dict.fromkeys(kept, "player") | {"level.txt": "new", "other.txt": "new", long: "old"}
+    # As on itch.io, the new upload has a new address. The game has moved too.
+    shutil.move("jam", "moved")
+    write("moved", dict.fromkeys(["level.txt", "other.txt", "slots/made.txt"], "new"))
+    tab.open(publish("moved/game.py", at="update"), state="ended")
+    kept = ["made.txt", "options.txt", "level.txt", "é.txt", "unclosed.txt"]
+    expected = dict.fromkeys(kept, "player") | {"other.txt": "new", long: "old"}
     assert tab.python("found") == expected
 
-    # As on GitHub Pages, somebody else builds it for the same address.
-    shutil.copytree("jam", "clone/jam")
-    tab.open(publish("clone/jam/game.py", at="update"), state="ended")
-    assert tab.python("found") == expected
+    # As on GitHub Pages, the address stays, so the id may be lost.
+    Path("moved/tilewright.id").unlink()
+    write("moved", {"intro.txt": "new"})
+    tab.open(publish("moved/game.py", at="update"), state="ended")
+    assert tab.python("found") == expected | {"intro.txt": "new"}

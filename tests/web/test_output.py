@@ -47,12 +47,18 @@ def test_a_new_site_replaces_the_old_one_and_nothing_else(web):
 @pytest.mark.parametrize("was_ours", [False, True])
 @pytest.mark.parametrize(("output", "file"), [("site", "site/index.html"), ("a.zip", "a.zip")])
 def test_a_file_of_the_users_is_never_replaced(web, output, file, was_ours):
-    if was_ours:
-        web("jam/game.py", "-o", output)
+    web("jam/game.py", "-o", output if was_ours else "elsewhere")
     write(".", {file: "mine"})
     before = files_in(".")
     assert "was not made by" in web("jam/game.py", "-o", output, status=1)
     assert files_in(".") == before
+
+
+def test_a_zip_that_the_user_added_to_is_not_replaced(web):
+    web("jam/game.py", "-o", "a.zip")
+    with zipfile.ZipFile("a.zip", "a") as archive:
+        archive.writestr("credits.txt", "mine")
+    assert "edited since" in web("jam/game.py", "-o", "a.zip", status=1)
 
 
 def test_a_record_that_names_files_elsewhere_removes_none(web):
@@ -70,6 +76,7 @@ def test_a_record_that_names_files_elsewhere_removes_none(web):
     [
         (["jam/game.py", "-o", "jam"], 1, "holds the game itself"),
         (["jam/game.py", "-o", "."], 1, "holds the game itself"),
+        (["jam/town.tmx", "-o", "."], 1, "holds the game itself"),
         (["jam/game.py", "-o", "jam/game.py"], 1, "cannot make the folder"),
         (["jam/none.py"], 1, "does not exist"),
         (["jam/none.tmx"], 1, "does not exist"),
@@ -79,9 +86,9 @@ def test_a_record_that_names_files_elsewhere_removes_none(web):
         (["jam/game.py", "--folder", "other"], 2, "must hold"),
     ],
 )
-def test_a_wrong_call_is_one_message_and_writes_nothing(web, arguments, status, said):
+def test_a_wrong_call_is_one_message_and_writes_no_site(web, arguments, status, said):
     assert said in web(*arguments, status=status)
-    assert list(files_in(".")) == ["jam/game.py"]
+    assert files_in(".").keys() - {"jam/tilewright.id"} == {"jam/game.py"}
 
 
 @pytest.mark.parametrize("folder", ["home", "home/Desktop", "."])
@@ -97,15 +104,6 @@ def test_the_users_text_stays_text(web):
     web("jam/game.py", "--title", title)
     assert "<img" not in Path("site/index.html").read_text(encoding="utf-8")
     assert settings_of()["title"] == title
-
-
-def test_games_of_one_name_have_their_own_saves(web):
-    write("other", {"jam/game.py": ""})
-    web("jam/game.py")
-    web("other/jam/game.py", "-o", "second")
-    assert settings_of()["id"] != settings_of("second")["id"]
-    web("other/jam/game.py", "-o", "second", "--id", settings_of()["id"])
-    assert settings_of()["id"] == settings_of("second")["id"]
 
 
 def test_serving_alone_writes_nothing_and_listens_on_loopback(web, monkeypatch):

@@ -55,6 +55,13 @@ def test_the_engine_brings_what_the_games_maps_need(web, files, more):
     assert not any(re.search("/tests/|tilewright/cli/|numpy/random", name) for name in library_of())
 
 
+def test_a_part_of_python_that_browsers_lack_is_named_with_its_line(web):
+    write("jam", {"game.py": "import os\nfrom tkinter import messagebox"})
+    assert "game.py:2: the game imports tkinter" in web("jam/game.py", status=1)
+    write("jam", {"turtle.py": "", "game.py": "import turtle\nif 0: import winsound"})
+    assert "That import will fail" in web("jam/game.py")
+
+
 def test_a_package_that_the_game_imports_is_whole(web):
     write("jam", {"game.py": "import tilewright\nimport numpy as np"})
     web("jam/game.py")
@@ -104,7 +111,8 @@ def test_pure_python_comes_from_the_environment_with_what_it_needs(web, install,
     assert "menus/font.ttf" in library_of()
     assert not any(str(tmp_path).encode() in data for data in archive_of("packages").values())
     licences = Path("site/licences.txt").read_text(encoding="utf-8")
-    for text in "Be kind", "The licence of pygame-ce", "Mozilla Public", "MIT License", "Python":
+    end_of_the_mpl = "Exhibit B"
+    for text in "Be kind", "The licence of pygame-ce", end_of_the_mpl, "MIT License", "Python":
         assert text in licences
 
 

@@ -1,5 +1,6 @@
 """What is published of a game's folder, and what never is."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -8,10 +9,12 @@ import pytest
 
 import tilewright as tw
 from tests.places import ROOT
-from tests.web.sites import archive_of, published, settings_of, write
+from tests.web.sites import archive_of, published, settings_of, write, zipped
 
 STARTER = ROOT / "src" / "tilewright" / "starter"
 GAME = {"game.py": "", "art/hero.png": ""}
+KEY = "-----BEGIN OPENSSH PRIVATE" + " KEY-----\nabcd"
+TOKEN = "ghp_" + "a" * 36
 needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 
 
@@ -41,7 +44,7 @@ def move_ground_image(to):
 def test_private_files_are_left_out_and_both_kinds_are_listed(web):
     private = {".env": "", ".ssh/id": "", "art/.token": "", "env/pyvenv.cfg": "", "env/x.py": ""}
     private |= {"conda/conda-meta/x": "", "__pycache__/a.pyc": "", "game.py~": "", "prod.env": ""}
-    private |= {"id_rsa": "-----BEGIN OPENSSH PRIVATE KEY-----", "a.SAV": "", "saves/1.json": ""}
+    private |= {"id_rsa": KEY, "a.SAV": "", "saves/1.json": ""}
     private |= {"art/SaveGame_2.dat": ""}
     write("jam", GAME | private)
     tw.Scene(tw.load(STARTER / "meadow.tmx")).save("jam/slot.json")
@@ -50,6 +53,40 @@ def test_private_files_are_left_out_and_both_kinds_are_listed(web):
     assert "game/saves" in archive_of("game")  # The game may write there.
     for line in "art/hero.png", "a virtual environment: conda/, env/", "saves/1.json, slot.json":
         assert line in said
+
+
+def test_secrets_are_known_by_what_they_hold(web):
+    private = {"chain.crt": "x" * 4000 + KEY, "pgp.asc": KEY.replace("KEY-", "KEY BLOCK-")}
+    private |= {"cloud.json": json.dumps({"key": KEY}), "config.py": f"TOKEN = {TOKEN!r}"}
+    write("jam", GAME | private | {"butler_creds": "", "pem.py": f"START = {KEY[:-5]!r}"})
+    Path("jam/backup.zip").write_bytes(zipped({"jam/.env": ""}))
+    Path("jam/art.zip").write_bytes(zipped({"a.png": "", ".DS_Store": ""}))
+    web("jam/game.py")
+    assert published() == {*GAME, "pem.py", "art.zip"}
+
+
+@pytest.mark.parametrize("file", ["game.py", "config.py"])
+def test_code_that_holds_a_token_stops_the_command(web, file):
+    write("jam", {"game.py": "import config", "config.py": ""} | {file: f"TOKEN = {TOKEN!r}"})
+    assert f"--include {file}" in web("jam/game.py", status=1)
+    web("jam/game.py", "--include", file)
+    assert file in published()
+
+
+def test_what_tools_leave_among_the_games_files_is_left_out(web):
+    names = ["pyvenv.cfg", "bin/activate", "lib/python3.14/site-packages/x.py", "Scripts/pip"]
+    names += ["game.tiled-session", "crash.log", "build/game/Analysis-00.toc", "build/game/x.txt"]
+    names += ["dist/game/_internal/base_library.zip", "player_save.json", "savegame.sqlite"]
+    write("jam", GAME | dict.fromkeys(names, ""))
+    web("jam/game.py")
+    assert published() == set(GAME)
+
+
+@needs_git
+def test_rules_above_the_game_count_before_there_is_a_repository(web):
+    write("jam", {".gitignore": "token.txt", "src/game.py": "", "src/token.txt": ""})
+    web("jam/src/game.py")
+    assert published() == {"game.py"}
 
 
 def test_code_and_art_about_saving_are_not_saves(web):
@@ -183,3 +220,9 @@ def test_the_games_folder_may_be_above_its_script(web):
 def test_an_absolute_path_is_warned_of(web):
     write("jam", GAME | {"game.py": f"open({str(Path('jam/art/hero.png').absolute())!r})"})
     assert "absolute path" in web("jam/game.py")
+
+
+def test_a_path_in_the_authors_home_is_warned_of(web, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: Path("/home/ada"))
+    write("jam", GAME | {"recent.json": '["/home/ada/taxes.txt"]'})
+    assert "/home/ada/ is an absolute path" in web("jam/game.py")

@@ -20,6 +20,7 @@ from tilewright.formats.files import absolute
 from tilewright.formats.guard import Guard
 from tilewright.web.download import Progress
 from tilewright.web.game import Game
+from tilewright.web.game_id import ID_FILE
 from tilewright.web.output import write_site
 from tilewright.web.runtime import VERSION, Runtime, cache_folder
 from tilewright.web.selection import Filters, Selection
@@ -84,7 +85,7 @@ def web(
     title
         The page's title.
     id
-        The name under which browsers keep its saves. By default it follows from the game's path.
+        The name under which browsers keep its saves. By default one is made, in `tilewright.id`.
     folder
         The game's folder, if that is above the script's own.
     include
@@ -114,6 +115,9 @@ def web(
     home = absolute(folder) if folder else path.parent
     if not path.is_relative_to(home):
         raise UsageError(f"--folder must hold {game}")
+    if output and home.resolve().is_relative_to(output.resolve()):
+        cause = "the output holds the game itself, so uploading it would publish every file"
+        raise MapError(Place(output), cause, "Choose a folder of its own, such as site.")
     selection = Selection(home, output and absolute(output), Filters(include, exclude, not no_git))
     options = player.Options(path, loading, movement, at, hero)
     if path.suffix.lower() not in (".py", ".pyw"):
@@ -133,6 +137,8 @@ def web(
     if output:
         write_site(site.files, output, Guard(*selection.files))
     _report(site, selection, output)
+    if output and id is None and chosen.source is None:
+        say(f"Players' saves go by the id in {ID_FILE}: keep that file with the game.")
     if serve:
         with Preview.open(site.files, site.id, port) as server, suppress(KeyboardInterrupt):
             say(f"Play it at {server.url}  (Ctrl+C stops)")
@@ -148,9 +154,6 @@ def _is_personal(folder: Path) -> bool:
 def _script_game(script: Path, selection: Selection) -> Game:
     if not script.is_file():
         raise MissingFileError(Place(script), "the game does not exist", "Check the path.")
-    if selection.output and selection.folder.resolve().is_relative_to(selection.output.resolve()):
-        cause = "the output holds the game itself, so uploading it would publish every file"
-        raise MapError(Place(selection.output), cause, "Choose a folder of its own, such as site.")
     return Game.of_script(script, selection)
 
 
@@ -209,7 +212,7 @@ def _report(site: Site, selection: Selection, output: Path | None) -> None:
     for warning in site.warnings:
         print(f"tilewright: warning: {printable(warning)}", file=sys.stderr, flush=True)
     wrote = f"Wrote {output}. " if output else ""
-    say(f"{wrote}Players download {_size(site.download_size)}. Saves are kept as --id {site.id}")
+    say(f"{wrote}Players download {_size(site.download_size)}.")
 
 
 def _some(names: list[str], most: int = 12) -> str:

@@ -15,11 +15,13 @@ from tilewright.formats.loading import LoadOptions, load_tileset, read_with
 from tilewright.formats.registry import MAP_SUFFIXES
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
+from tilewright.web.game_id import id_from, lasting_id
 from tilewright.web.imports import Program, read_program
 from tilewright.web.selection import Selection
 
 _TILESET_SUFFIXES = ".tsx", ".tsj"
-_TEXT_SUFFIXES = ".py", ".tmx", ".tmj", ".tx", ".ldtk", ".world", ".toml", *_TILESET_SUFFIXES
+_TEXT_SUFFIXES = {".py", ".tx", ".tj", ".tiled-project", ".json", ".ini", ".cfg", ".yaml", ".yml"}
+_TEXT_SUFFIXES |= {*MAP_SUFFIXES, *_TILESET_SUFFIXES}
 
 
 @dataclass
@@ -67,6 +69,14 @@ class Game:
             cause = "the game's files are on several drives"
             raise MapError(Place(self.script), cause, "Move them into its folder.") from None
 
+    def id(self) -> str:
+        """A bare map has no saves, and a preview's stay on this computer, so they write no file."""
+        if self.source is not None:
+            return id_from(self.script.name)
+        if self.selection.output is None:
+            return id_from(str(self.script))
+        return lasting_id(self.script, self.selection.filters.use_git)
+
     def program(self) -> Program:
         return read_program(self.script, self.selection.files, self.root, self.source)
 
@@ -74,11 +84,13 @@ class Game:
         selection = self.selection
         outside = [each for each in selection.files if not each.is_relative_to(selection.folder)]
         paths = [f"{selection.folder.as_posix()}/", *(each.as_posix() for each in outside)]
+        home = f"{Path.home().as_posix()}/"
+        paths += [home] if home.count("/") > 1 else []  # A service's home may be the root.
         for file in sorted(each for each in selection.files if each.suffix in _TEXT_SUFFIXES):
             with suppress(OSError):
                 text = file.read_text("utf-8", "replace").replace("\\\\", "/").replace("\\", "/")
                 if found := next((p for p in paths if f'"{p}' in text or f"'{p}" in text), None):
-                    cause = f"{found} is an absolute path, which a player's browser will not have"
+                    cause = f"{found} is an absolute path, which players can read and cannot open"
                     self.warnings.append(str(MapError(Place(file), cause, "Make it relative.")))
 
 

@@ -1,6 +1,7 @@
 """What git ignores. git itself is asked, since its rules come from many files and settings."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,10 +18,11 @@ def ignored_in(folder: Path, wanted: Path | None = None) -> set[Path]:
     Rules that ignore the file `wanted` itself are about where the game is kept, as in a scratch
     folder, and not about its parts. Then the nearer rules alone count.
     """
-    above = [folder, *folder.parents]
     top = _repository_of(folder)
+    above = [each for each in reversed(folder.parents) if top is None or each.is_relative_to(top)]
+    outer = [path for each in above if (path := each / ".gitignore").is_file()]
     if shutil.which("git") is None:
-        if top or any(folder.rglob(".gitignore")):
+        if top or outer or any(folder.rglob(".gitignore")):
             cause = "git is not on the path, so the files that it ignores cannot be left out"
             remedy = "Install git. Or give --no-git, and name what is private with --exclude."
             raise MapError(Place(folder), cause, remedy)
@@ -29,16 +31,13 @@ def ignored_in(folder: Path, wanted: Path | None = None) -> set[Path]:
     def spares_wanted(found: set[Path]) -> bool:
         return wanted is None or found.isdisjoint([wanted, *wanted.parents])
 
-    outer: list[Path] = []
-    if top is not None:
-        if not is_ignored(wanted or folder):
-            return _listed(folder)
-        outer = [each / ".gitignore" for each in reversed(above[1 : above.index(top) + 1])]
+    if top is not None and not is_ignored(wanted or folder):
+        return _listed(folder)
     with tempfile.TemporaryDirectory() as empty:
         _git(Path(empty), "init", "--bare", "--quiet")
         options = f"--git-dir={empty}", "--work-tree=."
         while True:
-            rules = [f"--exclude-from={each}" for each in outer if each.is_file()]
+            rules = [f"--exclude-from={each}" for each in outer]
             if spares_wanted(found := _listed(folder, options, rules)) or not outer:
                 return found - {folder, wanted}
             del outer[0]
@@ -49,6 +48,16 @@ def is_ignored(path: Path) -> bool:
     if _repository_of(path.parent) is None or shutil.which("git") is None:
         return False
     return bool(_git(path.parent, "check-ignore", "--", f"./{path.name}", passing=1))
+
+
+def name_at_origin(path: Path) -> str | None:
+    """As `owner/repository/path`, which is the same in every clone, by SSH or HTTPS."""
+    top = _repository_of(path.parent)
+    if top is None or shutil.which("git") is None:
+        return None
+    url = os.fsdecode(_git(top, "config", "--get", "remote.origin.url", passing=1)).strip()
+    names = re.split(r"[/:\\]", url.lower().rstrip("/").removesuffix(".git"))[-2:]
+    return "/".join([*names, *path.relative_to(top).parts]) if url else None
 
 
 def _repository_of(folder: Path) -> Path | None:

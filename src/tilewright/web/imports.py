@@ -13,6 +13,9 @@ from tilewright.errors import MapError, Place
 
 # In the browser, but perhaps not in the Python that runs the bundler.
 _BUILT_IN = {"js", "pyodide", "pyodide_js", "annotationlib", "compression", "__main__"}
+NOT_IN_PYODIDE = {"curses", "dbm", "grp", "msvcrt", "pwd", "readline", "resource", "syslog"}
+NOT_IN_PYODIDE |= {"ensurepip", "idlelib", "tkinter", "turtle", "venv", "winreg", "winsound"}
+_PYTHONS = (sys.stdlib_module_names | _BUILT_IN) - NOT_IN_PYODIDE
 _IMPORTS_BY_NAME = {"import_module", "__import__", "run_module", "run_path", "exec"}
 _IMPORTS_BY_NAME |= {"spec_from_file_location", "iter_modules", "walk_packages"}
 
@@ -71,9 +74,8 @@ def read_program(script: Path, files: Iterable[Path], root: Path, text: bytes | 
                 homes = modules.get(found.package, set())
                 beside = homes & {script.parent, path.parent}
                 own = [each for home in beside or homes for each in _files_of(home, parts, sources)]
-                is_python = found.package in sys.stdlib_module_names or found.package in _BUILT_IN
                 # A module that is only found further down may be a namesake of a package.
-                if not is_python and not (script.parent in homes and own):
+                if found.package not in _PYTHONS and not (script.parent in homes and own):
                     program.imports.append(found._replace(is_certain=found.is_certain and not own))
             (waiting if found.is_certain else unsure).extend((p, found.is_certain) for p in own)
     return program

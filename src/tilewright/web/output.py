@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import zipfile
+import zlib
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -42,7 +43,7 @@ def write_site(files: Mapping[str, bytes], output: Path, guard: Guard) -> None:
 
 
 def _write_zip(files: Mapping[str, bytes], path: Path, guard: Guard) -> None:
-    if os.path.lexists(path) and not is_site(path):
+    if os.path.lexists(path) and not _is_zip_as_written(path):
         raise _not_ours(path)
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, data in files.items():
@@ -51,6 +52,16 @@ def _write_zip(files: Mapping[str, bytes], path: Path, guard: Guard) -> None:
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     with making_folder(path.parent):
         guard.write({path: buffer.getvalue()})
+
+
+def _is_zip_as_written(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            record = msgspec.json.decode(archive.read(RECORD), type=_Record)
+            names = (name for name in archive.namelist() if name != RECORD)
+            return all(record.files.get(name) == _checksum(archive.read(name)) for name in names)
+    except (OSError, KeyError, UnicodeError, zipfile.BadZipFile, zlib.error, msgspec.DecodeError):
+        return False
 
 
 def _write_folder(files: Mapping[str, bytes], folder: Path, guard: Guard) -> None:

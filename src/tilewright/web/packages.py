@@ -12,7 +12,7 @@ from importlib import metadata
 from pathlib import Path, PurePosixPath
 
 from tilewright.errors import NOWHERE, MapError
-from tilewright.web.imports import Import, read_program
+from tilewright.web.imports import NOT_IN_PYODIDE, Import, read_program
 from tilewright.web.runtime import Runtime, canonical
 from tilewright.web.selection import Filters, Selection
 
@@ -99,6 +99,8 @@ class Packages:
     def _providers(self, module: str) -> list[Package]:
         if module in self.chosen:
             return []
+        if module in NOT_IN_PYODIDE:
+            raise _Unavailable("Python in a browser has no such module")
         built = [name for name, each in self._runtime.packages.items() if module in each.imports]
         installed = self._distributions.get(module, [])
         if known := list(dict.fromkeys(map(canonical, installed))):

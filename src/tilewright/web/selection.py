@@ -1,8 +1,6 @@
 """Which of a game's files are published, and why each of the others is not."""
 
 import os
-import re
-import stat
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,17 +10,11 @@ from pathlib import Path
 
 from tilewright.errors import MapError, Place
 from tilewright.formats.guard import same_file
-from tilewright.scene.save.slots import is_save
 from tilewright.web import git
+from tilewright.web.game_id import ID_FILE
 from tilewright.web.output import is_site
+from tilewright.web.private import SAVE_FOLDERS, holds_secret, why_private
 
-_SAVE_SUFFIXES = ".save", ".sav"
-_SAVE_FOLDERS = "save", "saves", "savegame", "savegames", "savedata"
-_SAVE_NAME = re.compile(r"(auto|quick|game)?[ _-]?save[ds]?[ _-]?(game|data|file|slot)?[ _-]?\d*")
-_DATA_SUFFIXES = "", ".json", ".dat", ".bin", ".txt", ".pkl", ".pickle", ".db", ".ini", ".xml"
-_SECRET_SUFFIXES = ".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".keystore", ".ppk"
-_CLUTTER = "__pycache__", "node_modules", "*.pyc", "*~", "*.bak", "thumbs.db", "desktop.ini"
-_ENVIRONMENT_MARKS = "pyvenv.cfg", "conda-meta"
 _OUTPUT, _IGNORED = "a site made by this command", "ignored by git"
 
 
@@ -51,6 +43,10 @@ class Selection:
 
     def add_folder(self, script: Path) -> None:
         """Everything in the folder that is fit to publish."""
+        if holds_secret(script) and not self._matches(script, self.filters.include):
+            cause = "this holds a key or a token, which every player could read"
+            remedy = f"Take it out. Or to publish it, add: --include {self.name_of(script)}"
+            raise MapError(Place(script), cause, remedy)
         if self.filters.use_git:
             wanted = _real(script.parent) / script.name
             self._ignored[self._home] = git.ignored_in(self._home, wanted)
@@ -94,7 +90,7 @@ class Selection:
         except OSError as error:
             remedy = "Check its permissions, or leave it out with --exclude."
             raise MapError(Place(folder), f"cannot be listed: {error.strerror}", remedy) from None
-        for path in (each for each in paths if each not in self.files):
+        for path in (each for each in paths if each not in self.files and each.name != ID_FILE):
             reason, real = self._reason(path) or inherited, _real(path)
             if reason == _IGNORED and self._matches(path.parent, self.filters.include):
                 reason = inherited
@@ -106,7 +102,7 @@ class Selection:
             if reason and not inherited:
                 self.left_out[path] = reason
             if path.is_dir():
-                if not reason or path.name.lower() in _SAVE_FOLDERS:
+                if not reason or path.name.lower() in SAVE_FOLDERS:
                     self.folders.add(path)
                 if not reason or self._may_hold_inclusions(path):
                     self._walk(path, reason, (*real_parents, real))
@@ -130,20 +126,9 @@ class Selection:
         return next(filter(None, reasons), None)
 
     def _own_reason(self, path: Path) -> str | None:
-        name = path.name.lower()
-        if _is_hidden(path):
-            return "hidden"
         if same_file(path, self.output) or is_site(path):
             return _OUTPUT
-        if any(os.path.lexists(path / mark) for mark in _ENVIRONMENT_MARKS):
-            return "a virtual environment"
-        if any(fnmatch(name, pattern) for pattern in _CLUTTER):
-            return "a cache or a backup"
-        if self._is_save(path):
-            return "a save"
-        if name.endswith(_SECRET_SUFFIXES) or _is_private_key(path):
-            return "a key or a secret"
-        return _IGNORED if self._is_ignored(path) else None
+        return why_private(path, self._home) or (_IGNORED if self._is_ignored(path) else None)
 
     def _is_ignored(self, path: Path) -> bool:
         if not self._ignored or self._home not in path.parents:
@@ -152,13 +137,6 @@ class Selection:
         if owner not in self._ignored:
             self._ignored[owner] = git.ignored_in(owner)
         return path in self._ignored[owner]
-
-    def _is_save(self, path: Path) -> bool:
-        in_saves = self._home in path.parent.parents and path.parent.name.lower() in _SAVE_FOLDERS
-        suffix = path.suffix.lower()
-        if (in_saves or _SAVE_NAME.fullmatch(path.stem.lower())) and suffix in _DATA_SUFFIXES:
-            return path.is_file()
-        return suffix in _SAVE_SUFFIXES or is_save(path)
 
     def _matches(self, path: Path, patterns: Sequence[str]) -> bool:
         names = (path.name, self.name_of(path)) if patterns else ()
@@ -184,18 +162,3 @@ def _is_repository(folder: Path) -> bool:
 
 def _tidied(pattern: str) -> str:
     return pattern.replace(os.sep, "/").removeprefix("./").rstrip("/")
-
-
-def _is_hidden(path: Path) -> bool:
-    status = path.lstat()
-    on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
-    on_macos = getattr(status, "st_flags", 0) & stat.UF_HIDDEN
-    return bool(path.name.startswith(".") or on_windows or on_macos)
-
-
-def _is_private_key(path: Path) -> bool:
-    """In PEM form, as SSH keys and cloud accounts' JSON files have it."""
-    if path.suffix == ".py" or not path.is_file() or not os.access(path, os.R_OK):
-        return False
-    with path.open("rb") as stream:
-        return b"PRIVATE KEY-----" in stream.read(1024)

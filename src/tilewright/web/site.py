@@ -66,7 +66,7 @@ def build_site(game: Game, program: Program, runtime: Runtime, title: str, id: s
         f"{code}/{name.replace('.mjs', '.js')}": data for name, data in (page | scripts).items()
     }
     settings = {
-        "id": id or _digest(bytes(game.script), 16),
+        "id": id or game.id(),
         "idIsChosen": id is not None,
         "title": title,
         "script": _mounted(game, game.script),
@@ -119,7 +119,7 @@ def _game_archive(game: Game) -> bytes:
     files = {_mounted(game, path): _read(path) for path in game.selection.files}
     if game.source is not None:
         files[_mounted(game, game.script)] = game.source
-    # They tell the page whether a file that a player has changed is still the one that they had.
+    # They tell the page whether a file that a player's game deleted has changed since.
     checksums = {name: _digest(data) for name, data in sorted(files.items())}
     files["/tmp/checksums.json"] = json.dumps(checksums).encode()
     return _archive(files, (_mounted(game, path) for path in game.selection.folders))
@@ -161,5 +161,5 @@ def _packed(data: bytes) -> bytes:
     return gzip.compress(data, _ARCHIVE_LEVEL, mtime=0)
 
 
-def _digest(data: bytes, length: int = 10) -> str:
-    return hashlib.sha256(data).hexdigest()[:length]
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:10]

@@ -3,7 +3,7 @@
 // A record is { format, name, kind, data, modified, shipped, stored }:
 //   name     the path: from the game's folder if it is among the game's files, otherwise absolute
 //   kind     "file", "folder", or "gone" for one of the game's own that was deleted
-//   shipped  the checksum of the game's own file that it took the place of, if any
+//   shipped  the checksum of the file that is gone, so that an upload that changes it brings it back
 //   stored   when the record was made, which settles between the database and the journal
 
 const FORMAT = 1;
@@ -62,14 +62,7 @@ export class Saves {
 
   restore(record) {
     const { FS } = this;
-    let path = this.pathOf(record.name);
-    const shipped = this.checksums[path];
-    if (record.shipped && shipped && record.shipped !== shipped) {
-      // A new upload has changed this file, and wins. The player's copy stays beside it.
-      const kept = { ...record, name: `${record.name}.previous`, shipped: undefined };
-      this.store([{ name: record.name }, ...(record.kind === "file" ? [kept] : [])]);
-      path += ".previous";
-    }
+    const path = this.pathOf(record.name);
     try {
       if (record.kind === "folder") {
         FS.mkdirTree(path);
@@ -77,7 +70,7 @@ export class Saves {
         FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
         FS.writeFile(path, record.data);
         FS.utime(path, record.modified, record.modified);
-      } else if (record.kind === "gone" && record.shipped === shipped) {
+      } else if (record.kind === "gone" && record.shipped === this.checksums[path]) {
         FS.unlink(path);
       }
     } catch (error) {
@@ -106,13 +99,10 @@ export class Saves {
   recordOf(path) {
     const { FS } = this;
     const name = this.nameOf(path);
-    const earlier = this.records.get(name);
-    // A file that the player made is theirs, even after an upload brings one of that name.
-    const shipped = earlier?.kind ? earlier.shipped : this.checksums[path];
     const status = FS.analyzePath(path).exists && FS.stat(path);
     if (status && FS.isDir(status.mode)) return { name, kind: "folder" };
     if (status && FS.isFile(status.mode)) {
-      return { name, kind: "file", data: FS.readFile(path), modified: +status.mtime, shipped };
+      return { name, kind: "file", data: FS.readFile(path), modified: +status.mtime };
     }
     return { name, kind: this.checksums[path] && "gone", shipped: this.checksums[path] };
   }
@@ -159,7 +149,7 @@ export class Saves {
 }
 
 // Games share an origin on itch.io, where each upload also has a new address. So saves go by the
-// game's id. That follows from its path, so one that was built elsewhere is known by its address.
+// game's id. If its author loses that, the same address and title still lead to them.
 function storeName({ id, idIsChosen, title }) {
   const address = `tilewright-address:${location.pathname.replace(/index\.html$/, "")}:${title}`;
   try {
