@@ -29,7 +29,7 @@ from tilewright.kernel.fog import sample
 from tilewright.model.cell_sampling import cells_at, centers_of
 
 UNSEEN, REMEMBERED, VISIBLE = tw.Visibility
-BLACK, DIM = (0, 0, 0), (105, 105, 105)
+BLACK, DIM = (0, 0, 0), (128, 128, 128)
 
 
 def field(size=(30, 12), grid=GRIDS["orthogonal"]):
@@ -160,7 +160,7 @@ def test_actors_and_their_lamps_hide_and_landmarks_are_remembered():
     near, far, chest = (put(scene, (x, 5), RED) for x in (5, 15, 20))
     scene.fog.landmarks.add(chest)
     picture = shown(view := whole_view(scene), (480, 192))
-    assert [middle(picture, each.cell) for each in (near, far, chest)] == [RED, DIM, (105, 0, 0)]
+    assert [middle(picture, each.cell) for each in (near, far, chest)] == [RED, DIM, (128, 0, 0)]
     scene.ambient = 100, 100, 100
     dark = shown(view, (480, 192))
     scene.lights.append(tw.Light(far))
@@ -220,7 +220,7 @@ def test_a_tall_tile_has_the_fog_of_its_own_cell(name):
     scene, hero = watched(tilemap, (6, 8), 0)
     assert above(view := whole_view(scene), (6, 8)) == pytest.approx(RED, abs=20)  # A soft edge.
     scene.warp(hero, (11, 11))
-    assert above(view, (6, 8)) == pytest.approx((105, 0, 0), abs=10)
+    assert above(view, (6, 8)) == pytest.approx((128, 0, 0), abs=10)
     scene.fog.reveal()
     scene.fog.forget([(6, 8)])
     assert above(view, (6, 8)) == BLACK
@@ -273,7 +273,7 @@ def test_a_tall_object_or_loose_tile_has_the_fog_of_the_cell_at_its_foot(name, h
     take_away = stand(tilemap, tower, how, (6, 8))
     assert above(view, (6, 8)) == pytest.approx(RED, abs=20)  # A soft edge.
     scene.warp(hero, (11, 11))
-    assert above(view, (6, 8)) == pytest.approx((105, 0, 0), abs=10)
+    assert above(view, (6, 8)) == pytest.approx((128, 0, 0), abs=10)
     scene.fog.reveal()
     scene.fog.forget([(6, 8)])
     assert above(view, (6, 8)) == BLACK
@@ -328,7 +328,7 @@ def test_a_tall_actor_has_the_fog_of_its_own_cell_and_shows_nothing_round_it(nam
     assert picture[: y + 30].any(axis=2).sum() == 6 * 30
     scene.fog.remove_eye(hero)
     scene.fog.landmarks.add(hero)
-    assert above(view, (8, 8), 2) == (105, 0, 0)
+    assert above(view, (8, 8), 2) == (128, 0, 0)
     hero.remove()
     assert above(view, (8, 8), 2) == BLACK
 

@@ -40,7 +40,7 @@ from tilewright.scene.actor import Actor
 from tilewright.scene.game_state import GameState
 from tilewright.scene.rooms import Rooms
 
-UNSEEN_COLOR, REMEMBERED_COLOR = Color(0, 0, 0), Color(0, 0, 0, 150)
+UNSEEN_COLOR, REMEMBERED_COLOR = Color(0, 0, 0), Color(0, 0, 0, 127)
 _ANY_CELL = Rect(0, 0, 1, 1).grown(MAX_COORDINATE, MAX_COORDINATE)
 _CHANGES_KEPT = 32  # A view that has missed more works all its fog out again.
 

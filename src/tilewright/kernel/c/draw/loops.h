@@ -173,6 +173,13 @@ static void shade_row(uint32_t *to, const uint32_t *from, ptrdiff_t width, uint3
     /* As in `times`. */
     const volatile pack_wide start = {wide.low << 8 | 255, wide.high << 8 | 255};
     ptrdiff_t x = 0;
+    /* Halving, which is the usual fog, gives the same pixels and needs no multiplier. */
+    for (; color >> 24 == 127 && x + 16 <= width; x += 16) {
+        pack line[16 / PACK];
+        for (int i = 0; i < 16; i += PACK) line[i / PACK] = load(from + x + i);
+        for (int i = 0; i < 16; i += PACK)
+            store(to + x + i, line[i / PACK] - (line[i / PACK] >> 1) + over);
+    }
     for (; x + 16 <= width; x += 16) {
         pack line[16 / PACK];
         for (int i = 0; i < 16; i += PACK)
