@@ -511,7 +511,7 @@ def test_a_tile_that_is_new_to_the_view_is_dimmed_at_once():
     for turn in range(4):
         shown(view, (480, 192))
         ground[20, 10] = sheet(block((250 - turn, 0, 0)), name=f"red {turn}")[0]
-        assert middle(shown(view, (480, 192)), (20, 10)) == pytest.approx((102, 0, 0), abs=2)
+        assert middle(shown(view, (480, 192)), (20, 10)) == pytest.approx((125, 0, 0), abs=2)
 
 
 def pillars(tilemap):

@@ -111,8 +111,7 @@ def test_pure_python_comes_from_the_environment_with_what_it_needs(web, install,
     assert "menus/font.ttf" in library_of()
     assert not any(str(tmp_path).encode() in data for data in archive_of("packages").values())
     licences = Path("site/licences.txt").read_text(encoding="utf-8")
-    end_of_the_mpl = "Exhibit B"
-    for text in "Be kind", "The licence of pygame-ce", end_of_the_mpl, "MIT License", "Python":
+    for text in "Be kind", "The licence of pygame-ce", "mozilla.org/MPL", "MIT License", "Python":
         assert text in licences
 
 

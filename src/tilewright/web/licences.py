@@ -11,8 +11,7 @@ from pathlib import Path
 from tilewright.web import runtime
 from tilewright.web.packages import Package, installed_as
 
-_NOTICES = Path(__file__).with_name("notices")
-_NOT_IN_WHEELS = "MPL-2.0", "MIT", "BSD-3-Clause", "GPL-2.0"
+_NOTICES = Path(__file__).with_name("notices.txt")
 _LICENCE_FILE = re.compile(
     r"\.dist-info/licenses/|(^|/)(licen[cs]e|copying|notice|lgpl)[^/]*$", re.I
 )
@@ -20,10 +19,8 @@ _LICENCE_FILE = re.compile(
 
 def take_licences(packages: Iterable[Package], python: str) -> bytes:
     """One text file. The texts leave the packages, so players do not wait for them."""
-    summary = (_NOTICES / "summary.txt").read_text(encoding="utf-8")
+    summary = _NOTICES.read_text(encoding="utf-8")
     parts = [summary.format(pyodide=runtime.VERSION, python=python).encode()]
-    for name in _NOT_IN_WHEELS:
-        parts += [_heading(name), (_NOTICES / f"{name}.txt").read_bytes()]
     parts += [_heading("Python"), _python_licence()]
     for package in packages:
         parts.append(_heading(f"{package.name} {package.version}"))
