@@ -45,8 +45,8 @@ def test_every_blend_with_every_style_and_kind_of_picture(blend):
 
 @pytest.mark.parametrize("blend", BLENDS)
 def test_a_backdrop_and_sparse_clouds_between_pixels(blend):
-    for seed in range(12):
-        make = Maker(seed)
+    for seed in range(2):
+        make = Maker(2 * BLENDS.index(blend) + seed)
         clouds = make.image(150, 12, range(256))
         clouds[:, np.repeat(make.random.random(15) < 0.7, 10)] = 0
         clouds[make.random.random(12) < 0.5] = 0

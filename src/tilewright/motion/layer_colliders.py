@@ -139,7 +139,8 @@ class CellColliders(_LayerColliders):
 
     def collider(self, column: int, row: int) -> Collider:
         cell = column + self.origin[0], row + self.origin[1]
-        return Collider(self.room, self.layer, cell, self._tiles[self.layer.raw(*cell)])
+        tile = self._tiles[self.layer.raw(*cell)]
+        return tuple.__new__(Collider, (self.room, self.layer, cell, tile, None))  # For speed.
 
     def note_cells(self, area: Rect, old: Cells | int) -> bool:
         """Hear of an edit. Returns whether there are new masks for the kernel."""

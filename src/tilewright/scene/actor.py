@@ -20,7 +20,7 @@ from tilewright.draw.sprites import ImageLike, size_of
 from tilewright.kernel import steering
 from tilewright.kernel.figures import STILL_WALKING_MS
 from tilewright.kernel.lock import LOCK, locked
-from tilewright.kernel.space import Flag, Report
+from tilewright.kernel.space import BUMPED, Flag, Report
 from tilewright.model.contents import Contents
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import Layer
@@ -423,8 +423,12 @@ class Actor:
         entity = self._entity
         LOCK.acquire()  # Half the time of `with`.
         try:
-            reports = entity.space.move(entity.index, dx, dy)
-            return entity.contacts(entity.bumps_in(reports)) if reports else []
+            if not (reports := entity.space.move(entity.index, dx, dy)):
+                return []
+            host = entity.host  # As `contacts(bumps_in(reports))`, with three calls fewer.
+            if entity.state.is_sensor:
+                host.on_reports(entity, reports)
+            return [contact_of(host.collision, each) for each in reports if each.what == BUMPED]
         finally:
             LOCK.release()
 
@@ -912,7 +916,9 @@ def spot_of(subject: Collider | Body) -> Spot:
 
 def contact_of(collision: CollisionWorld, report: Report) -> Contact:
     normal, subject = (report.normal_x, report.normal_y), collision.subject_of(report)
-    return Contact(normal, *(subject if isinstance(subject, Collider) else spot_of(subject)))
+    if isinstance(subject, Collider):
+        return tuple.__new__(Contact, (normal, *subject, None))  # A third of the time of a call.
+    return Contact(normal, *spot_of(subject))
 
 
 def actors_of(bodies: Iterable[Body]) -> list[Actor]:
