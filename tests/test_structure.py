@@ -142,5 +142,5 @@ print(*sys.modules)
     names = subprocess.check_output(command, text=True).split()
     words = {word for name in names for word in name.split(".")}
     assert {"view", "tiled"} <= words
-    unused = "scene motion autotile endless fog_pass lighting ldtk tomllib zstd msgspec rich"
+    unused = "scene motion autotile endless fog_pass lighting ldtk json tomllib zstd msgspec rich"
     assert words.isdisjoint(unused.split())

@@ -3,7 +3,6 @@
 Its value is a JSON object with a `format` number. docs/converting-to-tiled.md lists its keys.
 """
 
-import json
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -87,6 +86,8 @@ NO_METADATA = Metadata()
 
 
 def metadata_text(fields: dict[str, Any]) -> str:
+    import json  # Only writers need it.
+
     return json.dumps({"format": FORMAT} | fields, separators=(",", ":"))
 
 
