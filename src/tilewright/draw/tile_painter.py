@@ -82,7 +82,7 @@ class TilePainter(Painter):
 
     def cells_changed(self) -> None:
         self.version += 1
-        if self._value_count != len(self.layer.values):  # Only a new value needs a picture.
+        if self._value_count != len(self.layer._values):  # Only a new value needs a picture.
             self.is_stale = True
 
     def colors_changed(self, area: Rect) -> None:

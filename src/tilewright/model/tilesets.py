@@ -20,7 +20,7 @@ class Tilesets:
         self._firsts: list[int] = []
         self._sets: list[Tileset] = []
         self._first_of: dict[Tileset, int] = {}
-        self._cell_of: dict[Tile, int] = {}
+        self._cell_of: dict[tuple[object, ...], int] = {}
         self._highest_used = 0
 
     def __getstate__(self) -> dict[str, Any]:
@@ -118,8 +118,10 @@ class Tilesets:
             return 0
         if not isinstance(tile, Tile):
             raise TypeError(f"a cell holds a Tile, such as tileset[7], or None; not {tile!r}")
-        if (known := self._cell_of.get(tile)) is None:
-            known = self._cell_of[tile] = self._work_out_cell(tile)
+        # Its fields, since a dataclass's own hash and comparison are calls to Python.
+        key = tile.tileset, tile.id, tile.flip_x, tile.flip_y, tile.flip_diagonal, tile.rotate_120
+        if (known := self._cell_of.get(key)) is None:
+            known = self._cell_of[key] = self._work_out_cell(tile)
         return known
 
     def _work_out_cell(self, tile: Tile) -> int:

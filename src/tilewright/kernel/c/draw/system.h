@@ -5,8 +5,9 @@
 #include <process.h>
 #include <windows.h>
 #elif !defined(__wasm__)
-#define _POSIX_C_SOURCE 200809L
+#define _GNU_SOURCE
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <time.h>
 #endif
@@ -84,4 +85,19 @@ INLINE int64_t clock_ns(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000ll + now.tv_nsec;
 }
+#endif
+
+#ifdef __linux__
+INLINE int own_core(void) { return sched_getcpu(); }
+
+/* Let a thread run wherever the caller may, except on `core`. -1 excepts none. */
+INLINE void keep_off(thread it, int core) {
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores)) return;
+    if (core >= 0 && core < CPU_SETSIZE && CPU_COUNT(&cores) > 1) CPU_CLR(core, &cores);
+    pthread_setaffinity_np(it, sizeof cores, &cores);
+}
+#else
+INLINE int own_core(void) { return -1; }
+INLINE void keep_off(thread it, int core) { (void)it, (void)core; }
 #endif

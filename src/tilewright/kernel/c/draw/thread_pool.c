@@ -14,7 +14,7 @@ enum {
 /* Under `pool_lock`. */
 static mutex pool_lock = NEW_MUTEX;
 static thread threads[TW_MAX_THREADS];
-static int thread_count, most_threads = 1;
+static int thread_count, most_threads = 1, avoided_core = -1;
 static bool always_called;
 
 /* Shared, under `guard`. */
@@ -81,9 +81,16 @@ int threads_to_call(int64_t work_ns) {
     return (int)min64(most_threads - 1, work_ns / WORTH_A_THREAD_NS);
 }
 
+static void avoid_core(int core) {
+    for (int i = 0; i < thread_count; i++) keep_off(threads[i], core);
+    avoided_core = core;
+}
+
 void start_pool_work(int count, task *work, void *context) {
     while (thread_count < count && start_thread(&threads[thread_count], run_worker, NULL))
-        thread_count++;
+        thread_count++, avoided_core = -1;
+    /* When a program mostly sleeps, as a game does, Linux wakes its threads on the one core. */
+    if (own_core() != avoided_core) avoid_core(own_core());
     wake_threads((int)min64(count, thread_count), work, context);
 }
 
@@ -93,6 +100,7 @@ void finish_pool_work(void) {
     unlock(&guard);
     for (const int64_t end = now_ns() + SPIN_NS; now_ns() < end;)
         if (!working) return;
+    avoid_core(-1); /* This core is about to be free. */
     lock(&guard);
     while (working) await(&finished, &guard);
     unlock(&guard);
