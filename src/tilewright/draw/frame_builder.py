@@ -42,8 +42,8 @@ class FrameBuilder:
     def prepare(self, viewport: Viewport, time_ms: float, only: list[Room] | None = None) -> Stacks:
         """Bring the rooms in sight up to date."""
         mip_level, stacks, self.scrolls_apart = viewport.mip_level, {}, False
-        if self._live and len(self.world) == 1 and self.world.start.tilemap.traits.wrap:
-            only = [self.world.start]  # It is in sight from anywhere.
+        if self._live and len(self.world) == 1:
+            only = [self.world.start]  # If it wraps, it is in sight from anywhere.
         for room in only or (self.world.rooms_near(viewport.canvas) if self._live else self.world):
             stack = self._stacks.pop((room, mip_level), None)
             if stack is None:

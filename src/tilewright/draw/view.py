@@ -183,7 +183,8 @@ class View(Camera):
             drawn = sprite_copies(drawn, period, canvas)
         texts = list_sprites(self._text_sprites(stacks, viewport)) if self.text else None
         self._sprite_atlas.mip_level = viewport.mip_level
-        batch = gather((texts, actors, list_sprites(drawn)), viewport, self._sprite_atlas)
+        lists = texts, actors, list_sprites(drawn)
+        batch = gather(lists, viewport, self._sprite_atlas) if any(lists) else None
         overlays = []
         if rooms is not None:
             lighting = rooms.scene._display.lighting(canvas, rooms.moment, viewport.mip_level)
@@ -254,7 +255,9 @@ class View(Camera):
     @property
     def _period(self) -> Period | None:
         """In pixels, if it shows a map that wraps."""
-        return self.room.tilemap._period if self._rooms or len(self.world) == 1 else None
+        world = self._builder.world
+        room = self._rooms.scene.room if self._rooms else world.start if len(world) == 1 else None
+        return room.tilemap._period if room else None
 
     def _together(self, targets: list[CameraTarget]) -> list[CameraTarget]:
         """The camera goes on over a seam, so it follows the nearest copy of each thing."""
@@ -349,5 +352,5 @@ class View(Camera):
         if self.background is not None:
             return premultiplied(Color(*pygame.Color(self.background)))
         world = self._builder.world
-        color = world.start.tilemap.background if len(world.rooms) == 1 else None
+        color = world.start.tilemap.background if len(world) == 1 else None
         return _OPAQUE | (premultiplied(color) if color else 0)

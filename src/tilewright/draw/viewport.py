@@ -32,9 +32,8 @@ class Viewport:
         self.mip_level = shift = mip_level_for(zoom)
         x, y = math.floor(left) >> shift << shift, math.floor(top) >> shift << shift
         spare = 2 << shift
-        self.canvas = Rect(
-            x, y, math.ceil(size[0] / zoom) + spare, math.ceil(size[1] / zoom) + spare
-        )
+        width, height = math.ceil(size[0] / zoom) + spare, math.ceil(size[1] / zoom) + spare
+        self.canvas = tuple.__new__(Rect, (x, y, width, height))  # Half the time of `Rect(...)`.
 
     @property
     def center(self) -> Point:

@@ -218,4 +218,4 @@ def _record_source(info: SourceInfo, tilemap: TileMap) -> None:
     own = tilemap.source
     tilemap.source = replace(info, lasting_ids=own.lasting_ids, _as_read=own._as_read)
     tilemap.source._edited = own._edited
-    tilemap.changes._attach(own._edited)
+    tilemap.changes._attach(own._edited.note)

@@ -68,11 +68,11 @@ class Signal(Generic[*_Arguments]):
 
 
 class EditFlag:
-    """A listener that only notes that there has been a notice."""
+    """Whether there has been a notice. Its listener is `note`."""
 
     is_set = False
 
-    def __call__(self, change: Change) -> None:
+    def note(self, change: Change) -> None:
         self.is_set = True
 
 

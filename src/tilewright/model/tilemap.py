@@ -257,7 +257,7 @@ class TileMap(Observable):
     @property
     def _period(self) -> Period | None:
         """In pixels."""
-        cells = self._cell_period
+        cells = self._cell_period if self.traits.wrap else None
         return None if cells is None else wrapping.pixel_period(self.grid, cells)
 
     def _check_wrap(self, wrap: Wrap | None) -> None:

@@ -121,7 +121,7 @@ class Room:
             prepare(tilemap)
         self.tilemap, self._source, self._preparations = tilemap, None, []
         if self._recipe is not None:
-            tilemap.changes._attach(self._edited)
+            tilemap.changes._attach(self._edited.note)
         self._loads.send(self)
         return tilemap
 
@@ -155,7 +155,7 @@ class Room:
     def _can_be_freed(self) -> bool:
         if not self.is_loaded or self._recipe is None or self._size is None:
             return False
-        is_own = self._edited in self.tilemap.changes._parts  # The game may have set another map.
+        is_own = self._edited.note in self.tilemap.changes._parts  # The game may have set another.
         return is_own and not self._edited.is_set
 
     def _free(self) -> None:
@@ -403,7 +403,7 @@ class World:
     def rooms_near(self, area: RectLike) -> list[Room]:
         """The rooms that may reach into an area of pixels, found without loading the others."""
         if len(self._rooms) == 1:
-            return list(self)
+            return [*self._rooms.values()]
         return sorted(self._surroundings.meeting(as_rect(area)), key=self._serials.__getitem__)
 
     def room_at(self, point: PointLike) -> Room | None:
