@@ -21,7 +21,7 @@ from tilewright.model.values import Rect, Size
 # A shrunk diamond or hexagon lands up to half a pixel off, so even its thin edges must be solid.
 _INTERLOCKING_GAIN = 64
 _WORTH_CUTTING = 16  # Rows. Smaller pictures are drawn quickest when all have one size.
-_MANY_TILES = 16  # With fewer, making them one by one is as quick.
+_MANY_TILES = 1024  # With fewer, making them one by one takes no time to speak of.
 _NOTHING = Rect(0, 0, 0, 0)
 
 

@@ -176,14 +176,15 @@ class View(Camera):
         self._drawn = self._settings(), viewport
         canvas = viewport.canvas
         actors, drawn = None, cast("Iterable[SpriteLike]", sprites)
+        has_sprites = not isinstance(sprites, (tuple, list)) or bool(sprites)
         cover = rooms.scene._display.fog() if rooms else None
         if rooms is not None:
             actors, drawn = rooms.sprites(canvas, drawn)
-        elif period := self._period:
+        elif has_sprites and (period := self._period):
             drawn = sprite_copies(drawn, period, canvas)
         texts = list_sprites(self._text_sprites(stacks, viewport)) if self.text else None
         self._sprite_atlas.mip_level = viewport.mip_level
-        lists = texts, actors, list_sprites(drawn)
+        lists = texts, actors, list_sprites(drawn) if has_sprites else None
         batch = gather(lists, viewport, self._sprite_atlas) if any(lists) else None
         overlays = []
         if rooms is not None:

@@ -76,8 +76,18 @@ class EditFlag:
         self.is_set = True
 
 
-Changes = Signal[Change]
-"""The signal on which a map sends its notices."""
+class Changes(Signal[Change]):
+    """The signal on which a map sends its notices."""
+
+    def send(self, change: Change) -> None:  # Python calls twice as quickly with no `*`.
+        """Call every listener."""
+        for part in self._parts:
+            part(change)
+        for function, reference in [*self._listeners.values()]:
+            if reference is None:
+                function(change)
+            elif (owner := reference()) is not None:
+                function(owner, change)
 
 
 def _key_of(listener: object) -> object:

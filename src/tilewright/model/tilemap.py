@@ -92,7 +92,7 @@ class TileMap(Observable):
     """The exact size of an LDtk level, which may end inside a cell and is never padded."""
     clip_to_bounds: bool = False
     """Whether nothing is drawn outside `rect`."""
-    changes: Changes = field(default_factory=Signal, init=False)
+    changes: Changes = field(default_factory=Changes, init=False)
     """A signal that tells of every edit to the map, its layers, objects and tilesets."""
     tilesets: Tilesets = field(init=False)
     """Its tilesets, by name or position."""

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model.animation import Animation
-from tilewright.model.changes import Change, Changes, Signal
+from tilewright.model.changes import Change, Changes
 from tilewright.model.figures import Figure
 from tilewright.model.grids import IsometricGrid
 from tilewright.model.images import Image, Pixels
@@ -106,7 +106,7 @@ class TileTable(dict[int, TileInfo]):
     _revision = 0
 
     def __init__(self, infos: Mapping[int, TileInfo] | None = None) -> None:
-        self.changes: Changes = Signal()
+        self.changes: Changes = Changes()
         """A signal that tells of every edit to its entries."""
         self._baseline: dict[int, dict[str, Any]] | None = None
         for tile_id, info in (infos or {}).items():
@@ -238,7 +238,7 @@ class Tileset(Observable):
     _animations: dict[int, Animation] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        self._changes: Changes = Signal()
+        self._changes: Changes = Changes()
         self._is_built = True
         self._adopt_table()
         _LIVE[next(_serials)] = self

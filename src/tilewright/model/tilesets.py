@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, ROTATE_120
-from tilewright.model.changes import Change, Changes, Signal
+from tilewright.model.changes import Change, Changes
 from tilewright.model.tiles import Tile, Tileset, TilesetChanged
 
 _FLAGS = (FLIP_X, FLIP_Y, FLIP_DIAGONAL, ROTATE_120)
@@ -15,7 +15,7 @@ class Tilesets:
     """The tilesets of a map, by name or position. Each takes up the ids from its `first_id`."""
 
     def __init__(self, changes: Changes | None = None) -> None:
-        self._changes: Changes = changes or Signal()
+        self._changes: Changes = changes or Changes()
         self._followed: dict[Tileset, None] = {}
         self._firsts: list[int] = []
         self._sets: list[Tileset] = []
