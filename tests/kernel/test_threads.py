@@ -140,3 +140,10 @@ for _ in range(10):
     print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 """
     assert run(code, "2")[0] == ["2"] * 10
+
+
+def test_a_count_that_is_set_before_anything_is_drawn_holds():
+    code = "import tilewright; tilewright.set_threads(1)\n" + PROGRAM
+    code += "print(max(draw() for _ in range(300)))"
+    env = os.environ | {"TILEWRIGHT_THREADS": "2"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=env).split() == [b"1"]

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.kernel import threads  # noqa: F401 (it sets how many draw)
 from tilewright.kernel.atlas import Atlas, Box, PackedPixels, blend_code
 from tilewright.kernel.library import address, ffi, lib
-from tilewright.kernel.threads import set_threads_from_environment
 
 Pair = tuple[int, int]
 Stamps = NDArray[np.void]
@@ -176,7 +176,6 @@ class Frame:
 
 _NO_SPRITES = Atlas()
 _FRAME, _FRAMES = Struct("3d 2P n 6i I 3B 0d"), ffi.typeof("tw_frame[1]")
-set_threads_from_environment()
 
 
 def compose(frame: Frame, target: RenderTarget) -> int:
@@ -210,7 +209,7 @@ def compose_at(
         frame.mip_level,
     )
     passes = [each.struct for each in frame.passes]
-    threads: int = lib.tw_compose(ffi.from_buffer(_FRAMES, packed), passes, len(passes))
-    if threads < 0:
+    took_part: int = lib.tw_compose(ffi.from_buffer(_FRAMES, packed), passes, len(passes))
+    if took_part < 0:
         raise MemoryError(f"cannot compose a picture of {size[0]}x{size[1]} pixels")
-    return threads
+    return took_part

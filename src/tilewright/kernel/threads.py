@@ -23,7 +23,7 @@ def set_threads(count: int | None = None) -> None:
         raise ValueError(f"the number of threads must be from 1 to {MAX_THREADS}, not {count!r}")
 
 
-def set_threads_from_environment() -> None:
+def _set_from_environment() -> None:
     asked = os.environ.get("TILEWRIGHT_THREADS", "").strip()
     try:
         set_threads(int(asked) if asked else None)
@@ -39,3 +39,6 @@ def _usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+_set_from_environment()  # Here, so that it comes before any call of a game's.
