@@ -10,7 +10,14 @@ import tilewright as tw
 from benchmarks.drawing import along_path, check_agreement, race
 from benchmarks.game import AMBIENT, Game, circling, jumping
 from benchmarks.measure import FASTER, THE_TIME, Row, Timing, paced, pause, time_steps
-from benchmarks.peers import blit_sprites, with_a_copy, with_pygame, with_pyscroll, with_tilewright
+from benchmarks.peers import (
+    Draw,
+    blit_sprites,
+    with_a_copy,
+    with_pygame,
+    with_pyscroll,
+    with_tilewright,
+)
 from tilewright.cli.play import DEMO
 
 OURS, PYSCROLL, PYGAME, COPY = "tilewright", "pyscroll", "plain pygame", "one copy"
@@ -135,20 +142,26 @@ def far_out(huge: Path, screen: pygame.Surface) -> Iterator[Row]:
         yield Row(f"4096x4096 map at zoom 1/{zoom}", "", timing.mean, "ms")
 
 
-def cost_of_a_torch(screen: pygame.Surface) -> Iterator[Row]:
-    """No peer casts shadows. A lamp that moves has its picture made anew for every frame."""
+def with_a_torch(screen: pygame.Surface, radius: int) -> tuple[Draw, Game]:
+    """The demo at zoom 4, with a lamp that moves and casts shadows."""
     scene = tw.Scene(tw.load(DEMO))
     scene.ambient, view = AMBIENT, tw.View(scene, zoom=4)
-    scene.lights[:] = [torch := tw.Light((0, 0), shadows=True)]
+    scene.lights[:] = [torch := tw.Light((0, 0), radius, shadows=True)]
 
     def draw(left: int, top: int, ms: float) -> None:
         view.center = torch.at = left, top
         view.draw(screen)
 
     x, y = map(round, scene.tilemap.object("start").rect.center)
-    for torch.radius in (80, 300):
-        (timing,) = race(Game(lambda n: (x + n % 8, y)), {OURS: draw}).values()
-        yield Row(f"The demo with a moving torch of radius {torch.radius}", "", timing.mean, "ms")
+    return draw, Game(lambda n: (x + n % 8, y))
+
+
+def cost_of_a_torch(screen: pygame.Surface) -> Iterator[Row]:
+    """No peer casts shadows."""
+    for radius in (80, 300):
+        draw, game = with_a_torch(screen, radius)
+        (timing,) = race(game, {OURS: draw}).values()
+        yield Row(f"The demo with a moving torch of radius {radius}", "", timing.mean, "ms")
 
 
 def rows(scenes: Path) -> Iterator[Row]:

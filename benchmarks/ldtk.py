@@ -18,11 +18,15 @@ SHEET = ROOT / "src" / "tilewright" / "demo" / "terrain.png"
 SIDE, COLUMNS, ROWS, LEVELS = 16, 48, 32, 24
 
 
-def rows(scenes: Path) -> Iterator[Row]:
+def projects(folder: Path) -> Iterator[Path]:
     if samples := list(SAMPLES.rglob("*.ldtk")):
-        yield compare(max(samples, key=lambda path: path.stat().st_size))
+        yield max(samples, key=lambda path: path.stat().st_size)
+    yield write_project(folder / "large.ldtk")
+
+
+def rows(scenes: Path) -> Iterator[Row]:
     with TemporaryDirectory() as folder:
-        yield compare(write_project(Path(folder) / "large.ldtk"))
+        yield from map(compare, projects(Path(folder)))
 
 
 def compare(path: Path) -> Row:

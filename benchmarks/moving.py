@@ -1,6 +1,7 @@
 """Paths, moves and scene updates, on a map whose walls are patches."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,9 @@ from benchmarks.peers import with_tilewright
 from benchmarks.scenes import TILE, Mask, region
 
 BOX = 10, 6
+
+Ends = list[tuple[tuple[int, int], tuple[int, int]]]
+Steps = dict[str, Callable[[int], object]]
 
 
 def walled(size: int) -> tuple[Mask, tw.TileMap]:
@@ -42,20 +46,27 @@ def joined_cells(tilemap: tw.TileMap, walls: Mask) -> Mask:
     return max((np.isfinite(field.distances[0]) for field in fields), key=np.sum)
 
 
-def paths() -> Iterator[Row]:
+def path_cases() -> tuple[Mask, tw.TileMap, dict[str, Ends]]:
     walls, tilemap = walled(1024)
-    weights = np.where(walls, np.inf, 1).astype(np.float32)
     joined = joined_cells(tilemap, walls)
     ends = random_cells(joined, 60, 2)
     cases = {
         "paths": list(zip(ends[::2], ends[1::2], strict=True)),
         "unreachable goal": list(zip(ends[:5], random_cells(~joined & ~walls, 5, 3), strict=True)),
     }
-    for (name, pairs), least in zip(cases.items(), (2, 1), strict=True):
+    return walls, tilemap, cases
 
-        def ours(pairs=pairs) -> list[int]:  # A new scene each time, so nothing is remembered.
-            scene = tw.Scene(tilemap)
-            return [len(scene.path(a, b) or ()) for a, b in pairs]
+
+def path_lengths(tilemap: tw.TileMap, pairs: Ends) -> list[int]:
+    scene = tw.Scene(tilemap)  # A new one, so that nothing is remembered.
+    return [len(scene.path(a, b) or ()) for a, b in pairs]
+
+
+def paths() -> Iterator[Row]:
+    walls, tilemap, cases = path_cases()
+    weights = np.where(walls, np.inf, 1).astype(np.float32)
+    for (name, pairs), least in zip(cases.items(), (2, 1), strict=True):
+        ours = partial(path_lengths, tilemap, pairs)
 
         def theirs(pairs=pairs) -> list[int]:
             found = (pyastar2d.astar_path(weights, a[::-1], b[::-1]) for a, b in pairs)
@@ -96,36 +107,42 @@ def by_hand(walls: list[list[bool]], rect: pygame.Rect, dx: int, dy: int) -> Non
             rect.topleft = moved.topleft
 
 
-def moves() -> Iterator[Row]:
-    walls, tilemap = walled(256)
+def inland_cells(walls: Mask) -> list[tuple[int, int]]:
     inland = ~walls
     inland[:40] = inland[-40:] = inland[:, :40] = inland[:, -40:] = False
-    cells = random_cells(inland, 1000, 4)
-    velocities = np.random.default_rng(5).uniform(-120, 120, (1000, 2))
-    scene = tw.Scene(tilemap)
-    crowd, deltas = scene.crowd(spawn_on(scene, cells)), velocities / 60
-    times = time_steps(
-        {"ours": lambda _: crowd.move(deltas), "theirs": pymunk_step(walls, cells, velocities)}, 300
-    )
-    detail = f"{times['ours']} against {times['theirs']}"
-    yield Row(
-        "1,000 bodies, pymunk",
-        detail,
-        times["theirs"].mean / times["ours"].mean,
-        "x as fast",
-        least=3,
-    )
+    return random_cells(inland, 1000, 4)
 
-    actors, nested = spawn_on(tw.Scene(tilemap), cells), walls.tolist()
+
+def crowd_steps() -> Steps:
+    walls, tilemap = walled(256)
+    scene, cells = tw.Scene(tilemap), inland_cells(walls)
+    velocities = np.random.default_rng(5).uniform(-120, 120, (1000, 2))
+    crowd, deltas = scene.crowd(spawn_on(scene, cells)), velocities / 60
+    return {"ours": lambda _: crowd.move(deltas), "theirs": pymunk_step(walls, cells, velocities)}
+
+
+def actor_steps() -> Steps:
+    walls, tilemap = walled(256)
+    actors, nested = spawn_on(tw.Scene(tilemap), inland_cells(walls)), walls.tolist()
     rects = [pygame.Rect(actor.rect) for actor in actors]
-    ways = np.random.default_rng(6).integers(-2, 3, (10, 1000, 2)).tolist()  # New every 30 steps.
-    contenders = {
-        "ours": lambda n: [a.move(x, y) for a, (x, y) in zip(actors, ways[n // 30], strict=True)],
+    ways = np.random.default_rng(6).integers(-2, 3, (10, 1000, 2)).tolist()
+
+    def at(number: int) -> list[list[int]]:
+        return ways[number // 30 % len(ways)]
+
+    return {
+        "ours": lambda n: [a.move(x, y) for a, (x, y) in zip(actors, at(n), strict=True)],
         "theirs": lambda n: [
-            by_hand(nested, r, x, y) for r, (x, y) in zip(rects, ways[n // 30], strict=True)
+            by_hand(nested, r, x, y) for r, (x, y) in zip(rects, at(n), strict=True)
         ],
     }
-    ours, theirs = (timing.mean for timing in time_steps(contenders, 300).values())
+
+
+def moves() -> Iterator[Row]:
+    ours, theirs = time_steps(crowd_steps(), 300).values()
+    ratio = theirs.mean / ours.mean
+    yield Row("1,000 bodies, pymunk", f"{ours} against {theirs}", ratio, "x as fast", least=3)
+    ours, theirs = (timing.mean for timing in time_steps(actor_steps(), 300).values())
     yield Row(
         "actor.move, by hand",
         f"{ours:.2f} µs against {theirs:.2f} µs",

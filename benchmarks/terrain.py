@@ -26,16 +26,19 @@ def turning(land: Landscape, camera_at: Callable[[int], Camera]) -> Callable[[in
     return step
 
 
-def rows(scenes: Path) -> Iterator[Row]:
-    screen, surface = pygame.display.set_mode((1920, 1080)), pygame.Surface((960, 540))
-    land = Landscape.generate(9153)
+def steps() -> dict[str, Callable[[int], object]]:
+    land, surface = Landscape.generate(9153), pygame.Surface((960, 540))
     eye = land.enemies[0].eye
-    cases = {
+    return {
         "generate a landscape with objects": lambda n: Landscape.generate(n * 53 % 10_000),
         "draw 9153 in orbit": turning(land, lambda yaw: Camera.overlooking(land, yaw=yaw)),
         "draw 9153 in first person": turning(land, lambda yaw: Camera(eye, yaw, -25)),
         FIRST_FRAME: lambda n: TerrainView(land).draw(surface),
     }
+
+
+def rows(scenes: Path) -> Iterator[Row]:
+    screen, cases = pygame.display.set_mode((1920, 1080)), steps()
     yardstick = along_path(with_pygame(scenes / "rpg8.tmx", screen))
     times = time_steps({**cases, "pygame": yardstick}, steps=180, turn=30)
     for name in cases:
