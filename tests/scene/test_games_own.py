@@ -7,7 +7,7 @@ import pygame
 import pytest
 
 import tilewright as tw
-from tests.scene.making import play
+from tests.scene.making import named, play, walk, with_objects
 
 ROOM = "@... .... ...#"
 
@@ -20,6 +20,31 @@ def test_a_games_attribute_disturbs_no_actor(tmp_path, name):
     other.move(8, 0)
     scene.update(16)
     assert (hero.cell, other.cell, vars(other)) == ((0, 0), (2, 1), {name: 0})
+
+
+@pytest.mark.parametrize("name", ["face", "pause", "remove", "stop", "patrol"])
+def test_an_attribute_may_hide_a_method_that_the_engine_also_needs(tmp_path, name):
+    sage = {"cell": [1, 0], "actor": True, "solid": True, "on_use": "say Farewell; remove"}
+    scene, hero = play(tmp_path, with_objects(ROOM, sage=sage))
+    for actor in scene.actors:
+        setattr(actor, name, True)
+    assert named(walk(hero, "right use"), "say") == ["Farewell"]
+    scene.warp(hero, (2, 1))
+    assert (scene.actors, hero.cell) == ([hero], (2, 1))
+
+
+@pytest.mark.parametrize("movement", ["cell", "walk"])
+def test_a_restored_chase_needs_nothing_of_an_actors_scene(tmp_path, movement):
+    scene, hero = play(tmp_path, ROOM, movement=movement)
+    wolf = scene.spawn(at=(20, 24), size=(8, 8), name="wolf")
+    wolf.controller = scene.controller_for(wolf)
+    wolf.chase(hero)
+    scene.save(tmp_path / "game.json")
+    scene.restore(tmp_path / "game.json")
+    wolf.scene = "forest"
+    for _ in range(100):
+        scene.update(20)
+    assert wolf.overlapping() == [hero]
 
 
 def test_a_subclass_is_set_up_in_its_place_and_a_controller_needs_only_a_step(tmp_path):

@@ -2,6 +2,7 @@
 
 import heapq
 
+from tilewright.motion.nav_graph import NavAgent
 from tilewright.motion.paths import Pathfinder
 from tilewright.motion.routes import Chase, Route
 from tilewright.scene.actor import Entity
@@ -20,14 +21,14 @@ class Chases:
 
     def run(self, now_ms: float) -> None:
         """Give new paths to those that have needed them for longest."""
-        due = []
+        due, by_key = [], dict[str, Entity]()
         for entity in list(self.chasers):
             chase, route = entity.chase, entity.route
             if not (chase and route and entity.alive and entity.host.paths is self._paths):
                 del self.chasers[entity]
             elif entity.asleep or entity.state.credit < -1e-6:  # It is paused.
                 continue
-            elif (target := self._target_of(entity, chase)) is None:
+            elif (target := self._target_of(entity, chase, by_key)) is None:
                 entity.follow(None)
                 self._events.report(Event("blocked", "", entity.actor))
             elif _has_caught(entity, target):
@@ -44,9 +45,13 @@ class Chases:
             chase.at, chase.cell = now_ms, target.cell
             self._set_off(entity, chase, target)
 
-    def _target_of(self, entity: Entity, chase: Chase) -> Entity | None:
+    def _target_of(self, entity: Entity, chase: Chase, by_key: dict[str, Entity]) -> Entity | None:
+        """After a restore it is a key. `by_key` is filled for the first chaser that has one."""
         if isinstance(chase.target, str):
-            chase.target = entity.actor.scene._registry.by_key.get(chase.target)
+            if not by_key:
+                bodies = self._paths.collision.bodies.values()
+                by_key.update((each.key, each) for each in bodies if isinstance(each, Entity))
+            chase.target = by_key.get(chase.target)
         if isinstance(target := chase.target, Entity) and target.host is entity.host:
             return target if target.alive else None
         return None
@@ -70,7 +75,9 @@ def _is_waiting(route: Route) -> bool:
 
 def _route_to(entity: Entity, target: Entity, old: Route) -> Route | None:
     if entity.keeps_to_cells:
-        cells = entity.actor.scene.path(entity.actor, target.actor)
+        paths = entity.host.paths
+        graph = paths.graph(entity.room, NavAgent.of(entity), entity, target)
+        cells = paths.path(graph, entity, target, False, [])
         if cells and target.solid is True:  # It must not step partly into a cell that is taken.
             cells = cells[:-1] or cells
         return entity.host.find_route(entity, cells[-1], old.speed, False, []) if cells else None

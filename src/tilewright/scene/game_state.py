@@ -1,5 +1,6 @@
 """The few values that all the parts of a scene share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,16 +19,34 @@ class Flags(dict[str, Any]):
         return 0
 
 
+def _counted(method: Callable[..., object]) -> Any:
+    def counting(hidden: "Hidden", *arguments: object) -> object:
+        hidden.drops += 1
+        return method(hidden, *arguments)
+
+    return counting
+
+
 class Hidden(set[Layer | MapObject]):
     """What views leave out. They look again when its length or `drops` has changed."""
 
     drops = 0
-    """Rises when the scene takes out a room's things, which could mask what the game adds."""
+    """Rises whenever something may have been taken out, which could mask an addition."""
+
+    remove, pop, clear = _counted(set.remove), _counted(set.pop), _counted(set.clear)
+    difference_update, __isub__ = _counted(set.difference_update), _counted(set.__isub__)
+    intersection_update, __iand__ = _counted(set.intersection_update), _counted(set.__iand__)
+    symmetric_difference_update = _counted(set.symmetric_difference_update)
+    __ixor__ = _counted(set.__ixor__)
+
+    def discard(self, thing: object) -> None:
+        if thing in self:  # A game may say so in every frame.
+            self.remove(thing)
 
 
 @dataclass(eq=False)
 class GameState:
-    """`Scene` shows each of these as a property of the same name, and describes it there."""
+    """The values that a scene's parts share. `Scene` describes each, as a property of its name."""
 
     room: Room
     time_ms: float = 0

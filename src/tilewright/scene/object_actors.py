@@ -47,7 +47,7 @@ def build(entity: Entity, thing: MapObject, room: Room, zone: Host, side_view: b
         (x, y), (to_x, to_y) = box.midbottom, area.moved(*thing.rect.topleft).midbottom
         actor.image_offset = to_x - x, to_y - y
 
-    traits = type(own)._of((layer.content_traits.said if layer else {}) | own.said)
+    traits = own.over(layer.content_traits) if layer else own
     shapes_block = bool(thing.tile and thing.tile.shapes and not traits.on_enter)
     if traits.one_way or (own.platform and traits.solid is None and not shapes_block):
         actor.solid = "one_way"

@@ -178,8 +178,9 @@ class SceneOpcodes(Builtins[Activation]):
         flags, speaker = self._state.flags, action.spot.body
         said = re.sub(r"\{(\w+)\}", lambda name: str(flags[name[1]]), " ".join(text))
         if speaker is not None and action.actor is not None and action.trigger == "use":
-            speaker.face(action.actor.center)
-            speaker.pause(Event("say", said).reading_ms)
+            # Through the class, since a game may have its own `face` or `pause`.
+            Actor.face(speaker, action.actor.center)
+            Actor.pause(speaker, Event("say", said).reading_ms)
         action.report("say", said)
 
     def emit(self, action: Activation, name: str, value: Value | None = None) -> None:

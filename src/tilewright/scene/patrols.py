@@ -21,7 +21,8 @@ def start_patrol(actor: Actor, thing: MapObject, room: Room) -> None:
     if (speed := thing.traits.speed) is None:
         speed = _USUAL_CELLS_A_SECOND * room.tilemap.grid.tile_height
     (points, repeat, waits), (left, top) = route, room.position
-    actor.patrol([(x + left, y + top) for x, y in points], speed, repeat, wait_ms=waits)
+    in_world = [(x + left, y + top) for x, y in points]
+    Actor.patrol(actor, in_world, speed, repeat, wait_ms=waits)  # A game may have its own `patrol`.
 
 
 def route_of(thing: MapObject, room: Room) -> tuple[list[Point], Repeat, list[float]] | None:

@@ -87,7 +87,6 @@ class RoomRemoval:
         if room.is_loaded:
             kept.hidden = state.hidden & {*room.tilemap.layers.walk(), *room.tilemap.objects}
             state.hidden -= kept.hidden
-            state.hidden.drops += 1
         rooms.forget(room)
         spawner.recount_sleepers()
 

@@ -151,6 +151,8 @@ class Rooms:
         self._movements.pop(room, None)
 
     def movement_of(self, room: Room) -> Movement:
+        if self._movement is None and room.is_loaded and (said := room.tilemap.traits.movement):
+            return said  # Only what is inferred is kept, so an edit to the keyword counts at once.
         if room not in self._movements:
             world = self.loader.world_of(room)
             self._movements[room] = self._movement or movement_of(room.tilemap, world)

@@ -60,7 +60,7 @@ def fill(spot: Spot, content: Fill) -> None:
     if isinstance(spot.layer, DataLayer) and spot.cell:
         spot.layer[spot.cell] = content.number or 0
     elif content.tile is None and spot.body is not None:
-        spot.body.remove()
+        type(spot.body).remove(spot.body)  # A subclass's method, but not a game's `remove` flag.
     elif content.tile is None and spot.object is not None:
         if spot.object.layer is not None:
             spot.object.layer.remove(spot.object)

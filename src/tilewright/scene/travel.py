@@ -11,7 +11,7 @@ from tilewright.model.objects import EntityRef, MapObject
 from tilewright.model.values import Direction, Pixel, Point, Rect
 from tilewright.model.world import Room
 from tilewright.scene import targets
-from tilewright.scene.actor import Entity, Spot
+from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.game_state import GameState
@@ -122,11 +122,11 @@ class Travel:
         if not self._rooms.loader.has(room):
             raise ValueError(f"{room!r} is in none of this scene's worlds")
         if (zone := self._rooms.zone_of(room)) is not entity.host or not entity.alive:
-            senses = self._triggers.state_of(entity)
+            state = self._triggers.state_of(entity)
             entity.enter(zone)
-            self._triggers.set_state(entity, senses)
+            self._triggers.set_state(entity, state)
             self._registry.add(entity)
-        entity.actor.stop()
+        Actor.stop(entity.actor)  # A game may have its own `stop`.
         entity.place(*corner)
         entity.find_plane()
         self._triggers.reset_overlaps(entity)
@@ -150,9 +150,9 @@ class Travel:
 
     def _ways_out(self, entity: Entity, by_cell: bool) -> list[Direction]:
         """The sides by which an actor is leaving its room."""
-        senses, (x, y), tilemap = self._triggers.state_of(entity), entity.cell, entity.room.tilemap
-        bumped, senses.bumped_edge = senses.bumped_edge, None
-        last, senses.last_cell = senses.last_cell, (x, y)
+        state, (x, y), tilemap = self._triggers.state_of(entity), entity.cell, entity.room.tilemap
+        bumped, state.bumped_edge = state.bumped_edge, None
+        last, state.last_cell = state.last_cell, (x, y)
         on_edge = x <= 0, x >= tilemap.width - 1, y <= 0, y >= tilemap.height - 1
         beyond = x < 0, x >= tilemap.width, y < 0, y >= tilemap.height
         return [
