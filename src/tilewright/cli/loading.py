@@ -7,7 +7,7 @@ from tilewright.cli.map_options import MapOptions
 
 @Parameter(name="*", group="Loading")
 class Loading(MapOptions):
-    """Apart from its base, so that the player can run in a browser without cyclopts."""
+    """`MapOptions` as command-line flags. A browser has no cyclopts, so it uses the base."""
 
 
 AS_USUAL = Loading()

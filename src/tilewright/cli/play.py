@@ -20,8 +20,8 @@ from tilewright.formats.image_writer import animation_bytes, png_bytes
 from tilewright.formats.writing import unused_path, write_file, write_files
 
 if TYPE_CHECKING:
+    from tilewright.cli.player.playback import Playback
     from tilewright.cli.player.recording import Recording
-    from tilewright.cli.player.script import Playback
     from tilewright.cli.player.window import Window
 
 DEMO = Path(str(resources.files("tilewright"))) / "demo" / "harbour.tmx"
@@ -110,12 +110,12 @@ def play(
         ]
         print(*(printable(line) for line in lines), sep="\n", file=sys.stderr)
 
-    from tilewright.cli.player import recording, script, tour, window  # pygame is slow to import.
+    from tilewright.cli.player import playback, recording, tour, window  # pygame is slow to import.
 
     if scripted:
-        playback = script.Playback(game, picture_size, zoom)
-        playback.play(read_keys(keys) if keys else [], record is not None)
-        write_files(_results(playback, trace, screenshot, record))
+        played = playback.Playback(game, picture_size, zoom)
+        played.play(read_keys(keys) if keys else [], record is not None)
+        write_files(_results(played, trace, screenshot, record))
         warn(game.problems)
     elif gpu or window.has_display():
         kind, frames = _gpu_window() if gpu else window.Window, recording.Recording()

@@ -97,10 +97,10 @@ def _changes(animations: set[Animation], start_ms: int) -> list[int]:
     loop = math.lcm(*lengths) if lengths else 1000
     if loop > LONGEST_LOOP_MS:
         loop = min(max(lengths), LONGEST_LOOP_MS)
-    timetable = AnimationTable(list(animations))
-    times, shown = [0], timetable.frames_at(start_ms).tolist()
+    table = AnimationTable(list(animations))
+    times, shown = [0], table.frames_at(start_ms).tolist()
     for ms in range(10, loop, 10):  # A GIF counts in hundredths of a second.
-        frames = timetable.frames_at(start_ms + ms).tolist()
+        frames = table.frames_at(start_ms + ms).tolist()
         if frames != shown and ms - times[-1] >= SHORTEST_FRAME_MS:
             times, shown = [*times, ms], frames
     return [*times, loop]

@@ -26,6 +26,8 @@ _TEXT_SUFFIXES |= {*MAP_SUFFIXES, *_TILESET_SUFFIXES}
 
 @dataclass
 class Game:
+    """A script, and the files that are published with it."""
+
     script: Path
     selection: Selection
     source: bytes | None = None

@@ -21,6 +21,8 @@ _IMPORTS_BY_NAME |= {"spec_from_file_location", "iter_modules", "walk_packages"}
 
 
 class Import(NamedTuple):
+    """One import in a game's source."""
+
     module: str
     """With its dots. What follows `from x import` counts as a module, as it may be one."""
     place: Place

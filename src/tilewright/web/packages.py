@@ -28,6 +28,8 @@ class _Unavailable(Exception):
 
 @dataclass
 class Package:
+    """A package to publish, with its files and what it needs."""
+
     name: str
     version: str
     files: dict[str, bytes]

@@ -29,6 +29,8 @@ _ARCHIVE_LEVEL = 6  # 9 takes four times as long, to save under 1%.
 
 @dataclass(frozen=True)
 class Site:
+    """The files of a site, and what to tell its author."""
+
     files: dict[str, bytes]
     packages: list[Package]
     warnings: list[str]

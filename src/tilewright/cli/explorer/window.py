@@ -12,7 +12,7 @@ from tilewright.cli.explorer.snapshots import opening_camera, unused_name
 from tilewright.cli.player.panels import Panels
 from tilewright.errors import MapError, printable
 from tilewright.formats.image_writer import save_picture
-from tilewright.model.values import Cell
+from tilewright.model.values import Cell, Pixel, Size
 from tilewright.terrain import Kind, Landscape, TerrainView
 from tilewright.terrain.generator import LANDSCAPES
 
@@ -37,7 +37,7 @@ _PAGES = {pygame.K_n: 1, pygame.K_PAGEDOWN: 1, pygame.K_b: -1, pygame.K_PAGEUP: 
 class ExplorerWindow:
     """The window of `tilewright terrain`, and its event loop."""
 
-    def __init__(self, land: Landscape, name: str, size: Cell, first_person: bool = False) -> None:
+    def __init__(self, land: Landscape, name: str, size: Size, first_person: bool = False) -> None:
         self.editor = LandscapeEditor(land, name)
         self.rig = CameraRig(
             land, opening_camera(land, size[0] / size[1], first_person), first_person
@@ -180,7 +180,7 @@ class ExplorerWindow:
             tiles = rig.goal.distance / rig.camera.focal_length(height)  # To a pixel, at the pivot.
             rig.slide(-by[0] * tiles, by[1] * 1.6 * tiles)
 
-    def _click(self, at: Cell, button: int) -> None:
+    def _click(self, at: Pixel, button: int) -> None:
         for place, kind in zip(self._buttons, KINDS, strict=False):
             if place.collidepoint(at):
                 self.kind = kind

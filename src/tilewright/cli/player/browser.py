@@ -5,19 +5,19 @@ from pathlib import Path
 
 import pygame
 
-from tilewright import Cell, Movement, read_controls
+from tilewright import Movement, Size, read_controls
 from tilewright.cli.map_options import MapOptions
 from tilewright.cli.player.game import Game, Options
 from tilewright.cli.player.window import Window
 
 
 class _PageWindow(Window):
-    """It takes no corrections, as the files that they would go to are not there."""
+    """The window on a page. It takes no corrections, as there are no files to keep them in."""
 
     def _corrects(self, event: pygame.Event) -> bool:
         return False
 
-    def fill(self, size: Cell) -> None:
+    def fill(self, size: Size) -> None:
         if size != self.screen.get_size():
             self.screen = self._open(size)
 
@@ -39,7 +39,7 @@ async def play(
     sheet: str | None = None,
     tile_size: str | None = None,
 ) -> None:
-    """It awaits, so that it also runs in browsers that cannot suspend a plain loop."""
+    """Play a map on the page. It awaits, for browsers that cannot suspend a plain loop."""
     loading = MapOptions(
         level=level,
         project=_path(project),
@@ -65,7 +65,7 @@ async def play(
         await asyncio.sleep(0)
 
 
-def _page_size() -> Cell:
+def _page_size() -> Size:
     return pygame.display.get_desktop_sizes()[0]
 
 

@@ -12,7 +12,7 @@ _HELP = ["Drag: paint   Right: erase", "Shift: a road   B: next   Esc: done"]
 
 
 class Brush:
-    """B takes it up and steps through the room's terrains. What it paints is not kept."""
+    """The terrain brush. B steps through the room's terrains. What it paints is not kept."""
 
     def __init__(self) -> None:
         self.terrain: str | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pygame
 
-from tilewright import Cell, Rule, View
+from tilewright import Pixel, Rule, View
 from tilewright.cli.common import say
 from tilewright.cli.player import corrections
 from tilewright.cli.player.corrections import Choice
@@ -16,7 +16,7 @@ _NOTES_MS = 15_000
 
 
 class Corrector:
-    """`reload` opens the map again under the rules as they then are."""
+    """The controls that correct a map. `reload` opens it again under the rules as they then are."""
 
     def __init__(self, hud: Hud, reload: Callable[[], Game]) -> None:
         self._hud, self._reload = hud, reload
@@ -83,7 +83,7 @@ class Corrector:
             return False
         return True
 
-    def _right_click(self, position: Cell, game: Game, view: View) -> None:
+    def _right_click(self, position: Pixel, game: Game, view: View) -> None:
         for place, layer in self._hud.switches:
             if place.collidepoint(position):
                 self._correct(game, corrections.for_layer(layer).rule)

@@ -2,14 +2,14 @@
 
 import math
 
-from tilewright import Cell, View, start_of
+from tilewright import Size, View, start_of
 from tilewright.cli.player.game import Game
 
 _CELLS_HIGH = 15  # About what a console game shows.
 _MOST_ZOOM = 4
 
 
-def view_of(game: Game, size: Cell, zoom: float | None) -> View:
+def view_of(game: Game, size: Size, zoom: float | None) -> View:
     scene = game.scene
     tile = scene.tilemap.grid.tile_height
     view = View(scene, zoom or _usual_zoom(game, size), game.hero, smoothing_ms=60, text=True)
@@ -21,7 +21,7 @@ def view_of(game: Game, size: Cell, zoom: float | None) -> View:
     return view
 
 
-def _usual_zoom(game: Game, size: Cell) -> float:
+def _usual_zoom(game: Game, size: Size) -> float:
     room, grid = game.scene.room.rect, game.scene.tilemap.grid
     fit = size[1] / _CELLS_HIGH / grid.tile_height / (1 if grid.orientation == "orthogonal" else 2)
     whole_room = min(size[0] // max(room.w, 1), size[1] // max(room.h, 1))

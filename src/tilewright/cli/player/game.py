@@ -16,14 +16,16 @@ from tilewright import (
     Size,
     Stepper,
 )
-from tilewright.cli.drafts import Drafts
 from tilewright.cli.map_options import MapOptions
 from tilewright.cli.player import heroes
 from tilewright.cli.player.oversize_shapes import drop_oversize_shapes
+from tilewright.cli.rule_drafts import RuleDrafts
 
 
 @dataclass(frozen=True)
 class Options:
+    """What the command line says of the map and the hero."""
+
     path: Path
     loading: MapOptions
     movement: Movement | None = None
@@ -36,9 +38,11 @@ class Options:
 
 
 class Game:
-    def __init__(self, options: Options, drafts: Drafts | None = None) -> None:
+    """A scene with a hero, and the rules that it is played by."""
+
+    def __init__(self, options: Options, drafts: RuleDrafts | None = None) -> None:
         self.options = options
-        self.drafts = drafts or Drafts(options.path, options.loading, options.movement)
+        self.drafts = drafts or RuleDrafts(options.path, options.loading, options.movement)
         self._notes: list[MapError] = []
         world = options.loading.open_world(
             options.path.absolute(), self.drafts.load_options(self._notes.append)

@@ -2,7 +2,7 @@
 
 import pygame
 
-from tilewright import Cell
+from tilewright import Size
 from tilewright.cli.player.window import Window, has_display
 from tilewright.draw.gpu import GpuError, GpuRenderer
 
@@ -15,11 +15,11 @@ _CORE_3_3 = {
 
 
 class GpuWindow(Window):
-    """`screen` is a clear overlay, which is uploaded once a frame."""
+    """A window that OpenGL draws. `screen` is a clear overlay, which is uploaded once a frame."""
 
     _map_drawn = False
 
-    def _open(self, size: Cell) -> pygame.Surface:
+    def _open(self, size: Size) -> pygame.Surface:
         if not has_display():
             raise GpuError("there is no display for --gpu to draw on", "Play without --gpu.")
         try:

@@ -7,7 +7,7 @@ from statistics import median
 
 import pygame
 
-from tilewright import Cell, Event, Layer, MapError, MapObject, Scene, View
+from tilewright import Event, Layer, MapError, MapObject, Pixel, Scene, View
 from tilewright.cli.player import outlines
 from tilewright.cli.player.inspector import inspect
 from tilewright.cli.player.panels import Panels
@@ -22,6 +22,8 @@ _CHARACTER_WIDTH = 8  # Generous, in pixels.
 
 
 class Hud:
+    """The panels round the picture: layers, speech, menus and help."""
+
     def __init__(self) -> None:
         self.shown = True
         self.draw_ms: deque[float] = deque(maxlen=60)
@@ -64,7 +66,7 @@ class Hud:
         if self.shown:
             self._panels.draw(screen, lines, "topleft")
 
-    def draw_menu(self, screen: pygame.Surface, lines: list[str], at: Cell) -> list[pygame.Rect]:
+    def draw_menu(self, screen: pygame.Surface, lines: list[str], at: Pixel) -> list[pygame.Rect]:
         """Returns each line's place."""
         places = self._panels.draw(screen, lines, "topleft", at=at)
         for place in places:

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import pygame
 
-from tilewright import Cell
+from tilewright import Pixel, Size
 
 _PADDING = 8
 _LONGEST_LINE = 150
@@ -14,6 +14,8 @@ _MENU_PAPER = (44, 40, 70, 255)  # Opaque, as it may lie over other text.
 
 
 class Panels:
+    """A font and its rendered lines, for drawing boxes of text."""
+
     def __init__(self) -> None:
         pygame.font.init()
         self._font = pygame.font.Font(None, 20)
@@ -26,7 +28,7 @@ class Panels:
         corner: str,
         dim: Collection[int] = (),
         above: Sequence[pygame.Rect] = (),
-        at: Cell | None = None,
+        at: Pixel | None = None,
     ) -> list[pygame.Rect]:
         """`corner` is a `pygame.Rect` name, such as "topright". Returns each line's place.
 
@@ -38,7 +40,7 @@ class Panels:
         if not images:
             return []
         width = max(image.get_width() for image in images)
-        size: Cell = width + 2 * _PADDING, height * len(images) + 2 * _PADDING - 2
+        size: Size = width + 2 * _PADDING, height * len(images) + 2 * _PADDING - 2
         inside = surface.get_rect().inflate(-2 * _PADDING, -2 * _PADDING)
         box = pygame.Rect((0, 0), size).move_to(**{corner: getattr(inside, corner)})
         if at is not None:

@@ -13,7 +13,7 @@ def pixels_of(surface: pygame.Surface) -> Pixels:
 
 
 class Recording:
-    """When it grows too large it drops every other frame, so it always covers the whole run."""
+    """The frames of a run. When it grows too large it drops every other one."""
 
     def __init__(self, frame_ms: int = FRAME_MS) -> None:
         self.frames: list[Pixels] = []

@@ -21,8 +21,8 @@ def _stamp(path: Path) -> Stamp:
     return status.st_mtime_ns, status.st_size
 
 
-class Watch:
-    """Looks at the files' times, which works alike on every system and with any way of saving."""
+class FileWatcher:
+    """A poll of the files' times, which works alike on every system and with any way of saving."""
 
     def __init__(self, game: Game) -> None:
         options = game.options

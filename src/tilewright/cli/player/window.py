@@ -9,16 +9,16 @@ from contextlib import contextmanager
 
 import pygame
 
-from tilewright import Cell, Controls, Layer, MapError, Platformer, Walker, read_controls
+from tilewright import Controls, Layer, MapError, Pixel, Platformer, Size, Walker, read_controls
 from tilewright.cli.common import say, warn
-from tilewright.cli.player import outlines, overlays, steering
+from tilewright.cli.player import camera_controls, outlines, overlays
 from tilewright.cli.player.brush import Brush
 from tilewright.cli.player.corrector import COMMAND_KEYS, Corrector
 from tilewright.cli.player.framing import view_of
 from tilewright.cli.player.game import Game
 from tilewright.cli.player.hud import Hud, layers_in
 from tilewright.cli.player.recording import Recording
-from tilewright.cli.player.reloading import Watch
+from tilewright.cli.player.reloading import FileWatcher
 
 _DIGITS = [*range(pygame.K_1, pygame.K_9 + 1), pygame.K_0]
 _UNSEEN_DRIVERS = ("dummy", "offscreen", "evdev")
@@ -38,8 +38,10 @@ def has_display() -> bool:
 
 
 class Window:
+    """The window of `tilewright play`, and its event loop."""
+
     def __init__(
-        self, game: Game, size: Cell, zoom: float | None, recording: Recording | None = None
+        self, game: Game, size: Size, zoom: float | None, recording: Recording | None = None
     ) -> None:
         self.game, self.view = game, view_of(game, size, zoom)
         self.view.draw(pygame.Surface(size, depth=32))  # Any error comes before a window opens.
@@ -48,7 +50,7 @@ class Window:
         self.running, self.show_objects, self.free_camera = True, False, game.hero is None
         self.legend = overlays.opening_legend(game.scene.tilemap)
         self.error: MapError | None = None
-        self._hud, self._watch, self._clock = Hud(), Watch(game), pygame.Clock()
+        self._hud, self._watcher, self._clock = Hud(), FileWatcher(game), pygame.Clock()
         self._corrector = Corrector(self._hud, self._reload)
         self._brush, self._recording = Brush(), recording
         self._wheel = self._dragged = self._open_ms = self._problems_until_ms = 0.0
@@ -72,7 +74,7 @@ class Window:
         """One frame. A broken file shows as a message until it is saved again."""
         self._open_ms += ms
         with self._showing_errors():
-            if self._watch.changed(self.game, ms):
+            if self._watcher.changed(self.game, ms):
                 self._reload()
         with self._showing_errors():
             self._play(controls, ms)
@@ -102,7 +104,7 @@ class Window:
         elif event.type == pygame.MOUSEWHEEL:
             self._wheel += event.precise_y  # A touchpad sends many small steps.
             steps, self._wheel = int(self._wheel), self._wheel - int(self._wheel)
-            steering.zoom_by(self.view, steps, pygame.mouse.get_pos())
+            camera_controls.zoom_by(self.view, steps, pygame.mouse.get_pos())
         elif event.type == pygame.MOUSEBUTTONUP:
             self._dragged, clicked = 0, self._dragged <= _CLICK_SLACK
             if clicked and event.button == pygame.BUTTON_LEFT:
@@ -126,11 +128,11 @@ class Window:
             if str(error) != str(self.error):
                 warn([error])
             self.error = error
-            self._watch.suspect(error)
+            self._watcher.suspect(error)
 
     def _play(self, controls: Controls, ms: float) -> None:
         if self.free_camera:
-            steering.pan(self.view, controls, ms)
+            camera_controls.pan(self.view, controls, ms)
         elif any(controls):
             self.view.follow = self.game.hero
         for event in self.game.step(Controls() if self.free_camera else controls, ms):
@@ -154,7 +156,7 @@ class Window:
         self._brush.draw(screen, scene)
         self._corrector.draw(screen, self.game, self._open_ms)
 
-    def _open(self, size: Cell) -> pygame.Surface:
+    def _open(self, size: Size) -> pygame.Surface:
         return pygame.display.set_mode(size, pygame.RESIZABLE)
 
     def _draw_map(self) -> None:
@@ -173,11 +175,11 @@ class Window:
         view.center, view.follow = old.center, None if old.follow is None else game.hero
         view.draw(self.screen)
         self.game, self.view, self.error = game, view, None
-        self._watch.clear_suspects()
-        self._watch.follow(game)
+        self._watcher.clear_suspects()
+        self._watcher.follow(game)
         return game
 
-    def _click(self, position: Cell) -> None:
+    def _click(self, position: Pixel) -> None:
         for place, layer in self._hud.switches:
             if place.collidepoint(position):
                 self._toggle(layer)
@@ -213,11 +215,11 @@ class Window:
             self.game.respawn()
         elif key == pygame.K_f:
             self.view.follow = None
-            steering.fit(self.view)
+            camera_controls.fit(self.view)
         elif key in (pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS):
-            steering.zoom_by(self.view, 1, middle)
+            camera_controls.zoom_by(self.view, 1, middle)
         elif key in (pygame.K_MINUS, pygame.K_KP_MINUS):
-            steering.zoom_by(self.view, -1, middle)
+            camera_controls.zoom_by(self.view, -1, middle)
         elif key in _DIGITS and _DIGITS.index(key) < len(layers := layers_in(self.view)):
             self._toggle(layers[_DIGITS.index(key)])
 

@@ -32,6 +32,8 @@ class _Timer:
 
 
 class Events:
+    """The replacements for `pygame.event`, with the timers that are running."""
+
     def __init__(self, waiter: Waiter) -> None:
         self._waiter, self._page = waiter, waiter.page
         self._timers: dict[int, _Timer] = {}

@@ -17,6 +17,8 @@ class Display(Protocol):
 
 
 class Page(Display, Protocol):
+    """The page's timers, title and loading screen."""
+
     def call_after(self, callback: Callable[[], object], ms: float | None) -> None:
         """`None` is the screen's next frame."""
 

@@ -43,6 +43,8 @@ _AT_ONCE = cast(asyncio.AbstractEventLoop, _AtOnce())
 
 
 class Waiter:
+    """The means by which a game's waits give the browser its turn."""
+
     def __init__(self, page: Page) -> None:
         self.page, self.has_jspi = page, can_run_sync()
         self.is_playing = self._is_uninterrupted = self._is_turn_due = False

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pygame
 
-from tilewright import Cell, Controls, Tile, View
+from tilewright import Controls, Size, Tile, View
 from tilewright.cli.common import progress, say
 from tilewright.cli.player.framing import view_of
 from tilewright.cli.player.game import Game
@@ -21,7 +21,7 @@ _USUAL_SIZE = 480, 270
 class Playback:
     """A game played from a script, and what the player would have seen."""
 
-    def __init__(self, game: Game, size: Cell | None, zoom: float | None) -> None:
+    def __init__(self, game: Game, size: Size | None, zoom: float | None) -> None:
         self._game = game
         self._surface, self._view = _camera(game, size, zoom)
         self._by_cell = game.scene.movement == "cell"
@@ -58,7 +58,7 @@ class Playback:
         self.trace.append({"room": hero.room.name, "cell": [*hero.cell], "rect": [*hero.rect]})
 
 
-def _camera(game: Game, size: Cell | None, zoom: float | None) -> tuple[pygame.Surface, View]:
+def _camera(game: Game, size: Size | None, zoom: float | None) -> tuple[pygame.Surface, View]:
     room = game.scene.room.rect
     if size is None and 0 < room.w <= _WHOLE_ROOM[0] and 0 < room.h <= _WHOLE_ROOM[1]:
         zoom = zoom or 1

@@ -24,14 +24,15 @@ from tilewright import (
 )
 from tilewright.cli.map_options import MapOptions
 from tilewright.formats.files import Files, absolute
+from tilewright.formats.registry import CONSOLE, PACKED, TEXT
 from tilewright.formats.writing import write_file
 
-_OUR_FORMATS = (".toml", ".packed", ".console")  # These say all that they mean.
+_OUR_FORMATS = TEXT.name, PACKED.name, CONSOLE.name  # These say all that they mean.
 _SUFFIX = rules_path("_").name[1:]
 
 
-class Drafts:
-    """One draft for each map file that play reaches. They outlive a reload."""
+class RuleDrafts:
+    """The unsaved rules of each map file that play reaches. They outlive a reload."""
 
     def __init__(self, first: Path, loading: MapOptions, movement: Movement | None) -> None:
         self._first, self._loading, self._movement = absolute(first), loading, movement
@@ -109,7 +110,7 @@ class Drafts:
         assert source.path is not None
         if (own := rules_path(source.path)) in source.files:
             self._archived[file] = Files(Limits()).read(own, "rules file").decode("utf-8-sig")
-        elif source.path.suffix.lower() not in _OUR_FORMATS:
+        elif source.format not in _OUR_FORMATS:
             said = [rule.words.get("movement") for rule in self._chosen(file)]
             movement = cast(Movement | None, next(filter(None, reversed(said)), None))
             guess = guess_rules(world, movement)

@@ -2,13 +2,13 @@
 
 import pygame
 
-from tilewright import Cell, Controls, View
+from tilewright import Controls, Pixel, View
 
 PAN_SPEED = 0.7  # Screen pixels a millisecond; three times that with Shift.
 ZOOMS = [*(2.0**n for n in range(-12, 0)), 0.75, 1, 1.5, 2, 3, 4, 6, 8, 12, 16]
 
 
-def zoom_by(view: View, steps: int, about: Cell) -> None:
+def zoom_by(view: View, steps: int, about: Pixel) -> None:
     further = sorted((zoom for zoom in ZOOMS if (zoom - view.zoom) * steps > 0), reverse=steps < 0)
     if further:
         view.zoom_at(further[: abs(steps)][-1], about)
