@@ -4,6 +4,7 @@ site_name: tilewright
 site_description: The tile-map engine for Python
 site_dir: build/manual
 exclude_docs: files/
+extra_css: [manual.css]
 hooks: [tools/manual/hooks.py]
 watch: [README.md, CHANGELOG.md, examples/README.md, src]
 
