@@ -1,5 +1,6 @@
 """The manual builds as a site, which holds every public name and needs no other site."""
 
+import dataclasses
 import json
 import re
 import subprocess
@@ -7,6 +8,7 @@ import sys
 
 import pytest
 
+import tilewright as tw
 from tests.places import ROOT
 
 pytestmark = pytest.mark.slow
@@ -50,3 +52,11 @@ def test_no_markdown_is_left_as_text(site):
             flags=re.DOTALL,
         )
         assert not re.findall(r"^(?:\s*- |\s*\d+\. |\||.*```).*", html, re.MULTILINE), page
+
+
+def test_the_table_of_keywords_has_every_trait():
+    page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| \[.*?\) \| (.*) \|$", page.partition("## Keywords")[2], re.MULTILINE)
+    kinds = tw.MapTraits, tw.LayerTraits, tw.ObjectTraits, tw.TileTraits
+    traits = {field.name for kind in kinds for field in dataclasses.fields(kind)}
+    assert set(re.findall(r"\w+", " ".join(rows))) == traits - {"scaffolding"}  # From a name.

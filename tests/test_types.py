@@ -12,6 +12,7 @@ import pytest
 
 import tilewright as tw
 from tests.places import ROOT
+from tests.test_docs import PAGES, blocks_of
 
 GAME = ROOT / "tests" / "typed_game"
 PACKAGE = ROOT / "src" / "tilewright"
@@ -23,7 +24,18 @@ MAY_BE_ANY |= {"SourceInfo.__init__", "_Keywords.read", "_Keywords.said", "Repor
 MIRRORS = {"LayerStyle": "tilewright.Layer", "ExportKeywords": "tilewright.consoles.ExportOptions"}
 
 
-def test_mypy_flags_the_planted_mistakes_and_no_other_line():
+def scripts_of_the_manual(folder):
+    """Each page's blocks as one script. For brevity, they may skip annotations and None checks."""
+    for page in PAGES:
+        lines = ["# mypy: no-strict-optional, allow-untyped-defs, allow-untyped-calls"]
+        for block in blocks_of(page):
+            lines += block.splitlines()[len(lines) :]
+        script = folder / f"{page.stem.replace('-', '_')}_md.py"
+        script.write_text("\n".join(lines), encoding="utf-8")
+        yield script
+
+
+def test_mypy_flags_the_planted_mistakes_and_no_other_line(tmp_path):
     pytest.importorskip("mypy")
     scripts = [*GAME.glob("*.py"), *ROOT.glob("examples/*.py"), PACKAGE / "starter" / "game.py"]
     planted = {
@@ -34,18 +46,22 @@ def test_mypy_flags_the_planted_mistakes_and_no_other_line():
     }
     command = [sys.executable, "-m", "mypy", "--strict", "--cache-dir", ROOT / ".mypy_cache"]
     environment = os.environ | {"MYPYPATH": str(PACKAGE.parent)}
+    scripts += scripts_of_the_manual(tmp_path)
     result = subprocess.run(
         [*command, *scripts], cwd=ROOT, env=environment, capture_output=True, text=True
     )
-    flagged = re.findall(r"^(\S+:\d+): error", result.stdout.replace("\\", "/"), re.MULTILINE)
-    assert len(planted) >= 12
+    flagged = re.findall(r"^(.+?:\d+): error", result.stdout.replace("\\", "/"), re.MULTILINE)
+    assert len(planted) >= 60
     assert set(flagged) == planted, result.stdout + result.stderr
 
 
-def test_the_game_that_passes_also_runs(tmp_path):
-    result = subprocess.run([sys.executable, GAME / "game.py"], cwd=tmp_path, capture_output=True)
+@pytest.mark.parametrize(
+    ("script", "written"), [("game.py", {"slot.save", "small.tmx"}), ("siege.py", {"siege.save"})]
+)
+def test_the_games_that_pass_also_run(script, written, tmp_path):
+    result = subprocess.run([sys.executable, GAME / script], cwd=tmp_path, capture_output=True)
     assert result.returncode == 0, result.stderr.decode()
-    assert {"slot.save", "small.tmx"} <= {path.name for path in tmp_path.iterdir()}
+    assert written <= {path.name for path in tmp_path.iterdir()}
 
 
 def test_the_stub_gives_checkers_the_names_that_exist():
