@@ -247,12 +247,12 @@ class Camera:
     def _viewport(self, exact: Viewport, step: int, following: bool = False) -> Viewport:
         """What is really drawn: a viewport, rounded to pixels and shaken."""
         left, top = topleft = exact.left, exact.top
-        pixel = step or 1 / self._zoom
         if following and self._corner is not None:
             left, top = self._snapped(topleft, self._corner, step)
-        elif step:
+        elif step and (left % step or top % step):
             left, top = nearest(left / step) * step, nearest(top / step) * step
         if self._shakes:
+            pixel = step or 1 / self._zoom
             left += nearest(self._shaken[0] / pixel) * pixel
             top += nearest(self._shaken[1] / pixel) * pixel
         if (left, top) != topleft:

@@ -1,15 +1,14 @@
 """One order from back to front, for sprites and the contents of any number of sorted layers."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.draw.painters import FAR, Floats, Painter, SortedItems
+from tilewright.draw.painters import Floats, Painter, SortedItems
 from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.tile_painter import TilePainter
-from tilewright.draw.viewport import Viewport
+from tilewright.draw.viewport import FAR, Viewport
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import STAMP, Pass, Stamps
 from tilewright.kernel.sprites import sort_by_depth
@@ -39,8 +38,8 @@ class DepthOrder:
     Positions are world pixels from the first layer's origin.
     """
 
-    def __init__(self, layers: Sequence[SortedLayer]) -> None:
-        self._layers = layers
+    def __init__(self, layers: tuple[SortedLayer, ...]) -> None:
+        self.layers = layers
         self._painters = [each for layer in layers for each in (layer.painter, *layer.floors)]
         self._listed_for: object = None
         self._too_small = any(each.is_too_small_to_merge for each in self._painters)
@@ -48,11 +47,11 @@ class DepthOrder:
 
     def passes(self, sprites: SpriteBatch | None, clip: Box, viewport: Viewport) -> list[Pass]:
         """What to draw, once the painters are placed. `clip` is for the sprites."""
-        first = self._layers[0].painter
+        first = self.layers[0].painter
         if self._too_small or (first.sorts_by_lines and len(self._painters) == 1):
             if sprites is not None:
                 first.drawn.mix_in(sprites.sorted_rows(first.slots(*sprites.feet)), clip)
-            return [layer.painter.drawn for layer in self._layers]
+            return [layer.painter.drawn for layer in self.layers]
 
         x, y = first.drawn.x, first.drawn.y
         seen = Rect(-x, -y, *viewport.canvas.size)
@@ -64,7 +63,7 @@ class DepthOrder:
             rows = sprites.rows_among(self._depths, y)
         if stamps is not self._passes[0].stamps:
             self._passes[0] = Pass(first.drawn.atlas, first.paint, stamps=stamps)
-        for drawn, layer in zip(self._passes, self._layers, strict=True):
+        for drawn, layer in zip(self._passes, self.layers, strict=True):
             own = layer.painter.drawn
             drawn.place(own.x, own.y, own.clip, own.phase)
         self._passes[0].mix_in(rows, clip)
@@ -75,9 +74,9 @@ class DepthOrder:
         state = [(each.version, each.drawn.x - x, each.drawn.y - y) for each in self._painters]
         if state == self._listed_for and (not self._area or self._area.overlap(seen) == seen):
             return
-        few = all(layer.painter.has_few_items for layer in self._layers)
+        few = all(layer.painter.has_few_items for layer in self.layers)
         area, stamps, lines = seen.grown(FAR, FAR) if few else seen.grown(_SPARE, _SPARE), [], []
-        for source, layer in enumerate(self._layers):
+        for source, layer in enumerate(self.layers):
             dx, dy = layer.painter.drawn.x - x, layer.painter.drawn.y - y
             items = layer.items(area.moved(-dx, -dy))
             items.stamps["source"] = source
@@ -94,7 +93,7 @@ class DepthOrder:
         self._depths: Floats = self._standing[:, 1].copy()
         self._slants = bool((self._depths != self._standing[:, 3]).any())
         # The others lend their atlas, paint and place to the stamps, which the first one holds.
-        self._passes = [Pass(each.drawn.atlas, each.paint) for each, _, _ in self._layers]
+        self._passes = [Pass(each.drawn.atlas, each.paint) for each, _, _ in self.layers]
         self._listed_for, self._area = state, None if few else area
 
     def _sort_with_slants(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from tilewright.draw import walks
 from tilewright.draw.color_window import ColorWindow
 from tilewright.draw.tile_atlas import TileAtlas, as_packed
+from tilewright.draw.viewport import FAR, Viewport, parallax_shift
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Box, PixelSource
 from tilewright.kernel.compose import NO_PHASE, STAMP, Paint, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK
@@ -19,11 +20,11 @@ from tilewright.model.layers import ImageLayer, Layer
 from tilewright.model.periods import MOST_COPIES, Period, SlantedPeriod
 from tilewright.model.placement import Placement, nearest
 from tilewright.model.tiles import Tile
-from tilewright.model.values import Color, Rect
+from tilewright.model.values import Color, Point, Rect
+from tilewright.model.world import Room
 
 Floats = NDArray[np.float64]
 
-FAR = 2**30  # Further than any layer reaches, and within the kernel's 32 bits.
 _NO_PHASE_UNDER = 1e-7
 _MIN_REPEAT = 64  # A smaller repeating image is doubled up to this many pixels.
 
@@ -89,7 +90,7 @@ class Painter:
         self.version = 0
         """Rises whenever what it draws changes."""
         self.is_stale = True
-        """Whether the next `refresh` must make `drawn` again."""
+        """Whether `refresh` must be called before it is drawn."""
 
     def restyle(self) -> None:
         """Catch up with the layer's fields and those of its groups."""
@@ -105,6 +106,25 @@ class Painter:
         self.paint = Paint(layer.blend, opacity, tint)
         self.is_stale = True
 
+    @property
+    def lies_on_the_map(self) -> bool:
+        """Whether its origin is always the map's, and it ends where its contents do."""
+        return self.offset == (0, 0) and not (self.scrolls_apart or self.endless)
+
+    def shift_in(self, room: Room, viewport: Viewport) -> Point:
+        """If it scrolls apart: how far it is drawn from its place in the map."""
+        return parallax_shift(self.fixed, self.parallax, self.offset, room, viewport, self.scales)
+
+    def seen_in(self, room: Room, viewport: Viewport) -> Rect:
+        """The layer's pixels that are on the canvas, give or take the camera's rounding."""
+        (x, y), (dx, dy) = room.position, self.offset
+        if self.scrolls_apart:
+            shift = self.shift_in(room, viewport)
+            dx, dy = dx + shift[0], dy + shift[1]
+        (left, top, width, height), slack = viewport.canvas, 4 << viewport.mip_level
+        left, top = left - x - int(dx) - slack, top - y - int(dy) - slack
+        return Rect(left, top, width + 2 * slack, height + 2 * slack)
+
     def cells_changed(self) -> None:
         """Note that cells of its layer were set."""
 
@@ -118,10 +138,10 @@ class Painter:
         """Before `refresh`, if it is windowed: note which of the layer's pixels are in sight."""
 
     def refresh(self) -> None:
-        if self.is_stale:
-            self._rebuild()
-            self.is_stale = False
-            self.version += 1
+        """Make `drawn` again, now that it is stale."""
+        self._rebuild()
+        self.is_stale = False
+        self.version += 1
 
     def place(self, x: float, y: float, clip: Box, exactly: bool = False) -> None:
         """Put the map's origin at a point, in world pixels from the canvas's corner."""

@@ -41,4 +41,4 @@ class Depth(NamedTuple):
 
 
 UNDER_SPRITES, BETWEEN_PLANES, OVER_ALL = 1, 3, 5
-BACKDROP, LOWER, UPPER, INTERFACE = Depth(0), Depth(2), Depth(4), Depth(6)
+LOWER, UPPER, INTERFACE = Depth(2), Depth(4), Depth(6)

@@ -82,7 +82,8 @@ class RoomCamera:
         self.moment = Moment()
 
     def set_moment(self, alpha: float, smooth: bool) -> None:
-        self.moment = Moment(alpha, smooth)
+        if self.moment != (alpha, smooth):
+            self.moment = Moment(alpha, smooth)
 
     @property
     def bounds(self) -> Rect:
@@ -95,9 +96,11 @@ class RoomCamera:
             return None
         return [self._leaving[0], self._room] if self._leaving else [self._room]
 
-    def reveal(self, area: Rect) -> None:
-        """Tell the scene of the rooms in an area, before it is drawn."""
-        self.scene._display.reveal(self.rooms or self._world.rooms_near(area))
+    def reveal(self, area: Rect) -> list[Room] | None:
+        """Tell the scene of the rooms in an area, before it is drawn. Returns `rooms`."""
+        rooms = self.rooms
+        self.scene._display.reveal(rooms or self._world.rooms_near(area))
+        return rooms
 
     def sprites(
         self, area: Rect, given: Iterable[SpriteLike]
@@ -113,10 +116,11 @@ class RoomCamera:
 
     def notice_changes(self, camera: Camera, now_ms: float) -> None:
         """React to a new room or a teleport, before the camera follows its target."""
-        scene, left, (x, y) = self.scene, self._room, camera.center
-        jumped = scene._display.teleport_count != self._teleports
+        scene, left, teleports = self.scene, self._room, self._teleports
         self._teleports = scene._display.teleport_count
+        jumped = self._teleports != teleports
         if scene.room is not left:
+            x, y = camera.center
             self._room, self._world = scene.room, scene.world
             self._transition = self._choose()
             sliding = self._transition == "slide" and not jumped and not left.tilemap.wrap
@@ -130,15 +134,15 @@ class RoomCamera:
         if jumped:
             camera.snap()
 
-    def slide(self, goal: Point, now_ms: float) -> Point:
-        """Where to look while on the way to where the camera wants to be."""
+    def slide(self, camera: Camera, now_ms: float) -> Point:
+        """How far to look from the camera's place, while on the way there."""
         if self._leaving is not None:
-            _, (x, y), started_ms = self._leaving
+            (_, (x, y), started_ms), (goal_x, goal_y) = self._leaving, camera.center
             if 0 <= (share := (now_ms - started_ms) / SLIDE_MS) < 1:
                 share = smoothstep(share)
-                return x + (goal[0] - x) * share, y + (goal[1] - y) * share
+                return x + (goal_x - x) * share - goal_x, y + (goal_y - y) * share - goal_y
         self._leaving = None
-        return goal
+        return 0, 0
 
     def _choose(self) -> Transition:
         if len(self._world) > 1 and self._room.tilemap.wrap:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from tilewright.draw.color_window import colored_loose
-from tilewright.draw.painters import FAR, coverage
+from tilewright.draw.painters import coverage
 from tilewright.draw.tile_painter import TilePainter
+from tilewright.draw.viewport import FAR
 from tilewright.kernel.compose import STAMP, Pass
 from tilewright.model.cells import ID_MASK
 from tilewright.model.loose_tiles import LOOSE, LooseTiles

@@ -10,9 +10,11 @@ from tilewright.draw.painters import ImagePainter, Painter
 from tilewright.draw.scaled_painter import ScaledTilePainter
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.draw.tile_painter import TilePainter, is_too_small_to_merge
-from tilewright.kernel.compose import MAX_MESH, NO_TINT
+from tilewright.draw.viewport import FAR, Viewport, clip_box
+from tilewright.kernel.atlas import Box
+from tilewright.kernel.compose import MAX_MESH, NO_TINT, Pass
 from tilewright.model.cell_colors import ColorsChanged
-from tilewright.model.cell_layer import CellsChanged
+from tilewright.model.cell_layer import CellLayer, CellsChanged
 from tilewright.model.changes import Change
 from tilewright.model.images import Image
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerChanged
@@ -22,6 +24,7 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import MapChanged, TileMap
 from tilewright.model.tiles import TileChanged, Tileset, TilesetChanged
 from tilewright.model.values import Color, Rect, Size
+from tilewright.model.world import Room
 
 _NOT_DRAWN = frozenset({"properties", "id", "iid", "place", "path", "probability"})
 _BAND_ROWS = 32  # More rows than this outgrow the processor's cache at 4K.
@@ -41,40 +44,76 @@ class LayerStack:
         self._fill_color: Color | None = None
         self.shown: dict[int, Painter] = {}
         """By slot, as `LayerOrder` counts them."""
+        self._edited: set[CellLayer] = set()  # Those whose cells were set since the last frame.
         self._start_afresh()
         tilemap.changes.subscribe(self._on_change)
 
-    def refresh(self, time_ms: float, seen_by: Callable[[Painter], Rect]) -> None:
-        """Catch up with every edit, and set the animations.
-
-        `seen_by` gives the pixels of a painter's layer that are in sight.
-        """
+    def refresh(self, time_ms: float, room: Room, viewport: Viewport) -> None:
+        """Catch up with every edit, and set the animations."""
         if self.tilemap._generator is not None:
             self.tilemap._generator.tick()
         if self._stamp() != self._hidden_stamp:
             self._hide_more()
         if not self._is_arranged:
             self._arrange()
-        for painter in self._windowed:
-            painter.look_at(seen_by(painter))
-        # An endless map's new chunks may bring a tileset, or objects that became actors.
-        if self._windowed and (not self._is_arranged or self._stamp() != self._hidden_stamp):
-            self.refresh(time_ms, seen_by)
+        if self._windowed:
+            for painter in self._windowed:
+                painter.look_at(painter.seen_in(room, viewport))
+            # An endless map's new chunks may bring a tileset, or objects that became actors.
+            if not self._is_arranged or self._stamp() != self._hidden_stamp:
+                self.refresh(time_ms, room, viewport)
+        while self._edited:
+            if edited := self._painters.get(self._edited.pop()):
+                edited.cells_changed()
         for painter in self.shown.values():
-            painter.refresh()
+            if painter.is_stale:
+                painter.refresh()
         self._tiles.show_time(time_ms)
+
+    def place(self, room: Room, viewport: Viewport, whole: Box, own: Box) -> None:
+        """Place the layers. A repeating image keeps to the room's `own` box, off its neighbours."""
+        canvas, (x, y) = viewport.canvas, room.position
+        left, top = x - canvas.x, y - canvas.y
+        masked = self.clip_of(room, canvas) if self.tilemap.clip_to_bounds else None
+        others = self._off_the_map
+        if type(left) is type(top) is int and -FAR < left < FAR and -FAR < top < FAR:
+            for painter in self._on_the_map:
+                painter.drawn.place(left, top, masked or whole)
+        else:
+            others = [*self.shown.values()]
+        for painter in others:
+            clip = whole if painter.fixed else masked or (own if painter.endless else whole)
+            if painter.scrolls_apart:
+                dx, dy = painter.shift_in(room, viewport)
+                painter.place(left + dx, top + dy, clip, exactly=viewport.smooth_layers)
+            else:
+                painter.place(left, top, clip)
+        for painter, window in self._colored:
+            window.apply(painter.drawn, canvas.size)
+        for _, layer in self.order.sorted:
+            if layer.painter.drawn.sprites is not None:  # They are the last frame's.
+                layer.painter.drawn.mix_in(None)
+
+    def backdrop(self, room: Room, canvas: Rect, fill: bool) -> list[Pass]:
+        """The passes of the background. `fill` adds one for the map's colour."""
+        painters = self._backdrop if fill else self._backdrop[len(self._fill) :]
+        left, top = room.position[0] - canvas.x, room.position[1] - canvas.y
+        for painter in painters:
+            if painter.is_stale:
+                painter.refresh()
+            painter.place(left, top, self.clip_of(room, canvas))
+            if painter.color_window is not None:
+                painter.color_window.apply(painter.drawn, canvas.size)
+        return [painter.drawn for painter in painters]
+
+    def clip_of(self, room: Room, canvas: Rect) -> Box:
+        """The box of the canvas that the room covers."""
+        return clip_box(self.period.widened(room.rect, FAR) if self.period else room.rect, canvas)
 
     def set_period(self, period: Period | None) -> None:
         """Before `refresh`: draw the map repeating after so many pixels, or once."""
         self.period = period
         self._start_afresh()
-
-    def refresh_backdrop(self, fill: bool) -> list[Painter]:
-        """The painters of the background. `fill` adds one for the map's colour."""
-        painters = self._backdrop if fill else self._backdrop[len(self._fill) :]
-        for painter in painters:
-            painter.refresh()
-        return painters
 
     def _start_afresh(self) -> None:
         self._tiles = TileAtlas(self.tilemap, self._mip_level)
@@ -84,15 +123,16 @@ class LayerStack:
 
     def _on_change(self, change: Change) -> None:
         if type(change) is CellsChanged:  # By far the commonest, so it skips the slower `match`.
-            if painter := self._painters.get(change.layer):
-                painter.cells_changed()
+            self._edited.add(change.layer)
             return
         match change:
             case _ if getattr(change, "field", None) in _NOT_DRAWN:
                 pass
             case ColorsChanged(colored, area):
                 if painter := self._painters.get(colored):
+                    window = painter.color_window
                     painter.colors_changed(area)
+                    self._is_arranged &= painter.color_window is window
             case ObjectChanged(thing, layer, field):
                 if thing.layer is None:
                     self._known_hidden.discard(thing)  # Or an endless map could not drop it.
@@ -183,8 +223,12 @@ class LayerStack:
             painter.restyle()
         self._styled = drawn
         self._windowed = [painter for painter in drawn if painter.is_windowed]
+        shown = self.shown.values()
+        self._on_the_map = [painter for painter in shown if painter.lies_on_the_map]
+        self._off_the_map = [painter for painter in shown if not painter.lies_on_the_map]
+        self._colored = [(each, each.color_window) for each in shown if each.color_window]
         self.has_backdrop = bool(backdrop)
-        self.scrolls_apart = any(painter.scrolls_apart for painter in self.shown.values())
+        self.scrolls_apart = any(painter.scrolls_apart for painter in shown)
         merges = not is_too_small_to_merge(self.tilemap.grid, self._mip_level)
         self.order = LayerOrder(self.tilemap.layers, self.shown, self._live, merges)
         self._choose_mesh()

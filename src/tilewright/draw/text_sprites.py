@@ -2,11 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
-from tilewright.draw.frame_builder import parallax_shift
 from tilewright.draw.pictures import object_surface
 from tilewright.draw.places import Over
 from tilewright.draw.sprites import Sprite
-from tilewright.draw.viewport import Viewport
+from tilewright.draw.viewport import Viewport, parallax_shift
 from tilewright.model.changes import Change
 from tilewright.model.layers import LayerChanged
 from tilewright.model.objects import Fonts, MapObject, ObjectChanged, ObjectLayer

@@ -10,9 +10,10 @@ from tilewright.draw import walks
 from tilewright.draw.cell_window import CellWindow
 from tilewright.draw.color_window import ColorWindow, color_stamps, colored_loose
 from tilewright.draw.loose_stamps import LooseStamps
-from tilewright.draw.painters import FAR, NO_ITEMS, Floats, Painter, SortedItems, touching
+from tilewright.draw.painters import NO_ITEMS, Floats, Painter, SortedItems, touching
 from tilewright.draw.sort_lines import SortLine, sort_line
 from tilewright.draw.tile_atlas import TileAtlas
+from tilewright.draw.viewport import FAR
 from tilewright.draw.wrapped_copies import StampCopies
 from tilewright.kernel.compose import STAMP, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK, Cells

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -13,16 +13,17 @@ import pygame
 
 from tilewright.draw.camera import MIN_ZOOM, Camera
 from tilewright.draw.camera_zones import CameraZone, CameraZones
-from tilewright.draw.frame_builder import FrameBuilder, parallax_shift
+from tilewright.draw.draw_list import Stacks
+from tilewright.draw.frame_builder import FrameBuilder
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.pygame_ce import ColorLike
-from tilewright.draw.sprites import ActorLike, SpriteLike
+from tilewright.draw.sprites import ActorLike, SpriteLike, SpriteList
 from tilewright.draw.surfaces import Presenter, gather, list_sprites
 from tilewright.draw.targets import CameraTarget, Followable, Followed
-from tilewright.draw.viewport import Viewport, mip_level_for
+from tilewright.draw.viewport import Viewport, mip_level_for, parallax_shift
 from tilewright.draw.wrapped_copies import sprite_copies
 from tilewright.kernel.atlas import Atlas
-from tilewright.kernel.compose import Frame
+from tilewright.kernel.compose import Frame, Pass
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.keywords import Transition
@@ -151,48 +152,66 @@ class View(Camera):
         alpha: float = 1,
     ) -> Frame:
         """Move the camera on, and list the passes for a target of that size."""
-        rooms = self._rooms
         if not 0 <= alpha <= 1:
             raise ValueError(f"alpha must be from 0 to 1, not {alpha!r}")
-        scene_ms = rooms.scene._display.time_at(alpha) if rooms else None
-        if time_ms is None:
-            time_ms = (time.monotonic() - _STARTED) * 1000 if scene_ms is None else scene_ms
-        if not math.isfinite(time_ms):
+        if time_ms is not None and not math.isfinite(time_ms):
             raise ValueError(f"time_ms must be a finite number, not {time_ms!r}")
-        self.size = size
-        if rooms is not None:
-            rooms.set_moment(alpha, smooth=self._zoom > 1 and not self.pixel_snap)
-            self._follow_scene(rooms, time_ms)
+        self.size, given = size, cast("Iterable[SpriteLike]", sprites)
+        if self._rooms is not None:
+            return self._frame_of_scene(self._rooms, given, time_ms, alpha)
+        if time_ms is None:
+            time_ms = (time.monotonic() - _STARTED) * 1000
         self._update(time_ms)
-        left, top = topleft = self.topleft
-        if rooms is not None:
-            (x, y), (slid_x, slid_y) = self.center, rooms.slide(self.center, time_ms)
-            left, top = left + (slid_x - x), top + (slid_y - y)
-        rough = Viewport(left, top, size, self._zoom)
-        if rooms is not None:
-            rooms.reveal(rough.canvas)
-        stacks = self._builder.prepare(rough, time_ms, rooms.rooms if rooms else None)
-        viewport = self._viewport(rough, self._step(), following=(left, top) == topleft)
+        left, top = self._corner_or_center(0)
+        viewport = Viewport(left, top, size, self._zoom)
+        stacks = self._builder.prepare(viewport, time_ms)
+        viewport = self._settled(viewport, following=True)
+        if period := self._builder.period:
+            given = sprite_copies(given, period, viewport.canvas)
+        return self._frame_of(viewport, stacks, None, given)
+
+    def _frame_of_scene(
+        self, rooms: RoomCamera, given: Iterable[SpriteLike], time_ms: float | None, alpha: float
+    ) -> Frame:
+        display = rooms.scene._display
+        scene_ms = display.time_at(alpha)
+        time_ms = scene_ms if time_ms is None else time_ms
+        rooms.set_moment(alpha, smooth=self._zoom > 1 and not self.pixel_snap)
+        self._follow_scene(rooms, time_ms)
+        self._update(time_ms)
+        (left, top), (dx, dy) = self._corner_or_center(0), rooms.slide(self, time_ms)
+        viewport = Viewport(left + dx, top + dy, self.size, self._zoom)
+        shown = rooms.reveal(viewport.canvas)
+        stacks = self._builder.prepare(viewport, time_ms, shown)
+        viewport = self._settled(viewport, following=not (dx or dy))
+        cover = display.fog()  # Before the actors, some of which it hides.
+        actors, given = rooms.sprites(viewport.canvas, given)
+        lighting = display.lighting(viewport.canvas, rooms.moment, viewport.mip_level)
+        overlays = self._overlays.passes(lighting, cover, stacks, self.room, viewport, actors)
+        return self._frame_of(viewport, stacks, actors, given, overlays)
+
+    def _settled(self, exact: Viewport, following: bool) -> Viewport:
+        """Round a viewport. That depends on the layers in sight, so they are prepared first."""
+        viewport = self._viewport(exact, self._step(), following)
         self._drawn = self._settings(), viewport
-        canvas = viewport.canvas
-        actors, drawn = None, cast("Iterable[SpriteLike]", sprites)
-        has_sprites = not isinstance(sprites, (tuple, list)) or bool(sprites)
-        cover = rooms.scene._display.fog() if rooms else None
-        if rooms is not None:
-            actors, drawn = rooms.sprites(canvas, drawn)
-        elif has_sprites and (period := self._period):
-            drawn = sprite_copies(drawn, period, canvas)
+        return viewport
+
+    def _frame_of(
+        self,
+        viewport: Viewport,
+        stacks: Stacks,
+        actors: SpriteList | None,
+        given: Iterable[SpriteLike],
+        overlays: Sequence[Pass] = (),
+    ) -> Frame:
         texts = list_sprites(self._text_sprites(stacks, viewport)) if self.text else None
-        self._sprite_atlas.mip_level = viewport.mip_level
-        lists = texts, actors, list_sprites(drawn) if has_sprites else None
-        batch = gather(lists, viewport, self._sprite_atlas) if any(lists) else None
-        overlays = []
-        if rooms is not None:
-            lighting = rooms.scene._display.lighting(canvas, rooms.moment, viewport.mip_level)
-            overlays = self._overlays.passes(lighting, cover, stacks, self.room, viewport, actors)
+        others, batch, atlas = list_sprites(given), None, self._sprite_atlas
+        if texts or actors or others:
+            atlas.mip_level = viewport.mip_level
+            batch = gather((texts, actors, others), viewport, atlas)
         own_background = self.clear and self.background is None
         frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)
-        frame.sprite_atlas = self._sprite_atlas
+        frame.sprite_atlas = atlas if batch else None
         frame.background = self._background() if self.clear else 0
         return frame
 
@@ -256,9 +275,8 @@ class View(Camera):
     @property
     def _period(self) -> Period | None:
         """In pixels, if it shows a map that wraps."""
-        world = self._builder.world
-        room = self._rooms.scene.room if self._rooms else world.start if len(world) == 1 else None
-        return room.tilemap._period if room else None
+        is_alone = self._rooms is not None or len(self.world) == 1
+        return self.room.tilemap._period if is_alone else None
 
     def _together(self, targets: list[CameraTarget]) -> list[CameraTarget]:
         """The camera goes on over a seam, so it follows the nearest copy of each thing."""
@@ -275,10 +293,10 @@ class View(Camera):
         return copies
 
     def _follow_scene(self, rooms: RoomCamera, time_ms: float) -> None:
-        scene = rooms.scene
-        if scene.world not in self._builders:
-            self._builders[scene.world] = FrameBuilder(scene.world, True, scene.hidden)
-        self._builder = self._builders[scene.world]
+        if (world := rooms.scene.world) is not self._builder.world:
+            if world not in self._builders:
+                self._builders[world] = FrameBuilder(world, True, rooms.scene.hidden)
+            self._builder = self._builders[world]
         rooms.notice_changes(self, time_ms)
 
     def _target_of(self, thing: Followable) -> CameraTarget:
@@ -308,8 +326,8 @@ class View(Camera):
         wobble under a camera that is between them.
         """
         zoom = self._zoom
-        if zoom > 1:
-            return int(bool(self.pixel_snap))
+        if zoom >= 1:
+            return 1 if zoom == 1 or self.pixel_snap else 0
         pixel = 1 << mip_level_for(zoom)
         return pixel if self.pixel_snap or zoom * pixel == 1 or self._builder.scrolls_apart else 0
 

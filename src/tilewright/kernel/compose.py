@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from struct import Struct
 from typing import NamedTuple
 
@@ -174,7 +175,7 @@ class Frame:
     sprite_atlas: Atlas | None = None
 
 
-_NO_SPRITES = Atlas()
+_NO_SPRITES, _STRUCT = Atlas(), attrgetter("struct")
 _FRAME, _FRAMES = Struct("3d 2P n 6i I 3B 0d"), ffi.typeof("tw_frame[1]")
 
 
@@ -208,7 +209,7 @@ def compose_at(
         straight,
         frame.mip_level,
     )
-    passes = [each.struct for each in frame.passes]
+    passes = [*map(_STRUCT, frame.passes)]
     took_part: int = lib.tw_compose(ffi.from_buffer(_FRAMES, packed), passes, len(passes))
     if took_part < 0:
         raise MemoryError(f"cannot compose a picture of {size[0]}x{size[1]} pixels")
