@@ -15,7 +15,7 @@ from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cell_masks import CellMask
 from tilewright.model.cells import Cells
-from tilewright.model.changes import Change
+from tilewright.model.changes import Change, listens_to
 from tilewright.model.grids import StaggeredGrid
 from tilewright.model.keywords import normalize
 from tilewright.model.periods import Period
@@ -49,10 +49,9 @@ class _Tables:
             self._tables = [WangTable(*each, self._tilesets.cell) for each in sets]
         return self._tables
 
+    @listens_to(TilesetChanged, TileChanged)
     def _on_change(self, change: Change) -> None:
-        if isinstance(change, TilesetChanged) or (
-            isinstance(change, TileChanged) and change.field in ("probability", "entry")
-        ):
+        if not isinstance(change, TileChanged) or change.field in ("probability", "entry"):
             self._tables = []
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tilewright.model.changes import Change
+from tilewright.model.changes import Change, listens_to
 from tilewright.model.layers import LayerChanged
 from tilewright.model.objects import MapObject, ObjectChanged
 from tilewright.model.values import Point, Rect
@@ -34,6 +34,7 @@ class CameraZones:
         inside = [zone for zone in self._zones.values() if zone.rect.holds(*point)]
         return min(inside, key=lambda zone: zone.rect.w * zone.rect.h, default=None)
 
+    @listens_to(ObjectChanged, LayerChanged)
     def _on_change(self, change: Change) -> None:
         match change:
             case ObjectChanged(thing, _, field) if field != "properties":

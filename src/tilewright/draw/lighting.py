@@ -1,17 +1,18 @@
 """Ambient light and lamps, as one pass that multiplies the picture."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from tilewright.draw.painters import premultiplied
 from tilewright.kernel.atlas import Atlas, PackedPixels, PixelSource, glow_of
-from tilewright.kernel.compose import STAMP, Paint, Pass
+from tilewright.kernel.compose import STAMP, Paint, Pass, pack_stamp
 from tilewright.model.values import Color, Rect
 
 MAX_RADIUS = 1024
-_ADDED = Paint("add")
+_ADDED, _LOOK = Paint("add"), attrgetter("radius", "color")
 
 
 class Glow(NamedTuple):
@@ -42,19 +43,18 @@ class LightPass:
         self._joined: PackedPixels | None = None
 
     def pass_for(self, lighting: Lighting, canvas: Rect, mip_level: int) -> Pass:
-        self._keep_pictures({(glow.radius, glow.color) for glow in lighting.glows}, mip_level)
-        (left, top), tiles = canvas.topleft, self._tiles
-        rows, masks, words = [], [], 0
-        for x, y, radius, color, mask in lighting.glows:
-            box = x - radius - left, y - radius - top, 2 * radius, 2 * radius
-            rows.append((*box, tiles[radius, color], 0 if mask is None else words + 1))
+        glows, (left, top, _, _) = lighting.glows, canvas
+        self._keep_pictures({*map(_LOOK, glows)}, mip_level)
+        rows, masks, words, tiles = [], [], 0, self._tiles
+        for x, y, radius, color, mask in glows:
+            x, y, side, first = x - radius - left, y - radius - top, 2 * radius, 0
             if mask is not None:
                 masks.append(mask)
-                words += len(mask)
+                first, words = words + 1, words + len(mask)
+            rows.append(pack_stamp(x, y, side, side, tiles[radius, color], first))
         if [*map(id, masks)] != [*map(id, self._masks)]:  # Or a GPU would be sent them again.
             self._masks, self._joined = masks, np.concatenate(masks) if masks else None
-        stamps = np.zeros(len(rows), STAMP)
-        stamps[["x", "y", "width", "height", "tile", "mask"]] = rows
+        stamps = np.frombuffer(b"".join(rows), STAMP)
         ambient = premultiplied(lighting.ambient)
         return Pass(self._atlas, _ADDED, stamps=stamps, ambient=ambient, masks=self._joined)
 

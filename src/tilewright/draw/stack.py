@@ -15,7 +15,7 @@ from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import MAX_MESH, NO_TINT, Pass
 from tilewright.model.cell_colors import ColorsChanged
 from tilewright.model.cell_layer import CellLayer, CellsChanged
-from tilewright.model.changes import Change
+from tilewright.model.changes import Change, listens_to
 from tilewright.model.images import Image
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerChanged
 from tilewright.model.objects import MapObject, ObjectChanged, ObjectLayer
@@ -46,6 +46,7 @@ class LayerStack:
         """By slot, as `LayerOrder` counts them."""
         self._edited: set[CellLayer] = set()  # Those whose cells were set since the last frame.
         self._start_afresh()
+        tilemap.changes.subscribe(self._on_cells)
         tilemap.changes.subscribe(self._on_change)
 
     def refresh(self, time_ms: float, room: Room, viewport: Viewport) -> None:
@@ -121,10 +122,12 @@ class LayerStack:
         self._styled: set[Painter] = set()
         self._is_arranged = False
 
+    @listens_to(CellsChanged)
+    def _on_cells(self, change: CellsChanged) -> None:
+        self._edited.add(change.layer)
+
+    @listens_to(ColorsChanged, ObjectChanged, LayerChanged, TileChanged, TilesetChanged, MapChanged)
     def _on_change(self, change: Change) -> None:
-        if type(change) is CellsChanged:  # By far the commonest, so it skips the slower `match`.
-            self._edited.add(change.layer)
-            return
         match change:
             case _ if getattr(change, "field", None) in _NOT_DRAWN:
                 pass

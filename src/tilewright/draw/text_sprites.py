@@ -6,7 +6,7 @@ from tilewright.draw.pictures import object_surface
 from tilewright.draw.places import Over
 from tilewright.draw.sprites import Sprite
 from tilewright.draw.viewport import Viewport, parallax_shift
-from tilewright.model.changes import Change
+from tilewright.model.changes import Change, listens_to
 from tilewright.model.layers import LayerChanged
 from tilewright.model.objects import Fonts, MapObject, ObjectChanged, ObjectLayer
 from tilewright.model.periods import Period
@@ -57,11 +57,9 @@ class TextSprites:
             )
         return x + dx, y + dy
 
+    @listens_to(ObjectChanged, LayerChanged)
     def _on_change(self, change: Change) -> None:
-        if isinstance(change, ObjectChanged):
-            if change.object.text or change.field == "text":
-                self._listed = None
-        elif isinstance(change, LayerChanged):
+        if not isinstance(change, ObjectChanged) or change.object.text or change.field == "text":
             self._listed = None
 
 

@@ -1,6 +1,7 @@
 """The kernel's store of premultiplied pictures."""
 
 from collections.abc import Sequence
+from functools import cache
 from struct import Struct
 from typing import NamedTuple, TypeVar
 
@@ -46,6 +47,7 @@ class PixelSource(NamedTuple):
         return *layout, red_first, has_alpha, key is not None, opacity, key or 0
 
 
+@cache
 def blend_code(blend: str) -> int:
     code: int = getattr(lib, f"TW_{blend.upper().replace('-', '_')}")
     return code

@@ -29,6 +29,8 @@ STAMP = np.dtype(
     + [("tile", "u4"), ("variant", "u1"), ("opacity", "u1"), ("source", "u2")]
     + [("u", "f8", 3), ("v", "f8", 3), ("inverse_color", "u4"), ("mask", "u4")]
 )
+pack_stamp = Struct("=4i I 56x I").pack
+"""The bytes of a plain stamp, from its x, y, width, height, tile and mask."""
 
 
 class Walk(NamedTuple):
@@ -75,7 +77,9 @@ class Paint(NamedTuple):
 
 
 PLAIN = Paint()
-_SPRITES = ffi.typeof("tw_sprite[]")
+_PASS, _SPRITES = ffi.typeof("tw_pass *"), ffi.typeof("tw_sprite[]")
+_STAMPS, _WORDS = ffi.typeof("tw_stamp[]"), ffi.typeof("uint32_t[]")
+_UNCLIPPED = ffi.new(_PASS, {"clip": NO_CLIP, "sprite_clip": NO_CLIP})[0]
 
 
 class Pass:
@@ -103,7 +107,7 @@ class Pass:
         self.phase = NO_PHASE
         self.clip: Box = NO_CLIP
         self.sprite_clip: Box = NO_CLIP
-        self.struct = struct = ffi.new("tw_pass *", {"clip": NO_CLIP, "sprite_clip": NO_CLIP})
+        self.struct = struct = ffi.new(_PASS, _UNCLIPPED)
         struct.blend = blend_code(paint.blend)
         struct.opacity, struct.tint, struct.ambient = paint.opacity, paint.tint, ambient
         struct.has_flat_tiles = has_flat_tiles
@@ -117,9 +121,9 @@ class Pass:
             geometry = (grid.indices, grid.anchors, *grid.bounds, grid.spread)
             struct.grid = self._grid = ffi.new("tw_grid *", (*layout, *geometry))
         if masks is not None:
-            struct.masks, struct.mask_words = address(masks), len(masks)
+            struct.masks, struct.mask_words = ffi.from_buffer(_WORDS, masks), len(masks)
         if stamps is not None:
-            struct.stamps, struct.stamp_count = address(stamps), len(stamps)
+            struct.stamps, struct.stamp_count = ffi.from_buffer(_STAMPS, stamps), len(stamps)
 
     def place(
         self, x: int, y: int, clip: Box = NO_CLIP, phase: tuple[float, float] = NO_PHASE

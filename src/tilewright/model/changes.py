@@ -3,9 +3,12 @@
 import weakref
 from collections.abc import Callable
 from types import MethodType
-from typing import Any, Generic, TypeVarTuple
+from typing import Any, Generic, TypeVar, TypeVarTuple
 
 _Arguments = TypeVarTuple("_Arguments")
+_Owner = TypeVar("_Owner")
+_Kind = TypeVar("_Kind", bound="Change")
+_Call = tuple[Callable[..., object], weakref.ref[Any] | None]  # A function, and its object.
 
 
 class Change:
@@ -22,7 +25,7 @@ class Signal(Generic[*_Arguments]):
     """Functions to call, in the order in which they subscribed."""
 
     def __init__(self) -> None:
-        self._listeners: dict[object, tuple[Callable[..., object], weakref.ref[Any] | None]] = {}
+        self._listeners: dict[object, _Call] = {}
         self._parts: list[Callable[[*_Arguments], object]] = []
 
     def __getstate__(self) -> dict[str, Any]:
@@ -47,14 +50,20 @@ class Signal(Generic[*_Arguments]):
         elif key not in listeners:
             owner = weakref.ref(listener.__self__, lambda _: listeners.pop(key, None))
             listeners[key] = listener.__func__, owner
+        self._listeners_changed()
 
     def unsubscribe(self, listener: Callable[[*_Arguments], object]) -> None:
         """Stop calling a function."""
         self._listeners.pop(_key_of(listener), None)
+        self._listeners_changed()
 
     def _attach(self, listener: Callable[[*_Arguments], object]) -> None:
         """Add a part of the map itself: it is kept alive, is copied along, and hears first."""
         self._parts.append(listener)
+        self._listeners_changed()
+
+    def _listeners_changed(self) -> None:
+        """For a subclass that keeps lists of them."""
 
     def send(self, *arguments: *_Arguments) -> None:
         """Call every listener."""
@@ -79,15 +88,41 @@ class EditFlag:
 class Changes(Signal[Change]):
     """The signal on which a map sends its notices."""
 
-    def send(self, change: Change) -> None:  # Python calls twice as quickly with no `*`.
-        """Call every listener."""
-        for part in self._parts:
-            part(change)
-        for function, reference in [*self._listeners.values()]:
+    def __init__(self) -> None:
+        super().__init__()
+        self._calls: dict[type[Change], list[_Call]] = {}  # Who hears each kind that has been sent.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_calls": {}}
+
+    def _listeners_changed(self) -> None:
+        self._calls.clear()
+
+    def send(self, change: Change) -> None:
+        """Call every listener that wants this kind of notice."""
+        if (calls := self._calls.get(type(change))) is None:
+            calls = self._calls[type(change)] = [
+                call
+                for call in (*((part, None) for part in self._parts), *self._listeners.values())
+                if isinstance(change, getattr(call[0], "_listens_to", Change))
+            ]
+        for function, reference in calls:
             if reference is None:
                 function(change)
             elif (owner := reference()) is not None:
                 function(owner, change)
+
+
+def listens_to(
+    *kinds: type[_Kind],
+) -> Callable[[Callable[[_Owner, _Kind], None]], Callable[[_Owner, Change], None]]:
+    """Mark a method, so that `Changes` calls it for these kinds of notice alone."""
+
+    def mark(method: Any) -> Any:
+        method._listens_to = kinds
+        return method
+
+    return mark
 
 
 def _key_of(listener: object) -> object:

@@ -13,7 +13,7 @@ from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.model import copies
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cells import ID_MASK, Cells
-from tilewright.model.changes import Change
+from tilewright.model.changes import listens_to
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.images import Image
 from tilewright.model.layers import Group
@@ -165,9 +165,10 @@ class DerivedTiles:
         shown, lifted = np.array(results, np.uint32)[kinds].T.reshape(2, part.h, part.w)
         return shown, lifted
 
-    def _on_change(self, change: Change) -> None:
+    @listens_to(TilesetChanged)
+    def _on_change(self, change: TilesetChanged) -> None:
         """The tilesets that it has made follow a swapped sheet."""
-        if not isinstance(change, TilesetChanged) or change.field != "image":
+        if change.field != "image":
             return
         for made, (source, ids, look) in self._recipes.items():
             if source is change.tileset:

@@ -95,11 +95,14 @@ class Display:
         wall_depth, period = tilemap.grid.tile_height / 2, tilemap._period
         (collision := self._zone.collision).refresh()
         for light in list(state.lights):
-            at, reach = light._position(collision), light._reach
-            if at is None or (isinstance(light.at, Actor) and self._fog._hides(light.at)):
+            if (at := light._position(collision)) is None:
                 continue
-            if moment.alpha != 1 and (target := self.target_of(light.at, moment)):
-                at = target.center
+            if isinstance(light.at, Actor):
+                if self._fog._hides(light.at):
+                    continue
+                if moment.alpha != 1 and (target := self.target_of(light.at, moment)):
+                    at = target.center
+            reach = light._reach
             if period:
                 for dx, dy in period.shifts((*at, 1, 1), area.grown(reach, reach)):
                     glow = light._glow(at, reach, collision, wall_depth, mip_level)

@@ -19,7 +19,7 @@ _USUAL_RADIUS = 4  # Cells.
 
 def light_color(color: ColorLike) -> Color:
     """A colour given in code. A flicker or a fade may take a channel out of range."""
-    return _light_color(color if isinstance(color, str) else tuple(color))
+    return _light_color(color if isinstance(color, (tuple, str)) else tuple(color))
 
 
 @lru_cache(maxsize=1024)

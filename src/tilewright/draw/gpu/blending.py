@@ -1,5 +1,7 @@
 """Which blend modes the GPU's own blender can do. paint.glsl does the others."""
 
+from functools import lru_cache
+
 import moderngl as gl
 
 from tilewright.kernel.compose import Paint
@@ -19,6 +21,7 @@ _BLENDERS: dict[str, Blender] = {
 }
 
 
+@lru_cache(maxsize=256)
 def as_floats(color: int) -> tuple[float, float, float, float]:
     """From 0xAARRGGBB to red, green, blue and alpha."""
     blue, green, red, alpha = (byte / 255 for byte in color.to_bytes(4, "little"))

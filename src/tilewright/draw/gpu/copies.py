@@ -11,7 +11,7 @@ from tilewright.draw.gpu.tables import COLORS, VECTORS, WORDS, Form, Table
 from tilewright.kernel.atlas import BARE, Atlas, PackedPixels
 from tilewright.kernel.compose import CellGrid, Pair, Sprites, Stamps
 from tilewright.model.cell_layer import CellLayer, CellsChanged
-from tilewright.model.changes import Change
+from tilewright.model.changes import Changes, listens_to
 from tilewright.model.layers import Group, LayerChanged
 from tilewright.model.values import Rect
 
@@ -81,14 +81,15 @@ class LayerCopy(Copy):
         self.tables = (table,)
         self._area: Rect | None = None
         self._edits: list[Rect] = []
+        self._most_edits = 0
         self._table = CellTable(table, (1, 0), 1)
 
-    def catch_up(self, layer: CellLayer, listener: Callable[[Change], None]) -> CellTable:
+    def catch_up(self, layer: CellLayer, follow: Callable[[Changes], None]) -> CellTable:
         (table,), area = self.tables, layer.area
         if area != self._area:
-            layer.tilemap.changes.subscribe(listener)
+            follow(layer.tilemap.changes)
             table.update(layer.cells)
-            self._area = area
+            self._area, self._most_edits = area, 16 + area.w * area.h // _CELLS_A_CALL
             sample = layer.cells[:: area.h // _SAMPLE_SIDE + 1, :: area.w // _SAMPLE_SIDE + 1]
             self._table = CellTable(table, (1, area.w), np.count_nonzero(sample) / sample.size)
         elif self._edits:
@@ -105,11 +106,9 @@ class LayerCopy(Copy):
         self._area = None
 
     def note(self, edit: Rect) -> None:
-        if self._area is None:
-            return
-        self._edits.append(edit)
-        # Sending it all is then quicker, and a layer that is out of sight keeps no endless list.
-        if len(self._edits) > 16 + self._area.w * self._area.h // _CELLS_A_CALL:
+        if len(self._edits) < self._most_edits:
+            self._edits.append(edit)
+        else:  # Sending it all is quicker, and a layer that is out of sight keeps no endless list.
             self._area = None
 
 
@@ -141,14 +140,18 @@ class StampsCopy(Copy):
         vectors = np.zeros((len(stamps), 16), np.int32)
         for column, name in enumerate(("x", "y", "width", "height", "tile", "variant", "opacity")):
             vectors[:, column] = stamps[name]
-        vectors[:, 7] = stamps["inverse_color"].view(np.int32)
-        sampled, colored = BARE in stamps["variant"], bool(vectors[:, 7].any())
+        vectors[:, 7], vectors[:, 11] = stamps["inverse_color"], stamps["mask"]
+        # Bytes, since NumPy takes microseconds to start any search of a few stamps.
+        sampled = BARE in stamps["variant"].tobytes()
+        colored = bool(np.count_nonzero(vectors[:, 7]))
         self.tables, self.defines = (table,), ("SAMPLED",) * sampled + ("COLORED",) * colored
         if sampled:
             floats = vectors.view(np.float32)
             floats[:, 8:11], floats[:, 12:15] = (stamps[name].clip(-1e30, 1e30) for name in "uv")
-        vectors[:, 11] = stamps["mask"]
         table.update(vectors)
+        self.breaks: list[int] = []
+        if np.count_nonzero(sources := stamps["source"]):
+            self.breaks = (np.flatnonzero(sources[1:] != sources[:-1]) + 1).tolist()
 
 
 _Copy = TypeVar("_Copy", bound=Copy)
@@ -171,13 +174,13 @@ class Copies:
     def cells(self, grid: CellGrid) -> CellTable:
         if isinstance(grid.layer, CellLayer):
             copy = self._of(grid.layer, lambda: LayerCopy(self._table(WORDS)))
-            return copy.catch_up(grid.layer, self._on_change)
+            return copy.catch_up(grid.layer, self._follow)
         return self._of(grid.cells, lambda: CellsCopy(self._table(WORDS))).catch_up(grid.cells)
 
-    def stamps(self, stamps: Stamps) -> tuple[Table, tuple[str, ...]]:
-        """The table of some stamps, and the defines that their shaders need."""
+    def stamps(self, stamps: Stamps) -> tuple[Table, tuple[str, ...], list[int]]:
+        """The table of some stamps, the defines that they need, and where their source changes."""
         copy = self._of(stamps, lambda: StampsCopy(self._table(VECTORS), stamps))
-        return copy.tables[0], copy.defines
+        return copy.tables[0], copy.defines, copy.breaks
 
     def sprites(self, sprites: Sprites) -> Table:
         return self._of(sprites, lambda: ArrayCopy(self._table(VECTORS), sprites)).tables[0]
@@ -198,21 +201,32 @@ class Copies:
         while self._orphans or self._spare:
             self.recycle()
 
-    def _on_change(self, change: Change) -> None:
-        match change:
-            case CellsChanged(layer, area) if id(layer) in self._copies:
-                self._copies[id(layer)][1].note(area)
-            case LayerChanged(moved, "parent"):  # Off the map, its edits send no notices.
-                for each in moved.walk() if isinstance(moved, Group) else [moved]:
-                    if id(each) in self._copies:
-                        self._copies[id(each)][1].forget()
+    def _follow(self, changes: Changes) -> None:
+        changes.subscribe(self._on_cells)
+        changes.subscribe(self._on_layer)
+
+    @listens_to(CellsChanged)
+    def _on_cells(self, change: CellsChanged) -> None:
+        if entry := self._copies.get(id(change.layer)):
+            entry[1].note(change.area)
+
+    @listens_to(LayerChanged)
+    def _on_layer(self, change: LayerChanged) -> None:
+        if change.field == "parent":  # Off the map, its edits send no notices.
+            moved = change.layer
+            for each in moved.walk() if isinstance(moved, Group) else [moved]:
+                if entry := self._copies.get(id(each)):
+                    entry[1].forget()
 
     def _of(self, original: object, make: Callable[[], _Copy]) -> _Copy:
-        key = id(original)
-        if key not in self._copies:
-            self._copies[key] = weakref.ref(original, lambda _: self._orphan(key)), make()
-        copy: _Copy = self._copies[key][1]
+        entry = self._copies.get(id(original)) or self._add(original, make())
+        copy: _Copy = entry[1]
         return copy
+
+    def _add(self, original: object, copy: Copy) -> tuple[weakref.ref[Any], Any]:
+        key = id(original)
+        self._copies[key] = weakref.ref(original, lambda _: self._orphan(key)), copy
+        return self._copies[key]
 
     def _orphan(self, key: int) -> None:
         if entry := self._copies.pop(key, None):

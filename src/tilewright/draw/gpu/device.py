@@ -8,6 +8,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from tilewright.draw.gpu.blending import USUAL, set_blender
 from tilewright.errors import NOWHERE, MapError
 from tilewright.kernel.atlas import BARE
 from tilewright.model.cells import ID_BITS
@@ -72,12 +73,33 @@ class Program:
 
     def draw(self, first: int = 0, end: int = 1) -> None:
         for start in range(first, end, _BATCH):
-            self.set(first_quad=start)
+            if self._values.get("first_quad", start) != start:
+                self.set(first_quad=start)
             self._array.render(moderngl.TRIANGLES, len(_CORNERS) * min(end - start, _BATCH))
 
     def release(self) -> None:
         self._array.release()
         self._program.release()
+
+
+class OwnState:
+    """While it is entered, a target is in use with no flag enabled. Then the game's are back."""
+
+    def __init__(self, context: moderngl.Context, target: moderngl.Framebuffer) -> None:
+        self._context, self.target, self.in_use = context, target, context.fbo
+        # moderngl's stubs get its `with` methods wrong.
+        self._scope: Any = context.scope(target, enable_only=moderngl.NOTHING)
+
+    def __enter__(self) -> None:
+        self._scope.__enter__()
+
+    def __exit__(self, *exception: object) -> None:
+        self._scope.__exit__(None, None, None)
+        self._context.fbo = self.in_use
+        set_blender(self._context, USUAL)
+
+    def release(self) -> None:
+        self._scope.release()
 
 
 class Device:
@@ -98,6 +120,15 @@ class Device:
         corners = 4 * np.arange(_BATCH)[:, None] + _CORNERS
         self._corners = context.buffer(corners.astype(np.uint16))
         self._programs: dict[tuple[str, ...], Program] = {}
+        self._state: OwnState | None = None
+
+    def own_state(self, target: moderngl.Framebuffer) -> OwnState:
+        """The last one again, if it is between the same two framebuffers."""
+        state = self._state
+        if state is None or state.target is not target or state.in_use is not self.context.fbo:
+            self._release_state()
+            state = self._state = OwnState(self.context, target)
+        return state
 
     def program(self, vertex: str, fragment: str, *defines: str) -> Program:
         """A program, compiled when first asked for."""
@@ -123,6 +154,12 @@ class Device:
         while self._programs:
             self._programs.popitem()[1].release()
         self._corners.release()
+        self._release_state()
+
+    def _release_state(self) -> None:
+        if self._state is not None:
+            self._state.release()
+        self._state = None
 
 
 def _source(*names: str) -> str:

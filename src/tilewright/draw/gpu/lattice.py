@@ -10,6 +10,8 @@ from typing import NamedTuple
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import CellGrid, Pair, Walk
 
+Starts = tuple[int, int, int, int]
+
 _FLOAT_ERROR = 2**-21  # Of a few operations in a shader, relative to their operands.
 _KEPT = 1024
 
@@ -29,29 +31,26 @@ class Search(NamedTuple):
 class Patch(NamedTuple):
     """`lines` lines of `places` places, which the walks count from 0. World pixels.
 
-    The walks are as the shaders take them: two starts, a step and an advance.
+    `indices` and `anchors` are where the walks' first two lines start.
     """
 
     lattice: "Lattice"
     first_line: int
     lines: int
     places: int
-    indices: list[Pair]
-    anchors: list[Pair]
+    indices: Starts
+    anchors: Starts
 
     def box_of(self, first: int, end: int) -> Box:
         """All that some of the lines can draw on."""
         left, top, right, bottom = _box_of(self.lattice, first, end, self.places)
-        x, y = self.anchors[0]
+        x, y, _, _ = self.anchors
         return left + x, top + y, right + x, bottom + y
-
-    def search(self) -> Search:
-        return _search_of(self.lattice, self.lines, self.places)
 
     def to_entry(self, mip_level: int) -> tuple[float, float, float, float]:
         """If upright, the same search from a canvas pixel: as indexed.frag takes it."""
-        pixel, (x, y) = 1 << mip_level, self.anchors[0]
-        (_, by_y, line), (by_x, _, place), _ = self.search()
+        pixel, (x, y, _, _) = 1 << mip_level, self.anchors
+        (_, by_y, line), (by_x, _, place), _ = search_of(self.lattice, self.lines, self.places)
         first = by_x * (pixel // 2 - x) + place + 1, by_y * (pixel // 2 - y) + line + 1
         return by_x * pixel, by_y * pixel, *first
 
@@ -75,8 +74,9 @@ class _Counter:
 class Lattice:
     """A grid's geometry. `bounds` includes its spread."""
 
-    def __init__(self, size: Pair, indices: Walk, anchors: Walk, bounds: Box) -> None:
-        self.indices, self.anchors, self.bounds = indices, anchors, bounds
+    def __init__(self, size: Pair, indices: Walk, anchors: Walk, bounds: Box, spread: Pair) -> None:
+        self.size, self.indices, self.anchors = size, indices, anchors
+        self.bounds, self.spread = bounds, spread
         (even, odd), step, advance = anchors
         self.cell_area = abs(_cross(step, advance)) / 2
         self.upright = step[1] == advance[0] == odd[0] - even[0] == 0
@@ -86,11 +86,11 @@ class Lattice:
 
 
 @lru_cache(8)  # A map's layers mostly share one lattice and one origin.
-def patch_in(lattice: Lattice, area: Box, x: int, y: int) -> Patch | None:
-    """The cells that may draw on `area`, when the grid is put at `(x, y)`."""
+def patch_in(lattice: Lattice, clip: Box, mip_level: int, x: int, y: int) -> Patch | None:
+    """The cells that may draw on a box of the canvas, when the grid is put at `(x, y)`."""
     left, top, right, bottom = lattice.bounds
-    left, right = area[0] - right - x + 1, area[2] - left - x
-    top, bottom = area[1] - bottom - y + 1, area[3] - top - y
+    left, right = (clip[0] << mip_level) - right - x + 1, (clip[2] << mip_level) - left - x
+    top, bottom = (clip[1] << mip_level) - bottom - y + 1, (clip[3] << mip_level) - top - y
     (places, pairs), (held_places, held_pairs) = lattice.counters, lattice.held
     place, end_place = _common(places.within(left, top, right, bottom), held_places)
     pair, end_pair = _common(pairs.within(left, top, right, bottom), held_pairs)
@@ -114,7 +114,7 @@ def _lattice_of(
     right, bottom = right + spread[0], bottom + spread[1]
     if not (all(shape) and _cross(anchors.step, anchors.advance) and right > left and bottom > top):
         return None
-    return Lattice(shape[::-1], indices, anchors, (left, top, right, bottom))
+    return Lattice(shape[::-1], indices, anchors, (left, top, right, bottom), spread)
 
 
 def _cross(a: Pair, b: Pair) -> int:
@@ -133,11 +133,11 @@ def _counters(walk: Walk) -> tuple[_Counter, _Counter]:
     return _Counter(across, area, starts), _Counter(down, area, starts)
 
 
-def _restarted(walk: Walk, pair: int, place: int, x: int, y: int) -> list[Pair]:
+def _restarted(walk: Walk, pair: int, place: int, x: int, y: int) -> Starts:
     """From a later place and pair of lines, and moved by `(x, y)`."""
     (even, odd), step, advance = walk
     x, y = x + pair * advance[0] + place * step[0], y + pair * advance[1] + place * step[1]
-    return [(even[0] + x, even[1] + y), (odd[0] + x, odd[1] + y), step, advance]
+    return even[0] + x, even[1] + y, odd[0] + x, odd[1] + y
 
 
 @lru_cache(_KEPT)
@@ -146,7 +146,7 @@ def _box_of(lattice: Lattice, first: int, end: int, places: int) -> Box:
     walk, (left, top, right, bottom) = lattice.anchors, lattice.bounds
     x, y = walk.start[0]
     corners = [
-        _restarted(walk, line >> 1, place, -x, -y)[line & 1]
+        _restarted(walk, line >> 1, place, -x, -y)[slice(2, 4) if line & 1 else slice(2)]
         for line in {first, min(first + 1, end - 1), max(end - 2, first), end - 1}
         for place in (0, places - 1)
     ]
@@ -155,7 +155,7 @@ def _box_of(lattice: Lattice, first: int, end: int, places: int) -> Box:
 
 
 @lru_cache(_KEPT)
-def _search_of(lattice: Lattice, line_count: int, place_count: int) -> Search:
+def search_of(lattice: Lattice, line_count: int, place_count: int) -> Search:
     (even, odd), step, advance = lattice.anchors
     left, top, right, bottom = lattice.bounds
     box = _box_of(lattice, 0, line_count, place_count)

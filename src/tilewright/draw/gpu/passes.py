@@ -1,24 +1,32 @@
 """One pass as a few draw calls, whose cost to the CPU does not depend on the cells in sight."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.draw.gpu.blending import OVER, Blender, as_floats, blender_for
+from tilewright.draw.gpu.blending import OVER, Blender, blender_for
 from tilewright.draw.gpu.canvas import Canvas
 from tilewright.draw.gpu.copies import Copies
 from tilewright.draw.gpu.device import Device, Program, Unit
 from tilewright.draw.gpu.lattice import lattice_of, patch_in
 from tilewright.draw.gpu.scaling import Scaling
+from tilewright.draw.gpu.shading import (
+    Look,
+    Shading,
+    cheapest,
+    defines_for,
+    grid_shading,
+    methods_for,
+    shading_of,
+)
 from tilewright.kernel.atlas import BARE, Atlas, Box
 from tilewright.kernel.compose import (
     NO_CLIP,
     NO_PHASE,
-    NO_TINT,
     CellGrid,
     Frame,
     Paint,
@@ -29,18 +37,7 @@ from tilewright.kernel.compose import (
 )
 from tilewright.model.values import Point, Rect
 
-Method = Literal["quads", "index", "search"]
-_SHADERS = {
-    "quads": ("cells", "picture"),
-    "index": ("area", "indexed"),
-    "search": ("area", "search"),
-}
-
-# Nanoseconds on Mesa's llvmpipe. A real GPU shares the reason for them: a quad costs much more
-# than a pixel, and pixels along its edges are shaded more than once.
-_PLACE_NS, _QUAD_NS, _QUAD_PIXEL_NS, _LARGE_QUAD_PIXEL_NS = 220, 600, 29, 15
-_ENTRY_NS, _INDEXED_PIXEL_NS, _TRY_NS = 50, 22, 80
-_LARGE_QUAD = 48 * 48
+_BLEND = attrgetter("paint.blend")
 
 
 class Items(NamedTuple):
@@ -56,10 +53,10 @@ _NO_ITEMS = Items(0, 0, lambda first, end: None)
 
 def blenders_of(frame: Frame) -> list[Blender | None]:
     """The blender for each pass, then those of the sprites; `None` where the shader must blend."""
-    blends = set(frame.sprite_atlas.blends if frame.sprite_atlas else ())
-    of_sprites = [_sprite_blender(frame, blend) for blend in blends]
-    if all(each.paint.blend == "normal" for each in frame.passes):
-        return [*[OVER] * len(frame.passes), *of_sprites]
+    blends = set(frame.sprite_atlas.blends) if frame.sprite_atlas else ()
+    of_sprites = [_sprite_blender(frame, blend) for blend in blends] if blends else []
+    if {*map(_BLEND, frame.passes)} <= {"normal"}:
+        return [OVER] * len(frame.passes) + of_sprites
     faded = [each.paint.opacity < 255 for each in frame.passes]
     for index, each in enumerate(frame.passes):
         if (stamps := each.stamps) is not None:
@@ -75,35 +72,6 @@ def blenders_of(frame: Frame) -> list[Blender | None]:
 
 def _sprite_blender(frame: Frame, blend: str) -> Blender | None:
     return blender_for(Paint(blend), faded=False, on_opaque=frame.background >> 24 == 255)
-
-
-@lru_cache(maxsize=256)
-def cheapest(allowed: tuple[Method, ...], area: float, filled: float, tries: int) -> Method:
-    """The quickest way to draw a grid.
-
-    `area` is the canvas pixels for each cell, and `tries` the cells that may cover a pixel.
-    """
-    per_pixel = _QUAD_PIXEL_NS if area < _LARGE_QUAD else _LARGE_QUAD_PIXEL_NS
-    costs = {
-        "quads": _PLACE_NS + filled * (_QUAD_NS + tries * area * per_pixel),
-        "index": _ENTRY_NS + area * _INDEXED_PIXEL_NS,
-        "search": tries * area * _TRY_NS,
-    }
-    return min(allowed, key=costs.__getitem__)
-
-
-@lru_cache(maxsize=256)
-def _defines(paint: Paint, reads_canvas: bool) -> tuple[str, ...]:
-    blend = ("READS_CANVAS", paint.blend.upper().replace("-", "_")) * reads_canvas
-    return blend + ("TINTED",) * (paint.tint != NO_TINT) + ("FADED",) * (paint.opacity < 255)
-
-
-@lru_cache(maxsize=256)
-def _settings(
-    paint: Paint, mip_level: int, id_count: int, picture_count: int
-) -> Mapping[str, object]:
-    look = {"tint": as_floats(paint.tint), "opacity": paint.opacity / 255, "mip_level": mip_level}
-    return look | {"id_count": id_count, "picture_count": picture_count}
 
 
 class PassDrawer:
@@ -146,11 +114,8 @@ class PassDrawer:
             items.draw(0, items.total)
 
     def _among_sprites(self, drawn: Pass, items: Items) -> None:
-        done, sprites = 0, drawn.sprites
-        atlas, clip = (
-            self._frame.sprite_atlas,
-            self._on_canvas(drawn.sprite_clip, self._scaling.window),
-        )
+        done, sprites, atlas = 0, drawn.sprites, self._frame.sprite_atlas
+        clip = None if sprites is None else self._on_canvas(drawn.sprite_clip, self._scaling.window)
         if sprites is not None and len(sprites) and atlas and clip:
             self._use_sprites(atlas, sprites)
             slots = (sprites[:, 3].astype(np.int64) - items.start).clip(0, items.total)
@@ -184,7 +149,7 @@ class PassDrawer:
     def _sprite_program(
         self, atlas: Atlas, clip: Box, paint: Paint, blender: Blender | None
     ) -> Program:
-        defines = _defines(paint, reads_canvas=not blender)
+        defines = defines_for(paint, reads_canvas=not blender)
         program = self._device.program("sprites", "picture", *self._fine, *defines)
         program.set(origin=self._sprite_origin, picture_count=atlas.pictures_used)
         self._aim(program, clip, NO_PHASE)
@@ -211,52 +176,36 @@ class PassDrawer:
                 program.draw(index, index + 1)
 
     def _cells(self, drawn: Pass, grid: CellGrid, blender: Blender | None) -> Items:
-        if (shown := self._clip_of(drawn)) is None:
+        shown, lattice = self._clip_of(drawn), lattice_of(grid)
+        if shown is None or lattice is None:
             return _NO_ITEMS
-        clip = _own_clip(shown, drawn.phase)
-        mip_level, canvas, lattice = self._frame.mip_level, self._canvas, lattice_of(grid)
-        area = (
-            clip[0] << mip_level,
-            clip[1] << mip_level,
-            clip[2] << mip_level,
-            clip[3] << mip_level,
-        )
-        patch = patch_in(lattice, area, drawn.x, drawn.y) if lattice else None
-        if patch is None:
+        clip, mip_level, canvas = _own_clip(shown, drawn.phase), self._frame.mip_level, self._canvas
+        if (patch := patch_in(lattice, clip, mip_level, drawn.x, drawn.y)) is None:
             return _NO_ITEMS
-        (to_line, to_place, counts), cells = patch.search(), self._copies.cells(grid)
-        tries, size = counts[0] * counts[1], (patch.places, patch.lines)
-        # Quads that overlap cannot each read what the last one drew, but one pixel can do it all.
-        allowed: list[Method] = ["quads"] if blender else []
-        if tries == 1 or blender in (OVER, None):
-            allowed.append("search")
-        colors, fits = drawn.colors, max(size) <= self._device.max_side
-        if tries == 1 and patch.lattice.upright and fits and colors is None:
-            allowed.append("index")
-        method = cheapest(
-            tuple(allowed), patch.lattice.cell_area / 4**mip_level, cells.filled, tries
-        )
+        _, first_line, lines, places, indices, anchors = patch
+        (table, strides, filled), colors = self._copies.cells(grid), drawn.colors
+        can_index = colors is None and lines <= self._device.max_side >= places
+        allowed, tries = methods_for(lattice, lines, places, blender, can_index)
+        method = cheapest(allowed, lattice.cell_area / 4**mip_level, filled, tries)
 
+        look = self._use_atlas(drawn, blender)
         defines = self._fine if colors is None else (*self._fine, "COLORED")
-        program = reader = self._program(drawn, blender, *_SHADERS[method], *defines)
+        drawer, indexer = grid_shading(method, look, defines, lattice, lines, places, strides)
+        program = self._program(drawer)
+        table.use(Unit.ITEMS)
         if colors is not None:
             self._copies.words(colors.inverse).use(Unit.COLORS)
             program.set(color_area=(*colors.first, *colors.inverse.shape[::-1]))
         self._aim(program, shown, drawn.phase)
-        if method == "index":
-            reader = self._program(drawn, OVER, "area", "index")
-        cells.table.use(Unit.ITEMS)
-        reader.set(size=grid.shape[::-1], strides=cells.strides, spread=grid.spread)
-        reader.set(indices=patch.indices, anchors=patch.anchors, places=patch.places)
-        if method == "search":
-            program.set(to_line=to_line, to_place=to_place, counts=counts)
-        elif method == "index":
-            canvas.make_index(reader, size, self._window)
+        reader = self._program(indexer) if indexer else program
+        reader.set(index_starts=indices, anchor_starts=anchors)
+        if indexer:
+            canvas.make_index(reader, (places, lines), self._window)
             program.set(to_entry=patch.to_entry(mip_level))
 
         def draw_quads(first: int, end: int) -> None:
             canvas.blend_with(blender or OVER)
-            program.draw(first * patch.places, end * patch.places)
+            program.draw(first * places, end * places)
 
         def draw_pixels(first: int, end: int) -> None:
             if area := self._on_canvas(patch.box_of(first, end), clip):
@@ -268,16 +217,15 @@ class PassDrawer:
                 program.draw()
 
         draw = draw_quads if method == "quads" else draw_pixels
-        return Items(patch.first_line, patch.lines, draw)
+        return Items(first_line, lines, draw)
 
     def _stamps(self, index: int, stamps: Stamps) -> Items:
-        table, needed = self._copies.stamps(stamps)
+        table, needed, changes = self._copies.stamps(stamps)
         table.use(Unit.ITEMS)
         if (masks := self._frame.passes[index].masks) is not None:
             self._copies.words(masks).use(Unit.MASKS)
             needed += ("MASKED",)
         defines, sources = needed + self._fine, stamps["source"]
-        changes = (np.flatnonzero(sources[1:] != sources[:-1]) + 1).tolist()
         ready: tuple[int, Program] | None = None
 
         def draw(first: int, end: int) -> None:
@@ -289,7 +237,8 @@ class PassDrawer:
                 if (clip := self._clip_of(drawn)) is None:
                     continue
                 if ready is None or ready[0] != source:
-                    ready = source, self._program(drawn, blender, "stamps", "picture", *defines)
+                    look = self._use_atlas(drawn, blender)
+                    ready = source, self._program(shading_of(look, "stamps", "picture", *defines))
                     ready[1].set(origin=(drawn.x, drawn.y))
                     self._aim(ready[1], clip, drawn.phase)
                 if blender:
@@ -323,15 +272,18 @@ class PassDrawer:
     def _expose(self, area: Box, phase: Point) -> None:
         self._canvas.expose(self._scaling.on_target(area, phase) if self._fine else area)
 
-    def _program(self, drawn: Pass, blender: Blender | None, *names: str) -> Program:
-        """A program, with the pass's atlas and paint."""
-        atlas, paint = drawn.atlas, drawn.paint
+    def _use_atlas(self, drawn: Pass, blender: Blender | None) -> Look:
+        atlas = drawn.atlas
         assert atlas is not None
         if atlas is not self._atlas:
             self._copies.atlas(atlas).use(Unit.PIXELS, Unit.PICTURES, Unit.SHOWN)
             self._atlas = atlas
-        program = self._device.program(*names, *_defines(paint, reads_canvas=not blender))
-        program.keep(_settings(paint, self._frame.mip_level, len(atlas.shown), atlas.pictures_used))
+        mip_level = self._frame.mip_level
+        return drawn.paint, not blender, mip_level, len(atlas.shown), atlas.pictures_used
+
+    def _program(self, shading: Shading) -> Program:
+        program = self._device.program(*shading.names)
+        program.keep(shading.settings)
         return program
 
     def _on_canvas(self, edges: Sequence[int], within: Box) -> Box | None:

@@ -1,16 +1,15 @@
 """The GPU back end's public face."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
 import moderngl
 import numpy as np
 
-from tilewright.draw.gpu.blending import OVER, REPLACE, USUAL, Blender, set_blender
+from tilewright.draw.gpu.blending import OVER, REPLACE, Blender
 from tilewright.draw.gpu.canvas import Canvas, RenderTexture
 from tilewright.draw.gpu.copies import Copies
-from tilewright.draw.gpu.device import Device, GpuError
+from tilewright.draw.gpu.device import Device, GpuError, OwnState
 from tilewright.draw.gpu.passes import PassDrawer, blenders_of
 from tilewright.draw.gpu.scaling import Scaling
 from tilewright.draw.render import Renderer
@@ -139,19 +138,9 @@ class GpuRenderer:
             return target
         raise ValueError("this context has no window: pass a framebuffer as target")
 
-    @contextmanager
-    def _own_state(self, target: moderngl.Framebuffer) -> Iterator[None]:
-        """Afterwards, the game's framebuffer and enabled flags are back."""
-        context, in_use = self.context, self.context.fbo
+    def _own_state(self, target: moderngl.Framebuffer) -> OwnState:
         self._copies.recycle()
-        scope = context.scope(target, enable_only=moderngl.NOTHING)
-        try:
-            with scope:
-                yield
-        finally:
-            scope.release()
-            context.fbo = in_use
-            set_blender(context, USUAL)
+        return self._device.own_state(target)
 
     def _parts(self, frame: Frame, size: Size) -> list[Rect]:
         """Parts of the target whose share of the canvas fits in a texture: usually just one."""
@@ -170,7 +159,7 @@ class GpuRenderer:
         coarse = _passes_on_grid(frame)
         # Only plain alpha blending gives the same whether layers or their sum go over the target.
         direct = frame.scale == 1 and coarse == count and not (over and frame.background)
-        direct = direct and all(each is OVER if over else each for each in blenders)
+        direct = direct and (blenders.count(OVER) == len(blenders) if over else all(blenders))
         # Clearing a viewport would ignore the game's scissor.
         if direct and (scissor := target.scissor) != (viewport := target.viewport):
             direct = Rect(*viewport).overlap(Rect(*scissor)) == viewport

@@ -78,17 +78,21 @@ vec4 color_from(uint inverse) {
 
 #if defined(CELLS_VERT) || defined(SEARCH_FRAG) || defined(INDEX_FRAG)
 uniform usampler2DArray items;
-uniform ivec2 indices[4], anchors[4]; // Walks: two starts, a step and an advance.
+// Walks: the starts of lines 0 and 1; a step and an advance.
+uniform ivec4 index_starts, index_steps, anchor_starts, anchor_steps;
 uniform ivec2 size, strides, spread;
 uniform int places;
 
-ivec2 walked(ivec2 walk[4], int line, int place) {
-    return ((line & 1) == 0 ? walk[0] : walk[1]) + place * walk[2] + (line >> 1) * walk[3];
+ivec2 walked(ivec4 starts, ivec4 steps, int line, int place) {
+    return ((line & 1) == 0 ? starts.xy : starts.zw) + place * steps.xy + (line >> 1) * steps.zw;
 }
+
+ivec2 cell_at(int line, int place) { return walked(index_starts, index_steps, line, place); }
+ivec2 anchor_at(int line, int place) { return walked(anchor_starts, anchor_steps, line, place); }
 
 // The picture that a cell shows now, or -1.
 int picture_in(int line, int place) {
-    ivec2 cell = walked(indices, line, place);
+    ivec2 cell = cell_at(line, place);
     bool inside = all(lessThan(uvec2(cell), uvec2(size)));
     uint value = texelFetch(items, texel(inside ? cell.x * strides.x + cell.y * strides.y : 0), 0).x;
     int tile = int(value & ((1u << ID_BITS) - 1u));
@@ -100,7 +104,7 @@ uniform usampler2DArray colors;
 uniform ivec4 color_area; // Left, top, width and height, in cells.
 
 vec4 color_in(int line, int place) {
-    ivec2 cell = walked(indices, line, place) - color_area.xy;
+    ivec2 cell = cell_at(line, place) - color_area.xy;
     bool inside = all(lessThan(uvec2(cell), uvec2(color_area.zw)));
     uint inverse = texelFetch(colors, texel(inside ? cell.y * color_area.z + cell.x : 0), 0).x;
     return color_from(inside ? inverse : 0u);

@@ -8,7 +8,7 @@ out ivec4 entry;
 void main() {
     int place = int(gl_FragCoord.x), line = int(gl_FragCoord.y);
     Picture picture = picture_at(picture_in(line, place));
-    ivec4 box = box_of(picture, walked(anchors, line, place) + picture.corner, spread);
+    ivec4 box = box_of(picture, anchor_at(line, place) + picture.corner, spread);
     ivec4 seen = clamp(box, canvas_window.xyxy, canvas_window.zwzw);
     ivec2 hidden = seen.xy - box.xy, extent = max(seen.zw - seen.xy, 0);
     ivec2 corner = seen.xy - canvas_window.xy;
