@@ -1,7 +1,8 @@
 """Many actors, moved or steered in one call."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,18 +10,26 @@ from numpy.typing import ArrayLike, NDArray
 from tilewright.kernel import steering
 from tilewright.kernel.lock import locked
 from tilewright.kernel.space import REMOVED
-from tilewright.model.values import Number
+from tilewright.model.values import Number, PointLike
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.motion.controls import KEY_NAMES, Controls
 from tilewright.scene.actor import Actor, Contact
 from tilewright.scene.kernel_controller import deliver_moves, help_body
 
+if TYPE_CHECKING:
+    import typing_extensions
 
-class Crowd:
+    # `typing.TypeVar` takes a default only from Python 3.13.
+    _Member = typing_extensions.TypeVar("_Member", bound=Actor, covariant=True, default=Actor)
+else:
+    _Member = TypeVar("_Member", bound=Actor, covariant=True)
+
+
+class Crowd(Generic[_Member]):
     """Actors that move together, in one call to the kernel. They must be in one space."""
 
-    def __init__(self, bodies: Iterable[Actor]) -> None:
-        self.bodies: list[Actor] = list(bodies)
+    def __init__(self, bodies: Iterable[_Member]) -> None:
+        self.bodies: list[_Member] = list(bodies)
         """Its actors, in the order of the rows."""
         self._known: object = None
 
@@ -38,12 +47,14 @@ class Crowd:
         return np.array([actor.rect for actor in self.bodies], np.int32).reshape(-1, 4)
 
     @locked
-    def move(self, deltas: ArrayLike) -> NDArray[np.int8]:
+    def move(self, deltas: ArrayLike | PointLike | Sequence[PointLike]) -> NDArray[np.int8]:
         """Move each actor by its row `(dx, dy)` of pixels, in order.
 
         Returns a row for each: the direction in which it was stopped on each axis, or 0.
         """
-        steps = np.ascontiguousarray(np.broadcast_to(deltas, (len(self), 2)), np.float64)
+        steps = np.ascontiguousarray(
+            np.broadcast_to(np.asarray(deltas), (len(self), 2)), np.float64
+        )
         if not self.bodies:
             return np.zeros((0, 2), np.int8)
         if not np.isfinite(steps).all():

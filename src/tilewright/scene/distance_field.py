@@ -1,6 +1,7 @@
 """The way to one goal from every cell."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -64,11 +65,11 @@ class DistanceField:
         distance, (x, y) = self._way_from(cell_or_body(start, self._room))
         return (self._graph.area.x + x, self._graph.area.y + y) if 0 < distance < math.inf else None
 
-    def distances_from(self, cells: ArrayLike) -> NDArray[np.float32]:
+    def distances_from(self, cells: ArrayLike | Sequence[CellLike]) -> NDArray[np.float32]:
         """`distance` for each row `(x, y)` of an array of cells."""
         return self._ways_from(_as_cells(cells))[0]
 
-    def next_cells(self, cells: ArrayLike) -> NDArray[np.int64]:
+    def next_cells(self, cells: ArrayLike | Sequence[CellLike]) -> NDArray[np.int64]:
         """`next_cell` for each row `(x, y)` of an array. Where that is `None`, the cell itself."""
         distances, onward = self._ways_from(starts := _as_cells(cells))
         rows, columns = np.divmod(onward, self._graph.area.w)
@@ -162,7 +163,7 @@ class DistanceField:
             self._made_for = collision.version, where, self.diagonal, self.limit
 
 
-def _as_cells(cells: ArrayLike) -> NDArray[np.int64]:
+def _as_cells(cells: ArrayLike | Sequence[CellLike]) -> NDArray[np.int64]:
     array = np.asarray(cells)
     if not array.size:
         return np.zeros((0, 2), np.int64)

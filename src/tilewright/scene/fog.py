@@ -1,7 +1,7 @@
 """Fog of war: what has been seen, and what is in sight now."""
 
 from collections import deque
-from collections.abc import Iterator, MutableSet
+from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 from weakref import WeakKeyDictionary, WeakSet
@@ -91,7 +91,7 @@ class Fog:
     def __init__(self, state: GameState, rooms: Rooms) -> None:
         self.enabled: bool = False
         """Whether views show the fog and hide actors in it. `add_eye` turns it on."""
-        self.landmarks: MutableSet[Actor] = WeakSet()
+        self.landmarks: WeakSet[Actor] = WeakSet()
         """Actors that also show in remembered cells, such as doors and chests."""
         self.clear_rooms: set[str] = set()
         """The names of rooms that have no fog, such as a town."""

@@ -12,7 +12,7 @@ from tilewright.model.changes import Signal
 from tilewright.model.images import Mirrored, Surface
 from tilewright.model.keywords import normalize
 from tilewright.model.tiles import Tile, Tileset
-from tilewright.model.values import Direction, Size
+from tilewright.model.values import Direction, SizeLike, as_cell
 
 _WAYS = {(-1, 0): "left", (1, 0): "right", (0, -1): "up", (0, 1): "down"}
 _OPPOSITE = {"left": "right", "right": "left"}
@@ -80,9 +80,10 @@ class Poses:
 
     @classmethod
     def from_sheet(
-        cls, sheet: SpriteSheet, size: Size, ms: float = 140, **poses: Iterable[int]
+        cls, sheet: SpriteSheet, size: SizeLike, ms: float = 140, **poses: Iterable[int]
     ) -> "Poses":
-        """Cut a pygame surface into frames of one size, numbered row by row from 0."""
+        """Cut a pygame surface into frames of one size in pixels, numbered row by row from 0."""
+        size = as_cell(size)
         columns, state = sheet.get_size()[0] // size[0], _inherited_state(sheet)
         shares = cls is Poses and state is not None
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 
 from tilewright.kernel.navigation import Waypoints
-from tilewright.model.values import Cell, CellLike
+from tilewright.model.values import Cell, CellLike, Integer
 from tilewright.model.world import Room, RoomCell, World, cell_in
 from tilewright.motion.nav_graph import NavGraph
 from tilewright.scene.actor import Actor, is_in_space
@@ -80,10 +80,10 @@ class SceneGrid:
         room, [own] = self._cells(cell)
         return self._on_the_map(room, room.tilemap.grid.neighbors(own, diagonal))
 
-    def within(self, cell: CellLike | Actor, radius: int, diagonal: bool = False) -> list[Cell]:
+    def within(self, cell: CellLike | Actor, radius: Integer, diagonal: bool = False) -> list[Cell]:
         """The cells at a `distance` of at most `radius` from one, nearest first."""
         room, [own] = self._cells(cell)
-        return self._on_the_map(room, room.tilemap.grid.within(own, radius, diagonal))
+        return self._on_the_map(room, room.tilemap.grid.within(own, int(radius), diagonal))
 
     def distance(
         self, start: CellLike | Actor, end: CellLike | Actor, diagonal: bool = False
