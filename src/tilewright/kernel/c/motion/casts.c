@@ -1,6 +1,5 @@
-/* Boxes swept against walls, and rays or boxes against bodies. Each obstacle is grown by the size
- * of the box, which makes the box a ray from its top left. */
-#include "broadphase.h"
+/* Boxes swept against walls, and rays or boxes against bodies. */
+#include "slabs.h"
 
 enum { LEG = 96, MOST_BODY_LEGS = 256 };
 
@@ -11,32 +10,9 @@ typedef struct {
     tw_report hit;
 } cast;
 
-/* The shares of the way between which the box overlaps something, and the side that it meets. */
-typedef struct {
-    double enter, leave;
-    tw_point normal;
-} overlap;
-
-static bool narrow(overlap *part, double from, double by, double size, int32_t low, int32_t high,
-                   tw_point axis) {
-    if (by == 0) return from < high && (size ? from + size > low : from >= low);
-    const double first = ((by > 0 ? low - size : high) - from) / by,
-                 last = ((by > 0 ? high : low - size) - from) / by;
-    const int facing = by > 0 ? -1 : 1;
-    if (first >= part->enter)
-        part->enter = first, part->normal = (tw_point){facing * axis.x, facing * axis.y};
-    if (last < part->leave) part->leave = last;
-    return true;
-}
-
-/* A box that only grazes something passes it, as a moving body does. A ray hits it. */
-static bool overlaps(const tw_sweep *sweep, rect box, overlap *part) {
-    *part = (overlap){0, 2, {0, 0}};
-    return narrow(part, sweep->x, sweep->dx, sweep->width, box.left, box.right, (tw_point){1, 0}) &&
-           narrow(part, sweep->y, sweep->dy, sweep->height, box.top, box.bottom,
-                  (tw_point){0, 1}) &&
-           part->leave > 0 &&
-           (sweep->width ? part->enter < part->leave : part->enter <= part->leave);
+static bool overlaps(const tw_sweep *sweep, rect box, passage *part) {
+    const ray line = {sweep->x, sweep->y, sweep->dx, sweep->dy, sweep->width, sweep->height};
+    return goes_through(line, box, part);
 }
 
 /* The pixels that the box touches between two shares of the way. */
@@ -50,7 +26,7 @@ static rect swept(const tw_sweep *sweep, double from, double to) {
 
 /* Try what is left of a wall when the pieces from `first` on that have `cancels` are cut out. */
 static void try_wall(cast *run, const piece *wall, rect part, uint32_t cancels, uint32_t first) {
-    overlap met;
+    passage met;
     for (uint32_t i = first;; i++) {
         if (part.left >= part.right || part.top >= part.bottom) return;
         if (!overlaps(run->sweep, part, &met) || met.enter >= run->share) return;
@@ -96,7 +72,7 @@ int32_t tw_sweep_walls(tw_space *space, tw_sweep *sweep) {
     const tw_span in = space->bounds;
     const rect map = {bounded(in.left) - LEG, bounded(in.top) - LEG, bounded(in.right) + LEG,
                       bounded(in.bottom) + LEG};
-    overlap over;
+    passage over;
     if (!is_finite(sweep) || !overlaps(sweep, map, &over)) return finish(&run, sweep);
     const uint32_t walls = TW_SOLID | (sweep->upper ? TW_SOLID_UPPER : 0);
     const double leg = LEG / length_of(sweep);
@@ -126,7 +102,7 @@ static void try_body(void *context, int32_t index) {
         for (int32_t i = copies.left; i < copies.right; i++) {
             const tw_point lap = lap_to(space, i, j);
             const rect box = shifted(box_of(body), lap.x, lap.y);
-            overlap met;
+            passage met;
             if (!overlaps(sweep, box, &met) || met.enter > run->share) continue;
             /* The order of the spatial hash is an accident, so a tie goes to the older body. */
             const bool is_older = run->hit.what == TW_BUMPED &&

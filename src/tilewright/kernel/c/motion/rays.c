@@ -1,43 +1,13 @@
 /* Rays, against the exact edges of spans. */
-#include "broadphase.h"
+#include "slabs.h"
 
 enum { LEG = 96, SHARED_SIDE = 1024 };
-
-typedef struct {
-    double x, y, dx, dy;
-} ray;
-
-/* The shares of the way for which a ray is inside a box, and the side by which it goes in. */
-typedef struct {
-    double enter, leave;
-    tw_point normal;
-} passage;
-
-/* Narrow a passage to where the ray is between two lines. False if it never is. */
-static bool narrow(passage *part, double from, double by, int32_t low, int32_t high,
-                   tw_point axis) {
-    if (by == 0) return low <= from && from < high;
-    const double first = ((by > 0 ? low : high) - from) / by,
-                 last = ((by > 0 ? high : low) - from) / by;
-    const int facing = by > 0 ? -1 : 1;
-    if (first >= part->enter)
-        part->enter = first, part->normal = (tw_point){facing * axis.x, facing * axis.y};
-    if (last < part->leave) part->leave = last;
-    return true;
-}
-
-static bool passes(ray line, rect box, passage *part) {
-    *part = (passage){0, 2, {0, 0}};
-    return narrow(part, line.x, line.dx, box.left, box.right, (tw_point){1, 0}) &&
-           narrow(part, line.y, line.dy, box.top, box.bottom, (tw_point){0, 1}) &&
-           part->enter <= part->leave && part->leave > 0;
-}
 
 /* Skip the start of a passage for as long as pieces with `flags` cover it. False if that is all. */
 static bool skip_covered(const broadphase *near, ray line, uint32_t flags, passage *part) {
     for (uint32_t i = 0; i < near->count; i++) {
         passage cover;
-        if (!(near->pieces[i].flags & flags) || !passes(line, near->pieces[i].area, &cover) ||
+        if (!(near->pieces[i].flags & flags) || !goes_through(line, near->pieces[i].area, &cover) ||
             cover.enter > part->enter || cover.leave < part->enter)
             continue;
         if (cover.leave >= part->leave) return false;
@@ -54,7 +24,7 @@ static void trace(broadphase *near, ray line, uint32_t collision_mask, bool uppe
     const uint32_t cancels = near->flags & (TW_PASSABLE | (upper ? DECK : 0));
     for (const piece *found = near->pieces; found < near->pieces + near->count; found++) {
         passage part;
-        if (!(found->flags & opaque) || !passes(line, found->area, &part)) continue;
+        if (!(found->flags & opaque) || !goes_through(line, found->area, &part)) continue;
         if (part.leave < leg.enter) continue;
         part.enter = __builtin_fmax(part.enter, leg.enter);
         const bool firm = !cancels || found->flags & opaque & TW_SOLID_UPPER;
@@ -77,7 +47,7 @@ static void trace_in_legs(broadphase *near, ray line, uint32_t collision_mask, b
     const rect map = {bounded(in.left) - LEG, bounded(in.top) - LEG, bounded(in.right) + LEG,
                       bounded(in.bottom) + LEG};
     passage over;
-    if (!passes(line, map, &over)) return;
+    if (!goes_through(line, map, &over)) return;
     const double leave = __builtin_fmin(over.leave, 1);
     const double leg = LEG / (__builtin_fabs(line.dx) + __builtin_fabs(line.dy) + 1);
     for (double at = over.enter; at < leave && at <= *share && at + leg > at && !near->failed;
@@ -99,7 +69,7 @@ int32_t tw_cast(tw_space *space, double x, double y, const double *ends, double 
     if (shared) gather(&near, all);
     space->report_count = 0;
     for (size_t i = 0; i < count && !near.failed; i++) {
-        const ray line = {x, y, ends[2 * i] - x, ends[2 * i + 1] - y};
+        const ray line = {x, y, ends[2 * i] - x, ends[2 * i + 1] - y, 0, 0};
         tw_report hit = {.what = TW_ARRIVED};
         shares[i] = 1;
         const bool finite = __builtin_isfinite(line.dx + line.dy);

@@ -1,4 +1,5 @@
 /* Triggers that move. Each is swept against the sensors, allowing for their own motion too. */
+#include "slabs.h"
 #include "sweep.h"
 
 typedef struct {
@@ -7,37 +8,26 @@ typedef struct {
     rect area; /* Where a sensor that it has met may be. */
 } sweeping;
 
-/* Narrow `times` to when two spans overlap, if one moves by `speed` and ends `gap` past the other.
- */
-static void narrow(double times[2], double gap, double speed, int32_t own, int32_t other) {
-    const double start = gap - speed;
-    if (speed == 0) {
-        if (start <= -own || start >= other) times[1] = -1;
-        return;
-    }
-    const double a = (-own - start) / speed, b = (other - start) / speed;
-    times[0] = __builtin_fmax(times[0], __builtin_fmin(a, b));
-    times[1] = __builtin_fmin(times[1], __builtin_fmax(a, b));
-}
-
 /* `sensor` is the body at `index`, or a copy of it. */
 static void sweep_pair(const sweeping *run, int32_t index, const tw_body *sensor) {
     const tw_body *trigger = &run->space->bodies[run->trigger];
     if (meets(box_of(trigger), box_of(sensor))) return;
     const double dx = (double)trigger->x - trigger->swept_from.x,
                  dy = (double)trigger->y - trigger->swept_from.y;
-    double times[2] = {0, 1};
-    narrow(times, (double)trigger->x - sensor->x, dx - ((double)sensor->x - sensor->swept_from.x),
-           trigger->width, sensor->width);
-    narrow(times, (double)trigger->y - sensor->y, dy - ((double)sensor->y - sensor->swept_from.y),
-           trigger->height, sensor->height);
+    /* As the sensor sees it. */
+    const double by_x = dx - ((double)sensor->x - sensor->swept_from.x),
+                 by_y = dy - ((double)sensor->y - sensor->swept_from.y);
+    const ray way = {trigger->x - by_x, trigger->y - by_y, by_x, by_y,
+                     trigger->width,    trigger->height};
+    passage part;
+    const bool has_crossed = goes_through(way, box_of(sensor), &part) && part.enter < 1;
     /* Solid bodies never overlap: one that runs into the other stops against it, or pushes it. */
     const bool passes = trigger->passes & sensor->groups || sensor->passes & trigger->groups;
     const bool is_solid = (trigger->flags | sensor->flags) & TW_SOLID && !passes;
     const bool pressed = meets(shifted(box_of(trigger), sign_of(dx), 0), box_of(sensor)) ||
                          meets(shifted(box_of(trigger), 0, sign_of(dy)), box_of(sensor));
     const int what = is_solid && pressed ? TW_BUMPED : TW_PASSED;
-    if (what == TW_PASSED && !(times[0] < times[1])) return;
+    if (what == TW_PASSED && !has_crossed) return;
     broadphase near = nothing_near(run->space, sensor, true);
     add_report(&near,
                (tw_report){index, what, TW_FROM_BODY, run->trigger, .flags = trigger->flags});
