@@ -14,7 +14,7 @@ from tilewright.kernel.space import BUMPED, REMOVED, Edges, Lattice, Pair, Space
 
 _NODE_BYTES: int = ffi.sizeof("tw_node")
 _MOST_RESTARTS = 32
-_MOST_VISITS = 2**16 - 1
+_MOST_VISITS = 2**16 - 2
 _BOTH_PLANES = 0b11
 LOWEST_PLANE: int = lib.TW_LOWEST_PLANE
 _WAYPOINT = np.dtype(
@@ -225,7 +225,7 @@ class NodeGraph:
         struct, restarts = self._struct, itertools.count(1)
 
         def attempt(space: object) -> int:
-            if struct.visit == _MOST_VISITS:
+            if struct.visit >= _MOST_VISITS:
                 self.forget()
             self.is_used = True
             struct.diagonals = 4 if diagonal and struct.straights == 4 else 0

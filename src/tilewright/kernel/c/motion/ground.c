@@ -11,12 +11,15 @@ static rect cell_at(const tw_graph *graph, spot at) {
                    (int64_t)cell.right - cell.left, (int64_t)cell.bottom - cell.top);
 }
 
-/* A bare cell among bare cells and walls leads to just the bare ones. */
-static void link_block(survey *map, spot first, int32_t columns, int32_t rows) {
+/* A bare cell among bare cells and walls leads to just the bare ones. The cells round a block may
+ * have been waiting for it. */
+static void link_block(survey *map, spot first) {
     const ptrdiff_t width = map->graph->width, ways[] = {1, width, -1, -width};
-    for (int32_t j = 1; j < rows - 1; j++) {
-        tw_node *row = node_at(map, (spot){first.x, first.y + j, false});
-        for (tw_node *node = row + 1; node < row + columns - 1; node++) {
+    const rect cells = within(rect_at(first.x - 1, first.y - 1, BLOCK + 2, BLOCK + 2),
+                              (rect){1, 1, map->graph->width - 1, map->graph->height - 1});
+    for (int32_t y = cells.top; y < cells.bottom; y++) {
+        tw_node *row = node_at(map, (spot){0, y, false});
+        for (tw_node *node = row + cells.left; node < row + cells.right; node++) {
             if ((node->known & (BARE | KNOWS_STRAIGHTS)) != BARE) continue;
             uint8_t open = 0;
             bool plain = true;
@@ -66,7 +69,7 @@ static void skim_block(survey *map, spot at) {
                 SKIMMED | (bare ? LOOKED_AT | STANDS_LOWER | BARE : 0) | (wall ? LOOKED_AT : 0);
         }
     }
-    link_block(map, first, columns, rows);
+    link_block(map, first);
 }
 
 /* The topmost layer has the last word. */

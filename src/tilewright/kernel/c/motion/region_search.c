@@ -4,6 +4,8 @@
 
 enum { NO_LINK = -1, AT_START = SAME_CELL + 1, AT_END }; /* In place of a direction. */
 
+enum { LONG_SEARCH = 4 * MOST_SHUT_IN }; /* Regions. */
+
 /* A region, and how a search gets to it: from the cell in a direction, by a part and a link. */
 typedef struct {
     spot at;
@@ -196,50 +198,6 @@ static bool is_goal(const tw_query *query, const region *own) {
            (!query->is_detour || runs_hold(own->runs, own->top, own->rows, query->goal_offset));
 }
 
-void find_path_in_regions(search *run, tw_query *query) {
-    const tw_graph *graph = run->map.graph;
-    const compass way = compass_for(graph, query->goal, false);
-    const bool round = graph->wraps_x | graph->wraps_y;
-    avoid_cells(run);
-    const cell_regions *goal = regions_at(&run->map, (spot){query->goal.x, query->goal.y, false});
-    bool can_end = false;
-    for (const region *each = goal->regions; each < goal->regions + goal->count; each++)
-        can_end |= is_goal(query, each) && each->visit != graph->visit;
-    frontier open = {.run = run};
-    const spot start = {query->start.x, query->start.y, false};
-    if (can_end) offer_start(&open, least_estimate(graph, way, start, false, round));
-    uint64_t key;
-    for (move next; settle(&open, &next, &key);) {
-        if (next.from_direction == AT_END) {
-            const region *end = region_of(run, next.at, next.part);
-            query->cost = (double)(key - squared(end->anchor)) / TW_STEP;
-            query->end_plane = end->upper, query->end_part = (int32_t)next.part;
-            report_path(&open, query, next.at, next.part);
-            break;
-        }
-        /* Of the goal's regions that are as near, it ends in the one nearest to the middle. */
-        const region *own = region_of(run, next.at, next.part);
-        if (next.at.x == query->goal.x && next.at.y == query->goal.y && is_goal(query, own))
-            offer(&open, (move){next.at, next.part, 0, 0, AT_END}, key + squared(own->anchor));
-        offer_links(&open, next, key - least_estimate(graph, way, next.at, false, round), &way);
-    }
-    free(open.moves);
-}
-
-void reach_in_regions(search *run) {
-    frontier open = {.run = run};
-    avoid_cells(run);
-    offer_start(&open, 0);
-    uint64_t key;
-    for (move next; settle(&open, &next, &key);) {
-        const spot from = cell_beyond(run->map.graph, next.at, next.from_direction);
-        add_waypoint(run, (tw_waypoint){next.at.x, next.at.y, (int32_t)next.part, from.x, from.y,
-                                        (int32_t)next.from_part, 0, in_steps(key)});
-        offer_links(&open, next, key, NULL);
-    }
-    free(open.moves);
-}
-
 /* Links may be one-way, so each region nearby is asked whether it leads here. */
 static void offer_sources(frontier *open, move to, uint64_t distance) {
     search *run = open->run;
@@ -261,6 +219,81 @@ static void offer_sources(frontier *open, move to, uint64_t distance) {
             }
         }
     }
+}
+
+static void offer_goal(frontier *open) {
+    const tw_query *query = open->run->query;
+    const spot goal = {query->goal.x, query->goal.y, false};
+    const cell_regions *cell = regions_at(&open->run->map, goal);
+    for (uint32_t part = 0; part < cell->count; part++)
+        if (is_goal(query, &cell->regions[part]))
+            offer(open, (move){goal, part, part, NO_LINK, AT_START}, 0);
+}
+
+/* Whether few regions lead to the goal, and the search has come to none of them. */
+static bool is_shut_in(search *run) {
+    const uint16_t onward = run->map.graph->visit;
+    const queue kept = suspend(run);
+    frontier back = {.run = run};
+    int left = MOST_SHUT_IN;
+    offer_goal(&back);
+    for (entry item; left && pop(&run->waiting, &item);) {
+        const move next = back.moves[item.value];
+        region *own = region_of(run, next.at, next.part);
+        if (own->visit == onward) left = 0;
+        if (own->visit == onward || own->visit == run->map.graph->visit) continue;
+        own->visit = run->map.graph->visit, left--;
+        offer_sources(&back, next, item.key);
+    }
+    free(back.moves);
+    resume(run, kept);
+    return left;
+}
+
+void find_path_in_regions(search *run, tw_query *query) {
+    const tw_graph *graph = run->map.graph;
+    const compass way = compass_for(graph, query->goal, false);
+    const bool round = graph->wraps_x | graph->wraps_y;
+    avoid_cells(run);
+    const cell_regions *goal = regions_at(&run->map, (spot){query->goal.x, query->goal.y, false});
+    bool can_end = false;
+    for (const region *each = goal->regions; each < goal->regions + goal->count; each++)
+        can_end |= is_goal(query, each) && each->visit != graph->visit;
+    frontier open = {.run = run};
+    const spot start = {query->start.x, query->start.y, false};
+    if (can_end) offer_start(&open, least_estimate(graph, way, start, false, round));
+    uint64_t key;
+    size_t settled = 0;
+    for (move next; settle(&open, &next, &key);) {
+        if (next.from_direction == AT_END) {
+            const region *end = region_of(run, next.at, next.part);
+            query->cost = (double)(key - squared(end->anchor)) / TW_STEP;
+            query->end_plane = end->upper, query->end_part = (int32_t)next.part;
+            report_path(&open, query, next.at, next.part);
+            break;
+        }
+        if (++settled == LONG_SEARCH && is_shut_in(run)) break;
+        /* Of the goal's regions that are as near, it ends in the one nearest to the middle. */
+        const region *own = region_of(run, next.at, next.part);
+        if (next.at.x == query->goal.x && next.at.y == query->goal.y && is_goal(query, own))
+            offer(&open, (move){next.at, next.part, 0, 0, AT_END}, key + squared(own->anchor));
+        offer_links(&open, next, key - least_estimate(graph, way, next.at, false, round), &way);
+    }
+    free(open.moves);
+}
+
+void reach_in_regions(search *run) {
+    frontier open = {.run = run};
+    avoid_cells(run);
+    offer_start(&open, 0);
+    uint64_t key;
+    for (move next; settle(&open, &next, &key);) {
+        const spot from = cell_beyond(run->map.graph, next.at, next.from_direction);
+        add_waypoint(run, (tw_waypoint){next.at.x, next.at.y, (int32_t)next.part, from.x, from.y,
+                                        (int32_t)next.from_part, 0, in_steps(key)});
+        offer_links(&open, next, key, NULL);
+    }
+    free(open.moves);
 }
 
 static void fill_in(search *run, const tw_field *field, move done, float distance) {
@@ -288,11 +321,7 @@ static void fill_in(search *run, const tw_field *field, move done, float distanc
 
 void flood_regions(search *run, const tw_field *field) {
     frontier open = {.run = run};
-    const spot goal = {run->query->goal.x, run->query->goal.y, false};
-    const cell_regions *cell = regions_at(&run->map, goal);
-    for (uint32_t part = 0; part < cell->count; part++)
-        if (is_goal(run->query, &cell->regions[part]))
-            offer(&open, (move){goal, part, part, NO_LINK, AT_START}, 0);
+    offer_goal(&open);
     uint64_t key;
     for (move next; settle(&open, &next, &key);) {
         fill_in(run, field, next, in_steps(key));

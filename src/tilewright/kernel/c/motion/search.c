@@ -4,6 +4,7 @@
 
 enum { FLIPPED = 8, FROM_START = 16 }; /* With a direction, in a node's `from`. */
 enum { AVOIDED = 32 };
+enum { LONG_SEARCH = 32 * MOST_SHUT_IN }; /* Spots. By then a look back costs little beside it. */
 
 /* A spot, the step that led to it, and its key in the queue. */
 typedef struct {
@@ -18,13 +19,18 @@ INLINE void offer(search *run, spot at, int from, uint64_t key) {
     push(&run->waiting, (entry){key, place << 6 | at.upper << 5 | from});
 }
 
+INLINE spot spot_in(entry item) {
+    return (spot){item.value >> 6 & (SIDE - 1), (int32_t)(item.value >> (6 + SIDE_BITS)),
+                  item.value >> 5 & 1};
+}
+
 /* The next spot whose distance is final. */
 INLINE bool settle(search *run, const tw_graph *graph, arrival *next) {
     const uint16_t visit = graph->visit;
     for (entry item; !run->map.near.failed && pop(&run->waiting, &item);) {
-        const spot at = {item.value >> 6 & (SIDE - 1), (int32_t)(item.value >> (6 + SIDE_BITS)),
-                         item.value >> 5 & 1};
-        tw_node *node = &graph->nodes[((size_t)at.upper * graph->height + at.y) * graph->width + at.x];
+        const spot at = spot_in(item);
+        tw_node *node =
+            &graph->nodes[((size_t)at.upper * graph->height + at.y) * graph->width + at.x];
         if (node->visit == visit) continue;
         *next = (arrival){at, item.value & 31, item.key, node};
         node->visit = visit, node->from = next->from;
@@ -84,6 +90,49 @@ static __attribute__((noinline)) bool cuts_avoided(search *run, spot at, int dir
     return false;
 }
 
+/* Steps may be one-way, so each neighbour is asked whether it can come here. */
+INLINE void offer_sources(search *run, arrival next, double limit, bool round) {
+    const tw_graph *graph = run->map.graph;
+    for (int direction = 0; direction < run->directions; direction++) {
+        const int back = opposite(graph, direction);
+        const uint64_t distance =
+            next.key + length_into(graph, next.at, direction >= graph->straights);
+        for (int flips = 0; flips < 2 && (double)distance <= limit * TW_STEP; flips++) {
+            const spot from = step_on(graph, next.at, direction, flips, round);
+            if (!in_graph(graph, from) || !can_stand(&run->map, from)) continue;
+            const tw_node *source = with_steps(&run->map, from, run->wanted);
+            const bool leads_here =
+                source->open >> back & 1 && (source->flips >> back & 1) == flips;
+            if (leads_here && source->visit != graph->visit)
+                offer(run, from, direction | flips * FLIPPED, distance);
+        }
+    }
+}
+
+static void offer_goal(search *run, uint8_t planes) {
+    for (int plane = 0; plane < 2; plane++) {
+        const spot at = {run->query->goal.x, run->query->goal.y, plane};
+        if (planes >> plane & 1 && can_stand(&run->map, at)) offer(run, at, FROM_START, 0);
+    }
+}
+
+/* Whether few spots lead to the goal, and the search has come to none of them. */
+static __attribute__((noinline)) bool is_shut_in(search *run, uint8_t goal_planes) {
+    const uint16_t onward = run->map.graph->visit;
+    const queue kept = suspend(run);
+    int left = MOST_SHUT_IN;
+    offer_goal(run, goal_planes);
+    for (entry item; left && pop(&run->waiting, &item);) {
+        tw_node *node = node_at(&run->map, spot_in(item));
+        if (node->visit == onward && node->from != AVOIDED) left = 0;
+        if (node->visit == onward || node->visit == run->map.graph->visit) continue;
+        node->visit = run->map.graph->visit, left--;
+        offer_sources(run, (arrival){.at = spot_in(item), .key = item.key}, __builtin_inf(), true);
+    }
+    resume(run, kept);
+    return left;
+}
+
 /* `plain` is for four ways on rectangular cells. As a constant, it lets the loop be unrolled. */
 INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, bool plain,
                  bool round) {
@@ -94,6 +143,7 @@ INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, 
     const compass way = compass_for(&graph, goal, plain);
     const size_t plane_size = run->map.plane_size;
     offer(run, start, FROM_START, least_estimate(&graph, way, start, plain, round));
+    size_t settled = 0;
     for (arrival next; settle(run, &graph, &next);) {
         const spot at = next.at;
         if (at.x == goal.x && at.y == goal.y && goal_planes >> at.upper & 1) {
@@ -101,10 +151,12 @@ INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, 
             query->end_plane = query->end_part = at.upper;
             return report_path(run, at);
         }
+        if (++settled == LONG_SEARCH && is_shut_in(run, goal_planes)) return;
         const int wanted = plain ? KNOWS_STRAIGHTS : run->wanted;
         if (!(next.node->known & wanted)) find_steps(&run->map, at, wanted);
         const tw_node node = *next.node;
-        const uint64_t distance = next.key - least_estimate(&graph, way, at, plain, round);
+        const bool nears[] = {at.x<goal.x, at.y<goal.y, at.x> goal.x, at.y> goal.y};
+        const uint64_t left = least_estimate(&graph, way, at, plain, round);
 #pragma unroll 4
         for (int direction = 0; direction < (plain ? 4 : run->directions); direction++) {
             if (!(node.open >> direction & 1)) continue;
@@ -117,8 +169,11 @@ INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, 
             if (graph.nodes[index].visit == graph.visit) continue;
             if (avoids && cuts_avoided(run, at, direction)) continue;
             const uint64_t length = length_into(&graph, to, !plain && direction >= graph.straights);
-            offer(run, to, direction | flips * FLIPPED,
-                  distance + length + least_estimate(&graph, way, to, plain, round));
+            /* A plain step changes the estimate by one step's worth. */
+            const uint64_t change = !plain ? least_estimate(&graph, way, to, false, round) - left
+                                    : nears[direction] ? -way.straight
+                                                       : way.straight;
+            offer(run, to, direction | flips * FLIPPED, next.key + length + change);
         }
     }
 }
@@ -204,25 +259,6 @@ int32_t tw_reach(tw_space *space, tw_graph *graph, tw_query *query) {
     return finish(&run);
 }
 
-/* Steps may be one-way, so each neighbour is asked whether it can come here. */
-INLINE void offer_sources(search *run, arrival next, double limit, bool round) {
-    const tw_graph *graph = run->map.graph;
-    for (int direction = 0; direction < run->directions; direction++) {
-        const int back = opposite(graph, direction);
-        const uint64_t distance =
-            next.key + length_into(graph, next.at, direction >= graph->straights);
-        for (int flips = 0; flips < 2 && (double)distance <= limit * TW_STEP; flips++) {
-            const spot from = step_on(graph, next.at, direction, flips, round);
-            if (!in_graph(graph, from) || !can_stand(&run->map, from)) continue;
-            const tw_node *source = with_steps(&run->map, from, run->wanted);
-            const bool leads_here =
-                source->open >> back & 1 && (source->flips >> back & 1) == flips;
-            if (leads_here && source->visit != graph->visit)
-                offer(run, from, direction | flips * FLIPPED, distance);
-        }
-    }
-}
-
 INLINE void spread(search *run, double limit, float *distances, int32_t *onward, bool round) {
     const tw_graph *graph = run->map.graph;
     for (arrival next; settle(run, graph, &next);) {
@@ -241,11 +277,7 @@ int32_t tw_flood(tw_space *space, tw_graph *graph, const tw_query *query, const 
     if (!begin(&run, space, graph, query) || !in_graph(graph, (spot){goal.x, goal.y, false}))
         return 0;
     if (graph->by_regions) return flood_regions(&run, field), finish(&run);
-    for (int plane = 0; plane < 2; plane++) {
-        const spot at = {goal.x, goal.y, plane};
-        if (query->goal_planes >> plane & 1 && can_stand(&run.map, at))
-            offer(&run, at, FROM_START, 0);
-    }
+    offer_goal(&run, query->goal_planes);
     if (graph->wraps_x || graph->wraps_y)
         spread(&run, query->limit, field->distances, field->onward, true);
     else

@@ -19,7 +19,7 @@ INLINE bool begin(search *run, tw_space *space, tw_graph *graph, const tw_query 
         .wanted = graph->diagonals ? KNOWS_DIAGONALS : KNOWS_STRAIGHTS,
         .directions = graph->straights + graph->diagonals,
     };
-    graph->visit++;
+    graph->visit += 2; /* The number between is for a look back from the goal. */
     space->report_count = 0;
     return graph->width > 0 && graph->width < SIDE && graph->height > 0 && graph->height < SIDE &&
            graph->straights && run->directions <= 8 && graph->diagonals <= graph->straights &&
@@ -30,6 +30,24 @@ INLINE int32_t finish(search *run) {
     release(&run->waiting);
     const bool failed = run->waiting.failed || run->map.near.failed;
     return failed ? TW_AGAIN : (int32_t)run->map.near.space->report_count;
+}
+
+/* With no way to its goal, a search would go through all that it can reach. Most such goals are in
+ * a small closed space, so a search that has gone on for long floods back from its goal, this far.
+ */
+enum { MOST_SHUT_IN = 1024 };
+
+/* Set a search aside for that flood, and take it up again. */
+INLINE queue suspend(search *run) {
+    const queue kept = run->waiting;
+    run->waiting = (queue){0}, run->map.graph->visit--;
+    return kept;
+}
+
+INLINE void resume(search *run, queue kept) {
+    kept.failed |= run->waiting.failed;
+    release(&run->waiting);
+    run->waiting = kept, run->map.graph->visit++;
 }
 
 INLINE void add_waypoint(search *run, tw_waypoint point) {
