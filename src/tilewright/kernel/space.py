@@ -4,7 +4,7 @@ import math
 import struct as layouts
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import IntFlag
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import or_
 from typing import Any, NamedTuple, Protocol
 
@@ -170,6 +170,9 @@ class Report(NamedTuple):
     normal_x: int
     normal_y: int
     flags: int
+
+
+_new_report = partial(tuple.__new__, Report)  # Unlike `Report(...)`, it runs no Python.
 
 
 class Lattice(NamedTuple):
@@ -397,20 +400,19 @@ class Space:
         self._for_each(lib.tw_move_many, arrays, len(indices), deliver)
         return blocked
 
-    @locked
     def follow_routes(
         self, indices: NDArray[np.uint32], ms: float, deliver: Callable[[list[Report]], None]
     ) -> NDArray[np.uint32] | None:
         """Move the bodies that have a speed, and tell each sensor what it is inside.
 
-        Returns those that stopped at a corner with distance left to go, if there are any.
+        Returns those that stopped at a corner with distance left to go, if there are any. The
+        caller holds `LOCK`, as it does for `sweep_triggers`.
         """
         onward = ffi.new(_INDICES, len(indices) + 1)
         arguments = ffi.from_buffer(_INDICES, indices), ms, onward
         self._for_each(lib.tw_follow_routes, arguments, len(indices), deliver)
         return np.frombuffer(ffi.buffer(onward), np.uint32, onward[0], 4) if onward[0] else None
 
-    @locked
     def sweep_triggers(self) -> list[Report]:
         """The moving triggers that have met sensors on the way, since the last call."""
         return self._reports(lib.tw_sweep_triggers(self.struct))
@@ -500,7 +502,7 @@ class Space:
         if not count:
             return []
         rows = _REPORT.iter_unpack(ffi.buffer(self.struct.reports, count * _REPORT.size))
-        return [tuple.__new__(Report, row) for row in rows]
+        return list(map(_new_report, rows))
 
     def _load_wanted(self) -> None:
         wanted, self.struct.wanted = self.struct.wanted, 0

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from tilewright.kernel.lock import locked
+from tilewright.kernel.lock import LOCK, locked
 from tilewright.kernel.space import FROM_BODY, REMOVED, CellSource, Flag, Lattice, Report, Space
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.changes import Change
@@ -80,11 +80,13 @@ class CollisionWorld:
         self.world._added.subscribe(self._add_room)
         self.world._removed.subscribe(self._remove_room)
 
-    @locked
     def load(self, room: Room) -> None:
         """Have a room join, if it has not."""
-        if room in self._rooms:
-            return
+        with LOCK:
+            if room not in self._rooms:
+                self._join(room)
+
+    def _join(self, room: Room) -> None:
         # A broken file raises here, and leaves everything as it was.
         colliders = RoomColliders(room, self._shapes, self._skipped, self._note_edit)
         self._rooms[room] = colliders

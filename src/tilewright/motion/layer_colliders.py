@@ -109,6 +109,7 @@ class CellColliders(_LayerColliders):
         super().__init__(room, layer, shapes)
         self.layer, self._chunks = layer, layer._chunks
         self.origin = layer.origin if self._chunks is None else (0, 0)
+        self._cells = layer.cells if self._chunks is None else None
         self._table = None if self._chunks is None else ChunkTable(self._chunks.side)
         self._list_chunks(layer.area)
         self.masks: dict[int, Mask] = {}
@@ -134,12 +135,14 @@ class CellColliders(_LayerColliders):
         layer = self.layer
         anchors = Lattice.of(layer.grid.anchor, self.origin, self._shift)
         if self._table is None:
-            return CellSource(layer.cells, layer.area.size, anchors, self.masks)
+            return CellSource(self._cells, layer.area.size, anchors, self.masks)
         return CellSource(None, (0, 0), anchors, self.masks, chunks=self._table)
 
     def collider(self, column: int, row: int) -> Collider:
+        """For a cell as the kernel counts them."""
         cell = column + self.origin[0], row + self.origin[1]
-        tile = self._tiles[self.layer.raw(*cell)]
+        value = self.layer.raw(*cell) if self._cells is None else self._cells.item(row, column)
+        tile = self._tiles[value]
         return tuple.__new__(Collider, (self.room, self.layer, cell, tile, None))  # For speed.
 
     def note_cells(self, area: Rect, old: Cells | int) -> bool:

@@ -425,10 +425,9 @@ class Actor:
         try:
             if not (reports := entity.space.move(entity.index, dx, dy)):
                 return []
-            host = entity.host  # As `contacts(bumps_in(reports))`, with three calls fewer.
             if entity.state.is_sensor:
-                host.on_reports(entity, reports)
-            return [contact_of(host.collision, each) for each in reports if each.what == BUMPED]
+                entity.host.on_reports(entity, reports)
+            return entity.contacts(reports)
         finally:
             LOCK.release()
 
@@ -895,9 +894,13 @@ class Entity(RoutedBody):
     def on_reports(self, reports: list[Report]) -> None:
         self.host.on_reports(self, reports)
 
-    def contacts(self, bumps: list[Report]) -> list[Contact]:
-        collision = self.host.collision
-        return [contact_of(collision, report) for report in bumps]
+    def contacts(self, reports: list[Report]) -> list[Contact]:
+        """Those of some reports that stopped or turned a move."""
+        collision, contacts = self.host.collision, []
+        for report in reports:
+            if report.what == BUMPED:
+                contacts.append(contact_of(collision, report))
+        return contacts
 
     def rect_for(self, picture: ImageLike | None) -> Rect:
         """Where a picture of it is drawn."""

@@ -153,8 +153,8 @@ class Scene:
             raise ValueError(f"ms must be finite and not negative, not {ms}")
         ms, here = float(ms), self._zone
         self._registry.finish_setup()
-        self._rooms.set_time(self.time_ms + ms)
-        self._animations.advance(self.time_ms)
+        self._rooms.set_time(now := self._state.time_ms + ms)
+        self._animations.advance(now)
         for zone in self._rooms.running_zones(here):
             self._spawner.wake_near_players(zone)
             self._generated.wake_near_players(zone)
@@ -165,7 +165,8 @@ class Scene:
             self._behaviours.run_fired()
             self._behaviours.run_uses(using)
             zone.report_falls()
-            zone.collision.wrap_bodies()
+            if zone.collision.period:
+                zone.collision.wrap_bodies()
         self._travel.follow_hero()
         self._fog._refresh()
         self._display.note_update(ms)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright.kernel.lock import LOCK
 from tilewright.kernel.space import ARRIVED, HELD, Clock, Flag, Report
 from tilewright.model.keywords import Movement
 from tilewright.model.values import Cell, Point, Rect
@@ -208,13 +209,14 @@ class Zone:
         if self._jumps is not None:  # Where a game's own `steer` would come.
             self._jumps.run(self.order.indices, ms)
         self._triggers.begin_update(self)
-        self.navigator.follow_edits(self.time_ms)
+        self.navigator.follow_edits(self._clock.ms)
         if self._chases is not None:
             self._chases.run(self.time_ms)
         if self.platforms or self._riders:
             self._run_platforms(ms)
         self._triggers.apply_pushes(self, ms)
-        self._run_walkers(ms)
+        with LOCK:
+            self._run_walkers(ms)
         self.navigator.free_held()
         self._triggers.notice_exits(self)
         # The kernel's order of bodies is an accident, so what they met is put in order of actor.
