@@ -1,5 +1,6 @@
 """Fixed palettes, reused tilesets, and exports that extend others."""
 
+import random
 import shutil
 import struct
 
@@ -193,3 +194,44 @@ def test_entries_stay_where_the_backdrop_s_colour_also_has_an_index_of_its_own(t
     old = consoles.export(path, "gba")
     new = consoles.export(path, "gba", fewest="palettes", extend=old.write(tmp_path)[-1])
     assert new.files == old.files
+
+
+def assert_extends_itself(source, target, folder, options, **first):
+    old = consoles.export(source, target, **options, **first)
+    old.write(folder)
+    new = consoles.export(source, target, **options, extend=folder / "art.console")
+    assert new.files == old.files
+
+
+def test_art_first_exported_with_a_given_palette_is_unchanged_by_extending(tmp_path):
+    """With room for another palette, its clear pixels could have had index 0."""
+    white = (255, 255, 255)
+    picture = tw.Image(art.cell([None, *COLORS[:2]]))
+    palette = art.indexed(tmp_path / "colors.png", [[0]], [*COLORS[:3], white])
+    assert_extends_itself(picture, "gbc", tmp_path, {}, palette=palette)
+
+
+def test_so_are_indices_that_moved_to_a_given_slot_though_another_was_spare(tmp_path):
+    path = art.indexed(tmp_path / "art.png", art.pattern(3, 0), art.GREYS[:3], clear=2)
+    assert_extends_itself(path, "gb", tmp_path, {}, palette=path)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_unchanged_map_is_unchanged_by_extending(tmp_path, seed):
+    dice = random.Random(seed)
+    colors = art.colors(5)
+    cells = [art.cell(dice.sample(colors, dice.randint(1, 3)), n % 2) for n in range(6)]
+    ground, top = ([dice.choices(each, k=5) for _ in range(3)] for each in (range(6), [None, 0, 1]))
+    tilemap = art.tilemap(art.tileset(cells), ground=ground, top=top)
+    tilemap.layers["top"].properties["above"] = True
+    options = {name: dice.random() < 0.7 for name in ("share", "per_layer", "blocks", "map")}
+    target = dice.choice(hardware.COLOR_TARGETS)
+    assert_extends_itself(tilemap, target, tmp_path, options | {"fewest": "tiles"})
+
+
+def test_unshared_tiles_that_fill_the_budget_can_be_extended_only_unchanged(tmp_path):
+    cells, options = [art.cell(COLORS[:3], n) for n in range(3)], {"share": False, "max_tiles": 3}
+    assert_extends_itself(tw.Image(art.picture(cells)), "gba", tmp_path, options)
+    other = tw.Image(art.picture(cells[::-1]))
+    report = consoles.budget(other, "gba", **options, extend=tmp_path / "art.console")
+    assert "needs 6 tiles" in str(report.problems[0])

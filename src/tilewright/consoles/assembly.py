@@ -44,8 +44,10 @@ def assemble(
         can_flip = options.flips and bool(given.machine.flip_bits)
         tiles, tile_of, flips_of = _shared(given.tiles, coloring.indices, can_flip)
     else:
-        tiles = np.concatenate([given.tiles, coloring.indices])
-        tile_of, flips_of = len(given.tiles) + np.arange(len(codes)), np.zeros(len(codes), np.intp)
+        tiles, count = given.tiles, len(codes)
+        if given.entries is None or not np.array_equal(tiles[-count:], coloring.indices):
+            tiles = np.concatenate([tiles, coloring.indices])
+        tile_of, flips_of = np.arange(len(tiles) - count, len(tiles)), np.zeros(count, np.intp)
     return TileFit(tiles, palettes, spare, Entries(tile_of, palette_of, flips_of, priority))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from tilewright.consoles.assembly import TileFit, assemble
 from tilewright.consoles.colors import name_of
 from tilewright.consoles.diagnostics import ExportDiagnostics
+from tilewright.consoles.earlier_entries import repeat_entries
 from tilewright.consoles.given import Given, room_for
 from tilewright.consoles.indexed import IndexedCells, OrderLost
 from tilewright.consoles.options import ExportOptions
@@ -67,6 +68,8 @@ class TileFitter:
         machine, report = self._machine, self._diagnostics.report
         if self._refuse_vast():
             return None
+        if fit := self._with_nothing_new(floor, backdrop, indexed):
+            return fit
         behind = int(color_codes(machine, _WHITE)) if backdrop is None else backdrop
         if is_filled := not machine.transparent and self._clear.any():
             self._codes = np.where(self._clear, np.uint16(behind), self._codes)
@@ -82,6 +85,25 @@ class TileFitter:
             color = name_of(machine, behind)
             report._note(f"The {machine.title} has no clear pixels, so they are {color}.")
         return fit or self._search(floor, backdrop)
+
+    def _with_nothing_new(
+        self, floor: Mask, backdrop: int | None, indexed: IndexedCells | None
+    ) -> TileFit | None:
+        """From an earlier export's tiles and colours alone. Otherwise nothing is reported.
+
+        Its palettes may have been fixed, and room for more would tempt a search to differ from it.
+        """
+        report, given = self._diagnostics.report, self._given
+        if given.entries is None or given.fixed or not report.fits:
+            return None
+        fixed, trial = replace(given, fixed=True), self._diagnostics.trial()
+        fitter = TileFitter(self._machine, self._options, fixed, self._codes, self._priority, trial)
+        fit = fitter.fit(floor, backdrop, indexed)
+        if fit is None or len(fit.tiles) > len(given.tiles):
+            return None
+        report.usage += trial.report.usage
+        report.notes += trial.report.notes
+        return fit
 
     def _as_sprite(self, behind: int) -> TileFit | None:
         """With index 0 kept for clear pixels, if the rest fit. Otherwise nothing is reported."""
@@ -140,8 +162,8 @@ class TileFitter:
         fit = None
         if report.fits and tiles.used <= 2 * machine.tiles:
             coloring = self._coloring(shapes, self._arrange(shapes, packer))
-            if self._options.share:
-                self._given.repeat_entries(codes, floor, coloring)
+            planes, share = self._diagnostics.planes, self._options.share
+            repeat_entries(self._given, planes, codes, floor, coloring, share)
             fit = assemble(self._options, self._given, codes, coloring, self._priority, backdrop)
             tiles = Usage("tiles", len(fit.tiles), self._tiles_allowed)
             palettes = palettes._replace(used=len(fit.palettes))
@@ -269,7 +291,8 @@ class TileFitter:
         else:
             tile_of = len(self._given.tiles) + np.arange(len(self._codes))
             tiles = Usage("tiles", int(tile_of[-1]) + 1, self._tiles_allowed)
-            if not tiles.over:
+            may_be_given = self._given.entries is not None and len(self._codes) <= tile_of[0]
+            if may_be_given or not tiles.over:
                 return False
         self._check_tiles(tiles, tile_of, kept=0 if self._options.share else len(self._given.tiles))
         self._diagnostics.report.usage.append(tiles)

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tilewright.consoles.options import ExportOptions
-from tilewright.consoles.palette_order import CLEAR
-from tilewright.consoles.planes import Block, Coloring, Mask
+from tilewright.consoles.planes import Block, Mask, Numbers
 from tilewright.consoles.report import Report
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.formats.console import decoding, encoding, given_files
@@ -34,6 +33,8 @@ class Given:
     """No colour may be added."""
     entries: Entries | None = None
     """Those that an earlier export used."""
+    maps: list[Numbers] = field(default_factory=list)
+    """Its planes, as indices into `entries`."""
     blocks: list[Block] = field(default_factory=list)
     behaviours: list[tuple[str, ...]] = field(default_factory=list)
     """From number 1."""
@@ -63,25 +64,6 @@ class Given:
         at = np.asarray(slots, np.intp)
         self.palettes.put(at, codes)
         self.spare.put(at, False)
-
-    def repeat_entries(self, codes: Codes, floor: Mask, coloring: Coloring) -> None:
-        """Colour the cells that an earlier export showed as it did, so that their entries stay.
-
-        A transparent index 0 shows the backdrop in cells of the `floor`, and is `CLEAR` in others.
-        """
-        if self.entries is None:
-            return
-        shown = self.codes
-        for cells, behind in (floor, shown[0, 0]), (~floor, CLEAR):
-            known: dict[bytes, tuple[Tiles, int]] = {}
-            if self.machine.transparent:
-                shown[:, 0] = behind
-            for tile, palette, flips, _ in zip(*self.entries, strict=True):
-                indices = encoding.mirrored(self.tiles[tile], flips)
-                known.setdefault(shown[palette][indices].tobytes(), (indices, palette))
-            for cell in np.flatnonzero(cells):
-                if found := known.get(codes[cell].tobytes()):
-                    coloring.indices[cell], coloring.palette[cell] = found
 
 
 def room_for(machine: Machine, options: ExportOptions) -> tuple[int, int]:
@@ -145,12 +127,17 @@ def _earlier_export(machine: Machine, options: ExportOptions, stored: StoredExpo
     if len(set(blocks)) < len(blocks) or len(set(filter(any, behaviours))) < len(behaviours):
         cause = "its blocks or behaviours are not as an export left them"
         raise MapError(stored.place, cause, "Export it again, or use --tileset and --palette.")
+    used, side, maps = np.unique(stored.blocks), stored.blocks.shape[1], []
+    for record, numbers in zip(manifest.maps, stored.maps, strict=False):
+        grid = stored.blocks[numbers].swapaxes(1, 2).reshape(len(numbers) * side, -1)
+        maps.append(used.searchsorted(grid[: record.rows, : record.columns]))
     return Given(
         machine,
         graphics.tiles,
         graphics.palettes,
         spare.reshape(graphics.palettes.shape),
-        entries=graphics.entries(np.unique(stored.blocks)),
+        entries=graphics.entries(used),
+        maps=maps,
         blocks=blocks,
         behaviours=behaviours,
     )
