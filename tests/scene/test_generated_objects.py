@@ -405,3 +405,92 @@ def test_a_generated_objects_sprite_leaves_with_it_unless_it_has_changed(tmp_pat
     later.scene.restore(tmp_path / "slot")
     later.come_back()
     assert [later.things[f"sign {n}"].sign.reads for n in range(3)] == [0, 2, 0]
+
+
+def order(game):
+    game.come_back()
+    return [each.name for each in game.things if each.name[0] == "t" and 0 <= each.x < 1536]
+
+
+def by_adding(layer, thing):
+    layer.add(thing)
+
+
+def by_listing(layer, thing):
+    layer.set_objects([*(each for each in layer if each is not thing), thing])
+
+
+@pytest.mark.parametrize("bring_to_top", [by_adding, by_listing])
+def test_an_object_that_was_brought_to_the_top_stays_there(bring_to_top, tmp_path):
+    game = Wilds()
+    game.come_back()
+    game.scene.save(tmp_path / "before")
+    bring_to_top(game.things, game.things["tree 0"])
+    game.scene.save(tmp_path / "near")
+    game.go_away()
+    assert game.names() == ["tree 0"]
+    game.scene.save(tmp_path / "far")
+    assert order(game) == ["tree 1", "tree 2", "tree 0"]
+    for slot in "near", "far":
+        (later := Wilds()).scene.restore(tmp_path / slot)
+        later.go_away()
+        assert order(later) == ["tree 1", "tree 2", "tree 0"]
+    game.scene.restore(tmp_path / "before")
+    assert order(game) == ["tree 0", "tree 1", "tree 2"]
+    game.go_away()
+    assert game.names() == []
+
+
+def test_so_does_one_that_was_on_top_already_when_later_chunks_come(tmp_path):
+    (scene, floor), (later, other) = begin(), begin()
+    floor[0, 0]
+    (layer := scene.tilemap.layers["things"]).add(layer[-1])
+    scene.save(tmp_path / "slot")
+    later.restore(tmp_path / "slot")
+    for each in floor, other:
+        each[32, 0]
+        assert [e.x for e in each.tilemap.objects if e.y == 0 <= e.x < 1024] == [0, 512, 512, 0]
+
+
+class Hop:
+    def __init__(self):
+        self.stops = [1, 2]
+
+    def step(self, actor, controls, ms):
+        pass
+
+
+def steered(controller):
+    class Steered(Wilds):
+        def set_up(self, chest):
+            chest.controller = controller()
+
+    game = Steered()
+    game.come_back()
+    return game
+
+
+@pytest.mark.parametrize(
+    ("kind", "part"),
+    [
+        (tw.Walker, lambda each: each),
+        (Hop, lambda each: each),
+        (Hop, lambda each: each.step),
+        (Hop, lambda each: each.stops),
+        (Hop, lambda each: weakref.WeakKeyDictionary({each: 1})),
+    ],
+)
+def test_an_actor_whose_controller_is_held_stays_until_that_is_let_go(kind, part):
+    game = steered(kind)
+    held = [part(chest(game).controller)]
+    game.go_away()
+    assert game.names() == ["chest 1"]
+    held.clear()
+    game.go_away()
+    assert game.names() == []
+
+
+def test_a_controller_that_many_share_keeps_no_more_than_one_of_them():
+    game = steered(lambda shared=Hop(): shared)  # noqa: B008
+    game.go_away()
+    assert sum(each.class_name == "chest" for each in game.scene.actors) <= 1

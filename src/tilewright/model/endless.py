@@ -396,15 +396,22 @@ class Generator:
             is_new = isinstance(change, LayerChanged) and change.field in ("parent", "data")
             if is_new and self.takes_layers:
                 self._adopt_layers()
-            elif isinstance(change, ObjectChanged) and not self.objects.is_arranging:
-                origin = self.objects.origins.get(change.object)
-                if origin is not None:  # A save must know if it changed before it had an actor.
-                    self._claim(origin.chunk)
+            elif not self.objects.is_arranging:
+                self._follow_objects(change)
         elif isinstance(change, CellsChanged) or (
             isinstance(change, ObjectChanged) and change.layer not in self._object_layers
         ):
             name = quoted(change.layer.name)
             raise ValueError(f"fill cannot write to layer {name}: add it before making the scene")
+
+    def _follow_objects(self, change: Change) -> None:
+        match change:
+            case ObjectChanged(object=thing) if origin := self.objects.origins.get(thing):
+                if change.field == "layer":
+                    self.objects.raised.add(thing)
+                self._claim(origin.chunk)  # A save must know if it changed before it had an actor.
+            case LayerChanged(layer=ObjectLayer() as layer, field="objects"):
+                self.objects.note_order(layer)
 
 
 def _filling(key: Cell, drafts: dict[CellLayer, Draft], batch: Batch) -> Filling:

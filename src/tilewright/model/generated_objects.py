@@ -102,6 +102,8 @@ class GeneratedObjects:
         """Of those in the map, and those that the game has taken out of it."""
         self.by_chunk: dict[Cell, dict[int, MapObject]] = {}
         """The same objects, by token."""
+        self.raised: set[MapObject] = set()
+        """Those that the game has brought to the top. They lie over all that come later."""
         self.barren: set[Cell] = set()
         """Chunks that give none, as an old save holds theirs as the game's own."""
         self.unannounced: set[Cell] = set()
@@ -178,9 +180,15 @@ class GeneratedObjects:
         for thing in things:
             origin, _ = self.origins.pop(thing), self._firsts.pop(thing)
             self.unlist(thing, origin)
+            self.raised.discard(thing)
             if thing.layer is not None:
                 thing.layer.remove(thing)
             origin.layer._object_changed(thing, "layer")
+
+    def note_order(self, layer: ObjectLayer) -> None:
+        """After the game has restacked a layer: those above the first out of order are raised."""
+        stack = layer.objects
+        self.raised |= self.origins.keys() & stack[self._count_in_place(stack) :]
 
     def enlist(self, thing: MapObject, origin: Origin) -> None:
         """Have it stand for what `fill` makes in its place."""
@@ -219,31 +227,30 @@ class GeneratedObjects:
         return [thing, thing.properties, *values]
 
     def _is_unchanged(self, thing: MapObject) -> bool:
-        first, is_home = self._firsts[thing].contents, thing.layer is self.origins[thing].layer
+        first = self._firsts[thing].contents
+        is_home = thing.layer is self.origins[thing].layer and thing not in self.raised
         return is_home and are_alike(_state_of(thing), first.root) and not first.has_changed()
 
     def _put_on_layers(self, things: list[MapObject]) -> None:
         for layer in dict.fromkeys(self.origins[thing].layer for thing in things):
             own = [thing for thing in things if self.origins[thing].layer is layer]
             stack = layer.objects
-            count = self._count_in_place(layer, stack)
+            count = self._count_in_place(stack)
             self.is_arranging = True
             try:
                 for thing in own:
                     layer.add(thing)
+                    insort(stack, thing, hi=count, key=self.origins.__getitem__)
+                    count += 1
+                layer._restack(stack, any(thing.tile or thing.text for thing in own))
             finally:
                 self.is_arranging = False
-            is_drawn = any(thing.tile or thing.text for thing in own)
-            for thing in own:
-                insort(stack, thing, hi=count, key=self.origins.__getitem__)
-                count += 1
-            layer._restack(stack, is_drawn)
 
-    def _count_in_place(self, layer: ObjectLayer, stack: list[MapObject]) -> int:
+    def _count_in_place(self, stack: list[MapObject]) -> int:
         """How many at the bottom are generated ones that the game has not brought to the top."""
         last: tuple[object, ...] = ()
         for count, origin in enumerate(map(self.origins.get, stack)):
-            if origin is None or origin.layer is not layer or origin < last:
+            if origin is None or stack[count] in self.raised or origin < last:
                 return count
             last = origin
         return len(stack)

@@ -1,10 +1,12 @@
 """The actors and lights of an endless map's generated objects, which come and go with them."""
 
+from collections import Counter
 from functools import partial
 
+from tilewright.model.contents import members_of
 from tilewright.model.endless import Generator
 from tilewright.model.generated_objects import Departure
-from tilewright.model.holders import is_weak_key, mutable_among
+from tilewright.model.holders import is_weak_key, mutable_among, private_parts
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields, same_value
 from tilewright.model.values import Cell, Rect
@@ -79,6 +81,9 @@ class GeneratedActors:
         objects.leaving.subscribe(self._take_out)
         objects.taken_off.subscribe(self._refresh_collision)
         for entity in entities:
+            if entity.controller is not None:
+                private = self._parts.spawner.private_values.setdefault(entity, set())
+                private |= private_parts(entity.controller)
             if entity.route is not None:
                 self._patrols[entity] = None
                 self._squares.clear()
@@ -96,17 +101,18 @@ class GeneratedActors:
 
     def _take_out(self, departures: list[Departure]) -> None:
         parts = self._parts
+        uses = Counter(id(each.controller) for each in parts.registry.by_object.values())
         for each in departures:
             entity = parts.registry.by_object.get(each.thing)
             room, light = parts.spawner.map_lights.get(each.thing, (None, None))
             each.may_go = (
                 each.may_go
                 and each.thing not in parts.spawner.changed_first
-                and (entity is None or self._is_unchanged(entity))
+                and (entity is None or self._is_unchanged(entity, uses))
                 and (light is None or self._is_light_unchanged(light))
             )
             if each.may_go and entity is not None:
-                each.parts += self._parts_of(entity)
+                each.parts += self._parts_of(entity, uses)
                 each.undo.append(partial(self._put_back, entity, parts.starts.pop(entity)))
                 self._patrols.pop(entity, None)
                 parts.registry.in_saves.discard(entity.key)
@@ -119,10 +125,12 @@ class GeneratedActors:
                 each.undo.append(partial(self._relight, each.thing, room, light, start))
                 parts.spawner.forget_light(each.thing)
 
-    def _parts_of(self, entity: Entity) -> list[object]:
+    def _parts_of(self, entity: Entity, uses: Counter[int]) -> list[object]:
         """What the game could hold it by."""
         actor, private = entity.actor, self._parts.spawner.private_values.get(entity, ())
         values = mutable_among(private, vars(actor), actor.properties)
+        for controller in _own_controllers(entity, uses):
+            values += [controller, *mutable_among(private, members_of(controller))]
         return [entity, actor, actor.properties, *values]
 
     def _put_back(self, entity: Entity, start: Fields) -> None:
@@ -140,12 +148,13 @@ class GeneratedActors:
         self._parts.light_starts[light] = start
         self._parts.state.lights.append(light)
 
-    def _is_unchanged(self, entity: Entity) -> bool:
+    def _is_unchanged(self, entity: Entity, uses: Counter[int]) -> bool:
         parts, start = self._parts, self._parts.starts.get(entity)
         is_busy = entity.state.is_sensor or (entity.route is not None and not entity.asleep)
         if start is None or is_busy or entity.source not in parts.state.hidden:
             return False
-        if is_weak_key(entity.actor) or actors.has_changed_inside(entity):
+        own = entity.actor, *_own_controllers(entity, uses)
+        if any(map(is_weak_key, own)) or actors.has_changed_inside(entity):
             return False
         state = actors.state_of(entity, parts.rooms.loader.key_of)
         if actors.is_same_patrol(state, start):
@@ -155,6 +164,12 @@ class GeneratedActors:
     def _is_light_unchanged(self, light: Light) -> bool:
         start = self._parts.light_starts.get(light)
         return light in self._parts.state.lights and same_value(actors.light_state(light), start)
+
+
+def _own_controllers(entity: Entity, uses: Counter[int]) -> list[object]:
+    """Without one that steers other actors too, which would keep them all. `uses` is by id."""
+    every = entity.controller, *entity.earlier_controllers
+    return [e for e in every if e is not None and uses[id(e)] <= (e is entity.controller)]
 
 
 def _cells_in(room: Room, area: Rect) -> Rect:

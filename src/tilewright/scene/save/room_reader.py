@@ -167,6 +167,10 @@ class RoomReader:
         for layer, things in self._plan_objects().items():
             if layer.objects != things:
                 layer.set_objects(things)
+        if generator := self._map._generator:
+            on_top = (key for each in self.record.layers.values() for key in each.appended)
+            objects = generator.objects
+            objects.raised = objects.origins.keys() & map(self.objects.get, on_top)
         self._set_cells()
         self._set_colors()
 

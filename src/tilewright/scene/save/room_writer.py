@@ -144,7 +144,9 @@ class RoomWriter:
         if isinstance(layer, Group) and layer.children != baseline.children.get(layer, ()):
             changes["children"] = [self.layer_key(child) for child in layer.children]
         if isinstance(layer, ObjectLayer):
-            on_top = _after_subsequence(layer.objects, baseline.contents.get(layer, []))
+            raised = self._map._generator.objects.raised if self._map._generator else ()
+            below = [each for each in baseline.contents.get(layer, ()) if each not in raised]
+            on_top = _after_subsequence(layer.objects, below)
             changes["appended"] = [self.object_key(thing) for thing in on_top]
         if isinstance(layer, DataLayer):
             before, owner = baseline.meanings.get(layer, {}), f"layer {quoted(layer.name)}.meanings"
