@@ -104,10 +104,11 @@ def test_a_view_notices_one_hidden_thing_taking_anothers_place(tmp_path, swap):
     scene = tw.Scene(tw.load(write_tmj(tmp_path / "m.tmj", ".... ....", *chests)))
     (old, new), view = scene.tilemap.objects, tw.View(scene)
     scene.hidden.add(old)
-    before = picture(view)
+    before, small = picture(view), pygame.surfarray.array3d(tw.minimap(scene, (64, 32)))
     exec(swap, {"scene": scene, "hidden": scene.hidden, "old": old, "new": new})
     assert not np.array_equal(picture(view), before)
     assert np.array_equal(picture(view), picture(tw.View(scene)))
+    assert not np.array_equal(pygame.surfarray.array3d(tw.minimap(scene, (64, 32))), small)
 
 
 def test_a_scene_follows_an_edit_to_movement(tmp_path):

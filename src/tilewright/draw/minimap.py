@@ -24,12 +24,18 @@ _ENDLESS_CELL = 2  # Pixels across a cell, where there is no whole to fit.
 _LEAST_MARK = 3  # Pixels.
 
 
+class _Hidden(set[object]):
+    """What a minimap leaves out. A `LayerStack` looks again when its length or `drops` changes."""
+
+    drops = 0
+
+
 class _Drawer:
     """Keeps a world's shrunk tiles from one call to the next."""
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self._hidden: set[object] = set()
+        self._hidden = _Hidden()
         self._builder = FrameBuilder(world, live=False, hidden=self._hidden)
 
     def draw(
@@ -43,6 +49,7 @@ class _Drawer:
         for room in rooms:  # Skies, clouds and interfaces have no place on the ground.
             layers = room.tilemap.layers
             self._hidden.update(e for e in layers if e.fixed or e.total_parallax != (1, 1))
+        self._hidden.drops = hash(frozenset(self._hidden))
         frame = self._builder.frame(viewport, self._builder.prepare(viewport, 0, rooms))
         self._hidden.clear()  # Or an endless map could not drop its far objects.
         if len(self.world) == 1 and (color := self.world.start.tilemap.background):
