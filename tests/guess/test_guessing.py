@@ -158,7 +158,7 @@ def test_what_a_map_says_stands(tmp_path):
 def test_maps_in_our_own_words_need_no_rules(path):
     tilemap = tw.load(ROOT / path)
     usual = {"movement": tw.Scene(tw.load(ROOT / path)).movement}
-    assert [rule for rule in tw.guess_rules(tilemap) if rule.words != usual] == []
+    assert [rule for rule in tw.guess_rules(tilemap) if rule.keywords != usual] == []
 
 
 @pytest.mark.parametrize(

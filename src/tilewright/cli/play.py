@@ -103,7 +103,7 @@ def play(
     options = Options(path, loading, movement, at, hero, box, not no_hero, keys is not None)
     game = Game(options)
     Guard(game.scene.world, keys, hero).check(trace, screenshot, record)
-    if any(rule.words != {"movement": "walk"} for rule in game.assumed):  # That is the default.
+    if any(rule.keywords != {"movement": "walk"} for rule in game.assumed):  # That is the default.
         lines = [
             "The map does not say how it is played, so this is assumed:",
             *explained(game.assumed),

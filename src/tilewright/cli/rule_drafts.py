@@ -111,7 +111,7 @@ class RuleDrafts:
         if (own := rules_path(source.path)) in source.files:
             self._archived[file] = Files(Limits()).read(own, "rules file").decode("utf-8-sig")
         elif source.format not in _OUR_FORMATS:
-            said = [rule.words.get("movement") for rule in self._chosen(file)]
+            said = [rule.keywords.get("movement") for rule in self._chosen(file)]
             movement = cast(Movement | None, next(filter(None, reversed(said)), None))
             guess = guess_rules(world, movement)
         self._guesses[file] = guess

@@ -85,7 +85,7 @@ def _start(
     first = surveys[world.start]
     if rule := start.open_place(first, chosen[first], movement):
         room_key = {"room": world.start.name} if len(world) > 1 else {}
-        yield rule._replace(words={**rule.words, **room_key})
+        yield rule._replace(keywords={**rule.keywords, **room_key})
 
 
 def _merged(rules: list[Rule]) -> list[Rule]:
@@ -94,7 +94,7 @@ def _merged(rules: list[Rule]) -> list[Rule]:
     for index, rule in enumerate(rules):
         key = rule.selector if len(rule.selector) > 1 else index
         first = merged.setdefault(key, rule)
-        if rule.words.keys() - first.words.keys():
+        if rule.keywords.keys() - first.keywords.keys():
             reason = f"{first.reason}; {rule.reason}"
-            merged[key] = Rule(rule.selector, {**rule.words, **first.words}, reason)
+            merged[key] = Rule(rule.selector, {**rule.keywords, **first.keywords}, reason)
     return list(merged.values())

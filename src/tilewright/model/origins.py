@@ -23,7 +23,7 @@ def place_of(owner: object, word: str) -> Place | None:
 
 
 def from_rules(owner: object) -> list[Origin]:
-    """The words that rules gave it."""
+    """The keywords that rules gave it."""
     return [origin for origin in _origins_of(owner).values() if origin.by_rule]
 
 

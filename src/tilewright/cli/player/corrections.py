@@ -73,13 +73,13 @@ def _on_layer(layer: Layer, point: Point) -> Iterator[Choice]:
     data = layer.data if isinstance(layer, TileLayer) else layer
     if isinstance(data, DataLayer) and (value := data[data.cell_at(point)]):
         info = data.info(value)
-        words = _opposite(info.traits, data, bool(info.shapes))
+        keywords = _opposite(info.traits, data, bool(info.shapes))
         label = f"value {info.class_name or value!r}"
-        yield _choice(f"  {label}", Rule.for_tiles(data, [value], words))
+        yield _choice(f"  {label}", Rule.for_tiles(data, [value], keywords))
     elif isinstance(layer, TileLayer) and (tile := layer[layer.cell_at(point)]):
-        words = _opposite(tile.traits, layer, bool(tile.shapes))
+        keywords = _opposite(tile.traits, layer, bool(tile.shapes))
         label = f"tile {tile.id} of {tile.tileset.name!r}"
-        yield _choice(f"  {label}", Rule.for_tiles(tile.tileset, [tile.id], words))
+        yield _choice(f"  {label}", Rule.for_tiles(tile.tileset, [tile.id], keywords))
     elif isinstance(layer, ObjectLayer):
         for thing in layer.objects_at(point, _REACH):
             if thing.shape not in ("point", "text") and thing.name != "start":
@@ -89,13 +89,13 @@ def _on_layer(layer: Layer, point: Point) -> Iterator[Choice]:
 def _for_object(thing: MapObject, layer: Layer) -> Iterator[Choice]:
     tile = thing.tile
     traits = thing.traits.over(tile.traits) if tile else thing.traits
-    words = _opposite(traits, layer, bool(tile and tile.shapes))
+    keywords = _opposite(traits, layer, bool(tile and tile.shapes))
     kind = thing.name or thing.class_name
     label = f"objects {'named' if thing.name else 'of class'} {kind!r}"
     label = label if kind else "objects with this picture" if tile else f"object {thing.id}"
-    yield _choice(f"  {label}", Rule.for_kind(thing, words))
+    yield _choice(f"  {label}", Rule.for_kind(thing, keywords))
     if thing.name and thing.class_name and thing.name != thing.class_name:
-        rule = Rule(("classes", thing.class_name), words)
+        rule = Rule(("classes", thing.class_name), keywords)
         yield _choice(f"  objects of class {thing.class_name!r}", rule)
 
 
@@ -105,5 +105,5 @@ def _opposite(own: Traits, layer: Layer, has_shapes: bool) -> dict[str, object]:
 
 
 def _choice(subject: str, rule: Rule) -> Choice:
-    verb = "make solid" if rule.words["solid"] else "make open"
+    verb = "make solid" if rule.keywords["solid"] else "make open"
     return Choice(f"{subject[0].upper()}{subject[1:]}: {verb}", rule._replace(reason=_REASON))

@@ -95,7 +95,7 @@ class Corrector:
             history.append((game.rules_file, rule))
             game = self._reload()
         if rule.selector == ("start",):
-            room = rule.words.get("room")
+            room = rule.keywords.get("room")
             game.restart(None if room is None else str(room))
 
     def _save(self, game: Game) -> None:

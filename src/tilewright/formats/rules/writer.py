@@ -28,56 +28,56 @@ _COMMENT_WIDTH = 96
 
 
 class Rule(NamedTuple):
-    """A rule to write: what it chooses, the words that it gives, and the reason for a comment."""
+    """A rule to write: what it chooses, the keywords that it gives, and the reason."""
 
     selector: Selector
     """What it applies to."""
-    words: Mapping[str, object]
+    keywords: Mapping[str, object]
     """The keywords that it gives, with their values."""
     reason: str = ""
     """The text of the comment above it."""
 
     @classmethod
-    def for_layer(cls, layer: Layer, words: Mapping[str, object], reason: str = "") -> "Rule":
+    def for_layer(cls, layer: Layer, keywords: Mapping[str, object], reason: str = "") -> "Rule":
         """A rule for one layer: by name, or by path or id if another layer has that name."""
         others = [each for each in layer.tilemap.layers.walk() if each not in (layer, layer.parent)]
         taken = {normalize(name) for each in others for name in (each.name, each.path)}
         names = [layer.name, layer.path]
         key = next((name for name in names if name and normalize(name) not in taken), None)
         key = key or (f"#{layer.id}" if layer.id else layer.path)
-        return cls(("layers", _literal(key)), words, reason)
+        return cls(("layers", _literal(key)), keywords, reason)
 
     @classmethod
     def for_tiles(
         cls,
         owner: Tileset | DataLayer,
         ids: Iterable[int],
-        words: Mapping[str, object],
+        keywords: Mapping[str, object],
         reason: str = "",
     ) -> "Rule":
         """A rule for tiles of a tileset, or for values of a data layer."""
         section = "tiles" if isinstance(owner, Tileset) else "values"
-        return cls((section, _literal(owner.name), as_ranges(ids)), words, reason)
+        return cls((section, _literal(owner.name), as_ranges(ids)), keywords, reason)
 
     @classmethod
-    def for_kind(cls, thing: MapObject, words: Mapping[str, object], reason: str = "") -> "Rule":
+    def for_kind(cls, thing: MapObject, keywords: Mapping[str, object], reason: str = "") -> "Rule":
         """A rule for objects of this one's name, else its class, else its tile, else for itself."""
         if thing.name:
-            return cls(("objects", _literal(thing.name)), words, reason)
+            return cls(("objects", _literal(thing.name)), keywords, reason)
         if thing.class_name:
-            return cls(("classes", _literal(thing.class_name)), words, reason)
+            return cls(("classes", _literal(thing.class_name)), keywords, reason)
         if thing.tile:
-            return cls.for_tiles(thing.tile.tileset, [thing.tile.id], words, reason)
-        return cls(("objects", f"#{thing.id}"), words, reason)
+            return cls.for_tiles(thing.tile.tileset, [thing.tile.id], keywords, reason)
+        return cls(("objects", f"#{thing.id}"), keywords, reason)
 
     def __str__(self) -> str:
         """As one line of a rules file, with no comment."""
         keys = ".".join(tomlkit.key(each).as_string() for each in self.selector)
-        return printable(f"{keys} = {_inline(self.words).as_string()}")
+        return printable(f"{keys} = {_inline(self.keywords).as_string()}")
 
 
 def format_rules(rules: Iterable[Rule], onto: str = "") -> str:
-    """The text of a rules file. `onto` is the text of one to add to, whose other words stay.
+    """The text of a rules file. `onto` is the text of one to add to, whose other keywords stay.
 
     A rule for `("start",)` replaces the old cell and room.
     """
@@ -86,7 +86,7 @@ def format_rules(rules: Iterable[Rule], onto: str = "") -> str:
         if rule.selector == ("start",) and "start" in document:
             start = _table(document, "start", False)
             # An object still gives its picture, but in another room its id is something else's.
-            is_moved = start.get("room") not in (None, rule.words.get("room"))
+            is_moved = start.get("room") not in (None, rule.keywords.get("room"))
             for key in ("cell", "room", *["object"] * is_moved):
                 start.pop(key, None)
         _add(document, rule)
@@ -103,18 +103,18 @@ def save_rules(path: StrPath, rules: Iterable[Rule]) -> None:
 
 
 def _add(document: tomlkit.TOMLDocument, rule: Rule) -> None:
-    is_heading = len(rule.selector) == 1  # Its words stand directly under it, as in `[map]`.
+    is_heading = len(rule.selector) == 1  # Its keywords stand directly under it, as in `[map]`.
     path = rule.selector if is_heading else rule.selector[:-1]
     table: MutableMapping[str, Any] = document
     for depth, key in enumerate(path, 1):
         table = _table(table, key, only_holds_tables=depth < len(path))
     if is_heading:
-        _set(table, rule.words, rule.reason)
+        _set(table, rule.keywords, rule.reason)
     elif isinstance(old := table.get(rule.selector[-1]), InlineTable) or old is None:
-        words = {**(old.unwrap() if old else {}), **rule.words}
-        _set(table, {rule.selector[-1]: _inline(words)}, rule.reason)
+        keywords = {**(old.unwrap() if old else {}), **rule.keywords}
+        _set(table, {rule.selector[-1]: _inline(keywords)}, rule.reason)
     else:
-        _table(table, rule.selector[-1], False).update(rule.words)
+        _table(table, rule.selector[-1], False).update(rule.keywords)
 
 
 def _table(
@@ -144,9 +144,9 @@ def _set(table: MutableMapping[str, Any], values: Mapping[str, object], reason: 
             item.comment(f"Changed: {reason}.")
 
 
-def _inline(words: Mapping[str, object]) -> InlineTable:
+def _inline(keywords: Mapping[str, object]) -> InlineTable:
     table = tomlkit.inline_table()
-    table.update(words)
+    table.update(keywords)
     return table
 
 
