@@ -37,6 +37,7 @@ INLINE int64_t floor_div(int64_t a, int64_t b) { return a / b - (a % b < 0); }
 /* Keep the places k where low <= at + k * step < high. */
 INLINE range narrowed(range places, int64_t at, int64_t step, int64_t low, int64_t high) {
     if (!step) return low <= at && at < high ? places : (range){0, 0};
+    if (step == 1) return (range){max64(places.first, low - at), min64(places.end, high - at)};
     range inside =
         step > 0 ? (range){floor_div(low - at - 1, step) + 1, floor_div(high - at - 1, step) + 1}
                  : (range){floor_div(at - high, -step) + 1, floor_div(at - low, -step) + 1};

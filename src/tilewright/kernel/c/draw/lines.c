@@ -34,10 +34,19 @@ INLINE bit_set unhidden(const band *strip, bit_set cells, int32_t left, int32_t 
     return cells;
 }
 
+/* Of eight bytes, set to 1 those whose bits are 1. The product puts each bit in its own byte. */
+INLINE void set_bytes(uint8_t *bytes, uint64_t bits) {
+    const uint64_t ones = 0x0101010101010101, own_bits = bits * ones & 0x8040201008040201;
+    uint64_t eight;
+    memcpy(&eight, bytes, sizeof eight);
+    eight |= (own_bits + 0x7F * ones) >> 7 & ones;
+    memcpy(bytes, &eight, sizeof eight);
+}
+
 static void cover_cells(band *strip, bit_set cells, int32_t left, int32_t pitch, int32_t width) {
     if (follows_mesh(strip, left, pitch, width)) {
         uint8_t *covered = strip->covered + (left - strip->mesh_left) / width;
-        FOR_EACH_BIT (k, cells) covered[k] = 1;
+        for (bit_set rest = cells; rest; rest >>= 8, covered += 8) set_bytes(covered, rest & 255);
         strip->uncovered -= __builtin_popcountll(cells);
         return;
     }
@@ -50,16 +59,23 @@ static void cover_cells(band *strip, bit_set cells, int32_t left, int32_t pitch,
 /* Up to BATCH cells by treatment. The first is at `left`. */
 typedef struct {
     bit_set sorted[BY_ITSELF + 1];
-    uint32_t offsets[BATCH];
+    uint32_t treatments[BATCH];
     int32_t left;
 } batch;
 
 INLINE void sort_batch(band *strip, grid_in_view *grid, line cells, int32_t pitch, batch *out) {
     const int32_t width = (int32_t)grid->shape.columns;
-    bit_set ones = 0, twos = 0, fours = 0; /* The binary digits of each cell's treatment. */
-    FOR_EACH_BIT (k, unhidden(strip, filled_cells(cells), out->left, pitch, width)) {
-        const bit_set treatment = recall(strip, grid, cells.cells[(int64_t)k * cells.cell_step]);
-        out->offsets[k] = treatment & ~TREATMENT_BITS;
+    const bit_set shown = unhidden(strip, filled_cells(cells), out->left, pitch, width);
+    uint32_t in_any = 0, in_all = TREATMENT_BITS;
+    FOR_EACH_BIT (k, shown) {
+        const uint32_t treatment = recall(strip, grid, cells.cells[(int64_t)k * cells.cell_step]);
+        out->treatments[k] = treatment, in_any |= treatment, in_all &= treatment;
+    }
+    /* The binary digits of each cell's treatment. Most layers have one kind of tile throughout. */
+    bit_set ones = in_all & 1 ? shown : 0, twos = in_all & 2 ? shown : 0;
+    bit_set fours = in_all & 4 ? shown : 0;
+    FOR_EACH_BIT (k, (in_any ^ in_all) & TREATMENT_BITS ? shown : 0) {
+        const bit_set treatment = out->treatments[k];
         ones |= (treatment & 1) << k, twos |= (treatment >> 1 & 1) << k,
             fours |= (treatment >> 2 & 1) << k;
     }
@@ -91,7 +107,7 @@ static void offer_batches(band *strip, grid_in_view *grid, box clip, line cells,
         for (const batch *each = batches; each < end; each++) {
             const int32_t left = MARGIN + each->left;
             FOR_EACH_BIT (k, each->sorted[how])
-                *next++ = (spot){left + (int32_t)k * pitch, each->offsets[k]};
+                *next++ = (spot){left + (int32_t)k * pitch, each->treatments[k] & ~TREATMENT_BITS};
         }
         if (next == first) continue;
         const uint32_t *pixels = how == BAKED ? baked_in(strip) : grid->pass->atlas->pixels;

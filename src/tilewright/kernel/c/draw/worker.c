@@ -126,19 +126,8 @@ static bool stores_directly(const worker_state *worker) {
            !(frame->straight && frame->background < ALPHA_BITS);
 }
 
-/* A browser's screen has red first, so there the swap is worth doing as part of the store. */
-static void write_swapped(const tw_frame *frame, slice rows, range target_rows) {
-    for (int64_t next = target_rows.first; next < target_rows.end; next++) {
-        const int32_t y = canvas_pixel(frame->y, (int32_t)next, frame->scale);
-        loops->swap_row(frame->pixels + next * frame->stride,
-                        rows.pixels + (y - rows.top) * rows.stride, frame->width);
-    }
-}
-
 static void write_slice(const worker_state *worker, slice rows, range target_rows) {
     const tw_frame *frame = worker->strip.frame;
-    if (frame->red_first && stores_directly(worker) && !worker->strip.shades.count)
-        return write_swapped(frame, rows, target_rows);
     const fine_slice *fine = &worker->fine;
     const bool all_fine = fine->promoted.count && fine->promoted.items[0].first == 0 &&
                           fine->promoted.items[0].end == worker->strip.width;
@@ -170,9 +159,31 @@ static void prefetch_pages(const tw_frame *frame, range rows) {
             __builtin_prefetch(frame->pixels + y * frame->stride + x, 1, 2);
 }
 
+/* Each row is the same row of the target. A browser's screen has red first, so there the swap is
+ * worth doing as part of the store. */
+static void paint_unscaled_band(const worker_state *worker) {
+    const band *strip = &worker->strip;
+    const tw_frame *frame = strip->frame;
+    for (int32_t top = strip->top; top < strip->bottom; top += worker->slice_rows) {
+        const int32_t bottom = (int32_t)min64(top + worker->slice_rows, strip->bottom);
+        prefetch_pages(frame, (range){top, bottom});
+        paint_slice(strip, (slice){worker->scratch, worker->light, worker->stride, top, bottom});
+        const uint32_t *from = worker->scratch;
+        for (int64_t y = top; y < bottom; y++, from += worker->stride) {
+            uint32_t *to = frame->pixels + y * frame->stride;
+            if (frame->red_first)
+                loops->swap_row(to, from, frame->width);
+            else
+                memcpy(to, from, frame->width * sizeof *to);
+        }
+    }
+}
+
 static void paint_band(worker_state *worker) {
     const band *strip = &worker->strip;
     const tw_frame *frame = strip->frame;
+    if (stores_directly(worker) && !strip->shades.count && worker->plan->height == frame->height)
+        return paint_unscaled_band(worker);
     const int32_t end = first_target(frame->y, strip->bottom, frame->scale, frame->height);
     for (int32_t first = first_target(frame->y, strip->top, frame->scale, end); first < end;) {
         const int32_t top = canvas_pixel(frame->y, first, frame->scale);
