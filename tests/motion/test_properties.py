@@ -128,8 +128,12 @@ def test_paths_and_fields_are_shortest_and_can_be_walked(rng, scene, grid, diago
             )
             for end in [pick(rng, ways.cells) for _ in range(4)]:
                 path = scene.path(body, end, diagonal)
-                assert (path is None) == (end not in shortest)
-                if path:
+                if end not in shortest:  # Any way must be through a gap.
+                    assert end not in scene.reachable(body, math.inf, diagonal)
+                    assert not path or arrives(body, end, diagonal, speed=900)
+                    body.place(*ways.box(cell)[:2])
+                    body.plane = plane
+                else:
                     assert (path[0], path[-1]) == (cell, end)
                     assert length_walked(body, path, ways) == pytest.approx(shortest[end], 1e-5)
                     body.place(*ways.box(cell)[:2])

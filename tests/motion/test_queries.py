@@ -33,8 +33,9 @@ def test_paths_are_shortest_on_a_map_of_several_blocks():
     ways = Ways(Pixels(scene.tilemap), (8, 8), diagonal=False)
     shortest = ways.distances_from(start := ways.nodes[len(ways.nodes) // 2])
     assert len(shortest) > 300
+    stepper = box_on(scene, start[0], controller=tw.Stepper())
     for cell in ways.cells:
-        path = scene.path(start[0], cell)
+        path = scene.path(start[0] if cell in shortest else stepper, cell)
         length = path and sum(5 if glyphs[y, x] == "5" else 1 for x, y in path[1:])
         assert length == shortest.get(cell)
 
@@ -42,7 +43,7 @@ def test_paths_are_shortest_on_a_map_of_several_blocks():
 def test_searches_can_be_repeated_without_end():
     scene = scene_of("....")
     scene.path((0, 0), (3, 0))
-    scene._zone.paths.graph(scene.room, None).nodes._struct.visit = 2**16 - 3
+    scene._zone.paths.graph(scene.room, None).nodes._struct.visit = 2**16 - 6
     assert all(len(scene.path((0, 0), (3, 0))) == 4 for _ in range(5))
 
 

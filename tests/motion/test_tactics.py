@@ -82,7 +82,8 @@ def test_a_range_is_the_oracles_with_any_cells_avoided(name, diagonal):
         assert list(reach.values()) == sorted(reach.values())
         for goal in ways.cells if budget == math.inf else reach:
             path = scene.path(unit, goal, diagonal, avoid=avoid)
-            assert (path is None) == (reach.path(goal) is None) == (goal not in costs)
+            assert (reach.path(goal) is None) == (goal not in costs)
+            assert path or goal not in costs  # It may also have one through a gap.
             assert avoid.isdisjoint(path or ())
         walks_along(unit, reach.path(list(reach)[-1]))
         unit.remove()

@@ -180,6 +180,7 @@ def test_a_wrapping_map_equals_the_same_map_tiled(grid, wrap, seed):
             assert (path is None) == (least == math.inf)
             if path:
                 assert (path[0], path[-1]) == (start, goal)
+            if goal in ring.scene.reachable(start, math.inf, diagonal):  # Not through a gap.
                 assert cost_of(ring, path) == pytest.approx(least, rel=1e-4)
 
         eye = cell()

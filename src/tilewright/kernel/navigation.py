@@ -121,6 +121,11 @@ class NodeGraph:
         """Let the body stand anywhere. With its index, other solid bodies are in its way."""
         self._struct.by_regions, self._struct.among = True, 0 if among is None else among + 1
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether any obstacle that it has met may leave a gap between the middles of cells."""
+        return bool(self._struct.is_rough or not self._struct.snug)
+
     @locked
     def forget(self, cells: Edges | None = None) -> None:
         """Drop what is known of some cells, or of all."""
@@ -134,7 +139,7 @@ class NodeGraph:
         self._nodes = np.zeros((2, *self._shape, _NODE_BYTES), np.uint8)
         self._weights = np.zeros(self._shape, np.float32)
         self._struct.nodes, self._struct.weights = address(self._nodes), address(self._weights)
-        self.is_used, self._struct.visit = False, 0
+        self.is_used, self._struct.visit, self._struct.is_rough = False, 0, False
 
     @locked
     def forget_steps(self, cells: Edges) -> None:
@@ -202,13 +207,13 @@ class NodeGraph:
         prey: int | None,
         indices: NDArray[np.uint32],
         lengths: NDArray[np.float64],
-    ) -> NDArray[np.float64]:
-        """For each body, a move of at most its length along a field."""
-        moves = np.zeros((len(indices), 2))
-        arrays = address(indices), address(lengths), address(moves), len(indices)
+    ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """For each body, a move of at most its length along a field, and whether it has no way."""
+        moves, lost = np.zeros((len(indices), 2)), np.zeros(len(indices), np.bool_)
+        arrays = address(indices), address(lengths), address(moves), address(lost), len(indices)
         prey = REMOVED if prey is None else prey
         self._ask(diagonal, lib.tw_chase, _field_of(field), prey, *arrays)
-        return moves
+        return moves, lost
 
     def _search(
         self, diagonal: bool, function: Callable[..., int], *arguments: object

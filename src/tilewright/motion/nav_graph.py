@@ -26,6 +26,8 @@ class NavAgent(NamedTuple):
     collision_mask: int = USUAL_MASK
     keeps_to_cells: bool = False
     """Whether it stands only on the middles of cells, even if it is wider than one."""
+    stands_anywhere: bool = False
+    """Whether it may stand off the middles of cells, even if it fits in one."""
 
     @classmethod
     def of(cls, body: Body) -> Self:
@@ -54,7 +56,7 @@ class NavGraph:
         window: Rect | None = None,
         among: Body | None = None,
     ) -> None:
-        self.room, self.agent, self.bounds = room, agent, collision.bounds
+        self.room, self.agent, self.window, self.bounds = room, agent, window, collision.bounds
         tilemap = room.tilemap
         self.grid = grid = tilemap.grid
         self.area = area = window or all_cells(collision, room)
@@ -77,10 +79,27 @@ class NavGraph:
         snug = square and width <= grid.tile_width and height <= grid.tile_height
         self.nodes.set_body(agent.size, agent.collision_mask, cell, snug)
         is_wide = not (agent.keeps_to_cells or fits_in_a_cell(grid, agent.size))
-        self.has_regions = is_wide or among is not None
+        self.has_regions = is_wide or agent.stands_anywhere or among is not None
         if self.has_regions:
             self.send_shapes()
             self.nodes.use_regions(None if among is None else among.index)
+
+    @property
+    def may_miss_gaps(self) -> bool:
+        """Whether a search that has found no way might find one off the middles of cells."""
+        return not (self.has_regions or self.agent.keeps_to_cells) and self.nodes.is_rough
+
+    def is_cut_off(self, body: Body, query: Query) -> bool:
+        """Whether a body has no straight way to the middle of the cell that a query starts on."""
+        corner = body.rect.topleft
+        return (
+            self.may_miss_gaps
+            and body.rect.size == self.agent.size
+            and not self.nodes.gets_to(
+                corner, body.plane, self._nearest_corner(query.start, corner)
+            )
+            and body.fits(*corner)
+        )
 
     def send_shapes(self) -> None:
         """Have the kernel know which cell holds the body's centre, wherever that is."""
@@ -207,6 +226,11 @@ class NavGraph:
                 dx, dy = period.shift_towards(corner, corners[index - 1] if index else start)
                 corners[index] = corner[0] + dx, corner[1] + dy
         return corners
+
+    def _nearest_corner(self, local: Cell, near: Pixel) -> Pixel:
+        (x, y), period = self._local_corner(local), self.room.tilemap._period
+        dx, dy = period.shift_towards((x, y), near) if period else (0, 0)
+        return x + dx, y + dy
 
     def _local_corner(self, local: Cell) -> Pixel:
         return self.corner(local[0] + self.area.x, local[1] + self.area.y)

@@ -8,7 +8,7 @@ from tilewright.kernel.lock import locked
 from tilewright.kernel.navigation import Field, FoundPath, Query, Waypoints, plane_bits
 from tilewright.model.chunks import whole_chunks
 from tilewright.model.grids import StaggeredGrid
-from tilewright.model.values import Cell, Rect
+from tilewright.model.values import Cell, Pixel, Rect
 from tilewright.model.world import Room
 from tilewright.motion.bodies import Body
 from tilewright.motion.collision_world import CollisionWorld
@@ -16,7 +16,7 @@ from tilewright.motion.nav_graph import NavAgent, NavGraph, all_cells, plane_to_
 from tilewright.motion.plans import Obstacle, Plan
 from tilewright.motion.routes import Route
 
-_KEPT_GRAPHS = 8
+_KEPT_GRAPHS = 12
 _USUAL_CELLS_A_SECOND = 5
 SEARCH_MARGIN = 64  # Cells round a path's ends, where a map is too large to search whole.
 MOST_SEARCHED = 2**22  # Cells, in such a search.
@@ -40,7 +40,15 @@ class Pathfinder:
         """For a search between some `ends`, or from one and no further than `reach` steps."""
         self.collision.load(room)
         self.collision.refresh()
-        key = room, agent or NavAgent.usual(room.tilemap.grid), self._window(room, ends, reach)
+        agent = agent or NavAgent.usual(room.tilemap.grid)
+        return self._graph_for(room, agent, self._window(room, ends, reach))
+
+    def _exact(self, graph: NavGraph) -> NavGraph:
+        """The same cells, with every gap between their middles. It is much slower to search."""
+        return self._graph_for(graph.room, graph.agent._replace(stands_anywhere=True), graph.window)
+
+    def _graph_for(self, room: Room, agent: NavAgent, window: Rect | None) -> NavGraph:
+        key = room, agent, window
         graph = self._graphs.pop(key, None)
         if graph is None or graph.bounds != self.collision.bounds:
             graph = NavGraph(self.collision, *key)
@@ -59,7 +67,7 @@ class Pathfinder:
         avoid: Sequence[Obstacle] = (),
     ) -> list[Cell] | None:
         """The cells from start to goal inclusive, or `None`."""
-        found = _search(graph, start, goal, _QUERIES[bool(diagonal)], avoid)
+        graph, found = self._search(graph, start, goal, _QUERIES[bool(diagonal)], avoid)
         return None if found is None else graph.cells_along(found)
 
     @locked
@@ -100,7 +108,8 @@ class Pathfinder:
         room = self.collision.room_at(body.center)
         graph = self.graph(room, NavAgent.of(body), body, goal)
         query = Query(wants_corners=True, diagonal=diagonal, goal_planes=plane_bits(plane))
-        if (found := _search(graph, body, goal, query, avoid)) is None:
+        graph, found = self._search(graph, body, goal, query, avoid)
+        if found is None:
             return None
         x, y = body.rect.topleft
         corners = graph.corners_along(found, (x, y)) or [(x, y)]
@@ -119,29 +128,30 @@ class Pathfinder:
     @locked
     def route_along(self, body: Body, cells: Sequence[Cell], speed: float | None) -> Route | None:
         """The way through given cells, which is never found again; `None` if it has no way."""
-        room, at = self.collision.room_at(body.center), body.rect.topleft
+        room = self.collision.room_at(body.center)
         span = Rect.around(Rect(*cell, 1, 1) for cell in cells)
         graph = self.graph(room, NavAgent.of(body), body, span.topleft, span.bottomright)
-        query = graph.starting(body, Query(wants_corners=True, diagonal=True))
-        corners = [at]
-        for before, cell in itertools.pairwise([room.cell_at(body.center), *cells]):
-            query = query and graph.ending(cell, query)
-            if query is None or (found := graph.nodes.find_path(query)) is None:
-                return None
-            onward = graph.corners_along(found, corners[-1])
-            is_next = graph.local(cell) in map(graph.local, graph.grid.neighbors(before, True))
-            strays = is_next and len(found.cells) > 2  # Round a corner, if the cell is costly.
-            if strays and graph.nodes.gets_to(corners[-1], query.plane, onward[-1]):
-                corners.append(onward[-1])
-            else:
-                corners += onward if graph.has_regions or len(corners) == 1 else onward[1:]
-            start, offset = graph.place_of(corners[-1])
-            query = query._replace(start=start, start_offset=offset, plane=found.plane)
-        if len(corners) > 2 and at == corners[1]:
-            del corners[1]
-        return Route(
-            corners if len(corners) > 1 else corners * 2, usual_speed(room, speed), index=1
-        )
+        corners = _corners_through(graph, body, cells)
+        if corners is None and graph.may_miss_gaps:
+            corners = _corners_through(self._exact(graph), body, cells)
+        return None if corners is None else Route(corners, usual_speed(room, speed), index=1)
+
+    def _search(
+        self,
+        graph: NavGraph,
+        start: Cell | Body,
+        goal: Cell | Body,
+        query: Query,
+        avoid: Sequence[Obstacle],
+    ) -> tuple[NavGraph, FoundPath | None]:
+        """By the middles of cells or, failing that, through any gap; and the graph searched."""
+        started, found = graph.starting(start, query), None
+        whole = started and graph.ending(goal, started)
+        if whole and not (isinstance(start, Body) and graph.is_cut_off(start, whole)):
+            found = graph.nodes.find_path(graph.avoiding(whole, avoid))
+        if whole and found is None and graph.may_miss_gaps:
+            return self._search(self._exact(graph), start, goal, query, avoid)
+        return graph, found
 
     def _window(self, room: Room, ends: Sequence[Cell | Body], reach: float) -> Rect | None:
         """The cells to search, if the map has too many to search them all."""
@@ -174,9 +184,24 @@ def usual_speed(room: Room, speed: float | None) -> float:
     return _USUAL_CELLS_A_SECOND * room.tilemap.grid.tile_height if speed is None else speed
 
 
-def _search(
-    graph: NavGraph, start: Cell | Body, goal: Cell | Body, query: Query, avoid: Sequence[Obstacle]
-) -> FoundPath | None:
-    started = graph.starting(start, query)
-    whole = started and graph.ending(goal, started)
-    return whole and graph.nodes.find_path(graph.avoiding(whole, avoid))
+def _corners_through(graph: NavGraph, body: Body, cells: Sequence[Cell]) -> list[Pixel] | None:
+    query = graph.starting(body, Query(wants_corners=True, diagonal=True))
+    if query is None or graph.is_cut_off(body, query):
+        return None
+    corners = [at := body.rect.topleft]
+    for before, cell in itertools.pairwise([graph.room.cell_at(body.center), *cells]):
+        query = graph.ending(cell, query)
+        if query is None or (found := graph.nodes.find_path(query)) is None:
+            return None
+        onward = graph.corners_along(found, corners[-1])
+        is_next = graph.local(cell) in map(graph.local, graph.grid.neighbors(before, True))
+        strays = is_next and len(found.cells) > 2  # Round a corner, if the cell is costly.
+        if strays and graph.nodes.gets_to(corners[-1], query.plane, onward[-1]):
+            corners.append(onward[-1])
+        else:
+            corners += onward if graph.has_regions or len(corners) == 1 else onward[1:]
+        start, offset = graph.place_of(corners[-1])
+        query = query._replace(start=start, start_offset=offset, plane=found.plane)
+    if len(corners) > 2 and at == corners[1]:
+        del corners[1]
+    return corners if len(corners) > 1 else corners * 2

@@ -43,10 +43,14 @@ class DistanceField:
         """The distance in steps beyond which cells are left out."""
         self._finder, self._room, self._agent = finder, room, agent
         self._made_for: object = None
+        self._exact: DistanceField | None = None
 
     @property
     def distances(self) -> NDArray[np.float32]:
-        """The distances, `[plane, y, x]` from `origin`; infinite if out of reach."""
+        """The distances, `[plane, y, x]` from `origin`; infinite if out of reach.
+
+        For a box that fits in a cell, these count only ways from middle to middle.
+        """
         self._refresh()
         return self._field.distances
 
@@ -62,8 +66,8 @@ class DistanceField:
 
     def next_cell(self, start: CellLike | Actor) -> Cell | None:
         """The cell to go to next; `None` at the goal or with no way there."""
-        distance, (x, y) = self._way_from(cell_or_body(start, self._room))
-        return (self._graph.area.x + x, self._graph.area.y + y) if 0 < distance < math.inf else None
+        distance, cell = self._way_from(cell_or_body(start, self._room))
+        return cell if 0 < distance < math.inf else None
 
     def distances_from(self, cells: ArrayLike | Sequence[CellLike]) -> NDArray[np.float32]:
         """`distance` for each row `(x, y)` of an array of cells."""
@@ -71,9 +75,7 @@ class DistanceField:
 
     def next_cells(self, cells: ArrayLike | Sequence[CellLike]) -> NDArray[np.int64]:
         """`next_cell` for each row `(x, y)` of an array. Where that is `None`, the cell itself."""
-        distances, onward = self._ways_from(starts := _as_cells(cells))
-        rows, columns = np.divmod(onward, self._graph.area.w)
-        ends = np.stack([columns, rows], axis=-1) + self._graph.area.topleft
+        distances, ends = self._ways_from(starts := _as_cells(cells))
         return np.where(((distances > 0) & (distances < math.inf))[..., None], ends, starts)
 
     @locked
@@ -90,13 +92,33 @@ class DistanceField:
             return np.zeros((0, 2))
         if crowd._find() is not self._finder.collision:
             return np.zeros((len(crowd), 2))
+        return self._moves(crowd._indices, lengths)
+
+    def _moves(
+        self, indices: NDArray[np.uint32], lengths: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
         self._refresh()
         self._graph.send_shapes()
         prey = self.goal._entity if isinstance(self.goal, Actor) else None
         index = prey.index if prey and prey.host.paths is self._finder else None
-        return self._graph.nodes.chase(self._field, self.diagonal, index, crowd._indices, lengths)
+        moves, lost = self._graph.nodes.chase(self._field, self.diagonal, index, indices, lengths)
+        if lost.any() and (exact := self._through_gaps()):
+            moves[lost] = exact._moves(indices[lost], lengths[lost])
+        return moves
 
-    def _ways_from(self, cells: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
+    def _through_gaps(self) -> "DistanceField | None":
+        """For those with no way by the middles of cells: a slower field, if it could have one."""
+        if not self._graph.may_miss_gaps:
+            return None
+        if self._exact is None:
+            agent = self._graph.agent._replace(stands_anywhere=True)
+            self._exact = DistanceField(self._finder, self._room, agent, self.goal)
+        exact = self._exact
+        exact.goal, exact.diagonal, exact.limit = self.goal, self.diagonal, self.limit
+        return exact
+
+    def _ways_from(self, cells: NDArray[np.int64]) -> tuple[NDArray[np.float32], NDArray[np.int64]]:
+        """The distances, and the cells to go to next."""
         self._refresh()
         (left, top, width, height), x, y = self._graph.area, cells[..., 0], cells[..., 1]
         if period := self._graph.period:
@@ -106,10 +128,21 @@ class DistanceField:
         x, y, distances = x * inside, y * inside, self._field.distances
         plane = (distances[0, y, x] == math.inf).astype(np.intp)
         found = np.where(inside, distances[plane, y, x], np.float32(math.inf))
-        return found, self._field.onward[plane, y, x]
+        rows, columns = np.divmod(self._field.onward[plane, y, x], width)
+        ends = np.stack([columns, rows], axis=-1, dtype=np.int64) + np.array([left, top])
+        if (lost := inside & (found == math.inf)).any() and (exact := self._through_gaps()):
+            found[lost], ends[lost] = exact._ways_from(cells[lost])
+        return found, ends
 
     @locked
     def _way_from(self, start: Cell | Body) -> tuple[float, Cell]:
+        """The distance, and the cell to go to next."""
+        distance, (x, y) = self._look_up(start)
+        if distance == math.inf and (exact := self._through_gaps()):
+            return exact._way_from(start)
+        return distance, (self._graph.area.x + x, self._graph.area.y + y)
+
+    def _look_up(self, start: Cell | Body) -> tuple[float, Cell]:
         """The distance, and the graph's cell to go to next."""
         index = self._index(start)
         graph, field = self._graph, self._field

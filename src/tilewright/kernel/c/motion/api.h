@@ -345,6 +345,7 @@ typedef struct {
     const tw_interval *shapes;
     int32_t shape_top, shape_rows;
     uint8_t by_regions; /* The body may stand anywhere in a cell, and `nodes` are not used. */
+    uint8_t is_rough;   /* Set on meeting an obstacle that fills only part of a cell. */
     void *regions;      /* The kernel's own. */
     int32_t among;      /* If not 0, solid bodies block, but for the one of this index plus one. */
     float least_weight;
@@ -411,10 +412,10 @@ typedef struct {
 TW_API int32_t tw_flood(tw_space *space, tw_graph *graph, const tw_query *query,
                         const tw_field *field);
 /* For each body, a move of at most its length along a field. `prey` is the body that the field
- * leads to, if it is a valid index. */
+ * leads to, if it is a valid index. `lost` gets whether each has no way. */
 TW_API int32_t tw_chase(tw_space *space, tw_graph *graph, const tw_field *field, uint32_t prey,
                         const uint32_t *indices, const double *lengths, double *moves,
-                        uint32_t count);
+                        uint8_t *lost, uint32_t count);
 
 typedef struct {
     int32_t left, top, right, bottom;

@@ -176,7 +176,7 @@ static float aim_by_regions(chaser *run, tw_point from, tw_point *aim) {
     return on->distance;
 }
 
-static tw_point aim_of(chaser *run, const tw_body *prey) {
+static tw_point aim_of(chaser *run, const tw_body *prey, uint8_t *is_lost) {
     const tw_body *body = run->body;
     const tw_graph *graph = run->map.graph;
     const tw_point here = {body->x, body->y};
@@ -198,17 +198,20 @@ static tw_point aim_of(chaser *run, const tw_body *prey) {
     tw_point aim = from;
     const float distance =
         graph->by_regions ? aim_by_regions(run, from, &aim) : aim_by_cells(run, from, &aim);
+    *is_lost = !(distance < __builtin_inff());
     return prey && distance == 0 ? at_prey : minus(aim, run->inset);
 }
 
 int32_t tw_chase(tw_space *space, tw_graph *graph, const tw_field *field, uint32_t prey,
-                 const uint32_t *indices, const double *lengths, double *moves, uint32_t count) {
+                 const uint32_t *indices, const double *lengths, double *moves, uint8_t *lost,
+                 uint32_t count) {
     chaser run = {.map = survey_of(space, graph), .field = field};
     if (!graph->shapes) return 0;
     for (size_t i = 0; i < count && !run.map.near.failed; i++) {
         if (indices[i] >= space->body_count) continue;
         const tw_body *body = run.body = &space->bodies[indices[i]];
-        const tw_point aim = aim_of(&run, prey < space->body_count ? &space->bodies[prey] : NULL);
+        const tw_point aim =
+            aim_of(&run, prey < space->body_count ? &space->bodies[prey] : NULL, &lost[i]);
         if (aim.x == body->x && aim.y == body->y) continue;
         const double dx = (double)aim.x - body->x - body->rest_x,
                      dy = (double)aim.y - body->y - body->rest_y;

@@ -82,8 +82,14 @@ const piece *costly_under(const broadphase *near, rect box) {
     return NULL;
 }
 
+static bool is_partly_filled(const broadphase *near, rect cell, uint32_t flags) {
+    for (const piece *each = near->pieces; each < near->pieces + near->count; each++)
+        if (each->flags & flags && !holds(each->area, cell)) return true;
+    return false;
+}
+
 void look_at_cell(survey *map, spot at) {
-    const tw_graph *graph = map->graph;
+    tw_graph *graph = map->graph;
     tw_node *node = node_at(map, (spot){at.x, at.y, false});
     if (graph->snug && !(node->known & SKIMMED)) skim_block(map, at);
     if (node->known & LOOKED_AT) return;
@@ -93,6 +99,8 @@ void look_at_cell(survey *map, spot at) {
     const uint32_t collision_mask = graph->body.collision_mask;
     gather(near, around(box, cell_at(graph, at)));
     node->known |= LOOKED_AT;
+    graph->is_rough |=
+        is_partly_filled(near, cell_at(graph, at), collision_mask | HAS_UPPER | TW_PASSABLE);
     const piece *costly = costly_under(near, box);
     if (costly)
         node->known |= WEIGHTED, graph->weights[(size_t)at.y * graph->width + at.x] = costly->cost;
