@@ -175,6 +175,9 @@ def test_a_wrapping_map_equals_the_same_map_tiled(grid, wrap, seed):
             fields = []  # An outer copy may lack the wall, if that overhangs from the next.
         for start in (cell() for _ in range(8)):
             least = min((each.distance(start + flat.first) for each in fields), default=math.inf)
+            # A way by the middles of cells comes first, though a gap leads to a nearer copy.
+            by_middles = [each.distances[0][tuple(start + flat.first)[::-1]] for each in fields]
+            least = min(filter(math.isfinite, by_middles), default=least)
             assert field.distance(start) == pytest.approx(least)
             path = ring.scene.path(start, goal, diagonal)
             assert (path is None) == (least == math.inf)
