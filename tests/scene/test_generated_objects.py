@@ -186,6 +186,10 @@ TOUCHES = {
         lambda g: setattr(next(e for e in g.scene.lights if e.at is chest(g)), "radius", 3),
         lambda g: [e.radius for e in g.scene.lights if e.at is chest(g)] == [3],
     ),
+    "light's attribute": (
+        lambda g: setattr(next(e for e in g.scene.lights if e.at is chest(g)), "fuel", 3),
+        lambda g: [vars(e).get("fuel") for e in g.scene.lights if e.at is chest(g)] == [3],
+    ),
     "in data": (
         lambda g: g.scene.data.update(goal=chest(g)),
         lambda g: g.scene.data.get("goal") is chest(g),

@@ -108,6 +108,8 @@ class TilesetBaseline:
     def __init__(self, tileset: Tileset) -> None:
         self.fields, self.animations = fields_of(tileset), tileset.animations
         self.infos = table_baseline(tileset._table)
+        self.is_set_up = False
+        """Whether play has reached a room that uses it."""
 
     def has_changed(self, tile: Tile) -> bool:
         """Whether a tile's picture, shapes or poses are not what they were."""

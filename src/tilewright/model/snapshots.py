@@ -1,5 +1,6 @@
 """The state of a map's parts as plain fields, to compare with later or to go back to."""
 
+import array
 import copy
 import dataclasses
 from collections import deque
@@ -19,7 +20,7 @@ from tilewright.model.observable import Observable
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import TileInfo, Tileset
-from tilewright.model.world import RoomCell
+from tilewright.model.world import Room, RoomCell, World
 
 Fields = dict[str, Any]
 
@@ -37,6 +38,8 @@ _STATE: dict[type, str] = {
     Tileset: "name tile_width tile_height image margin spacing offset object_alignment render_size"
     " fill_mode isometric_grid class_name transformations wang_sets declared_count",
     TileInfo: "class_name image image_rect probability",
+    World: "path properties source start adjoining",
+    Room: "name position links",
 }
 
 
@@ -56,17 +59,19 @@ def fields_of(thing: Observable) -> Fields:
     return fields
 
 
-def added_attributes(thing: Observable) -> Fields:
+def added_attributes(thing: object) -> Fields:
     """The public ones that a game has given it."""
-    own = vars(thing)
-    names = own.keys() - _names_of(thing.__class__)[1]  # type: ignore[arg-type]
-    return {name: own[name] for name in sorted(names) if name[0] != "_"}
+    own, known = vars(thing), _names_of(thing.__class__)[1]  # type: ignore[arg-type]
+    if known.issuperset(own):
+        return {}
+    known.update(name for name in own if name[0] == "_")  # So that the next is told at once.
+    return {name: own[name] for name in sorted(own.keys() - known)}
 
 
 def set_fields(
     thing: Observable, fields: Fields, drop: Callable[[object], bool] | None = None
 ) -> None:
-    """Set those that differ. An attribute that is left out goes if `drop` says so of its value."""
+    """Set those that differ. `drop` is as for `set_attributes`."""
     now = fields_of(thing)
     for name, value in fields.items():
         if now[name] is value or same_value(now[name], value):
@@ -74,17 +79,21 @@ def set_fields(
         if name == "properties":
             make_equal(getattr(thing, name), value)
         elif name == "attributes":
-            for key in now[name].keys() - value.keys():
-                if drop and drop(now[name][key]):
-                    del vars(thing)[key]
-            known = _names_of(thing.__class__)[1]  # type: ignore[arg-type]
-            for key in value.keys() - known:
-                if isinstance(key, str) and key[:1] != "_":
-                    restore_attribute(thing, key, value[key])
+            set_attributes(thing, value, drop)
         elif name == "shapes":
             setattr(thing, name, [object_from(shape) for shape in value])
         else:
             setattr(thing, name, copy_value(value))
+
+
+def set_attributes(thing: object, wanted: Fields, drop: Callable[[object], bool] | None) -> None:
+    """Those that a game has added. One that is left out goes if `drop` says so of its value."""
+    for name, value in added_attributes(thing).items():
+        if name not in wanted and drop and drop(value):
+            del vars(thing)[name]
+    for name in wanted.keys() - _names_of(thing.__class__)[1]:  # type: ignore[arg-type]
+        if isinstance(name, str) and name[:1] != "_":
+            restore_attribute(thing, name, wanted[name])
 
 
 def restore_attribute(thing: object, name: str, value: object) -> None:
@@ -140,8 +149,8 @@ def copy_value(value: Any, copies: dict[int, Any] | None = None) -> Any:
         for name, item in members_of(value).items():
             object.__setattr__(record, name, copy_value(item, copies))
         return record
-    is_flat = isinstance(value, set | bytearray | np.ndarray) or is_pygame_value(value)
-    return copy.copy(value) if is_flat else value
+    is_flat = isinstance(value, set | bytearray | array.array | np.ndarray)
+    return copy.copy(value) if is_flat or is_pygame_value(value) else value
 
 
 def same_value(one: Any, other: Any) -> bool:
@@ -177,9 +186,9 @@ def is_record(value: object) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _names_of(kind: type) -> tuple[list[str], frozenset[str]]:
-    """The fields to copy, and every attribute that is the engine's own."""
+def _names_of(kind: type) -> tuple[list[str], set[str]]:
+    """The fields to copy, and the attributes known to be the engine's own or private."""
     names = [name for base in reversed(kind.__mro__) for name in _STATE.get(base, "").split()]
     engine = next(base for base in kind.__mro__ if base.__module__.startswith("tilewright."))
     fields = getattr(engine, "__dataclass_fields__", {})
-    return names, frozenset([*names, *fields, *dir(engine)])
+    return names, {*names, *fields, *dir(engine)}

@@ -5,7 +5,7 @@ from functools import partial
 from tilewright.model.baseline import MapBaseline, baseline_of
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.freeing import note_attributes
-from tilewright.model.snapshots import copy_value
+from tilewright.model.snapshots import Fields, added_attributes, copy_value
 from tilewright.model.tile_rules import TileRules
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
@@ -53,6 +53,9 @@ class WorldBaseline:
         self.properties = copy_value(dict(world.properties))
         self.adjoining, self.start, self.rooms = world.adjoining, world.start, dict(world._rooms)
         self.places = {room: (room.position, list(room.links)) for room in world}
+        self.attributes: dict[World | Room, Fields] = {
+            each: copy_value(own) for each in (world, *world) if (own := added_attributes(each))
+        }
         self.endless: dict[str, Room] = {}
         """The last endless room added under each name. A restore could not make it again."""
         for room in world:

@@ -8,7 +8,7 @@ from tilewright.model.endless import Generator
 from tilewright.model.generated_objects import Departure
 from tilewright.model.holders import is_weak_key, mutable_among, private_parts
 from tilewright.model.objects import MapObject
-from tilewright.model.snapshots import Fields, same_value
+from tilewright.model.snapshots import Fields, added_attributes, same_value
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room, World
 from tilewright.scene.actor import Entity
@@ -163,7 +163,10 @@ class GeneratedActors:
 
     def _is_light_unchanged(self, light: Light) -> bool:
         start = self._parts.light_starts.get(light)
-        return light in self._parts.state.lights and same_value(actors.light_state(light), start)
+        is_lit = light in self._parts.state.lights
+        return (
+            is_lit and not added_attributes(light) and same_value(actors.light_state(light), start)
+        )
 
 
 def _own_controllers(entity: Entity, uses: Counter[int]) -> list[object]:

@@ -4,21 +4,24 @@ import itertools
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from tilewright.draw.sprites import size_of
+from tilewright.model.baseline import baseline_of, tileset_baseline
 from tilewright.model.contents import (
     IMMUTABLE,
     Contents,
     has_instance,
     has_members,
+    has_state,
+    is_pygame_value,
     members_of,
-    parts_of,
 )
 from tilewright.model.holders import private_values
 from tilewright.model.keywords import normalize
 from tilewright.model.objects import MapObject
-from tilewright.model.observable import Observable
 from tilewright.model.snapshots import added_attributes, copy_value
+from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
 from tilewright.scene.actor import Actor, BuiltinController, Entity
 from tilewright.scene.poses import ActorImage, first_picture
@@ -41,8 +44,8 @@ def holds_scene(value: object, scene: object) -> bool:
     return has_members(value) and any(each is scene for each in members_of(value).values())
 
 
-def first_contents(thing: Observable) -> Contents | None:
-    """Of the instances with pictures that a map, layer or object had when play reached it."""
+def first_contents(thing: object) -> Contents | None:
+    """Of the instances with pictures that a map, tile or the like had when play reached it."""
     contents: Contents | None = vars(thing).get("_first_contents")
     return contents
 
@@ -65,8 +68,10 @@ class ActorRegistry:
         self.spawned = 0
         self._before_restoring: set[str] | None = None  # The keys when it first restored.
         self._being_set_up: dict[Entity, None] = {}
-        self.things_being_set_up: list[Observable] = []
-        """Maps, layers and objects whose room play has only just reached."""
+        self.things_being_set_up: list[object] = []
+        """Worlds, rooms, maps, layers and objects that play has only just reached."""
+        self.first_controllers: WeakKeyDictionary[Entity, set[type]] = WeakKeyDictionary()
+        """The classes of those that each actor was set up with."""
         self._spawned_in_play: dict[Entity, object] = {}  # With the controller given to `spawn`.
         self._private: dict[Entity, set[int]] = {}  # As set up, before any snapshot shared them.
         self._serials = itertools.count()
@@ -167,14 +172,14 @@ class ActorRegistry:
 
     def finish_setup_of_things(self, things: Iterable[Any]) -> None:
         is_game = self._is_game_unless(set())
-        for thing in things:
-            attributes = added_attributes(thing)
-            is_plain = not attributes and IMMUTABLE.issuperset(map(type, thing.properties.values()))
+        for thing in _with_art(things):
+            attributes, properties = added_attributes(thing), getattr(thing, "properties", {})
+            is_plain = not attributes and IMMUTABLE.issuperset(map(type, properties.values()))
             if is_plain or first_contents(thing):
                 continue
             own = _mixed(attributes, is_game)
-            if properties := _mixed(thing.properties, is_game):
-                own["properties"] = properties
+            if mixed := _mixed(properties, is_game):
+                own["properties"] = mixed
             if own:
                 vars(thing)["_first_contents"] = Contents(own, is_game)
 
@@ -185,13 +190,18 @@ class ActorRegistry:
         kinds = {*map(type, vars(actor).values()), *map(type, actor.properties.values())}
         if controller is not None:
             kinds.update(map(type, _given_to(controller).values()))
+            self.first_controllers[entity] = {*map(type, (controller, *entity.earlier_controllers))}
         if kinds <= IMMUTABLE and type(actor).__slots__ is Actor.__slots__:
             return
         is_game = self._is_game_unless(self._private.get(entity) or _private_to(entity))
+        members = members_of(actor) | {"properties": dict(actor.properties)}
         own = {
             name: value
-            for name, value in (members_of(actor) | {"properties": dict(actor.properties)}).items()
-            if name not in ("_entity", "scene") and has_instance(value) and not is_game(value)
+            for name, value in members.items()
+            if type(value) not in IMMUTABLE
+            and name not in ("_entity", "scene")
+            and (has_instance(value) or (name[0] != "_" and _is_mixed(value, is_game)))
+            and not is_game(value)
         }
         if mixed := _mixed(_given_to(controller), is_game):
             own["controller"] = mixed
@@ -262,11 +272,28 @@ def _private_to(entity: Entity) -> set[int]:
 
 
 def _mixed(values: Mapping[Any, object], is_game: Callable[[object], bool]) -> dict[Any, Any]:
-    """The containers and instances that hold something that is not data."""
     return {
         name: value
         for name, value in values.items()
         if type(value) not in IMMUTABLE
-        and parts_of(value) is not None
-        and not (is_game(value) or is_data(value))
+        and (not is_data(value) if has_instance(value) else _is_mixed(value, is_game))
+        and not is_game(value)
     }
+
+
+def _is_mixed(value: object, is_game: Callable[[object], bool]) -> bool:
+    """Whether it has state but is not data, so that no save could make it again."""
+    return not is_pygame_value(value) and has_state(value, is_game) and not is_data(value)
+
+
+def _with_art(things: Iterable[Any]) -> Iterator[Any]:
+    """Each map brings its numbers' meanings, and the tilesets and tiles that no other has."""
+    for thing in things:
+        yield thing
+        if isinstance(thing, TileMap):
+            for layer in baseline_of(thing).meanings:
+                yield from layer.meanings.values()
+            for tileset in baseline_of(thing).tilesets:
+                if (baseline := tileset_baseline(tileset)) and not baseline.is_set_up:
+                    baseline.is_set_up = True
+                    yield from (tileset, *tileset.tiles.values())

@@ -47,7 +47,7 @@ def test_saving_at_any_step_and_going_on_equals_never_stopping(tmp_path, game, s
 
 def test_a_new_scene_saves_almost_nothing(tmp_path):
     saved = state(tw.Scene(tw.load_world(GAMES["tiled"](tmp_path))), tmp_path)
-    assert saved.keys() == {"kind", "format", "map", "time_ms", "room"}
+    assert saved.keys() == {"kind", "format", "map", "time_ms", "room", "attributes"}
 
 
 def test_the_games_own_changes_are_kept(tmp_path):

@@ -130,7 +130,7 @@ class ActorReader:
         if saved := fields.get("controller"):
             saved.attributes = {name: decode(value) for name, value in saved.attributes.items()}
             try:
-                kind = actors.controller_class(saved.cls, self._parts.classes)
+                kind = actors.controller_class(saved.cls)
                 actors.check_controller(kind or object, saved.attributes)
             except ValueError as error:
                 raise Damaged(f"{owner}: {error}") from None
@@ -234,7 +234,7 @@ class ActorReader:
             entity.set_controller(None)
             return
         if isinstance(saved, ControllerRecord):
-            kind = actors.controller_class(saved.cls, self._parts.classes)
+            kind = actors.controller_class(saved.cls)
             attributes, can_be_made, name = saved.attributes, saved.is_whole, saved.cls[1]
         else:  # As the actor began.
             (kind, attributes), can_be_made, name = saved, True, saved[0].__qualname__
@@ -246,7 +246,7 @@ class ActorReader:
         own = entity.controller, *entity.earlier_controllers
         options = (each for each in own if self._is_controller(each, name, kind))
         controller = max(options, key=likeness, default=None)
-        if controller is None and kind is not None and can_be_made:
+        if controller is None and kind is not None and (can_be_made or kind in actors.BUILT_IN):
             controller = actors.new_controller(kind)
         if controller is not None:
             _set_members(controller, attributes)

@@ -5,7 +5,7 @@ Positions count from the corner of the actor's room, so that the room may be mov
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from itertools import chain, repeat
 from typing import Annotated, Any, Literal, get_args
 
@@ -45,7 +45,7 @@ from tilewright.scene.save.format import (
     Value,
     Whole,
 )
-from tilewright.scene.save.values import holds_instance, loaded_class
+from tilewright.scene.save.values import loaded_class, may_change_unseen
 
 # By name, since the kernel's bits may change.
 _Blocker = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top", "edge_bottom"]
@@ -53,7 +53,7 @@ _BodyFlag = Literal["solid", "one_way", "trigger", "obscures"]
 _BITS = {name: Flag[name.upper()].value for name in (*get_args(_Blocker), *get_args(_BodyFlag))}
 _Side = Annotated[int, Meta(ge=1, le=MAX_SIDE)]
 _Plane = Annotated[int, Meta(ge=0, le=1)]
-_BUILT_IN: tuple[type[Any], ...] = (Walker, Platformer, Stepper)
+BUILT_IN: tuple[type[Any], ...] = (Walker, Platformer, Stepper)
 _SIGNED = ("vx", "vy")
 
 WHEREABOUTS = ("room", "box", "rest", "route")
@@ -248,7 +248,7 @@ def attributes_of(entity: Entity) -> Fields:
 
 def has_changed_inside(entity: Entity) -> bool:
     """Whether an instance that it was set up with may have changed, which `state_of` would miss."""
-    if entity.controller is not None and holds_instance(members_of(entity.controller)):
+    if entity.controller is not None and may_change_unseen(members_of(entity.controller)):
         return True
     return entity.first_contents is not None and entity.first_contents.has_changed()
 
@@ -314,15 +314,14 @@ def set_state(entity: Entity, fields: Fields, origin: Pixel) -> None:
     _follow(entity, fields["route"], origin)
 
 
-def controller_class(ref: ClassRef, known: Mapping[str, type]) -> type | None:
-    kind = known.get(".".join(ref)) or loaded_class(ref)
-    kind = kind or next((each for each in _BUILT_IN if each.__name__ == ref[1]), None)
+def controller_class(ref: ClassRef) -> type | None:
+    kind = loaded_class(ref) or next((each for each in BUILT_IN if each.__name__ == ref[1]), None)
     return kind if callable(getattr(kind, "step", None)) else None
 
 
 def check_controller(kind: type, attributes: Fields) -> None:
     """The engine's own do arithmetic on theirs."""
-    for base in (each for each in _BUILT_IN if issubclass(kind, each)):
+    for base in (each for each in BUILT_IN if issubclass(kind, each)):
         for field in dataclasses.fields(base):
             value = attributes.get(field.name, field.default)
             numbers = value if isinstance(value, tuple) else [value]
@@ -339,7 +338,7 @@ def check_controller(kind: type, attributes: Fields) -> None:
 def new_controller(kind: type[Any]) -> Controller:
     """A game's own is made without running its constructor."""
     controller: Controller = object.__new__(kind)
-    for base in (each for each in _BUILT_IN if issubclass(kind, each)):
+    for base in (each for each in BUILT_IN if issubclass(kind, each)):
         base.__init__(controller)
     return controller
 

@@ -64,8 +64,6 @@ class SceneParts:
         default_factory=WeakValueDictionary
     )
     art: SavedArt = field(default_factory=SavedArt)
-    classes: dict[str, type] = field(default_factory=dict)
-    """Those of the controllers that have been saved, which may be local to a function."""
 
     @property
     def folder(self) -> Path | None:

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from tilewright.errors import quoted
-from tilewright.model.contents import IMMUTABLE, is_pygame_value
+from tilewright.model.contents import IMMUTABLE, has_instance, is_pygame_value
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.figures import Shape
 from tilewright.model.grids import Grid
@@ -22,7 +22,7 @@ from tilewright.model.tiles import Alignment, Tile
 from tilewright.model.values import Color, Rect
 from tilewright.scene.save.errors import Damaged, Unsavable
 from tilewright.scene.save.format import Count, FieldsRecord, Length, Pair, Point, Real
-from tilewright.scene.save.values import Decoder, Encoder, holds_instance, is_data
+from tilewright.scene.save.values import Decoder, Encoder, is_data, may_change_unseen
 
 
 class OneOf:
@@ -48,7 +48,8 @@ Schema = Mapping[str, Any]
 BLANK_OBJECT = fields_of(MapObject())
 
 _NAME = OneOf(str)
-_COMMON = {"properties": Patch, "attributes": Patch, "class_name": _NAME}
+ATTRIBUTES = {"attributes": Patch}
+_COMMON = {"properties": Patch, **ATTRIBUTES, "class_name": _NAME}
 _SIDE = Annotated[int, Meta(ge=1, le=2**16)]
 MAP = _COMMON | {
     "name": _NAME,
@@ -122,8 +123,7 @@ def write_fields(
     for name, value in now.items():
         if type(value) in IMMUTABLE and name in before and value is before[name]:
             continue
-        may_differ = schema.get(name) is Patch and holds_instance(value)
-        if name in before and same_value(value, before[name]) and not may_differ:
+        if name in before and same_value(value, before[name]) and not _may_differ(name, value):
             continue
         if name not in schema:
             raise Unsavable(f"the {name} of {owner} has changed, and only its file can give that")
@@ -190,13 +190,20 @@ def completed(changed: Fields, before: Fields) -> Fields:
     }
 
 
+def _may_differ(field: str, value: Any) -> bool:
+    """From a snapshot that it equals, since the two share an instance."""
+    if field in ("properties", "attributes"):
+        return bool(value) and may_change_unseen(value)
+    return field in ("shapes", "wang_sets") and bool(value) and has_instance(value)
+
+
 def _write_patch(encoder: Encoder, now: Any, before: Any, label: str, field: str) -> FieldsRecord:
     changed = {
         key: value
         for key, value in now.items()
         if key not in before
         or not same_value(value, before[key])
-        or (holds_instance(value) and is_data(value))
+        or (may_change_unseen(value) and is_data(value))
     }
     if field == "attributes":
         changed = only_data(encoder, changed)

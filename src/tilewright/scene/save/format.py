@@ -377,7 +377,9 @@ class Save(Header, omit_defaults=True, forbid_unknown_fields=True):
     shared: list[Value] = []
     """The places of values that were held in several: see `sharing.py`."""
     instances: list[tuple[Value, list[InstanceRecord]]] = []
-    """Those of maps, layers and objects, each list with its owner."""
+    """Those that are not an actor's, each list with its `Owner.key`."""
+    attributes: list[tuple[Value, FieldsRecord]] | None = None
+    """Those of worlds, rooms and lights. A save with `None` leaves them as they are."""
     from_format_1: bool = False
     """What format 1 could not hold is then left as it is."""
 

@@ -4,40 +4,34 @@ No save can make such an instance again. It holds the data, which a restore puts
 instance that the game set its owner up with. Each is named by the path at which it was then.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
-from tilewright.errors import quoted
-from tilewright.model.baseline import baseline_of, things_of
+from tilewright.model.baseline import baseline_of
 from tilewright.model.contents import (
     IMMUTABLE,
     SEQUENCES,
     Contents,
     are_alike,
-    has_instance,
     has_members,
-    is_flat,
+    has_state,
     members_of,
     parts_of,
     set_part,
 )
-from tilewright.model.layers import Layer
-from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import added_attributes, copy_value, same_value
-from tilewright.model.tilemap import TileMap
-from tilewright.model.world import Room
 from tilewright.scene.actor import Entity
 from tilewright.scene.registry import first_contents, holds_scene
 from tilewright.scene.save.actors import attributes_of
 from tilewright.scene.save.context import SceneParts
-from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
+from tilewright.scene.save.errors import Damaged, Unsavable
 from tilewright.scene.save.format import InstanceRecord, Value
+from tilewright.scene.save.owners import KeyPath, Owner, decode_key
 from tilewright.scene.save.values import Decoder, Encoder, is_data
 
-Path = tuple[Any, ...]
-Instances = list[tuple[Path, dict[Any, Any], dict[Any, Path]]]
+Instances = list[tuple[KeyPath, dict[Any, Any], dict[Any, KeyPath]]]
 """`InstanceRecord`s, decoded."""
-Thing = TileMap | Layer | MapObject
 
 _REMEDY = (
     "Give it at the start of the game, or in an actor's __init__ or actors= function. Or start"
@@ -56,79 +50,71 @@ class _Table(NamedTuple):
 def write_actors_instances(entity: Entity, encoder: Encoder, owner: str) -> list[InstanceRecord]:
     """Raises `Unsavable` if some data could not be put back."""
     first, properties = entity.first_contents or _NOTHING, entity.actor.properties
-    lists = {k: v for k, v in (entity.first_attributes or {}).items() if not has_instance(v)}
-    tables: dict[Path, _Table] = {(): _Table(_public(attributes_of(entity)), lists)}
+    tables: dict[KeyPath, _Table] = {(): _Table(_public(attributes_of(entity)), first.root)}
     if "properties" in first.root:
         tables["properties",] = _Table(properties, properties)
     if entity.controller is not None:
-        tables["controller",] = _Table(_public(members_of(entity.controller)), {})
+        tables["controller",] = _Table(
+            _public(members_of(entity.controller)), first.root.get("controller", {})
+        )
     return _write(tables, first, entity.actor.scene, encoder, owner)
 
 
 def write_things_instances(
-    parts: SceneParts, encoder: Encoder
+    parts: SceneParts, owners: list[Owner], encoder: Encoder
 ) -> list[tuple[Value, list[InstanceRecord]]]:
-    """Those of maps, layers and objects. A generated object that is as it was made has none."""
-    entries, rooms = [], sorted(parts.rooms.loaded, key=parts.rooms.loader.key_of)
-    for room in rooms:
-        if room not in parts.rooms.populated:
-            parts.registry.finish_setup_of_things(things_of(room.tilemap))
-    own = dict.fromkeys(_first_things(rooms))
+    """Those that are not an actor's. A generated object that is as it was made has none."""
+    entries, rooms = [], parts.rooms.loaded
     generated = {thing for room in rooms for thing in baseline_of(room.tilemap).generated}
-    for thing in own | dict.fromkeys(each for room in rooms for each in things_of(room.tilemap)):
-        first = first_contents(thing) if thing in own else None  # Any other is made anew.
-        attributes = added_attributes(thing)
+    for owner in owners:
+        first = first_contents(owner.thing) if owner.first else None
+        attributes = added_attributes(owner.thing)
         if first is None and IMMUTABLE.issuperset(map(type, attributes.values())):
             continue
-        if first and thing in generated and _is_as_set_up(thing, first):
+        if first and owner.thing in generated and _is_as_set_up(owner.thing, first):
             continue
-        tables: dict[Path, _Table] = {(): _Table(attributes, {})}
+        tables: dict[KeyPath, _Table] = {(): _Table(attributes, (first or _NOTHING).root)}
         if first and "properties" in first.root:
-            tables["properties",] = _Table(thing.properties, thing.properties)
-        owner = f"{type(thing).__name__} {quoted(thing.name)}"
-        records = _write(tables, first or _NOTHING, parts.registry.owner, encoder, owner)
+            tables["properties",] = _Table(owner.properties, owner.properties)
+        records = _write(tables, first or _NOTHING, parts.registry.owner, encoder, owner.label)
         if first:
-            entries.append((encoder.encode(thing, owner), records))
+            entries.append((encoder.encode(owner.key, owner.label), records))
     return entries
-
-
-def _first_things(rooms: list[Room]) -> Iterator[Thing]:
-    """The maps, and the layers and objects that they began with, wherever those are now."""
-    for room in rooms:
-        baseline = baseline_of(room.tilemap)
-        yield room.tilemap
-        yield from baseline.layers
-        yield from baseline.objects
 
 
 def _public(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name[0] != "_"}
 
 
-def _is_as_set_up(thing: Thing, first: Contents) -> bool:
+def _is_as_set_up(thing: object, first: Contents) -> bool:
     names = first.root.keys() - {"properties"}
     now = {name: each for name, each in added_attributes(thing).items() if not is_data(each)}
     return are_alike(now, {name: first.root[name] for name in names}) and not first.has_changed()
 
 
 def _write(
-    tables: dict[Path, _Table], first: Contents, scene: object, encoder: Encoder, owner: str
+    tables: dict[KeyPath, _Table], first: Contents, scene: object, encoder: Encoder, owner: str
 ) -> list[InstanceRecord]:
     paths = dict(_first_paths(first))
     records: list[InstanceRecord] = []
     seen: set[int] = set()
+    is_game = partial(holds_scene, scene=scene)
 
-    def visit(path: Path, parts: Mapping[Any, Any], before: Mapping[Any, Any], label: str) -> None:
+    def visit(
+        path: KeyPath, parts: Mapping[Any, Any], before: Mapping[Any, Any], label: str
+    ) -> None:
         data, links = {}, {}
         for key, value in parts.items():
             if type(value) in IMMUTABLE or is_data(value):
                 data[key] = value
                 continue
             name = f"{label}.{key}" if isinstance(key, str) else f"{label}[{key!r}]"
+            if first.has_unnamed_change(value):
+                _refuse(value, name, encoder)
             if id(value) in paths:
                 links[key] = paths[id(value)]
                 enter(value, name)
-            elif not same_value(value, before.get(key)) and _has_state(value, scene):
+            elif not same_value(value, before.get(key)) and has_state(value, is_game):
                 _refuse(value, name, encoder)
         if path in tables:  # Their data is saved with their owner's fields.
             data = {}
@@ -140,7 +126,7 @@ def _write(
             seen.add(id(value))
             parts, before = parts_of(value) or {}, first.parts_in(value) or {}
             if not has_members(value):
-                if not are_alike(parts, before) and _has_state(value, scene):
+                if not are_alike(parts, before) and has_state(value, is_game):
                     _refuse(value, name, encoder)
                 parts = {key: each for key, each in parts.items() if type(each) not in IMMUTABLE}
             visit(paths[id(value)], parts, before, name)
@@ -164,17 +150,10 @@ def read_instances(records: list[InstanceRecord], decoder: Decoder) -> Instances
 
 def read_things_instances(
     entries: list[tuple[Value, list[InstanceRecord]]], decoder: Decoder
-) -> dict[Thing, Instances]:
-    """Without the owners that the maps have lost."""
-    found = {}
-    for value, records in entries:
-        try:
-            owner = decoder.decode(value)
-        except NoLongerFits:
-            continue
-        if isinstance(owner, Thing):
-            found[owner] = read_instances(records, decoder)
-    return found
+) -> dict[Hashable, Instances]:
+    """By `Owner.key`, without the owners that the maps have lost."""
+    keys = ((decode_key(key, decoder), records) for key, records in entries)
+    return {key: read_instances(records, decoder) for key, records in keys if key is not None}
 
 
 def set_actors_instances(entity: Entity, saved: Instances | None) -> None:
@@ -183,17 +162,18 @@ def set_actors_instances(entity: Entity, saved: Instances | None) -> None:
     _set({(): entity.actor, **tables}, entity.first_contents, saved)
 
 
-def set_things_instances(parts: SceneParts, saved: dict[Thing, Instances]) -> None:
-    things = _first_things(parts.rooms.loaded)
-    owners = {thing: first for thing in things if (first := first_contents(thing))}
-    for thing, first in owners.items():
-        if thing not in saved:
+def set_things_instances(owners: list[Owner], saved: dict[Hashable, Instances]) -> None:
+    set_up = [
+        (each, first) for each in owners if each.first and (first := first_contents(each.thing))
+    ]
+    for owner, first in set_up:
+        if owner.key not in saved:
             first.put_back()
-    for thing, first in owners.items():
-        _set({(): thing, ("properties",): thing.properties}, first, saved.get(thing))
+    for owner, first in set_up:
+        _set({(): owner.thing, ("properties",): owner.properties}, first, saved.get(owner.key))
 
 
-def _set(tables: dict[Path, Any], first: Contents | None, saved: Instances | None) -> None:
+def _set(tables: dict[KeyPath, Any], first: Contents | None, saved: Instances | None) -> None:
     """What the game no longer sets the owner up with is passed over."""
     if first is None:
         return
@@ -220,8 +200,8 @@ def _set(tables: dict[Path, Any], first: Contents | None, saved: Instances | Non
 
 
 def _first_links(
-    tables: dict[Path, Any], first: Contents
-) -> Iterator[tuple[Path, dict[Any, Any], dict[Any, Path]]]:
+    tables: dict[KeyPath, Any], first: Contents
+) -> Iterator[tuple[KeyPath, dict[Any, Any], dict[Any, KeyPath]]]:
     """Records that put each instance back under the name that it first had."""
     for path in tables:
         values = first.root.get(path[0], {}) if path else first.root
@@ -236,8 +216,8 @@ def _set_if_possible(holder: object, key: object, value: object) -> None:
         return
 
 
-def _first_paths(first: Contents) -> Iterator[tuple[int, Path]]:
-    waiting: list[tuple[Path, object]] = [((), first.root)]
+def _first_paths(first: Contents) -> Iterator[tuple[int, KeyPath]]:
+    waiting: list[tuple[KeyPath, object]] = [((), first.root)]
     seen = {id(first.root)}
     for path, holder in waiting:
         for key, value in (first.parts_in(holder) or {}).items():
@@ -247,7 +227,7 @@ def _first_paths(first: Contents) -> Iterator[tuple[int, Path]]:
                 yield id(value), (*path, key)
 
 
-def _first_at(first: Contents, path: Path) -> Any:
+def _first_at(first: Contents, path: KeyPath) -> Any:
     value: object = first.root
     for key in path:
         parts = first.parts_in(value) or {}
@@ -255,22 +235,9 @@ def _first_at(first: Contents, path: Path) -> Any:
     return value if first.parts_in(value) is not None else None
 
 
-def _has_state(value: object, scene: object) -> bool:
-    """Whether there are numbers or text anywhere in it."""
-    waiting, seen = [value], set()
-    while waiting:
-        if isinstance(each := waiting.pop(), int | float | str) or is_flat(each):
-            return True
-        if id(each) not in seen and not holds_scene(each, scene):
-            seen.add(id(each))
-            waiting += (parts_of(each) or {}).values()
-    return False
-
-
 def _refuse(value: object, name: str, encoder: Encoder) -> None:
     try:
         encoder.encode(value, name)
     except Unsavable as error:
-        what = "changed" if isinstance(value, (dict, *SEQUENCES)) else "been given"
-        cause = f"{name} holds data too, and has {what} during play"
+        cause = f"{name} holds data too, and has been given or changed during play"
         raise Unsavable(f"{error}; {cause}. {_REMEDY}") from None

@@ -24,6 +24,7 @@ from tilewright.scene.save.fog import read_fog
 from tilewright.scene.save.format import EventRecord, ObjectRecord, PlayingRecord, RoomRecord, Save
 from tilewright.scene.save.instances import read_things_instances, set_things_instances
 from tilewright.scene.save.light_reader import LightReader, check_light
+from tilewright.scene.save.owners import owners_in, read_attributes, restore_attributes
 from tilewright.scene.save.references import References
 from tilewright.scene.save.room_reader import RoomReader
 from tilewright.scene.save.sharing import read_shared, set_shared
@@ -49,6 +50,7 @@ class SaveReader:
         self._actors.prepare()
         self._set_game = self._read_game()
         self._lights.prepare()
+        self._attributes = read_attributes(save.attributes or [], refs.decoder)
         self._instances = read_things_instances(save.instances, refs.decoder)
         self._shared = read_shared(save.shared, refs.decoder)
         self._set_queues, self._set_fog = self._read_queues(), read_fog(refs)
@@ -92,8 +94,11 @@ class SaveReader:
         self._lights.apply()
 
     def _set_games_values(self) -> None:
-        set_things_instances(self._parts, self._instances)
-        set_shared(self._parts, self._shared)
+        if self._save.attributes is not None:
+            restore_attributes(self._parts, self._attributes)
+        owners = owners_in(self._parts)
+        set_things_instances(owners, self._instances)
+        set_shared(self._parts, owners, self._shared)
 
     def _as_it_began(self, room: Room, tiles: TileReader) -> RoomReader:
         reader = self._refs.new_reader(room, RoomRecord())

@@ -7,7 +7,6 @@ value, and once a restore has set everything else, it gives them one again.
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from tilewright.model.baseline import BLANK_INFO, all_layers, baseline_of, table_baseline
 from tilewright.model.contents import (
     IMMUTABLE,
     has_members,
@@ -16,17 +15,15 @@ from tilewright.model.contents import (
     parts_of,
     set_part,
 )
-from tilewright.model.snapshots import Fields, added_attributes, copy_value, same_value
-from tilewright.model.tiles import Tile, Tileset
+from tilewright.model.snapshots import added_attributes, copy_value, same_value
+from tilewright.model.tiles import Tile
 from tilewright.scene.actor import Entity
 from tilewright.scene.save import actors
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.format import Value
+from tilewright.scene.save.owners import KeyPath, Owner
 from tilewright.scene.save.values import Decoder, Encoder, is_data
-
-Path = tuple[Any, ...]
-"""An owner, or `None` for the scene; the name of one of its tables; and keys from there on."""
 
 
 class _Table(NamedTuple):
@@ -41,26 +38,29 @@ class _Table(NamedTuple):
 
 
 class _Place(NamedTuple):
-    path: Path
+    path: KeyPath
+    """An owner's key, or `None` for the scene; the name of one of its tables; and keys in that."""
     value: object
     is_changed: bool
     """Otherwise the game and its maps give this very value in every run."""
 
 
-def write_shared(parts: SceneParts, entities: Iterable[Entity], encoder: Encoder) -> list[Value]:
+def write_shared(
+    parts: SceneParts, owners: list[Owner], entities: Iterable[Entity], encoder: Encoder
+) -> list[Value]:
     """For each such value, its places. The first has the value that the others are given."""
     return [
         [
             encoder.encode(list(place.path), "a shared value's place")
             for place in (places[0], *(each for each in places[1:] if each.is_changed))
         ]
-        for places in _shared_in(parts, list(_tables(parts, entities)))
+        for places in _shared_in(parts, list(_tables(parts, owners, entities)))
     ]
 
 
-def read_shared(records: list[Value], decoder: Decoder) -> list[list[Path]]:
+def read_shared(records: list[Value], decoder: Decoder) -> list[list[KeyPath]]:
     """Without the places whose owners the maps have lost."""
-    groups: list[list[Path]] = []
+    groups: list[list[KeyPath]] = []
     for record in records:
         groups.append([])
         for each in record if isinstance(record, list) else [None]:
@@ -77,9 +77,9 @@ def read_shared(records: list[Value], decoder: Decoder) -> list[list[Path]]:
     return groups
 
 
-def set_shared(parts: SceneParts, groups: list[list[Path]]) -> None:
+def set_shared(parts: SceneParts, owners: list[Owner], groups: list[list[KeyPath]]) -> None:
     """Make one value of each group's, and part those that have come to be one since the save."""
-    listed = list(_tables(parts, parts.registry.by_key.values()))
+    listed = list(_tables(parts, owners, parts.registry.by_key.values()))
     saved = {path: number for number, group in enumerate(groups) for path in group}
     tables = {(each.owner, each.name): each for each in listed}
     kept = [each for each in listed if each.owner is not None]  # The scene's own are new.
@@ -108,7 +108,7 @@ def _shared_in(parts: SceneParts, tables: list[_Table]) -> list[list[_Place]]:
         places.setdefault(id(table.holder), []).append(place)
     for is_changed, table, key in sorted(tops, key=lambda each: each[0]):
         first = table.entity.first_contents if table.entity else None
-        start: Path = table.owner, table.name, key
+        start: KeyPath = table.owner, table.name, key
         waiting = [(start, table.values[key], table.holder is table.values)]
         for path, value, is_known_data in waiting:
             is_known_data = is_known_data or is_data(value)
@@ -177,7 +177,7 @@ def _is_mutable(value: object) -> bool:
     return is_flat(value) or (not isinstance(value, tuple) and parts_of(value) is not None)
 
 
-def _tables(parts: SceneParts, entities: Iterable[Entity]) -> Iterator[_Table]:
+def _tables(parts: SceneParts, owners: list[Owner], entities: Iterable[Entity]) -> Iterator[_Table]:
     for entity in entities:
         actor, start = entity.actor, parts.starts.get(entity, {})
         own = actor.properties
@@ -186,33 +186,17 @@ def _tables(parts: SceneParts, entities: Iterable[Entity]) -> Iterator[_Table]:
             yield _Table(actor, "attributes", actor, attributes, start.get("attributes"), entity)
         if (controller := entity.controller) is not None and (members := members_of(controller)):
             yield _Table(actor, "controller", controller, members)
-    tilesets: dict[Tileset, None] = {}
-    for room in parts.rooms.loaded:
-        tilemap, first = room.tilemap, baseline_of(room.tilemap)
-        yield from _tables_of(tilemap, tilemap, first.fields)
-        for layer in all_layers(tilemap):
-            yield from _tables_of(layer, layer, first.layers.get(layer))
-        for thing in tilemap.objects:
-            yield from _tables_of(thing, thing, first.objects.get(thing))
-        tilesets |= dict.fromkeys(first.tilesets)
-    for tileset in tilesets:
-        yield from _tables_of(tileset, tileset, vars(tileset)["_baseline"].fields)
-        infos = table_baseline(tileset._table)
-        for tile_id, info in tileset._table.items():
-            if not IMMUTABLE.issuperset(map(type, info.properties.values())):
-                yield from _tables_of(Tile(tileset, tile_id), info, infos.get(tile_id, BLANK_INFO))
+    for owner in owners:
+        key, first = owner.key, owner.first or {}
+        if (own := owner.properties) is not None:
+            yield _Table(key, "properties", own, own, first.get("properties"))
+        if attributes := added_attributes(owner.thing):
+            yield _Table(key, "attributes", owner.thing, attributes, first.get("attributes"))
     yield _Table(None, "data", parts.state.data, parts.state.data)
     yield _Table(None, "flags", parts.state.flags, parts.state.flags)
 
 
-def _tables_of(owner: object, thing: Any, first: Fields | None) -> Iterator[_Table]:
-    own = thing.properties
-    yield _Table(owner, "properties", own, own, first and first["properties"])
-    if attributes := added_attributes(thing):
-        yield _Table(owner, "attributes", thing, attributes, first and first["attributes"])
-
-
-def _value_at(table: _Table, keys: Path) -> object:
+def _value_at(table: _Table, keys: KeyPath) -> object:
     if not keys:
         return table.holder if table.holder is table.values else None
     if keys[0] not in table.values:
@@ -230,14 +214,14 @@ def _part_of(holder: Any, key: Any) -> object:
     return holder[key] if is_container else object.__getattribute__(holder, key)
 
 
-def _put(table: _Table, keys: Path, value: object) -> None:
+def _put(table: _Table, keys: KeyPath, value: object) -> None:
     if keys:
         _with_part(table.holder, keys, value)
-    elif table.name == "properties" and not isinstance(table.owner, Tile):
+    elif table.name == "properties" and not isinstance(table.owner, Tile | tuple):
         setattr(table.owner, table.name, value)
 
 
-def _with_part(holder: Any, keys: Path, value: object) -> object:
+def _with_part(holder: Any, keys: KeyPath, value: object) -> object:
     """The holder, with a value at some depth in it. A tuple is made anew."""
     old = _part_of(holder, keys[0])
     if (new := _with_part(old, keys[1:], value) if keys[1:] else value) is old:

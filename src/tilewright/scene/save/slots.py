@@ -38,6 +38,8 @@ class SaveSlots:
         self._parts = parts
         self._limits = parts.rooms.loader.first.start.tilemap.limits
         parts.spawner.on_made = self._note_start
+        world = parts.rooms.loader.first
+        parts.registry.things_being_set_up += [world, *world]
 
     def save(self, path: StrPath) -> None:
         target = absolute(path)
@@ -87,7 +89,7 @@ class SaveSlots:
         """Go to a save of nothing, and then make every room's actors and lights again."""
         parts, loader = self._parts, self._parts.rooms.loader
         start = keep_world_baseline(loader.first).start
-        blank = Save(KIND, VERSION, map_name(parts), 0, loader.key_of(start))
+        blank = Save(KIND, VERSION, map_name(parts), 0, loader.key_of(start), attributes=[])
         with layouts_of(blank, parts):
             reader = SaveReader(parts, blank, Place())
         for playing in parts.animations.playing:

@@ -16,6 +16,7 @@ from tilewright.model.baseline import BLANK_INFO, table_baseline, tileset_baseli
 from tilewright.model.images import Image
 from tilewright.model.snapshots import Fields, fields_of, same_value, set_fields
 from tilewright.model.tiles import Tile, Tileset, TileTable, live_tilesets
+from tilewright.scene.registry import first_contents
 from tilewright.scene.save import fields as schemas
 from tilewright.scene.save.context import SavedArt
 from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
@@ -31,7 +32,7 @@ from tilewright.scene.save.format import (
     pack,
     unpack,
 )
-from tilewright.scene.save.values import Decoder, Encoder
+from tilewright.scene.save.values import Decoder, Encoder, is_data
 
 _FLIP_BITS = {"flip_x": 8, "flip_y": 4, "flip_diagonal": 2, "rotate_120": 1}
 _STILL = 16
@@ -55,16 +56,15 @@ def write_infos(
     return changes
 
 
-def set_infos(table: TileTable, wanted: Mapping[int, Fields]) -> bool:
-    """Make a table's entries these. Returns whether any that had a picture was removed."""
-    gone = [key for key in table if key not in wanted]
-    lost_picture = any(table[key].image is not None for key in gone)
-    for key in gone:
-        if not same_value(fields_of(table[key]), BLANK_INFO):
+def set_infos(table: TileTable, wanted: Mapping[int, Fields]) -> None:
+    """Make a table's entries these. One that has only instances to its name is kept for them."""
+    for key, info in list(table.items()):
+        if key not in wanted and info.image is None and first_contents(info):
+            set_fields(info, BLANK_INFO, drop=is_data)
+        elif key not in wanted and not same_value(fields_of(info), BLANK_INFO):
             del table[key]
     for key, fields in wanted.items():
-        set_fields(table.info(key), fields)
-    return lost_picture
+        set_fields(table.info(key), fields, drop=is_data)
 
 
 class TileWriter:
@@ -239,7 +239,7 @@ class TileReader:
             shrinks = any(not same_value(getattr(tileset, n), fields[n]) for n in _SHEET_FIELDS)
             if shrinks or (tileset.image is None and tileset.tiles.keys() - infos.keys()):
                 before_loss()
-            set_fields(tileset, fields)
+            set_fields(tileset, fields, drop=is_data)
             set_infos(tileset._table, infos)
             for key in {*tileset.animations, *animations}:
                 if tileset._animations.get(key) != animations.get(key):

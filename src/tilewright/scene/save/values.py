@@ -1,5 +1,6 @@
 """Any data, to and from JSON. What JSON lacks is written as `{"$": kind, "v": contents}`."""
 
+import array
 import base64
 import dataclasses
 import math
@@ -21,7 +22,14 @@ import numpy as np
 from tilewright.errors import quoted
 from tilewright.limits import MAX_NESTING
 from tilewright.model.animation import Animation
-from tilewright.model.contents import IMMUTABLE, is_games_base, is_pygame_value, members_of
+from tilewright.model.contents import (
+    IMMUTABLE,
+    is_games_base,
+    is_generator,
+    is_pygame_value,
+    members_of,
+    walk,
+)
 from tilewright.model.grids import IsometricGrid, SquareGrid, StaggeredGrid
 from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image, Mirrored
@@ -76,7 +84,7 @@ _SEQUENCES: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, froze
 _MAPPINGS: dict[str, Any] = {kind.__name__: kind for kind in (dict, Counter, OrderedDict)}
 _FACTORIES: dict[str, Any] = {each.__name__: each for each in (int, float, str, list, dict, set)}
 _TIMES: dict[str, Any] = {each.__name__: each for each in (date, datetime)}
-_CONTAINERS = dict, list, tuple, deque
+_BIT_GENERATORS = "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"
 _THINGS = (Tile, Tileset, Image, Spot, Actor, Light, Room, TileMap, Layer, MapObject)
 _MOST_ITEMS = 2**28  # In one array.
 
@@ -181,6 +189,12 @@ class Encoder:
             return label, [value.dtype.name, value.shape, base64.b64encode(pack(value)).decode()]
         if kind is random.Random:
             return label, self.encode(value.getstate(), name, depth)
+        if is_generator(value) and kind is np.random.Generator:
+            state = value.bit_generator.state
+            is_known = state["bit_generator"] in _BIT_GENERATORS
+            return (label, self.encode(state, name, depth)) if is_known else None
+        if kind is array.array:
+            return label, [value.typecode, self._items(value, name, depth)]
         if kind is _TIMES.get(label) and _TIMES[label].fromisoformat(value.isoformat()) == value:
             return label, value.isoformat()
         if kind is SimpleNamespace:
@@ -220,19 +234,12 @@ def is_data(value: object) -> bool:
     return True
 
 
-def holds_instance(value: object) -> bool:
-    """Whether it has a part that a snapshot shares rather than copies, so may change unseen."""
-    waiting, seen = [value], set()
-    while waiting:
-        if type(each := waiting.pop()) in IMMUTABLE or id(each) in seen:
-            continue
-        if isinstance(each, _CONTAINERS) or is_record(each):
-            seen.add(id(each))
-            items = each if isinstance(each, _CONTAINERS) else members_of(each)
-            waiting += items.values() if isinstance(items, dict) else items
-        elif type(each) in (random.Random, SimpleNamespace) or is_plain_class(type(each)):
-            return True
-    return False
+def may_change_unseen(value: object) -> bool:
+    """Whether it has a part that is data, but that a snapshot shares rather than copies."""
+    return any(
+        is_generator(each) or type(each) is SimpleNamespace or is_plain_class(type(each))
+        for each in walk(value, opens=is_record)
+    )
 
 
 def is_plain_class(kind: type) -> bool:
@@ -294,6 +301,11 @@ class Decoder:
             case "Random", state:
                 (dice := random.Random()).setstate(self.decode(state))
                 return dice
+            case "Generator", {"bit_generator": name} if name in _BIT_GENERATORS:
+                (bits := getattr(np.random, name)()).state = self.decode(contents)
+                return np.random.Generator(bits)
+            case "array", [str() as code, list() as items]:
+                return array.array(code, self.decode(items))
             case "SimpleNamespace", pairs:
                 return SimpleNamespace(**self._mapping(pairs))
             case "ObjectRef", int():

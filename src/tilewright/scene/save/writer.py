@@ -5,7 +5,7 @@ from collections import Counter, deque
 import msgspec
 
 from tilewright.errors import quoted
-from tilewright.model.baseline import baseline_of, tileset_baseline
+from tilewright.model.baseline import baseline_of, things_of, tileset_baseline
 from tilewright.model.images import Image
 from tilewright.model.layers import Layer
 from tilewright.model.objects import MapObject
@@ -37,10 +37,11 @@ from tilewright.scene.save.format import (
 )
 from tilewright.scene.save.instances import write_actors_instances, write_things_instances
 from tilewright.scene.save.layouts import write_layouts
+from tilewright.scene.save.owners import Owner, owners_in, write_attributes
 from tilewright.scene.save.room_writer import RoomWriter
 from tilewright.scene.save.sharing import write_shared
 from tilewright.scene.save.tiles import TileWriter
-from tilewright.scene.save.values import Encoder, Tagged, class_ref, holds_instance
+from tilewright.scene.save.values import Encoder, Tagged, class_ref, may_change_unseen
 from tilewright.scene.spawner import origin_of
 
 
@@ -91,8 +92,12 @@ class SaveWriter:
         save.fog = write_fog(parts, self._key_of, self._placed_in)
         self._write_hidden(save)
         self._write_queues(save)
-        save.instances = write_things_instances(parts, self._encoder)
-        self._write_actors(save)
+        for room in self._rooms.keys() - parts.rooms.populated:
+            parts.registry.finish_setup_of_things(things_of(room.tilemap))
+        owners = owners_in(parts)
+        save.attributes = write_attributes(owners, self._encoder)
+        save.instances = write_things_instances(parts, owners, self._encoder)
+        self._write_actors(save, owners)
         self._placed_in.update(
             room for room, each in self._rooms.items() if each.record != RoomRecord()
         )
@@ -293,7 +298,7 @@ class SaveWriter:
             then=None if then is None else (tile(then.tile), then.number),
         )
 
-    def _write_actors(self, save: Save) -> None:
+    def _write_actors(self, save: Save, owners: list[Owner]) -> None:
         parts, states = self._parts, {}
         for entity in list(parts.registry.by_key.values()):
             if entity.source in parts.spawner.changed_first:
@@ -301,7 +306,8 @@ class SaveWriter:
             if entity.source is not None:
                 states[entity] = state = actors.state_of(entity, self._loader.key_of)
                 may_differ = actors.has_changed_inside(entity) or (
-                    not origin_of(entity) and bool(entity.first_contents or holds_instance(state))
+                    not origin_of(entity)
+                    and bool(entity.first_contents or may_change_unseen(state))
                 )
                 if not (may_differ or entity.state.is_sensor) and same_value(
                     state, parts.starts.get(entity)
@@ -317,7 +323,7 @@ class SaveWriter:
             writer.record.objects[writer.object_key(thing)].changed_first = True
         self._write_pending(states)
         entities = dict.fromkeys([*sorted(self._actors, key=_save_order), *states])
-        save.shared = write_shared(parts, entities, self._encoder)
+        save.shared = write_shared(parts, owners, entities, self._encoder)
         self._write_pending(states)
         in_order = sorted(self._actors, key=_save_order)
         save.actors = {each.key: self._actors[each] for each in in_order}
@@ -348,8 +354,8 @@ class SaveWriter:
         if not same_value(state["image"], before["image"]):
             records["image"] = self._look(entity, owner)
         controller = state["controller"]
-        if holds_instance(controller) or not same_value(controller, before["controller"]):
-            records["controller"] = controller and self._controller(controller, owner)
+        if may_change_unseen(controller) or not same_value(controller, before["controller"]):
+            records["controller"] = controller and self._controller(entity, controller, owner)
         if entity.state.is_sensor and entity.alive:
             records["senses"] = self._senses(entity)
         plain = {
@@ -380,7 +386,9 @@ class SaveWriter:
             record.value = self._encoder.encode(image, f"{owner}.image")
         return record
 
-    def _controller(self, state: tuple[type, Fields], owner: str) -> ControllerRecord:
+    def _controller(
+        self, entity: Entity, state: tuple[type, Fields], owner: str
+    ) -> ControllerRecord:
         kind, members = state
         data = only_data(self._encoder, members)
         attributes = {name: self._encoder.encode(value, name) for name, value in data.items()}
@@ -390,7 +398,8 @@ class SaveWriter:
             )
         except ValueError as error:
             raise Unsavable(f"{owner}: {error}") from None
-        self._parts.classes[".".join(class_ref(kind))] = kind
+        if kind not in self._parts.registry.first_controllers.get(entity, ()):
+            _check_can_be_made(kind, members.keys() - data.keys(), owner)
         return ControllerRecord(class_ref(kind), attributes, len(data) == len(members))
 
     def _senses(self, entity: Entity) -> SensesRecord:
@@ -404,6 +413,20 @@ class SaveWriter:
             senses.bumped_edge,
             senses.last_cell,
         )
+
+
+def _check_can_be_made(kind: type, not_data: set[str], owner: str) -> None:
+    """For a controller that was given during play, which a new run would lack."""
+    if actors.controller_class(class_ref(kind)) is not kind:
+        cause = "is local to a function"
+    elif not_data and kind not in actors.BUILT_IN:
+        cause = f"holds {quoted(min(not_data))}, which is not data"
+    else:
+        return
+    raise Unsavable(
+        f"{owner}.controller was given during play, and a restore could not make it again:"
+        f" {kind.__name__} {cause}. Give the actor one at the start of the game too"
+    )
 
 
 def _save_order(entity: Entity) -> tuple[bool, str, int]:
