@@ -1,10 +1,10 @@
 """The pictures of one map's tiles, made once for each way that the map uses them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Set
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tilewright.errors import MapError
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, PackedPixels, PixelSource
@@ -21,27 +21,13 @@ from tilewright.model.values import Rect, Size
 # A shrunk diamond or hexagon lands up to half a pixel off, so even its thin edges must be solid.
 _INTERLOCKING_GAIN = 64
 _WORTH_CUTTING = 16  # Rows. Smaller pictures are drawn quickest when all have one size.
-_MANY_TILES = 1024  # With fewer, making them one by one takes no time to speak of.
+_MANY_TILES = 8  # With fewer, NumPy takes longer to start than making them one by one does.
 _NOTHING = Rect(0, 0, 0, 0)
 
 
 def as_packed(pixels: Pixels) -> PackedPixels:
     """RGBA bytes as one word a pixel, with red first."""
     return pixels.view(np.uint32)[..., 0]
-
-
-def _opaque_tiles(
-    tileset: Tileset, sheet: PackedPixels, ids: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], PackedPixels]:
-    """The ids that the sheet has and that are opaque, and their pixels as `[tile, y, x]`."""
-    width, height, spacing = tileset.tile_width, tileset.tile_height, tileset.spacing
-    columns, rows = tileset._shape_in((sheet.shape[1], sheet.shape[0]))
-    ids = ids[ids < columns * rows]
-    row, column = np.divmod(ids[:, None, None], max(columns, 1))
-    ys = tileset.margin + row * (height + spacing) + np.arange(height)[:, None]
-    tiles = sheet[ys, tileset.margin + column * (width + spacing) + np.arange(width)]
-    opaque = (tiles >> 24 == 255).all(axis=(1, 2))
-    return ids[opaque], tiles[opaque]
 
 
 class TileAtlas:
@@ -106,27 +92,42 @@ class TileAtlas:
         return bounds
 
     def _prepare_in_bulk(self, cells: Set[int]) -> dict[int, Rect]:
-        """Those that are plain opaque squares of a sheet, as when a painting is cut into tiles."""
-        size = self._map.grid.tile_width, self._map.grid.tile_height
-        fresh = np.fromiter(cells - self._frames_of.keys(), np.int64)
-        numbered, done = self._map.tilesets.numbered(), {}
-        owners = np.searchsorted([first for first, _ in numbered], fresh, "right") - 1
-        for index, (first, tileset) in enumerate(numbered):
-            ids = np.sort(fresh[(owners == index) & (fresh <= self._map.limits.tile_id)]) - first
-            is_plain = (tileset.tile_width, tileset.tile_height) == size and not tileset.animations
-            if self.atlas.mip_level or not (is_plain and tileset.image and len(ids) > _MANY_TILES):
-                continue
-            ids, tiles = _opaque_tiles(tileset, as_packed(tileset.image.pixels), ids)
-            if not len(ids) or self.atlas.pixels_used + tiles.size > self._map.limits.atlas_pixels:
-                continue
-            box = Rect(0, -size[1], *size).moved(*tileset.offset)
-            pictures = self.atlas.show_opaque(ids + first, tiles, box.x, box.y)
-            self._boxes.update(dict.fromkeys(pictures, box))
-            for tile_id, picture in zip(ids.tolist(), pictures, strict=True):
-                self._first_pictures[tileset, tile_id, size, True] = picture
-                self._frames_of[first + tile_id] = tileset, {tile_id}
-                self._prepared[first + tile_id, 0] = done[first + tile_id] = box
+        """Those that are still and unflipped, and are drawn just as a sheet has them."""
+        values, done = sorted(cells), dict[int, Rect]()
+        end = bisect_right(values, min(self._map.limits.tile_id, ID_MASK))
+        for first, tileset in reversed(self._map.tilesets.numbered()):
+            start = bisect_left(values, first, hi=end)
+            if end - start > _MANY_TILES and self._is_drawn_as_it_is(tileset):
+                ids = [value - first for value in values[start:end]]
+                done |= self._prepare_from_sheet(tileset, first, ids)
+            end = start
         return done
+
+    def _is_drawn_as_it_is(self, tileset: Tileset) -> bool:
+        """Whether its tiles are not shrunk, fitted to the grid, or tall enough to be cut."""
+        overhangs = tileset.tile_height - tileset.offset[1] > self._map.grid.tile_height
+        return not (self.atlas.mip_level or tileset.render_size == "grid" or overhangs)
+
+    def _prepare_from_sheet(self, tileset: Tileset, first: int, ids: list[int]) -> dict[int, Rect]:
+        if tileset.image is None:
+            return {}
+        sheet, made = as_packed(tileset.image.pixels), self._first_pictures
+        size = width, height = tileset.tile_width, tileset.tile_height
+        columns, rows = tileset._shape_in((sheet.shape[1], sheet.shape[0]))
+        ids = [each for each in ids if each < columns * rows and each not in tileset._animations]
+        ids = [each for each in ids if (tileset, each, size, True) not in made]
+        total = self.atlas.pixels_used + len(ids) * width * height
+        if not ids or total > self._map.limits.atlas_pixels:
+            return {}
+        box = Rect(0, -height, *size).moved(*tileset.offset)
+        pitch = height + tileset.spacing, width + tileset.spacing
+        corners = np.column_stack(np.divmod(ids, columns)) * pitch + tileset.margin
+        pictures = self.atlas.show_from_sheet(np.add(ids, first), sheet, corners, box)
+        for tile_id, picture in zip(ids, pictures, strict=True):
+            made[tileset, tile_id, size, True], self._boxes[picture] = picture, box
+            self._frames_of[first + tile_id] = tileset, {tile_id}
+            self._prepared[first + tile_id, 0] = box
+        return {first + tile_id: box for tile_id in ids}
 
     def _prepare_in(self, layer: TileLayer, cell: int) -> Rect:
         try:

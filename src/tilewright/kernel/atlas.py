@@ -166,20 +166,28 @@ class Atlas:
         pixels = self.pixels[offset : offset + rows * columns].reshape(rows, columns)
         return pixels >> np.uint32(24)
 
-    def show_opaque(
-        self, tile_ids: NDArray[np.int64], tiles: PackedPixels, x: int, y: int
+    def show_from_sheet(
+        self, tile_ids: NDArray[np.int64], sheet: PackedPixels, corners: NDArray[np.int64], box: Box
     ) -> range:
         """`reserve`, `put` and `show` for many unshrunk tiles. Returns their first pictures.
 
-        `tiles` is `[tile, y, x]`, and all are opaque, so that they are of one kind.
+        `corners` are their places in the sheet, as rows of y and x. Each is drawn in `box`.
         """
-        count, height, width = tiles.shape
+        count, (_, _, width, height) = len(tile_ids), box
+        source = _SOURCE.pack(*PixelSource(sheet[:height, :width]).raw)
+        sources = np.tile(np.frombuffer(source, np.uintp), (count, 1))
+        sources[:, 0] += (corners @ sheet.strides).astype(np.uintp)
+        start = self.pixels_used // _LINE_PIXELS * _LINE_PIXELS
+        room = count * (width * height + _LINE_PIXELS) + _LINE_PIXELS
+        pictures = np.zeros(count, PICTURE)
+        self._make_room(start + room)
+        self.pixels_used = start + lib.tw_import_all(
+            address(sources), count, address(pictures), self.struct.pixels + start, room
+        )
+        pictures["offset"] += start
+        pictures["x"], pictures["y"], pictures["width"], pictures["height"] = box
         first = self.reserve(count * VARIANTS)
-        self.put(first, PixelSource(tiles.reshape(-1, width)), x, y)
-        pictures = self.pictures[first : self.pictures_used : VARIANTS]
-        pictures[1:] = pictures[0]
-        pictures["rows"] = pictures["height"] = height
-        pictures["offset"] += np.arange(count, dtype=np.uint32) * (height * width)
+        self.pictures[first : self.pictures_used : VARIANTS] = pictures
         self.show(int(tile_ids.max()), first)
         self.shown[tile_ids] = firsts = range(first, self.pictures_used, VARIANTS)
         return firsts
