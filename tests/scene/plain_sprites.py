@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from tilewright.draw.places import Plane, Under
+from tilewright.draw.sprite_reader import list_sprites
 from tilewright.draw.sprites import Sprite, size_of
-from tilewright.draw.surfaces import list_sprites
 from tilewright.kernel.space import Flag
 from tilewright.model.values import Rect
 from tilewright.motion.layer_colliders import Collider

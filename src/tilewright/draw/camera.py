@@ -1,9 +1,11 @@
 """Where a view looks: position, zoom, following and limits. No drawing happens here."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from tilewright.draw.camera_zones import CameraZone
 from tilewright.draw.easing import UNBOUNDED, BoundsEase, Edges, Shake
 from tilewright.draw.snapping import AxisSnapper
 from tilewright.draw.targets import (
@@ -27,6 +29,9 @@ from tilewright.model.values import (
     as_point,
     as_rect,
 )
+
+if TYPE_CHECKING:
+    from tilewright.draw.camera_zones import CameraZone
 
 MIN_ZOOM = 1 / 4096
 MAX_ZOOM = 256

@@ -1,13 +1,11 @@
 """One order from back to front, for sprites and the contents of any number of sorted layers."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.draw.painters import Floats, Painter, SortedItems
+from tilewright.draw.layer_order import SortedLayer
+from tilewright.draw.painters import Floats
 from tilewright.draw.sprites import SpriteBatch
-from tilewright.draw.tile_painter import TilePainter
 from tilewright.draw.viewport import FAR, Viewport
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import STAMP, Pass, Stamps
@@ -15,21 +13,6 @@ from tilewright.kernel.sprites import sort_by_depth
 from tilewright.model.values import Rect
 
 _SPARE = 64  # World pixels listed round the view, so that the list lasts for some frames.
-
-
-class SortedLayer(NamedTuple):
-    """A sorted layer, or the part of it that does or does not stand on some plain layers."""
-
-    painter: Painter
-    floors: tuple[TilePainter, ...] = ()
-    on_floors: bool = False
-
-    def items(self, area: Rect) -> SortedItems:
-        items = self.painter.sorted_items(area)
-        if not self.floors:
-            return items
-        standing = np.any([floor.holds(items.cells) for floor in self.floors], axis=0)
-        return SortedItems(*(column[standing == self.on_floors] for column in items))
 
 
 class DepthOrder:

@@ -1,22 +1,28 @@
 """The order in which layers and sprites are drawn, for rooms that lie side by side."""
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from operator import attrgetter, itemgetter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tilewright.draw.depth_order import DepthOrder, SortedLayer
+from tilewright.draw.layer_order import SortedLayer
 from tilewright.draw.painters import Painter
 from tilewright.draw.places import INTERFACE, LOWER, Depth, Over, Slot
-from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.stack import LayerStack
 from tilewright.draw.viewport import Viewport
 from tilewright.kernel.atlas import Box
 from tilewright.kernel.compose import Pass
 from tilewright.model.values import Rect
 from tilewright.model.world import Room
+
+if TYPE_CHECKING:
+    from tilewright.draw.depth_order import DepthOrder
+    from tilewright.draw.sprites import SpriteBatch
 
 Stacks = dict[Room, LayerStack]
 
@@ -31,7 +37,7 @@ class DrawList:
     """
 
     def __init__(
-        self, rooms: Stacks, pinned: Collection[Room | None], earlier: Iterable["DrawList"]
+        self, rooms: Stacks, pinned: Collection[Room | None], earlier: Iterable[DrawList]
     ) -> None:
         plain: list[tuple[Depth, Painter]] = []
         layers: dict[Depth, tuple[SortedLayer, ...]] = defaultdict(tuple)
@@ -46,7 +52,7 @@ class DrawList:
         self._under_interface = bisect_left(self._depths, INTERFACE)
         known = {order.layers: order for each in earlier for order in each._sorted.values()}
         self._sorted: dict[Depth, DepthOrder] = {
-            at: known.get(each) or DepthOrder(each) for at, each in layers.items()
+            at: known.get(each) or _depth_order(each) for at, each in layers.items()
         }
         self._sorting = {at for stack in rooms.values() for at in stack.order.sorting}
 
@@ -68,6 +74,12 @@ class DrawList:
             placed.append((at, sprite_pass(batch, clip, by_feet=at in self._sorting)))
         placed.sort(key=_DEPTH)
         return [*map(_SECOND, placed)], bisect_left(placed, INTERFACE, key=_DEPTH)
+
+
+def _depth_order(layers: tuple[SortedLayer, ...]) -> DepthOrder:
+    from tilewright.draw.depth_order import DepthOrder
+
+    return DepthOrder(layers)
 
 
 def sprite_pass(sprites: SpriteBatch, clip: Box, by_feet: bool = False) -> Pass:

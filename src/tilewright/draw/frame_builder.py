@@ -1,16 +1,21 @@
 """From a world, a camera and a time to the list of passes that a back end draws."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from tilewright.draw.draw_list import DrawList, Stacks, sprite_pass
-from tilewright.draw.sprites import SpriteBatch
 from tilewright.draw.stack import LayerStack
 from tilewright.draw.viewport import TIE, Viewport, clip_box
 from tilewright.kernel.compose import NO_CLIP, Frame, Pass
 from tilewright.model.periods import Period
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World
+
+if TYPE_CHECKING:
+    from tilewright.draw.sprites import SpriteBatch
 
 _SPARE_STACKS = 24  # Kept for rooms and zooms that are out of sight.
 _ORDER = attrgetter("order")

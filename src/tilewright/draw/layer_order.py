@@ -1,8 +1,11 @@
 """The depth of each of a map's layers, and of the sprites among them."""
 
-from tilewright.draw.depth_order import SortedLayer
+from typing import NamedTuple
+
+import numpy as np
+
 from tilewright.draw.object_painter import ObjectPainter
-from tilewright.draw.painters import Painter
+from tilewright.draw.painters import Painter, SortedItems
 from tilewright.draw.places import (
     BETWEEN_PLANES,
     INTERFACE,
@@ -17,6 +20,22 @@ from tilewright.draw.places import (
 )
 from tilewright.draw.tile_painter import TilePainter
 from tilewright.model.layers import Group, Layer
+from tilewright.model.values import Rect
+
+
+class SortedLayer(NamedTuple):
+    """A sorted layer, or the part of it that does or does not stand on some plain layers."""
+
+    painter: Painter
+    floors: tuple[TilePainter, ...] = ()
+    on_floors: bool = False
+
+    def items(self, area: Rect) -> SortedItems:
+        items = self.painter.sorted_items(area)
+        if not self.floors:
+            return items
+        standing = np.any([floor.holds(items.cells) for floor in self.floors], axis=0)
+        return SortedItems(*(column[standing == self.on_floors] for column in items))
 
 
 class LayerOrder:

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from tilewright.draw.fog_pass import FogCover, FogPass
 from tilewright.draw.lighting import Lighting, LightPass
+from tilewright.draw.sprite_reader import read_images
 from tilewright.draw.sprites import ImageLike, SpriteList
 from tilewright.draw.stack import LayerStack
-from tilewright.draw.surfaces import read_images
 from tilewright.draw.viewport import Viewport
 from tilewright.kernel.atlas import Atlas, PackedPixels
 from tilewright.kernel.compose import Pass

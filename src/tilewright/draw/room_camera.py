@@ -7,9 +7,8 @@ from tilewright.draw.camera import Camera
 from tilewright.draw.easing import smoothstep
 from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.lighting import Lighting
-from tilewright.draw.sprites import SpriteLike, SpriteList
+from tilewright.draw.sprites import SpriteLike, SpriteList, sprite_copies
 from tilewright.draw.targets import CameraTarget, Followable
-from tilewright.draw.wrapped_copies import sprite_copies
 from tilewright.model.keywords import TRANSITIONS, Transition
 from tilewright.model.values import Point, Rect
 from tilewright.model.world import Room, World

@@ -1,7 +1,7 @@
 """One frame's sprites, as arrays."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,8 +10,9 @@ from tilewright.draw.painters import Floats
 from tilewright.draw.places import Slot
 from tilewright.kernel.compose import Sprites
 from tilewright.model.images import Image, Mirrored, Pixels, Surface
+from tilewright.model.periods import Period
 from tilewright.model.tiles import Tile
-from tilewright.model.values import RectLike, Size
+from tilewright.model.values import Pixel, Rect, RectLike, Size
 
 ImageLike: TypeAlias = Surface | Tile | Image | Mirrored
 """A picture for a sprite: a pygame surface, a `Tile` or an `Image`."""
@@ -139,3 +140,26 @@ class SpriteBatch(NamedTuple):
         """For `sort_by_depth`: their feet, and the boxes of their pictures."""
         feet, corners = self.places[:, :2], self.places[:, 2:]
         return np.hstack([feet, feet, corners, corners + np.array(self.sizes)[self.rows[:, 2]]])
+
+
+class MovedSprite:
+    """A sprite, but for its `rect`."""
+
+    def __init__(self, sprite: SpriteLike, shift: Pixel) -> None:
+        x, y, width, height = cast("Iterable[float]", sprite.rect)
+        self._sprite, self.image = sprite, sprite.image
+        self.rect = x + shift[0], y + shift[1], width, height
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._sprite, name)
+
+
+def sprite_copies(
+    sprites: Iterable[SpriteLike], period: Period, area: Rect
+) -> Iterator[SpriteLike]:
+    """On a map that wraps: each copy of some sprites that reaches into an area."""
+    for sprite in sprites:
+        if sprite.image is not None:
+            x, y, _, _ = cast("Iterable[float]", sprite.rect)
+            for shift in period.shifts((x, y, *size_of(sprite.image)), area):
+                yield MovedSprite(sprite, shift)

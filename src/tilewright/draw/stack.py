@@ -7,7 +7,6 @@ import numpy as np
 from tilewright.draw.layer_order import LayerOrder
 from tilewright.draw.object_painter import ObjectPainter
 from tilewright.draw.painters import ImagePainter, Painter
-from tilewright.draw.scaled_painter import ScaledTilePainter
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.draw.tile_painter import TilePainter, is_too_small_to_merge
 from tilewright.draw.viewport import FAR, Viewport, clip_box
@@ -196,12 +195,17 @@ class LayerStack:
         return set(filter(self._hidden.__contains__, self.tilemap.objects if self._hidden else ()))
 
     def _painter_for(self, layer: Layer) -> Painter:
+        kind: Callable[..., Painter] = Painter
         if isinstance(layer, ObjectLayer):
-            return ObjectPainter(layer, self._tiles, self._live, self._hidden)
-        if isinstance(layer, TileLayer):
-            tiles = ScaledTilePainter if self._live and layer.parallax_scaling else TilePainter
-            return tiles(layer, self._tiles, self._live, self._hidden)
-        kind = ImagePainter if isinstance(layer, ImageLayer) else Painter
+            kind = ObjectPainter
+        elif isinstance(layer, ImageLayer):
+            kind = ImagePainter
+        elif isinstance(layer, TileLayer) and self._live and layer.parallax_scaling:
+            from tilewright.draw.scaled_painter import ScaledTilePainter
+
+            kind = ScaledTilePainter
+        elif isinstance(layer, TileLayer):
+            kind = TilePainter
         return kind(layer, self._tiles, self._live, self._hidden)
 
     def _arrange(self) -> None:

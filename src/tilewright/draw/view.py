@@ -6,23 +6,20 @@ import math
 import threading
 import time
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pygame
 
 from tilewright.draw.camera import MIN_ZOOM, Camera
-from tilewright.draw.camera_zones import CameraZone, CameraZones
 from tilewright.draw.draw_list import Stacks
 from tilewright.draw.frame_builder import FrameBuilder
 from tilewright.draw.painters import premultiplied
 from tilewright.draw.pygame_ce import ColorLike
-from tilewright.draw.sprites import ActorLike, SpriteLike, SpriteList
-from tilewright.draw.surfaces import Presenter, gather, list_sprites
+from tilewright.draw.surfaces import Presenter
 from tilewright.draw.targets import CameraTarget, Followable, Followed
 from tilewright.draw.viewport import Viewport, mip_level_for, parallax_shift
-from tilewright.draw.wrapped_copies import sprite_copies
-from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import Frame, Pass
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.cell_layer import CellLayer
@@ -49,9 +46,13 @@ from tilewright.model.world import Room, RoomCell, World
 from tilewright.model.wrapping import period_in_cells
 
 if TYPE_CHECKING:  # A view of a plain map starts sooner without these.
+    from tilewright.draw.camera_zones import CameraZone, CameraZones
     from tilewright.draw.room_camera import RoomCamera, SceneLike
+    from tilewright.draw.sprite_reader import SpriteReader
+    from tilewright.draw.sprites import ActorLike, SpriteLike, SpriteList
     from tilewright.draw.text_sprites import TextSprites
 
+_NO_SPRITES = ()
 _OPAQUE = 0xFF00_0000
 _STARTED = time.monotonic()  # One clock, so that views side by side animate in step.
 
@@ -121,7 +122,6 @@ class View(Camera):
         """A font file for each of their families. Any other is looked for on the system."""
         self._texts: dict[Room, TextSprites] = {}
         self.topleft = self.room.rect.topleft
-        self._sprite_atlas = Atlas()
         self._presenter = Presenter()
         self._drawing = threading.RLock()  # A second thread would move the atlas under the kernel.
 
@@ -167,6 +167,8 @@ class View(Camera):
         stacks = self._builder.prepare(viewport, time_ms)
         viewport = self._settled(viewport, following=True)
         if period := self._builder.period:
+            from tilewright.draw.sprites import sprite_copies
+
             given = sprite_copies(given, period, viewport.canvas)
         return self._frame_of(viewport, stacks, None, given)
 
@@ -204,14 +206,12 @@ class View(Camera):
         given: Iterable[SpriteLike],
         overlays: Sequence[Pass] = (),
     ) -> Frame:
-        texts = list_sprites(self._text_sprites(stacks, viewport)) if self.text else None
-        others, batch, atlas = list_sprites(given), None, self._sprite_atlas
-        if texts or actors or others:
-            atlas.mip_level = viewport.mip_level
-            batch = gather((texts, actors, others), viewport, atlas)
+        texts, batch = self._text_sprites(stacks, viewport) if self.text else (), None
+        if texts or actors or given is not _NO_SPRITES:
+            batch = self._sprites.read(viewport, texts, actors, given)
         own_background = self.clear and self.background is None
         frame = self._builder.frame(viewport, stacks, batch, None, own_background, overlays)
-        frame.sprite_atlas = atlas if batch else None
+        frame.sprite_atlas = self._sprites.atlas if batch else None
         frame.background = self._background() if self.clear else 0
         return frame
 
@@ -264,6 +264,12 @@ class View(Camera):
                 cell = period_in_cells(tiles.grid, period).wrapped(*cell)
         return RoomCell.of(room, cell) if len(self.world) > 1 else cell
 
+    @cached_property
+    def _sprites(self) -> SpriteReader:
+        from tilewright.draw.sprite_reader import SpriteReader
+
+        return SpriteReader()
+
     def _text_sprites(self, rooms: Iterable[Room], viewport: Viewport) -> list[SpriteLike]:
         from tilewright.draw.text_sprites import TextSprites
 
@@ -311,6 +317,8 @@ class View(Camera):
         if len(world) > 1 and not (self._rooms and self._rooms.rooms):
             room = world.room_at(point) or room
         if room not in self._zones:
+            from tilewright.draw.camera_zones import CameraZones
+
             # The last room's are kept too, for a target that goes to and fro across a border.
             self._zones = dict([*self._zones.items()][-1:]) | {room: CameraZones(room)}
         if (period := self._period) is None:

@@ -1,15 +1,11 @@
-"""The copies of stamps and sprites that a view of a wrapping map shows."""
-
-from collections.abc import Iterable, Iterator
-from typing import Any, cast
+"""The copies of stamps that a view of a wrapping map shows."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tilewright.draw.sprites import SpriteLike, size_of
 from tilewright.kernel.compose import Stamps
 from tilewright.model.periods import Period
-from tilewright.model.values import Pixel, Point, Rect
+from tilewright.model.values import Point, Rect
 
 _SPARE = 256  # World pixels round the view, so that the copies last for some frames.
 _SORTED_SPARE = 64  # A depth order lists this far round the view.
@@ -61,26 +57,3 @@ class StampCopies:
         copies["x"] += self.shifts[:, 0]
         copies["y"] += self.shifts[:, 1]
         return copies
-
-
-class MovedSprite:
-    """A sprite, but for its `rect`."""
-
-    def __init__(self, sprite: SpriteLike, shift: Pixel) -> None:
-        x, y, width, height = cast("Iterable[float]", sprite.rect)
-        self._sprite, self.image = sprite, sprite.image
-        self.rect = x + shift[0], y + shift[1], width, height
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._sprite, name)
-
-
-def sprite_copies(
-    sprites: Iterable[SpriteLike], period: Period, area: Rect
-) -> Iterator[SpriteLike]:
-    """Each copy of some sprites that reaches into an area."""
-    for sprite in sprites:
-        if sprite.image is not None:
-            x, y, _, _ = cast("Iterable[float]", sprite.rect)
-            for shift in period.shifts((x, y, *size_of(sprite.image)), area):
-                yield MovedSprite(sprite, shift)

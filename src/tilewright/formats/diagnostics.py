@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tilewright.errors import LimitError, MapError
+from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
 
 
 class Diagnostics:
     """A list of errors, each once, in `found`. Unless `collect`, the first is raised instead."""
+
+    shows_what_is_missing = False
+    """Whether a missing file is stepped over, as the editor does."""
 
     def __init__(self, collect: bool = False) -> None:
         self._collect = collect
@@ -31,6 +35,9 @@ class Diagnostics:
     def stale_frame(self, error: MapError) -> None:
         """Add the error for an animation with a frame that its tileset does not have."""
         self.add(error)
+
+    def fill_in(self, tilemap: TileMap) -> None:
+        """If it `shows_what_is_missing`: give a picture to everything that a map draws."""
 
     @contextmanager
     def skipping(self) -> Iterator[None]:

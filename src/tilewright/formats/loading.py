@@ -16,9 +16,7 @@ from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.files import Files, Opener, StrPath, absolute, archive_holding
 from tilewright.formats.images import is_picture
 from tilewright.formats.load_context import LoadContext
-from tilewright.formats.main_map import main_map
 from tilewright.formats.nodes import JsonNode
-from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.rules import rules_path
 from tilewright.formats.sheets import SheetSpec, as_tile_size
@@ -122,8 +120,15 @@ def level_of(world: World, level: str) -> TileMap:
 
 def read(path: MapPath, **options: Unpack[LoadOptions]) -> TileMap | World:
     """Read a file as whichever it is."""
-    report = options.get("on_missing")
-    return read_with(path, options, Placeholders(report) if report else Diagnostics())
+    return read_with(path, options, diagnostics_for(options))
+
+
+def diagnostics_for(options: LoadOptions) -> Diagnostics:
+    if not (report := options.get("on_missing")):
+        return Diagnostics()
+    from tilewright.formats.placeholders import Placeholders
+
+    return Placeholders(report)
 
 
 def read_with(
@@ -138,6 +143,8 @@ def read_with(
     files, sources.added_level = sources.files, added_level
     rules_file = _rules_file(path, options, files)
     if path == archive_holding(path):
+        from tilewright.formats.main_map import main_map
+
         path = main_map(path, files)
         rules_file = rules_file or _rules_file(path, options, files)
     image, size = cast(Path | None, options.get("sheet")), options.get("tile_size")
@@ -151,7 +158,7 @@ def read_with(
         sheet = sheet.over(rules.sheet)
     form = format_of(file := MapFile(path, sheet, sources))
     source = form.read(file)
-    if isinstance(diagnostics, Placeholders):
+    if diagnostics.shows_what_is_missing:
         for room in World.of(source):
             room.when_loaded(diagnostics.fill_in)
     if rules is not None:

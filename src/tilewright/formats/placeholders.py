@@ -29,6 +29,8 @@ _LARGEST_SIDE = 4096
 class Placeholders(Diagnostics):
     """Steps over what is missing, telling `report` of each once. Any other error is raised."""
 
+    shows_what_is_missing = True
+
     def __init__(self, report: Callable[[MapError], object]) -> None:
         super().__init__(collect=True)
         self._report = report
@@ -51,7 +53,6 @@ class Placeholders(Diagnostics):
         self._note(error)
 
     def fill_in(self, tilemap: TileMap) -> None:
-        """Give a picture to everything that the map draws."""
         cell = tilemap.grid.tile_width, tilemap.grid.tile_height
         for tileset, ids in _ids_in_use(tilemap).items():
             if tileset.image is None:

@@ -12,7 +12,7 @@ from tilewright.formats import mage, packed
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
 from tilewright.formats.sheets import SheetSpec
-from tilewright.formats.tiled import maps, worlds
+from tilewright.formats.tiled import maps
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
 
@@ -104,6 +104,18 @@ def _read_ldtk(file: MapFile) -> World:
     return read_project(file.document, file.sources)
 
 
+def _is_tiled_world(file: MapFile) -> bool:
+    if not isinstance(root := file.document, JsonNode):
+        return False
+    return root.file.suffix.lower() == ".world" or root.raw("type") == "world"
+
+
+def _read_tiled_world(file: MapFile) -> World:
+    from tilewright.formats.tiled.worlds import read_world
+
+    return read_world(file.document, file.sources)
+
+
 def _read_tiled(file: MapFile) -> TileMap:
     return maps.read_map(file.document, file.sources)
 
@@ -114,12 +126,7 @@ CONSOLE = Format("a console export", (".console",), _read_console)
 PACKED = _binary("a packed map", (packed.SUFFIX,), _read_packed, packed.MAGIC)
 MAGE = _binary("MAGE", (".map", ".mage"), _read_mage, mage.MAGIC)
 LDTK = Format("LDtk", _LDTK_SUFFIXES, _read_ldtk, _is_ldtk)
-TILED_WORLD = Format(
-    "a Tiled world",
-    (".world",),
-    lambda file: worlds.read_world(file.document, file.sources),
-    lambda file: worlds.is_world(file.document),
-)
+TILED_WORLD = Format("a Tiled world", (".world",), _read_tiled_world, _is_tiled_world)
 TMJ = Format(
     "TMJ", (".tmj", ".json"), _read_tiled, lambda file: isinstance(file.document, JsonNode)
 )

@@ -36,7 +36,7 @@ _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0"
 _FACINGS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 _SOLID = ("solid", "collide", "collision", "wall")
 # A class or tag has only its name in which to give a value, as in "bridge_horizontal".
-_WITH_VALUE = re.compile(
+_WITH_VALUE = (
     r"(bridge)(horizontal|vertical)|(plane)(upper|lower)|(cost)(\d+)|(quarters)([\da-f]{4})"
 )
 # Names that real games give their layers, and the keyword that each stands for.
@@ -212,7 +212,7 @@ class _Keywords:
         table, said = _BY_SPELLING[cls], {}
         for index, (name, value) in enumerate([(class_name, True), *properties.items()]):
             spelling = normalize(name) if isinstance(name, str) else ""
-            if value is True and (parts := _WITH_VALUE.fullmatch(spelling)):
+            if value is True and spelling and (parts := re.fullmatch(_WITH_VALUE, spelling)):
                 spelling, value = filter(None, parts.groups())
             keyword = table.get(spelling)
             if keyword and (index or keyword.as_class) and value is not None:
@@ -421,4 +421,4 @@ def is_keyword(name: object) -> bool:
     """Whether a property of this name means something to the engine, on any kind of thing."""
     if not isinstance(name, str):
         return False
-    return (spelling := normalize(name)) in _ALL or bool(_WITH_VALUE.fullmatch(spelling))
+    return (spelling := normalize(name)) in _ALL or bool(re.fullmatch(_WITH_VALUE, spelling))

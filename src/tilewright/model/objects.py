@@ -7,14 +7,13 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.model.changes import Change
 from tilewright.model.figures import Figure, box
-from tilewright.model.icon_fits import IconFit
 from tilewright.model.layers import Layer
 from tilewright.model.tiles import Tile
 from tilewright.model.values import (
@@ -24,6 +23,9 @@ from tilewright.model.values import (
     Rect,
     as_point,
 )
+
+if TYPE_CHECKING:
+    from tilewright.model.icon_fits import IconFit
 
 Fonts = Mapping[str, str | os.PathLike[str]]
 """A font file for each family that the game ships. Other families are looked for on the system."""

@@ -1,10 +1,12 @@
 """A layer of tiles."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Protocol, Unpack
+from typing import TYPE_CHECKING, Protocol, Unpack, cast
 
 import numpy as np
 
@@ -15,7 +17,6 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.cell_masks import CellsLike
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.data_layer import DataLayer
-from tilewright.model.drafts import Draft
 from tilewright.model.grids import Grid
 from tilewright.model.keywords import Traits
 from tilewright.model.layers import LayerChanged, LayerStyle
@@ -31,6 +32,9 @@ from tilewright.model.loose_tiles import (
 from tilewright.model.tiles import Tile, TileInfo
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, CellLike, Rect, as_cell
+
+if TYPE_CHECKING:
+    from tilewright.model.drafts import Draft
 
 _LEAST_SCALE = 0.01  # As in LDtk.
 
@@ -195,8 +199,8 @@ class TileLayer(CellLayer):
         sets = terrain_sets.for_layer(self)
         if terrain is not None and not sets.has(terrain):
             raise self._no_terrain(terrain, self.terrains)
-        masks, draft = self._masks_of(cells, origin), self._chunks
-        with draft.painting(masks, terrain, between) if isinstance(draft, Draft) else nullcontext():
+        masks, draft = self._masks_of(cells, origin), cast("Draft", self._chunks)
+        with draft.painting(masks, terrain, between) if self._is_draft else nullcontext():
             sets.paint(masks, terrain, between)
 
     @property

@@ -68,7 +68,7 @@ RectLike: TypeAlias = tuple[Number, Number, Number, Number] | Box
 ColorLike: TypeAlias = Collection[float] | str
 """A colour: red, green, blue and perhaps alpha, from 0 to 255; or `"#RRGGBB"`."""
 
-_HEX_COLOR = re.compile(r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})")
+_HEX_COLOR = r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})"
 
 
 def as_point(point: PointLike) -> Point:
@@ -336,7 +336,7 @@ class Color(NamedTuple):
     @classmethod
     def parse(cls, text: object) -> "Color | None":
         """The colour that `#RGB`, `#RRGGBB` or `#AARRGGBB` means; `None` for anything else."""
-        if not isinstance(text, str) or not _HEX_COLOR.fullmatch(text):
+        if not isinstance(text, str) or not re.fullmatch(_HEX_COLOR, text):
             return None
         digits = "".join(digit * 2 for digit in text[1:]) if len(text) == 4 else text[1:]
         alpha, red, green, blue = bytes.fromhex(digits.rjust(8, "f"))

@@ -70,7 +70,7 @@ class GpuRenderer:
         target: moderngl.Framebuffer | None = None,
     ) -> None:
         """Draw a surface, such as a score, `at` pixels from the viewport's top left."""
-        from tilewright.draw.surfaces import read_images  # Nothing else here needs pygame.
+        from tilewright.draw.sprite_reader import read_images  # Nothing else here needs pygame.
 
         if not all(surface.get_size()):
             return

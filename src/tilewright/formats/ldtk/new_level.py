@@ -6,10 +6,8 @@ from functools import partial
 from typing import Any, Unpack
 
 from tilewright.errors import MapError, Place, UnknownNameError, quoted
-from tilewright.formats.diagnostics import Diagnostics
-from tilewright.formats.loading import LoadOptions, MapPath, read_with
+from tilewright.formats.loading import LoadOptions, MapPath, diagnostics_for, read_with
 from tilewright.formats.nodes import JsonNode
-from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.registry import LDTK
 from tilewright.formats.tables import choose_from
 from tilewright.limits import Limits
@@ -38,7 +36,7 @@ def new_level(
     wanted = [optional_rules] if isinstance(optional_rules, str) else list(optional_rules)
     settings = name, size, operator.index(seed), wanted
     describe = partial(_describe, *settings, options.get("limits") or Limits())
-    diagnostics = Placeholders(report) if (report := options.get("on_missing")) else Diagnostics()
+    diagnostics = diagnostics_for(options)
     world = read_with(project_file, options, diagnostics, added_level=describe)
     if not isinstance(world, World) or world.source.format != LDTK.name:
         raise MapError(Place(world.path), "this is not an LDtk project", "Name an .ldtk file.")

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import get_args
 
 from tilewright.errors import MapError, Place
-from tilewright.formats.derived_images import AbsentImage
 from tilewright.formats.nodes import Node
 from tilewright.formats.tiled import built_in
 from tilewright.formats.tiled.context import ReaderContext, class_of
@@ -50,6 +49,8 @@ def add_tilesets(nodes: Iterable[Node], tilesets: Tilesets, reading: ReaderConte
 
 def _placeholder(error: MapError, count: int) -> Tileset:
     """In place of an unreadable tileset, so that its tiles are not each reported as well."""
+    from tilewright.formats.derived_images import AbsentImage
+
     return Tileset("", 1, 1, AbsentImage((count, 1), error), declared_count=count)
 
 

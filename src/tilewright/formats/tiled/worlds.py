@@ -11,7 +11,6 @@ from typing import get_args
 from tilewright.errors import Place, quoted
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
-from tilewright.formats.placeholders import Placeholders
 from tilewright.formats.tiled.context import ReaderContext
 from tilewright.formats.tiled.maps import read_map
 from tilewright.limits import MAX_COORDINATE
@@ -30,11 +29,6 @@ class TiledWorld(World):
     document: JsonNode
 
 
-def is_world(root: XmlNode | JsonNode) -> bool:
-    named = root.file.suffix.lower() == ".world"
-    return isinstance(root, JsonNode) and (named or root.raw("type") == "world")
-
-
 def read_world(root: XmlNode | JsonNode, sources: LoadContext) -> World:
     rooms: dict[str, Room] = {}
     placed = set()
@@ -46,7 +40,7 @@ def read_world(root: XmlNode | JsonNode, sources: LoadContext) -> World:
             continue
         placed.add((path, rect.topleft))
         sources.limits.check("rooms", len(placed), node.place, "the number of rooms")
-        if isinstance(sources.diagnostics, Placeholders) and not sources.files.exists(path):
+        if sources.diagnostics.shows_what_is_missing and not sources.files.exists(path):
             with sources.diagnostics.skipping():  # Tiled shows the rest of the world.
                 sources.files.read(path, "map", node.place)
             continue
