@@ -218,6 +218,35 @@ def test_a_jump_on_a_rising_lift_lands_on_it(rate, solid):
     assert (max(gaps) > 20, min(gaps), gaps[-1]) == (True, 0, 0)
 
 
+def jump_from_a_train(rate=60, keys=(), crate=False, walls="", **settings):
+    """How far the hero has gone when he is down again, and how far the platform has."""
+    scene = sky(walls)
+    train = platform(scene, (100, 300, 200, 8), [(300, 0)], 90)
+    if crate:
+        box(scene, 185, 290, 40, 10, solid=True)
+    hero = box(scene, 200, 286 - 10 * crate, 10, 14)
+    hero.controller, floor = tw.Platformer(**settings), hero.rect.bottom
+    scene.update(1)
+    while hero.rect.bottom < floor or scene.time_ms == 1:
+        run(scene, 1 / rate, rate, [(hero, tw.Controls.held("jump", *keys))])
+    return hero.rect.x - 200, train.rect.x - 100
+
+
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("crate", [False, True])
+def test_a_jump_on_a_platform_that_goes_sideways_lands_where_it_began(rate, crate):
+    hero, train = jump_from_a_train(rate, crate=crate)
+    assert (train > 55, hero) == (True, pytest.approx(train, abs=1 + 90 / rate))
+
+
+def test_that_speed_can_be_turned_off_steered_away_or_lost_at_a_wall():
+    assert jump_from_a_train(platform_momentum=0)[0] <= 2
+    against = [jump_from_a_train(keys=["left"], platform_momentum=each)[0] for each in (0, 1)]
+    assert against[1] == pytest.approx(against[0], abs=5)
+    walls = " ".join(["." * 14 + "#" + "." * 25] * 17 + ["." * 40] * 23)
+    assert jump_from_a_train(walls=walls)[0] == pytest.approx(14, abs=2)
+
+
 def test_a_body_caught_by_only_its_corner_slips_free():
     scene = sky(".... .... #...")
     hero, press = (

@@ -48,6 +48,8 @@ class PlainSprites:
             is_fogged = fog.enabled and height > tilemap.grid.tile_height
             level = fog._level(actor.room, *actor.cell) if is_fogged else 0
             height += (actor.source and actor.source.traits.sort_offset) or 0
+            if actor._entity.state.is_raft:
+                height -= actor.rect.h + actor.image_offset[1]
             for dx, dy in shifts:
                 rect = x + dx, y + dy, width, height
                 sprite = Sprite(picture, rect, actor.map_layer or slot_of(actor))
@@ -76,6 +78,7 @@ def fraction_of(entity):
     if entity.rides():
         beside = entity.host.collision.find(entity.rect.grown(1, 0), Flag.SOLID | Flag.EDGE_SIDE)
         is_held = any(isinstance(each, Collider) for each in beside)
+        is_held = is_held and not entity.is_aboard(entity.carrier)
         return x + (0 if is_held else entity.carrier.state.rest_x), y + entity.carrier.state.rest_y
     if state.speed and not (x or y):
         return fraction_on_line(state, *entity.route._leg)

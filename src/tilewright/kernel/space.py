@@ -112,6 +112,7 @@ class BodyRecord(Protocol):
     flush_x: int
     flush_y: int
     has_fallen: int
+    is_raft: int
     rest_x: float
     rest_y: float
     moved_at: float
@@ -306,6 +307,10 @@ class Space:
 
     def set_bounds(self, edges: Edges) -> None:
         self.struct.bounds = edges
+
+    def set_top_down(self) -> None:
+        """Have every body with no weight board rafts, even one that the game moves by itself."""
+        self.struct.is_top_down = True
 
     def set_clock(self, clock: Clock) -> None:
         self.struct.clock = self._clock = clock.pointer

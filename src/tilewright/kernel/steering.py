@@ -20,7 +20,7 @@ _NOT_FINITE = "a move must be finite: check the controls, the time and the contr
 _steer, _NULL = lib.tw_steer, ffi.NULL
 
 Help = Callable[[int], NDArray[np.float64]]
-"""Gets a body out of any wall, and returns how fast each body is rising as a platform."""
+"""Gets a body out of any wall, and returns the velocity that platforms give each body."""
 
 
 class ControllerRecord(Protocol):
@@ -56,7 +56,7 @@ def steer(
     y: float,
     jump: bool,
     ms: float,
-    rises: NDArray[np.float64] | None = None,
+    velocities: NDArray[np.float64] | None = None,
 ) -> list[Report] | None:
     """Step one body. The caller holds `LOCK`, which is the quicker for so common a call.
 
@@ -64,14 +64,14 @@ def steer(
     """
     if space.is_stale:
         space._catch_up()
-    struct, pointer = space.struct, _NULL if rises is None else address(rises)
+    struct, pointer = space.struct, _NULL if velocities is None else address(velocities)
     while result := _steer(struct, index, controller, x, y, jump, ms, pointer):
         if result == lib.TW_NOT_FINITE:
             raise ValueError(_NOT_FINITE)
         if result == lib.TW_NEEDS_HELP:
             return None
         space._load_wanted()
-        pointer = _NULL  # The room may have brought more bodies than `rises` holds.
+        pointer = _NULL  # The room may have brought more bodies than `velocities` holds.
     return space._reports(count) if (count := struct.report_count) else []
 
 
@@ -94,15 +94,15 @@ def run_batch(
         if space.is_stale:
             space._catch_up()
         result = step(batch)
-        batch.rises = ffi.NULL
+        batch.velocities = ffi.NULL
         wanted, struct.wanted = struct.wanted, 0  # `deliver` may ask questions of its own.
         deliver(space._reports(struct.report_count))
         if result == lib.TW_AGAIN:
             struct.wanted = wanted
             space._load_wanted()
         elif result == lib.TW_NEEDS_HELP:
-            rises = help_body(int(indices[batch.done]))
-            batch.rises = address(rises)
+            velocities = help_body(int(indices[batch.done]))
+            batch.velocities = address(velocities)
         elif result == lib.TW_NOT_BUILT_IN:
             batch.done += not take_over(batch.done)
         elif result == lib.TW_NOT_FINITE:

@@ -82,6 +82,25 @@ class Body:
         """Whether it moves only from the middle of one cell to that of the next."""
         return False
 
+    @property
+    def boards_rafts(self) -> bool:
+        """Whether a raft is ground to it. One with no controller may fall by a game's rules."""
+        state = self.state
+        is_from_above = (
+            self.space.struct.is_top_down or state.look.is_steered or state.steering.has_route
+        )
+        return bool(is_from_above and not state.climb and state.collision_mask & _ONE_WAY)
+
+    def is_aboard(self, raft: "Body") -> bool:
+        """Whether its centre is on a raft that would carry it."""
+        own, its = self.state, raft.state
+        return bool(
+            its.is_raft
+            and not (own.climb or own.is_raft or self.passes(Flag.SOLID) or self.goes_through(raft))
+            and own.upper == its.upper
+            and raft.rect.holds(*self.rect.center)
+        )
+
     def passes(self, flags: Flag) -> bool:
         """Whether none of these flags blocks it."""
         return not self.state.collision_mask & flags

@@ -31,6 +31,7 @@ from tilewright.motion.layer_colliders import (
 from tilewright.motion.room_layout import RoomLayout
 
 EDGE = Collider()
+_WATER = int(Flag.WATER)
 _EVERYWHERE = Rect(0, 0, 0, 0).grown(MAX_COORDINATE, MAX_COORDINATE)
 
 
@@ -231,6 +232,8 @@ class CollisionWorld:
         for colliders in self._edited:
             colliders.layers_changed = False
         self._edited.clear()
+        if self.space.flags & _WATER:  # Here a raft is surely a raft.
+            self.space.set_top_down()
         self.space.is_stale = False
 
     def _load_wanted(self, index: int) -> None:

@@ -2,6 +2,8 @@
 
 They go a pixel at a time. For each pixel, what is in the way moves first, the furthest first;
 then the platforms; then the riders, from the bottom of each stack up.
+
+Seen from above, a one-way platform is a raft. Its passengers have their centres on it.
 """
 
 import itertools
@@ -41,6 +43,7 @@ def move_platforms(collision: CollisionWorld, paths: Mapping[Body, Sequence[Poin
         else:
             pixels[platform] = list(_unit_steps(corners))
     step.carriers = step.find_carriers(list(pixels))
+    step.passengers = step.find_passengers(list(pixels))
     count = max(map(len, pixels.values()), default=0)
     for turn in range(count):
         due = {
@@ -56,7 +59,14 @@ def move_platforms(collision: CollisionWorld, paths: Mapping[Body, Sequence[Poin
         if path:
             state.rest_x, state.rest_y = path[-1][0] - state.x, path[-1][1] - state.y
     carriers = step.find_carriers(list(pixels)) if count else step.carriers
-    return Outcome(step.crushed, {rider: _bottom_of(rider, carriers) for rider in carriers})
+    riders = {rider: _bottom_of(rider, carriers) for rider in carriers}
+    return Outcome(step.crushed, riders | step.passengers)
+
+
+def find_riders(collision: CollisionWorld, platforms: list[Body]) -> dict[Body, Body]:
+    """Those that stand on some platforms, each with the one at the bottom of its stack."""
+    carriers = _Step(collision, dict.fromkeys(platforms)).find_carriers(platforms)
+    return {rider: _bottom_of(rider, carriers) for rider in carriers}
 
 
 class _Step:
@@ -64,6 +74,8 @@ class _Step:
         self._collision, self._platforms = collision, platforms
         self.carriers: dict[Body, Body] = {}
         """The one body that takes each rider sideways, even if it stands on several."""
+        self.passengers: dict[Body, Body] = {}
+        """Each with its raft."""
         self.crushed: dict[Body, Body] = {}
 
     def is_alone(self, platform: Body, corners: list[Pixel]) -> bool:
@@ -83,6 +95,16 @@ class _Step:
                     carriers[rider] = support
         return carriers
 
+    def find_passengers(self, platforms: list[Body]) -> dict[Body, Body]:
+        """One that is on several rafts goes with the last."""
+        return {
+            body: raft
+            for raft in platforms
+            if raft.state.is_raft
+            for body in self._bodies_in(raft.rect, raft)
+            if body.is_aboard(raft)
+        }
+
     def advance(self, platforms: list[Body], way: Direction) -> None:
         """Move some platforms by one pixel."""
         dx, dy = way
@@ -96,6 +118,11 @@ class _Step:
         above = (
             {each: self._riders_of(each) for each in self._stacks_on(pushers)} if dy >= 0 else {}
         )
+        aboard = [
+            each
+            for each, raft in self.passengers.items()
+            if raft in platforms and each.is_aboard(raft)
+        ]
         moved = set(platforms)
         for body in sorted(in_the_way, key=lambda each: -_front(each, way)):
             if body.nudge(dx, dy) or (
@@ -112,6 +139,9 @@ class _Step:
                 ):
                     self.crushed.setdefault(body, platform)
         self._carry(above, moved, way)
+        for body in sorted(aboard, key=lambda each: -_front(each, way)):
+            if body not in moved:
+                _ferry(body, way)
 
     def _carry(self, above: dict[Body, list[Body]], moved: set[Body], way: Direction) -> None:
         """Again while any moves, since a rider may have been waiting for another to make room."""
@@ -194,7 +224,16 @@ class _Step:
 def _holds(solid: Body, body: Body, way: Direction) -> bool:
     """Whether one body stops another on its side that faces that way."""
     from_above = way == (0, -1) and not body.passes(Flag.ONE_WAY)
+    from_above = from_above and not (solid.state.is_raft and body.boards_rafts)
     return solid.solid is True or (solid.solid == "one_way" and from_above)
+
+
+def _ferry(body: Body, way: Direction) -> None:
+    """Any part of it that overhangs its raft goes over water."""
+    swims = body.passes(Flag.WATER)
+    body.set_passes(Flag.WATER, True)
+    body.nudge(*way)
+    body.set_passes(Flag.WATER, swims)
 
 
 def _slip(body: Body, pusher: Body, way: Direction) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from tilewright.model.values import Rect
+from tilewright.model.values import Point, Rect
 from tilewright.motion.bodies import Body
 from tilewright.motion.live_routes import LiveRoute
 from tilewright.motion.routes import Chase, Route, read_route, write_route
@@ -104,17 +104,15 @@ class RoutedBody(Body):
             look.carrier, look.carrier_serial = body.index + 1, body.state.look.serial
 
     def rides(self) -> bool:
-        """Whether it still stands on something, as it does while it has not jumped off."""
-        return (
-            self.alive
-            and self.carrier is not None
-            and self.carrier.alive
-            and not self.can_move(0, 1)
-        )
+        """Whether it is still on its raft, or stands on something and so has not jumped off."""
+        if not self.alive or self.carrier is None or not self.carrier.alive:
+            return False
+        return self.is_aboard(self.carrier) or not self.can_move(0, 1)
 
-    def rise(self) -> float:
-        """The pixels a second at which its route is taking it up."""
+    def velocity(self) -> Point:
+        """The pixels a second at which its route is taking it."""
         if self.route is None or self.asleep or self.state.credit < 0:
-            return 0
-        here, goal = self.rect.topleft, self.route._leg[1]
-        return self.route.speed * max(here[1] - goal[1], 0) / (math.dist(here, goal) or 1)
+            return 0, 0
+        (x, y), (to_x, to_y) = self.rect.topleft, self.route._leg[1]
+        scale = self.route.speed / (math.hypot(to_x - x, to_y - y) or 1)
+        return (to_x - x) * scale, (to_y - y) * scale

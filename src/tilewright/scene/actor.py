@@ -30,7 +30,6 @@ from tilewright.model.values import (
     Cell,
     CellLike,
     Direction,
-    Integer,
     Number,
     Pixel,
     Point,
@@ -64,6 +63,7 @@ else:
     _Steered = TypeVar("_Steered", contravariant=True)
 
 _CONTROLLERS_KEPT = 8
+_ONE_WAY = int(Flag.ONE_WAY)
 LOOK_SETTINGS = ("visible", "pose", "map_layer", "image_offset")
 """The properties of an actor that a game's class may replace with plain attributes."""
 
@@ -267,8 +267,9 @@ class Actor:
 
     @property
     def in_water(self) -> bool:
-        """Whether its centre is in water."""
-        return self._entity.touches(Flag.WATER, Rect(*self.rect.center, 1, 1))
+        """Whether its centre is in water, and not on a raft."""
+        entity = self._entity
+        return entity.touches(Flag.WATER, Rect(*self.rect.center, 1, 1)) and not entity.is_afloat
 
     @property
     def moving(self) -> bool:
@@ -436,16 +437,16 @@ class Actor:
         """Be moved by something else: like `move`, but it neither turns nor seems to walk."""
         return self._entity.contacts(self._entity.shift(float(dx), float(dy)))
 
-    def can_move(self, dx: Integer, dy: Integer) -> bool:
+    def can_move(self, dx: Number, dy: Number) -> bool:
         """Whether a straight move of so many pixels would meet nothing. It changes nothing."""
         return self._entity.can_move(int(dx), int(dy))
 
     @locked
-    def probe(self, dx: Integer, dy: Integer) -> list[Contact]:
+    def probe(self, dx: Number, dy: Number) -> list[Contact]:
         """Turn that way and return what a straight move would meet, without moving."""
         return self._entity.contacts(self._entity.probe(int(dx), int(dy)))
 
-    def fits(self, x: Integer, y: Integer) -> bool:
+    def fits(self, x: Number, y: Number) -> bool:
         """Whether the box would be clear of walls with its top left at a world position."""
         return self._entity.fits(int(x), int(y))
 
@@ -454,7 +455,7 @@ class Actor:
         self._entity.place(float(x), float(y))
 
     def step_clear(self, within: int = 64) -> bool:
-        """Hop to the nearest place where the box fits, upwards if there is a choice."""
+        """Hop to the nearest clear place `within` so many pixels, upwards if there is a choice."""
         return self._entity.step_clear(within)
 
     def carry(self, dx: Number, dy: Number) -> list[Actor]:
@@ -579,7 +580,7 @@ class Actor:
         if entity.jumps:
             boxes = [each.box for each in obstacles]
             if not (has_way := is_there and host.jumps.set_off(entity, end, pace, boxes)):
-                self.stop()
+                Actor.stop(self)
             return has_way
         entity.reroute(
             host.find_route(entity, end, pace, diagonal, obstacles) if is_there else None
@@ -591,7 +592,8 @@ class Actor:
     def walk_along(self, path: Iterable[CellLike], speed: Number | None = None) -> bool:
         """Set off through the very cells of a path. False if it cannot get from one to the next.
 
-        As on a patrol, it waits for what gets in its way, and reports `blocked`.
+        `speed` is in pixels a second. As on a patrol, it waits for what gets in its way, and
+        reports `blocked`.
         """
         entity, pace = self._entity, None if speed is None else float(speed)
         cells = [cell_in(entity.room, cell) for cell in path]
@@ -599,7 +601,10 @@ class Actor:
         return entity.route is not None
 
     def chase(self, target: Actor, speed: Number | None = None) -> None:
-        """Follow another actor until `stop`, by the kind of path that `walk_to` would take."""
+        """Follow another actor until `stop`, by the kind of path that `walk_to` would take.
+
+        `speed` is in pixels a second.
+        """
         entity, pace = self._entity, None if speed is None else float(speed)
         if not isinstance(target, Actor) or target is self:
             raise TypeError(f"expected another actor to chase, not {target!r}")
@@ -808,6 +813,13 @@ class Entity(RoutedBody):
         if self._route is not None and self._route._is_steered:
             return self.state.look.lag_x, self.state.look.lag_y
         return self.builtin._lag(self.host.time_ms)
+
+    @property
+    def is_afloat(self) -> bool:
+        """Whether it is on a raft."""
+        if self.state.climb or not self.space.body_flags & _ONE_WAY:
+            return False
+        return any(map(self.is_aboard, self.host.collision.bodies_in(self.rect)))
 
     @property
     def jump_count(self) -> int:

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from tilewright.kernel.space import Flag
 from tilewright.kernel.steering import PLATFORMER, WALKER, set_platform_poses
 from tilewright.model.keywords import Movement
-from tilewright.model.values import Direction, Pixel, Point
+from tilewright.model.values import Direction, Number, Pixel, Point
 from tilewright.motion.controls import Controls
+from tilewright.motion.footprints import corner_on
 from tilewright.scene.actor import Actor, BuiltinController, Contact, Controller, Entity
 from tilewright.scene.kernel_controller import KernelController, kept_in_kernel
 
@@ -40,7 +41,9 @@ class Walker(KernelController):
         actor._entity.state.collision_mask &= ~Flag.LADDER
 
 
-@kept_in_kernel("vx", "vy", "climbing", "rising", "_airborne_ms", "_pressed_ms", "_jump_held")
+@kept_in_kernel(
+    "vx", "vy", "_carried_vx", "climbing", "rising", "_airborne_ms", "_pressed_ms", "_jump_held"
+)
 @dataclass
 class Platformer(KernelController):
     """A controller for a side view: it runs, jumps, climbs and swims.
@@ -51,7 +54,7 @@ class Platformer(KernelController):
     _kind, _jumps = PLATFORMER, True
     _settings = (
         "speed", "acceleration", "gravity", "jump_height", "fall_speed", "climb_speed",
-        "coyote_ms", "buffer_ms", "corner_correction",
+        "coyote_ms", "buffer_ms", "corner_correction", "platform_momentum",
     )  # fmt: skip
 
     speed: float = 110
@@ -82,9 +85,12 @@ class Platformer(KernelController):
     _airborne_ms: float = field(default=_LONG_AGO, init=False, repr=False)
     _pressed_ms: float = field(default=_LONG_AGO, init=False, repr=False)
     _jump_held: bool = field(default=False, init=False, repr=False)
+    _carried_vx: float = field(default=0, init=False, repr=False)
     _could_swim: bool = field(default=False, init=False, repr=False)
     corner_correction: int = field(default=4, kw_only=True)
     """The pixels by which it may clip a ceiling's corner or a ledge, and be eased past."""
+    platform_momentum: float = field(default=1, kw_only=True)
+    """The share of a platform's sideways speed that a jump from it keeps."""
 
     def attach(self, actor: Actor) -> None:
         """Set an actor up for it. Giving an actor the controller calls this."""
@@ -101,7 +107,7 @@ class Platformer(KernelController):
         actor.swims, actor.roams = self._could_swim, actor.roams
 
     def _halt(self) -> None:
-        self.vx = self.vy = 0
+        self.vx = self.vy = self._carried_vx = 0
         self.climbing = self.rising = False
 
     def _pose(self, actor: Actor) -> str | None:
@@ -113,9 +119,10 @@ class Platformer(KernelController):
         super()._bind(entity)
         set_platform_poses(entity.state, self._record)
 
-    def launch(self, vx: float, vy: float) -> None:
-        """Throw the actor, as a spring does. A speed of 0 leaves that axis alone."""
-        self.vx, self.vy = vx or self.vx, vy or self.vy
+    def launch(self, vx: Number, vy: Number) -> None:
+        """Throw the actor, as a spring does, in pixels a second. 0 leaves that axis alone."""
+        self.vx, self.vy = float(vx) or self.vx, float(vy) or self.vy
+        self._carried_vx = 0 if vx else self._carried_vx
         self.rising = self.climbing = False
         self._airborne_ms = _LONG_AGO
 
@@ -149,7 +156,7 @@ class Stepper(BuiltinController):
     def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
         """Move the actor for one frame, and return what it met."""
         if self._waiting_ms > 0:
-            self._waiting_ms -= min(ms, max(_LONGEST_MS, self.step_ms))
+            self._waiting_ms -= min(ms, max(_LONGEST_MS, float(self.step_ms)))
             if actor._entity.host.time_ms - self._glide_ends > max(ms, _LONGEST_MS):
                 self._waiting_ms = 0  # It has stood unsteered since that step.
         held, contacts = self._direction(actor, controls) or _NOWHERE, []
@@ -177,17 +184,20 @@ class Stepper(BuiltinController):
     ) -> list[Contact]:
         """`late_ms` is negative: how long ago, within this frame, the step was due."""
         (dx, dy), length = _step_towards(actor, direction, self.diagonal)
-        if not actor.can_move(dx, dy):
+        if not (entity := actor._entity).can_move(dx, dy):
             self._waiting_ms = max(self._waiting_ms, 0)
-            return actor.probe(dx, dy)
-        now = actor._entity.host.time_ms
+            return Actor.probe(actor, dx, dy)
+        now, was_afloat = entity.host.time_ms, entity.is_afloat
         lag_x, lag_y = self._lag(now)  # The picture goes on from where it is.
-        self._glide_ms = self.step_ms * length
+        self._glide_ms = float(self.step_ms) * length
         self._waiting_ms = self._glide_ms + late_ms
         self._glide_ends = now + frame_ms + self._waiting_ms  # The clock may yet count this frame.
+        entity.note_look()
+        contacts = Actor.move(actor, dx, dy)
+        if was_afloat and not entity.is_afloat:
+            dx, dy = _line_up(entity, dx, dy)
         self._last_step = dx - lag_x, dy - lag_y
-        actor._entity.note_look()
-        return actor.move(dx, dy)
+        return contacts
 
     def _direction(self, actor: Actor, controls: Controls) -> Direction | None:
         ways = zip(controls[:4], ((-1, 0), (1, 0), (0, -1), (0, 1)), strict=True)
@@ -216,6 +226,14 @@ class Stepper(BuiltinController):
         return any(lag)
 
 
+def _line_up(entity: Entity, dx: int, dy: int) -> Pixel:
+    """Go to the middle of its cell, after a step off a raft. Returns the whole of that step."""
+    room, before = entity.room, entity.rect
+    x, y = corner_on(room.tilemap.grid, before.size, *room.cell_at(entity.center))
+    entity.shift(room.position[0] + x - before.x, room.position[1] + y - before.y)
+    return dx + entity.state.x - before.x, dy + entity.state.y - before.y
+
+
 def _step_towards(actor: Actor, direction: Direction, diagonal: bool) -> tuple[Pixel, float]:
     """The pixels to a neighbour, and the step's length in cells."""
     grid, (x, y) = actor.room.tilemap.grid, actor.cell
@@ -232,8 +250,8 @@ def _step_towards(actor: Actor, direction: Direction, diagonal: bool) -> tuple[P
     if index < straights:
         return steps[index], 1
     sides = steps[index - straights], steps[(index + 1) % straights]
-    open_sides = [side for side in sides if actor.can_move(*side)]
-    if len(open_sides) == 2 and actor.can_move(*steps[index]):
+    open_sides = [side for side in sides if actor._entity.can_move(*side)]
+    if len(open_sides) == 2 and actor._entity.can_move(*steps[index]):
         return steps[index], math.sqrt(2)
     return (open_sides or sides)[0], 1  # Along the wall.
 

@@ -202,7 +202,13 @@ class JumpPaths:
         if has_left:
             route._follower.progress.has_goal = False
         if route._target_key is not None:
-            route._target = entity.actor.scene._registry.by_key.get(route._target_key)
+            others = self._host.collision.bodies.values()
+            found = (
+                each
+                for each in others
+                if isinstance(each, Entity) and each.key == route._target_key
+            )
+            route._target = next(found, None)
             route._target_key = None
             self.note(entity)
             self._refresh_fixtures()

@@ -11,8 +11,12 @@ from tilewright.kernel.lock import LOCK
 from tilewright.kernel.space import BUMPED, Report
 from tilewright.kernel.steering import MOVED, SIDES, ControllerRecord, steer
 from tilewright.model.contents import members_of
+from tilewright.motion.bodies import Body
 from tilewright.motion.controls import Controls
+from tilewright.motion.platforms import find_riders
 from tilewright.scene.actor import Actor, BuiltinController, Contact, Entity, Host
+
+_STACK_REACH = 256  # Pixels from a jumper, within which a platform may be carrying what it is on.
 
 
 class KernelController(BuiltinController):
@@ -30,11 +34,13 @@ class KernelController(BuiltinController):
     def step(self, actor: Actor, controls: Controls, ms: float) -> list[Contact]:
         """Move the actor for one frame, and return what it met."""
         entity, (left, right, up, down, jump, _) = actor._entity, controls
-        space, index, x, y, rises = entity.space, entity.index, right - left, down - up, None
+        space, index, x, y, velocities = entity.space, entity.index, right - left, down - up, None
         LOCK.acquire()  # Half the time of `with`.
         try:
-            while (met := steer(space, index, self._record, x, y, bool(jump), ms, rises)) is None:
-                rises = help_body(entity.host, index)
+            while (
+                met := steer(space, index, self._record, x, y, bool(jump), ms, velocities)
+            ) is None:
+                velocities = help_body(entity.host, index)
             return _contacts_in(entity, met) if met else []
         finally:
             LOCK.release()
@@ -123,9 +129,13 @@ def deliver_moves(host: Host, reports: list[Report]) -> None:
 
 
 def help_body(host: Host, index: int) -> NDArray[np.float64]:
-    """What the kernel asks for when a body is in a wall, or jumps from one that is under way."""
-    host.collision.bodies[index].step_clear()
-    rises = np.zeros(len(host.collision.space.rows))
+    """What the kernel asks for when a body is in a wall, or jumps off another."""
+    (body := host.collision.bodies[index]).step_clear()
+    velocities = np.zeros((len(host.collision.space.rows), 2))
     for platform in host.platforms:
-        rises[platform.index] = platform.rise()
-    return rises
+        velocities[platform.index] = platform.velocity()
+    near = host.collision.bodies_in(body.rect.grown(_STACK_REACH, _STACK_REACH))
+    platforms: list[Body] = [each for each in near if each in host.platforms]
+    for rider, carrier in find_riders(host.collision, platforms).items():
+        velocities[rider.index] = velocities[carrier.index]
+    return velocities

@@ -119,7 +119,7 @@ class Scene:
         max_animations: int = 256,
         strict: bool = True,
     ) -> None:
-        world = World.of(source)
+        world, self._movement = World.of(source), movement
         self._state = state = GameState(world.start)
         self._events = events = EventQueue(strict)
         self._animations = animations = EventAnimations(max_animations, events)
@@ -364,7 +364,7 @@ class Scene:
             self.hero, self.room = entity.actor, entity.room
         return entity.actor
 
-    def crowd(self, actors: Iterable[Actor]) -> Crowd:
+    def crowd(self, actors: Iterable[_AnyActor]) -> Crowd[_AnyActor]:
         """Group actors, to move them all in one call."""
         return Crowd(actors)
 
@@ -379,7 +379,7 @@ class Scene:
         room: str | None = None,
         map: StrPath | None = None,
     ) -> None:
-        """Put an actor at an object, a cell or the start: in its room, another, or another file."""
+        """Put an actor at a named object, a cell or the start: in its room, another or a file."""
         if isinstance(to, RoomCell) and to.room and room is None and map is None:
             room = to.room.name
         where = None if to is None else LocationRef(to if isinstance(to, str) else as_cell(to))
@@ -504,7 +504,7 @@ class Scene:
         diagonal: bool = False,
         *,
         like: Actor | None = None,
-        limit: float = math.inf,
+        limit: Number = math.inf,
     ) -> DistanceField:
         """The way to one goal from everywhere, for chasers with the size of `like`.
 
@@ -512,7 +512,8 @@ class Scene:
         """
         room = self._room_for(goal)
         agent = None if like is None else NavAgent.of(like._entity)
-        return DistanceField(self._rooms.zone_of(room).paths, room, agent, goal, diagonal, limit)
+        paths = self._rooms.zone_of(room).paths
+        return DistanceField(paths, room, agent, goal, diagonal, float(limit))
 
     def raycast(
         self,
@@ -606,7 +607,7 @@ class Scene:
         return self._zone.collision.is_solid(as_point(point))
 
     def colliders(self, area: RectLike, kind: ColliderKind) -> list[Rect]:
-        """The rectangles of one kind that make up what collides in an area, for drawing them."""
+        """The rectangles of one kind that collide in an area of world pixels, for drawing them."""
         collision, flag = self._zone.collision, Flag[kind.upper()]
         collision.refresh()
         if (inside := as_rect(area).overlap(collision.bounds)) is None:
@@ -643,6 +644,8 @@ class Scene:
 
     def _populate(self, room: Room) -> None:
         self._behaviours.check(room)
+        if (self._movement or room.tilemap.traits.movement) in ("walk", "cell"):  # Not a guess.
+            self._rooms.zone_around(room).collision.space.set_top_down()
         self._spawner.populate(room)
 
     def _wake(self, room: Room) -> None:

@@ -154,7 +154,6 @@ class Spawner:
             self.forget_light(thing)
         self.changed_first.pop(thing, None)
         self._state.hidden.discard(thing)
-        self._state.hidden.drops += 1
 
     def forget_light(self, thing: MapObject) -> None:
         _, light = self.map_lights.pop(thing, (None, None))

@@ -126,6 +126,7 @@ class Zone:
         carries = is_going and entity.is_platform and not is_steered
         glides = is_going and not (carries or is_steered)
         entity.state.speed = route.speed / 1000 if route and glides else 0
+        entity.state.is_raft = entity.solid == "one_way" and not self.is_side_view(entity.room)
         if is_steered or self._jumps is not None:
             self.jumps.note(entity)
         if entity.chase is not None:

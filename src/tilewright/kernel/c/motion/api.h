@@ -131,6 +131,7 @@ typedef struct {
     int8_t face_x, face_y;
     uint8_t flush_x, flush_y; /* Its fraction of a pixel on that axis points into a wall. */
     uint8_t has_fallen;       /* It was below the bounds when `tw_find_fallen` last looked. */
+    uint8_t is_raft;          /* It is a one-way platform that is seen from above. */
     double rest_x, rest_y;    /* Fractions of a pixel, not yet moved. */
     double moved_at;
     double speed, credit;  /* Towards `goal`, in pixels a millisecond; distance left over. */
@@ -163,9 +164,10 @@ typedef struct {
     uint32_t span_count, layer_count, body_count, bucket_count;
     uint32_t sizes[2]; /* The size classes in use: by bodies without flags, and with. */
     tw_span bounds;
-    tw_point period;    /* Everything repeats after this far on each axis; 0 where it does not. */
-    tw_point laps[2];   /* From one copy to the next, across and down. */
-    uint8_t is_slanted; /* If so, `period` is along the laps, and `unslant` takes pixels there. */
+    tw_point period;     /* Everything repeats after this far on each axis; 0 where it does not. */
+    tw_point laps[2];    /* From one copy to the next, across and down. */
+    uint8_t is_slanted;  /* If so, `period` is along the laps, and `unslant` takes pixels there. */
+    uint8_t is_top_down; /* It is sure that no game gives the bodies here a gravity of its own. */
     double unslant[2][2];
     const double *clock; /* Milliseconds, for `moved_at`. */
     /* Set to an unloaded room's body index plus one; for a chunk, to -1 less its layer's index. */

@@ -143,6 +143,12 @@ INLINE void gather_layer(broadphase *near, int32_t index) {
     gather_cells(near, index, cells, ring, ring);
 }
 
+/* As `Body.boards_rafts`. Any other body lands on a raft, as on a platform in a side view. */
+INLINE bool boards_rafts(const tw_space *space, const tw_body *body) {
+    return !body->climb && body->collision_mask & TW_ONE_WAY &&
+           (space->is_top_down || body->look.is_steered || body->steering.has_route);
+}
+
 static void gather_body(void *context, int32_t index) {
     broadphase *near = context;
     const tw_body *body = &near->space->bodies[index];
@@ -155,6 +161,8 @@ static void gather_body(void *context, int32_t index) {
     const tw_body *self = near->self;
     if (self && (self->passes & body->groups || body->passes & self->groups))
         flags &= ~(TW_SOLID | TW_ONE_WAY);
+    if (flags & TW_ONE_WAY && body->is_raft && self && boards_rafts(near->space, self))
+        flags ^= TW_ONE_WAY | (body->upper == self->upper ? TW_PASSABLE : 0);
     if (flags & TW_ONE_WAY) { /* Only its top is a platform. */
         add_piece(near, (piece){rect_at(body->x, body->y, body->width, 1), flags, 0, TW_FROM_BODY,
                                 index, 0});

@@ -3,6 +3,17 @@
 
 enum { FARTHEST_EXIT = 512 };
 
+static int64_t area_of(rect r) { return (int64_t)(r.right - r.left) * (r.bottom - r.top); }
+
+/* The pixels of part of a wall that no plank or raft covers. */
+static int64_t area_uncovered(const broadphase *near, rect part) {
+    int64_t left = area_of(part);
+    for (const piece *each = near->pieces; each < near->pieces + near->count; each++)
+        if (each->flags & TW_PASSABLE && meets(each->area, part))
+            left -= area_of(within(each->area, part));
+    return greater(left, 0);
+}
+
 static int64_t area_in_walls(sweep *run, rect box) {
     const uint32_t walls = (run->body->collision_mask & ~(TW_ONE_WAY | TW_LADDER)) |
                            (run->at.upper ? TW_SOLID_UPPER : 0);
@@ -12,7 +23,9 @@ static int64_t area_in_walls(sweep *run, rect box) {
         const piece *found = &run->near.pieces[i];
         if (!(found->flags & walls) || !meets(found->area, box)) continue;
         const rect r = within(found->area, box);
-        total += (int64_t)(r.right - r.left) * (r.bottom - r.top);
+        const bool is_firm = found->flags & ((walls & ~WALLS) | TW_LOWER_BODY);
+        total +=
+            run->near.flags & TW_PASSABLE && !is_firm ? area_uncovered(&run->near, r) : area_of(r);
     }
     return total;
 }

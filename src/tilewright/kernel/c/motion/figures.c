@@ -142,6 +142,9 @@ static uint32_t list_sprites(broadphase *near, const tw_stage *stage, uint32_t c
         const double left = __builtin_rint(body->x + body->width / 2 + look->offset_x);
         const double bottom = __builtin_rint(body->y + body->height + look->offset_y);
         const double x = left - cel.width / 2 + figure->x, y = bottom - cel.height + figure->y;
+        /* A raft lies flat, so it goes under all that stands on it. */
+        const double depth =
+            cel.height + look->sort_offset - (body->is_raft ? body->height + look->offset_y : 0);
         rect copies = {0, 0, 1, 1};
         if (wraps(space))
             copies = copies_near(
@@ -158,10 +161,7 @@ static uint32_t list_sprites(broadphase *near, const tw_stage *stage, uint32_t c
                 const uint32_t slot = cel.slot ? cel.slot : slot_of(near, stage, body, cel.width);
                 if (listed < stage->room)
                     sprites[listed] =
-                        (unsorted_sprite){{at_x, at_y, cel.width, cel.height + look->sort_offset},
-                                          cel.picture,
-                                          slot,
-                                          i};
+                        (unsorted_sprite){{at_x, at_y, cel.width, depth}, cel.picture, slot, i};
                 listed++;
             }
     }

@@ -38,6 +38,11 @@ static const tw_body *carrier_of(const tw_space *space, const tw_body *body) {
     return is_there && carrier->look.serial == body->look.carrier_serial ? carrier : NULL;
 }
 
+static bool is_aboard(const tw_body *body, const tw_body *raft) {
+    const rect middle = rect_at(body->x + body->width / 2, body->y + body->height / 2, 1, 1);
+    return raft->is_raft && !body->climb && meets(middle, box_of(raft));
+}
+
 static bool is_at_wall(broadphase *near, const tw_body *body) {
     const rect beside = around(shifted(box_of(body), -1, 0), shifted(box_of(body), 1, 0));
     near->with_bodies = false;
@@ -93,8 +98,9 @@ static offset fraction_of(broadphase *near, const tw_body *body) {
     const tw_body *other;
     if (body->flush_x && (other = solid_ahead(space, body, body->face_x, 0))) own.x = other->rest_x;
     if (body->flush_y && (other = solid_ahead(space, body, 0, body->face_y))) own.y = other->rest_y;
-    if ((other = carrier_of(space, body)) && is_on_ground(near, body))
-        return (offset){own.x + (is_at_wall(near, body) ? 0 : other->rest_x),
+    if ((other = carrier_of(space, body)) && (is_aboard(body, other) || is_on_ground(near, body)))
+        return (offset){own.x +
+                            (!is_aboard(body, other) && is_at_wall(near, body) ? 0 : other->rest_x),
                         own.y + other->rest_y};
     if (body->speed != 0 && own.x == 0 && own.y == 0) return fraction_on_line(body);
     if (body->climb && body->look.is_steered) own.y += drop_to_slope(near, body, own.x);

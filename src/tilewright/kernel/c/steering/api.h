@@ -9,12 +9,13 @@ enum { TW_WALKER, TW_PLATFORMER };
 /* `Platformer` documents each. A walker has only a `speed`. */
 typedef struct {
     double speed, acceleration, gravity, jump_height, fall_speed, climb_speed;
-    double coyote_ms, buffer_ms, corner_correction;
+    double coyote_ms, buffer_ms, corner_correction, platform_momentum;
 } tw_settings;
 
 typedef struct {
     tw_settings settings;
     double vx, vy;
+    double carried_vx;              /* What it has kept of a platform's speed, besides `vx`. */
     double airborne_ms, pressed_ms; /* Since it could last jump; since the key went down. */
     bool climbing, rising, jump_held;
     uint8_t kind;
@@ -29,7 +30,7 @@ typedef struct {
 /* What a step returns, besides TW_AGAIN. Any but the first has changed nothing. */
 enum {
     TW_STEPPED,
-    TW_NEEDS_HELP, /* Get the body out of any wall, and call again with `rises`. */
+    TW_NEEDS_HELP, /* Get the body out of any wall, and call again with `velocities`. */
     TW_NOT_FINITE,
     TW_NOT_BUILT_IN /* The caller must steer this body. */
 };
@@ -38,14 +39,15 @@ enum {
  * on which a bump counts as a contact: 1 left, 2 right, 4 above and 8 below. */
 enum { TW_MOVED = 64 };
 
-/* Step one body for a frame. `rises` is null, or how fast each body is rising as a platform. */
+/* Step one body for a frame. `velocities` is null, or has an x and a y for each body: those of the
+ * platform that it is or rides. */
 TW_API int32_t tw_steer(tw_space *space, uint32_t index, tw_controller *controller, double x,
-                        double y, bool jump, double ms, const double *rises);
+                        double y, bool jump, double ms, const double *velocities);
 
 /* Work on many bodies, which goes on from `done` after any result but TW_STEPPED. */
 typedef struct {
     uint32_t done, count;
-    const double *rises; /* For the first body that is stepped. */
+    const double *velocities; /* For the first body that is stepped. */
 } tw_batch;
 
 /* Step each body with its `steering.controller`. Only triggers and the map's edge are reported.

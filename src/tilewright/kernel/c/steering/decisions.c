@@ -402,8 +402,8 @@ bool first_foothold(turn *self, tw_point *found) {
 }
 
 void start_turn(turn *self, tw_space *space, tw_follower *follower, uint32_t index,
-                const double *rises) {
-    self->real = mover_for(space, index, sensed_by(&space->bodies[index]), rises);
+                const double *velocities) {
+    self->real = mover_for(space, index, sensed_by(&space->bodies[index]), velocities);
     self->is_scouting = false, self->controls = (tw_controls){0};
     self->follower = follower, self->now = &follower->progress;
     self->controller = follower->controller;

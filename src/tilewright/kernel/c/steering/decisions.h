@@ -18,7 +18,7 @@ typedef struct {
 } turn;
 
 void start_turn(turn *self, tw_space *space, tw_follower *follower, uint32_t index,
-                const double *rises);
+                const double *velocities);
 /* The two share the space's one broadphase, so each makes the other gather again. */
 scout *scout_of(turn *self);
 /* If so, whatever it decided means nothing. */

@@ -34,7 +34,8 @@ static bool is_outdated(const tw_space *space, const tw_follower *follower, cons
 }
 
 /* One tick, which is undone if it must be tried again. */
-static int32_t tick(tw_space *space, tw_follower *follower, uint32_t index, const double *rises) {
+static int32_t tick(tw_space *space, tw_follower *follower, uint32_t index,
+                    const double *velocities) {
     tw_body *body = &space->bodies[index];
     const tw_progress before = follower->progress;
     const tw_controller controller = *follower->controller;
@@ -42,7 +43,7 @@ static int32_t tick(tw_space *space, tw_follower *follower, uint32_t index, cons
     const double x = body->x + (body->flush_x ? 0 : rest_x),
                  y = body->y + (body->flush_y ? 0 : rest_y);
     turn self;
-    start_turn(&self, space, follower, index, rises);
+    start_turn(&self, space, follower, index, velocities);
     gather_round(&self.real);
     const int news = think(&self);
     follower->controls = self.controls, follower->stepped_from = corner_of_body(body);
@@ -73,7 +74,7 @@ void tw_owe_time(tw_space *space, const uint32_t *indices, uint32_t count, doubl
 
 int32_t tw_follow_jumps(tw_space *space, tw_batch *batch, const uint32_t *indices) {
     space->report_count = 0;
-    for (; batch->done < batch->count; batch->done++, batch->rises = NULL) {
+    for (; batch->done < batch->count; batch->done++, batch->velocities = NULL) {
         const uint32_t index = indices[batch->done];
         if (index >= space->body_count || !space->bodies[index].used) continue;
         tw_body *body = &space->bodies[index];
@@ -89,7 +90,7 @@ int32_t tw_follow_jumps(tw_space *space, tw_batch *batch, const uint32_t *indice
             follower->is_stepping = false;
         }
         while (now->owed_ms > 1e-6) {
-            const int32_t result = tick(space, follower, index, batch->rises);
+            const int32_t result = tick(space, follower, index, batch->velocities);
             if (result != TW_STEPPED) return result;
         }
         /* The picture is where the body was at the clock's time. */

@@ -17,7 +17,7 @@ double push_for(mover *self, const tw_controller *controller, double distance, d
 }
 
 void come_to_rest(tw_body *body, tw_controller *controller, bool hangs) {
-    body->rest_x = body->rest_y = controller->vx = controller->vy = 0;
+    body->rest_x = body->rest_y = controller->vx = controller->vy = controller->carried_vx = 0;
     controller->climbing = hangs, controller->rising = controller->jump_held = false;
     controller->pressed_ms = LONG_AGO_MS;
 }

@@ -50,7 +50,7 @@ int32_t steer(mover *self, tw_controller *controller, tw_controls controls, doub
     ms = __builtin_fmin(ms, LONGEST_MS);
     if (controller->kind == TW_WALKER)
         *met = step_walker(self, controller, controls, ms);
-    else if (self->rises || fits(self, 0, 0))
+    else if (self->velocities || fits(self, 0, 0))
         *met = step_platformer(self, controller, controls, ms);
     else
         self->trouble = TW_NEEDS_HELP;
@@ -65,17 +65,17 @@ int32_t steer(mover *self, tw_controller *controller, tw_controls controls, doub
 }
 
 int32_t tw_steer(tw_space *space, uint32_t index, tw_controller *controller, double x, double y,
-                 bool jump, double ms, const double *rises) {
+                 bool jump, double ms, const double *velocities) {
     space->report_count = 0;
     if (index >= space->body_count) return TW_STEPPED;
-    mover self = mover_for(space, index, UINT32_MAX, rises);
+    mover self = mover_for(space, index, UINT32_MAX, velocities);
     return steer(&self, controller, (tw_controls){.x = x, .y = y, .jump = jump}, ms, &(uint8_t){0});
 }
 
 int32_t tw_steer_many(tw_space *space, tw_batch *batch, const uint32_t *indices,
                       const tw_controls *controls, double ms, int8_t *blocked) {
     space->report_count = 0;
-    for (; batch->done < batch->count; batch->done++, batch->rises = NULL) {
+    for (; batch->done < batch->count; batch->done++, batch->velocities = NULL) {
         const size_t i = batch->done;
         if (indices[i] >= space->body_count) continue;
         const tw_body *body = &space->bodies[indices[i]];
@@ -84,7 +84,7 @@ int32_t tw_steer_many(tw_space *space, tw_batch *batch, const uint32_t *indices,
             if (controls[i].any_way) return TW_NOT_BUILT_IN; /* That ends its route. */
             continue;
         }
-        mover self = mover_for(space, indices[i], sensed_by(body), batch->rises);
+        mover self = mover_for(space, indices[i], sensed_by(body), batch->velocities);
         uint8_t met = 0;
         const int32_t result = steer(&self, body->steering.controller, controls[i], ms, &met);
         if (result != TW_STEPPED) return result;

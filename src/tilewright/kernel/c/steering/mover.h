@@ -14,17 +14,18 @@ enum { LONGEST_MS = 100 }; /* A longer frame, as after a pause, counts as this. 
 typedef struct {
     sweep run;
     tw_body *body; /* One of the space's, or a stand-in for trying something out. */
-    const double *rises;
+    const double *velocities;
     bool is_stand_in;
     int32_t trouble; /* TW_STEPPED, or why the step must be undone. */
 } mover;
 
 /* For the body at `index`. It reports the bumps that have any of the flags `reported`. */
-INLINE mover mover_for(tw_space *space, uint32_t index, uint32_t reported, const double *rises) {
+INLINE mover mover_for(tw_space *space, uint32_t index, uint32_t reported,
+                       const double *velocities) {
     tw_body *body = &space->bodies[index];
     const sweep run = {
         .near = nothing_near(space, body, true), .index = (int32_t)index, .reported = reported};
-    return (mover){run, body, rises, false, TW_STEPPED};
+    return (mover){run, body, velocities, false, TW_STEPPED};
 }
 
 /* The flags that a body must hear of, even if nobody wants its contacts. */

@@ -46,27 +46,40 @@ static bool drop_through(mover *self) {
     return body->x != before.x || body->y != before.y;
 }
 
-/* How fast a platform under it is taking it up. */
-static double lift_speed(mover *self) {
+typedef struct {
+    double x, y;
+} velocity;
+
+/* Of the moving bodies under it: the fastest rise, and the sideways speed of the one that most of
+ * it stands on. */
+static velocity lift_velocity(mover *self) {
     broadphase *near = &self->run.near;
     const rect under = ahead_of(box_of(self->body), 0, 1);
-    double fastest = 0;
+    velocity lift = {0, 0};
+    int32_t widest = 0;
     reach(near, under);
     for (const piece *each = near->pieces; each < near->pieces + near->count; each++) {
         if (self->is_stand_in || each->source != TW_FROM_BODY || !meets(each->area, under) ||
-            each->area.top != under.top || !near->space->bodies[each->x].steering.has_route)
+            each->area.top != under.top ||
+            !(each->flags & (TW_ONE_WAY | TW_SOLID | TW_SOLID_UPPER)) ||
+            !near->space->bodies[each->x].is_body)
             continue;
-        if (self->rises)
-            fastest = __builtin_fmax(fastest, self->rises[each->x]);
-        else
-            self->trouble = TW_NEEDS_HELP;
+        if (!self->velocities) return self->trouble = TW_NEEDS_HELP, lift;
+        const double *its = self->velocities + 2 * each->x;
+        const rect footing = within(each->area, under);
+        if ((its[0] != 0 || its[1] != 0) && footing.right - footing.left > widest)
+            widest = footing.right - footing.left, lift.x = its[0];
+        lift.y = __builtin_fmin(lift.y, its[1]);
     }
-    return fastest;
+    return lift;
 }
 
 static void jump(mover *self, tw_controller *it, double strength) {
     const double speed = __builtin_sqrt(2 * it->settings.gravity * it->settings.jump_height);
-    const double vy = -speed * strength - lift_speed(self);
+    const velocity lift = lift_velocity(self);
+    const double vy = lift.y - speed * strength;
+    /* The leaps of a jump path are planned from rest. */
+    it->carried_vx = self->body->steering.has_route ? 0 : lift.x * it->settings.platform_momentum;
     if (vy != 0) it->vy = vy;
     it->rising = true, it->climbing = false;
     it->airborne_ms = it->pressed_ms = LONG_AGO_MS;
@@ -88,7 +101,7 @@ static uint8_t fly(mover *self, const tw_controller *it, double dx, double dy) {
     const tw_body *body = self->body;
     const tw_point before = {body->x, body->y};
     const uint8_t met = move_by(self, dx, dy);
-    const int ahead = sign_of(it->vx);
+    const int ahead = sign_of(it->vx + it->carried_vx);
     const bool at_ceiling = dy < 0 && met & ABOVE;
     if (!at_ceiling && !(it->vy >= 0 && met & side_bit(ahead, 0) && !(met & BELOW))) return met;
 
@@ -124,7 +137,7 @@ static uint8_t step_slice(mover *self, tw_controller *it, tw_controls controls, 
     bool grounded = it->vy >= 0 && is_supported(near, body, stance_of(body));
     const bool swimming = is_in_water(near, box_of(body));
     hold_ladder(self, it, controls, grounded);
-    if (grounded || it->climbing || swimming) it->airborne_ms = 0;
+    if (grounded || it->climbing || swimming) it->airborne_ms = it->carried_vx = 0;
     if (grounded && controls.y > HELD && !it->climbing && drop_through(self))
         grounded = false, it->airborne_ms = it->pressed_ms = LONG_AGO_MS;
     if (it->pressed_ms <= settings->buffer_ms && it->airborne_ms <= settings->coyote_ms)
@@ -136,6 +149,11 @@ static uint8_t step_slice(mover *self, tw_controller *it, tw_controls controls, 
     const double change = settings->acceleration * seconds;
     const double at_least = it->vx - change > wanted ? it->vx - change : wanted;
     it->vx = it->vx + change < at_least ? it->vx + change : at_least;
+    /* Steering against a platform's speed takes it away, so that no leap is out of reach. */
+    if (controls.x * it->carried_vx < 0)
+        it->carried_vx =
+            sign_of(it->carried_vx) *
+            __builtin_fmax(__builtin_fabs(it->carried_vx) - __builtin_fabs(controls.x) * change, 0);
     uint8_t met;
     if (grounded) {
         it->vy = 0;
@@ -143,9 +161,10 @@ static uint8_t step_slice(mover *self, tw_controller *it, tw_controls controls, 
         if (is_supported(near, body, stance_of(body))) met |= meet_floor(self, it->vx != 0);
     } else {
         const double dy = fall(it, controls, seconds, swimming);
-        met = fly(self, it, it->vx * seconds, dy);
+        met = fly(self, it, (it->vx + it->carried_vx) * seconds, dy);
     }
     if (met & side_bit(sign_of(it->vx), 0)) it->vx = 0;
+    if (met & side_bit(sign_of(it->carried_vx), 0)) it->carried_vx = 0;
     if (met & side_bit(0, sign_of(it->vy))) it->vy = 0;
     return met;
 }
