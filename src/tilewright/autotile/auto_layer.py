@@ -92,8 +92,8 @@ class AutoLayer(TileRules):
             self._version_written = self._layer_version()
 
     def _index_loose(self) -> None:
-        """Now, so that the next edit does not pay for the whole layer."""
-        if len(self.layer._loose):
+        """Now, so that the next edit does not pay for the whole of a large layer."""
+        if len(self.layer._loose) > _FEW_CELLS:
             self.layer._loose.index()
 
     def _layer_version(self) -> tuple[object, ...]:

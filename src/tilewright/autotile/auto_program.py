@@ -19,6 +19,8 @@ from tilewright.model.values import Rect
 
 _ANY_VALUE, _PER_GROUP = 1_000_001, 1000  # In a pattern.
 
+_EVERYWHERE = -(2**30), -(2**30), 2**31 - 1, 2**31 - 1
+
 
 class AutoProgram:
     """`radius` is the most cells that a pattern looks away, and `reach` that a tile lands away."""
@@ -64,7 +66,7 @@ class AutoProgram:
         count = settle_tiles(placed, self._side, area, grid or (0, 0, 0, 0), filled)
         if grid and filled is not cells:
             cells[grid.slices_in(area)] = filled
-        return placed[:count].view(np.int64).copy().view(PLACED)  # Records copy field by field.
+        return _copy_of(placed[:count])
 
 
 def _group_table(rule_set: RuleSet) -> list[int]:
@@ -126,3 +128,17 @@ def _tests(rule_set: RuleSet, rule: AutoRule) -> Iterator[PatternTest]:
             outside = None if outside is None else rule_set.value_groups.get(outside, -1) + 1
         passes_outside = outside is not None and (outside == wanted) != negated
         yield PatternTest(x, y, wanted, of_group, negated, passes_outside)
+
+
+def settled(tiles: PlacedTiles, cells: Cells, side: int) -> PlacedTiles:
+    """Move tiles of a cell's size into a whole layer's `cells`, and return the rest.
+
+    Loose tiles are drawn after the cells, so a cell takes only the first tile to touch it.
+    """
+    loose, (height, width) = _copy_of(tiles), cells.shape
+    count = settle_tiles(loose, side, _EVERYWHERE, (0, 0, width, height), cells)
+    return _copy_of(loose[:count])
+
+
+def _copy_of(tiles: PlacedTiles) -> PlacedTiles:
+    return tiles.view(np.int64).copy().view(PLACED)  # NumPy copies records field by field.

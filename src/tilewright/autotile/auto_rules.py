@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -107,11 +107,7 @@ class RuleSet:
 def gradient_table(pairs: ArrayLike | None) -> NDArray[np.float64]:
     """The 256 vectors of the noise. Ours are as LDtk's are: unit vectors in space, seen flat."""
     if pairs is None:
-        # Points spread evenly over a sphere, in a scrambled order. Rounded, so that every
-        # machine's sine gives the same table.
-        index = (np.arange(256) ** 2 * 74 + np.arange(256) * 167 + 13) % 256
-        radius, angle = np.sqrt(1 - ((index + 0.5) / 128 - 1) ** 2), index * np.pi * (3 - 5**0.5)
-        return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]).round(6)
+        return _own_gradients().copy()
     try:
         table = np.array(pairs, np.float64, order="C")
     except (TypeError, ValueError):
@@ -119,3 +115,12 @@ def gradient_table(pairs: ArrayLike | None) -> NDArray[np.float64]:
     if table.shape != (256, 2) or not np.isfinite(table).all():
         raise ValueError("gradients must be 256 pairs of numbers")
     return table
+
+
+@cache
+def _own_gradients() -> NDArray[np.float64]:
+    """Points spread evenly over a sphere, in a scrambled order."""
+    index = (np.arange(256) ** 2 * 74 + np.arange(256) * 167 + 13) % 256
+    radius, angle = np.sqrt(1 - ((index + 0.5) / 128 - 1) ** 2), index * np.pi * (3 - 5**0.5)
+    # Rounded, so that every machine's sine gives the same table.
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)]).round(6)

@@ -18,7 +18,7 @@ def rgba(picture: "PIL.Image.Image") -> Pixels:
     if picture.format == "PNG" and "transparency" in picture.info:
         _rescale_clear_color(picture)
     if not picture.mode.startswith("I"):
-        return np.asarray(picture.convert("RGBA"))
+        return np.asarray(picture if picture.mode == "RGBA" else picture.convert("RGBA"))
     # Pillow clips 16-bit grey to 255 instead of scaling it.
     deep = np.asarray(picture).astype(np.int32)
     grey = ((deep + 128) // 257).astype(np.uint8)

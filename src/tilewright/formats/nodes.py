@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -214,10 +216,23 @@ def load_json(data: bytes | str) -> Any:
     import json  # A game whose maps are XML starts sooner without it.
 
     text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
-    value = json.loads(text)
-    if _SURROGATE.search(text):
+    with _collector_paused():
+        value = json.loads(text)
+    if "\\" in text and _SURROGATE.search(text):
         json.dumps(value, ensure_ascii=False).encode()
     return value
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsing makes no garbage, yet looking for some takes a third of a large project's load."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _parse_xml(data: bytes, file: Path) -> XmlNode:

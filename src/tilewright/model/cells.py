@@ -20,11 +20,7 @@ def distinct(cells: Cells) -> set[int]:
     """The values that occur, in memory that does not grow with the array."""
     flat, found = cells.reshape(-1), set()
     for start in range(0, len(flat), _PIECE):
-        piece = flat[start : start + _PIECE]
-        # Most layers are long runs, which are quicker to drop than to sort.
-        if 2 * np.count_nonzero(changes := piece[1:] != piece[:-1]) < len(piece):
-            piece = np.append(piece[0], piece[1:].compress(changes))
-        piece = np.sort(piece)
+        piece = np.sort(flat[start : start + _PIECE])
         found.add(int(piece[0]))
-        found.update(piece[1:].compress(piece[1:] != piece[:-1]).tolist())
+        found.update(piece[1:][piece[1:] != piece[:-1]].tolist())
     return found

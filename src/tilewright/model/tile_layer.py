@@ -102,7 +102,7 @@ class TileLayer(CellLayer):
     @loose.setter
     def loose(self, tiles: LooseTiles) -> None:
         placed = as_placed(np.array(tiles, LOOSE))
-        for value in np.unique(placed["cell"]).tolist():
+        for value in sorted(distinct(placed["cell"].copy())):
             self._tilesets.tile(value)
         self._loose, self._has_loose = LooseStore(placed), len(placed) > 0
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from tilewright.autotile.auto_program import settled
 from tilewright.formats.derived_images import ScaledImage
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.ldtk.definitions import Definitions, TilesetDefinition
 from tilewright.formats.ldtk.entities import EntityReader
 from tilewright.formats.ldtk.layout import ListedLevel, size_of
 from tilewright.formats.ldtk.rules import ProjectRules
-from tilewright.formats.ldtk.tiles import read_tiles, read_values, settle
+from tilewright.formats.ldtk.tiles import read_tiles, read_values
 from tilewright.formats.nodes import JsonNode
 from tilewright.model.cells import Cells
 from tilewright.model.data_layer import DataLayer
@@ -155,11 +156,13 @@ class _LevelReader:
         definition, spare = self._definitions.layer(node), side - sheet.tileset.tile_width
         x, y = (definition.number(f"tilePivot{axis}", limit=1) for axis in "XY")
         pivot = (x, y) if key == "gridTiles" else (0, 0)
-        tiles = read_tiles(node, key, sheet, self._first_id(sheet), spare, pivot, self._diagnostics)
+        first_id = self._first_id(sheet)
+        listed = read_tiles(node, key, sheet, first_id, spare, pivot, self._diagnostics)
+        tiles = listed.tiles
         if key == "autoLayerTiles" and self._rules.has_rules(node) and cells.size:
-            self._rules.give_order(node, tiles, cells.shape)
+            self._rules.give_order(node, listed, cells.shape)
             self._saved[node] = tiles
-        loose = tiles if spare else settle(tiles, cells, side)
+        loose = tiles if spare else settled(tiles, cells, side)
         layer = TileLayer(cells=cells, tilesets=tilesets, **style)
         layer._set_placed(loose)
         return layer

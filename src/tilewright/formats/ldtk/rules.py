@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
-from itertools import chain
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -28,6 +26,7 @@ from tilewright.autotile.auto_rules import (
 from tilewright.errors import MapError, quoted
 from tilewright.formats.diagnostics import Diagnostics
 from tilewright.formats.ldtk.definitions import Definitions, TilesetDefinition
+from tilewright.formats.ldtk.tiles import ListedTiles
 from tilewright.formats.nodes import JsonNode
 from tilewright.limits import MAX_COORDINATE, Budget
 from tilewright.model.data_layer import DataLayer
@@ -53,18 +52,15 @@ class ProjectRules:
     def has_rules(self, instance: JsonNode) -> bool:
         return bool(self._definitions.layer(instance).raw("autoRuleGroups"))
 
-    def give_order(self, instance: JsonNode, tiles: PlacedTiles, shape: tuple[int, ...]) -> None:
+    def give_order(self, instance: JsonNode, listed: ListedTiles, shape: tuple[int, ...]) -> None:
         """Set each saved tile's source, and an order that puts new tiles where LDtk would."""
-        listed, (rows, columns) = instance.array("autoLayerTiles"), shape
-        try:
-            pairs = np.fromiter(chain.from_iterable(map(itemgetter("d"), listed)), np.int64)
-            uids, sources = pairs.reshape(len(tiles), 2).T
-        except (KeyError, TypeError, ValueError, OverflowError):  # Another tool wrote the file.
+        (tiles, uids, sources), (rows, columns) = listed, shape
+        if np.count_nonzero(unknown := sources < 0):  # Another tool wrote the file.
             side = instance.integer("__gridSize", low=1)
             x, y = (tiles["x"] + side // 2) // side, (tiles["y"] - side // 2) // side
-            sources = y.clip(0, rows - 1).astype(np.int64) * columns + x.clip(0, columns - 1)
-            uids = np.full(len(tiles), -1)
-        tiles["source"] = sources = sources.clip(0, rows * columns - 1)
+            own = y.clip(0, rows - 1).astype(np.int64) * columns + x.clip(0, columns - 1)
+            sources = np.where(unknown, own, sources)
+        tiles["source"] = sources = np.minimum(sources, rows * columns - 1)
         known, ranks = self._ranks_of(instance)
         at = known.searchsorted(uids, "right") - 1
         order = np.where(known[at] == uids, ranks[at], 0) << RULE_SHIFT | sources << CELL_SHIFT

@@ -1,7 +1,8 @@
-"""A layer's list of tiles, sorted into cells and the loose tiles that no cell can hold."""
+"""A layer's list of tiles, and its IntGrid values."""
 
 import array
-from typing import Any
+import struct
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,20 @@ from tilewright.model.loose_tiles import NO_SOURCE, PLACED, PlacedTiles
 from tilewright.model.values import Point
 
 _FLIPS = np.array([0, FLIP_X, FLIP_Y, FLIP_X | FLIP_Y])
+# A tile's px, src and f; the rule and the cell that placed it; its opacity.
+_ROW, _pack_row = np.dtype([("whole", "i4", 7), ("opacity", "f8")]), struct.Struct("=7id").pack
+_BY_HAND = -1, NO_SOURCE
+_FAULTS = KeyError, TypeError, ValueError, OverflowError, struct.error
+
+
+class ListedTiles(NamedTuple):
+    """A layer's tiles, bottom to top."""
+
+    tiles: PlacedTiles
+    rules: NDArray[np.int64]
+    """For each, the uid of the rule that placed it, or -1."""
+    sources: NDArray[np.int64]
+    """For each, the number of the cell at which that rule matched, or `NO_SOURCE`."""
 
 
 def read_tiles(
@@ -26,18 +41,17 @@ def read_tiles(
     spare: int,
     pivot: Point,
     diagnostics: Diagnostics,
-) -> PlacedTiles:
-    """The array `key`, bottom to top. Tiles are `spare` pixels smaller than the layer's cells."""
-    table = _table(layer, key)
-    x, y, source_x, source_y, flips = table[:5].astype(np.int64)
-    tileset = sheet.tileset
-    step = tileset.tile_width + tileset.spacing
-    (column, off_x), (row, off_y) = (
-        divmod(at - tileset.margin, step) for at in (source_x, source_y)
-    )
-    stale = (column >= sheet.columns) | (row >= sheet.rows) | ((column | row) < 0)
-    if (stale := stale | ((off_x | off_y) != 0)).any():
-        _, firsts = np.unique(table[2:4, stale], axis=1, return_index=True)
+) -> ListedTiles:
+    """The array `key`. Tiles are `spare` pixels smaller than the layer's cells."""
+    (whole, opacity), tileset = _table(layer, key), sheet.tileset
+    x, y, _, _, flips, rules, sources = whole
+    place, off = np.divmod(whole[2:4] - tileset.margin, tileset.tile_width + tileset.spacing)
+    column, row = place
+    outside = place.view(np.uint64) >= [[sheet.columns], [sheet.rows]]  # Negative ones too.
+    stale = None
+    if np.count_nonzero(off) or np.count_nonzero(outside):
+        stale = (outside | (off != 0)).any(axis=0)
+        _, firsts = np.unique(whole[2:4, stale], axis=1, return_index=True)
         for at in np.flatnonzero(stale)[np.sort(firsts)].tolist():
             diagnostics.add(_stale_tile(layer, key, at, sheet))
     if spare:  # The pivot places such a tile in its cell, and a flip mirrors the whole cell.
@@ -47,36 +61,10 @@ def read_tiles(
     tiles["order"], tiles["source"] = np.arange(len(x)), NO_SOURCE
     tiles["x"], tiles["y"] = x, y + tileset.tile_height
     tiles["cell"] = first_id + row * sheet.columns + column | _FLIPS[flips & 3]
-    tiles["opacity"] = table[5].clip(0, 1)
-    return tiles[~stale] if stale.any() else tiles
-
-
-def settle(tiles: PlacedTiles, cells: Cells, side: int) -> PlacedTiles:
-    """Move tiles of a cell's size into `cells`, and return the rest.
-
-    Loose tiles are drawn after the cells, so a cell takes only the first tile to touch it.
-    """
-    height, width = cells.shape
-    (left, off_x), (top, off_y) = divmod(tiles["x"], side), divmod(tiles["y"] - side, side)
-    order = np.arange(len(tiles), dtype=np.int32)
-    # The last column and row collect whatever is outside.
-    first = np.full((height + 1) * (width + 1), len(tiles), np.int32)
-
-    def index(columns: NDArray[Any], rows: NDArray[Any]) -> Any:
-        row = np.maximum(np.minimum(rows, height), -1)  # On short arrays, `clip` is far slower.
-        return row * np.int64(width + 1) + np.maximum(np.minimum(columns, width), -1)
-
-    fits = (off_x | off_y) == 0
-    own = index(left, top)
-    np.minimum.at(first, own, order)
-    if not fits.all():
-        right, bottom = left + (off_x > 0), top + (off_y > 0)
-        for corner in ((right, top), (left, bottom), (right, bottom)):
-            np.minimum.at(first, index(*corner), order)
-    fits &= (left >= 0) & (left < width) & (top >= 0) & (top < height)
-    fits &= (tiles["opacity"] == 1) & (first[own] == order)
-    cells[top[fits], left[fits]] = tiles["cell"][fits]
-    return np.compress(~fits, tiles)
+    tiles["opacity"] = np.minimum(np.maximum(opacity, 0), 1)  # On short arrays, `clip` is slower.
+    if stale is None:
+        return ListedTiles(tiles, rules, sources)
+    return ListedTiles(tiles[~stale], rules[~stale], sources[~stale])
 
 
 def read_values(layer: JsonNode, cells: Cells) -> None:
@@ -98,27 +86,39 @@ def read_values(layer: JsonNode, cells: Cells) -> None:
         raise layer.error(cause) from None
 
 
-def _table(layer: JsonNode, key: str) -> NDArray[np.float64]:
-    """A column of six numbers for each tile."""
-    tiles = layer.array(key)
-    if (table := _numbers(tiles)) is not None:
-        return table
-    at = next(at for at, tile in enumerate(tiles) if _numbers([tile]) is None)
-    place = layer.place._replace(detail=f"{layer.path}.{key}[{at}]")
-    cause = f"{quoted(tiles[at])} is not a tile, whose px and src are each [x, y]"
-    raise MapError(place, cause, "Correct it, or save the project again from LDtk.")
+def _table(layer: JsonNode, key: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """A column of the whole numbers of `_ROW` for each tile, and the opacities."""
+    rows: list[bytes] = []
+    for tile in layer.array(key):
+        try:
+            (x, y), (u, v), made = tile["px"], tile["src"], tile.get("d", ())
+            rule, source = made if len(made) == 2 else _BY_HAND
+            rows.append(_pack_row(x, y, u, v, tile.get("f", 0), rule, source, tile.get("a", 1)))
+        except _FAULTS:
+            rows.append(_odd_row(layer, key, len(rows)))
+    table = np.frombuffer(b"".join(rows), _ROW)
+    whole, opacity = table["whole"].T.astype(np.int64, order="C"), table["opacity"]
+    sizes = np.maximum(np.abs(whole[:5]).max(axis=0), np.abs(opacity))
+    if not sizes.max() <= MAX_COORDINATE:
+        raise _not_a_tile(layer, key, int((sizes <= MAX_COORDINATE).argmin()))
+    return whole, opacity
 
 
-def _numbers(tiles: list[Any]) -> NDArray[np.float64] | None:
-    flat: list[Any] = []
+def _odd_row(layer: JsonNode, key: str, at: int) -> bytes:
+    """Of a tile as another tool may write it, such as with `16.0`."""
+    tile: Any = layer.array(key)[at]
     try:
-        for tile in tiles:
-            (x, y), (source_x, source_y) = tile["px"], tile["src"]
-            flat += x, y, source_x, source_y, tile.get("f", 0), tile.get("a", 1)
-        table = np.fromiter(flat, np.float64, len(flat)).reshape(-1, 6).T
-    except (KeyError, TypeError, ValueError, OverflowError):
-        return None
-    return table if (np.abs(table) <= MAX_COORDINATE).all() else None
+        (x, y), (u, v) = tile["px"], tile["src"]
+        whole = (int(float(each)) for each in (x, y, u, v, tile.get("f", 0)))
+        return _pack_row(*whole, *_BY_HAND, float(tile.get("a", 1)))
+    except _FAULTS:
+        raise _not_a_tile(layer, key, at) from None
+
+
+def _not_a_tile(layer: JsonNode, key: str, at: int) -> MapError:
+    place = layer.place._replace(detail=f"{layer.path}.{key}[{at}]")
+    cause = f"{quoted(layer.array(key)[at])} is not a tile, whose px and src are each [x, y]"
+    return MapError(place, cause, "Correct it, or save the project again from LDtk.")
 
 
 def _stale_tile(layer: JsonNode, key: str, at: int, sheet: TilesetDefinition) -> MapError:
