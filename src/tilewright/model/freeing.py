@@ -1,4 +1,4 @@
-"""Whether a map can be dropped and read again with no one the wiser."""
+"""Whether a map can be dropped and read again with no edit lost and no reference left stale."""
 
 import gc
 import sys

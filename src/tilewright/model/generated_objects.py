@@ -91,7 +91,7 @@ def checksums_of(batch: Batch) -> dict[str, int]:
 
 
 class GeneratedObjects:
-    """Those of one map. They lie under its other objects, in an order that no visit affects.
+    """A map's generated objects. They lie under its others, in an order that no visit affects.
 
     An object leaves some time after its chunk was last used, unless it has changed or the game
     holds it. When `fill` makes it again, the one that stayed is kept and the new one forgotten.

@@ -179,7 +179,10 @@ def same_value(one: Any, other: Any) -> bool:
 
 def is_record(value: object) -> bool:
     """Whether it is an instance of a game's own dataclass, other than an actor or a map's part."""
-    kind = type(value)
+    return is_record_class(type(value))
+
+
+def is_record_class(kind: type) -> bool:
     return dataclasses.is_dataclass(kind) and not any(
         base.__module__.startswith("tilewright.") for base in kind.__mro__
     )

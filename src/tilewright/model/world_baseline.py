@@ -12,7 +12,7 @@ from tilewright.model.world import Room, World
 
 
 class EmptyBaseline(MapBaseline):
-    """For a room that the game added. No file gives its map, so all that it holds is a change."""
+    """The baseline of an added room that no file gives, so all that it holds is a change."""
 
     def __init__(self, tilemap: TileMap) -> None:
         empty = TileMap(
@@ -31,14 +31,14 @@ class EmptyBaseline(MapBaseline):
 
 
 class FileBaseline(MapBaseline):
-    """For an added room with rules, which only its file can give. It was as that file has it."""
+    """The baseline of an added room with rules, which only its file can give."""
 
     is_checked = False
     """Whether a save has found that the file gives it."""
 
 
 class EndlessBaseline(MapBaseline):
-    """For an added endless room, which only the game can make. It was as when it was added."""
+    """The baseline of an added endless room, which only the game can make: as it was added."""
 
 
 def has_rules(tilemap: TileMap) -> bool:

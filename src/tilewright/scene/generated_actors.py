@@ -13,8 +13,9 @@ from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room, World
 from tilewright.scene.actor import Entity
 from tilewright.scene.lights import Light
-from tilewright.scene.save import actors
+from tilewright.scene.save import actors, routes
 from tilewright.scene.save.context import SceneParts
+from tilewright.scene.save.lights import light_state
 from tilewright.scene.zone import Zone
 
 _WAKING_CELLS = 64  # Patrols run within one to two times this of a player.
@@ -118,7 +119,6 @@ class GeneratedActors:
                 parts.registry.in_saves.discard(entity.key)
                 parts.registry.discard(entity)
                 parts.state.hidden.discard(each.thing)
-                parts.state.hidden.drops += 1
             if each.may_go and light is not None and room is not None:
                 each.parts.append(light)
                 start = parts.light_starts.pop(light)
@@ -157,16 +157,14 @@ class GeneratedActors:
         if any(map(is_weak_key, own)) or actors.has_changed_inside(entity):
             return False
         state = actors.state_of(entity, parts.rooms.loader.key_of)
-        if actors.is_same_patrol(state, start):
+        if routes.is_same_patrol(state, start):
             state |= {name: start[name] for name in _ON_THE_WAY}
         return same_value(state, start)
 
     def _is_light_unchanged(self, light: Light) -> bool:
         start = self._parts.light_starts.get(light)
         is_lit = light in self._parts.state.lights
-        return (
-            is_lit and not added_attributes(light) and same_value(actors.light_state(light), start)
-        )
+        return is_lit and not added_attributes(light) and same_value(light_state(light), start)
 
 
 def _own_controllers(entity: Entity, uses: Counter[int]) -> list[object]:

@@ -71,7 +71,6 @@ class Unloader:
         if is_held(room, shared) or has_silent_edits(room, shared):
             self._on_reload(room)
         else:
-            hidden.drops += 1
             self._homes = {key: home for key, home in self._homes.items() if home is not room}
             room._free()
             room._loads.subscribe(self._on_reload)

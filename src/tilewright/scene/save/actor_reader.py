@@ -15,7 +15,7 @@ from tilewright.model.snapshots import (
 )
 from tilewright.scene import targets
 from tilewright.scene.actor import LOOK_SETTINGS, Actor, Entity
-from tilewright.scene.save import actors
+from tilewright.scene.save import actors, routes
 from tilewright.scene.save.actor_matching import is_whole, match_actors
 from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRecord
 from tilewright.scene.save.errors import Damaged
@@ -29,7 +29,7 @@ from tilewright.scene.triggers import TriggerState
 
 
 class ActorReader:
-    """Making one finds the actors, `prepare` reads and checks them, and `apply` sets them."""
+    """A save's actors. Making one finds them, `prepare` checks them, and `apply` sets them."""
 
     def __init__(self, references: References) -> None:
         self._refs, self._parts, self._save = references, references.parts, references.save
@@ -170,7 +170,7 @@ class ActorReader:
             return fields
         room, home = self._refs.room(fields["room"]), self._refs.room(start["room"])
         (x, y), (home_x, home_y) = self._refs.origin(room), home.position
-        if actors.is_same_patrol(fields, start, (x - home_x, y - home_y)):
+        if routes.is_same_patrol(fields, start, (x - home_x, y - home_y)):
             return fields
         return {name: value for name, value in fields.items() if name not in actors.WHEREABOUTS}
 

@@ -13,6 +13,7 @@ from tilewright.model.cell_layer import CellLayer
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.layers import Group, ImageLayer, Layer
 from tilewright.model.objects import MapObject, ObjectLayer
+from tilewright.model.snapshots import Fields, fields_of
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Rect
@@ -46,7 +47,7 @@ def revive_layers(room: Room, record: RoomRecord, added: Added) -> dict[str, Lay
                 found[key] = layer
                 break
         else:
-            found[key] = blank_layer(kind, tilemap, _area_now(tilemap, record, entry, area))
+            found[key] = _blank_layer(kind, tilemap, _area_now(tilemap, record, entry, area))
     return found
 
 
@@ -72,7 +73,13 @@ def revive_objects(
     return {key: thing for thing, key in keys.items()}
 
 
-def blank_layer(kind: type[Layer], tilemap: TileMap, area: Rect) -> Layer:
+def first_fields(layer: Layer, tilemap: TileMap) -> Fields:
+    """What a layer's saved fields count from: the map's own, or a blank one of its class."""
+    own = baseline_of(tilemap).layers.get(layer)
+    return own or fields_of(_blank_layer(type(layer), tilemap, Rect(0, 0, 0, 0)))
+
+
+def _blank_layer(kind: type[Layer], tilemap: TileMap, area: Rect) -> Layer:
     """An empty layer of a class. A game's subclass is made without running its constructor."""
     cells, layer = np.zeros((area.h, area.w), np.uint32), kind.__new__(kind)
     if isinstance(layer, TileLayer):

@@ -11,11 +11,7 @@ from tilewright.model.world import Room
 from tilewright.scene.poses import first_picture
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import NoLongerFits
-from tilewright.scene.save.format import (
-    Count,
-    Save,
-    TileRef,
-)
+from tilewright.scene.save.format import Count, Save, TileRef
 from tilewright.scene.save.tiles import TileReader
 
 

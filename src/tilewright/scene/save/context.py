@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from tilewright.limits import Limits
@@ -74,3 +75,9 @@ class SceneParts:
     @property
     def limits(self) -> Limits:
         return self.rooms.loader.first.start.tilemap.limits
+
+    def set_data_and_flags(self, data: dict[Any, Any], flags: dict[Any, Any]) -> None:
+        """In place, since the game may hold those very dictionaries."""
+        for own, wanted in (self.state.data, data), (self.state.flags, flags):
+            own.clear()
+            own.update(wanted)

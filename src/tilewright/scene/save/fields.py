@@ -51,6 +51,7 @@ _NAME = OneOf(str)
 ATTRIBUTES = {"attributes": Patch}
 _COMMON = {"properties": Patch, **ATTRIBUTES, "class_name": _NAME}
 _SIDE = Annotated[int, Meta(ge=1, le=2**16)]
+WORLD = {"properties": Patch}
 MAP = _COMMON | {
     "name": _NAME,
     "background": OneOf(Color, tuple),

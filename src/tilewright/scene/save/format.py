@@ -73,7 +73,7 @@ class AnimationRecord(Record):
 
 
 class TilesetRecord(Record):
-    """With a `room`, one of that room's and its changes. Without, the whole of a game's own."""
+    """A tileset: the changes to one of a `room`'s or, with none, the whole of a game's own."""
 
     name: str
     room: str | None = None
@@ -288,7 +288,7 @@ class InstanceRecord(Record):
 
 
 class ActorRecord(Record):
-    """For an actor made from an object, `fields` are only those that have changed."""
+    """An actor. For one made from an object, `fields` are only those that have changed."""
 
     fields: FieldsRecord = {}
     source: ThingRef | None = None

@@ -4,7 +4,6 @@ Format 1 knew nothing of much that a scene now saves. Its games set that up in c
 must leave it as it is, where a present save that is silent means "as the map began".
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -21,7 +20,7 @@ from tilewright.scene.save.format import VERSION, Save
 from tilewright.scene.save.reader import SaveReader
 from tilewright.scene.save.room_reader import RoomReader
 from tilewright.scene.save.tiles import TileReader
-from tilewright.scene.save.values import Encoder
+from tilewright.scene.save.values import Encoder, is_data
 
 Json = dict[str, Any]
 
@@ -48,7 +47,7 @@ class _Migration:
         self._tilesets: list[Json] = []
         self._tiles: list[Json] = []
         self._mentioned: list[str | None] = []
-        self._encoder = Encoder(lambda value, name: None, None)
+        self._encoder = Encoder()
 
     def of(self, old: Json) -> Json:
         self._here = old["room"]
@@ -211,7 +210,7 @@ def _index(table: list[Json], entry: Json) -> int:
 
 
 class _RoomReader(RoomReader):
-    def _set_layers_and_fields(self, is_data: Callable[[object], bool]) -> None:
+    def _set_layers_and_fields(self) -> None:
         firsts: dict[Any, Fields] = {**self._baseline.layers}
         firsts |= self._baseline.objects
         for thing, fields in (firsts | self._fields).items():

@@ -47,7 +47,9 @@ class _Table(NamedTuple):
     before: Mapping[Any, Any]
 
 
-def write_actors_instances(entity: Entity, encoder: Encoder, owner: str) -> list[InstanceRecord]:
+def write_actors_instances(
+    parts: SceneParts, entity: Entity, encoder: Encoder, owner: str
+) -> list[InstanceRecord]:
     """Raises `Unsavable` if some data could not be put back."""
     first, properties = entity.first_contents or _NOTHING, entity.actor.properties
     tables: dict[KeyPath, _Table] = {(): _Table(_public(attributes_of(entity)), first.root)}
@@ -57,7 +59,7 @@ def write_actors_instances(entity: Entity, encoder: Encoder, owner: str) -> list
         tables["controller",] = _Table(
             _public(members_of(entity.controller)), first.root.get("controller", {})
         )
-    return _write(tables, first, entity.actor.scene, encoder, owner)
+    return _write(tables, first, parts.registry.owner, encoder, owner)
 
 
 def write_things_instances(

@@ -31,9 +31,10 @@ from tilewright.scene.save.errors import Damaged, NoLongerFits, OtherLand, Unsav
 from tilewright.scene.save.format import LandRecord, RoomRecord, Save, ThingRef
 from tilewright.scene.save.identity import Identities
 from tilewright.scene.save.landmarks import token_of
-from tilewright.scene.save.values import THING_TAGS, Decoder
+from tilewright.scene.save.values import Decoder, read_data_and_flags
 
 _AROUND = 32  # Cells round the hero, or else a chunk if that is less.
+_NOT_YET_FOUND = "spot", "actor", "light", "cell", "room", "map", "object"  # Tags of values.
 
 
 def write_land(
@@ -113,22 +114,15 @@ def _with_saved_values(
         wanted = {ref[1]: identity} if identity else {}
         return Identities(room_of(ref[0]).tilemap).find_layers(wanted).get(ref[1])
 
-    resolvers: dict[str, Callable[[Any], object]] = dict.fromkeys(THING_TAGS, lambda _: None)
+    resolvers: dict[str, Callable[[Any], object]] = dict.fromkeys(_NOT_YET_FOUND, lambda _: None)
     resolvers |= art_resolvers(tiles) | {"layer": layer}
-    decode = Decoder(resolvers, parts.folder).decode
-    tables, saved = (parts.state.data, parts.state.flags), (decode(save.data), decode(save.flags))
-    if not all(isinstance(each, dict) for each in saved):
-        raise Damaged("its data and flags must be tables")
-    before = [dict(table) for table in tables]
+    saved = read_data_and_flags(save, Decoder(resolvers, parts.folder))
+    before = dict(parts.state.data), dict(parts.state.flags)
     try:
-        for table, values in zip(tables, saved, strict=True):
-            table.clear()
-            table.update(values)
+        parts.set_data_and_flags(*saved)
         yield
     except BaseException:
-        for table, values in zip(tables, before, strict=True):
-            table.clear()
-            table.update(values)
+        parts.set_data_and_flags(*before)
         raise
 
 

@@ -64,7 +64,7 @@ def _layout_of(world: World, parts: SceneParts) -> LayoutRecord:
 
 
 def _added_room(room: Room, parts: SceneParts) -> AddedRoom:
-    tilemap, encode = room.tilemap, Encoder(lambda value, name: None, parts.folder).encode
+    tilemap, encode = room.tilemap, Encoder(folder=parts.folder).encode
     record = AddedRoom(
         room.position,
         (tilemap.width, tilemap.height),

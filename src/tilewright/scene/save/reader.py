@@ -18,18 +18,25 @@ from tilewright.scene.animations import Playing
 from tilewright.scene.events import Event
 from tilewright.scene.save.actor_reader import ActorReader
 from tilewright.scene.save.context import SceneParts
-from tilewright.scene.save.errors import Damaged, NoLongerFits
-from tilewright.scene.save.fields import Patch, completed, read_fields
+from tilewright.scene.save.errors import Damaged
+from tilewright.scene.save.fields import WORLD, completed, read_fields
 from tilewright.scene.save.fog import read_fog
-from tilewright.scene.save.format import EventRecord, ObjectRecord, PlayingRecord, RoomRecord, Save
+from tilewright.scene.save.format import (
+    EventRecord,
+    ObjectRecord,
+    PlayingRecord,
+    RoomRecord,
+    Save,
+    Value,
+)
 from tilewright.scene.save.instances import read_things_instances, set_things_instances
-from tilewright.scene.save.light_reader import LightReader, check_light
-from tilewright.scene.save.owners import owners_in, read_attributes, restore_attributes
+from tilewright.scene.save.lights import LightReader, check_light
+from tilewright.scene.save.owners import decode_key, owners_in, read_attributes, restore_attributes
 from tilewright.scene.save.references import References
 from tilewright.scene.save.room_reader import RoomReader
 from tilewright.scene.save.sharing import read_shared, set_shared
 from tilewright.scene.save.tiles import TileReader
-from tilewright.scene.save.values import is_data
+from tilewright.scene.save.values import read_data_and_flags
 from tilewright.scene.triggers import Fired
 from tilewright.script.names import Clip, Fill
 
@@ -48,7 +55,7 @@ class SaveReader:
         for reader in refs.readers.values():
             reader.prepare(refs.decoder, refs.tiles)
         self._actors.prepare()
-        self._set_game = self._read_game()
+        self._read_game()
         self._lights.prepare()
         self._attributes = read_attributes(save.attributes or [], refs.decoder)
         self._instances = read_things_instances(save.instances, refs.decoder)
@@ -71,7 +78,8 @@ class SaveReader:
                 parts.rooms.rethink_movement(room)
         parts.rooms.set_time(save.time_ms)
         self._actors.apply()
-        self._set_game()
+        parts.state.ambient = self._ambient
+        parts.set_data_and_flags(*self._data_and_flags)
         self._set_worlds_and_lights()
         self._set_queues()
         self._set_fog()
@@ -90,7 +98,6 @@ class SaveReader:
             make_equal(world.properties, saved["properties"])
         parts.state.hidden.clear()
         parts.state.hidden.update((parts.spawner.usually_hidden | self._hidden) - self._shown)
-        parts.state.hidden.drops += 1
         self._lights.apply()
 
     def _set_games_values(self) -> None:
@@ -156,7 +163,7 @@ class SaveReader:
             reader.revert_cells()
         self._set_tiles(readers, tiles)
         for reader in readers:
-            reader.apply(is_data)
+            reader.apply()
         for reader in readers:
             reader.drop_unwanted_tilesets()
 
@@ -168,37 +175,20 @@ class SaveReader:
         own = (each for reader in readers for each in baseline_of(reader.room.tilemap).tilesets)
         tiles.apply(own, forget_values)
 
-    def _read_game(self) -> Callable[[], None]:
-        parts, save, decode = self._parts, self._save, self._refs.decoder.decode
-        data, flags, ambient = decode(save.data), decode(save.flags), decode(save.ambient)
-        if not (isinstance(data, dict) and isinstance(flags, dict)):
-            raise Damaged("its data and flags must be tables")
-        check_light(ambient or (0, 0, 0), None)
+    def _read_game(self) -> None:
+        refs, save, decoder = self._refs, self._save, self._refs.decoder
+        self._data_and_flags = read_data_and_flags(save, decoder)
+        self._ambient = decoder.decode(save.ambient)
+        check_light(self._ambient or (0, 0, 0), None, Damaged)
         self._worlds: dict[World, Fields] = {}
         for key, record in save.worlds.items():
-            world = parts.rooms.loader.world_of(self._refs.room(key))
-            self._worlds[world] = read_fields(
-                self._refs.decoder, record, {"properties": Patch}, "the world"
-            )
-        self._hidden, self._shown = (
-            set(filter(None, map(self._hideable, each))) for each in (save.hidden, save.shown)
-        )
+            world = self._parts.rooms.loader.world_of(refs.room(key))
+            self._worlds[world] = read_fields(decoder, record, WORLD, "the world")
+        self._hidden, self._shown = self._things_in(save.hidden), self._things_in(save.shown)
 
-        def set_game() -> None:
-            state = parts.state
-            state.ambient = ambient
-            for own, saved in ((state.data, data), (state.flags, flags)):
-                own.clear()  # The game may hold these very dictionaries.
-                own.update(saved)
-
-        return set_game
-
-    def _hideable(self, value: object) -> Layer | MapObject | None:
-        try:
-            thing = self._refs.decoder.decode(value)
-        except NoLongerFits:
-            return None
-        return thing if isinstance(thing, Layer | MapObject) else None
+    def _things_in(self, values: list[Value]) -> set[Layer | MapObject]:
+        things = (decode_key(each, self._refs.decoder) for each in values)
+        return {each for each in things if isinstance(each, Layer | MapObject)}
 
     def _read_queues(self) -> Callable[[], None]:
         parts, save = self._parts, self._save

@@ -17,13 +17,7 @@ from tilewright.scene.lights import Light
 from tilewright.scene.save.art import art_resolvers, games_tilesets, tile_reader
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Damaged, NoLongerFits
-from tilewright.scene.save.format import (
-    Pair,
-    RoomRecord,
-    Save,
-    SpotRecord,
-    ThingRef,
-)
+from tilewright.scene.save.format import Pair, RoomRecord, Save, SpotRecord, ThingRef
 from tilewright.scene.save.room_reader import RoomReader
 from tilewright.scene.save.tiles import TileReader
 from tilewright.scene.save.values import Decoder

@@ -9,7 +9,7 @@ import numpy as np
 
 from tilewright.errors import quoted
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model.baseline import BLANK_INFO, baseline_of, block_area
+from tilewright.model.baseline import baseline_of, block_area
 from tilewright.model.cell_layer import CellLayer
 from tilewright.model.chunks import Chunks
 from tilewright.model.data_layer import DataLayer
@@ -18,30 +18,26 @@ from tilewright.model.layers import Layer
 from tilewright.model.loose_tiles import LOOSE
 from tilewright.model.objects import MapObject, ObjectLayer
 from tilewright.model.observable import Observable
-from tilewright.model.snapshots import Fields, fields_of, set_fields
+from tilewright.model.snapshots import Fields, set_fields
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tile_rules import RulesState, TileRules
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.save import fields as schemas
-from tilewright.scene.save.added import Added, blank_layer, revive_layers, revive_objects
+from tilewright.scene.save.added import Added, first_fields, revive_layers, revive_objects
 from tilewright.scene.save.autotiling import follow_sources, terrain_edits
 from tilewright.scene.save.cells import CellEdits, set_cells
 from tilewright.scene.save.chunk_patches import apply_difference
 from tilewright.scene.save.errors import Damaged, NoLongerFits
 from tilewright.scene.save.fields import BLANK_OBJECT, completed, read_fields
-from tilewright.scene.save.format import (
-    CellPatch,
-    LayerRecord,
-    RoomRecord,
-)
+from tilewright.scene.save.format import CellPatch, LayerRecord, RoomRecord
 from tilewright.scene.save.identity import Identities
 from tilewright.scene.save.landmarks import find_shift
 from tilewright.scene.save.layer_tree import plan_tree, set_tree
 from tilewright.scene.save.room_writer import kept_without
-from tilewright.scene.save.tiles import TileReader, set_infos
-from tilewright.scene.save.values import Decoder
+from tilewright.scene.save.tiles import TileReader, read_infos, set_infos
+from tilewright.scene.save.values import Decoder, is_data
 
 
 class RoomReader:
@@ -161,9 +157,9 @@ class RoomReader:
             if isinstance(layer, TileLayer):
                 layer._recount_values()
 
-    def apply(self, is_data: Callable[[object], bool]) -> None:
+    def apply(self) -> None:
         """After `revert_cells`, and once the tilesets are as the save has them."""
-        self._set_layers_and_fields(is_data)
+        self._set_layers_and_fields()
         for layer, things in self._plan_objects().items():
             if layer.objects != things:
                 layer.set_objects(things)
@@ -174,7 +170,7 @@ class RoomReader:
         self._set_cells()
         self._set_colors()
 
-    def _set_layers_and_fields(self, is_data: Callable[[object], bool]) -> None:
+    def _set_layers_and_fields(self) -> None:
         baseline = self._baseline
         self._set_tilesets()
         set_tree(self._tree)
@@ -196,21 +192,14 @@ class RoomReader:
         self, layer: Layer, entry: LayerRecord, decoder: Decoder, tiles: TileReader
     ) -> None:
         owner, baseline = f"layer {quoted(layer.name)}", self._baseline
-        first = baseline.layers.get(layer) or fields_of(
-            blank_layer(type(layer), self._map, Rect(0, 0, 0, 0))
-        )
+        first = first_fields(layer, self._map)
         changed = read_fields(decoder, entry.fields, schemas.LAYER, owner)
         if not changed.keys() <= first.keys():
             raise Damaged(f"{owner} has no {min(changed.keys() - first.keys())}")
         self._fields[layer] = completed(changed, first)
         if isinstance(layer, DataLayer) and (entry.meanings or entry.identity is None):
-            infos = self._meanings[layer] = dict(baseline.meanings.get(layer, {}))
-            for value, info in entry.meanings.items():
-                if info is None:
-                    infos.pop(value, None)
-                else:
-                    fields = read_fields(decoder, info, schemas.TILE_INFO, owner)
-                    infos[value] = completed(fields, infos.get(value, BLANK_INFO))
+            before = baseline.meanings.get(layer, {})
+            self._meanings[layer] = read_infos(decoder, entry.meanings.items(), before, owner)
         if isinstance(layer, TileLayer) and (entry.loose is not None or entry.loose_removed):
             dx, dy = self.shift.pixels
             rows = entry.loose_removed if entry.loose is None else entry.loose
@@ -231,7 +220,7 @@ class RoomReader:
             ]
         for cell, given, turn in entry.edits:
             if isinstance(layer, DataLayer) != isinstance(given, int):
-                raise NoLongerFits(f"{owner} is of another kind")
+                raise _other_kind(layer)
             self.check_cell(_as_cells(layer), cell)
             if isinstance(given, int) and not 0 <= given < 2**32:
                 raise Damaged(f"{owner} cannot hold {given}")
@@ -240,7 +229,7 @@ class RoomReader:
 
     def _prepare_autotiling(self, layer: Layer, entry: LayerRecord, tiles: TileReader) -> None:
         if not isinstance(layer, TileLayer):
-            raise NoLongerFits(f"layer {quoted(layer.name)} is of another kind")
+            raise _other_kind(layer)
         for patch in entry.terrains:
             seed, shift = self._fields[layer]["seed"], self._shift_of(layer)
             edits = terrain_edits(patch, seed, shift, tiles, self._map.limits)
@@ -255,7 +244,7 @@ class RoomReader:
 
     def _edits(self, layer: Layer, patch: CellPatch, tiles: TileReader) -> CellEdits:
         if isinstance(layer, TileLayer) != (patch.tiles is not None):
-            raise NoLongerFits(f"layer {quoted(layer.name)} is of another kind")
+            raise _other_kind(layer)
         edits = CellEdits(patch, self._shift_of(layer), tiles.tile, self._map.limits)
         self._check_inside(_as_cells(layer), edits.area, edits.first_outside)
         if self._map.infinite and edits.cost_in(_as_cells(layer)) > self._map.limits.cells:
@@ -297,7 +286,7 @@ class RoomReader:
                 appended[layer] = [thing for thing in things if thing is not None]
                 moved.update(appended[layer])
             elif entry.appended:
-                raise NoLongerFits(f"layer {quoted(self.layer(key).name)} is of another kind")
+                raise _other_kind(self.layer(key))
         first = self._baseline.contents
         return {
             layer: [thing for thing in first.get(layer, ()) if thing not in moved]
@@ -384,5 +373,9 @@ def _needs_layer(entry: LayerRecord) -> bool:
 
 def _as_cells(layer: Layer) -> CellLayer:
     if not isinstance(layer, CellLayer):
-        raise NoLongerFits(f"layer {quoted(layer.name)} is of another kind")
+        raise _other_kind(layer)
     return layer
+
+
+def _other_kind(layer: Layer) -> NoLongerFits:
+    return NoLongerFits(f"layer {quoted(layer.name)} is of another kind")

@@ -1,7 +1,7 @@
 """Writing one room's changes: those of its map, layers, cells and objects."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from tilewright.model.tile_rules import NO_LOOSE
 from tilewright.model.values import Cell, Rect
 from tilewright.model.world import Room
 from tilewright.scene.save import fields as schemas
-from tilewright.scene.save.added import Added, blank_layer
+from tilewright.scene.save.added import Added, first_fields
 from tilewright.scene.save.autotiling import Block, expected_tiles, take_terrains
 from tilewright.scene.save.cells import write_patch
 from tilewright.scene.save.chunk_patches import write_difference
@@ -137,9 +137,7 @@ class RoomWriter:
     def _layer_changes(self, layer: Layer) -> dict[str, Any]:
         """As fields of a `LayerRecord`."""
         baseline = self._baseline
-        first = baseline.layers.get(layer) or fields_of(
-            blank_layer(type(layer), self._map, Rect(0, 0, 0, 0))
-        )
+        first = first_fields(layer, self._map)
         changes: dict[str, Any] = {"fields": self._fields(layer, first, schemas.LAYER)}
         if isinstance(layer, Group) and layer.children != baseline.children.get(layer, ()):
             changes["children"] = [self.layer_key(child) for child in layer.children]
@@ -203,7 +201,7 @@ class RoomWriter:
         if not isinstance(layer, TileLayer):
             return {"cells": self._patch(layer, blocks)}
         terrains, rest = take_terrains(layer, list(blocks), self._tiles)
-        return {"terrains": terrains, "cells": self._patch(layer, iter(rest))}
+        return {"terrains": terrains, "cells": self._patch(layer, rest)}
 
     def _difference(self, layer: CellLayer, old: Cells, new: Cells, area: Rect) -> CellPatch | None:
         def block_of(cells: Cells, block: Cell) -> Cells:
@@ -216,9 +214,7 @@ class RoomWriter:
             layer, ((at, block_of(old, at), block_of(new, at)) for at in blocks_in(area))
         )
 
-    def _patch(
-        self, layer: CellLayer, blocks: Iterator[tuple[Cell, Cells, Cells]]
-    ) -> CellPatch | None:
+    def _patch(self, layer: CellLayer, blocks: Iterable[Block]) -> CellPatch | None:
         is_tiles = isinstance(layer, TileLayer)
         return write_patch(
             blocks, (lambda value: self._tile_ref(layer, value)) if is_tiles else None

@@ -22,6 +22,7 @@ from tilewright.scene.save.errors import Damaged, NoLongerFits, OtherLand, Unsav
 from tilewright.scene.save.format import KIND, VERSION, Header, Save
 from tilewright.scene.save.land import clear_land, land_of
 from tilewright.scene.save.layouts import layouts_of
+from tilewright.scene.save.lights import light_state
 from tilewright.scene.save.reader import SaveReader
 from tilewright.scene.save.references import listed_room
 from tilewright.scene.save.writer import SaveWriter, map_name
@@ -36,7 +37,7 @@ class SaveSlots:
 
     def __init__(self, parts: SceneParts) -> None:
         self._parts = parts
-        self._limits = parts.rooms.loader.first.start.tilemap.limits
+        self._limits = parts.limits
         parts.spawner.on_made = self._note_start
         world = parts.rooms.loader.first
         parts.registry.things_being_set_up += [world, *world]
@@ -60,11 +61,8 @@ class SaveSlots:
         source, hint = absolute(path), ""
         try:
             save = self._decode(Files(self._limits).read(source, "save"), source)
-            hint = (
-                ""
-                if save.map == map_name(self._parts)
-                else f" (it was saved from {quoted(save.map)})"
-            )
+            if save.map != map_name(self._parts):
+                hint = f" (it was saved from {quoted(save.map)})"
             room_of = partial(listed_room, self._parts, Place(source))
             with (
                 layouts_of(save, self._parts),
@@ -131,7 +129,7 @@ class SaveSlots:
     def _note_start(self, made: Entity | Light) -> None:
         """A save holds only how what the map made has changed since."""
         if isinstance(made, Light):
-            self._parts.light_starts[made] = actors.light_state(made)
+            self._parts.light_starts[made] = light_state(made)
         else:
             self._parts.starts[made] = actors.state_of(made, self._parts.rooms.loader.key_of)
             values = *made.actor.properties.values(), *vars(made.actor).values()

@@ -12,7 +12,7 @@ import numpy as np
 from tilewright.errors import MapError, quoted
 from tilewright.limits import Limits
 from tilewright.model.animation import Animation
-from tilewright.model.baseline import BLANK_INFO, table_baseline, tileset_baseline
+from tilewright.model.baseline import BLANK_INFO, tileset_baseline
 from tilewright.model.images import Image
 from tilewright.model.snapshots import Fields, fields_of, same_value, set_fields
 from tilewright.model.tiles import Tile, Tileset, TileTable, live_tilesets
@@ -56,6 +56,23 @@ def write_infos(
     return changes
 
 
+def read_infos(
+    decoder: Decoder,
+    changes: Iterable[tuple[int | None, FieldsRecord | None]],
+    before: Mapping[int, Fields],
+    owner: str,
+) -> dict[int, Fields]:
+    """All the entries that a table should have. A change with no key is passed over."""
+    infos = dict(before)
+    for key, record in changes:
+        if key is not None and record is None:
+            infos.pop(key, None)
+        elif key is not None and record is not None:
+            changed = read_fields(decoder, record, schemas.TILE_INFO, owner)
+            infos[key] = completed(changed, infos.get(key, BLANK_INFO))
+    return infos
+
+
 def set_infos(table: TileTable, wanted: Mapping[int, Fields]) -> None:
     """Make a table's entries these. One that has only instances to its name is kept for them."""
     for key, info in list(table.items()):
@@ -71,10 +88,7 @@ class TileWriter:
     """Builds a save's tables. `homes` gives each of the maps' tilesets a room and a namesake."""
 
     def __init__(
-        self,
-        homes: Mapping[Tileset, tuple[str, int]],
-        art: SavedArt,
-        limits: Limits,
+        self, homes: Mapping[Tileset, tuple[str, int]], art: SavedArt, limits: Limits
     ) -> None:
         self._homes, self._art, self._limits = homes, art, limits
         self.tilesets: list[TilesetRecord] = []
@@ -122,14 +136,11 @@ class TileWriter:
         pending, self._unwritten = self._unwritten, {}
         for tileset in pending:
             baseline = tileset_baseline(tileset) if tileset in self._homes else None
-            label, before = (
-                f"tileset {quoted(tileset.name)}",
-                baseline.animations if baseline else {},
-            )
+            label = f"tileset {quoted(tileset.name)}"
             first = baseline.fields if baseline else _BLANK_TILESET
             fields = write_fields(encoder, fields_of(tileset), first, schemas.TILESET, label)
             infos = write_infos(encoder, tileset._table, baseline.infos if baseline else {}, label)
-            now = tileset.animations
+            now, before = tileset.animations, baseline.animations if baseline else {}
             animated = [key for key in sorted({*now, *before}) if now.get(key) != before.get(key)]
             if fields or infos or animated:
                 record = self.tilesets[self.tileset(tileset)]
@@ -250,14 +261,9 @@ class TileReader:
         first = None if record.room is None else tileset_baseline(tileset)
         changed = read_fields(decoder, record.fields, schemas.TILESET, label)
         fields = completed(changed, first.fields if first else _BLANK_TILESET)
-        infos = dict(table_baseline(tileset._table)) if first else {}
+        changes = ((self._find_if_there(tile), info) for tile, info in record.infos)
+        infos = read_infos(decoder, changes, first.infos if first else {}, label)
         animations = dict(first.animations) if first else {}
-        for tile, info in record.infos:
-            if (key := self._find_if_there(tile)) is not None and info is None:
-                infos.pop(key, None)
-            elif key is not None and info is not None:
-                changed = read_fields(decoder, info, schemas.TILE_INFO, label)
-                infos[key] = completed(changed, infos.get(key, BLANK_INFO))
         for tile, each in record.animations:
             if (key := self._find_if_there(tile)) is not None and each is None:
                 animations.pop(key, None)
@@ -271,20 +277,23 @@ class TileReader:
 
     def check(self) -> None:
         """Once all is read: that each tile that was found will be in its tileset."""
+        removed = {
+            index
+            for each in self._save.tilesets
+            for index, change in (*each.infos, *each.animations)
+            if change is None
+        }
         for tileset, (fields, infos, animations) in self._plans.items():
             future = Tileset("", 1, 1)
             set_fields(future, fields)
             for key in infos:
                 future.info(key)
-            own = (n for n, each in self._tilesets.items() if each is tileset)
-            indices = {
-                n for index in own for n, t in enumerate(self._save.tiles) if t.tileset == index
+            needed = {
+                key
+                for index, key in self._ids.items()
+                if index not in removed
+                and self._tilesets[self._save.tiles[index].tileset] is tileset
             }
-            removed = {n for each in self._save.tilesets for n, info in each.infos if info is None}
-            removed |= {
-                n for each in self._save.tilesets for n, it in each.animations if it is None
-            }
-            needed = {self._ids[n] for n in (indices - removed) & self._ids.keys()}
             needed.update(n for key, each in animations.items() for n in (key, *each.frames))
             if missing := [key for key in needed if key not in future]:
                 raise NoLongerFits(f"tileset {quoted(fields['name'])} has no tile {min(missing)}")
@@ -457,6 +466,6 @@ def _state_crc(tileset: Tileset) -> int:
         [each for each in infos if not same_value(each[1], BLANK_INFO)],
     ]
     try:
-        return zlib.crc32(ascii(Encoder(lambda *_: None, None).encode(state, "")).encode()) or 1
+        return zlib.crc32(ascii(Encoder().encode(state, "")).encode()) or 1
     except Unsavable:
         return 0

@@ -35,7 +35,7 @@ from tilewright.model.icon_fits import IconFit
 from tilewright.model.images import Image, Mirrored
 from tilewright.model.layers import Layer
 from tilewright.model.objects import EntityRef, MapObject, Text
-from tilewright.model.snapshots import is_record
+from tilewright.model.snapshots import is_record, is_record_class
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tile, Tileset, WangColor, WangSet
 from tilewright.model.values import ClassValue, Color, ObjectRef, Rect
@@ -45,38 +45,18 @@ from tilewright.scene.actor import Actor, BuiltinController, Spot
 from tilewright.scene.lights import Light
 from tilewright.scene.poses import Poses
 from tilewright.scene.save.errors import Damaged, NoLongerFits, Unsavable
-from tilewright.scene.save.format import ClassRef, Value, pack, unpack
+from tilewright.scene.save.format import ClassRef, Save, Value, pack, unpack
 
 _Base = TypeVar("_Base")
 
 Tagged = tuple[str, Any]
 
-THING_TAGS = (
-    "tile",
-    "tileset",
-    "image",
-    "spot",
-    "actor",
-    "light",
-    "cell",
-    "room",
-    "map",
-    "layer",
-    "object",
-)
-"""Those of the things of a scene."""
-
 _TUPLES: dict[str, Any] = {
     kind.__name__: kind
     for kind in (Color, Rect, Text, EntityRef, Controls, WangSet, WangColor, Mirrored, IconFit)
 }
-_CHECKED = (
-    Color,
-    Rect,
-    Text,
-    EntityRef,
-    IconFit,
-)  # The engine relies on the types of their members.
+# The engine relies on the types of their members.
+_CHECKED = Color, Rect, Text, EntityRef, IconFit
 _RECORDS: dict[str, Any] = {
     kind.__name__: kind for kind in (Animation, SquareGrid, IsometricGrid, StaggeredGrid)
 }
@@ -119,7 +99,11 @@ def subclass_of(base: type[_Base], ref: ClassRef | None) -> type[_Base]:
 class Encoder:
     """Writes values. `refer` writes the things of a scene, and gives `None` for anything else."""
 
-    def __init__(self, refer: Callable[[object, str], Tagged | None], folder: Path | None) -> None:
+    def __init__(
+        self,
+        refer: Callable[[object, str], Tagged | None] = lambda *_: None,
+        folder: Path | None = None,
+    ) -> None:
         self._refer, self._folder = refer, folder
 
     def encode(self, value: object, name: str, depth: int = 0) -> Value:
@@ -223,12 +207,13 @@ class Encoder:
         return [False, self.encode(path.as_posix(), name)]
 
 
+_TRIAL = Encoder(lambda value, name: ("", 0) if isinstance(value, _THINGS) else None)
+
+
 def is_data(value: object) -> bool:
     """Whether a save could hold a value, if all that it refers to is in the scene."""
     try:
-        Encoder(lambda each, name: ("", 0) if isinstance(each, _THINGS) else None, None).encode(
-            value, ""
-        )
+        _TRIAL.encode(value, "")
     except (Unsavable, RecursionError):
         return False
     return True
@@ -336,23 +321,25 @@ class Decoder:
             if isinstance(members, str) and members not in kind.__members__:
                 raise NoLongerFits(f"the game's {ref[1]} has no {quoted(members)}")
             return kind[members] if isinstance(members, str) else kind(self.decode(members[0]))
-        if label == "namedtuple" and kind and issubclass(kind, tuple) and hasattr(kind, "_fields"):
-            if len(members) == len(kind._fields):
-                return tuple.__new__(kind, self.decode(members))
-        elif (
-            label == "instance"
-            and kind
-            and (dataclasses.is_dataclass(kind) or is_plain_class(kind))
-        ):
-            record: Any = object.__new__(kind)
-            if is_record(record) or is_plain_class(kind):
-                for name, member in (_defaults_of(kind) | self._mapping(members)).items():
-                    object.__setattr__(record, name, member)
-                return record
+        fields = getattr(kind, "_fields", None) if kind and issubclass(kind, tuple) else None
+        if label == "namedtuple" and fields is not None and len(members) == len(fields):
+            return tuple.__new__(kind, self.decode(members))
+        if label == "instance" and kind and (is_record_class(kind) or is_plain_class(kind)):
+            instance: object = object.__new__(kind)
+            for name, member in (_defaults_of(kind) | self._mapping(members)).items():
+                object.__setattr__(instance, name, member)
+            return instance
         raise NoLongerFits(f"the game has no such {label} as {quoted('.'.join(ref))}")
 
     def _mapping(self, pairs: Any) -> dict[Any, Any]:
         return {self.decode(key): self.decode(item) for key, item in pairs}
+
+
+def read_data_and_flags(save: Save, decoder: Decoder) -> tuple[dict[Any, Any], dict[Any, Any]]:
+    data, flags = decoder.decode(save.data), decoder.decode(save.flags)
+    if not (isinstance(data, dict) and isinstance(flags, dict)):
+        raise Damaged("its data and flags must be tables")
+    return data, flags
 
 
 def _defaults_of(kind: type) -> dict[str, object]:

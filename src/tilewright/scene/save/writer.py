@@ -17,11 +17,11 @@ from tilewright.model.world_baseline import keep_world_baseline
 from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.animations import Playing
 from tilewright.scene.lights import Light
-from tilewright.scene.save import actors
+from tilewright.scene.save import actors, routes
 from tilewright.scene.save.actors import ControllerRecord, LookRecord, SensesRecord
 from tilewright.scene.save.context import SceneParts
 from tilewright.scene.save.errors import Unsavable
-from tilewright.scene.save.fields import Patch, only_data, write_fields
+from tilewright.scene.save.fields import WORLD, only_data, write_fields
 from tilewright.scene.save.fog import write_fog
 from tilewright.scene.save.format import (
     KIND,
@@ -37,6 +37,7 @@ from tilewright.scene.save.format import (
 )
 from tilewright.scene.save.instances import write_actors_instances, write_things_instances
 from tilewright.scene.save.layouts import write_layouts
+from tilewright.scene.save.lights import LIGHT, check_light, light_state
 from tilewright.scene.save.owners import Owner, owners_in, write_attributes
 from tilewright.scene.save.room_writer import RoomWriter
 from tilewright.scene.save.sharing import write_shared
@@ -63,9 +64,9 @@ class SaveWriter:
             each: RoomWriter(each, self._encoder, self._tiles, parts.added, self._first_ref)
             for each in loaded
         }
-        firsts = {room: baseline_of(room.tilemap) for room in loaded}
         self._homes: dict[Layer | MapObject, Room] = {}
-        for room, first in firsts.items():
+        for room in loaded:
+            first = baseline_of(room.tilemap)
             self._homes |= dict.fromkeys(first.layers, room) | dict.fromkeys(first.objects, room)
         self._placed_in: set[Room] = set()  # Rooms in which the save holds a position.
         self._actors: dict[Entity, ActorRecord] = {}
@@ -82,7 +83,7 @@ class SaveWriter:
         save.data = encode(dict(state.data), "scene.data")
         save.flags = encode(dict(state.flags), "scene.flags")
         try:
-            actors.check_light(state.ambient or (0, 0, 0), None)
+            check_light(state.ambient or (0, 0, 0), None, ValueError)
         except ValueError as error:
             raise Unsavable(f"scene.ambient: {error}") from None
         save.ambient = encode(state.ambient, "scene.ambient")
@@ -218,9 +219,7 @@ class SaveWriter:
         for world in self._loader.worlds.values():
             first = keep_world_baseline(world)
             now, before = {"properties": world.properties}, {"properties": first.properties}
-            if record := write_fields(
-                self._encoder, now, before, {"properties": Patch}, "the world"
-            ):
+            if record := write_fields(self._encoder, now, before, WORLD, "the world"):
                 records[self._loader.key_of(next(iter(world)))] = record
         return records
 
@@ -249,15 +248,10 @@ class SaveWriter:
         ]
 
     def _light(self, light: Light, before: Fields) -> Fields:
-        try:
-            actors.check_light(light.color, light.at)
-        except ValueError as error:
-            raise Unsavable(str(error)) from None
+        check_light(light.color, light.at, Unsavable)
         if not isinstance(light.at, Actor) and light.source is None:
             self._placed_in.add(light.room or self._parts.state.room)
-        return write_fields(
-            self._encoder, actors.light_state(light), before, actors.LIGHT, "a light"
-        )
+        return write_fields(self._encoder, light_state(light), before, LIGHT, "a light")
 
     def _write_hidden(self, save: Save) -> None:
         hidden, usual = self._parts.state.hidden, self._parts.spawner.usually_hidden
@@ -301,19 +295,14 @@ class SaveWriter:
     def _write_actors(self, save: Save, owners: list[Owner]) -> None:
         parts, states = self._parts, {}
         for entity in list(parts.registry.by_key.values()):
-            if entity.source in parts.spawner.changed_first:
-                parts.starts.pop(entity, None)
-            if entity.source is not None:
-                states[entity] = state = actors.state_of(entity, self._loader.key_of)
-                may_differ = actors.has_changed_inside(entity) or (
-                    not origin_of(entity)
-                    and bool(entity.first_contents or may_change_unseen(state))
-                )
-                if not (may_differ or entity.state.is_sensor) and same_value(
-                    state, parts.starts.get(entity)
-                ):
-                    continue
-            if entity.alive or entity.source is not None:
+            if entity.source is None:
+                is_saved = entity.alive
+            else:
+                if entity.source in parts.spawner.changed_first:
+                    parts.starts.pop(entity, None)
+                states[entity] = actors.state_of(entity, self._loader.key_of)
+                is_saved = self._may_have_changed(entity, states[entity])
+            if is_saved:
                 self._key_of(entity.actor)
         for thing in sorted(
             parts.spawner.changed_first.keys() & self._homes.keys(),
@@ -327,6 +316,14 @@ class SaveWriter:
         self._write_pending(states)
         in_order = sorted(self._actors, key=_save_order)
         save.actors = {each.key: self._actors[each] for each in in_order}
+
+    def _may_have_changed(self, entity: Entity, state: Fields) -> bool:
+        """For the actor of an object. One with instances always may, unless it is generated."""
+        if entity.state.is_sensor or actors.has_changed_inside(entity):
+            return True
+        if not origin_of(entity) and (entity.first_contents or may_change_unseen(state)):
+            return True
+        return not same_value(state, self._parts.starts.get(entity))
 
     def _write_pending(self, states: dict[Entity, Fields]) -> None:
         while self._tiles.write_pending(self._encoder) or self._unwritten:
@@ -349,7 +346,7 @@ class SaveWriter:
             self._placed_in.add(entity.room)
         if entity.checkpoint and state["checkpoint"] != before["checkpoint"]:
             self._placed_in.add(entity.checkpoint[0])
-        record.instances = write_actors_instances(entity, self._encoder, owner)
+        record.instances = write_actors_instances(self._parts, entity, self._encoder, owner)
         records: Fields = {}
         if not same_value(state["image"], before["image"]):
             records["image"] = self._look(entity, owner)
@@ -370,7 +367,7 @@ class SaveWriter:
             record.made_by = entity.made_by[0].key, entity.made_by[1]
         record.is_clear = "box" in record.fields and entity.alive and entity.fits(*entity.rect[:2])
         start = self._parts.starts.get(entity)
-        record.on_own_route = bool(start) and actors.is_same_patrol(state, start or {})
+        record.on_own_route = bool(start) and routes.is_same_patrol(state, start or {})
         if type(actor) is not Actor:
             record.cls = class_ref(type(actor))
         self._parts.registry.in_saves.add(entity.key)

@@ -1,19 +1,46 @@
-"""Restoring lights: those of the maps' objects, and those that the game added."""
+"""The state of a light as fields, and restoring the maps' lights and the game's own."""
 
+import math
+from typing import Any
+
+from tilewright.errors import quoted
 from tilewright.model.objects import MapObject
 from tilewright.model.snapshots import Fields, copy_value
 from tilewright.model.values import as_point
 from tilewright.model.world import Room
 from tilewright.scene.actor import Actor
-from tilewright.scene.lights import Light
-from tilewright.scene.save import actors
+from tilewright.scene.lights import Light, light_color
 from tilewright.scene.save.errors import Damaged
-from tilewright.scene.save.fields import read_fields
+from tilewright.scene.save.fields import OneOf, read_fields
+from tilewright.scene.save.format import Real
 from tilewright.scene.save.references import References
+
+LIGHT = {
+    "at": OneOf(object),
+    "radius": Real,
+    "color": OneOf(object),
+    "shadows": bool,
+    "room": OneOf(Room),
+    "source": OneOf(MapObject),
+}
+
+
+def light_state(light: Light) -> Fields:
+    return {name: copy_value(getattr(light, name)) for name in LIGHT}
+
+
+def check_light(color: Any, at: Any, refusal: type[Exception]) -> None:
+    """Raises `refusal` unless a light could be drawn so."""
+    try:
+        light_color(color)
+        if not (at is None or isinstance(at, Actor) or all(map(math.isfinite, as_point(at)))):
+            raise ValueError("it is not finite")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise refusal(f"a light of colour {quoted(color)} at {quoted(at)}: {error}") from None
 
 
 class LightReader:
-    """Making one matches the game's own lights in order, so that its variables still hold them."""
+    """A save's lights. The game's own are matched in order, so its variables still hold them."""
 
     def __init__(self, references: References) -> None:
         self._refs, self._parts = references, references.parts
@@ -61,8 +88,8 @@ class LightReader:
         return lights
 
     def _read_fields(self, record: Fields) -> Fields:
-        fields = read_fields(self._refs.decoder, record, actors.LIGHT, "a light")
-        check_light(fields.get("color", (0, 0, 0)), fields.get("at"))
+        fields = read_fields(self._refs.decoder, record, LIGHT, "a light")
+        check_light(fields.get("color", (0, 0, 0)), fields.get("at"), Damaged)
         if (at := fields.get("at")) is not None and not isinstance(at, Actor):
             x, y = as_point(at)
             reader = self._refs.readers.get(fields.get("room") or self._refs.current_room)
@@ -71,12 +98,5 @@ class LightReader:
         return fields
 
 
-def check_light(color: object, at: object) -> None:
-    try:
-        actors.check_light(color, at)
-    except ValueError as error:
-        raise Damaged(str(error)) from None
-
-
 def _is_whole(fields: Fields) -> bool:
-    return fields.keys() == actors.LIGHT.keys()
+    return fields.keys() == LIGHT.keys()
