@@ -222,3 +222,23 @@ def test_a_built_in_controller_with_a_sound_on_it_is_made_again(tmp_path):
     game.scene.save(tmp_path / "slot")
     later.scene.restore(tmp_path / "slot")
     assert later.hero.controller.speed == 33
+
+
+def test_numpys_numbers_keep_their_types_so_that_arithmetic_goes_on_alike(tmp_path):
+    game, later = Game(), Game()
+    numbers = [np.float32(0.1), np.float64("inf"), np.uint8(250), np.uint64(2**64 - 1), np.True_]
+    game.hero.kept, game.hero.controller = numbers, tw.Stepper(np.float32(50))
+    game.hero.steer(tw.Controls.held("right"), 16)
+    game.scene.save(tmp_path / "slot")
+    later.scene.restore(tmp_path / "slot")
+    assert [(type(n), n) for n in later.hero.kept] == [(type(n), n) for n in numbers]
+    assert vars(later.hero.controller) == vars(game.hero.controller)
+
+
+def test_data_beside_a_thing_of_another_scene_is_refused(tmp_path):
+    game, stranger = Game(), Game().hero
+    game.hero.rival = stranger
+    game.scene.save(tmp_path / "slot")
+    game.hero.memory = {"gold": 5, "rival": stranger}
+    with pytest.raises(TypeError, match=r"memory\['rival'\] is an actor of another scene"):
+        game.scene.save(tmp_path / "slot")

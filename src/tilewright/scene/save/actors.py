@@ -7,6 +7,7 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from typing import Any, Literal, get_args
 
+import numpy as np
 from msgspec import Struct
 
 from tilewright.kernel.space import LONG_AGO, Flag
@@ -49,6 +50,7 @@ _Blocker = Literal["solid", "water", "one_way", "ladder", "edge_side", "edge_top
 _BodyFlag = Literal["solid", "one_way", "trigger", "obscures"]
 _BITS = {name: Flag[name.upper()].value for name in (*get_args(_Blocker), *get_args(_BodyFlag))}
 BUILT_IN: tuple[type[Any], ...] = (Walker, Platformer, Stepper)
+_NUMBERS = int, float, np.integer, np.floating, np.bool_
 _SIGNED = ("vx", "vy")
 
 WHEREABOUTS = ("room", "box", "rest", "route")
@@ -227,9 +229,7 @@ def check_controller(kind: type, attributes: Fields) -> None:
             alike = (
                 isinstance(field.default, tuple) == isinstance(value, tuple) and len(numbers) <= 2
             )
-            if not (
-                alike and all(isinstance(n, int | float) and low <= n <= 1e15 for n in numbers)
-            ):
+            if not (alike and all(isinstance(n, _NUMBERS) and low <= n <= 1e15 for n in numbers)):
                 raise ValueError(f"a {base.__name__} has {field.name} = {value!r}")
 
 

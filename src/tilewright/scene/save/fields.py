@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from tilewright.errors import quoted
-from tilewright.model.contents import IMMUTABLE, has_instance, is_pygame_value
+from tilewright.model.contents import IMMUTABLE, has_instance, has_state, is_pygame_value
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.figures import Shape
 from tilewright.model.grids import Grid
@@ -219,6 +219,9 @@ def only_data(encoder: Encoder, attributes: Fields) -> Fields:
         try:
             encoder.encode(value, name, depth=2)
         except Unsavable:
+            # `instances.py` takes this for data, so would not refuse it.
+            if name[:1] != "_" and is_data(value) and has_state(value, lambda _: False):
+                raise
             continue
         data[name] = value
     return data

@@ -64,6 +64,7 @@ _SEQUENCES: dict[str, Any] = {kind.__name__: kind for kind in (tuple, set, froze
 _MAPPINGS: dict[str, Any] = {kind.__name__: kind for kind in (dict, Counter, OrderedDict)}
 _FACTORIES: dict[str, Any] = {each.__name__: each for each in (int, float, str, list, dict, set)}
 _TIMES: dict[str, Any] = {each.__name__: each for each in (date, datetime)}
+_NUMBERS = [np.dtype(code).name for code in "?bhiqBHIQefd"]  # NumPy's, of up to 64 bits.
 _BIT_GENERATORS = "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64"
 _THINGS = (Tile, Tileset, Image, Spot, Actor, Light, Room, TileMap, Layer, MapObject)
 _MOST_ITEMS = 2**28  # In one array.
@@ -108,8 +109,8 @@ class Encoder:
 
     def encode(self, value: object, name: str, depth: int = 0) -> Value:
         """`name` is what a message calls the value."""
-        if isinstance(value, np.generic) and value.dtype.kind in "biufU":
-            value = value.item()
+        if isinstance(value, np.str_):
+            value = str(value)
         if value is None or type(value) is bool or (type(value) is int and abs(value) < 2**63):
             return value
         if type(value) is float and math.isfinite(value):
@@ -171,6 +172,8 @@ class Encoder:
             return "Path", self._path(value, name)
         if kind is np.ndarray and value.dtype.kind in "biuf" and value.size <= _MOST_ITEMS:
             return label, [value.dtype.name, value.shape, base64.b64encode(pack(value)).decode()]
+        if isinstance(value, np.generic) and value.dtype.name in _NUMBERS:
+            return "number", [value.dtype.name, self.encode(value.item(), name, depth)]
         if kind is random.Random:
             return label, self.encode(value.getstate(), name, depth)
         if is_generator(value) and kind is np.random.Generator:
@@ -289,6 +292,8 @@ class Decoder:
             case "Generator", {"bit_generator": name} if name in _BIT_GENERATORS:
                 (bits := getattr(np.random, name)()).state = self.decode(contents)
                 return np.random.Generator(bits)
+            case "number", [name, number] if name in _NUMBERS:
+                return np.dtype(name).type(self.decode(number))
             case "array", [str() as code, list() as items]:
                 return array.array(code, self.decode(items))
             case "SimpleNamespace", pairs:

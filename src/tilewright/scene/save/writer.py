@@ -378,7 +378,7 @@ class SaveWriter:
         is_own = entity.source is None and not isinstance(image, Tile)
         record.as_spawned = is_own and image is entity.first_image
         if isinstance(image, Tile) or (
-            isinstance(image, actors.IMAGES) and only_data(self._encoder, {"": image})
+            isinstance(image, actors.IMAGES) and only_data(self._encoder, {"_image": image})
         ):
             record.value = self._encoder.encode(image, f"{owner}.image")
         return record
@@ -390,9 +390,7 @@ class SaveWriter:
         data = only_data(self._encoder, members)
         attributes = {name: self._encoder.encode(value, name) for name, value in data.items()}
         try:
-            actors.check_controller(
-                kind, members | {n: v for n, v in attributes.items() if isinstance(v, int | float)}
-            )
+            actors.check_controller(kind, members)
         except ValueError as error:
             raise Unsavable(f"{owner}: {error}") from None
         if kind not in self._parts.registry.first_controllers.get(entity, ()):
