@@ -33,7 +33,7 @@ class _UnableError(Exception):
 
 
 class _Context(NamedTuple):
-    stage: RoomData
+    room_data: RoomData
     thing: RoomObject | None
     site: UseSite
     event: str
@@ -45,8 +45,8 @@ def cell_word(cell: Cell) -> str:
     return f"${cell[1]:02X}{cell[0]:02X}"
 
 
-def thing_label(stage: RoomData, thing: RoomObject) -> str:
-    return f"thing_{stage.number}_{thing.cell[0]}_{thing.cell[1]}"
+def thing_label(room_data: RoomData, thing: RoomObject) -> str:
+    return f"thing_{room_data.number}_{thing.cell[0]}_{thing.cell[1]}"
 
 
 class BehaviourCompiler:
@@ -73,9 +73,9 @@ class BehaviourCompiler:
             "once": self._once,
         }
         self.of_things = {
-            thing: [self._label(lines) for lines in self._of_thing(stage, thing)]
-            for stage in game.stages.values()
-            for thing in stage.things.values()
+            thing: [self._label(lines) for lines in self._of_thing(room_data, thing)]
+            for room_data in game.rooms_data.values()
+            for thing in room_data.things.values()
         }
         """For each event, a label or 0; as is `of_glyphs`."""
         self.of_glyphs = {
@@ -83,28 +83,28 @@ class BehaviourCompiler:
             for number, rooms in self._of_grounds().items()
         }
 
-    def _of_thing(self, stage: RoomData, thing: RoomObject) -> list[Lines]:
-        owner = Owner(stage.room, thing.source.layer, thing.source, thing.source.tile)
-        return self._compile(owner, stage, thing, UseSite(stage.room, thing=thing.source))
+    def _of_thing(self, room_data: RoomData, thing: RoomObject) -> list[Lines]:
+        owner = Owner(room_data.room, thing.source.layer, thing.source, thing.source.tile)
+        return self._compile(owner, room_data, thing, UseSite(room_data.room, thing=thing.source))
 
     def _of_grounds(self) -> dict[int, list[list[tuple[RoomData, Lines]]]]:
         """Each glyph in each room that can have it, since names of places are the room's own."""
-        compiled, done, stages = defaultdict(list), set(), self._game.stages.values()
-        while waiting := [(s, n) for s in stages for n in s.sites if (s, n) not in done]:
+        compiled, done, rooms_data = defaultdict(list), set(), self._game.rooms_data.values()
+        while waiting := [(s, n) for s in rooms_data for n in s.sites if (s, n) not in done]:
             done.update(waiting)
             grounds = list(self._game.numbers)
-            for stage, number in waiting:
+            for room_data, number in waiting:
                 if (tile := grounds[number].tile) is not None:
-                    owner = Owner(stage.room, stage.layer, tile.tileset.info(tile.id), tile)
-                    events = self._compile(owner, stage, None, stage.sites[number])
-                    compiled[number].append([(stage, lines) for lines in events])
+                    owner = Owner(room_data.room, room_data.layer, tile.tileset.info(tile.id), tile)
+                    events = self._compile(owner, room_data, None, room_data.sites[number])
+                    compiled[number].append([(room_data, lines) for lines in events])
         return compiled
 
     def _by_room(self, versions: tuple[tuple[RoomData, Lines], ...]) -> str:
         usual, lines = versions[0][1], []
-        for stage, other in versions:
+        for room_data, other in versions:
             if other != usual:
-                lines += [f"ld de,room_{stage.number}", "call is_in_room"]
+                lines += [f"ld de,room_{room_data.number}", "call is_in_room"]
                 lines += [f"jp z,{self._label(other)}" if other else "ret z"]
         return self._label(lines + (usual or ["ret"]) if lines else usual)
 
@@ -113,13 +113,15 @@ class BehaviourCompiler:
         return self.routines.setdefault(tuple(lines), name) if lines else "0"
 
     def _compile(
-        self, owner: Owner, stage: RoomData, thing: RoomObject | None, site: UseSite
+        self, owner: Owner, room_data: RoomData, thing: RoomObject | None, site: UseSite
     ) -> list[Lines]:
         compiled: dict[str, Lines] = {}
         for event in owner.handlers():
             try:
                 program = self._compiler.compile(owner, event)
-                compiled[event] = self._translate(program, _Context(stage, thing, site, event, ""))
+                compiled[event] = self._translate(
+                    program, _Context(room_data, thing, site, event, "")
+                )
             except MapError as error:
                 self._game.diagnostics.refuse([site], error.cause, error.remedy)
             except _UnableError as error:
@@ -144,20 +146,22 @@ class BehaviourCompiler:
     def _set_tile(
         self, context: _Context, fill: Fill, at: LocationRef | None = None, layer: object = None
     ) -> Lines:
-        stage, site = context.stage, context.site
+        room_data, site = context.room_data, context.site
         if at is None and context.thing is None:
-            stage.changes = True
-            return [f"ld a,{self._game.number_in(stage, fill.tile, site)}", "call set_own_cell"]
-        stage, place = self._place(context, at)
+            room_data.changes = True
+            return [f"ld a,{self._game.number_in(room_data, fill.tile, site)}", "call set_own_cell"]
+        room_data, place = self._place(context, at)
         if isinstance(place, MapObject) and (place.tile or place.icon) and layer is None:
             if fill.tile is None:
                 return self._remove(context, at)
-            thing = self._thing(stage, place)
-            address = f"{thing_label(stage, thing)}+THING_GLYPH"
+            thing = self._thing(room_data, place)
+            address = f"{thing_label(room_data, thing)}+THING_GLYPH"
             return _poke(address, self._game.picture_number(fill.tile, site), thing.cell)
-        cells = targets.cells_under(place, stage.room) if isinstance(place, MapObject) else [place]
-        stage.changes, number = True, self._game.number_in(stage, fill.tile, site)
-        addresses = (f"cells_{stage.number}+{y * COLUMNS + x}" for x, y in cells)
+        cells = (
+            targets.cells_under(place, room_data.room) if isinstance(place, MapObject) else [place]
+        )
+        room_data.changes, number = True, self._game.number_in(room_data, fill.tile, site)
+        addresses = (f"cells_{room_data.number}+{y * COLUMNS + x}" for x, y in cells)
         pokes = (_poke(each, number, cell) for each, cell in zip(addresses, cells, strict=True))
         return [line for poke in pokes for line in poke]
 
@@ -165,10 +169,10 @@ class BehaviourCompiler:
         self, context: _Context, at: LocationRef | None = None, layer: object = None
     ) -> Lines:
         if layer is None and (at or context.thing):
-            stage, place = self._place(context, at)
+            room_data, place = self._place(context, at)
             if isinstance(place, MapObject):
-                thing = self._thing(stage, place)
-                return _poke(thing_label(stage, thing), "GONE", thing.cell)
+                thing = self._thing(room_data, place)
+                return _poke(thing_label(room_data, thing), "GONE", thing.cell)
         return self._set_tile(context, Fill(None, 0), at, layer)
 
     def _warp(
@@ -180,18 +184,20 @@ class BehaviourCompiler:
     ) -> Lines:
         if map is not None:
             raise _UnableError("`warp` to another file")
-        there = self._worlds.destination(context.stage.room, room, None)
+        there = self._worlds.destination(context.room_data.room, room, None)
         if to is not None:
-            stage, place = self._place(context._replace(stage=self._game.stages[there]), to)
+            room_data, place = self._place(
+                context._replace(room_data=self._game.rooms_data[there]), to
+            )
         elif (start := start_of(there.tilemap)) is not None:
-            stage, place = self._game.stages[there], start
+            room_data, place = self._game.rooms_data[there], start
         else:
             raise _UnableError("`warp` with no place, to a room with no start")
-        grid = stage.room.tilemap.grid
+        grid = room_data.room.tilemap.grid
         cell = grid.cell_at(*place.rect.center) if isinstance(place, MapObject) else place
-        if not stage.layer.area.holds(*cell) or not self._game.is_open(stage, cell):
+        if not room_data.layer.area.holds(*cell) or not self._game.is_open(room_data, cell):
             raise _UnableError(f"`warp` to cell {cell}, which is in a wall")
-        return [f"ld hl,room_{stage.number}", f"ld de,{cell_word(cell)}", "call warp"]
+        return [f"ld hl,room_{room_data.number}", f"ld de,{cell_word(cell)}", "call warp"]
 
     def _set(self, context: _Context, flag: Hashable, value: object = True) -> Lines:
         return [f"ld hl,{_whole(value, 'set')}", f"ld ({self._counter(flag)}),hl"]
@@ -229,16 +235,16 @@ class BehaviourCompiler:
     ) -> tuple[RoomData, MapObject | Cell]:
         if where is None:
             assert context.thing is not None
-            return context.stage, context.thing.source
-        there = self._worlds.destination(context.stage.room, where.room_name, None)
+            return context.room_data, context.thing.source
+        there = self._worlds.destination(context.room_data.room, where.room_name, None)
         try:
-            return self._game.stages[there], where.within(there)
+            return self._game.rooms_data[there], where.within(there)
         except ValueError as error:
             cause = f"{context.event}: the place is {quoted(where.what)}, {error}"
             raise MapError(NOWHERE, cause, "Name an object, or a cell as X,Y.") from None
 
-    def _thing(self, stage: RoomData, source: MapObject) -> RoomObject:
-        if not (found := [each for each in stage.things.values() if each.source is source]):
+    def _thing(self, room_data: RoomData, source: MapObject) -> RoomObject:
+        if not (found := [each for each in room_data.things.values() if each.source is source]):
             raise _UnableError(f"changes to {quoted(source.name)}, which is only a place")
         return found[0]
 

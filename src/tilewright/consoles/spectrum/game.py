@@ -95,20 +95,20 @@ class SpectrumGame:
         """Those that glyphs were cut from."""
         self._grounds: dict[tuple[TileLayer, Tile], GlyphEntry] = {}
         self._markers = {room: start_of(room.tilemap) for room in world}
-        self.stages = {room: self._stage(number, room) for number, room in enumerate(world)}
+        self.rooms_data = {room: self._read_room(number, room) for number, room in enumerate(world)}
         first = next((room for room in (world.start, *world) if self._markers[room]), world.start)
-        self.first = self.stages[first]
+        self.first = self.rooms_data[first]
         self.start, self.hero = self._hero()
 
-    def number_in(self, stage: RoomData, tile: Tile | None, site: UseSite) -> int:
+    def number_in(self, room_data: RoomData, tile: Tile | None, site: UseSite) -> int:
         """The glyph number of a tile as a room's ground."""
-        if tile is not None and (stage.layer, tile) not in self._grounds:
-            solid = self._is_solid(stage.layer, tile, site)
-            self._grounds[stage.layer, tile] = GlyphEntry(self._glyph(tile, site), solid, tile)
+        if tile is not None and (room_data.layer, tile) not in self._grounds:
+            solid = self._is_solid(room_data.layer, tile, site)
+            self._grounds[room_data.layer, tile] = GlyphEntry(self._glyph(tile, site), solid, tile)
         number = self._number(
-            GlyphEntry() if tile is None else self._grounds[stage.layer, tile], site
+            GlyphEntry() if tile is None else self._grounds[room_data.layer, tile], site
         )
-        stage.sites.setdefault(number, site)
+        room_data.sites.setdefault(number, site)
         return number
 
     def picture_number(self, tile: Tile, site: UseSite) -> int:
@@ -119,9 +119,9 @@ class SpectrumGame:
         )
         return self._number(alike, site)
 
-    def is_open(self, stage: RoomData, cell: Cell) -> bool:
-        thing = stage.things.get(cell)
-        ground = list(self.numbers)[stage.cells[cell[1], cell[0]]]
+    def is_open(self, room_data: RoomData, cell: Cell) -> bool:
+        thing = room_data.things.get(cell)
+        ground = list(self.numbers)[room_data.cells[cell[1], cell[0]]]
         return not ground.solid and not (thing and thing.solid)
 
     def _number(self, ground: GlyphEntry, site: UseSite) -> int:
@@ -130,26 +130,26 @@ class SpectrumGame:
             self.sites.append(site)
         return self.numbers[ground]
 
-    def _stage(self, number: int, room: Room) -> RoomData:
+    def _read_room(self, number: int, room: Room) -> RoomData:
         layer = room.tilemap.layers.of(TileLayer)[0]
-        stage = RoomData(number, room, layer, np.zeros((ROWS, COLUMNS), np.intp))
-        if layer.cells.shape != stage.cells.shape:
-            stage.cells[:] = self._number(GlyphEntry(solid=True), UseSite(room))
-        inside = stage.cells[: layer.area.h, : layer.area.w]
+        room_data = RoomData(number, room, layer, np.zeros((ROWS, COLUMNS), np.intp))
+        if layer.cells.shape != room_data.cells.shape:
+            room_data.cells[:] = self._number(GlyphEntry(solid=True), UseSite(room))
+        inside = room_data.cells[: layer.area.h, : layer.area.w]
         for value in sorted(distinct(layer.cells)):
             tile, site = room.tilemap.tilesets.tile(value), UseSite(room, layer, value)
-            inside[layer.cells == value] = self.number_in(stage, tile, site)
+            inside[layer.cells == value] = self.number_in(room_data, tile, site)
         for source in room.tilemap.objects:
             if source is not self._markers[room]:
-                self._add_thing(stage, source)
-        return stage
+                self._add_thing(room_data, source)
+        return room_data
 
-    def _add_thing(self, stage: RoomData, source: MapObject) -> None:
+    def _add_thing(self, room_data: RoomData, source: MapObject) -> None:
         """An object that is not seen and does nothing is only a name for a place."""
         assert source.layer is not None
         traits = source.traits.over(source.layer.content_traits)
         tile = (source.tile or source.icon) if source.visible and source.layer.shown else None
-        solid, site = bool(traits.solid or traits.water), UseSite(stage.room, thing=source)
+        solid, site = bool(traits.solid or traits.water), UseSite(room_data.room, thing=source)
         if not (tile or solid or traits.handlers):
             return
         cell = source.rect.x // TILE, source.rect.y // TILE
@@ -158,12 +158,12 @@ class SpectrumGame:
             self.diagnostics.refuse([site], cause, "Use one for each cell, or use glyphs.")
         elif source.traits.patrol:
             self.diagnostics.refuse([site], "the Spectrum player cannot do `patrol`", "Remove it.")
-        elif cell in stage.things:
+        elif cell in room_data.things:
             cause = "the Spectrum player holds one object in a cell"
             self.diagnostics.refuse([site], cause, "Move one of them.")
-        elif stage.layer.area.holds(*cell):
+        elif room_data.layer.area.holds(*cell):
             glyph = None if tile is None else self.picture_number(tile, site)
-            stage.things[cell] = RoomObject(source, cell, glyph, solid)
+            room_data.things[cell] = RoomObject(source, cell, glyph, solid)
 
     def _is_solid(self, layer: TileLayer, tile: Tile, site: UseSite) -> bool:
         flags = Colliders(layer).flags(tile.tileset.info(tile.id), tile) & ~np.uint32(Flag.TRIGGER)
@@ -195,17 +195,19 @@ class SpectrumGame:
 
     def _hero(self) -> tuple[Cell, int]:
         """Its cell and glyph number."""
-        stage, marker = self.first, self._markers[self.first.room]
-        site, area = UseSite(stage.room, thing=marker), stage.layer.area
+        room_data, marker = self.first, self._markers[self.first.room]
+        site, area = UseSite(room_data.room, thing=marker), room_data.layer.area
         if marker is None:
             cells = ((x, y) for y in range(area.h) for x in range(area.w))
-            free = (cell for cell in cells if self.is_open(stage, cell))
+            free = (cell for cell in cells if self.is_open(room_data, cell))
             start = min(free, key=lambda cell: math.dist(cell, area.center), default=(0, 0))
             self.diagnostics.report._note(f"With no start, the hero begins at cell {start}.")
         else:
             start = marker.rect.centerx // TILE, (marker.rect.bottom - TILE // 2) // TILE
-        if not area.holds(*start) or not self.is_open(stage, start):
-            cause = f"the hero would begin in a wall of room {quoted(stage.room.name)}, or outside"
+        if not area.holds(*start) or not self.is_open(room_data, start):
+            cause = (
+                f"the hero would begin in a wall of room {quoted(room_data.room.name)}, or outside"
+            )
             self.diagnostics.refuse([site], cause, "Move the start to an open cell.")
         if marker is not None and (tile := marker.tile or marker.icon):
             return start, self.picture_number(tile, site)

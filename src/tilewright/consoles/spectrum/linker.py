@@ -33,20 +33,20 @@ class Linked(NamedTuple):
 def link(game: SpectrumGame, behaviours: BehaviourCompiler, packed: Sequence[bytes]) -> Linked:
     """Join the player and a game, and assemble them. With too little memory there is no code."""
     player = resources.files(__package__).joinpath("player.asm").read_text("ascii")
-    stages = list(game.stages.values())
+    rooms_data = list(game.rooms_data.values())
     lines = ["; ---- The game ----", *_glyphs(game, behaviours)]
-    for stage, data in zip(stages, packed, strict=True):
-        lines += _room(stage, game, behaviours, data)
+    for room_data, data in zip(rooms_data, packed, strict=True):
+        lines += _room(room_data, game, behaviours, data)
     lines += [
-        *_routines(stages, behaviours),
+        *_routines(rooms_data, behaviours),
         "the_end:\n",
         f"FIRST_ROOM equ room_{game.first.number}",
         f"FIRST_CELL equ {cell_word(game.start)}",
         f"HERO_GLYPH equ {game.hero}",
     ]
     # Rooms that never change take turns in one place.
-    buffers = [f"cells_{stage.number}" for stage in stages if stage.changes]
-    buffers += ["shared_cells"] * (len(buffers) < len(stages))
+    buffers = [f"cells_{room_data.number}" for room_data in rooms_data if room_data.changes]
+    buffers += ["shared_cells"] * (len(buffers) < len(rooms_data))
     for at, name in enumerate(buffers):
         base, index = (f"${_LOW_MEMORY:X}", at) if at < _LOW_ROOMS else ("the_end", at - _LOW_ROOMS)
         lines.append(f"{name} equ {base}+{index * ROOM_CELLS}")
@@ -57,8 +57,8 @@ def link(game: SpectrumGame, behaviours: BehaviourCompiler, packed: Sequence[byt
     return Linked(source, program.code(), size + len(buffers) * ROOM_CELLS)
 
 
-def step_frames(stage: RoomData) -> int:
-    return min(max(round((stage.room.tilemap.traits.step_ms or 0) / FRAME_MS), 1), 255)
+def step_frames(room_data: RoomData) -> int:
+    return min(max(round((room_data.room.tilemap.traits.step_ms or 0) / FRAME_MS), 1), 255)
 
 
 def _glyphs(game: SpectrumGame, behaviours: BehaviourCompiler) -> Iterator[str]:
@@ -75,20 +75,20 @@ def _kind(solid: bool, labels: list[str]) -> Iterator[str]:
 
 
 def _room(
-    stage: RoomData, game: SpectrumGame, behaviours: BehaviourCompiler, packed: bytes
+    room_data: RoomData, game: SpectrumGame, behaviours: BehaviourCompiler, packed: bytes
 ) -> Iterator[str]:
-    number, world, (width, height) = stage.number, game.world, stage.layer.area.size
-    links = (link for link in stage.room.links if link.room in world.rooms)
-    exits = {link.side: f"room_{game.stages[world[link.room]].number}" for link in links}
-    cells = f"cells_{number},0" if stage.changes else f"shared_cells,packed_{number}"
-    yield f"\nroom_{number}: ; {identifier(stage.room.name)[:64]}"
+    number, world, (width, height) = room_data.number, game.world, room_data.layer.area.size
+    links = (link for link in room_data.room.links if link.room in world.rooms)
+    exits = {link.side: f"room_{game.rooms_data[world[link.room]].number}" for link in links}
+    cells = f"cells_{number},0" if room_data.changes else f"shared_cells,packed_{number}"
+    yield f"\nroom_{number}: ; {identifier(room_data.room.name)[:64]}"
     yield f"        dw {cell_word((width - 1, height - 1))}"
     yield f"        dw {','.join(exits.get(side, '0') for side in _SIDES)}"
-    yield f"        db {step_frames(stage)}"
+    yield f"        db {step_frames(room_data)}"
     yield f"        dw things_{number},{cells}"
     yield f"things_{number}:"
-    for thing in stage.things.values():
-        yield f"{thing_label(stage, thing)}:"
+    for thing in room_data.things.values():
+        yield f"{thing_label(room_data, thing)}:"
         yield f"        dw {cell_word(thing.cell)}"
         yield f"        db {'UNSEEN' if thing.glyph is None else thing.glyph}"
         yield from _kind(thing.solid, behaviours.of_things[thing])
@@ -97,9 +97,9 @@ def _room(
     yield from (_bytes(packed[at : at + 16]) for at in range(0, len(packed), 16))
 
 
-def _routines(stages: list[RoomData], behaviours: BehaviourCompiler) -> Iterator[str]:
+def _routines(rooms_data: list[RoomData], behaviours: BehaviourCompiler) -> Iterator[str]:
     yield "\nunpack_kept_rooms:"
-    for number in (stage.number for stage in stages if stage.changes):
+    for number in (room_data.number for room_data in rooms_data if room_data.changes):
         yield f"        ld hl,packed_{number}\n        ld de,cells_{number}\n        call unpack"
     yield "        ret"
     for lines, label in behaviours.routines.items():

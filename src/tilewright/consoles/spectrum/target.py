@@ -102,7 +102,7 @@ def _screens(pictures: dict[str, tuple[Pixels, Place]], report: Report) -> Expor
 
 def _game(world: World, options: ExportOptions, report: Report) -> Export:
     game = SpectrumGame(world, options, diagnostics := ExportDiagnostics(report))
-    behaviours, stages = BehaviourCompiler(game), list(game.stages.values())
+    behaviours, rooms_data = BehaviourCompiler(game), list(game.rooms_data.values())
     most = min(options.max_tiles or MOST_GLYPHS, MOST_GLYPHS)
     report.usage.append(Usage("glyphs", len(game.numbers), most))
     cause = f"the rooms need {len(game.numbers):,} glyphs, and the limit is {most}"
@@ -113,15 +113,15 @@ def _game(world: World, options: ExportOptions, report: Report) -> Export:
         diagnostics.add_picture()
         return Export(report)
 
-    packed = [packed_room(stage.cells.ravel().tolist()) for stage in stages]
+    packed = [packed_room(room_data.cells.ravel().tolist()) for room_data in rooms_data]
     linked = linker.link(game, behaviours, packed)
-    plainly = linker.ROOM_CELLS * len(stages)
+    plainly = linker.ROOM_CELLS * len(rooms_data)
     report.usage.append(Usage("packed room bytes", sum(map(len, packed)), plainly, guideline=True))
     report.usage.append(Usage("memory", linked.memory, linker.MEMORY))
     if not linked.code:
         cause = f"the game needs {linked.memory:,} bytes, and the limit is {linker.MEMORY:,}"
         remedy = "Use fewer rooms. Each one whose cells can change takes 768 bytes more."
-        diagnostics.refuse([UseSite(stages[-1].room)], cause, remedy)
+        diagnostics.refuse([UseSite(rooms_data[-1].room)], cause, remedy)
         return Export(report)
     name = options.name
     files = {
@@ -129,8 +129,8 @@ def _game(world: World, options: ExportOptions, report: Report) -> Export:
         f"{name}.asm": linked.source.encode("ascii"),
         f"{name}.scr": _screen(game, game.first, with_hero=True),
     }
-    for file, stage in zip(_screen_names(world, name), stages, strict=True):
-        files[file] = _screen(game, stage, with_hero=False)
+    for file, room_data in zip(_screen_names(world, name), rooms_data, strict=True):
+        files[file] = _screen(game, room_data, with_hero=False)
     return Export(report, files | _data_files(game, packed, name))
 
 
@@ -148,9 +148,11 @@ def _take_notes(game: SpectrumGame, report: Report) -> None:
         report._note("The hero takes 50 steps a second. step_ms = 100 in the map makes it 10.")
 
 
-def _screen(game: SpectrumGame, stage: RoomData, with_hero: bool) -> bytes:
-    cells = stage.cells.copy()
-    shown = {cell: thing.glyph for cell, thing in stage.things.items() if thing.glyph is not None}
+def _screen(game: SpectrumGame, room_data: RoomData, with_hero: bool) -> bytes:
+    cells = room_data.cells.copy()
+    shown = {
+        cell: thing.glyph for cell, thing in room_data.things.items() if thing.glyph is not None
+    }
     for (x, y), number in (shown | ({game.start: game.hero} if with_hero else {})).items():
         cells[y, x] = number
     lines, attributes = _glyph_tables(game)
