@@ -728,6 +728,7 @@ class Host(Protocol):
     collision: CollisionWorld
     paths: Pathfinder
     platforms: dict[Entity, None]
+    placed: dict[Entity, None]
 
     @property
     def time_ms(self) -> float: ...
@@ -844,6 +845,8 @@ class Entity(RoutedBody):
 
     def _count_jump(self) -> None:
         self.state.look.jump_count = self.jump_count % (2**32 - 1) + 1
+        if self.state.is_sensor:
+            self.host.placed[self] = None
 
     def leave(self) -> None:
         if self.alive:

@@ -51,6 +51,7 @@ from tilewright.scene.actor import (
 from tilewright.scene.animations import EventAnimations
 from tilewright.scene.behaviours import Behaviours
 from tilewright.scene.casts import first_hit
+from tilewright.scene.conveyors import Conveyors
 from tilewright.scene.crowd import Crowd
 from tilewright.scene.display import Display
 from tilewright.scene.distance_field import DistanceField
@@ -134,6 +135,7 @@ class Scene:
         self._behaviours = Behaviours(
             Compiler(opcodes, builtins), rooms.loader, triggers, animations, events, self._action
         )
+        self._conveyors = Conveyors(triggers, self._behaviours._program, self._action)
         self._fog = fog = Fog(state, rooms)
         self._display = Display(state, rooms, fog)
         self._unloader = Unloader(state, rooms, self._behaviours)
@@ -158,6 +160,8 @@ class Scene:
         for zone in self._rooms.running_zones(here):
             self._spawner.wake_near_players(zone)
             self._generated.wake_near_players(zone)
+            if zone.placed:
+                self._conveyors.start(zone)
             zone.move_actors(ms)
             using = self._behaviours.using_in(zone)
             self._behaviours.run_fired()
@@ -622,11 +626,16 @@ class Scene:
 
         Raises `TypeError`, naming the value, if something could not come back as it is.
         """
+        for zone in self._rooms.zones:
+            if zone.placed:
+                self._conveyors.start(zone)
         self._saves.save(path)
 
     def restore(self, path: StrPath) -> None:
         """Go back to a save. If it cannot apply, `MapError` says why and nothing changes."""
         self._saves.restore(path)
+        for zone in self._rooms.zones:
+            zone.placed.clear()  # The save says what pushes them.
 
     def reset(self) -> None:
         """Start a new game without loading again: as a new scene on unchanged maps would be.

@@ -59,6 +59,8 @@ class Zone:
         """The actors that set off behaviours. Time passes in a zone while it has any."""
         self._on_routes: dict[Entity, None] = {}
         self.platforms: dict[Entity, None] = {}
+        self.placed: dict[Entity, None] = {}
+        """The players that have been put somewhere, until `Conveyors` has seen to them."""
         self._jumps: JumpPaths | None = None
         self._chases: Chases | None = None
         self._riders: list[Entity] = []
@@ -148,6 +150,7 @@ class Zone:
         (self._with_players.add if self.players else self._with_players.discard)(self)
         if not entity.alive:
             self._triggers.forget(entity)
+            self.placed.pop(entity, None)
 
     def _note_chaser(self, entity: Entity) -> None:
         if self._chases is None:
