@@ -59,7 +59,8 @@ class Player:
 
     def where(self, color):
         pixels = np.asarray(PIL.ImageGrab.grab(xdisplay=self.display).convert("RGB"))
-        return (pixels == color).all(axis=2)
+        # A channel at a time is several times quicker than `all(axis=2)`.
+        return np.logical_and.reduce([pixels[..., n] == level for n, level in enumerate(color)])
 
     def box(self, color):
         """Round the pixels of a colour, as x, y, width and height; `None` if there are none."""

@@ -1,5 +1,7 @@
 """The drawing loops again, with no short cuts. Pixels are `int64[..., 4]`: B, G, R, A."""
 
+from functools import cache, lru_cache
+
 import numpy as np
 
 from tilewright.kernel.atlas import BARE
@@ -111,9 +113,14 @@ def painted(source, canvas, mode="normal", opacity=255, tint=NO_TINT):
     return over_255(blend(mode, source, canvas) * opacity + canvas * (255 - opacity))
 
 
+@lru_cache
+def _premultiplied_color(inverse):
+    color = channels(inverse ^ 0xFFFF_FFFF)[SWAP_RED_AND_BLUE]
+    return np.append(over_255(color[:3] * color[3]), color[3])
+
+
 def colored(source, inverse):
-    color = channels(int(inverse) ^ 0xFFFF_FFFF)[SWAP_RED_AND_BLUE]
-    return over_255(source * np.append(over_255(color[:3] * color[3]), color[3]))
+    return over_255(source * _premultiplied_color(int(inverse)))
 
 
 def _fixed(value):
@@ -126,13 +133,14 @@ class Canvas:
     def __init__(self, size, frame):
         self.pixels = np.tile(channels(frame.background), (size[1], size[0], 1))
         self.frame, self.mip_level = frame, frame.mip_level
+        self.shown = cache(self._shown)
 
     def at(self, world):
         """The first canvas pixel whose centre is at or past a world position."""
         size = 1 << self.mip_level
         return -((size - 2 * int(world)) // (2 * size))
 
-    def shown(self, phase=(0, 0)):
+    def _shown(self, phase=(0, 0)):
         """The canvas pixel that each column, and each row, of the target shows."""
         frame = self.frame
         return [
@@ -146,13 +154,13 @@ class Canvas:
         """`xs` and `ys` are the pixel of a picture that each column and row shows."""
         edges = list(map(self.at, clip))
         columns, rows = (
-            np.flatnonzero((own >= 0) & (own < side) & (at >= low) & (at < high))
+            ((own >= 0) & (own < side) & (at >= low) & (at < high)).nonzero()[0]
             for own, side, at, low, high in zip(
                 (xs, ys), size, self.shown(), edges[:2], edges[2:], strict=True
             )
         )
         if len(columns) and len(rows):
-            where, source = np.ix_(rows, columns), source_at(xs[columns], ys[rows, None])
+            where, source = (rows[:, None], columns), source_at(xs[columns], ys[rows, None])
             self.pixels[where] = painted(source, self.pixels[where], *paint)
 
     def paint_box(self, drawn, x, y, width, height, source_at, paint, most=(np.inf, np.inf)):

@@ -1,8 +1,8 @@
 """With AVX2 and without, an x86-64 processor gives the oracle's pixels. qemu plays each one."""
 
+import platform
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +18,14 @@ from tilewright.model.layers import BLENDS
 
 ROOT = Path(__file__).parents[2]
 QEMU = shutil.which("qemu-x86_64")
+# Where the x86-64 C library is. For a static program zig would take half a minute to build one.
+SYSROOT = Path("/" if platform.machine() == "x86_64" else "/usr/x86_64-linux-gnu")
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not QEMU, reason="needs qemu-user")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not QEMU, reason="needs qemu-user"),
+    pytest.mark.skipif(not (SYSROOT / "lib64").is_dir(), reason="needs libc6-amd64-cross"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +36,7 @@ def driver(tmp_path_factory):
 
     program, c = tmp_path_factory.mktemp("x86") / "driver", ROOT / hatch_build.KERNEL / "c"
     flags = [flag for flag in hatch_build.FLAGS if flag != "-shared"]
-    zig = [sys.executable, "-m", "ziglang", "cc", "-target", "x86_64-linux-musl", "-static"]
+    zig = [hatch_build.ZIG, "cc", "-target", hatch_build.TARGETS["linux-x86_64"].zig]
     sources = [Path(__file__).with_name("driver.c"), *sorted(c.glob("draw/*.c"))]
     subprocess.run([*zig, *flags, "-I", c, *sources, "-o", program], check=True)
     return program
@@ -69,7 +75,8 @@ def cases(tmp_path_factory):
 )
 def test_each_processor_draws_the_same(driver, cases, tmp_path, processor, instructions):
     frames, pictures = cases
-    subprocess.run([QEMU, "-cpu", processor, driver, frames, tmp_path / "out"], check=True)
+    qemu = [QEMU, "-L", SYSROOT, "-cpu", processor]
+    subprocess.run([*qemu, driver, frames, tmp_path / "out"], check=True)
     chosen, _, pixels = (tmp_path / "out").read_bytes().partition(b"\n")
     assert chosen.decode() == instructions
     drawn = np.split(np.frombuffer(pixels, "<u4"), np.cumsum([each.size for each in pictures])[:-1])
