@@ -22,5 +22,5 @@ def distinct(cells: Cells) -> set[int]:
     for start in range(0, len(flat), _PIECE):
         piece = np.sort(flat[start : start + _PIECE])
         found.add(int(piece[0]))
-        found.update(piece[1:][piece[1:] != piece[:-1]].tolist())
+        found.update(piece[1:].compress(piece[1:] != piece[:-1]).tolist())
     return found
