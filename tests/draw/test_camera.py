@@ -250,3 +250,14 @@ def test_a_shake_moves_the_picture_but_not_the_camera_and_dies_away():
     xs, ys = np.array(list(often.values())).T
     assert (xs.min(), ys.any(), xs[30:].any()) == (-20, False, False)
     assert xs.max() > 10
+
+
+def test_a_removed_actor_is_no_longer_kept_in_sight():
+    scene = tw.Scene(plain_map(size=(40, 30)))
+    hero, friend = (scene.spawn(at=(x, 100), size=(8, 8)) for x in (200, 400))
+    view = tw.View(scene, follow=[hero, friend], margin=8)
+    shown(view, SIZE)
+    assert view.zoom < 1
+    friend.remove()
+    shown(view, SIZE)
+    assert (view.zoom, view.center) == (1, hero.center)

@@ -9,6 +9,8 @@ import pytest
 
 import tilewright as tw
 from tests.scene.tiled import thing, write_tmj
+from tilewright.model.changes import listens_to
+from tilewright.model.tile_layer import LooseChanged
 
 
 @pytest.fixture
@@ -80,3 +82,32 @@ def test_a_bare_figure_collides_and_is_written_as_a_tiles_shape(load, tmp_path):
     tw.save(tilemap, tmp_path / "copy.tmx")
     for each in (tilemap, tw.load(tmp_path / "copy.tmx")):
         assert [tw.Scene(each).is_solid((n, n)) for n in (3, 4)] == [True, False]
+
+
+class LayerListener:
+    def __init__(self):
+        self.heard = []
+
+    @listens_to(tw.LayerChanged)
+    def note(self, change):
+        self.heard.append(type(change))
+
+
+def test_a_listener_hears_only_its_kinds_from_when_it_subscribes_until_it_leaves(load):
+    tilemap, listener, every = load(), LayerListener(), []
+    layer, tile = tilemap.layers[0], tilemap.tilesets[0][0]
+
+    def edit():
+        layer[0, 0], layer.opacity = tile, 0.5
+        layer._change_loose([], [(0, 3, 16, 1, -1, 1.0)])
+        layer.loose = []
+
+    edit()
+    tilemap.changes.subscribe(listener.note)
+    tilemap.changes.subscribe(hear_all := lambda change: every.append(type(change)))
+    edit()
+    tilemap.changes.unsubscribe(listener.note)
+    tilemap.changes.unsubscribe(hear_all)
+    edit()
+    assert listener.heard == [tw.LayerChanged, LooseChanged, tw.LayerChanged]
+    assert every == [tw.CellsChanged, *listener.heard]

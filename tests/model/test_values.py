@@ -1,5 +1,6 @@
 import numpy as np
 import pygame
+import pytest
 
 import tilewright as tw
 from tilewright import Color, Rect
@@ -32,3 +33,32 @@ def test_fields_keep_vectors_and_numpy_numbers_as_plain_ones():
     assert repr((thing.x, thing.y, thing.width, thing.height)) == "(3, 0.5, 200, 0)"
     assert repr((layer.offset, layer.parallax)) == "((1.0, 2.0), (1, 2))"
     assert layer.tint == tw.Color(9, 8, 7, 255)
+
+
+@pytest.mark.parametrize(
+    "navy", ["navy", "#000080", (0, 0, 128), np.array([0, 0, 128]), pygame.Color("navy")], ids=repr
+)
+def test_a_colour_is_given_in_the_same_ways_everywhere(navy):
+    tilemap = tw.TileMap(2, 2, tw.SquareGrid(8, 8), background=navy)
+    layer = tilemap.add_tile_layer("ground", tint=navy)
+    layer.colors[0, 0] = navy
+    assert tilemap.background == layer.tint == layer.colors[0, 0] == (0, 0, 128, 255)
+    tilemap.background = "white"
+    scene, screen = tw.Scene(tilemap), pygame.Surface((16, 16))
+    for scene.ambient, scene.lights[:] in (navy, []), ("black", [tw.Light((8, 8), 1000, navy)]):
+        tw.View(scene).draw(screen)
+        assert screen.get_at((8, 8)) == (0, 0, 128, 255)
+
+
+def test_a_wrong_colour_is_refused_where_it_is_given():
+    tilemap = tw.TileMap(2, 2, tw.SquareGrid(8, 8))
+    with pytest.raises(ValueError, match="not 'nvy'"):
+        tilemap.background = "nvy"
+    with pytest.raises(ValueError, match=r"not \(1, 2\)"):
+        tw.Light((0, 0), color=(1, 2))
+
+
+def test_a_map_whose_sizes_are_numpy_numbers_can_be_saved(tmp_path):
+    width, side = np.array([4, 8])
+    tw.save(tw.TileMap(width, width, tw.SquareGrid(side, side)), tmp_path / "m.tmj")
+    assert tw.load(tmp_path / "m.tmj").rect.size == (32, 32)

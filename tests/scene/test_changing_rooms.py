@@ -1,7 +1,9 @@
 """Rooms that are added and removed while a scene runs, and cells that are picked in them."""
 
 import json
+import pickle
 
+import numpy as np
 import pygame
 import pytest
 
@@ -232,3 +234,25 @@ def test_a_picked_cell_is_its_own_rooms(path):
     scene.warp(hero, (0, 0), room="west")
     scene.warp(hero, scene.data["goal"])
     assert hero.center == (88, 8)
+
+
+def test_a_room_can_be_moved_until_a_scene_has_it_and_after(path):
+    world = tw.load_world(path)
+    for each in (
+        world,
+        pickle.loads(
+            pickle.dumps(
+                tw.World([cave(path), tw.Room("east", tw.load(path.parent / "east.tmj"), (64, 0))])
+            )
+        ),
+    ):
+        assert each.room_at((70, 5)) is each["east"]
+        each["east"].position = pygame.Vector2(0, 640)
+        assert (each.room_at((70, 5)), each.room_at((5, 650))) == (None, each["east"])
+    scene = tw.Scene(world)
+    with pytest.raises(ValueError, match="cannot move"):
+        world["east"].position = 64, 0
+    assert scene.world["east"].position == (0, 640)
+    del scene
+    world["east"].position = np.array([64, 0])
+    assert repr(world["east"].position) == "(64, 0)"

@@ -155,7 +155,7 @@ def test_colours_given_in_code(tmp_path, given, meant):
 @pytest.mark.parametrize("wrong", ["dusk", (1, 2)])
 def test_a_wrong_colour_is_named(tmp_path, wrong):
     (scene := lit(tmp_path)).ambient = wrong
-    with pytest.raises(ValueError, match=r"colour of light is \(red, green, blue\)"):
+    with pytest.raises(ValueError, match=r"a colour is \(red, green, blue\)"):
         color_at(scene, 72)
 
 

@@ -23,7 +23,10 @@ _EVERYWHERE = -(2**30), -(2**30), 2**31 - 1, 2**31 - 1
 
 
 class AutoProgram:
-    """`radius` is the most cells that a pattern looks away, and `reach` that a tile lands away."""
+    """A layer's rules, compiled.
+
+    `radius` is the most cells that a pattern looks away, and `reach` that a tile lands away.
+    """
 
     def __init__(
         self,

@@ -17,7 +17,10 @@ _SQUARE = (0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)
 
 
 class Neighbours(NamedTuple):
-    """`steps[line % 2, direction]` is an x and a y. A line is a row, or a staggered column."""
+    """The step from a cell to each of its neighbours.
+
+    `steps[line % 2, direction]` is an x and a y. A line is a row, or a staggered column.
+    """
 
     steps: NDArray[np.int32]
     lines_are_columns: bool

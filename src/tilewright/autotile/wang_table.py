@@ -27,7 +27,10 @@ _STEP, _STEP_TO_NOTHING = 2, 3
 
 
 class WangTable:
-    """`cell_of` gives the raw value that stands for one of the tileset's tiles."""
+    """A terrain set as tables for the kernel.
+
+    `cell_of` gives the raw value that stands for one of the tileset's tiles.
+    """
 
     def __init__(self, tileset: Tileset, wang_set: WangSet, cell_of: Callable[[Tile], int]) -> None:
         self.tileset, self.wang_set = tileset, wang_set

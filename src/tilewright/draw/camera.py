@@ -63,11 +63,11 @@ class Camera:
         self.follow: Followed = follow
         """What it keeps in the middle. Given several things, it zooms out to show them all."""
         self.dead_zone: SizeLike = dead_zone
-        """The size of a central box in which the followed thing moves freely."""
+        """The size of a central box in which the followed thing moves freely, in world pixels."""
         self.smoothing_ms: float = smoothing_ms
         """The time in which the camera halves its distance to where it should be."""
         self.look_ahead: PointLike = look_ahead
-        """How far, across and down, it looks the way that the followed thing has been moving."""
+        """The world pixels, across and down, by which it looks the way that thing has moved."""
         self.clamp: bool | RectLike = clamp
         """What it stays inside: the map and its camera zones, nothing, or an `(x, y, w, h)`."""
         self.ease_ms: float = ease_ms
@@ -148,7 +148,7 @@ class Camera:
         """Go straight to the followed thing on the next frame, as after a teleport."""
         self._followed = None
 
-    def shake(self, strength: Number | PointLike, ms: float = 300) -> None:
+    def shake(self, strength: Number | PointLike, ms: Number = 300) -> None:
         """Shake the picture by up to some world pixels: one number, or one for each axis.
 
         It starts on the next frame and dies away. Of several at once, the strongest shows.
@@ -156,7 +156,7 @@ class Camera:
         both = strength if isinstance(strength, Iterable) else (strength, strength)
         if not 0 <= ms < math.inf:
             raise ValueError(f"ms must be a finite number, 0 or more; not {ms!r}")
-        self._shakes.append(Shake(finite_point(both, "strength"), ms))
+        self._shakes.append(Shake(finite_point(both, "strength"), float(ms)))
 
     def _target_of(self, thing: Followable) -> CameraTarget:
         return target_of(thing)
@@ -171,6 +171,8 @@ class Camera:
         """Move on to a frame's time."""
         self._corner = None
         if self.follow is not None and (things := each_followed(self.follow)):
+            # Of several, an actor that has been removed is left out.
+            things = [each for each in things if getattr(each, "alive", True)] or things
             self._track(self._together([self._target_of(each) for each in things]), time_ms)
         if self._shakes:
             self._advance_shakes(time_ms)

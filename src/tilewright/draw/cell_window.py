@@ -20,7 +20,7 @@ _NOTHING = Rect(0, 0, 0, 0)
 
 
 class CellWindow:
-    """`cells` is a copy of `area` of a layer, and follows its edits."""
+    """A copy of the `cells` in one `area` of a layer, which follows its edits."""
 
     def __init__(self, layer: TileLayer, is_zoomed_out: bool, period: Period | None) -> None:
         self._period = period

@@ -1,6 +1,7 @@
 """`minimap`: a small picture of a scene or a map, in daylight."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -19,6 +20,8 @@ from tilewright.kernel import fog
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Number, RectLike, Size, SizeLike, as_cell, as_rect
 from tilewright.model.world import Room, World
+
+_Marked = TypeVar("_Marked", bound=Followable)  # A mapping's keys are invariant.
 
 _ENDLESS_CELL = 2  # Pixels across a cell, where there is no whole to fit.
 _LEAST_MARK = 3  # Pixels.
@@ -67,7 +70,7 @@ def minimap(
     *,
     area: RectLike | None = None,
     zoom: Number | None = None,
-    marks: Mapping[Followable, ColorLike] | None = None,
+    marks: Mapping[_Marked, ColorLike] | None = None,
 ) -> pygame.Surface:
     """A small picture of a scene, with its fog but not its darkness; or of a map or a world.
 
@@ -104,9 +107,9 @@ def minimap(
     surface = _drawers[source].draw(viewport, rooms, source.hidden)
     if cover is not None:
         _draw_fog(surface, viewport, cover._replace(period=None), rooms)
-    if marks is None:
-        marks = {} if hero is None else {hero: "white"}
-    shown = {thing: color for thing, color in marks.items() if not display.hides(thing)}
+    usual: dict[Followable, ColorLike] = {} if hero is None else {hero: "white"}
+    chosen = usual.items() if marks is None else marks.items()
+    shown = {thing: color for thing, color in chosen if not display.hides(thing)}
     _draw_marks(surface, viewport, source.room, shown)
     return surface
 
@@ -147,7 +150,7 @@ def _draw_fog(
 
 
 def _draw_marks(
-    surface: pygame.Surface, viewport: Viewport, room: Room, marks: Mapping[Followable, ColorLike]
+    surface: pygame.Surface, viewport: Viewport, room: Room, marks: Mapping[_Marked, ColorLike]
 ) -> None:
     grid, zoom = room.tilemap.grid, viewport.zoom
     side = max(round(min(grid.tile_width, grid.tile_height) * zoom), _LEAST_MARK)

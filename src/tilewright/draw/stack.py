@@ -76,7 +76,7 @@ class LayerStack:
         left, top = x - canvas.x, y - canvas.y
         masked = self.clip_of(room, canvas) if self.tilemap.clip_to_bounds else None
         others = self._off_the_map
-        if type(left) is type(top) is int and -FAR < left < FAR and -FAR < top < FAR:
+        if -FAR < left < FAR and -FAR < top < FAR:
             for painter in self._on_the_map:
                 painter.drawn.place(left, top, masked or whole)
         else:

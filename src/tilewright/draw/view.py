@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 import pygame
 
-from tilewright.draw.camera import MIN_ZOOM, Camera
+from tilewright.draw.camera import Camera
 from tilewright.draw.draw_list import Stacks
 from tilewright.draw.frame_builder import FrameBuilder
 from tilewright.draw.painters import premultiplied
@@ -37,7 +37,6 @@ from tilewright.model.values import (
     PointLike,
     Rect,
     RectLike,
-    Size,
     SizeLike,
     as_point,
     as_rect,
@@ -77,7 +76,7 @@ class View(Camera):
         clamp: bool | RectLike = True,
         ease_ms: float = 400,
         margin: float = 48,
-        min_zoom: float = MIN_ZOOM,
+        min_zoom: float = 1 / 4096,
         pixel_snap: bool = False,
         background: ColorLike | None = None,
         clear: bool = True,
@@ -129,9 +128,9 @@ class View(Camera):
         self,
         surface: pygame.Surface,
         sprites: Iterable[SpriteLike | ActorLike] = (),
-        time_ms: float | None = None,
+        time_ms: Number | None = None,
         *,
-        alpha: float = 1,
+        alpha: Number = 1,
     ) -> None:
         """Draw the layers, and sprites: anything with an `image` and a `rect` in world pixels.
 
@@ -145,26 +144,28 @@ class View(Camera):
 
     def frame(
         self,
-        size: Size,
+        size: SizeLike,
         sprites: Iterable[SpriteLike | ActorLike] = (),
-        time_ms: float | None = None,
+        time_ms: Number | None = None,
         *,
-        alpha: float = 1,
+        alpha: Number = 1,
     ) -> Frame:
         """Move the camera on, and list the passes for a target of that size."""
         if not 0 <= alpha <= 1:
             raise ValueError(f"alpha must be from 0 to 1, not {alpha!r}")
-        if time_ms is not None and not math.isfinite(time_ms):
+        now = None if time_ms is None else float(time_ms)
+        if now is not None and not math.isfinite(now):
             raise ValueError(f"time_ms must be a finite number, not {time_ms!r}")
-        self.size, given = size, cast("Iterable[SpriteLike]", sprites)
+        width, height = size
+        self.size, given = (int(width), int(height)), cast("Iterable[SpriteLike]", sprites)
         if self._rooms is not None:
-            return self._frame_of_scene(self._rooms, given, time_ms, alpha)
-        if time_ms is None:
-            time_ms = (time.monotonic() - _STARTED) * 1000
-        self._update(time_ms)
+            return self._frame_of_scene(self._rooms, given, now, float(alpha))
+        if now is None:
+            now = (time.monotonic() - _STARTED) * 1000
+        self._update(now)
         left, top = self._corner_or_center(0)
-        viewport = Viewport(left, top, size, self._zoom)
-        stacks = self._builder.prepare(viewport, time_ms)
+        viewport = Viewport(left, top, self.size, self._zoom)
+        stacks = self._builder.prepare(viewport, now)
         viewport = self._settled(viewport, following=True)
         if period := self._builder.period:
             from tilewright.draw.sprites import sprite_copies

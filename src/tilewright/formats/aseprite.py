@@ -85,12 +85,12 @@ class AsepriteFile(ImageFile):
 
 
 class TiledAsepriteFile(AsepriteFile):
-    """Tiled sees only the first frame."""
+    """A sprite as Tiled sees it: only the first frame."""
 
     _ALL_FRAMES = False
 
 
 class LdtkAsepriteFile(AsepriteFile):
-    """LDtk ignores blend modes."""
+    """A sprite as LDtk sees it: with no blend modes."""
 
     _BLENDS = False

@@ -27,7 +27,7 @@ from tilewright.limits import Limits
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
-from tilewright.model.values import Color, Size
+from tilewright.model.values import ColorLike, Integer, SizeLike, as_optional_color
 from tilewright.model.world import World
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class LoadOptions(FileOptions, total=False):
     """A rules file, which adds keywords. By default the map's own is found; `False` is none."""
     sheet: MapPath | None
     """The tile sheet of a CSV, MAGE or text map. It comes before any that a file names."""
-    tile_size: int | Size | None
+    tile_size: Integer | SizeLike | None
     """The size of that sheet's tiles."""
     gradients: ArrayLike | None
     """The 256 pairs for the noise in LDtk's rules. With our own, patches lie elsewhere."""
@@ -81,11 +81,11 @@ def load_world(path: MapPath, **options: Unpack[LoadOptions]) -> World:
 
 def load_tileset(
     path: MapPath,
-    tile_size: int | Size | None = None,
+    tile_size: Integer | SizeLike | None = None,
     *,
     margin: int = 0,
     spacing: int = 0,
-    color_key: tuple[int, int, int] | None = None,
+    color_key: ColorLike | None = None,
     **options: Unpack[FileOptions],
 ) -> Tileset:
     """Read a Tiled tileset (TSX or TSJ), or cut a picture into tiles of `tile_size`.
@@ -98,12 +98,12 @@ def load_tileset(
         if min(margin, spacing) < 0:
             raise ValueError("margin and spacing cannot be negative")
         size = None if tile_size is None else as_tile_size(tile_size)
-        sheet = SheetSpec(file, size, margin, spacing, color_key and Color(*color_key))
+        sheet = SheetSpec(file, size, margin, spacing, as_optional_color(color_key))
         tileset = sheet.tileset(sources.files, Place(file), assumed_count=1)
         assert tileset.image is not None
         if not tileset._count_in(tileset.image.size):  # Opens it, so a bad file is refused here.
             raise MapError(Place(file), "the picture holds no whole tile", "Check the tile size.")
-    elif tile_size is not None or margin or spacing or color_key:
+    elif tile_size is not None or margin or spacing or color_key is not None:
         raise ValueError("tile_size, margin, spacing and color_key are only for a picture")
     else:
         tileset = tileset_at(file, NOWHERE, ReaderContext(file, sources))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +22,7 @@ from tilewright.model.images import Image, Pixels
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.tilemap import TileMap
 from tilewright.model.tiles import Tileset
-from tilewright.model.values import Cell, Color
+from tilewright.model.values import Cell, Color, Integer, Size, SizeLike, as_cell
 
 if TYPE_CHECKING:
     from tilewright.formats.tables import TomlTable
@@ -96,8 +96,8 @@ class SheetSpec(NamedTuple):
         return tileset
 
 
-def as_tile_size(size: int | Cell) -> Cell:
-    width, height = map(operator.index, size if isinstance(size, tuple | list) else (size, size))
+def as_tile_size(size: Integer | SizeLike) -> Size:
+    width, height = as_cell(size) if isinstance(size, Iterable) else [operator.index(size)] * 2
     if min(width, height) < 1:
         raise ValueError(f"tile_size must be at least 1, not {quoted(size)}")
     return width, height

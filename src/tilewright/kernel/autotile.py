@@ -203,7 +203,7 @@ class Choices(_Struct):
 
 
 class WangFailure(NamedTuple):
-    """`cell` is the number of one that is left with no tile."""
+    """A fit that could not be made. `cell` is the number of one that is left with no tile."""
 
     cell: int
     met_rim: bool

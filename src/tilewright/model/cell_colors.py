@@ -20,19 +20,11 @@ from tilewright.model.values import (
     Rect,
     RectLike,
     as_cell,
+    as_color,
     as_rect,
 )
 
 _ALL_BITS = 0xFFFF_FFFF
-
-
-def as_color(color: ColorLike) -> Color:
-    """A colour given in code. A pulse or a fade may take a channel out of range."""
-    if not isinstance(color, str) and len(color) in (3, 4):
-        return Color(*(round(min(max(channel, 0), 255)) for channel in color))
-    if parsed := Color.parse(color):
-        return parsed
-    raise ValueError(f'a colour is (red, green, blue), with alpha or not, or "#RRGGBB": {color!r}')
 
 
 def _inverse_of(color: ColorLike | None) -> int:

@@ -12,7 +12,10 @@ from tilewright.model.values import Box, Cell, CellLike, Rect, as_cell, as_rect
 
 
 class VisibleCells(NamedTuple):
-    """A field of view, as `Scene.visible_cells` gives it. `cell in seen` tests one cell."""
+    """A field of view, as `Scene.visible_cells` gives it. `cell in seen` tests one cell.
+
+    It unpacks as its mask and its origin. To loop over the cells, use `Scene.field_of_view`.
+    """
 
     mask: NDArray[np.bool_]
     """Whether each cell is in sight, as `[y, x]`."""

@@ -25,7 +25,7 @@ Lift = Literal["whole", "masked"]
 
 
 class Own(NamedTuple):
-    """As a frame: the cell's own tile, or the one `plus` ids after it."""
+    """A frame that shows the cell's own tile, or the one `plus` ids after it."""
 
     plus: int = 0
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from tilewright.model.values import Cell, CellLike, Pixel, Point, Rect, Size, as_cell
 
 RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
@@ -38,6 +40,11 @@ class Grid(ABC):
     """The width of a cell, in pixels."""
     tile_height: int
     """The height of a cell, in pixels."""
+
+    def __post_init__(self) -> None:
+        for name in self.__dataclass_fields__:
+            if isinstance(value := getattr(self, name), np.generic):  # As when it is from an array.
+                object.__setattr__(self, name, value.item())
 
     @property
     @abstractmethod

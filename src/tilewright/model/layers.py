@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, ClassVar, Literal, TypedDict, TypeVar, get_args
 
@@ -12,7 +12,15 @@ from tilewright.model.grids import Grid
 from tilewright.model.images import Image
 from tilewright.model.keywords import LayerTraits, Traits, set_properties
 from tilewright.model.observable import Converted, Observable, PropertyDict
-from tilewright.model.values import Color, Point, PointLike, Properties, plain_point
+from tilewright.model.values import (
+    Color,
+    ColorLike,
+    Point,
+    PointLike,
+    Properties,
+    as_optional_color,
+    plain_point,
+)
 
 if TYPE_CHECKING:
     from tilewright.model.tilemap import TileMap
@@ -59,7 +67,7 @@ class LayerStyle(TypedDict, total=False):
     class_name: str
     visible: bool
     opacity: float
-    tint: Collection[int] | None
+    tint: ColorLike | None
     blend: Blend
     offset: PointLike
     parallax: PointLike
@@ -90,10 +98,6 @@ def _as_blend(blend: Blend) -> Blend:
     return blend
 
 
-def _as_tint(color: Collection[int] | None) -> Color | None:
-    return None if color is None else Color(*map(int, color))
-
-
 @dataclass(eq=False, repr=False)
 class Layer(Observable):
     """One layer of a map. Any field may be set while the game runs, and shows on the next frame."""
@@ -113,7 +117,7 @@ class Layer(Observable):
     """Whether it is drawn. A hidden layer still collides."""
     opacity: float = 1
     """How opaque it is, from 0 to 1."""
-    tint: Converted[Color | None, Collection[int] | None] = Converted(None, _as_tint)
+    tint: Converted[Color | None, ColorLike | None] = Converted(None, as_optional_color)
     """A colour that its pixels are multiplied by."""
     blend: Converted[Blend, Blend] = Converted("normal", _as_blend)
     """How its pixels combine with those below."""

@@ -217,7 +217,7 @@ class ObjectLayer(Layer):
         return len(self._objects)
 
     def objects_at(self, point: PointLike, margin: int = 0) -> list[MapObject]:
-        """The objects whose `rect`, grown by `margin`, holds a world position."""
+        """The objects whose `rect`, grown by `margin` pixels, holds a world position."""
         state = self.revision, self.total_offset
         if self._boxes is None or self._boxes[0] != state:
             self._boxes = state, np.array([thing.rect.edges for thing in self]).reshape(-1, 4)

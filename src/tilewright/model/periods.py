@@ -101,7 +101,7 @@ class Period(NamedTuple):
 
 
 class SlantedPeriod(Period):
-    """In pixels, for an isometric or oblique map, whose laps go along its slanting sides.
+    """The period in pixels of an isometric or oblique map, whose laps go along slanting sides.
 
     `x` and `y` are the laps' lengths. `across` and `down` are the laps themselves or, on an axis
     that does not wrap, any step along it. `corner` is where the two sides start.

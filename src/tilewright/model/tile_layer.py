@@ -57,9 +57,9 @@ class TileLayer(CellLayer):
     Make one with `TileMap.add_tile_layer`.
     """
 
-    parallax_scaling = False
+    parallax_scaling: bool = False
     """LDtk's way with parallax: a view also scales the layer, from the map's top left."""
-    seed = 0
+    seed: int = 0
     """With a cell's place, this decides among tiles that fit it equally when autotiling."""
 
     def __init__(

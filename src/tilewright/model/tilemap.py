@@ -23,7 +23,7 @@ from tilewright.model.grids import Grid
 from tilewright.model.keywords import WRAPS, MapTraits, Wrap, normalize
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerStyle
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
-from tilewright.model.observable import Observable, PropertyDict
+from tilewright.model.observable import Converted, Observable, PropertyDict
 from tilewright.model.painting import layer_to_paint, terrains_of
 from tilewright.model.periods import Period
 from tilewright.model.source import SourceInfo
@@ -34,12 +34,14 @@ from tilewright.model.values import (
     Cell,
     CellLike,
     Color,
+    ColorLike,
     Point,
     PointLike,
     Properties,
     Rect,
     Size,
     as_cell,
+    as_optional_color,
     as_point,
 )
 
@@ -62,6 +64,7 @@ class TileMap(Observable):
     """A map: a grid, tilesets and layers."""
 
     _CONTAINERS: ClassVar = {"properties": PropertyDict}
+    _CONVERTERS: ClassVar = {"width": operator.index, "height": operator.index}
 
     width: int
     """Its width, in cells."""
@@ -74,7 +77,7 @@ class TileMap(Observable):
     """The name of its file or level."""
     infinite: bool = False
     """Whether it has cells beyond `width` and `height`, so that layers grow when edited."""
-    background: Color | None = None
+    background: Converted[Color | None, ColorLike | None] = Converted(None, as_optional_color)
     """The colour behind its layers."""
     parallax_origin: Point = (0, 0)
     """The pixel at which layers with parallax line up, when the view is centred on it."""

@@ -66,7 +66,7 @@ SizeLike: TypeAlias = tuple[Integer, Integer] | list[int] | NDArray[np.integer[A
 RectLike: TypeAlias = tuple[Number, Number, Number, Number] | Box
 """An `(x, y, w, h)`, or a pygame rectangle."""
 ColorLike: TypeAlias = Collection[float] | str
-"""A colour: red, green, blue and perhaps alpha, from 0 to 255; or `"#RRGGBB"`."""
+"""A colour: red, green, blue and perhaps alpha, from 0 to 255; `"#RRGGBB"`; or a pygame name."""
 
 _HEX_COLOR = r"#(?:[0-9a-fA-F]{3}|[0-9a-fA-F]{6}|[0-9a-fA-F]{8})"
 
@@ -89,6 +89,25 @@ def as_rect(rect: RectLike) -> "Rect":
     """A rectangle in whole pixels."""
     x, y, width, height = rect
     return Rect(int(x), int(y), int(width), int(height))
+
+
+def as_color(color: ColorLike) -> "Color":
+    """A colour given in code. A pulse or a fade may take a channel out of range."""
+    if not isinstance(color, str) and len(color) in (3, 4):
+        return Color(*(round(min(max(channel, 0), 255)) for channel in color))
+    if parsed := Color.parse(color):
+        return parsed
+    if isinstance(color, str):
+        from pygame.colordict import THECOLORS  # Only here, so that a server needs no pygame.
+
+        if named := THECOLORS.get(color.lower().replace(" ", "")):
+            return Color(*named)
+    forms = '(red, green, blue), with alpha or not; "#RRGGBB"; or a name such as "navy"'
+    raise ValueError(f"a colour is {forms}; not {color!r}")
+
+
+def as_optional_color(color: ColorLike | None) -> "Color | None":
+    return None if color is None else as_color(color)
 
 
 def plain_number(number: Number) -> float:
@@ -363,5 +382,5 @@ class ClassValue(dict[str, Any]):
 
     def __init__(self, class_name: str, members: Mapping[str, Any]) -> None:
         super().__init__(members)
-        self.class_name = class_name
+        self.class_name: str = class_name
         """The name of the class."""

@@ -1,5 +1,7 @@
 """Several maps, each at its place."""
 
+import gc
+import weakref
 from collections.abc import (
     Callable,
     ItemsView,
@@ -12,7 +14,7 @@ from collections.abc import (
 )
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.limits import MAX_COORDINATE, Budget
@@ -31,7 +33,7 @@ from tilewright.model.values import (
     Properties,
     Rect,
     RectLike,
-    Size,
+    SizeLike,
     as_cell,
     as_point,
     as_rect,
@@ -81,14 +83,14 @@ class Room:
         self,
         name: str,
         source: TileMap | Callable[[], TileMap],
-        position: Pixel = (0, 0),
-        size: Size | None = None,
+        position: PointLike = (0, 0),
+        size: SizeLike | None = None,
         links: Iterable[Link] = (),
     ) -> None:
         self.name: str = name
         """The name that its world knows it by."""
-        self.position: Pixel = position
-        """The world pixel that its map's (0, 0) is at."""
+        self._position = as_cell(cast(CellLike, position))
+        self._worlds: list[weakref.ref[World]] = []
         self.links: list[Link] = list(links)
         """The ways out that its file states."""
         self._source: Callable[[], TileMap] | None = None
@@ -96,7 +98,7 @@ class Room:
             self.tilemap = source
         else:
             self._source = source
-        self._size = size
+        self._size = None if size is None else as_cell(size)
         self._preparations: list[Callable[[TileMap], object]] = []
         self._recipe: _Recipe | None = None  # Only if that gives all that its map began with.
         self._edited = EditFlag()
@@ -107,10 +109,40 @@ class Room:
 
     def __getstate__(self) -> dict[str, object]:
         """A copy takes neither its reader nor any scene along."""
-        return vars(self) | {"_recipe": None, "_belongings": {}}
+        return vars(self) | {"_recipe": None, "_belongings": {}, "_worlds": []}
 
     def __repr__(self) -> str:
         return f"<Room {self.name!r} at {self.position}>"
+
+    @property
+    def position(self) -> Pixel:
+        """The world pixel that its map's (0, 0) is at. It cannot be set while a scene has it."""
+        return self._position
+
+    @position.setter
+    def position(self, position: PointLike) -> None:
+        if self._is_in_a_scene:
+            gc.collect()  # A finished scene stays until it is collected.
+        if self._is_in_a_scene:
+            raise ValueError(
+                f"{self!r} cannot move, as a scene has its walls and actors in place;"
+                " remove it from its world, and add a new Room of its map"
+            )
+        self._position = as_cell(cast(CellLike, position))
+        for world in self._holders():
+            world._index(self)
+
+    @property
+    def _is_in_a_scene(self) -> bool:
+        in_worlds = (world._removed.has_listeners for world in self._holders())
+        return bool(self._belongings) or any(in_worlds)
+
+    def _holders(self) -> "list[World]":
+        worlds = (reference() for reference in self._worlds)
+        return [world for world in worlds if world is not None and self in world._serials]
+
+    def _join(self, world: "World") -> None:
+        self._worlds = [*map(weakref.ref, {*self._holders(), world})]
 
     @cached_property
     def tilemap(self) -> TileMap:
@@ -292,6 +324,13 @@ class World:
         """The room that a scene begins in. By default, the first."""
         self.adjoining: bool = True
         """Whether rooms that touch are one space. If not, only their links join them."""
+        for room in self:
+            room._join(self)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state)
+        for room in self:
+            room._join(self)
 
     @classmethod
     def of(cls, source: "TileMap | World") -> "World":
@@ -366,11 +405,15 @@ class World:
         self._rooms[room.name] = room
         if self.start not in self._serials:
             self.start = room
+        room._join(self)
+        self._index(room)
+        self._added.send(self, room)
+
+    def _index(self, room: Room) -> None:
         if "_listed" in vars(self):
             self._listed.put(room, room.listed_rect)
         if "_surroundings" in vars(self):
             self._surroundings.put(room, _surroundings_of(room))
-        self._added.send(self, room)
 
     def _delete(self, room: Room) -> None:
         del self._rooms[room.name], self._serials[room]

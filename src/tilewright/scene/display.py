@@ -87,8 +87,8 @@ class Display:
 
     def lighting(self, area: Rect, moment: Moment, mip_level: int) -> Lighting | None:
         state, tilemap = self._state, self._state.room.tilemap
-        asked = state.ambient or tilemap.traits.ambient
-        ambient = Color(*light_color(asked)[:3]) if asked else _WHITE
+        asked = tilemap.traits.ambient if state.ambient is None else state.ambient
+        ambient = _WHITE if asked is None else Color(*light_color(asked)[:3])
         if ambient == _WHITE:
             return None
         glows, (left, top, right, bottom) = [], area.edges

@@ -13,7 +13,6 @@ from tilewright.draw.fog_levels import FogLevels
 from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE, FogCover
 from tilewright.kernel.sight import has_opaque_bodies, opaque_bodies_near
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model.cell_colors import as_color
 from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
 from tilewright.model.cell_sampling import cells_at, cells_under, centers_of, indices_in
 from tilewright.model.chunks import Chunks
@@ -25,6 +24,7 @@ from tilewright.model.values import (
     Number,
     Rect,
     RectLike,
+    as_color,
     as_rect,
 )
 from tilewright.model.world import Room, cell_in

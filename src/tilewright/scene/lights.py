@@ -8,7 +8,7 @@ from tilewright.draw.lighting import MAX_RADIUS, Glow
 from tilewright.kernel.atlas import PackedPixels
 from tilewright.kernel.sight import cast_shadows, has_opaque_bodies, opaque_bodies_near
 from tilewright.model.objects import MapObject
-from tilewright.model.values import Color, ColorLike, Point, PointLike, as_point
+from tilewright.model.values import Color, ColorLike, Number, Point, PointLike, as_color, as_point
 from tilewright.model.world import Room
 from tilewright.motion.collision_world import CollisionWorld
 from tilewright.scene.actor import Actor
@@ -17,18 +17,11 @@ WARM = Color(255, 214, 150)
 _USUAL_RADIUS = 4  # Cells.
 
 
+_known_color = lru_cache(maxsize=1024)(as_color)
+
+
 def light_color(color: ColorLike) -> Color:
-    """A colour given in code. A flicker or a fade may take a channel out of range."""
-    return _light_color(color if isinstance(color, (tuple, str)) else tuple(color))
-
-
-@lru_cache(maxsize=1024)
-def _light_color(color: tuple[float, ...] | str) -> Color:
-    if not isinstance(color, str) and len(color) in (3, 4):
-        return Color(*(round(min(max(channel, 0), 255)) for channel in color))
-    if parsed := Color.parse(color):
-        return parsed
-    raise ValueError(f'the colour of light is (red, green, blue) or "#RRGGBB", not {color!r}')
+    return _known_color(color if isinstance(color, (tuple, str)) else tuple(color))
 
 
 @dataclass(eq=False)
@@ -37,7 +30,7 @@ class Light:
 
     at: PointLike | Actor
     """A world position in pixels, or an actor to go with."""
-    radius: float = 64
+    radius: Number = 64
     """How far it shines, in pixels."""
     color: ColorLike = WARM
     """The colour of its light."""
@@ -49,11 +42,14 @@ class Light:
     """An object of `room` that it goes with, in place of `at`."""
     _cast: tuple[object, PackedPixels | None] | None = field(default=None, init=False, repr=False)
 
+    def __post_init__(self) -> None:
+        light_color(self.color)  # A wrong one is refused here, and not in some later frame.
+
     @property
     def _reach(self) -> int:
         """`radius` as it is drawn."""
         radius = self.radius
-        return round(1 if radius < 1 else MAX_RADIUS if radius > MAX_RADIUS else radius)
+        return 1 if radius < 1 else MAX_RADIUS if radius > MAX_RADIUS else round(radius)
 
     def _position(self, collision: CollisionWorld) -> Point | None:
         """`None` if it does not shine in that space."""

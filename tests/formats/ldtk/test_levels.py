@@ -199,6 +199,8 @@ def test_the_built_in_icons_stop_only_the_drawing_of_a_layer_made_of_them(tmp_pa
         (layer("g", __tilesetDefUid=777), "tileset uid 777"),
         (layer("g", gridTiles=[tile(4, 8, 8)]), r"layer 'g', cell \(1, 2\): .* no tile 8"),
         (layer("g", gridTiles=[tile(0, 0, 0), {"px": [0]}]), r"gridTiles\[1\]"),
+        (layer("g", gridTiles=[tile(0, 0, 0), tile(2**29, 0, 0)]), r"gridTiles\[1\]"),
+        (layer("g", gridTiles=[tile(0, 0, 0), tile(0, 0, 0, a=float("nan"))]), r"gridTiles\[1\]"),
         (layer("g", gridTiles=[tile(0, 0, 0)], __tilesetDefUid=None), "no tileset"),
         (layer("g", "IntGrid", intGridCsv=[1, 2]), "needs 12 cells"),
         (layer("g", "IntGrid", intGridCsv=[0] * 11 + [-1]), r"intGridCsv\[11\]"),
@@ -259,3 +261,12 @@ def test_any_one_wrong_value_loads_or_is_a_map_error(tmp_path):
             except tw.MapError:
                 refused += 1
     assert refused > 300
+
+
+def test_tiles_whose_numbers_another_tool_wrote_as_fractions_are_the_same(tmp_path):
+    odd = tile(8.0, 4.0, 5, f=1.0) | {"d": None}
+    tilemap = tw.load(save(tmp_path, level("one", layer("g", gridTiles=[tile(0, 0, 1), odd]))))
+    assert [(cell, each.id, each.flip_x) for cell, each in tilemap.layers["g"]] == [
+        ((0, 0), 1, False),
+        ((2, 1), 5, True),
+    ]

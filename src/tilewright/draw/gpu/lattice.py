@@ -29,7 +29,7 @@ class Search(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """`lines` lines of `places` places, which the walks count from 0. World pixels.
+    """The part of a lattice in sight: `lines` lines of `places` places, counted from 0.
 
     `indices` and `anchors` are where the walks' first two lines start.
     """

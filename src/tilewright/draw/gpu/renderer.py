@@ -18,7 +18,7 @@ from tilewright.kernel.atlas import Atlas
 from tilewright.kernel.compose import NO_PHASE, Frame, Pass
 from tilewright.model.images import Pixels
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Pixel, Rect, RectLike, Size
+from tilewright.model.values import Number, Pixel, Rect, RectLike, Size
 from tilewright.model.world import World
 
 if TYPE_CHECKING:
@@ -52,9 +52,9 @@ class GpuRenderer:
         self,
         view: "View",
         sprites: Iterable[SpriteLike | ActorLike] = (),
-        time_ms: float | None = None,
+        time_ms: Number | None = None,
         *,
-        alpha: float = 1,
+        alpha: Number = 1,
         target: moderngl.Framebuffer | None = None,
     ) -> None:
         """As `view.draw` does, into the viewport of `target`: by default, the one in use."""

@@ -11,7 +11,10 @@ _ONE = 2**32
 
 
 class Scaling(NamedTuple):
-    """Pixel `i` of `part` shows the canvas pixel `start + i * scale`, counted from `window`."""
+    """The mapping from a part of the target to the canvas.
+
+    Pixel `i` of `part` shows the canvas pixel `start + i * scale`, counted from `window`.
+    """
 
     part: Rect
     window: Box
