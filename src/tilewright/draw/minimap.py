@@ -21,7 +21,8 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.values import Number, RectLike, Size, SizeLike, as_cell, as_rect
 from tilewright.model.world import Room, World
 
-_Marked = TypeVar("_Marked", bound=Followable)  # A mapping's keys are invariant.
+# A mapping is invariant in its keys, so without this a `dict[Actor, str]` would be refused.
+_Marked = TypeVar("_Marked", bound=Followable)
 
 _ENDLESS_CELL = 2  # Pixels across a cell, where there is no whole to fit.
 _LEAST_MARK = 3  # Pixels.
@@ -70,7 +71,7 @@ def minimap(
     *,
     area: RectLike | None = None,
     zoom: Number | None = None,
-    marks: Mapping[_Marked, ColorLike] | None = None,
+    marks: Mapping[Followable, ColorLike] | Mapping[_Marked, ColorLike] | None = None,
 ) -> pygame.Surface:
     """A small picture of a scene, with its fog but not its darkness; or of a map or a world.
 
