@@ -3,6 +3,7 @@
 import itertools
 import math
 
+import numpy as np
 import pytest
 
 import tilewright as tw
@@ -207,3 +208,14 @@ def test_the_keys_reach_every_neighbour(name):
     assert sorted(len(scene.path((2, 2), cell)) for cell in reached) == [1] + [2] * (
         6 if "hex" in name else 4
     )
+
+
+def test_a_stepper_takes_numpy_numbers_and_a_games_own_attribute_names(tmp_path):
+    scene = scene_of("..#")
+    hero = box_at(scene, 4, 4, controller=tw.Stepper(np.float32(50)))
+    hero.move = hero.probe = hero.can_move = "left"
+    for _ in range(6):
+        hero.steer(tw.Controls.held("right"), 20)
+        scene.update(20)
+        scene.save(tmp_path / "game.save")
+    assert hero.cell == (1, 0)

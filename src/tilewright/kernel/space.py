@@ -36,7 +36,7 @@ REMOVED = 2**32 - 1  # An index that the kernel ignores.
 _REPORT = layouts.Struct("7iI")
 _REPEATS = {"once": lib.TW_ONCE, "loop": lib.TW_LOOP, "back": lib.TW_BACK}
 _INDICES = ffi.typeof("uint32_t[]")
-_move = lib.tw_move
+_move, _buffer = lib.tw_move, ffi.buffer
 
 
 class Flag(IntFlag):
@@ -385,12 +385,13 @@ class Space:
         """Move a body. The caller holds `LOCK`, which is the quicker for this commonest call."""
         if self.is_stale:
             self._catch_up()
-        if dx - dx or dy - dy:  # Far quicker than two calls to `isfinite`.
-            raise ValueError(f"a move must be finite, not {(dx, dy)}")
-        count = _move(self.struct, index, dx, dy)
-        if not count:
+        if not (count := _move(self.struct, index, dx, dy)):
             return []
-        return self._reports(count if count > 0 else self.ask(_move, index, dx, dy))
+        if count == _AGAIN:
+            if not (math.isfinite(dx) and math.isfinite(dy)):
+                raise ValueError(f"a move must be finite, not {(dx, dy)}")
+            count = self.ask(_move, index, dx, dy)
+        return self._reports(count)
 
     @locked
     def move_many(
@@ -506,7 +507,7 @@ class Space:
     def _reports(self, count: int) -> list[Report]:
         if not count:
             return []
-        rows = _REPORT.iter_unpack(ffi.buffer(self.struct.reports, count * _REPORT.size))
+        rows = _REPORT.iter_unpack(_buffer(self.struct.reports, count * _REPORT.size))
         return list(map(_new_report, rows))
 
     def _load_wanted(self) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tilewright.kernel.chunk_table import ChunkTable
-from tilewright.kernel.lock import locked
+from tilewright.kernel.lock import LOCK, locked
 from tilewright.kernel.space import NO_MASK, CellSource, Lattice, Mask, Space
 from tilewright.model.cell_layer import CellLayer, CellsChanged
 from tilewright.model.cells import Cells, distinct
@@ -153,6 +153,8 @@ class CellColliders(_LayerColliders):
         if isinstance(old, int):
             value = layer.raw(area.x, area.y)
             new = value not in self._tiles and self._learn({value})
+            if not self.masks:  # As in a layer of scenery, where most edits and animations are.
+                return False
             matters = self.masks.get(old) != self.masks.get(value)
             values: tuple[Iterable[int], ...] = [old], [value]
         else:
@@ -341,15 +343,19 @@ class RoomColliders:
         for each in self._layers:
             each.close()
 
-    @locked
     def _on_change(self, change: Change) -> None:
-        if type(change) is CellsChanged:  # By far the commonest, so it skips the slower `match`.
+        if type(change) is not CellsChanged:  # That is by far the commonest.
+            self._on_other_change(change)
+            return
+        with LOCK:
             cells = self._cells.get(change.layer)
             # On an infinite map, an edit may move the map's edge.
             if (cells and cells.note_cells(change.area, change.old)) or self._room.tilemap.infinite:
                 self.layers_changed = True
                 self._on_edit(self)
-            return
+
+    @locked
+    def _on_other_change(self, change: Change) -> None:
         match change:
             case LooseChanged(CellLayer() as layer, _, removed, added):
                 if layer in self._cells and self._cells[layer].note_loose(removed, added):

@@ -62,6 +62,7 @@ if TYPE_CHECKING:
 else:
     _Steered = TypeVar("_Steered", contravariant=True)
 
+_new_tuple = tuple.__new__  # It makes a named tuple in a third of the time of a call.
 _CONTROLLERS_KEPT = 8
 _ONE_WAY = int(Flag.ONE_WAY)
 LOOK_SETTINGS = ("visible", "pose", "map_layer", "image_offset")
@@ -426,8 +427,7 @@ class Actor:
         try:
             if not (reports := entity.space.move(entity.index, dx, dy)):
                 return []
-            if entity.state.is_sensor:
-                entity.host.on_reports(entity, reports)
+            entity.host.on_reports(entity, reports)
             return entity.contacts(reports)
         finally:
             LOCK.release()
@@ -757,6 +757,8 @@ class Host(Protocol):
 class Entity(RoutedBody):
     """The engine's side of an actor. Nothing here is for games, so no name of theirs can clash."""
 
+    __slots__ = ("host",)  # Every bump reads it.
+
     host: Host
     sensed_groups: frozenset[str] | None = None
 
@@ -935,7 +937,8 @@ def spot_of(subject: Collider | Body) -> Spot:
 def contact_of(collision: CollisionWorld, report: Report) -> Contact:
     normal, subject = (report.normal_x, report.normal_y), collision.subject_of(report)
     if isinstance(subject, Collider):
-        return tuple.__new__(Contact, (normal, *subject, None))  # A third of the time of a call.
+        room, layer, cell, tile, thing = subject
+        return _new_tuple(Contact, (normal, room, layer, cell, tile, thing, None))
     return Contact(normal, *spot_of(subject))
 
 

@@ -193,10 +193,10 @@ class Zone:
     def on_reports(self, entity: Entity, reports: list[Report]) -> None:
         if entity.state.is_sensor:
             self._triggers.on_collision(entity, reports)
-        if reports[-1].what == ARRIVED and entity.route is not None:
+        if (what := reports[-1].what) == ARRIVED and entity.route is not None:
             if self.navigator.confirm_arrival(entity):
                 self._end_route(entity)
-        elif reports[-1].what == HELD:
+        elif what == HELD:
             self.navigator.note_held(entity, reports[-1])
 
     def carry(self, entity: Entity, dx: float, dy: float) -> list[Actor]:

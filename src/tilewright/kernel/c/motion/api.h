@@ -187,7 +187,7 @@ TW_API void tw_release(tw_space *space);
 /* Call after changing a body's box, `flags` or `used`, or the space's `period`. */
 TW_API void tw_update_spatial_hash(tw_space *space, uint32_t index);
 
-/* These return the number of reports. */
+/* These return the number of reports. A move that is not finite returns TW_AGAIN. */
 TW_API int32_t tw_move(tw_space *space, uint32_t index, double dx, double dy);
 /* Everything in a box that has any of `flags`; with no flags, every moving body. */
 TW_API int32_t tw_find(tw_space *space, int32_t x, int32_t y, int32_t width, int32_t height,

@@ -158,6 +158,7 @@ bool move_body(tw_space *space, uint32_t index, stride move, bool all_bumps, tw_
 
 int32_t tw_move(tw_space *space, uint32_t index, double dx, double dy) {
     space->report_count = 0;
+    if (!__builtin_isfinite(dx) || !__builtin_isfinite(dy)) return TW_AGAIN;
     if (index >= space->body_count) return 0;
     const stride move = stride_for(&space->bodies[index], dx, dy);
     const bool done = move_body(space, index, move, true, &(tw_point){0});
