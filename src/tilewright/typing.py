@@ -7,7 +7,7 @@ from tilewright.autotile.layouts import LayoutName, MaskTable
 from tilewright.consoles.report import Art
 from tilewright.draw.room_camera import SceneLike
 from tilewright.draw.sprites import ActorLike
-from tilewright.draw.targets import Followed, HasRect
+from tilewright.draw.targets import Followed, HasRect, Marks
 from tilewright.formats.arrays import Rows
 from tilewright.formats.console.encoding import Layout
 from tilewright.formats.files import StrPath
@@ -53,6 +53,7 @@ __all__ = [
     "LayoutName",
     "LooseTiles",
     "MapPath",
+    "Marks",
     "Mask",
     "MaskTable",
     "Number",

@@ -31,7 +31,7 @@ def assemble(
 ) -> TileFit:
     """What is `given`, followed by what else the cells need."""
     # New palettes close up, since a search may leave some unused.
-    kept = np.union1d(np.arange(len(given.palettes)), coloring.palette)
+    kept = np.array(sorted({*range(len(given.palettes)), *coloring.palette.tolist()}), np.intp)
     palette_of, whole = kept.searchsorted(coloring.palette), given.with_palettes(len(kept))
     palettes, spare = whole.palettes, whole.spare
     if given.machine.transparent:

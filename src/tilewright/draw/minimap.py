@@ -1,28 +1,33 @@
 """`minimap`: a small picture of a scene or a map, in daylight."""
 
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pygame
 
+from tilewright.draw import pygame_ce  # noqa: F401 (it checks which pygame this is)
 from tilewright.draw.camera import MAX_ZOOM, MIN_ZOOM
 from tilewright.draw.fog_pass import FogCover
 from tilewright.draw.frame_builder import FrameBuilder
 from tilewright.draw.painters import premultiplied
-from tilewright.draw.pygame_ce import ColorLike
 from tilewright.draw.room_camera import SceneLike
 from tilewright.draw.surfaces import Presenter
-from tilewright.draw.targets import Followable, target_of
+from tilewright.draw.targets import Followable, Marks, target_of
 from tilewright.draw.viewport import Viewport
 from tilewright.kernel import fog
 from tilewright.model.tilemap import TileMap
-from tilewright.model.values import Number, RectLike, Size, SizeLike, as_cell, as_rect
+from tilewright.model.values import (
+    ColorLike,
+    Number,
+    RectLike,
+    Size,
+    SizeLike,
+    as_cell,
+    as_color,
+    as_rect,
+)
 from tilewright.model.world import Room, World
-
-# A mapping is invariant in its keys, so without this a `dict[Actor, str]` would be refused.
-_Marked = TypeVar("_Marked", bound=Followable)
 
 _ENDLESS_CELL = 2  # Pixels across a cell, where there is no whole to fit.
 _LEAST_MARK = 3  # Pixels.
@@ -71,7 +76,7 @@ def minimap(
     *,
     area: RectLike | None = None,
     zoom: Number | None = None,
-    marks: Mapping[Followable, ColorLike] | Mapping[_Marked, ColorLike] | None = None,
+    marks: Mapping[Followable, ColorLike] | Marks | None = None,
 ) -> pygame.Surface:
     """A small picture of a scene, with its fog but not its darkness; or of a map or a world.
 
@@ -150,15 +155,12 @@ def _draw_fog(
     surface.blit(pygame.image.frombuffer(pixels.data, viewport.size, "RGBA"), (0, 0))
 
 
-def _draw_marks(
-    surface: pygame.Surface, viewport: Viewport, room: Room, marks: Mapping[_Marked, ColorLike]
-) -> None:
+def _draw_marks(surface: pygame.Surface, viewport: Viewport, room: Room, marks: Marks) -> None:
     grid, zoom = room.tilemap.grid, viewport.zoom
     side = max(round(min(grid.tile_width, grid.tile_height) * zoom), _LEAST_MARK)
     for thing, color in marks.items():
         x, y = getattr(thing, "center", None) or target_of(thing).center
         left, top = (x - viewport.left) * zoom - side / 2, (y - viewport.top) * zoom - side / 2
         if -side < left < surface.width and -side < top < surface.height:
-            surface.fill(
-                color, pygame.Rect(round(left), round(top), side, side).clip(surface.get_rect())
-            )
+            dot = pygame.Rect(round(left), round(top), side, side)
+            surface.fill(as_color(color), dot.clip(surface.get_rect()))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
-from tilewright.model.values import Number, Point, RectLike, Vector
+from tilewright.model.values import ColorLike, Number, Point, RectLike, Vector
 
 
 class HasRect(Protocol):
@@ -22,6 +22,13 @@ Followable: TypeAlias = HasRect | RectLike | tuple[Number, Number] | Vector | ND
 """What a camera can follow: anything with a `rect`, a rectangle, or a point."""
 Followed: TypeAlias = Followable | Iterable[Followable | Number] | None
 """One thing to follow, or several. A list of numbers is one point or rectangle."""
+
+
+class Marks(Protocol):
+    """A colour for each of some things, such as a `dict[Actor, str]`."""
+
+    def items(self) -> Iterable[tuple[Followable, ColorLike]]:
+        """Each thing with its colour."""
 
 
 class CameraTarget(NamedTuple):

@@ -2,7 +2,6 @@
 
 import itertools
 import os
-import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -80,7 +79,7 @@ def _draft(target: Path, data: bytes, cleanup: ExitStack) -> Path:
 
 
 def _temporary(target: Path, cleanup: ExitStack) -> Path:
-    path = target.with_name(f".{secrets.token_hex(6)}.tmp")
+    path = target.with_name(f".{os.urandom(6).hex()}.tmp")
     cleanup.callback(_restore, path, None)
     return path
 
