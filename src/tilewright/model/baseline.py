@@ -10,7 +10,7 @@ import numpy as np
 
 from tilewright.model.cell_layer import CellLayer, CellsChanged
 from tilewright.model.cells import Cells
-from tilewright.model.changes import Change
+from tilewright.model.changes import listens_to
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.generated_objects import Origin
@@ -216,8 +216,9 @@ class MapBaseline:
     def _is_unchanged(self, layer: Layer) -> bool:
         return same_value(fields_of(layer), self.layers.get(layer))
 
-    def _on_change(self, change: Change) -> None:
-        if isinstance(change, ObjectChanged) and not self._follow_generated(change):
+    @listens_to(ObjectChanged)
+    def _on_change(self, change: ObjectChanged) -> None:
+        if not self._follow_generated(change):
             if change.object in self.objects or change.object.layer is not None:
                 self._touched.add(change.object)
             else:

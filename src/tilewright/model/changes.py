@@ -45,11 +45,13 @@ class Signal(Generic[*_Arguments]):
     def subscribe(self, listener: Callable[[*_Arguments], object]) -> None:
         """Call a function from now on. A bound method does not keep its object alive."""
         key, listeners = _key_of(listener), self._listeners
-        if not isinstance(listener, MethodType):
-            listeners[key] = listener, None
-        elif key not in listeners:
+        if key in listeners:
+            return
+        if isinstance(listener, MethodType):
             owner = weakref.ref(listener.__self__, lambda _: listeners.pop(key, None))
             listeners[key] = listener.__func__, owner
+        else:
+            listeners[key] = listener, None
         self._listeners_changed()
 
     def unsubscribe(self, listener: Callable[[*_Arguments], object]) -> None:

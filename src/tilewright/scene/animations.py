@@ -11,7 +11,7 @@ import numpy as np
 
 from tilewright.model.cell_layer import CellLayer, CellsChanged
 from tilewright.model.cells import Cells
-from tilewright.model.changes import Change
+from tilewright.model.changes import listens_to
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.derived_tiles import DerivedTiles
 from tilewright.model.layers import LayerChanged
@@ -119,7 +119,8 @@ class EventAnimations:
             self._to_check[playing] = None
         for spot in (playing.spot, playing.screen):
             self._by_key[key_of(spot)] = playing
-        playing.room.tilemap.changes.subscribe(self._on_change)
+        for listener in self._on_layer, self._on_cells:
+            playing.room.tilemap.changes.subscribe(listener)
         self._show(playing, now_ms, even_if_over=True)
 
     def advance(self, now_ms: float) -> None:
@@ -188,11 +189,13 @@ class EventAnimations:
         if playing.screen.body is not None:
             playing.screen.body._entity.set_frame(None, is_animating=False)
 
-    def _on_change(self, change: Change) -> None:
-        if type(change) is not CellsChanged:
-            if isinstance(change, LayerChanged) and change.field == "parent":  # It may come back.
-                self._to_check.update(dict.fromkeys(self._order))
-            return
+    @listens_to(LayerChanged)
+    def _on_layer(self, change: LayerChanged) -> None:
+        if change.field == "parent":  # It may come back.
+            self._to_check.update(dict.fromkeys(self._order))
+
+    @listens_to(CellsChanged)
+    def _on_cells(self, change: CellsChanged) -> None:
         if self._writing or not self._order:
             return
         layer, area, old = change.layer, change.area, change.old

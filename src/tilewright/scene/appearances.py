@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tilewright.draw.sprites import ImageLike, size_of
 from tilewright.kernel.figures import POSES, Stage
 from tilewright.kernel.space import Space
-from tilewright.model.changes import Change
+from tilewright.model.changes import listens_to
 from tilewright.model.objects import MapObject, ObjectChanged
 from tilewright.model.tiles import Tile, Tileset
 from tilewright.model.values import Size
@@ -190,8 +190,9 @@ class Appearances:
                 self.stage.set_appearance(number, _largest_size(each.image), is_posed)
         self._revisions[tileset] = revision_of(tileset)
 
-    def _on_map_change(self, change: Change) -> None:
-        if type(change) is not ObjectChanged or change.field != "traits":
+    @listens_to(ObjectChanged)
+    def _on_map_change(self, change: ObjectChanged) -> None:
+        if change.field != "traits":
             return
         if entity := self._by_object.get(change.object):  # It may have a new `sort_offset`.
             self._changed[entity] = None

@@ -5,11 +5,14 @@ from weakref import WeakSet
 
 from tilewright.errors import MapError
 from tilewright.formats.world_loader import WorldLoader
-from tilewright.model.cell_layer import CellLayer, CellsChanged
-from tilewright.model.changes import Change
+from tilewright.model.cell_layer import CellLayer
+from tilewright.model.changes import Change, listens_to
 from tilewright.model.keywords import Trigger
+from tilewright.model.layers import LayerChanged
 from tilewright.model.objects import ObjectChanged
 from tilewright.model.tile_layer import TileLayer
+from tilewright.model.tilemap import MapChanged
+from tilewright.model.tiles import TileChanged, TilesetChanged
 from tilewright.model.world import Room
 from tilewright.scene.actor import Actor, Entity, Spot
 from tilewright.scene.animations import EventAnimations
@@ -124,9 +127,10 @@ class Behaviours:
             self._events.error(error)
             return None
 
+    @listens_to(ObjectChanged, LayerChanged, TileChanged, TilesetChanged, MapChanged)
     def _on_change(self, change: Change) -> None:
         """A program depends on its owner's properties, and on the names of tiles and layers."""
-        if isinstance(change, CellsChanged) or getattr(change, "field", "") in _NO_BEARING:
+        if getattr(change, "field", "") in _NO_BEARING:
             return
         if isinstance(change, ObjectChanged):
             self._programs.pop(change.object, None)
