@@ -41,7 +41,7 @@ def build(scene: tw.Scene, view: tw.View, pointer: pygame.Vector2) -> tw.Actor:
     assert_type(ground.terrain_at(np.array([2, -2])), str | None)
 
     scene.fog.add_eye(tower, np.float32(4), through_walls=True)
-    scene.fog.landmarks.add(tower)
+    scene.fog.landmarks.update([tower])
     scene.fog.remembered_color = pygame.Color(10, 10, 50, 170)
     scene.fog.reveal(scene.visible_cells(tower, 6))
     assert_type(scene.fog[tower], tw.Visibility)
@@ -50,13 +50,14 @@ def build(scene: tw.Scene, view: tw.View, pointer: pygame.Vector2) -> tw.Actor:
     reach = scene.reachable(tower, np.int64(2), diagonal=True)
     ground.colors.fill(reach, "#90b0ff")
     ground.colors[cell] = pygame.Color("red")
+    ground.colors.fill(scene.grid.within(tower, np.int64(1)), (200, 220, 255))
     assert_type(reach[cell], float)
     assert_type(ground.colors[cell], tw.Color)
     return tower
 
 
 def fight(scene: tw.Scene, king: tw.Actor, tower: tw.Actor) -> None:
-    field = scene.distance_field(king, diagonal=True, limit=12)
+    field = scene.distance_field(king, diagonal=True, limit=np.int64(12))
     gates = np.argwhere(field.distances[0] == 5)[:, ::-1] + field.origin
     raiders = [
         scene.spawn(at=scene.room.center_of(gate), size=(4, 4), groups="raider", cls=Raider)
@@ -65,7 +66,9 @@ def fight(scene: tw.Scene, king: tw.Actor, tower: tw.Actor) -> None:
     raiders.pop().chase(king, speed=np.float32(45))
     crowd = scene.crowd(raiders)
     crowd.move(field.moves(crowd, np.linspace(1, 2, len(crowd))))
+    crowd.move([pygame.Vector2(0, 1)] * len(crowd))
     crowd.steer([tw.Controls.held("left")] * len(crowd), np.float32(16))
+    assert_type(crowd.bodies[0], Raider)
     assert_type(crowd.rects, NDArray[np.int32])
 
     hit = scene.raycast(tower, raiders[0], actors="raider", ignore=raiders[1:])
