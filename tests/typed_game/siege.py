@@ -87,11 +87,15 @@ def play(screen: pygame.Surface) -> None:
     view.draw(screen)
     tower = build(scene, view, pygame.Vector2(140, 100))
     fight(scene, king, tower)
+    scene.ambient, scene.tilemap.background = "slateblue", (20, 10, 30)
+    scene.lights.append(tw.Light(king, color="orange"))
+    scene.tilemap.layers["ground"].tint = "#ffe0c0"
 
     view.follow, view.min_zoom = [king, tower], 0.5
     view.shake(pygame.Vector2(3, 0))
     view.draw(screen, alpha=0.5)
-    screen.blit(tw.minimap(scene, (64, 48), marks={king: "white", tower.center: "blue"}), (0, 0))
+    marks: dict[tw.Followable, str] = {king: "white", tower.center: "blue"}
+    screen.blit(tw.minimap(scene, (64, 48), marks=marks), (0, 0))
     assert_type(scene.tilemap.displacement(king.center, tower.center), tw.Point)
     scene.save("siege.save")
     scene.restore("siege.save")
