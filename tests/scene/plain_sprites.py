@@ -102,7 +102,7 @@ def fraction_on_line(state, origin, goal):
     )
     if not (dx and dy):
         return 0, 0
-    share = (abs(x) + abs(y)) / (abs(dx) + abs(dy)) + max(state.credit, 0) / math.hypot(dx, dy)
+    share = (abs(x) + abs(y)) / (abs(dx) + abs(dy)) + max(state.leftover, 0) / math.hypot(dx, dy)
     off = dx * share - x, dy * share - y
     return off if max(map(abs, off)) < 1.5 else (0, 0)
 

@@ -154,9 +154,8 @@ def test_colours_given_in_code(tmp_path, given, meant):
 
 @pytest.mark.parametrize("wrong", ["dusk", (1, 2)])
 def test_a_wrong_colour_is_named(tmp_path, wrong):
-    (scene := lit(tmp_path)).ambient = wrong
     with pytest.raises(ValueError, match=r"a colour is \(red, green, blue\)"):
-        color_at(scene, 72)
+        lit(tmp_path).ambient = wrong
 
 
 def test_a_still_lamp_is_whole_after_zooming_far_out(tmp_path):

@@ -117,7 +117,7 @@ class BodyRecord(Protocol):
     rest_y: float
     moved_at: float
     speed: float
-    credit: float
+    leftover: float
     held_ms: float
     origin: Pair
     goal: Pair

@@ -67,7 +67,7 @@ class CollisionWorld:
         self._rooms: dict[Room, RoomColliders] = {}
         self._edited: dict[RoomColliders, None] = {}
         self._in_kernel: list[CellColliders] = []
-        self._published: object = None
+        self._last_sent: object = None
         self._endless: list[EndlessColliders] = []
         self.is_endless = False
         """Whether it has no edge. Among rooms that adjoin it, an endless map keeps to its box."""
@@ -228,7 +228,7 @@ class CollisionWorld:
             colliders.refresh()
         if any(colliders.layers_changed for colliders in self._edited):
             self._draw_edges()
-            self._publish()
+            self._send_to_kernel()
         for colliders in self._edited:
             colliders.layers_changed = False
         self._edited.clear()
@@ -261,7 +261,7 @@ class CollisionWorld:
             colliders.close()
         self.refresh()
         self._draw_edges()
-        self._publish()
+        self._send_to_kernel()
 
     def _on_unloaded_edit(self, change: Change) -> None:
         self._changed(None)
@@ -290,13 +290,13 @@ class CollisionWorld:
         for index, body in self.bodies.items():
             body.state = self.space.record(index)
 
-    def _publish(self) -> None:
+    def _send_to_kernel(self) -> None:
         """Give the kernel the layers of cells, if they or their masks have changed."""
         every = [each for room in self._rooms.values() for each in room.cell_layers]
         layers = [each for each in every if each.collides]
         known, self._cell_layers = self._cell_layers, set(every)
         state = layers, [len(layer.masks) for layer in layers], self.bounds, len(self.world)
-        if state == self._published:
+        if state == self._last_sent:
             return
         self.space.set_layers([*(layer.for_kernel() for layer in layers), *self._rim()])
         # A layer that an edit has given its first wall has told where that is.
@@ -308,7 +308,7 @@ class CollisionWorld:
             self._changed(
                 None, near=Rect.around(room.rect for room in joined) if is_local else None
             )
-        self._in_kernel, self._published = layers, state
+        self._in_kernel, self._last_sent = layers, state
         self._endless = [each for each in layers if isinstance(each, EndlessColliders)]
         self.generators = list(dict.fromkeys(each.generator for each in self._endless))
 

@@ -11,7 +11,7 @@ from tilewright.kernel.lock import LOCK, locked
 from tilewright.kernel.space import NO_MASK, CellSource, Lattice, Mask, Space
 from tilewright.model.cell_layer import CellLayer, CellsChanged
 from tilewright.model.cells import Cells, distinct
-from tilewright.model.changes import Change
+from tilewright.model.changes import Change, listens_to
 from tilewright.model.chunks import chunks_in
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.endless import Generator, generator_of
@@ -313,6 +313,7 @@ class RoomColliders:
         self._objects: dict[ObjectLayer, _ObjectColliders] = {}
         self._edited_tiles: set[TileKey] = set()
         self._must_compare_layers = True
+        room.tilemap.changes.subscribe(self._on_cells)
         room.tilemap.changes.subscribe(self._on_change)
 
     @property
@@ -339,14 +340,13 @@ class RoomColliders:
 
     def close(self) -> None:
         """Take its shapes out of the space, and follow the map no more."""
+        self._room.tilemap.changes.unsubscribe(self._on_cells)
         self._room.tilemap.changes.unsubscribe(self._on_change)
         for each in self._layers:
             each.close()
 
-    def _on_change(self, change: Change) -> None:
-        if type(change) is not CellsChanged:  # That is by far the commonest.
-            self._on_other_change(change)
-            return
+    @listens_to(CellsChanged)
+    def _on_cells(self, change: CellsChanged) -> None:
         with LOCK:
             cells = self._cells.get(change.layer)
             # On an infinite map, an edit may move the map's edge.
@@ -354,8 +354,9 @@ class RoomColliders:
                 self.layers_changed = True
                 self._on_edit(self)
 
+    @listens_to(ObjectChanged, LayerChanged, TileChanged, TilesetChanged, MapChanged)
     @locked
-    def _on_other_change(self, change: Change) -> None:
+    def _on_change(self, change: Change) -> None:
         match change:
             case LooseChanged(CellLayer() as layer, _, removed, added):
                 if layer in self._cells and self._cells[layer].note_loose(removed, added):

@@ -43,8 +43,8 @@ class RoutedBody(Body):
         return self._live_route
 
     def _on_route_edit(self, old_speed: float) -> None:
-        if self._route is not None and self.state.credit < 0 < old_speed:
-            self.state.credit *= self._route.speed / old_speed  # A wait is kept as a distance.
+        if self._route is not None and self.state.leftover < 0 < old_speed:
+            self.state.leftover *= self._route.speed / old_speed  # A wait is kept as a distance.
         self.on_route_change()
 
     def send_route(self) -> None:
@@ -57,18 +57,18 @@ class RoutedBody(Body):
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")
         if route is not self.route:
             self._live_route = None
-        self.state.credit = self.state.held_ms = self.state.route.has_turned = 0
+        self.state.leftover = self.state.held_ms = self.state.route.has_turned = 0
         self._route, self.chase, self.asleep = route, chase, False
         self.state.steering.has_route = route is not None
         self.on_route_change()
 
     def reroute(self, route: Route | None) -> None:
         """Change paths with no change of pace, even if that is done in every frame."""
-        old, pace = self.route, (self.state.credit, self.state.held_ms)
+        old, pace = self.route, (self.state.leftover, self.state.held_ms)
         if old and route and old.goal and old._leg[1] == route._leg[1]:
             route.corners[route.index - 1] = old._leg[0]  # It keeps to the line that it is on.
         self.follow(route, self.chase if route else None)
-        self.state.credit, self.state.held_ms = pace if old and route else (0, 0)
+        self.state.leftover, self.state.held_ms = pace if old and route else (0, 0)
 
     def end_route(self) -> None:
         """Stop here. One that is chasing waits, on a route of one corner."""
@@ -111,7 +111,7 @@ class RoutedBody(Body):
 
     def velocity(self) -> Point:
         """The pixels a second at which its route is taking it."""
-        if self.route is None or self.asleep or self.state.credit < 0:
+        if self.route is None or self.asleep or self.state.leftover < 0:
             return 0, 0
         (x, y), (to_x, to_y) = self.rect.topleft, self.route._leg[1]
         scale = self.route.speed / (math.hypot(to_x - x, to_y - y) or 1)

@@ -18,7 +18,7 @@ from typing import (
 
 from tilewright.draw.sprites import ImageLike, size_of
 from tilewright.kernel import steering
-from tilewright.kernel.figures import STILL_WALKING_MS
+from tilewright.kernel.body_sprites import STILL_WALKING_MS
 from tilewright.kernel.lock import LOCK, locked
 from tilewright.kernel.space import BUMPED, Flag, Report
 from tilewright.model.contents import Contents
@@ -176,7 +176,7 @@ class BuiltinController:
         """From the box to the picture."""
         return 0, 0
 
-    def _publish(self, entity: Entity) -> bool:
+    def _update_look(self, entity: Entity) -> bool:
         """Write the actor's lag in its `look`. Returns whether that is still changing."""
         return False
 
@@ -586,7 +586,7 @@ class Actor:
             host.find_route(entity, end, pace, diagonal, obstacles) if is_there else None
         )
         entity.chase = None
-        entity.state.credit = max(entity.state.credit, 0)  # It ends a pause.
+        entity.state.leftover = max(entity.state.leftover, 0)  # It ends a pause.
         return entity.route is not None
 
     def walk_along(self, path: Iterable[CellLike], speed: Number | None = None) -> bool:
@@ -624,7 +624,7 @@ class Actor:
             raise ValueError(f"ms must be finite and not negative, not {ms}")
         if (route := self._entity.route) is not None:
             state = self._entity.state
-            state.credit = min(state.credit, -route.speed * float(ms) / 1000)
+            state.leftover = min(state.leftover, -route.speed * float(ms) / 1000)
 
     def stop(self) -> None:
         """Give up any patrol, path or chase. One that is in a jump of its path lands first."""

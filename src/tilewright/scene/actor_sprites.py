@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tilewright.draw.fog_pass import REMEMBERED, UNSEEN, VISIBLE
 from tilewright.draw.places import Plane, Slot, Under
 from tilewright.draw.sprites import ImageLike, SpriteList, size_of
-from tilewright.kernel.figures import Positions, Stage
+from tilewright.kernel.body_sprites import Positions, SpriteCuller
 from tilewright.kernel.space import Flag
 from tilewright.model.cell_sampling import cells_at, values_at
 from tilewright.model.values import Rect
@@ -28,42 +28,43 @@ def sprites_in(
     appearances, collision = zone.appearances, zone.collision
     zone.unpark(area)
     appearances.refresh()
-    stage, time_ms = appearances.stage, zone.time_ms
-    if not (variants := stage.find(zone.order.indices, area.edges, positions)):
+    culler, time_ms = appearances.culler, zone.time_ms
+    if not (variants := culler.find(zone.order.indices, area.edges, positions)):
         return None
     levels: Sequence[int] | NDArray[np.uint8] | None = None
-    if fog.enabled and len(stage.bodies) <= FEW_ACTORS:
-        levels = _hide_few(fog, zone, stage)
+    if fog.enabled and len(culler.bodies) <= FEW_ACTORS:
+        levels = _hide_few(fog, zone, culler)
     elif fog.enabled:
-        every = _fog_levels(fog, zone, area, stage.bodies)
-        stage.keep(shown := _shown(fog, zone, stage.bodies, every))
+        every = _fog_levels(fog, zone, area, culler.bodies)
+        culler.keep(shown := _shown(fog, zone, culler.bodies, every))
         levels = every[shown]
 
     images: dict[ImageLike, int] = {}
     slots: dict[Slot, int] = _KERNEL_SLOTS.copy()
-    cels: list[int] = []
+    frames: list[int] = []
     for number, pose in variants:
         appearance = appearances.by_number[number]
         picture, layer = appearance.picture(pose, time_ms), appearance.key.map_layer or None
-        cels += size_of(picture)
-        cels += images.setdefault(picture, len(images)), slots.setdefault(layer, len(slots))
-    found = stage.sort(cels, bool(collision.space.flags & _DECK), len(slots))
+        frames += size_of(picture)
+        frames += images.setdefault(picture, len(images)), slots.setdefault(layer, len(slots))
+    found = culler.sort(frames, bool(collision.space.flags & _DECK), len(slots))
     places = [*slots]
     for deck in map(collision.subject_of, found.decks):
         places.append(Under(deck.layer) if isinstance(deck, Collider) and deck.layer else None)
     of_tall = None
-    if levels is not None and max(cels[1::4]) > cell_height:
+    if levels is not None and max(frames[1::4]) > cell_height:
         is_tall = np.array([size_of(each)[1] > cell_height for each in images])
-        of_tall = np.asarray(levels, np.uint8)[stage.figures_of(found)] * is_tall[found.pictures]
+        of_sprites = np.asarray(levels, np.uint8)[culler.candidates_of(found)]
+        of_tall = of_sprites * is_tall[found.pictures]
     return SpriteList([*images], found.pictures, found.rects, places, found.slots, of_tall)
 
 
-def _hide_few(fog: Fog, zone: Zone, stage: Stage) -> list[int]:
-    """Drop the figures that the fog hides, and return the levels of the rest."""
-    levels = [fog._level_shown(each.actor) for each in zone.entities_at(stage.bodies.tolist())]
+def _hide_few(fog: Fog, zone: Zone, culler: SpriteCuller) -> list[int]:
+    """Drop the candidates that the fog hides, and return the levels of the rest."""
+    levels = [fog._level_shown(each.actor) for each in zone.entities_at(culler.bodies.tolist())]
     if UNSEEN not in levels:
         return levels
-    stage.keep(np.array(levels) != UNSEEN)
+    culler.keep(np.array(levels) != UNSEEN)
     return [level for level in levels if level != UNSEEN]
 
 

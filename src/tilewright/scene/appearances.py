@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tilewright.draw.sprites import ImageLike, size_of
-from tilewright.kernel.figures import POSES, Stage
+from tilewright.kernel.body_sprites import POSES, SpriteCuller
 from tilewright.kernel.space import Space
 from tilewright.model.changes import listens_to
 from tilewright.model.objects import MapObject, ObjectChanged
@@ -51,7 +51,7 @@ class Appearances:
     """Keeps each actor's `look` in the kernel up to date. Nothing is done until a view asks."""
 
     def __init__(self, space: Space) -> None:
-        self.stage = Stage(space)
+        self.culler = SpriteCuller(space)
         self.by_number: dict[int, Appearance] = {}
         self._numbers: dict[_Key, int] = {}
         self._free: list[int] = []
@@ -94,7 +94,7 @@ class Appearances:
         self._changed.update((each, None) for each in entities if each in self._parked)
 
     def poll_controllers(self) -> None:
-        for entity in [each for each in self._steered if not each.builtin._publish(each)]:
+        for entity in [each for each in self._steered if not each.builtin._update_look(each)]:
             del self._steered[entity]
 
     def refresh(self) -> None:
@@ -154,7 +154,7 @@ class Appearances:
     def _add(self, key: _Key, image: ActorImage) -> int:
         size, is_posed = _largest_size(image), isinstance(image, Poses)
         self._numbers[key] = number = self._free.pop() if self._free else len(self.by_number) + 1
-        self.stage.set_appearance(number, size, is_posed)
+        self.culler.set_appearance(number, size, is_posed)
         tilesets = {each.tileset for each in _pictures_of(image) if isinstance(each, Tile)}
         for tileset in tilesets:
             self._tileset_users[tileset] += 1
@@ -187,7 +187,7 @@ class Appearances:
         for number, each in self.by_number.items():
             if tileset in each.tilesets:
                 is_posed = isinstance(each.image, Poses)
-                self.stage.set_appearance(number, _largest_size(each.image), is_posed)
+                self.culler.set_appearance(number, _largest_size(each.image), is_posed)
         self._revisions[tileset] = revision_of(tileset)
 
     @listens_to(ObjectChanged)

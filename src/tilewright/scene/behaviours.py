@@ -64,7 +64,7 @@ class Behaviours:
     def use_first(self, spots: Iterable[Spot], entity: Entity | None) -> bool:
         """Fire a use of the first that has an `on_use`. False if none has."""
         for spot in spots:
-            if self._program("use", spot) is not None:
+            if self.program("use", spot) is not None:
                 self._triggers.fire("use", entity, spot)
                 return True
         return False
@@ -94,7 +94,7 @@ class Behaviours:
                 self._run(trigger, entity.actor if entity else None, spot)
 
     def _run(self, trigger: Trigger, actor: Actor | None, spot: Spot) -> None:
-        program, owner = self._program(trigger, spot), _owner_of(spot)
+        program, owner = self.program(trigger, spot), _owner_of(spot)
         if program is None or owner is None:
             return
         room = owner.room if spot.body is None else spot.body.room
@@ -111,7 +111,7 @@ class Behaviours:
         except MapError as error:
             self._events.error(blamed_on(owner, f"on_{trigger}", error))
 
-    def _program(self, trigger: Trigger, spot: Spot) -> Program | None:
+    def program(self, trigger: Trigger, spot: Spot) -> Program | None:
         owner = _owner_of(spot)
         if owner is None or self._animations.is_playing(spot):
             return None

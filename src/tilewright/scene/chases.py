@@ -26,7 +26,7 @@ class Chases:
             chase, route = entity.chase, entity.route
             if not (chase and route and entity.alive and entity.host.paths is self._paths):
                 del self.chasers[entity]
-            elif entity.asleep or entity.state.credit < -1e-6:  # It is paused.
+            elif entity.asleep or entity.state.leftover < -1e-6:  # It is paused.
                 continue
             elif (target := self._target_of(entity, chase, by_key)) is None:
                 entity.follow(None)

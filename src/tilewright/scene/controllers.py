@@ -220,7 +220,7 @@ class Stepper(BuiltinController):
         share = self._time_left(now_ms) / self._glide_ms if self._glide_ms else 0
         return (-self._last_step[0] * share, -self._last_step[1] * share) if share else (0, 0)
 
-    def _publish(self, entity: Entity) -> bool:
+    def _update_look(self, entity: Entity) -> bool:
         look = entity.state.look
         look.lag_x, look.lag_y = lag = entity.lag
         return any(lag)

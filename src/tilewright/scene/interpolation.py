@@ -1,7 +1,7 @@
 """Where actors are drawn: with their fraction of a pixel, and between two updates."""
 
 from tilewright.draw.room_camera import Moment
-from tilewright.kernel.figures import Positions
+from tilewright.kernel.body_sprites import Positions
 from tilewright.kernel.lock import locked
 from tilewright.model.values import Point
 from tilewright.scene.actor import Entity
@@ -36,6 +36,6 @@ class Interpolation:
         positions = self._positions
         if positions is None or positions.space is not entity.space:
             positions = Positions(entity.space)
-        entity.builtin._publish(entity)
+        entity.builtin._update_look(entity)
         positions.set_moment(*moment)
         return positions.offset_of(entity.index)

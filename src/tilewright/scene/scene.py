@@ -59,7 +59,7 @@ from tilewright.scene.events import Event, EventQueue
 from tilewright.scene.fog import Fog
 from tilewright.scene.game_state import Flags, GameState
 from tilewright.scene.generated_actors import GeneratedActors
-from tilewright.scene.lights import Light
+from tilewright.scene.lights import Light, light_color
 from tilewright.scene.opcodes import Activation, SceneOpcodes
 from tilewright.scene.poses import ActorImage
 from tilewright.scene.registry import ActorRegistry
@@ -135,7 +135,7 @@ class Scene:
         self._behaviours = Behaviours(
             Compiler(opcodes, builtins), rooms.loader, triggers, animations, events, self._action
         )
-        self._conveyors = Conveyors(triggers, self._behaviours._program, self._action)
+        self._conveyors = Conveyors(triggers, self._behaviours.program, self._action)
         self._fog = fog = Fog(state, rooms)
         self._display = Display(state, rooms, fog)
         self._unloader = Unloader(state, rooms, self._behaviours)
@@ -232,6 +232,8 @@ class Scene:
 
     @ambient.setter
     def ambient(self, color: ColorLike | None) -> None:
+        if color is not None:
+            light_color(color)  # A wrong one is refused here, and not in some later frame.
         self._state.ambient = color
 
     @property

@@ -244,8 +244,8 @@ class Zone:
         paths, ended = {}, []
         for entity in in_order(self.platforms):
             assert entity.route is not None
-            distance = entity.state.credit + entity.route.speed * ms / 1000
-            paths[entity], entity.state.credit, is_over = routes.trace(
+            distance = entity.state.leftover + entity.route.speed * ms / 1000
+            paths[entity], entity.state.leftover, is_over = routes.trace(
                 entity.route, _exact_corner(entity), distance
             )
             ended += [entity] * is_over

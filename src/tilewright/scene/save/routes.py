@@ -125,7 +125,7 @@ def route_of(entity: Entity, room: Room) -> Fields | None:
         index=route.index,
         goal=route.goal and in_room(room, route.goal),
         diagonal=bool(route.diagonal),
-        credit=entity.state.credit,
+        credit=entity.state.leftover,
         waits=list(route.waits),
         asleep=entity.asleep,
         outdated=entity.host.is_outdated(entity),
@@ -193,7 +193,7 @@ def set_route(entity: Entity, fields: Fields | None, origin: Pixel) -> None:
         route = JumpRoute._restored(record.speed, *saved, origin)
         route._avoid = _rects(jumps.avoid, origin)
     entity.follow(route, Chase(*msgspec.structs.astuple(record.chase)) if record.chase else None)
-    entity.state.credit, entity.state.held_ms = record.credit, record.held_ms
+    entity.state.leftover, entity.state.held_ms = record.credit, record.held_ms
     if record.asleep:
         entity.sleep()
 

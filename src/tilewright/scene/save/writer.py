@@ -83,7 +83,7 @@ class SaveWriter:
         save.data = encode(dict(state.data), "scene.data")
         save.flags = encode(dict(state.flags), "scene.flags")
         try:
-            check_light(state.ambient or (0, 0, 0), None, ValueError)
+            check_light((0, 0, 0) if state.ambient is None else state.ambient, None, ValueError)
         except ValueError as error:
             raise Unsavable(f"scene.ambient: {error}") from None
         save.ambient = encode(state.ambient, "scene.ambient")

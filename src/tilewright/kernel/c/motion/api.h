@@ -93,8 +93,8 @@ typedef struct {
 
 /* How a body is drawn. */
 typedef struct {
-    uint32_t appearance;         /* Its index in the stage's `appearances`; 0 if it is not drawn. */
-    uint32_t serial, jump_count; /* If either changes, it is not drawn on the way. */
+    uint32_t appearance; /* Its index in the culler's `appearances`; 0 if it is not drawn. */
+    uint32_t serial, jump_count;      /* If either changes, it is not drawn on the way. */
     uint32_t carrier, carrier_serial; /* The platform that it last rode. The index is plus one. */
     uint8_t is_steered;
     const uint8_t *is_climbing; /* In its controller. Null unless it has a platformer's poses. */
@@ -134,11 +134,11 @@ typedef struct {
     uint8_t is_raft;          /* It is a one-way platform that is seen from above. */
     double rest_x, rest_y;    /* Fractions of a pixel, not yet moved. */
     double moved_at;
-    double speed, credit;  /* Towards `goal`, in pixels a millisecond; distance left over. */
-    tw_point origin, goal; /* The ends of the line that it keeps to, while it is on it. */
-    tw_point swept_from;   /* Where it was when triggers were last swept. */
-    double held_ms;        /* How long it has been kept from going on. */
-    const tw_plan *plan;   /* Null unless its route is a path. */
+    double speed, leftover; /* Towards `goal`, in pixels a millisecond; distance left over. */
+    tw_point origin, goal;  /* The ends of the line that it keeps to, while it is on it. */
+    tw_point swept_from;    /* Where it was when triggers were last swept. */
+    double held_ms;         /* How long it has been kept from going on. */
+    const tw_plan *plan;    /* Null unless its route is a path. */
     int32_t bucket, next, previous; /* The kernel's own. Each is an index plus one. */
     uint64_t groups, passes; /* Two bodies go through each other if either passes the other. */
     tw_route route;
@@ -200,7 +200,7 @@ TW_API int32_t tw_list_spans(tw_space *space, int32_t x, int32_t y, int32_t widt
  * are reported. `blocked` gets a pair for each move: the direction stopped on each axis, or 0. */
 TW_API uint32_t tw_move_many(tw_space *space, const int32_t *indices, const double *deltas,
                              int8_t *blocked, uint32_t first, uint32_t count);
-/* Moves those of the bodies that have a speed; a negative `credit` is waited out first. Each that
+/* Moves those of the bodies that have a speed; a negative `leftover` is waited out first. Each that
  * is a sensor is told what it is inside, and TW_ARRIVED is reported at the end of a route. A body
  * stops at a corner, and if it has distance left it joins `onward`: a count, then the indices. */
 TW_API uint32_t tw_follow_routes(tw_space *space, const uint32_t *indices, double ms,
@@ -262,7 +262,7 @@ typedef struct {
 typedef struct {
     double x, y;
     uint32_t body, variant;
-} tw_figure;
+} tw_candidate;
 
 enum { TW_USUAL_SLOT, TW_UPPER_SLOT };
 
@@ -270,7 +270,7 @@ enum { TW_USUAL_SLOT, TW_UPPER_SLOT };
 typedef struct {
     int32_t width, height;
     uint32_t picture, slot;
-} tw_cel;
+} tw_sprite_frame;
 
 enum { TW_SCRATCH_BYTES = 80 };
 
@@ -278,24 +278,24 @@ enum { TW_SCRATCH_BYTES = 80 };
 typedef struct {
     int32_t left, top, right, bottom; /* The area in sight. */
     tw_appearance *appearances;
-    tw_figure *figures;
+    tw_candidate *candidates;
     tw_variant *variants;
     double *rects; /* By sprite: x, y, width, and the height down to the line that it sorts by. */
-    uint32_t *pictures, *slots, *sources; /* By sprite. A source is an index in `figures`. */
+    uint32_t *pictures, *slots, *sources; /* By sprite. A source is an index in `candidates`. */
     void *scratch;                        /* Of TW_SCRATCH_BYTES for an item. */
     uint32_t appearance_count, variant_count, room, first_deck_slot;
     uint8_t has_decks, has_slots;
-} tw_stage;
+} tw_culler;
 
-/* Write the figures of some bodies in the order given, and their distinct variants. Returns the
- * number of figures. */
-TW_API int32_t tw_find_figures(tw_space *space, tw_stage *stage, const tw_moment *moment,
-                               const uint32_t *indices, uint32_t count);
-/* Write a sprite for each copy of a figure that is in sight, from the top down and otherwise in
+/* Write the candidates of some bodies in the order given, and their distinct variants. Returns the
+ * number of candidates. */
+TW_API int32_t tw_cull_bodies(tw_space *space, tw_culler *culler, const tw_moment *moment,
+                              const uint32_t *indices, uint32_t count);
+/* Write a sprite for each copy of a candidate that is in sight, from the top down and otherwise in
  * order. Returns their number; if that is more than `room`, none is written. Slot number
  * `first_deck_slot` + n is under the deck in report n. */
-TW_API int32_t tw_sort_figures(tw_space *space, tw_stage *stage, const tw_cel *cels,
-                               uint32_t count);
+TW_API int32_t tw_sort_body_sprites(tw_space *space, tw_culler *culler,
+                                    const tw_sprite_frame *frames, uint32_t count);
 
 /* A box on its way, by its top left. One of no size is a ray. */
 typedef struct {

@@ -58,7 +58,7 @@ static offset fraction_on_line(const tw_body *body) {
     if (dx == 0 || dy == 0) return (offset){0, 0};
     const double share =
         (__builtin_fabs(x) + __builtin_fabs(y)) / (__builtin_fabs(dx) + __builtin_fabs(dy)) +
-        __builtin_fmax(body->credit, 0) / __builtin_sqrt(dx * dx + dy * dy);
+        __builtin_fmax(body->leftover, 0) / __builtin_sqrt(dx * dx + dy * dy);
     const offset off = {dx * share - x, dy * share - y};
     return __builtin_fabs(off.x) < 1.5 && __builtin_fabs(off.y) < 1.5 ? off : (offset){0, 0};
 }

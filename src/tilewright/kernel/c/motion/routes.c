@@ -64,13 +64,13 @@ static bool turn_corner(tw_body *body) {
     }
     route->has_turned = true;
     body->origin = reached->at, body->goal = corner_of(route, route->index)->at;
-    body->credit -= reached->wait;
+    body->leftover -= reached->wait;
     const bool stays = body->origin.x == body->goal.x && body->origin.y == body->goal.y;
-    const double lap = route->lap, credit = body->credit;
+    const double lap = route->lap, leftover = body->leftover;
     /* The laps after the first change nothing. With nowhere to go, it waits for ever. */
-    if ((stays || credit > LONG_WAY) && credit > 2 * lap)
-        body->credit =
-            lap ? lap + __builtin_fmax(credit - __builtin_floor(credit / lap) * lap, 0) : -1e-9;
+    if ((stays || leftover > LONG_WAY) && leftover > 2 * lap)
+        body->leftover =
+            lap ? lap + __builtin_fmax(leftover - __builtin_floor(leftover / lap) * lap, 0) : -1e-9;
     return true;
 }
 
@@ -102,12 +102,12 @@ static void note_progress(tw_space *space, uint32_t index, tw_point from, double
 /* False, with nothing changed, if it must be tried again. */
 static bool seek(tw_space *space, uint32_t index, double ms, uint32_t *onward) {
     tw_body *body = &space->bodies[index];
-    const bool resting = body->credit + body->speed * ms < 0;
-    if (resting) body->credit += body->speed * ms;
+    const bool resting = body->leftover + body->speed * ms < 0;
+    if (resting) body->leftover += body->speed * ms;
     if (resting || !(body->speed > 0))
         return !body->is_sensor ||
                move_body(space, index, stride_for(body, 0, 0), false, &(tw_point){0});
-    double allowed = body->speed * ms + body->credit;
+    double allowed = body->speed * ms + body->leftover;
     sweep run = {.near = nothing_near(space, body, true),
                  .index = (int32_t)index,
                  .reported = body->is_sensor * TW_TRIGGER};
@@ -119,11 +119,11 @@ static bool seek(tw_space *space, uint32_t index, double ms, uint32_t *onward) {
     if (tried || body->held_ms > 0) note_progress(space, index, from, ms);
     /* Time left at a corner goes to the next leg. One that is held up saves none. */
     const bool arrived = body->x == body->goal.x && body->y == body->goal.y;
-    body->credit = arrived ? allowed : __builtin_fmin(allowed, 2);
+    body->leftover = arrived ? allowed : __builtin_fmin(allowed, 2);
     if (!arrived) return true;
     body->rest_x = body->rest_y = 0;
     if (turn_corner(body)) {
-        if (body->credit > 0) onward[++*onward] = index;
+        if (body->leftover > 0) onward[++*onward] = index;
         return true;
     }
     broadphase near = nothing_near(space, body, true);

@@ -376,8 +376,8 @@ int think(turn *self) {
         const bool is_down = is_held(self);
         if (now->is_shaken || !is_down) now->state = LOST, now->is_shaken = false;
         if (is_down && now->is_over) return self->controller->vx == 0 ? TW_HAS_LANDED : NO_NEWS;
-        if (is_down && body->credit < 0)
-            return body->credit += self->follower->speed * TICK, NO_NEWS;
+        if (is_down && body->leftover < 0)
+            return body->leftover += self->follower->speed * TICK, NO_NEWS;
         if (is_down && now->resting_ticks) return now->resting_ticks--, NO_NEWS;
         news = now->state == LOST        ? find_self(self)
                : now->state == GOING     ? go(self)

@@ -39,7 +39,7 @@ static int32_t tick(tw_space *space, tw_follower *follower, uint32_t index,
     tw_body *body = &space->bodies[index];
     const tw_progress before = follower->progress;
     const tw_controller controller = *follower->controller;
-    const double rest_x = body->rest_x, rest_y = body->rest_y, credit = body->credit;
+    const double rest_x = body->rest_x, rest_y = body->rest_y, leftover = body->leftover;
     const double x = body->x + (body->flush_x ? 0 : rest_x),
                  y = body->y + (body->flush_y ? 0 : rest_y);
     turn self;
@@ -59,7 +59,7 @@ static int32_t tick(tw_space *space, tw_follower *follower, uint32_t index,
         follower->progress.last_dx = rest_x, follower->progress.last_dy = rest_y;
     } else {
         follower->progress = before, *follower->controller = controller;
-        body->rest_x = rest_x, body->rest_y = rest_y, body->credit = credit;
+        body->rest_x = rest_x, body->rest_y = rest_y, body->leftover = leftover;
     }
     return result;
 }

@@ -19,8 +19,8 @@ POSES = [
 ]
 """What a body is doing and the way that it faces, by the kernel's number for the two."""
 
-_FIGURE = np.dtype([("x", "f8"), ("y", "f8"), ("body", "u4"), ("variant", "u4")])
-_CELS, _INDICES = ffi.typeof("tw_cel[]"), ffi.typeof("uint32_t[]")
+_CANDIDATE = np.dtype([("x", "f8"), ("y", "f8"), ("body", "u4"), ("variant", "u4")])
+_FRAMES, _INDICES = ffi.typeof("tw_sprite_frame[]"), ffi.typeof("uint32_t[]")
 _FIRST_ROOM = 64
 
 
@@ -54,7 +54,7 @@ class Positions:
         return self._offset[0], self._offset[1]
 
 
-class SortedFigures(NamedTuple):
+class SortedSprites(NamedTuple):
     """Sprites from the top of the map down. The arrays are the caller's to keep."""
 
     rects: NDArray[np.float64]
@@ -65,23 +65,23 @@ class SortedFigures(NamedTuple):
     """What each slot from `first_deck_slot` on is under."""
 
 
-class Stage:
-    """A space's table of appearances, and the figures that were last found in sight.
+class SpriteCuller:
+    """A space's table of appearances, and the candidates that were last found in sight.
 
     The caller holds `LOCK` from `find` until it has what `sort` returns.
     """
 
     def __init__(self, space: Space) -> None:
-        self._space, self._struct = space, ffi.new("tw_stage *")
+        self._space, self._struct = space, ffi.new("tw_culler *")
         self._appearances = ffi.new("tw_appearance[]", 0)
-        self._figures = np.zeros(0, _FIGURE)
+        self._candidates = np.zeros(0, _CANDIDATE)
         self._count = 0
         self._make_room(_FIRST_ROOM)
 
     @property
     def bodies(self) -> NDArray[np.uint32]:
-        """The index of each figure's body."""
-        return self._figures["body"][: self._count]
+        """The index of each candidate's body."""
+        return self._candidates["body"][: self._count]
 
     def set_appearance(self, number: int, size: Pair, has_poses: bool) -> None:
         """`size` is the most that any of its pictures has."""
@@ -96,46 +96,48 @@ class Stage:
 
         A variant is an appearance's number, and an index in `POSES`.
         """
-        if len(indices) > len(self._figures):
+        if len(indices) > len(self._candidates):
             self._make_room(2 * len(indices))
         struct = self._struct
         struct.left, struct.top, struct.right, struct.bottom = area
         bodies, moment = ffi.from_buffer(_INDICES, indices), positions.moment
-        self._count = self._space.ask(lib.tw_find_figures, struct, moment, bodies, len(indices))
+        self._count = self._space.ask(lib.tw_cull_bodies, struct, moment, bodies, len(indices))
         numbers = ffi.unpack(self._variants, 2 * struct.variant_count)
         return list(zip(numbers[::2], numbers[1::2], strict=True))
 
     def keep(self, chosen: NDArray[np.bool_]) -> None:
-        """Drop the other figures."""
-        kept = self._figures[: self._count][chosen]
+        """Drop the other candidates."""
+        kept = self._candidates[: self._count][chosen]
         self._count = len(kept)
-        self._figures[: len(kept)] = kept
+        self._candidates[: len(kept)] = kept
 
-    def sort(self, cels: Sequence[int], has_decks: bool, first_deck_slot: int) -> SortedFigures:
-        """`cels` has the fields of a `tw_cel` for each variant."""
-        space, struct, packed = self._space, self._struct, ffi.from_buffer(_CELS, array("i", cels))
+    def sort(self, frames: Sequence[int], has_decks: bool, first_deck_slot: int) -> SortedSprites:
+        """`frames` has the fields of a `tw_sprite_frame` for each variant."""
+        space, struct = self._space, self._struct
+        packed = ffi.from_buffer(_FRAMES, array("i", frames))
         if len(packed) != struct.variant_count:
-            raise ValueError("there must be a cel for each variant")
+            raise ValueError("there must be a frame for each variant")
         struct.has_decks, struct.first_deck_slot = has_decks, first_deck_slot
-        while (count := space.ask(lib.tw_sort_figures, struct, packed, self._count)) > struct.room:
-            self._make_room(2 * count)  # Where a map wraps, a figure may show many times.
+        sort = lib.tw_sort_body_sprites
+        while (count := space.ask(sort, struct, packed, self._count)) > struct.room:
+            self._make_room(2 * count)  # Where a map wraps, a candidate may show many times.
         slots = self._slots[:count].copy() if struct.has_slots else None
         decks = space.last_reports() if has_decks else []
-        return SortedFigures(
+        return SortedSprites(
             self._rects[:count].copy(), self._pictures[:count].copy(), slots, decks
         )
 
-    def figures_of(self, sorted_figures: SortedFigures) -> NDArray[np.uint32]:
-        """For each sprite that `sort` has just given, its index among the figures."""
-        return self._sources[: len(sorted_figures.rects)]
+    def candidates_of(self, sprites: SortedSprites) -> NDArray[np.uint32]:
+        """For each sprite that `sort` has just given, its index among the candidates."""
+        return self._sources[: len(sprites.rects)]
 
     def _make_room(self, room: int) -> None:
-        struct, figures = self._struct, np.empty(room, _FIGURE)
-        figures[: self._count] = self._figures[: self._count]
-        self._figures, self._rects = figures, np.empty((room, 4))
+        struct, candidates = self._struct, np.empty(room, _CANDIDATE)
+        candidates[: self._count] = self._candidates[: self._count]
+        self._candidates, self._rects = candidates, np.empty((room, 4))
         self._pictures, self._slots, self._sources = np.empty((3, room), np.uint32)
         self._variants = ffi.new("uint32_t[]", 2 * room)
         self._scratch = np.empty(room * lib.TW_SCRATCH_BYTES // 8)
         struct.variants, struct.room = ffi.cast("tw_variant *", self._variants), room
-        for name in ("figures", "rects", "pictures", "slots", "sources", "scratch"):
+        for name in ("candidates", "rects", "pictures", "slots", "sources", "scratch"):
             setattr(struct, name, address(getattr(self, f"_{name}")))

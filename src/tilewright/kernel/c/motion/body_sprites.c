@@ -33,40 +33,40 @@ static bool may_show(const tw_space *space, const tw_body *body, tw_point size, 
     return meets_a_copy(space, box, area);
 }
 
-int32_t tw_find_figures(tw_space *space, tw_stage *stage, const tw_moment *moment,
-                        const uint32_t *indices, uint32_t count) {
-    const rect area = {stage->left, stage->top, stage->right, stage->bottom};
+int32_t tw_cull_bodies(tw_space *space, tw_culler *culler, const tw_moment *moment,
+                       const uint32_t *indices, uint32_t count) {
+    const rect area = {culler->left, culler->top, culler->right, culler->bottom};
     broadphase near = nothing_near(space, NULL, true);
     uint32_t found = 0, variant_count = 0;
-    for (uint32_t i = 0; i < count && found < stage->room && !near.failed; i++) {
+    for (uint32_t i = 0; i < count && found < culler->room && !near.failed; i++) {
         if (indices[i] >= space->body_count) continue;
         const tw_body *body = &space->bodies[indices[i]];
         const uint32_t number = body->look.appearance;
-        if (!number || number >= stage->appearance_count || !body->used) continue;
-        tw_appearance *appearance = &stage->appearances[number];
+        if (!number || number >= culler->appearance_count || !body->used) continue;
+        tw_appearance *appearance = &culler->appearances[number];
         const offset back = offset_back(space, indices[i], moment);
         if (!may_show(space, body, appearance->size, back, area)) continue;
 
         const uint32_t pose = appearance->has_poses ? pose_of(&near, body) : 0;
         if (!appearance->variants[pose]) {
-            stage->variants[variant_count] = (tw_variant){number, pose};
+            culler->variants[variant_count] = (tw_variant){number, pose};
             appearance->variants[pose] = ++variant_count;
         }
         const offset now = offset_now(&near, body, moment);
-        stage->figures[found++] =
-            (tw_figure){now.x + back.x, now.y + back.y, indices[i], appearance->variants[pose] - 1};
+        culler->candidates[found++] = (tw_candidate){now.x + back.x, now.y + back.y, indices[i],
+                                                     appearance->variants[pose] - 1};
     }
-    for (const tw_variant *each = stage->variants; each < stage->variants + variant_count; each++)
-        stage->appearances[each->appearance].variants[each->pose] = 0;
-    stage->variant_count = variant_count;
+    for (const tw_variant *each = culler->variants; each < culler->variants + variant_count; each++)
+        culler->appearances[each->appearance].variants[each->pose] = 0;
+    culler->variant_count = variant_count;
     return near.failed ? TW_AGAIN : (int32_t)found;
 }
 
 /* A deck covers a body on the ground that is beneath it, or behind it. */
-static uint32_t slot_of(broadphase *near, const tw_stage *stage, const tw_body *body,
+static uint32_t slot_of(broadphase *near, const tw_culler *culler, const tw_body *body,
                         int32_t width) {
     if (body->upper) return TW_UPPER_SLOT;
-    if (!stage->has_decks) return TW_USUAL_SLOT;
+    if (!culler->has_decks) return TW_USUAL_SLOT;
     const double middle = body->x + body->width / 2 + body->look.offset_x + body->look.lag_x;
     const int64_t left = floor_of(__builtin_rint(middle)) - width / 2;
     const rect area = around(box_of(body), rect_at(left, body->y, width, body->height));
@@ -84,7 +84,7 @@ static uint32_t slot_of(broadphase *near, const tw_stage *stage, const tw_body *
     }
     if (known == space->report_count)
         add_report(near, (tw_report){.source = deck->source, .x = deck->x, .y = deck->y});
-    return stage->first_deck_slot + known;
+    return culler->first_deck_slot + known;
 }
 
 /* A range of copies, cut down to those round its middle. */
@@ -125,56 +125,62 @@ static const sort_item *sorted(sort_item *items, sort_item *spare, uint32_t coun
 
 typedef struct {
     double rect[4];
-    uint32_t picture, slot, figure;
+    uint32_t picture, slot, candidate;
 } unsorted_sprite;
 
-static uint32_t list_sprites(broadphase *near, const tw_stage *stage, uint32_t count,
-                             const tw_cel *cels, unsorted_sprite *sprites) {
+static uint32_t list_sprites(broadphase *near, const tw_culler *culler, uint32_t count,
+                             const tw_sprite_frame *frames, unsorted_sprite *sprites) {
     const tw_space *space = near->space;
-    const rect area = {stage->left, stage->top, stage->right, stage->bottom};
+    const rect area = {culler->left, culler->top, culler->right, culler->bottom};
     uint32_t listed = 0;
     for (uint32_t i = 0; i < count && listed < INT32_MAX / 2 && !near->failed; i++) {
-        const tw_figure *figure = &stage->figures[i];
-        if (figure->body >= space->body_count || figure->variant >= stage->variant_count) continue;
-        const tw_body *body = &space->bodies[figure->body];
-        const tw_cel cel = cels[figure->variant];
+        const tw_candidate *candidate = &culler->candidates[i];
+        if (candidate->body >= space->body_count || candidate->variant >= culler->variant_count)
+            continue;
+        const tw_body *body = &space->bodies[candidate->body];
+        const tw_sprite_frame frame = frames[candidate->variant];
         const tw_look *look = &body->look;
         const double left = __builtin_rint(body->x + body->width / 2 + look->offset_x);
         const double bottom = __builtin_rint(body->y + body->height + look->offset_y);
-        const double x = left - cel.width / 2 + figure->x, y = bottom - cel.height + figure->y;
+        const double x = left - frame.width / 2 + candidate->x,
+                     y = bottom - frame.height + candidate->y;
         /* A raft lies flat, so it goes under all that stands on it. */
         const double depth =
-            cel.height + look->sort_offset - (body->is_raft ? body->height + look->offset_y : 0);
+            frame.height + look->sort_offset - (body->is_raft ? body->height + look->offset_y : 0);
         rect copies = {0, 0, 1, 1};
         if (wraps(space))
             copies = copies_near(
-                space, rect_at(floor_of(x), floor_of(y), cel.width + 1ll, cel.height + 1ll), area);
+                space, rect_at(floor_of(x), floor_of(y), frame.width + 1ll, frame.height + 1ll),
+                area);
         const tw_point across = at_most(copies.left, copies.right);
         const tw_point down = at_most(copies.top, copies.bottom);
         for (int64_t row = down.x; row < down.y; row++)
             for (int64_t column = across.x; column < across.y; column++) {
                 const tw_point lap = lap_to(space, column, row);
                 const double at_x = x + lap.x, at_y = y + lap.y;
-                if (!(at_x < area.right && at_x + cel.width > area.left && at_y < area.bottom &&
-                      at_y + cel.height > area.top))
+                if (!(at_x < area.right && at_x + frame.width > area.left && at_y < area.bottom &&
+                      at_y + frame.height > area.top))
                     continue;
-                const uint32_t slot = cel.slot ? cel.slot : slot_of(near, stage, body, cel.width);
-                if (listed < stage->room)
+                const uint32_t slot =
+                    frame.slot ? frame.slot : slot_of(near, culler, body, frame.width);
+                if (listed < culler->room)
                     sprites[listed] =
-                        (unsorted_sprite){{at_x, at_y, cel.width, depth}, cel.picture, slot, i};
+                        (unsorted_sprite){{at_x, at_y, frame.width, depth}, frame.picture, slot, i};
                 listed++;
             }
     }
     return listed;
 }
 
-int32_t tw_sort_figures(tw_space *space, tw_stage *stage, const tw_cel *cels, uint32_t count) {
-    const size_t room = stage->room;
+int32_t tw_sort_body_sprites(tw_space *space, tw_culler *culler, const tw_sprite_frame *frames,
+                             uint32_t count) {
+    const size_t room = culler->room;
     space->report_count = 0;
-    unsorted_sprite *sprites = stage->scratch;
+    unsorted_sprite *sprites = culler->scratch;
     _Static_assert(sizeof *sprites + 2 * sizeof(sort_item) <= TW_SCRATCH_BYTES, "");
     broadphase near = nothing_near(space, NULL, true);
-    const uint32_t listed = list_sprites(&near, stage, count < room ? count : room, cels, sprites);
+    const uint32_t listed =
+        list_sprites(&near, culler, count < room ? count : room, frames, sprites);
     if (near.failed) return TW_AGAIN;
     if (listed > room) return (int32_t)listed;
 
@@ -182,12 +188,12 @@ int32_t tw_sort_figures(tw_space *space, tw_stage *stage, const tw_cel *cels, ui
     for (uint32_t i = 0; i < listed; i++)
         items[i] = (sort_item){sort_key(sprites[i].rect[1] + sprites[i].rect[3]), i};
     const sort_item *order = sorted(items, items + listed, listed);
-    stage->has_slots = false;
+    culler->has_slots = false;
     for (size_t i = 0; i < listed; i++) {
         const unsorted_sprite *sprite = &sprites[order[i].index];
-        memcpy(stage->rects + 4 * i, sprite->rect, sizeof sprite->rect);
-        stage->pictures[i] = sprite->picture, stage->sources[i] = sprite->figure;
-        stage->has_slots |= (stage->slots[i] = sprite->slot) != TW_USUAL_SLOT;
+        memcpy(culler->rects + 4 * i, sprite->rect, sizeof sprite->rect);
+        culler->pictures[i] = sprite->picture, culler->sources[i] = sprite->candidate;
+        culler->has_slots |= (culler->slots[i] = sprite->slot) != TW_USUAL_SLOT;
     }
     return (int32_t)listed;
 }
