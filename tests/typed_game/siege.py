@@ -94,8 +94,7 @@ def play(screen: pygame.Surface) -> None:
     view.follow, view.min_zoom = [king, tower], 0.5
     view.shake(pygame.Vector2(3, 0))
     view.draw(screen, alpha=0.5)
-    marks: dict[tw.Followable, str] = {king: "white", tower.center: "blue"}
-    screen.blit(tw.minimap(scene, (64, 48), marks=marks), (0, 0))
+    screen.blit(tw.minimap(scene, (64, 48), marks={king: "white", tower.center: "blue"}), (0, 0))
     assert_type(scene.tilemap.displacement(king.center, tower.center), tw.Point)
     scene.save("siege.save")
     scene.restore("siege.save")

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from tilewright.model.values import Cell, CellLike, Pixel, Point, Rect, Size, as_cell
+from tilewright.model.values import Cell, CellLike, Integer, Pixel, Point, Rect, Size, as_cell
 
 RenderOrder = Literal["right-down", "right-up", "left-down", "left-up"]
 """The order in which a square grid's cells are drawn."""
@@ -71,9 +71,9 @@ class Grid(ABC):
     def _drawing_order(self, downwards: bool = False) -> DrawingOrder:
         """`downwards` asks for top to bottom even if the map says otherwise."""
 
-    def center(self, x: int, y: int) -> Point:
+    def center(self, x: Integer, y: Integer) -> Point:
         """The pixel in the middle of a cell."""
-        xs, ys = zip(*self.outline(x, y), strict=True)
+        xs, ys = zip(*self.outline(int(x), int(y)), strict=True)
         return sum(xs) / len(xs), sum(ys) / len(ys)
 
     def project(self, x: float, y: float) -> Point:
@@ -94,9 +94,9 @@ class Grid(ABC):
         (u, v), (to_u, to_v) = self._axes(*as_cell(start)), self._axes(*as_cell(end))
         return self._length(to_u - u, to_v - v, diagonal)
 
-    def within(self, cell: CellLike, radius: int, diagonal: bool = False) -> list[Cell]:
+    def within(self, cell: CellLike, radius: Integer, diagonal: bool = False) -> list[Cell]:
         """The cells at a `distance` of at most `radius` from one, nearest first."""
-        (u, v), ways = self._axes(*as_cell(cell)), range(-radius, radius + 1)
+        (u, v), ways = self._axes(*as_cell(cell)), range(-int(radius), int(radius) + 1)
         offsets = sorted((self._length(du, dv, diagonal), dv, du) for dv in ways for du in ways)
         return [self._cell_on_axes(u + du, v + dv) for far, dv, du in offsets if far <= radius]
 

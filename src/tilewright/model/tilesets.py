@@ -7,6 +7,7 @@ from typing import Any
 from tilewright.model.cells import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, ROTATE_120
 from tilewright.model.changes import Change, Changes
 from tilewright.model.tiles import Tile, Tileset, TilesetChanged
+from tilewright.model.values import Integer
 
 _FLAGS = (FLIP_X, FLIP_Y, FLIP_DIAGONAL, ROTATE_120)
 
@@ -93,11 +94,12 @@ class Tilesets:
         """The map-wide id of a tileset's tile 0. A tileset that is new to the map is added."""
         return self._first_of.get(tileset) or self.add(tileset)
 
-    def tile(self, cell: int) -> Tile | None:
+    def tile(self, cell: Integer) -> Tile | None:
         """The tile that a raw cell value stands for. Raises `LookupError` if there is none."""
-        if not (map_id := cell & ID_MASK):
+        value = int(cell)
+        if not (map_id := value & ID_MASK):
             return None
-        return Tile(*self._claim(map_id), *[bool(cell & flag) for flag in _FLAGS])
+        return Tile(*self._claim(map_id), *[bool(value & flag) for flag in _FLAGS])
 
     def _claim(self, map_id: int) -> tuple[Tileset, int]:
         """The tileset and the id there of a map-wide id, which from now on counts as in use."""

@@ -130,8 +130,8 @@ def test_an_actor_of_another_run_is_not_taken_for_a_saved_one(
         (lambda scene: setattr(scene.tilemap.object(1), "x", float("nan")), r"object 'start'.x"),
         (lambda scene: setattr(scene.tilemap.layers[0], "opacity", "1"), r"layer 'ground'.opacity"),
         (lambda scene: setattr(scene.tilemap, "width", 9), "the width of map 'm'"),
-        (lambda scene: setattr(scene.room, "position", (1, 1)), "room 'm'"),
-        (lambda scene: setattr(scene, "ambient", "dusk"), "dusk"),
+        (lambda scene: setattr(scene.room, "_position", (1, 1)), "room 'm'"),  # Between scenes.
+        (lambda scene: setattr(scene, "ambient", color := [1, 2, 3]) or color.pop(), "ambient"),
         (lambda scene: scene.lights.append(tw.Light("here")), "light"),
         (lambda scene: setattr(scene.hero.controller, "speed", -1), "speed = -1"),
     ],
@@ -240,3 +240,10 @@ def summary(scene):
             for each in tilemap.objects
         ],
     }
+
+
+def test_an_ambient_colour_that_is_an_array_comes_back(new_scene, slot):
+    (scene := new_scene()).ambient = np.array([30, 30, 90])
+    scene.save(slot)
+    (scene := new_scene()).restore(slot)
+    assert scene.ambient.tolist() == [30, 30, 90]

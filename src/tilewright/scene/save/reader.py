@@ -179,7 +179,7 @@ class SaveReader:
         refs, save, decoder = self._refs, self._save, self._refs.decoder
         self._data_and_flags = read_data_and_flags(save, decoder)
         self._ambient = decoder.decode(save.ambient)
-        check_light(self._ambient or (0, 0, 0), None, Damaged)
+        check_light((0, 0, 0) if self._ambient is None else self._ambient, None, Damaged)
         self._worlds: dict[World, Fields] = {}
         for key, record in save.worlds.items():
             world = self._parts.rooms.loader.world_of(refs.room(key))
