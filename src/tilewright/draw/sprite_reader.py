@@ -62,15 +62,17 @@ def _surface_source(surface: pygame.Surface, locked: list[pygame.Surface]) -> Ra
     return start, 1, pitch // 4, width, height, red_first, has_alpha, has_key, opacity, mapped
 
 
-def _source_of(image: ImageLike, locked: list[pygame.Surface]) -> RawSource:
+def _source_of(image: ImageLike, locked: list[pygame.Surface], held: list[object]) -> RawSource:
+    """Pixels of the engine's own join those `held`, as another thread may swap their sheet."""
     if isinstance(image, pygame.Surface):
         return _surface_source(image, locked)
     if isinstance(image, Mirrored):
-        source = _source_of(image.image, locked)
+        source = _source_of(image.image, locked, held)
         start, across, _, width = source[:4]
         return start + 4 * across * (width - 1), -across, *source[2:]
     if isinstance(image, Tile | Image):
-        return PixelSource(as_packed(pixels_of(image))).raw
+        held.append(pixels := as_packed(pixels_of(image)))
+        return PixelSource(pixels).raw
     raise TypeError(f"a sprite's image must be a surface, Tile or Image, not {image!r}")
 
 
@@ -83,13 +85,14 @@ def _size_of(image: ImageLike | Styled) -> Size:
 def read_images(images: Sequence[ImageLike | Styled | None], atlas: Atlas) -> None:
     """Make an atlas hold just these pictures, as they are now."""
     locked: list[pygame.Surface] = []
+    held: list[object] = []
     wholes, styles = [], {}
     for at, each in enumerate(images):
         if isinstance(each, Styled):
             styles[at], each = each, each.straight_image()
         wholes.append(each)
     try:
-        sources = [NO_SOURCE if each is None else _source_of(each, locked) for each in wholes]
+        sources = [NO_SOURCE if one is None else _source_of(one, locked, held) for one in wholes]
         blends = ["normal"] * len(images) if styles else []
         for at, style in styles.items():
             sources[at], blends[at] = style.applied_to(sources[at]), style.blend

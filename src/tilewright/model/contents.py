@@ -36,7 +36,7 @@ def _is_pygame_class(kind: type) -> bool:
 
 
 def is_generator(value: object) -> bool:
-    """Whether it gives random numbers. `numpy.random` is not imported to find out."""
+    """Whether it gives random numbers. NumPy's module for those is not imported to find out."""
     return _is_generator_class(type(value))
 
 

@@ -134,8 +134,9 @@ class CellColliders(_LayerColliders):
     def for_kernel(self) -> CellSource:
         layer = self.layer
         anchors = Lattice.of(layer.grid.anchor, self.origin, self._shift)
-        if self._table is None:
-            return CellSource(self._cells, layer.area.size, anchors, self.masks)
+        if self._cells is not None:
+            height, width = self._cells.shape  # Another thread may have grown the layer since.
+            return CellSource(self._cells, (width, height), anchors, self.masks)
         return CellSource(None, (0, 0), anchors, self.masks, chunks=self._table)
 
     def collider(self, column: int, row: int) -> Collider:

@@ -2,6 +2,7 @@
 
 import math
 
+from tilewright.kernel.lock import locked
 from tilewright.model.values import Point, Rect
 from tilewright.motion.bodies import Body
 from tilewright.motion.live_routes import LiveRoute
@@ -47,11 +48,13 @@ class RoutedBody(Body):
             self.state.leftover *= self._route.speed / old_speed  # A wait is kept as a distance.
         self.on_route_change()
 
+    @locked
     def send_route(self) -> None:
         """Give the kernel its route, after any change to that."""
         if (route := self.route) is not None and not route._is_steered:
             self._corners, self._is_reversed = write_route(route, self.state), False
 
+    @locked  # The old route may be freed, and the kernel points into it until the change is noted.
     def follow(self, route: Route | None, chase: Chase | None = None) -> None:
         if route is not None and not 0 <= route.speed < math.inf:
             raise ValueError(f"speed must be finite and not negative, not {route.speed}")

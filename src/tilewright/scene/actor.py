@@ -833,6 +833,7 @@ class Entity(RoutedBody):
     def keeps_to_cells(self) -> bool:
         return self.builtin._by_cell
 
+    @locked
     def enter(self, host: Host) -> None:
         """Join a zone: for the first time, from another, or after being removed."""
         self.leave()
@@ -850,6 +851,7 @@ class Entity(RoutedBody):
         if self.state.is_sensor:
             self.host.placed[self] = None
 
+    @locked
     def leave(self) -> None:
         if self.alive:
             self.host.collision.remove(self)
@@ -889,6 +891,7 @@ class Entity(RoutedBody):
         if self.alive:
             self.host.note_look(self)
 
+    @locked
     def set_controller(self, controller: Controller[Any] | None) -> None:
         if self.controller is not None:
             others = (each for each in self.earlier_controllers if each is not self.controller)

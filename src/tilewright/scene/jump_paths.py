@@ -95,6 +95,7 @@ class JumpPaths:
         else:
             route._follower.progress.is_over = True
 
+    @locked
     def note(self, entity: Entity) -> None:
         """Keep the lists, and the actor's row, in step with its route."""
         route = entity.route if isinstance(entity.route, JumpRoute) else None
@@ -189,6 +190,7 @@ class JumpPaths:
         is_vast = collision.is_endless or (len(collision.world) > 1 and cells > _MOST_SEARCHED)
         return _MARGIN if is_vast else 0
 
+    @locked
     def _corners_of(self, entity: Entity, route: JumpRoute) -> list[Pixel]:
         is_current = entity in self._followers and entity.route is route
         if is_current and not route._follower.struct.graph:
@@ -198,6 +200,7 @@ class JumpPaths:
 
     def _rebind(self, entity: Entity, route: JumpRoute) -> bool:
         """After a restore, or a change to the actor or its target. False if it cannot go on."""
+        _give_controller(entity)  # Or its row would never match the graph.
         has_left = route._host not in (None, self._host)  # Its goal is in another space.
         if has_left:
             route._follower.progress.has_goal = False

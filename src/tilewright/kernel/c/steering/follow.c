@@ -142,7 +142,7 @@ int32_t tw_aim_at_target(tw_space *space, tw_follower *follower) {
 
 int32_t tw_find_jump_path(tw_space *space, tw_follower *follower, uint32_t index) {
     space->report_count = 0;
-    if (index >= space->body_count) return 0;
+    if (index >= space->body_count || !follower->graph) return 0;
     /* Nothing real may change, and the graph's body may be of another size. */
     const tw_body *real = &space->bodies[index];
     tw_body body = follower->graph->body;
