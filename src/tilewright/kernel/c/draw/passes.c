@@ -266,7 +266,8 @@ static size_t offer_grid(band *strip, pass_in_view *seen, box clip, size_t waiti
         tw_pair first_cell;
         line part = visible_part(pass, number, bounds, &first_cell);
         if (!part.count) continue;
-        if (part.cell_step == 1) /* The next band's cells, which are seldom still in the cache. */
+        /* The next band's cells are seldom still in the cache. Tiny tiles reach them too soon. */
+        if (part.cell_step == 1 && !seen->grid.tiny)
             for (int64_t k = 0; k < part.count + LINE_PIXELS - 1; k += LINE_PIXELS)
                 __builtin_prefetch(part.cells + grid->row_stride + k, 0, 2);
         if (__builtin_expect(pass->colors.inverse != NULL, 0))

@@ -29,7 +29,14 @@ INLINE bool gather(band *strip, grid_in_view *grid, line cells, range rows, uint
         memset(to, 0, stride * height * sizeof *to);
         for (int64_t first = 0; first < cells.count; first += BATCH, to += BATCH * columns) {
             const line part = batch_of(cells, first);
-            FOR_EACH_BIT (k, filled_cells(part)) {
+            const bit_set filled = filled_cells(part);
+            if (height == 1 && !~filled) { /* The ground, which is most of the cells. */
+                for (int64_t k = 0; k < BATCH; k++)
+                    seen |= copy_tiny_tile(strip, grid, part.cells[k * part.cell_step], pixels, 1,
+                                           to + k * columns, stride, columns);
+                continue;
+            }
+            FOR_EACH_BIT (k, filled) {
                 const uint32_t cell = part.cells[(int64_t)k * part.cell_step];
                 uint32_t *at = to + k * columns;
                 seen |=
