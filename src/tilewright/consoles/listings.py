@@ -170,9 +170,9 @@ def arrays_in(listing: bytes) -> Iterator[bytes]:
     """The bytes of each array in a listing of ours, in either byte order."""
     for block in re.split(rb"\n\r?\n", listing) if is_listing(listing) else ():
         numbers = re.findall(rb"[ ,](?:0x|\$)((?:[0-9A-F]{2})+)\b", block)
-        if words := [bytes.fromhex(number.decode()) for number in numbers]:
-            yield b"".join(words)
-            yield b"".join(word[::-1] for word in words)
+        if numbers:
+            yield bytes.fromhex(b"".join(numbers).decode())
+            yield bytes.fromhex(b"".join(reversed(numbers)).decode())[::-1]
 
 
 def _text(lines: list[str]) -> bytes:

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from tilewright.draw.frame_builder import FrameBuilder
-from tilewright.draw.painters import premultiplied
 from tilewright.draw.viewport import Viewport
 from tilewright.errors import LimitError, Place
 from tilewright.kernel.compose import MAX_SIDE, Frame, RenderTarget, compose
@@ -36,6 +34,10 @@ class Renderer:
         rect: RectLike | None = None,
         background: bool = False,
     ) -> None:
+        # Not at the top: the export of a picture imports this module, and draws no map.
+        from tilewright.draw.frame_builder import FrameBuilder
+        from tilewright.draw.painters import premultiplied
+
         world = World.of(source)
         tilemap = world.start.tilemap
         self._whole = source.picture_rect

@@ -164,7 +164,7 @@ class RenderTarget(NamedTuple):
     straight: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class Frame:
     """Everything that a back end needs to draw one picture."""
 
