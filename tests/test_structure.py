@@ -218,4 +218,5 @@ print(*sys.modules)
     words = {word for name in names for word in name.split(".")}
     assert {"view", "tiled"} <= words
     unused = "scene motion autotile endless fog_pass lighting ldtk json tomllib zstd msgspec rich"
+    unused += " sprite_reader camera_zones color_window cell_window placeholders worlds drafts"
     assert words.isdisjoint(unused.split())

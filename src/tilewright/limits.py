@@ -13,7 +13,7 @@ MAX_COORDINATE = 2**28
 MAX_NESTING = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Limits:
     """What one map or world may hold. Pass `limits=Limits(cells=...)` to `load` to change one."""
 
@@ -59,6 +59,10 @@ class Limits:
     """Cells across an Automapping rule or its radius, or between an LDtk match and its tile."""
     rule_tiles: int = 2**23
     """Stacked or off-grid tiles that rules place on one layer; each takes 32 bytes."""
+
+    def __repr__(self) -> str:
+        changed = (item for item in vars(self).items() if item[1] != getattr(Limits, item[0]))
+        return f"Limits({', '.join(f'{name}={value}' for name, value in changed)})"
 
     def check(self, name: str, amount: int, place: Place, what: str) -> None:
         """Raise `LimitError` if `amount` of `what` is more than the limit called `name`."""

@@ -146,3 +146,7 @@ def test_dots_in_a_picture_are_not_a_nested_key(tmp_path):
     text = f"{large.TEXT}glyphs.a.attribute = 1\nrooms.a.map = '''\n{'.a' * 500}\n'''"
     editors.write(tmp_path, {"map.toml": text})
     assert np.array_equal(tw.load(tmp_path / "map.toml").layers[0].cells, [[1, 2] * 500])
+
+
+def test_limits_show_only_those_that_are_changed():
+    assert repr(tw.Limits(cells=9)) == "Limits(cells=9)"

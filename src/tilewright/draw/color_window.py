@@ -1,7 +1,7 @@
 """A layer's cell colours, as its pass and its stamps take them."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from tilewright.kernel.compose import GridColors, Pass, Stamps
 from tilewright.model.cell_sampling import cells_at, cells_under, values_at
@@ -11,21 +11,6 @@ from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Rect, Size
 
 _SPARE = 128  # World pixels read round the view, so that the copy lasts for some frames.
-
-
-def color_stamps(stamps: Stamps, layer: TileLayer, x: ArrayLike, y: ArrayLike) -> None:
-    """Give stamps the colours of the cells that they stand in."""
-    if layer.colors:
-        cells = np.asarray(x, np.int64), np.asarray(y, np.int64)
-        stamps["inverse_color"] = values_at(layer.colors._inverse, *cells)
-
-
-def colored_loose(stamps: Stamps, layer: TileLayer, tiles: LooseTiles) -> Stamps:
-    """A copy of the stamps of some loose tiles, with their colours."""
-    grid, stamps = layer.grid, stamps.copy()
-    middles = tiles["x"] + grid.tile_width / 2, tiles["y"] - grid.tile_height / 2
-    color_stamps(stamps, layer, *cells_at(grid, *middles))
-    return stamps
 
 
 class ColorWindow:
@@ -57,6 +42,21 @@ class ColorWindow:
             self._read(seen.grown(_SPARE, _SPARE), held)
         if drawn.colors is not self._copy:
             drawn.set_colors(self._copy)
+
+    def color_stamps(self, stamps: Stamps, x: NDArray[np.intp], y: NDArray[np.intp]) -> None:
+        """Give stamps the colours of the cells that they stand in."""
+        self._color(stamps, *(self._period.wrapped(x, y) if self._period else (x, y)))
+
+    def colored_loose(self, stamps: Stamps, tiles: LooseTiles) -> Stamps:
+        """A copy of the stamps of some loose tiles, with their colours."""
+        grid, stamps = self._layer.grid, stamps.copy()
+        middles = tiles["x"] + grid.tile_width / 2, tiles["y"] - grid.tile_height / 2
+        self._color(stamps, *cells_at(grid, *middles))
+        return stamps
+
+    def _color(self, stamps: Stamps, x: ArrayLike, y: ArrayLike) -> None:
+        cells = np.asarray(x, np.int64), np.asarray(y, np.int64)
+        stamps["inverse_color"] = values_at(self._layer.colors._inverse, *cells)
 
     def _read(self, pixels: Rect, held: Rect) -> None:
         chunks, self._pixels, self._held = self._layer.colors._inverse, pixels, held

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tilewright.draw.object_painter import ObjectPainter
 from tilewright.draw.painters import Painter, SortedItems
 from tilewright.draw.places import (
     BETWEEN_PLANES,
@@ -92,7 +91,7 @@ class LayerOrder:
         self.sorted: list[tuple[Depth, SortedLayer]] = []
         self._joined: dict[int, Depth] = {}  # By slot.
         for slot, painter in self._shown.items():
-            if not painter.y_sort or not isinstance(painter, TilePainter | ObjectPainter):
+            if not (painter.y_sort and painter.can_sort):
                 self.plain.append((self._layer_depth(slot), painter))
                 continue
             leaders = (each for each in (self._usual, self._raised) if self._alike(slot, each))

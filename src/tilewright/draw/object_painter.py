@@ -32,6 +32,7 @@ class ObjectPainter(Painter):
     """Draws tile objects. Each has a row of an array, which is remade only when it changes."""
 
     layer: ObjectLayer
+    can_sort = True
 
     def __init__(
         self, layer: ObjectLayer, tiles: TileAtlas, live: bool, hidden: Collection[object]

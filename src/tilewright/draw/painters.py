@@ -1,15 +1,16 @@
 """What the painters of all layers share, and that of an image layer."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tilewright.draw import walks
-from tilewright.draw.color_window import ColorWindow
 from tilewright.draw.tile_atlas import TileAtlas, as_packed
 from tilewright.draw.viewport import FAR, Viewport, parallax_shift
 from tilewright.kernel.atlas import BARE, VARIANTS, Atlas, Box, PixelSource
@@ -17,11 +18,15 @@ from tilewright.kernel.compose import NO_PHASE, STAMP, Paint, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK
 from tilewright.model.grids import SquareGrid
 from tilewright.model.layers import ImageLayer, Layer
+from tilewright.model.objects import MapObject
 from tilewright.model.periods import MOST_COPIES, Period, SlantedPeriod
 from tilewright.model.placement import Placement, nearest
 from tilewright.model.tiles import Tile
 from tilewright.model.values import Color, Point, Rect
 from tilewright.model.world import Room
+
+if TYPE_CHECKING:
+    from tilewright.draw.color_window import ColorWindow
 
 Floats = NDArray[np.float64]
 
@@ -79,6 +84,8 @@ class Painter:
     """For a layer whose cells have colours."""
     map_period: Period | None = None
     """Set before `restyle`, if its map is drawn wrapping."""
+    can_sort = False
+    """Whether it has things that can be sorted with sprites."""
     has_few_items = False
     """Whether sorting all that it draws is quicker than keeping up with what is in sight."""
 
@@ -130,6 +137,15 @@ class Painter:
 
     def colors_changed(self, area: Rect) -> None:
         """Note that cells of its layer were coloured."""
+
+    def object_changed(self, thing: MapObject) -> None:
+        """Note that a field of one of its layer's objects was set."""
+
+    def object_added_or_removed(self, thing: MapObject) -> None:
+        """Note that an object joined or left its layer."""
+
+    def reorder(self) -> None:
+        """Note that its layer's objects are in a new order."""
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
         """Note that the tiles of some map-wide ids must be prepared again."""

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from tilewright.draw.color_window import colored_loose
 from tilewright.draw.painters import coverage
 from tilewright.draw.tile_painter import TilePainter
 from tilewright.draw.viewport import FAR
@@ -44,8 +43,8 @@ class ScaledTilePainter(TilePainter):
                 at_origin[index] = self._stamp_of(tile, placement, plain=False)
         stamps = at_origin[kind_of]
         stamps["opacity"] = coverage(self._opacity * tiles["opacity"])
-        if self.layer.colors:
-            stamps = colored_loose(stamps, self.layer, tiles)
+        if self.color_window is not None:
+            stamps = self.color_window.colored_loose(stamps, tiles)
         for column, (axis, side) in enumerate([("x", "width"), ("y", "height")], 1):
             start, length = stamps[axis] + tiles[axis].astype(float), stamps[side].copy()
             edges = np.floor(np.array([start, start + length]) * self._scale + 0.5)

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from tilewright.draw.layer_order import LayerOrder
-from tilewright.draw.object_painter import ObjectPainter
 from tilewright.draw.painters import ImagePainter, Painter
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.draw.tile_painter import TilePainter, is_too_small_to_merge
@@ -138,7 +137,7 @@ class LayerStack:
             case ObjectChanged(thing, layer, field):
                 if thing.layer is None:
                     self._known_hidden.discard(thing)  # Or an endless map could not drop it.
-                if isinstance(painter := self._painters.get(layer), ObjectPainter):
+                if painter := self._painters.get(layer):
                     if field == "layer":
                         painter.object_added_or_removed(thing)
                     else:
@@ -168,7 +167,7 @@ class LayerStack:
                 if field in ("parent", "own_grid", "parallax_scaling"):
                     # Off the map, its edits send no notices.
                     del self._painters[each]
-                elif field == "objects" and isinstance(painter, ObjectPainter):
+                elif field == "objects":
                     painter.reorder()
 
     def _forget(self, changed: Callable[[Tileset, int], bool], pictures: bool) -> None:
@@ -197,6 +196,8 @@ class LayerStack:
     def _painter_for(self, layer: Layer) -> Painter:
         kind: Callable[..., Painter] = Painter
         if isinstance(layer, ObjectLayer):
+            from tilewright.draw.object_painter import ObjectPainter
+
             kind = ObjectPainter
         elif isinstance(layer, ImageLayer):
             kind = ImagePainter

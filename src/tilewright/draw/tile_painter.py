@@ -1,20 +1,18 @@
 """The painter of a tile layer."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.draw import walks
-from tilewright.draw.cell_window import CellWindow
-from tilewright.draw.color_window import ColorWindow, color_stamps, colored_loose
 from tilewright.draw.loose_stamps import LooseStamps
 from tilewright.draw.painters import NO_ITEMS, Floats, Painter, SortedItems, touching
-from tilewright.draw.sort_lines import SortLine, sort_line
 from tilewright.draw.tile_atlas import TileAtlas
 from tilewright.draw.viewport import FAR
-from tilewright.draw.wrapped_copies import StampCopies
 from tilewright.kernel.compose import STAMP, Pass, Stamps
 from tilewright.model.cells import ID_BITS, ID_MASK, Cells
 from tilewright.model.grids import Grid
@@ -23,6 +21,11 @@ from tilewright.model.placement import Placement
 from tilewright.model.tile_layer import TileLayer
 from tilewright.model.values import Cell, Rect
 from tilewright.model.wrapping import period_in_cells
+
+if TYPE_CHECKING:
+    from tilewright.draw.cell_window import CellWindow
+    from tilewright.draw.sort_lines import SortLine
+    from tilewright.draw.wrapped_copies import StampCopies
 
 _SMALLEST_MERGED = 8  # Canvas pixels on a cell's side.
 
@@ -36,6 +39,7 @@ class TilePainter(Painter):
     """Draws a tile layer, straight from the layer's own array or from a window on its chunks."""
 
     layer: TileLayer
+    can_sort = True
     picture_version = 0
     """Rises whenever a tile may have come to look different."""
     _value_count = 0
@@ -47,19 +51,24 @@ class TilePainter(Painter):
         self._loose = LooseStamps(self._loose_stamp)
         super().__init__(layer, tiles, live, hidden)
         self._lines: dict[int, SortLine] = {}  # By cell value, from the anchor.
-        self.color_window = ColorWindow(layer, None) if layer.colors else None
+        self._renew_color_window()
         self._window: CellWindow | None = None
+        self._copies: StampCopies | None = None
 
     def restyle(self) -> None:
         super().restyle()
         is_zoomed_out, is_chunked = self._tiles.atlas.mip_level > 0, self.layer._chunks is not None
         period = period_in_cells(self.layer.grid, self.period) if self.period else None
-        if period != self._cell_period and self.color_window is not None:
-            self.color_window = ColorWindow(self.layer, period)
-        self._cell_period, self._copies = period, StampCopies(self.period) if self.period else None
-        self._window = (
-            CellWindow(self.layer, is_zoomed_out, period) if is_chunked or period else None
-        )
+        if period != self._cell_period:
+            self._cell_period = period
+            self._renew_color_window()
+        self._window = self._copies = None
+        if is_chunked or period:
+            from tilewright.draw.cell_window import CellWindow
+            from tilewright.draw.wrapped_copies import StampCopies
+
+            self._window = CellWindow(self.layer, is_zoomed_out, period)
+            self._copies = StampCopies(self.period) if self.period else None
         self._has_many_loose = not period and self._loose.are_many(self.layer._loose)
         self.is_windowed = self._window is not None or self._has_many_loose
 
@@ -89,12 +98,17 @@ class TilePainter(Painter):
     def colors_changed(self, area: Rect) -> None:
         self.version += 1
         self.is_stale |= self.drawn.stamps is not None or not self.layer.colors
-        if not self.layer.colors:
-            self.color_window = None
-        elif self.color_window is None:
-            self.color_window = ColorWindow(self.layer, self._cell_period)
-        else:
+        if self.layer.colors and self.color_window is not None:
             self.color_window.note_change(area)
+        else:
+            self._renew_color_window()
+
+    def _renew_color_window(self) -> None:
+        self.color_window = None
+        if self.layer.colors:
+            from tilewright.draw.color_window import ColorWindow
+
+            self.color_window = ColorWindow(self.layer, self._cell_period)
 
     def tiles_changed(self, tile_ids: Iterable[int]) -> None:
         self.picture_version += 1
@@ -121,6 +135,8 @@ class TilePainter(Painter):
 
     def _line_of(self, cell: int) -> SortLine:
         if cell not in self._lines:
+            from tilewright.draw.sort_lines import sort_line
+
             grid, y = self.layer.grid, -self.layer.grid._standing_height
             self._lines[cell] = 0, y, 0, y
             if tile := self._tiles.prepared_tile(cell):
@@ -175,10 +191,8 @@ class TilePainter(Painter):
         stamps["x"], stamps["y"] = (anchors + boxes[:, :2]).T
         stamps["width"], stamps["height"] = boxes[:, 2:].T
         stamps["tile"], stamps["variant"] = values & ID_MASK, values >> ID_BITS
-        columns, rows = cells[near].T
-        if self._cell_period:
-            columns, rows = self._cell_period.wrapped(columns, rows)
-        color_stamps(stamps, self.layer, columns, rows)
+        if self.color_window is not None:
+            self.color_window.color_stamps(stamps, *cells[near].T)
         return SortedItems(stamps, self._lines_at(values, anchors), cells[near])
 
     def _lines_at(self, values: Cells, anchors: NDArray[np.intp]) -> Floats:
@@ -190,8 +204,8 @@ class TilePainter(Painter):
         if not len(store := self.layer._loose):
             return None
         stamps = self._loose.of(store, self._opacity)
-        if self.layer.colors:
-            stamps = colored_loose(stamps, self.layer, self._loose.tiles)
+        if self.color_window is not None:
+            stamps = self.color_window.colored_loose(stamps, self._loose.tiles)
         return self._copies.of(stamps) if self._copies else stamps
 
     def _loose_stamp(self, cell: int, plain: bool) -> Stamps:

@@ -1,16 +1,17 @@
 """A colour and an opacity for each cell of a tile layer."""
 
+from __future__ import annotations
+
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tilewright.model.cell_layer import CellLayer
-from tilewright.model.cell_masks import CellsLike
 from tilewright.model.changes import Change
 from tilewright.model.chunks import Chunks
 from tilewright.model.values import (
@@ -23,6 +24,9 @@ from tilewright.model.values import (
     as_color,
     as_rect,
 )
+
+if TYPE_CHECKING:
+    from tilewright.model.cell_masks import CellsLike
 
 _ALL_BITS = 0xFFFF_FFFF
 

@@ -3,17 +3,18 @@
 It is one dense array, until a layer of an infinite map outgrows that and moves into chunks.
 """
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
 from tilewright.errors import UnknownNameError, quoted
 from tilewright.limits import MAX_COORDINATE
-from tilewright.model.cell_masks import CellMask, CellsLike, masks_of
 from tilewright.model.cells import Cells, distinct
 from tilewright.model.changes import Change, Signal
 from tilewright.model.chunks import CHUNK, Chunks, whole_chunks
@@ -33,6 +34,9 @@ from tilewright.model.values import (
     as_rect,
 )
 
+if TYPE_CHECKING:
+    from tilewright.model.cell_masks import CellMask, CellsLike
+
 BLOCK = 16  # Tiled grows and measures infinite layers in squares of this many cells.
 MOST_DENSE = 2**20  # Cells. An infinite layer that grows past this is stored in chunks.
 
@@ -44,7 +48,7 @@ Watcher = Callable[["CellLayer", Rect, Cells | int], None]
 class CellsChanged(Change):
     """Cells of a layer were set. `old` is what they held: one raw value, or an array of them."""
 
-    layer: "CellLayer"
+    layer: CellLayer
     """The layer."""
     area: Rect
     """The range of cells."""
@@ -268,6 +272,8 @@ class CellLayer(Layer):
 
     def _masks_of(self, cells: CellsLike, origin: CellLike | None) -> list[CellMask]:
         """Cells outside a finite map are left out, as a brush at its edge needs."""
+        from tilewright.model.cell_masks import masks_of
+
         bounds = None if self.tilemap.infinite else self._bounds
         is_whole = origin is None and isinstance(cells, np.ndarray) and cells.dtype == np.bool_
         if is_whole and bounds and (shape := np.shape(cast(Any, cells))) != (bounds.h, bounds.w):

@@ -1,5 +1,7 @@
 """An array with no edges, stored as the squares of it that have been written."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 

@@ -1,17 +1,21 @@
 """A layer of numbers, such as an LDtk IntGrid or a MAGE special layer. It is never drawn."""
 
+from __future__ import annotations
+
 import operator
 from collections.abc import Mapping
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from tilewright.model.cell_layer import CellLayer
-from tilewright.model.cell_masks import CellsLike
 from tilewright.model.cells import Cells
 from tilewright.model.grids import Grid
 from tilewright.model.keywords import normalize
 from tilewright.model.layers import LayerStyle
 from tilewright.model.tiles import TileInfo, TileTable
 from tilewright.model.values import Cell, CellLike, Integer, as_cell
+
+if TYPE_CHECKING:
+    from tilewright.model.cell_masks import CellsLike
 
 
 class DataLayer(CellLayer):

@@ -1,5 +1,7 @@
 """The geometry that map objects and tiles' collision shapes share."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar, Literal

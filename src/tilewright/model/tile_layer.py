@@ -14,7 +14,6 @@ from tilewright.errors import MapError
 from tilewright.model import terrain_sets
 from tilewright.model.cell_colors import CellColors
 from tilewright.model.cell_layer import CellLayer
-from tilewright.model.cell_masks import CellsLike
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.data_layer import DataLayer
 from tilewright.model.grids import Grid
@@ -34,6 +33,7 @@ from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Cell, CellLike, Rect, as_cell
 
 if TYPE_CHECKING:
+    from tilewright.model.cell_masks import CellsLike
     from tilewright.model.drafts import Draft
 
 _LEAST_SCALE = 0.01  # As in LDtk.

@@ -1,5 +1,7 @@
 """Several maps, each at its place."""
 
+from __future__ import annotations
+
 import gc
 import weakref
 from collections.abc import (
@@ -14,14 +16,13 @@ from collections.abc import (
 )
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple, cast
+from typing import TYPE_CHECKING, Literal, NamedTuple, cast
 
 from tilewright.errors import NOWHERE, MapError, Place
 from tilewright.limits import MAX_COORDINATE, Budget
 from tilewright.model.changes import EditFlag, Signal
 from tilewright.model.keywords import MapTraits
 from tilewright.model.periods import Period
-from tilewright.model.rect_index import RectIndex
 from tilewright.model.source import SourceInfo
 from tilewright.model.tilemap import TileMap
 from tilewright.model.values import (
@@ -38,6 +39,9 @@ from tilewright.model.values import (
     as_point,
     as_rect,
 )
+
+if TYPE_CHECKING:
+    from tilewright.model.rect_index import RectIndex
 
 Side = Literal["north", "south", "east", "west", "above", "below", "corner", "overlap"]
 """The way that a link leads out of a room."""
@@ -137,11 +141,11 @@ class Room:
         in_worlds = (world._removed.has_listeners for world in self._holders())
         return bool(self._belongings) or any(in_worlds)
 
-    def _holders(self) -> "list[World]":
+    def _holders(self) -> list[World]:
         worlds = (reference() for reference in self._worlds)
         return [world for world in worlds if world is not None and self in world._serials]
 
-    def _join(self, world: "World") -> None:
+    def _join(self, world: World) -> None:
         self._worlds = [*map(weakref.ref, {*self._holders(), world})]
 
     @cached_property
@@ -170,7 +174,7 @@ class Room:
         elif prepare not in self._preparations:
             self._preparations.append(prepare)
 
-    def _at_every_load(self, listener: Callable[["Room"], object]) -> None:
+    def _at_every_load(self, listener: Callable[[Room], object]) -> None:
         """For a listener that must see the map as its file gives it."""
         self._loads._attach(listener)
         if self.is_loaded:
@@ -234,7 +238,7 @@ class RoomCell(tuple[int, int]):
     room: Room | None = None
 
     @classmethod
-    def of(cls, room: Room, cell: Cell) -> "RoomCell":
+    def of(cls, room: Room, cell: Cell) -> RoomCell:
         own = cls(cell)
         own.room = room
         return own
@@ -251,7 +255,7 @@ def cell_in(room: Room, cell: CellLike) -> Cell:
 class _RoomTable(MutableMapping[str, Room]):
     """A world's rooms by name. To change it is to call the world's `add` and `remove`."""
 
-    def __init__(self, world: "World") -> None:
+    def __init__(self, world: World) -> None:
         self._world, self._rooms = world, world._rooms
 
     def __repr__(self) -> str:
@@ -333,7 +337,7 @@ class World:
             room._join(self)
 
     @classmethod
-    def of(cls, source: "TileMap | World") -> "World":
+    def of(cls, source: TileMap | World) -> World:
         """A world as it is, or a lone map as a world of one room."""
         if isinstance(source, World):
             return source
@@ -457,11 +461,17 @@ class World:
 
     @cached_property
     def _listed(self) -> RectIndex[Room]:
-        return RectIndex((room, room.listed_rect) for room in self)
+        return _index_of((room, room.listed_rect) for room in self)
 
     @cached_property
     def _surroundings(self) -> RectIndex[Room]:
-        return RectIndex((room, _surroundings_of(room)) for room in self)
+        return _index_of((room, _surroundings_of(room)) for room in self)
+
+
+def _index_of(rects: Iterable[tuple[Room, Rect]]) -> RectIndex[Room]:
+    from tilewright.model.rect_index import RectIndex  # A lone map needs none.
+
+    return RectIndex(rects)
 
 
 def _check_place(room: Room) -> None:

@@ -1,7 +1,9 @@
 """The reader of objects: on a layer, in a template, or among a tile's collision shapes."""
 
+from __future__ import annotations
+
 from contextlib import suppress
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from tilewright.errors import quoted
 from tilewright.formats.nodes import Node, XmlNode
@@ -11,11 +13,13 @@ from tilewright.formats.tiled.metadata import Metadata, tile_named
 from tilewright.formats.tiled.source_nodes import source_node
 from tilewright.limits import MAX_COORDINATE
 from tilewright.model.figures import Shape
-from tilewright.model.icon_fits import FitMode, IconFit
 from tilewright.model.objects import MapObject, Text
 from tilewright.model.tiles import Tile
 from tilewright.model.tilesets import Tilesets
 from tilewright.model.values import Color, Point
+
+if TYPE_CHECKING:
+    from tilewright.model.icon_fits import IconFit
 
 _SHAPES: tuple[Shape, ...] = ("polygon", "polyline", "ellipse", "capsule", "point", "text")
 _NO_TEMPLATE = MapObject()
@@ -93,6 +97,8 @@ def _icon(mark: Metadata, reading: ReaderContext) -> Tile | None:
 def _icon_fit(mark: Metadata) -> IconFit | None:
     if (fit := mark.child("icon_fit")) is None:
         return None
+    from tilewright.model.icon_fits import FitMode, IconFit
+
     (x, y), borders = fit.numbers("pivot", 2), fit.numbers("borders", 4)
     top, right, bottom, left = map(int, borders)
     return IconFit(fit.choice("mode", get_args(FitMode)), (x, y), (top, right, bottom, left))
