@@ -52,7 +52,7 @@ class Node(ABC):
 
     def text(self, name: str, default: str | None = "") -> str:
         value = self._field(name, default)
-        if isinstance(value, dict | list):
+        if type(value) in (dict, list):
             raise self._wrong(name, "text")
         return str(value)
 

@@ -45,8 +45,9 @@ def read_tiles(
     """The array `key`. Tiles are `spare` pixels smaller than the layer's cells."""
     (whole, opacity), tileset = _table(layer, key), sheet.tileset
     x, y, _, _, flips, rules, sources = whole
-    place, off = np.divmod(whole[2:4] - tileset.margin, tileset.tile_width + tileset.spacing)
-    column, row = place
+    corners, step = whole[2:4] - tileset.margin, tileset.tile_width + tileset.spacing
+    column, row = place = corners // step  # NumPy's `divmod` is several times as slow.
+    off = corners - place * step
     outside = place.view(np.uint64) >= [[sheet.columns], [sheet.rows]]  # Negative ones too.
     stale = None
     if np.count_nonzero(off) or np.count_nonzero(outside):
@@ -61,7 +62,7 @@ def read_tiles(
     tiles["order"], tiles["source"] = np.arange(len(x)), NO_SOURCE
     tiles["x"], tiles["y"] = x, y + tileset.tile_height
     tiles["cell"] = first_id + row * sheet.columns + column | _FLIPS[flips & 3]
-    tiles["opacity"] = np.minimum(np.maximum(opacity, 0), 1)  # On short arrays, `clip` is slower.
+    tiles["opacity"] = opacity
     if stale is None:
         return ListedTiles(tiles, rules, sources)
     return ListedTiles(tiles[~stale], rules[~stale], sources[~stale])
@@ -98,9 +99,11 @@ def _table(layer: JsonNode, key: str) -> tuple[NDArray[np.int64], NDArray[np.flo
             rows.append(_odd_row(layer, key, len(rows)))
     table = np.frombuffer(b"".join(rows), _ROW)
     whole, opacity = table["whole"].T.astype(np.int64, order="C"), table["opacity"]
-    sizes = np.maximum(np.abs(whole[:5]).max(axis=0), np.abs(opacity))
-    if not sizes.max() <= MAX_COORDINATE:
-        raise _not_a_tile(layer, key, int((sizes <= MAX_COORDINATE).argmin()))
+    if np.abs(whole[:5]).max() > MAX_COORDINATE or np.count_nonzero(opacity != 1):
+        sizes = np.maximum(np.abs(whole[:5]).max(axis=0), np.abs(opacity))
+        if not (is_sound := sizes <= MAX_COORDINATE).all():
+            raise _not_a_tile(layer, key, int(is_sound.argmin()))
+        opacity = opacity.clip(0, 1)
     return whole, opacity
 
 
