@@ -7,7 +7,7 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +20,7 @@ from tilewright.model.values import Color
 
 _Choice = TypeVar("_Choice", bound=str)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_LARGE = 2**20  # Characters of JSON.
 _RESAVE = "Correct it, or save the file again from the editor."
 
 
@@ -216,9 +217,10 @@ def load_json(data: bytes | str) -> Any:
     import json  # A game whose maps are XML starts sooner without it.
 
     text = data if isinstance(data, str) else data.decode(json.detect_encoding(data))
-    with _collector_paused():
+    with _collector_paused() if len(text) > _LARGE else nullcontext():
         value = json.loads(text)
-    if "\\" in text and _SURROGATE.search(text):
+    # Finding one character is many times quicker than any pattern, and few files have this one.
+    if _SURROGATE.search(text, max(text.find("\\"), 0), text.rfind("\\") + 4):
         json.dumps(value, ensure_ascii=False).encode()
     return value
 

@@ -268,6 +268,9 @@ class TileLayer(CellLayer):
                 self._change_loose(gone, [])
 
     def _check(self, new_values: set[int], cells: Cells, origin: Cell) -> None:
+        ids = {value & ID_MASK for value in new_values} - {0}
+        if not ids or self._tilesets._claim_range(min(ids), max(ids)):
+            return
         for value in sorted(new_values):
             try:
                 if value & ID_MASK:

@@ -109,6 +109,16 @@ class Tilesets:
         self._highest_used = max(self._highest_used, map_id)
         return self._sets[at], int(map_id - self._firsts[at])
 
+    def _claim_range(self, first: int, last: int) -> bool:
+        """`_claim` every id from one to another, if they are all of one sheet."""
+        at = bisect_right(self._firsts, first) - 1
+        if at < 0 or at != bisect_right(self._firsts, last) - 1:
+            return False
+        if self._sets[at].image is None or last - self._firsts[at] >= len(self._sets[at]):
+            return False
+        self._highest_used = max(self._highest_used, last)
+        return True
+
     def described(self, cells: Iterable[int]) -> set[int]:
         """Those of some raw values whose tile has an entry in its tileset's table."""
         ids = {first + key for first, tileset in self.numbered() for key in tileset.tiles}
