@@ -14,7 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import PIL.Image
 import pygame
@@ -26,6 +26,9 @@ from benchmarks.game import Game
 from benchmarks.peers import with_tilewright
 from tests.consoles import art
 from tilewright.kernel.threads import set_threads
+
+if TYPE_CHECKING:
+    from benchmarks.gpu_peers import Screen
 
 
 class Job(NamedTuple):
@@ -71,19 +74,24 @@ def drawing_jobs(scenes: Path) -> Jobs:
         yield f"draw a torch of radius {radius}", partial(torch_frames, radius)
 
 
+@cache
+def gpu_screen(size: tuple[int, int]) -> "Screen":
+    from benchmarks.gpu_peers import Screen  # Only now, since it needs OpenGL.
+
+    return Screen(size)
+
+
+def gpu_frames(case: games.Case) -> Job:
+    from benchmarks.gpu import fair_to_arcade
+    from benchmarks.gpu_peers import with_tilewright_gpu
+
+    case = fair_to_arcade(case)
+    draw = with_tilewright_gpu(case.path, gpu_screen(case.size), case.game)
+    return Job(along_path(draw, case.game.camera), case.game.advance)
+
+
 def gpu_jobs(scenes: Path) -> Jobs:
-    def gpu_frames(case: games.Case) -> Job:
-        from benchmarks.gpu import fair_to_arcade
-        from benchmarks.gpu_peers import Screen, with_tilewright_gpu
-
-        case = fair_to_arcade(case)
-        draw = with_tilewright_gpu(case.path, screen(Screen, case.size), case.game)
-        return Job(along_path(draw, case.game.camera), case.game.advance)
-
-    @cache
-    def screen(kind: type, size: tuple[int, int]) -> object:
-        return kind(size)
-
+    """With `GALLIUM_NOOP=1`, Mesa draws nothing, which leaves the CPU's share."""
     prefix = "gpu_calls" if os.environ.get("GALLIUM_NOOP") else "gpu"
     for case in sorted(old_cases(scenes), key=lambda case: case.size != games.FULL_HD):
         yield f"{prefix} {case.name}", partial(gpu_frames, case)

@@ -98,12 +98,13 @@ class Changes(Signal[Change]):
         return super().__getstate__() | {"_calls": {}}
 
     def _listeners_changed(self) -> None:
-        self._calls.clear()
+        self._calls = {}  # Not cleared, as another thread may be about to add to it.
 
     def send(self, change: Change) -> None:
         """Call every listener that wants this kind of notice."""
-        if (calls := self._calls.get(type(change))) is None:
-            calls = self._calls[type(change)] = [
+        known = self._calls
+        if (calls := known.get(type(change))) is None:
+            calls = known[type(change)] = [
                 call
                 for call in (*((part, None) for part in self._parts), *self._listeners.values())
                 if isinstance(change, getattr(call[0], "_listens_to", Change))
