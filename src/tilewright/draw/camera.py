@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tilewright.draw.easing import UNBOUNDED, BoundsEase, Edges, Shake
-from tilewright.draw.snapping import AxisSnapper
 from tilewright.draw.targets import (
     CameraTarget,
     Followable,
@@ -32,6 +32,7 @@ from tilewright.model.values import (
 
 if TYPE_CHECKING:
     from tilewright.draw.camera_zones import CameraZone
+    from tilewright.draw.snapping import AxisSnapper
 
 MIN_ZOOM = 1 / 4096
 MAX_ZOOM = 256
@@ -84,7 +85,7 @@ class Camera:
         self._corner: Point | None = None  # Of the one thing that this frame follows.
         self._lead = self._shaken = (0.0, 0.0)
         self._ease, self._shakes = BoundsEase(), list[Shake]()
-        self._snappers, self._snapping_for = (AxisSnapper(), AxisSnapper()), ((0, 0), 0.0, 0)
+        self._snapping_for = (0, 0), 0.0, 0
 
     @property
     def zoom(self) -> float:
@@ -157,6 +158,12 @@ class Camera:
         if not 0 <= ms < math.inf:
             raise ValueError(f"ms must be a finite number, 0 or more; not {ms!r}")
         self._shakes.append(Shake(finite_point(both, "strength"), float(ms)))
+
+    @cached_property
+    def _snappers(self) -> tuple[AxisSnapper, AxisSnapper]:
+        from tilewright.draw.snapping import AxisSnapper
+
+        return AxisSnapper(), AxisSnapper()
 
     def _target_of(self, thing: Followable) -> CameraTarget:
         return target_of(thing)

@@ -19,7 +19,6 @@ from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode
 from tilewright.formats.registry import MapFile, format_of
 from tilewright.formats.rules import rules_path
-from tilewright.formats.sheets import SheetSpec, as_tile_size
 from tilewright.formats.tiled.context import ReaderContext
 from tilewright.formats.tiled.maps import read_map
 from tilewright.formats.tiled.tilesets import tileset_at
@@ -95,6 +94,8 @@ def load_tileset(
     file, chosen = settled(path, cast(LoadOptions, options))
     sources = sources_for(chosen)
     if is_picture(file):
+        from tilewright.formats.sheets import SheetSpec, as_tile_size
+
         if min(margin, spacing) < 0:
             raise ValueError("margin and spacing cannot be negative")
         size = None if tile_size is None else as_tile_size(tile_size)
@@ -148,14 +149,18 @@ def read_with(
         path = main_map(path, files)
         rules_file = rules_file or _rules_file(path, options, files)
     image, size = cast(Path | None, options.get("sheet")), options.get("tile_size")
-    sheet, rules = SheetSpec(image or None, None if size is None else as_tile_size(size)), None
+    sheet = rules = None
+    if image or size is not None:
+        from tilewright.formats.sheets import SheetSpec, as_tile_size
+
+        sheet = SheetSpec(image or None, None if size is None else as_tile_size(size))
     files.used.update([image] if image else [])
     if rules_file:
         from tilewright.formats.rules.apply import apply_rules
         from tilewright.formats.rules.reader import read_rules
 
         rules = read_rules(rules_file, path, files, diagnostics)
-        sheet = sheet.over(rules.sheet)
+        sheet = sheet.over(rules.sheet) if sheet else rules.sheet
     form = format_of(file := MapFile(path, sheet, sources))
     source = form.read(file)
     if diagnostics.shows_what_is_missing:

@@ -3,18 +3,22 @@
 Tiled's reader is imported at once. The others wait for their first use, so a game starts sooner.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tilewright.formats import mage, packed
 from tilewright.formats.load_context import LoadContext
 from tilewright.formats.nodes import JsonNode, XmlNode
-from tilewright.formats.sheets import SheetSpec
 from tilewright.formats.tiled import maps
 from tilewright.model.tilemap import TileMap
 from tilewright.model.world import World
+
+if TYPE_CHECKING:
+    from tilewright.formats.sheets import SheetSpec
 
 _LDTK_SUFFIXES = ".ldtk", ".ldtkl"
 
@@ -22,8 +26,15 @@ _LDTK_SUFFIXES = ".ldtk", ".ldtkl"
 class MapFile:
     """A file to load. It is read and parsed at most once, however many formats look at it."""
 
-    def __init__(self, path: Path, sheet: SheetSpec, sources: LoadContext) -> None:
-        self.path, self.sheet, self.sources = path, sheet, sources
+    def __init__(self, path: Path, sheet: SheetSpec | None, sources: LoadContext) -> None:
+        self.path, self._sheet, self.sources = path, sheet, sources
+
+    @property
+    def sheet(self) -> SheetSpec:
+        """For the formats that name none themselves."""
+        from tilewright.formats.sheets import SheetSpec
+
+        return self._sheet or SheetSpec()
 
     @cached_property
     def data(self) -> bytes:

@@ -35,7 +35,7 @@ def _inverse_of(color: ColorLike | None) -> int:
     return 0 if color is None else int.from_bytes(as_color(color), "little") ^ _ALL_BITS
 
 
-@dataclass(slots=True)
+@dataclass
 class ColorsChanged(Change):
     """The colours of a layer's cells were set."""
 

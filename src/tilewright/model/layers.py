@@ -47,7 +47,7 @@ BLENDS: tuple[Blend, ...] = get_args(Blend)
 _AnyLayer = TypeVar("_AnyLayer", bound="Layer")
 
 
-@dataclass(slots=True)
+@dataclass
 class LayerChanged(Change):
     """A field of a layer or group was set.
 

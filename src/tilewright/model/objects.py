@@ -69,7 +69,7 @@ class EntityRef(NamedTuple):
     """LDtk's id for it."""
 
 
-@dataclass(slots=True)
+@dataclass
 class ObjectChanged(Change):
     """A field of an object was set. `field` is `"layer"` when it was added to or taken off one."""
 

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 _LEAST_SCALE = 0.01  # As in LDtk.
 
 
-@dataclass(slots=True)
+@dataclass
 class LooseChanged(LayerChanged):
     """Some loose tiles of a layer came or went. `field` is `"loose"`, as when all are replaced."""
 

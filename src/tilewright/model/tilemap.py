@@ -24,7 +24,6 @@ from tilewright.model.keywords import WRAPS, MapTraits, Wrap, normalize
 from tilewright.model.layers import Group, ImageLayer, Layer, LayerStyle
 from tilewright.model.objects import EntityRef, MapObject, ObjectLayer
 from tilewright.model.observable import Converted, Observable, PropertyDict
-from tilewright.model.painting import layer_to_paint, terrains_of
 from tilewright.model.periods import Period
 from tilewright.model.source import SourceInfo
 from tilewright.model.tile_layer import TileLayer
@@ -51,7 +50,7 @@ if TYPE_CHECKING:
 _AnyLayer = TypeVar("_AnyLayer", bound=Layer)
 
 
-@dataclass(slots=True)
+@dataclass
 class MapChanged(Change):
     """A field of the map itself was set."""
 
@@ -168,6 +167,8 @@ class TileMap(Observable):
     @property
     def terrains(self) -> list[str]:
         """Every terrain that some layer can be painted with."""
+        from tilewright.model.painting import terrains_of
+
         return terrains_of(self.cell_layers)
 
     def layer_to_paint(
@@ -177,6 +178,8 @@ class TileMap(Observable):
 
         A terrain set goes on the topmost layer that has its tiles there, or else has them anywhere.
         """
+        from tilewright.model.painting import layer_to_paint
+
         return layer_to_paint(self.cell_layers, terrain, as_point(point), prefer)
 
     def _generator_of(self, layer: CellLayer) -> Generator | None:

@@ -37,7 +37,7 @@ Alignment = Literal[
 """Which point of a tile object's picture its position is."""
 
 
-@dataclass(slots=True)
+@dataclass
 class TileChanged(Change):
     """What a tile, or a number of a data layer, means has changed: `table[id]`."""
 
@@ -49,7 +49,7 @@ class TileChanged(Change):
     """The name of the field."""
 
 
-@dataclass(slots=True)
+@dataclass
 class TilesetChanged(Change):
     """A field of a tileset was set, such as its `image`.
 

@@ -2,7 +2,9 @@
 
 import gc
 import json
+import random
 import shutil
+import sys
 import weakref
 import zlib
 
@@ -247,3 +249,18 @@ def test_an_ambient_colour_that_is_an_array_comes_back(new_scene, slot):
     scene.save(slot)
     (scene := new_scene()).restore(slot)
     assert scene.ambient.tolist() == [30, 30, 90]
+
+
+def test_numpys_random_numbers_are_needed_only_by_a_save_that_holds_them(
+    new_scene, slot, monkeypatch
+):
+    (scene := new_scene()).data["dice"] = np.random.default_rng(1)
+    scene.save(slot)
+    monkeypatch.delattr(np, "random")  # As on a site whose game does not import NumPy.
+    monkeypatch.setitem(sys.modules, "numpy.random", None)
+    with pytest.raises(tw.MapError, match="NumPy generator"):
+        new_scene().restore(slot)
+    (scene := new_scene()).data["dice"] = random.Random(1)
+    scene.save(slot)
+    (again := new_scene()).restore(slot)
+    assert again.data["dice"].random() == scene.data["dice"].random()

@@ -290,8 +290,7 @@ class Decoder:
                 (dice := random.Random()).setstate(self.decode(state))
                 return dice
             case "Generator", {"bit_generator": name} if name in _BIT_GENERATORS:
-                (bits := getattr(np.random, name)()).state = self.decode(contents)
-                return np.random.Generator(bits)
+                return _generator(name, self.decode(contents))
             case "number", [name, number] if name in _NUMBERS:
                 return np.dtype(name).type(self.decode(number))
             case "array", [str() as code, list() as items]:
@@ -365,3 +364,12 @@ def _has_types(value: tuple[Any, ...]) -> bool:
     except msgspec.ValidationError:
         return isinstance(value, Rect) and all(type(each) in (int, float) for each in members)
     return not isinstance(value, Color) or all(0 <= channel <= 255 for channel in members)
+
+
+def _generator(name: str, state: Any) -> object:
+    try:
+        bits = getattr(np.random, name)()
+    except ImportError:  # A site has it only if its game imports NumPy.
+        raise ValueError("it holds a NumPy generator, which this game cannot have made") from None
+    bits.state = state
+    return np.random.Generator(bits)
