@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import stat
-import unicodedata
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -235,6 +234,8 @@ class Files:
 
 def folded(name: str) -> str:
     """A name without its letter case. macOS may also keep an accent apart from its letter."""
+    import unicodedata  # Only a name that is not found as it is spelt needs it.
+
     return unicodedata.normalize("NFC", name).casefold()
 
 

@@ -1,6 +1,5 @@
 """A tile layer's data, in any encoding, decoded piece by piece into its final array."""
 
-import array
 import binascii
 import re
 import zlib
@@ -99,7 +98,7 @@ class CellData:
             yield from _from_csv(node)
         else:
             ids = (tile.integer("gid", 0, 0, MAX_CELL) for tile in node.children("tile", ""))
-            yield array.array("I", ids).tobytes()
+            yield np.fromiter(ids, np.uint32).tobytes()
 
 
 def _has_cells(holder: Node) -> bool:
@@ -137,6 +136,8 @@ def _inflate(packed: bytes, compression: str) -> Iterator[bytes]:
 
 
 def _from_array(node: JsonNode) -> bytes:
+    import array  # It checks each value's type and range, as NumPy would not.
+
     values = node.array("data")
     try:
         return array.array("I", values).tobytes()

@@ -15,7 +15,6 @@ from tilewright.formats.tiled.metadata import NEAREST_MODE, Metadata
 from tilewright.formats.tiled.objects import read_object
 from tilewright.formats.tiled.properties import metadata_of
 from tilewright.formats.tiled.source_nodes import source_node
-from tilewright.formats.tiled.templates import template_of
 from tilewright.limits import MAX_COORDINATE, check_nesting
 from tilewright.model.cells import ID_MASK, Cells, distinct
 from tilewright.model.keywords import LayerTraits, normalize
@@ -222,7 +221,11 @@ class LayerReader:
             try:
                 if reading.value_sets.tilesets:
                     reading.value_sets.lend({each.integer("gid", 0, -(2**31), MAX_CELL)}, tilesets)
-                template = [template_of(each, reading)] if each.has("template") else []
+                template = []
+                if each.has("template"):
+                    from tilewright.formats.tiled.templates import template_of
+
+                    template = [template_of(each, reading)]
                 thing = layer.add(read_object(each, reading, tilesets, *template))
                 if thing.tile is not None:
                     tile_id = tilesets.cell(thing.tile) & ID_MASK
