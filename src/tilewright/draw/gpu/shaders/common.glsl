@@ -31,7 +31,11 @@ uniform uvec2 scale;
 
 ivec2 scaled(uvec4 from, ivec2 target) {
     uvec2 i = uvec2(target);
+#ifdef SCALE_FRAG // It counts only within a part of the target, which needs under 16 bits.
+    uvec2 low = (from.yw + i * scale.y) >> 16;
+#else
     uvec2 low = (i >> 16) * scale.y + ((from.yw + (i & 0xFFFFu) * scale.y) >> 16);
+#endif
     return ivec2((from.xz + i * scale.x + low) >> 16);
 }
 #endif
