@@ -1,6 +1,7 @@
 """Chases seen from above: a path to an actor, which is found again when that changes its cell."""
 
 import heapq
+from collections.abc import Callable
 
 from tilewright.motion.nav_graph import NavAgent
 from tilewright.motion.paths import Pathfinder
@@ -15,20 +16,22 @@ _RETRY_MS = 250  # For one that waits with no way to its target.
 class Chases:
     """The chasers of one zone. One that has nowhere to go waits, on a route of one corner."""
 
-    def __init__(self, paths: Pathfinder, events: EventQueue) -> None:
-        self._paths, self._events = paths, events
+    def __init__(
+        self, paths: Pathfinder, events: EventQueue, find_actor: Callable[[str], Entity | None]
+    ) -> None:
+        self._paths, self._events, self._find_actor = paths, events, find_actor
         self.chasers: dict[Entity, None] = {}
 
     def run(self, now_ms: float) -> None:
         """Give new paths to those that have needed them for longest."""
-        due, by_key = [], dict[str, Entity]()
+        due = []
         for entity in list(self.chasers):
             chase, route = entity.chase, entity.route
             if not (chase and route and entity.alive and entity.host.paths is self._paths):
                 del self.chasers[entity]
             elif entity.asleep or entity.state.leftover < -1e-6:  # It is paused.
                 continue
-            elif (target := self._target_of(entity, chase, by_key)) is None:
+            elif (target := self._target_of(entity, chase)) is None:
                 entity.follow(None)
                 self._events.report(Event("blocked", "", entity.actor))
             elif _has_caught(entity, target):
@@ -45,13 +48,9 @@ class Chases:
             chase.at, chase.cell = now_ms, target.cell
             self._set_off(entity, chase, target)
 
-    def _target_of(self, entity: Entity, chase: Chase, by_key: dict[str, Entity]) -> Entity | None:
-        """After a restore it is a key. `by_key` is filled for the first chaser that has one."""
-        if isinstance(chase.target, str):
-            if not by_key:
-                bodies = self._paths.collision.bodies.values()
-                by_key.update((each.key, each) for each in bodies if isinstance(each, Entity))
-            chase.target = by_key.get(chase.target)
+    def _target_of(self, entity: Entity, chase: Chase) -> Entity | None:
+        if isinstance(chase.target, str):  # After a restore it is a key.
+            chase.target = self._find_actor(chase.target)
         if isinstance(target := chase.target, Entity) and target.host is entity.host:
             return target if target.alive else None
         return None

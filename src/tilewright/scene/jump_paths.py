@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, deque
+from collections.abc import Callable
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -33,8 +34,11 @@ _EVERYWHERE = Rect(0, 0, 0, 0).grown(2 * MAX_COORDINATE, 2 * MAX_COORDINATE)
 class JumpPaths:
     """The jump paths of one zone. Actors of one size and one set of settings share a graph."""
 
-    def __init__(self, host: Host, events: EventQueue) -> None:
+    def __init__(
+        self, host: Host, events: EventQueue, find_actor: Callable[[str], Entity | None]
+    ) -> None:
         self._host, self._events, self._space = host, events, host.collision.space
+        self._find_actor = find_actor
         self._graphs: WeakValueDictionary[object, JumpGraph] = WeakValueDictionary()
         self._newest: deque[JumpGraph] = deque(maxlen=_KEPT_GRAPHS)
         self._fixtures = Fixtures(self._space)
@@ -205,13 +209,8 @@ class JumpPaths:
         if has_left:
             route._follower.progress.has_goal = False
         if route._target_key is not None:
-            others = self._host.collision.bodies.values()
-            found = (
-                each
-                for each in others
-                if isinstance(each, Entity) and each.key == route._target_key
-            )
-            route._target = next(found, None)
+            found = self._find_actor(route._target_key)
+            route._target = found if found and found.alive and found.host is self._host else None
             route._target_key = None
             self.note(entity)
             self._refresh_fixtures()

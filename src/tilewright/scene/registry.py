@@ -224,6 +224,9 @@ class ActorRegistry:
             self._before_restoring = set(self.by_key)
         self.spawned = spawned
 
+    def find(self, key: str) -> Entity | None:
+        return self.by_key.get(key)
+
     def add(self, entity: Entity) -> None:
         self.by_key[entity.key] = entity
         if entity.source is not None:

@@ -13,7 +13,7 @@ from tilewright.model.tilemap import TileMap
 from tilewright.model.world import Room, World
 from tilewright.model.world_baseline import keep_world_baseline
 from tilewright.motion.collision_world import CollisionWorld
-from tilewright.scene.actor import Controller
+from tilewright.scene.actor import Controller, Entity
 from tilewright.scene.controllers import controller_for
 from tilewright.scene.events import EventQueue
 from tilewright.scene.game_state import GameState
@@ -40,7 +40,9 @@ class Rooms:
         populate: Callable[[Room], None],
         wake: Callable[[Room], None],
         replaced: Container[object],
+        find_actor: Callable[[str], Entity | None],
     ) -> None:
+        self._find_actor = find_actor
         self.loader = WorldLoader(world, on_open=self._adopt)
         self.populated: dict[Room, None] = {}
         self.inhabited: WeakSet[Room] = WeakSet()
@@ -108,6 +110,7 @@ class Rooms:
                 self.movement_of,
                 self._clock,
                 self._with_players,
+                self._find_actor,
             )
             self._zones[key] = zone
         return self._zones[key]

@@ -127,7 +127,15 @@ class Scene:
         self._registry = registry = ActorRegistry(actors, self)
         triggers = TriggerTracker(animations.is_playing)
         self._rooms = rooms = Rooms(
-            world, movement, state, triggers, events, self._populate, self._wake, registry.by_object
+            world,
+            movement,
+            state,
+            triggers,
+            events,
+            self._populate,
+            self._wake,
+            registry.by_object,
+            registry.find,
         )
         self._spawner = spawner = Spawner(state, rooms, registry, triggers, events)
         self._travel = travel = Travel(state, rooms, registry, triggers, animations, events)

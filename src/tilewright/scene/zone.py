@@ -46,10 +46,11 @@ class Zone:
         movement_of: Callable[[Room], Movement],
         clock: Clock,
         with_players: set["Zone"],
+        find_actor: Callable[[str], Entity | None],
     ) -> None:
         self.collision, self.paths = collision, Pathfinder(collision)
         self.navigator = Navigator(self.paths, events)
-        self._movement_of = movement_of
+        self._movement_of, self._find_actor = movement_of, find_actor
         self.serial = next(_serials)
         self._clock, self._with_players = clock, with_players
         collision.space.set_clock(clock)
@@ -77,7 +78,7 @@ class Zone:
         if self._jumps is None:
             from tilewright.scene.jump_paths import JumpPaths  # Most games never need it.
 
-            self._jumps = JumpPaths(self, self._events)
+            self._jumps = JumpPaths(self, self._events, self._find_actor)
         return self._jumps
 
     @property
@@ -156,7 +157,7 @@ class Zone:
         if self._chases is None:
             from tilewright.scene.chases import Chases
 
-            self._chases = Chases(self.paths, self._events)
+            self._chases = Chases(self.paths, self._events, self._find_actor)
         self._chases.chasers[entity] = None
 
     def note_look(self, entity: Entity) -> None:
