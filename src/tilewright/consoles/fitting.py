@@ -179,10 +179,8 @@ class TileFitter:
         return self._options.flips and bool(self._machine.flip_bits)
 
     def _add_usage(self, tiles: Usage, palettes: Usage, colors_in_each: Numbers) -> None:
-        machine, colors = (
-            self._machine,
-            int(np.count_nonzero(np.bincount(self._codes.ravel())[:CLEAR])),
-        )
+        machine = self._machine
+        colors = int(np.count_nonzero(np.bincount(self._codes.ravel())[:CLEAR]))
         has_backdrop = machine.transparent and not self._options.first_palette
         self._diagnostics.report.usage += [
             tiles,

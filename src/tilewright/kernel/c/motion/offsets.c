@@ -98,9 +98,10 @@ static offset fraction_of(broadphase *near, const tw_body *body) {
     const tw_body *other;
     if (body->flush_x && (other = solid_ahead(space, body, body->face_x, 0))) own.x = other->rest_x;
     if (body->flush_y && (other = solid_ahead(space, body, 0, body->face_y))) own.y = other->rest_y;
-    if ((other = carrier_of(space, body)) && (is_aboard(body, other) || is_on_ground(near, body)))
-        return (offset){own.x +
-                            (!is_aboard(body, other) && is_at_wall(near, body) ? 0 : other->rest_x),
+    if ((other = carrier_of(space, body)) && is_aboard(body, other))
+        return (offset){own.x + other->rest_x, own.y + other->rest_y};
+    if (other && is_on_ground(near, body))
+        return (offset){own.x + (is_at_wall(near, body) ? 0 : other->rest_x),
                         own.y + other->rest_y};
     if (body->speed != 0 && own.x == 0 && own.y == 0) return fraction_on_line(body);
     if (body->climb && body->look.is_steered) own.y += drop_to_slope(near, body, own.x);

@@ -155,7 +155,7 @@ INLINE void seek(search *run, spot start, tw_query *query, uint8_t goal_planes, 
         const int wanted = plain ? KNOWS_STRAIGHTS : run->wanted;
         if (!(next.node->known & wanted)) find_steps(&run->map, at, wanted);
         const tw_node node = *next.node;
-        const bool nears[] = {at.x<goal.x, at.y<goal.y, at.x> goal.x, at.y> goal.y};
+        const bool nears[] = {at.x < goal.x, at.y < goal.y, goal.x < at.x, goal.y < at.y};
         const uint64_t left = least_estimate(&graph, way, at, plain, round);
 #pragma unroll 4
         for (int direction = 0; direction < (plain ? 4 : run->directions); direction++) {
